@@ -1,0 +1,162 @@
+//! The static tables that describe a compute construct.
+//!
+//! Host code passes a [`Region`] and the addresses of what it captures. Everything that planning decides is in the
+//! region's [`Variant`]s, so it can be planned again without touching the host code.
+
+use std::ffi::{c_char, c_void};
+use std::sync::atomic::AtomicPtr;
+
+use crate::{Action, Site, Target};
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct Region {
+    pub variants: *const *const Variant,
+    pub variant_count: u64,
+}
+
+/// A variable of the host that a region uses.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct Capture {
+    pub address: *mut u8,
+    pub size: u64,
+    /// Bytes from the variable (for a pointer, from its target) to the section that a visible data clause names.
+    /// Look there first for the mapping that translates it.
+    pub section_offset: i64,
+}
+
+/// A region as compiled for one target. Its kernels run in order, each with the same argument words: first
+/// the scratch address (see [`Demand`]), then each parameter's words.
+#[repr(C)]
+#[derive(Debug)]
+pub struct Variant {
+    pub target: Target,
+    pub parameters: *const Parameter,
+    pub parameter_count: u64,
+    pub kernels: *const Kernel,
+    pub kernel_count: u64,
+    /// Null on `Host` and `Multicore`.
+    pub image: *const Image,
+}
+
+/// How a variable reaches the kernels.
+#[repr(u64)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pass {
+    /// The host's bytes as they are now, zero-padded to `size.div_ceil(8)` words.
+    Value = 0,
+    /// As `Value`, but the device's bytes if the variable is present.
+    CurrentValue = 1,
+    /// One word: the pointer stored in the variable, translated if it points into present data, just past its
+    /// end, or at the origin of a present section. Otherwise it passes unchanged.
+    Pointer = 2,
+    /// One word: the variable's device address, after the implicit `action`. A variable that is present in
+    /// whole or in part is used as it is. `NoCreate`, and a null address, pass an absent variable's address unchanged.
+    Mapped = 3,
+    /// One word: the address of a copy of the host's bytes as they are now, which lasts until the last kernel
+    /// ends. Kernels only read it.
+    Snapshot = 4,
+    /// One word: `size` bytes of unset device memory, 64-byte aligned, which last until the last kernel ends.
+    Temporary = 5,
+    /// No word: the pointer at the address is attached for the region if both it and its target are present.
+    Attach = 6,
+}
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct Parameter {
+    pub name: *const c_char,
+    pub pass: Pass,
+    /// For `Mapped`: `Copy`, `CopyIn`, `Present` or `NoCreate`.
+    pub action: Action,
+    pub flags: u64,
+    /// The index of the [`Capture`], or [`Parameter::NO_CAPTURE`].
+    pub capture: u64,
+    /// Added to the capture's address. With no capture, it is the whole address.
+    pub offset: usize,
+    /// Zero stands for the capture's size.
+    pub size: u64,
+}
+
+impl Parameter {
+    pub const NO_CAPTURE: u64 = u64::MAX;
+    /// A kernel may read or write through this `Pointer`. If it was left untranslated, name it when a kernel faults.
+    pub const DEREFERENCED: u64 = 1;
+    /// Under `default(present)`: a `Pointer` that is neither null, present nor a device address is an error.
+    pub const MUST_BE_PRESENT: u64 = 2;
+}
+
+/// The device code of one object file.
+#[repr(C)]
+#[derive(Debug)]
+pub struct Image {
+    /// On `Gpu`: the PTX text.
+    pub ptx: *const c_char,
+    /// On `Check`: the constants in host memory that stand for the device's own, and which kernels may read.
+    pub constants: *const Extent,
+    pub constant_count: u64,
+    /// Starts null; the runtime's to use.
+    pub cache: AtomicPtr<c_void>,
+}
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct Extent {
+    pub address: *const u8,
+    pub size: u64,
+}
+
+/// Runs one gang on `Host` and `Multicore`, and one thread on `Check`, where `gang` and `gangs` are ignored.
+pub type Entry = unsafe extern "C" fn(words: *const u64, gang: u32, gangs: u32);
+
+#[repr(C)]
+#[derive(Debug)]
+pub struct Kernel {
+    pub site: *const Site,
+    /// On `Gpu`, the PTX entry: it has one eight-byte parameter for each word.
+    pub name: *const c_char,
+    pub entry: Option<Entry>,
+    /// Host code that fills in a zeroed [`Demand`] from the argument words. It does not read the scratch word.
+    pub measure: unsafe extern "C" fn(words: *const u64, demand: *mut Demand),
+    pub flags: u64,
+    /// Gang-shared storage: on `Gpu` the launch's dynamic shared memory, at most 48 KiB.
+    pub shared_bytes: u64,
+    /// Starts null; the runtime's to use.
+    pub cache: AtomicPtr<c_void>,
+}
+
+impl Kernel {
+    /// Threads wait for each other, at a barrier or a shuffle.
+    pub const SYNCHRONISES: u64 = 1;
+    /// Workers have barriers of their own, which limits the shape: see [`fit`](crate::fit).
+    pub const WORKER_BARRIERS: u64 = 2;
+    /// Each gang has a fixed cost, such as its share of a reduction: start no more than can run at once.
+    pub const FEW_GANGS: u64 = 4;
+    /// Recursion or a run-time-sized local leaves the depth of the stack unknown.
+    pub const DEEP_STACK: u64 = 8;
+}
+
+/// What a kernel asks of one launch. A kernel gives the right result with any number of gangs.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Demand {
+    /// The exact number of gangs, or zero to leave it to the runtime. `Host` always runs one.
+    pub gangs: i64,
+    /// To be passed through [`fit`](crate::fit). Both are 1 on `Host` and `Multicore`.
+    pub workers: i64,
+    pub lanes: i64,
+    /// The most iterations of any loop that gives one at a time to each gang, each worker, or each thread of the
+    /// launch. [`Demand::UNKNOWN`] where only the device can tell.
+    pub iterations: [u64; 3],
+    /// Scratch bytes for each gang, each worker and each thread; multiples of 16.
+    ///
+    /// Unless all are zero, the first argument word is the 64-byte-aligned address of [`Demand::SCRATCH_HEADER`] zero
+    /// bytes followed by that much unset memory. The kernel leaves the header zero, so one buffer serves a whole queue.
+    pub scratch: [u64; 3],
+}
+
+impl Demand {
+    pub const UNKNOWN: u64 = u64::MAX;
+    pub const SCRATCH_HEADER: u64 = 64;
+}

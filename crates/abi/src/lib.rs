@@ -1,0 +1,87 @@
+//! The contract between compiled code and the runtime.
+//!
+//! Objects that users have built hold these layouts and call these symbols, so a released field, value or
+//! signature never changes meaning. Additions raise [`VERSION`].
+//!
+//! Every field is eight bytes wide, so the compiler writes each record as a plain array of words.
+
+pub mod check;
+mod compute;
+mod data;
+mod shape;
+
+use std::ffi::c_char;
+
+pub use compute::*;
+pub use data::*;
+pub use shape::*;
+
+/// The version that this compiler writes, and the newest that this runtime reads.
+pub const VERSION: u64 = 1;
+
+/// The runtime's entry points for compiled code.
+pub mod symbol {
+    /// `fn(version: u64, targets: u64)`. A constructor of each object that has directives calls it before any
+    /// other entry point. `targets` has the [`Target::bit`](crate::Target::bit) of each target named on the command
+    /// line. Every region has a `Host` variant, whether that bit is set or not.
+    pub const REGISTER: &str = "gangway_register";
+    /// `fn(targets: u64)`. The targets of the link command, which count only when no object has registered.
+    pub const LINKED_FOR: &str = "gangway_linked_for";
+    /// `fn(&Directive)`. A `declare` on globals, called by a constructor. The items live on every device for the
+    /// rest of the program, from that device's first use.
+    pub const DECLARE: &str = "gangway_declare";
+    /// `fn(&Directive) -> *mut c_void`. Enters a structured data region; the token may be null.
+    pub const DATA_BEGIN: &str = "gangway_data_begin";
+    /// `fn(token: *mut *mut c_void)`. Leaves it, on the device, queue and addresses that it was entered with.
+    pub const DATA_END: &str = "gangway_data_end";
+    /// `fn(&Directive)`
+    pub const ENTER_DATA: &str = "gangway_enter_data";
+    /// `fn(&Directive)`
+    pub const EXIT_DATA: &str = "gangway_exit_data";
+    /// `fn(&Directive)`
+    pub const UPDATE: &str = "gangway_update";
+    /// `fn(&Directive)`. The `wait` directive.
+    pub const WAIT: &str = "gangway_wait";
+    /// `fn(&Directive, item: u64, host: *mut u8) -> *mut u8`. The device address for `host`, which is the address or
+    /// the pointer's value of a `use_device` item. Null stays null, and a false `if` returns `host`.
+    pub const USE_DEVICE: &str = "gangway_use_device";
+    /// `fn(&Directive, &Region, captures: *const Capture)`. Runs a compute construct with its data clauses.
+    pub const COMPUTE: &str = "gangway_compute";
+}
+
+/// A kind of code that a region is compiled to.
+#[repr(u64)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Target {
+    Host = 0,
+    Multicore = 1,
+    Gpu = 2,
+    Check = 3,
+}
+
+impl Target {
+    pub const ALL: [Target; 4] = [Target::Host, Target::Multicore, Target::Gpu, Target::Check];
+
+    pub const fn bit(self) -> u64 {
+        1 << self as u64
+    }
+
+    /// The word after `-acc=`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Target::Host => "host",
+            Target::Multicore => "multicore",
+            Target::Gpu => "gpu",
+            Target::Check => "check",
+        }
+    }
+}
+
+/// A place in the user's source. Like all strings here, these are static and end in a zero byte.
+#[repr(C)]
+#[derive(Debug)]
+pub struct Site {
+    pub file: *const c_char,
+    pub function: *const c_char,
+    pub line: u64,
+}

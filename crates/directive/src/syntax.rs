@@ -1,0 +1,171 @@
+//! A parsed directive. Expressions stay opaque text: the language's own compiler resolves them.
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Directive {
+    pub kind: Kind,
+    /// The argument of `wait(...)`, `cache(...)` or `routine(...)` is the first clause, of the kind of that name. A bare
+    /// `wait` directive has a `Wait` clause with no arguments.
+    pub clauses: Vec<Clause>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Parallel,
+    Serial,
+    Kernels,
+    ParallelLoop,
+    SerialLoop,
+    KernelsLoop,
+    Loop,
+    Data,
+    EnterData,
+    ExitData,
+    Update,
+    HostData,
+    Declare,
+    Routine,
+    Atomic,
+    Wait,
+    Cache,
+    Init,
+    Shutdown,
+    Set,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clause {
+    pub kind: ClauseKind,
+    pub modifiers: Vec<Modifier>,
+    /// For `reduction`.
+    pub operator: Option<Operator>,
+    pub arguments: Vec<Argument>,
+}
+
+/// Older spellings, such as `pcopy`, parse to the clause that they stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClauseKind {
+    Async,
+    Attach,
+    Auto,
+    Bind,
+    Cache,
+    Capture,
+    Collapse,
+    Copy,
+    CopyIn,
+    CopyOut,
+    Create,
+    Default,
+    DefaultAsync,
+    Delete,
+    Detach,
+    Device,
+    DeviceNum,
+    DevicePtr,
+    DeviceResident,
+    DeviceType,
+    Finalize,
+    FirstPrivate,
+    Gang,
+    /// `host` or `self` on `update`.
+    Host,
+    If,
+    IfPresent,
+    Independent,
+    Link,
+    NoCreate,
+    NoHost,
+    NumGangs,
+    NumWorkers,
+    Present,
+    Private,
+    Read,
+    Reduction,
+    Routine,
+    /// `self` on a compute construct.
+    SelfCondition,
+    Seq,
+    Tile,
+    Update,
+    UseDevice,
+    Vector,
+    VectorLength,
+    Wait,
+    Worker,
+    Write,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Modifier {
+    Always,
+    AlwaysIn,
+    AlwaysOut,
+    Capture,
+    Force,
+    ReadOnly,
+    Zero,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operator {
+    Add,
+    Multiply,
+    Max,
+    Min,
+    BitAnd,
+    BitOr,
+    BitXor,
+    And,
+    Or,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Argument {
+    /// `num:`, `length:` and `queues:` say nothing more than their absence, and leave no label.
+    pub label: Option<Label>,
+    pub operand: Operand,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Label {
+    DevNum,
+    Dim,
+    Static,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Expression(String),
+    Variable(Variable),
+    /// A word that is not evaluated: the argument of `default`, `device_type`, `bind` or `routine`.
+    Name(String),
+    Star,
+}
+
+/// `grid.rows[k].cells[lo:n][:]` has the base `grid.rows[k].cells` and two subscripts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    pub base: String,
+    pub subscripts: Vec<Subscript>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subscript {
+    Index(String),
+    Range { lower: Option<String>, length: Option<String> },
+}
+
+impl Directive {
+    pub fn clause(&self, kind: ClauseKind) -> Option<&Clause> {
+        self.clauses.iter().find(|clause| clause.kind == kind)
+    }
+
+    pub fn has(&self, kind: ClauseKind) -> bool {
+        self.clause(kind).is_some()
+    }
+
+    /// Every argument of every clause. Markers name an operand by its position here.
+    pub fn operands(&self) -> impl Iterator<Item = (&Clause, &Argument)> {
+        self.clauses.iter().flat_map(|clause| clause.arguments.iter().map(move |argument| (clause, argument)))
+    }
+}

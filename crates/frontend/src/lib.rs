@@ -1,0 +1,1 @@
+//! Finds directives in source text and writes markers in their place.

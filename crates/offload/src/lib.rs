@@ -1,0 +1,1 @@
+//! Turns marked IR into host code, plans and kernels.

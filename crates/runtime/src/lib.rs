@@ -1,0 +1,1 @@
+//! The library that compiled OpenACC programs link.

@@ -1,0 +1,1 @@
+//! Generates code for each target; builds the back-end executable.
