@@ -1,6 +1,18 @@
 //! The OpenACC grammar and the marker vocabulary, for every language.
 
+mod argument;
+mod display;
 pub mod marker;
+mod parse;
+mod scan;
+mod suggest;
 mod syntax;
+mod table;
+pub mod token;
+mod validate;
+mod variable;
 
+pub use parse::parse;
 pub use syntax::*;
+
+type Result<T> = std::result::Result<T, gangway_diagnostic::Diagnostic>;

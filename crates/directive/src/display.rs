@@ -1,0 +1,86 @@
+//! Prints directives in C's syntax, so that they parse again.
+
+use std::fmt::{Display, Formatter, Result};
+
+use crate::table::{LABELS, MODIFIERS, OPERATORS, spelling};
+use crate::{Clause, ClauseKind, Directive, Kind, Label, Operand, Operator, Subscript, Variable};
+
+impl Display for Directive {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        let first = self.clauses.first().map(|clause| clause.kind);
+        let own_argument = matches!(
+            (self.kind, first),
+            (Kind::Wait, Some(ClauseKind::Wait))
+                | (Kind::Cache, Some(ClauseKind::Cache))
+                | (Kind::Routine, Some(ClauseKind::Routine))
+        );
+        let name = (!own_argument).then(|| self.kind.name().to_string());
+        let words: Vec<String> = name.into_iter().chain(self.clauses.iter().map(Clause::to_string)).collect();
+        f.write_str(&words.join(" "))
+    }
+}
+
+impl Display for Clause {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.write_str(self.kind.name())?;
+        if self.arguments.is_empty() {
+            return Ok(());
+        }
+        let modifiers: Vec<&str> = self.modifiers.iter().map(|&modifier| spelling(MODIFIERS, modifier)).collect();
+        let mut before = match self.operator {
+            Some(operator) => format!("({operator}:"),
+            None if modifiers.is_empty() => "(".into(),
+            None => format!("({}:", modifiers.join(", ")),
+        };
+        for argument in &self.arguments {
+            if let Some(label) = argument.label {
+                before += &format!("{}:", spelling(LABELS, label));
+            }
+            write_apart(f, &before, &argument.operand.to_string())?;
+            before = if argument.label == Some(Label::DevNum) { ":queues:" } else { ", " }.into();
+        }
+        f.write_str(")")
+    }
+}
+
+/// Keeps a separating colon from joining the `::` of a global name.
+fn write_apart(f: &mut Formatter, before: &str, text: &str) -> Result {
+    let space = if before.ends_with(':') && text.starts_with(':') { " " } else { "" };
+    write!(f, "{before}{space}{text}")
+}
+
+impl Display for Operand {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        match self {
+            Operand::Expression(text) | Operand::Name(text) => f.write_str(text),
+            Operand::Variable(variable) => variable.fmt(f),
+            Operand::Star => f.write_str("*"),
+        }
+    }
+}
+
+impl Display for Variable {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.write_str(&self.base)?;
+        self.subscripts.iter().try_for_each(|subscript| subscript.fmt(f))
+    }
+}
+
+impl Display for Subscript {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        match self {
+            Subscript::Index(index) => write!(f, "[{index}]"),
+            Subscript::Range { lower, length } => {
+                write!(f, "[{}", lower.as_deref().unwrap_or_default())?;
+                write_apart(f, ":", length.as_deref().unwrap_or_default())?;
+                f.write_str("]")
+            }
+        }
+    }
+}
+
+impl Display for Operator {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.write_str(spelling(OPERATORS, *self))
+    }
+}

@@ -1,0 +1,86 @@
+//! Reads a directive's name and finds its clauses.
+
+use gangway_diagnostic::Diagnostic;
+
+use crate::scan::{self, Piece};
+use crate::table::{self, CLAUSES, DIRECTIVES, Row};
+use crate::token::Class;
+use crate::{Directive, Kind, Result, argument, suggest, validate};
+
+/// Parses and validates what follows `#pragma acc`. An error has a word to underline, but no location.
+pub fn parse(text: &str) -> Result<Directive> {
+    let pieces = scan::pieces(text)?;
+    let (kind, rest) = name(&pieces)?;
+    let mut rest = rest.iter().peekable();
+    let is_parenthesis = |piece: &&Piece| piece.inside('(').is_some();
+    let mut clauses = Vec::new();
+
+    let own_argument = match kind {
+        Kind::Wait => Some(&table::WAIT),
+        Kind::Cache => Some(&table::CACHE),
+        Kind::Routine if rest.peek().is_some_and(is_parenthesis) => Some(&table::ROUTINE),
+        _ => None,
+    };
+    if let Some(row) = own_argument {
+        let inside = rest.next_if(is_parenthesis).and_then(|piece| piece.inside('('));
+        clauses.push(argument::clause(row, kind.name(), inside)?);
+    }
+    while let Some(word) = rest.find(|piece| piece.text != ",") {
+        let row = row(kind, word)?;
+        let inside = rest.next_if(is_parenthesis).and_then(|piece| piece.inside('('));
+        clauses.push(argument::clause(row, word.text, inside)?);
+    }
+    let directive = Directive { kind, clauses };
+    validate::directive(&directive)?;
+    Ok(directive)
+}
+
+fn name<'a>(pieces: &'a [Piece<'a>]) -> Result<(Kind, &'a [Piece<'a>])> {
+    for &(spelling, kind) in DIRECTIVES {
+        let words = spelling.split(' ').count();
+        if spelling.split(' ').eq(pieces.iter().take(words).map(|piece| piece.text)) {
+            return Ok((kind, &pieces[words..]));
+        }
+    }
+    let names = || DIRECTIVES.iter().filter(|(spelling, kind)| kind.name() == *spelling).map(|row| row.0);
+    let Some(word) = pieces.first().map(|piece| piece.text) else {
+        let help = suggest::one_of("", names().collect::<Vec<_>>());
+        return Err(Diagnostic::error("the directive has no name").underline("acc").help(help));
+    };
+    let help = match word {
+        "enter" | "exit" => format!("did you mean `{word} data`?"),
+        "end" => "remove it: in C and C++ a construct ends with its statement".into(),
+        _ => suggest::one_of(word, names().collect::<Vec<_>>()),
+    };
+    Err(Diagnostic::error(format!("unknown directive `{word}`")).underline(word).help(help))
+}
+
+fn row(directive: Kind, piece: &Piece) -> Result<&'static Row> {
+    let (word, name) = (piece.text, directive.name());
+    let spelt = || CLAUSES.iter().filter(|row| row.spellings.contains(&word));
+    if let Some(row) = spelt().find(|row| row.allowed_on(directive)) {
+        return Ok(row);
+    }
+    let error = |message: String| Diagnostic::error(message).underline(word);
+    if piece.class != Class::Word {
+        let help = (word == ";").then(|| "remove it: a directive ends with its line".into());
+        return Err(Diagnostic { help, ..error(format!("expected a clause of `{name}`, found `{word}`")) });
+    }
+    if spelt().next().is_some() {
+        let homes: Vec<Kind> = spelt().flat_map(|row| row.directives).copied().collect();
+        let help = if directive.is_compute() && homes.contains(&Kind::Loop) {
+            format!("did you mean `{name} loop`?")
+        } else {
+            format!("it belongs on {}", suggest::alternatives(homes.iter().map(|kind| kind.name())))
+        };
+        return Err(error(format!("`{word}` is not allowed on `{name}`")).help(help));
+    }
+    let allowed = || CLAUSES.iter().filter(|row| row.allowed_on(directive));
+    let second_half = (directive.is_compute() && !directive.includes(Kind::Loop)).then_some("loop");
+    let candidates = allowed().flat_map(|row| row.spellings).copied().chain(second_half);
+    let help = suggest::did_you_mean(word, candidates).unwrap_or_else(|| match allowed().next() {
+        Some(_) => format!("`{name}` takes {}", suggest::alternatives(allowed().map(|row| row.spellings[0]))),
+        None => format!("`{name}` takes no clauses"),
+    });
+    Err(error(format!("unknown clause `{word}` on `{name}`")).help(help))
+}
