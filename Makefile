@@ -1,0 +1,49 @@
+# The targets are described in docs/testing.md.
+
+export PATH := $(or $(CARGO_HOME),$(HOME)/.cargo)/bin:$(PATH)
+ifdef GANGWAY_LLVM
+export LLVM_SYS_221_PREFIX ?= $(GANGWAY_LLVM)
+endif
+
+BIN := $(abspath $(or $(CARGO_TARGET_DIR),target))/release
+LINT := $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/gangway/lint/bin
+
+.PHONY: build setup demo test lint bench pack clean
+.NOTPARALLEL:
+
+build:
+	cargo build --release
+
+setup:
+	@scripts/setup
+
+demo: setup build
+	@mkdir -p build
+	"$(BIN)/gwcc" -acc -Minfo=accel examples/jacobi.c -o build/jacobi
+	build/jacobi
+
+test: setup build
+	cargo test --release --no-fail-fast
+
+lint:
+	@scripts/setup --lint
+	cargo fmt --check
+	cargo clippy --all-targets -- -D warnings
+	shellcheck .ci/run scripts/*
+	"$(LINT)/ruff" check --line-length 120 bench/compare
+	"$(LINT)/mypy" --strict bench/compare
+
+bench: setup build
+	GWCC="$(BIN)/gwcc" scripts/bench $(ONLY)
+
+# The window holds several programs, so the runtime in each costs next to nothing.
+pack: setup build
+	@$(RM) build/gangway-pack.tar.xz
+	cargo test --release --test pack
+	chmod +x build/gangway-pack/run build/gangway-pack/bench/compare
+	tar -C build --sort=name -I 'xz -3 -T0 --block-size=64MiB' -cf build/gangway-pack.tar.xz gangway-pack
+	@du -h build/gangway-pack.tar.xz
+
+clean:
+	cargo clean
+	$(RM) -r build
