@@ -147,7 +147,7 @@ mod tests {
 
     #[test]
     fn names_the_place_without_its_source() {
-        assert_eq!(error(7, 0).render(false), "error: bad\n --> a.c:7");
-        assert_eq!(error(7, 2).render_with(b"short\n", false), "error: bad\n --> a.c:7:2");
+        assert_eq!(error(7, 0).render(false), "error: bad\n--> a.c:7");
+        assert_eq!(error(7, 2).render_with(b"short\n", false), "error: bad\n--> a.c:7:2");
     }
 }

@@ -1,5 +1,7 @@
 //! The OpenACC grammar and the marker vocabulary, for every language.
 
+#![allow(clippy::result_large_err, reason = "a diagnostic is built once, on the way out")]
+
 mod argument;
 mod display;
 pub mod marker;
