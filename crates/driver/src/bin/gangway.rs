@@ -1,0 +1,51 @@
+//! Tells users about their installation.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use gangway_diagnostic::Diagnostic;
+use gangway_driver::tools::{self, Llvm, Missing};
+use gangway_driver::{print, version};
+
+const HELP: &str = "\
+usage: gangway COMMAND
+
+  info        List the tools and devices found, and how to get what is missing
+  --help      Print this text
+  --version   Print the version
+
+The compilers are gwcc and gwcxx.
+";
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    match arguments.join(" ").as_str() {
+        "info" => print(&info()),
+        "" | "help" | "-h" | "--help" => print(HELP),
+        "--version" => print(&version("gangway")),
+        unknown => {
+            Diagnostic::error(format!("unknown command `{unknown}`")).help("try `gangway info`").emit();
+            return ExitCode::FAILURE;
+        }
+    }
+    ExitCode::SUCCESS
+}
+
+fn info() -> String {
+    let tools = [
+        tool("clang", Llvm::find().map(|llvm| llvm.clang())),
+        tool("libLLVM", Llvm::find().and_then(|llvm| llvm.library())),
+        tool("back end", tools::backend()),
+        tool("libdevice", tools::libdevice()),
+        tool("ptxas", tools::ptxas()),
+    ];
+    let devices: String = gangway::describe_devices().lines().map(|line| format!("  {line}\n")).collect();
+    format!("{}\nTools\n{}\nDevices\n{devices}", version("gangway"), tools.concat())
+}
+
+fn tool(name: &str, found: Result<PathBuf, Missing>) -> String {
+    match found {
+        Ok(path) => format!("  {name:<10} {}\n", path.display()),
+        Err(Missing { problem, remedy }) => format!("  {name:<10} missing: {problem}\n  {:<10} {remedy}\n", ""),
+    }
+}

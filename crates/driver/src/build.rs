@@ -1,0 +1,179 @@
+//! Decides which tools a command line needs, and in what order.
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use gangway_diagnostic::Diagnostic;
+
+use crate::compile::Unit;
+use crate::failure::{Failure, Result};
+use crate::input::{Input, Kind};
+use crate::options::{Argument, Mode, Role};
+use crate::process::{self, Runner};
+use crate::runtime::Runtime;
+use crate::scratch::{Scratch, producing};
+use crate::tools::Llvm;
+use crate::{Dialect, Options, link};
+
+/// The version of the standard, 3.3.
+const OPENACC_MACRO: &str = "-D_OPENACC=202211";
+
+/// What every stage shares.
+pub struct Build<'a> {
+    pub options: &'a Options,
+    pub llvm: Llvm,
+    pub runner: Runner,
+    pub runtime: Runtime,
+    pub scratch: Scratch,
+}
+
+pub fn build(options: &Options) -> Result<()> {
+    check_files(options)?;
+    let llvm = Llvm::find()?;
+    process::catch_interrupts()?;
+    let scratch = Scratch::new()?;
+    let runtime = Runtime::unpack(scratch.path())?;
+    let build = Build { options, llvm, runner: Runner { verbose: options.verbose }, runtime, scratch };
+
+    let only_headers = options.inputs().all(|input| matches!(input.kind(options.dialect), Kind::Header))
+        && options.flags(&[Role::Linker]).next().is_none();
+    match options.mode {
+        Mode::Link if !only_headers => {
+            producing(&[output_or(options, "a.out".into())], || link::link(&build, &build.compile_sources()?))
+        }
+        Mode::Object | Mode::Assembly | Mode::SyntaxOnly if options.openacc() => {
+            let others = build.compile_sources()?;
+            if others.iter().all(Option::is_none) { Ok(()) } else { build.runner.run(&mut build.clang_on(&others)) }
+        }
+        _ => build.runner.run(&mut build.clang_on(&options.inputs().cloned().map(Some).collect::<Vec<_>>())),
+    }
+}
+
+fn output_or(options: &Options, default: PathBuf) -> PathBuf {
+    options.output.clone().unwrap_or(default)
+}
+
+/// Refuses, before any file is touched, a command that cannot succeed.
+fn check_files(options: &Options) -> Result<()> {
+    if options.mode == Mode::Query {
+        return Ok(());
+    }
+    let refuse = |message: String| Err(Diagnostic::error(message).into());
+    if options.inputs().next().is_none() && options.flags(&[Role::Linker]).next().is_none() {
+        return refuse("no input files".into());
+    }
+    let identity = |path: &Path| path.metadata().ok().filter(|it| it.is_file()).map(|it| (it.dev(), it.ino()));
+    let output = options.output.as_deref().or((options.mode == Mode::Link).then_some(Path::new("a.out")));
+    let output = output.and_then(identity);
+    let mut sources = 0;
+    for input in options.inputs() {
+        let name = input.path.display();
+        match input.kind(options.dialect) {
+            Kind::Unsupported(language) if options.mode != Mode::Preprocess => {
+                return refuse(format!("`{name}` is {language}, and this command compiles C and C++"));
+            }
+            Kind::Source(_) | Kind::Preprocessed(_) => sources += 1,
+            _ => sources += usize::from(input.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("s"))),
+        }
+        if output.is_some() && identity(&input.path) == output {
+            return refuse(format!("the output would overwrite the input `{name}`"));
+        }
+    }
+    if sources > 1 && options.output.is_some() && matches!(options.mode, Mode::Object | Mode::Assembly) {
+        return refuse("`-o` names one file, but `-c` and `-S` make one for each source".into());
+    }
+    Ok(())
+}
+
+impl Build<'_> {
+    /// Compiles the inputs that may hold directives. Returns, for each input, what is left for clang to do with it.
+    fn compile_sources(&self) -> Result<Vec<Option<Input>>> {
+        let options = self.options;
+        let (mut left, mut names, mut failed) = (Vec::new(), HashSet::new(), false);
+        for input in options.inputs() {
+            let (dialect, preprocessed) = match input.kind(options.dialect) {
+                Kind::Source(dialect) if options.openacc() => (dialect, false),
+                Kind::Preprocessed(dialect) if options.openacc() => (dialect, true),
+                _ => {
+                    left.push(Some(input.clone()));
+                    continue;
+                }
+            };
+            let mut name = OsString::from(input.path.file_stem().unwrap_or_default());
+            while !names.insert(name.clone()) {
+                name.push("+");
+            }
+            let unit = Unit { build: self, input, dialect, preprocessed, name };
+            let output = match (options.mode, options.has("-emit-llvm")) {
+                (Mode::Object, bitcode) => output_or(options, input.derived(if bitcode { "bc" } else { "o" })),
+                (Mode::Assembly, text) => output_or(options, input.derived(if text { "ll" } else { "s" })),
+                _ => unit.file("o"),
+            };
+            // Like cc, report the errors of every source before giving up.
+            if let Err(failure) = unit.compile(&output) {
+                failed = true;
+                if let Failure::Messages(messages) = failure {
+                    messages.iter().for_each(Diagnostic::emit);
+                }
+            }
+            left.push((options.mode == Mode::Link).then_some(Input { path: output, language: None }));
+        }
+        if failed { Err(Failure::Reported) } else { Ok(left) }
+    }
+
+    pub fn clang(&self) -> Command {
+        let mut command = Command::new(self.llvm.clang());
+        if matches!(self.options.dialect, Dialect::Cxx) {
+            command.arg("--driver-mode=g++");
+        }
+        // clang's messages reach the terminal through a pipe.
+        let plain = std::env::var_os("NO_COLOR").is_some() || std::env::var_os("TERM").is_none_or(|it| it == "dumb");
+        if std::io::stderr().is_terminal() && !plain {
+            command.arg("-fcolor-diagnostics");
+        }
+        command.env("TMPDIR", self.scratch.path());
+        command
+    }
+
+    /// What every run of the preprocessor needs, after the user's own flags.
+    pub fn preprocessor_flags(&self) -> Vec<OsString> {
+        let mut flags = vec!["--start-no-unused-arguments".into(), "-isystem".into(), self.runtime.headers().into()];
+        flags.extend(self.options.openacc().then(|| OPENACC_MACRO.into()));
+        flags.push("--end-no-unused-arguments".into());
+        flags
+    }
+
+    /// The user's own command line, with each input replaced by its entry in `inputs`.
+    pub fn clang_on(&self, inputs: &[Option<Input>]) -> Command {
+        let options = self.options;
+        let mut command = self.clang();
+        command.args(options.verbose.then_some("-v"));
+        if options.openacc() {
+            // Flags meant for the sources that have been compiled already.
+            command.arg("-Qunused-arguments");
+        }
+        let (mut inputs, mut language) = (inputs.iter(), None);
+        for argument in &options.arguments {
+            match argument {
+                Argument::Flag(_, words) => _ = command.args(words),
+                Argument::Input(_) => {
+                    let Some(Some(input)) = inputs.next() else { continue };
+                    if language != input.language.as_deref() {
+                        language = input.language.as_deref();
+                        command.args(["-x", language.unwrap_or("none")]);
+                    }
+                    command.arg(&input.path);
+                }
+            }
+        }
+        command.args(self.preprocessor_flags());
+        if let Some(output) = &options.output {
+            command.arg("-o").arg(output);
+        }
+        command
+    }
+}

@@ -1,0 +1,45 @@
+//! Starts the back end, the one executable of ours that loads LLVM.
+
+use std::path::Path;
+use std::process::Command;
+
+use gangway_abi::Target;
+use gangway_diagnostic::Diagnostic;
+
+use crate::build::Build;
+use crate::failure::{Failure, Result};
+use crate::input::Input;
+use crate::tools;
+
+/// Turns the IR in `marked` into host code with embedded kernels. The back end prints its own messages.
+pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path) -> Result<()> {
+    let options = build.options;
+    let targets: Vec<_> = options.targets.iter().map(|target| target.name()).collect();
+    let mut command = Command::new(tools::backend()?);
+    command.arg(marked).arg("-o").arg(lowered).args(["--targets", &targets.join(",")]);
+    if options.targets.contains(&Target::Gpu) {
+        command.arg("--libdevice").arg(tools::libdevice()?);
+        if options.keep_ptx {
+            command.arg("--keep-ptx").arg(source.derived("ptx"));
+        }
+    }
+    if let Some(arch) = options.arch {
+        command.args(["--arch", &arch.to_string()]);
+    }
+    command.args(options.remarks.then_some("--info")).args(options.debug().then_some("--debug"));
+
+    let mut search = build.llvm.library()?.with_file_name("").into_os_string();
+    if let Some(inherited) = tools::variable("LD_LIBRARY_PATH") {
+        search.push(":");
+        search.push(inherited);
+    }
+    let status = build.runner.status(command.env("LD_LIBRARY_PATH", search))?;
+    match status.code() {
+        Some(0) => Ok(()),
+        Some(1) => Err(Failure::Reported),
+        _ => Err(Diagnostic::error(format!("internal error while compiling `{}`", source.path.display()))
+            .note(format!("the back end ended with {status}; this is a bug in Gangway, not in your program"))
+            .help("please report it, with the files that GANGWAY_KEEP_TEMPS=DIR leaves in DIR")
+            .into()),
+    }
+}

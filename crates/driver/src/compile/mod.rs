@@ -1,0 +1,212 @@
+//! The stages that take one C or C++ source with directives to an object.
+
+mod backend;
+mod warnings;
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use gangway_frontend::c;
+
+use crate::Dialect;
+use crate::build::Build;
+use crate::failure::{Failure, Result, cannot};
+use crate::input::Input;
+use crate::options::{Mode, Role};
+use crate::process::report;
+use crate::scratch::producing;
+
+pub struct Unit<'a> {
+    pub build: &'a Build<'a>,
+    pub input: &'a Input,
+    pub dialect: Dialect,
+    pub preprocessed: bool,
+    /// What its scratch files are called; no other unit of the build has it.
+    pub name: OsString,
+}
+
+impl Unit<'_> {
+    pub fn compile(&self, output: &Path) -> Result<()> {
+        let outputs: Vec<_> = [Some(output.to_owned()), self.dependency_file()].into_iter().flatten().collect();
+        producing(&outputs, || self.stages(output))
+    }
+
+    fn stages(&self, output: &Path) -> Result<()> {
+        let runner = self.build.runner;
+        if self.input.is_stdin() {
+            // Several stages read it.
+            let copy = self.file("stdin");
+            let copied = File::create(&copy).and_then(|mut file| std::io::copy(&mut std::io::stdin(), &mut file));
+            copied.map_err(cannot("copy standard input to", &copy))?;
+        }
+        let text = self.preprocess()?;
+        if !c::has_directives(&text) {
+            return runner.run(self.finish(&mut self.clang_on_original(&[Role::Warnings])?, output));
+        }
+
+        let (checked, translated) = std::thread::scope(|scope| {
+            let checked = scope.spawn(|| self.check(&[]));
+            let translated = self.expand(&text).map(|expanded| (self.translate(&text, &expanded), expanded));
+            (checked.join().expect("checking doesn't panic"), translated)
+        });
+        let (translated, expanded) = translated?;
+        // clang's errors come first: ours would only be their echo.
+        let checked = checked?;
+        match &warnings::refuted_by_directives(&checked.stderr, &expanded)[..] {
+            [] => report(&checked)?,
+            silenced => report(&self.check(silenced)?)?,
+        }
+        explain(&translated?)?;
+
+        let lowered = self.file("lowered.bc");
+        backend::run(self.build, self.input, &self.file("marked.bc"), &lowered)?;
+        if self.build.options.mode == Mode::SyntaxOnly {
+            return Ok(());
+        }
+        let mut command = self.clang(&[Role::Code, Role::Optimisation, Role::Debug, Role::DebugPaths]);
+        runner.run(self.finish(command.args(["-w", "-x", "ir"]).arg(lowered), output))
+    }
+
+    fn preprocess(&self) -> Result<Vec<u8>> {
+        if self.preprocessed {
+            // Hand-made text may have no line marker of its own.
+            let path = if self.input.is_stdin() { self.file("stdin") } else { self.input.path.clone() };
+            let name = self.input.path.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"");
+            let text = read(&path)?;
+            let marked = text.starts_with(b"# ");
+            return Ok(if marked { text } else { [format!("# 1 \"{name}\"\n").into_bytes(), text].concat() });
+        }
+        let options = self.build.options;
+        let mut command = self.clang_on_original(&[Role::Dependencies])?;
+        // Left alone, clang would name both after the scratch file.
+        if let Some(file) = self.dependency_file() {
+            command.arg("-MF").arg(file);
+            if options.value("-MT").or(options.value("-MQ")).is_none() {
+                command.arg("-MQ").arg(options.output.clone().unwrap_or_else(|| self.input.derived("o")));
+            }
+        }
+        let file = self.file("preprocessed.i");
+        self.build.runner.run(command.args(["-E", "-w", "-o"]).arg(&file))?;
+        read(&file)
+    }
+
+    /// clang expands macros inside unknown pragmas only with Microsoft's extensions. Those change other text too,
+    /// and may upset headers, so only the directives of this run are used.
+    fn expand(&self, text: &[u8]) -> Result<Vec<u8>> {
+        if self.preprocessed {
+            return Ok(text.to_vec());
+        }
+        let mut command = self.clang_on_original(&[])?;
+        command.args(["-E", "-fms-extensions", "-w", "-ferror-limit=0"]).stdout(Stdio::piped());
+        let output = self.build.runner.capture(&mut command)?;
+        if output.stdout.is_empty() {
+            report(&output)?;
+        }
+        write(&self.file("expanded.i"), &output.stdout)?;
+        Ok(output.stdout)
+    }
+
+    /// The user's warnings and errors come from the original, since preprocessed text raises others.
+    fn check(&self, silenced: &[String]) -> Result<Output> {
+        let mut command = self.clang_on_original(&[Role::Warnings])?;
+        self.build.runner.capture(command.args(["-fsyntax-only", "-Wno-source-uses-openacc"]).args(silenced))
+    }
+
+    /// Rewrites directives to markers, and compiles the result to unoptimised IR with full debug info.
+    fn translate(&self, text: &[u8], expanded: &[u8]) -> Result<Output> {
+        let options = self.build.options;
+        let marked = self.file("marked.i");
+        write(&marked, &c::rewrite(text, expanded, self.dialect).map_err(Failure::Messages)?)?;
+
+        let mut command = self.clang(&[Role::Language, Role::Code]);
+        // Below -O2 clang leaves out what kernels need: alias information, lifetimes and inline bodies.
+        match options.optimisation() {
+            level @ ("-O3" | "-O4" | "-Ofast") => command.arg(level),
+            "-O0" => command.args(["-O2", "-fno-strict-aliasing"]),
+            _ => command.arg("-O2"),
+        };
+        if options.debug() {
+            command.args(options.flags(&[Role::Debug, Role::DebugPaths]));
+        }
+        if !options.debug() || options.flags(&[Role::DebugPaths]).next().is_none() {
+            // clang shortens a file's name by what it shares with this folder; spelt so, it shares nothing.
+            let mut folder = OsString::from("-fdebug-compilation-dir=/.");
+            folder.push(std::env::current_dir().unwrap_or_default());
+            command.arg(folder);
+        }
+        command.args(["-w", "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fdiagnostics-format=clang"]);
+        command.args(["-g", "-fstandalone-debug", "-fno-discard-value-names", "-fno-lto"]);
+        command.args(["-emit-llvm", "-c", "-Xclang", "-disable-llvm-passes", "-x", self.language(true)]);
+        self.build.runner.capture(command.arg(marked).arg("-o").arg(self.file("marked.bc")))
+    }
+
+    fn finish<'c>(&self, command: &'c mut Command, output: &Path) -> &'c mut Command {
+        match self.build.options.mode {
+            Mode::SyntaxOnly => command.arg("-fsyntax-only"),
+            Mode::Assembly => command.args(["-S", "-o"]).arg(output),
+            _ => command.args(["-c", "-o"]).arg(output),
+        }
+    }
+
+    fn clang(&self, roles: &[Role]) -> Command {
+        let mut command = self.build.clang();
+        command.arg("-Qunused-arguments").args(self.build.options.flags(roles));
+        command
+    }
+
+    /// clang on the user's own file, with every flag that bears on its meaning and those of `more`.
+    fn clang_on_original(&self, more: &[Role]) -> Result<Command> {
+        use Role::{Code, Debug, DebugPaths, Language, Optimisation, Preprocessor};
+        let mut command =
+            self.clang(&[&[Preprocessor, Language, Code, Optimisation, Debug, DebugPaths], more].concat());
+        command.args(self.build.preprocessor_flags());
+        command.args(["-x", self.language(self.preprocessed)]).arg(&self.input.path);
+        if self.input.is_stdin() {
+            let copy = self.file("stdin");
+            command.stdin(File::open(&copy).map_err(cannot("read", &copy))?);
+        }
+        Ok(command)
+    }
+
+    fn language(&self, preprocessed: bool) -> &'static str {
+        match (self.dialect, preprocessed) {
+            (Dialect::C, false) => "c",
+            (Dialect::C, true) => "cpp-output",
+            (Dialect::Cxx, false) => "c++",
+            (Dialect::Cxx, true) => "c++-cpp-output",
+        }
+    }
+
+    fn dependency_file(&self) -> Option<PathBuf> {
+        let options = self.build.options;
+        let beside_output = || options.output.as_ref().map(|output| output.with_extension("d"));
+        (options.has("-MD") || options.has("-MMD")).then(|| {
+            options.value("-MF").map(PathBuf::from).or_else(beside_output).unwrap_or_else(|| self.input.derived("d"))
+        })
+    }
+
+    pub fn file(&self, suffix: &str) -> PathBuf {
+        let mut name = self.name.clone();
+        name.push(format!(".{suffix}"));
+        self.build.scratch.path().join(name)
+    }
+}
+
+/// The original has compiled, so an error in the rewrite is an error in a directive.
+fn explain(translated: &Output) -> Result<()> {
+    if translated.status.success() {
+        return Ok(());
+    }
+    let messages = c::explain(&String::from_utf8_lossy(&translated.stderr));
+    if messages.is_empty() { report(translated) } else { Err(Failure::Messages(messages)) }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).map_err(cannot("read", path))
+}
+
+fn write(path: &Path, contents: &[u8]) -> Result<()> {
+    fs::write(path, contents).map_err(cannot("write", path))
+}

@@ -1,0 +1,130 @@
+//! What a command line asks for.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use gangway_abi::Target;
+
+use crate::Dialect;
+use crate::input::Input;
+
+/// Where the build stops. Of several on one command line, the first in this order wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mode {
+    Help,
+    Version,
+    /// clang answers a question about itself.
+    Query,
+    Preprocess,
+    SyntaxOnly,
+    Assembly,
+    Object,
+    Link,
+}
+
+/// Which stages one of clang's flags matters to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Preprocessor,
+    Dependencies,
+    Warnings,
+    Language,
+    Code,
+    Optimisation,
+    Debug,
+    /// Changes the file names that debug info records.
+    DebugPaths,
+    Linker,
+    /// Chooses the [`Mode`].
+    Mode,
+}
+
+#[derive(Debug)]
+pub enum Argument {
+    /// A flag for clang, with its value if that is a separate word.
+    Flag(Role, Vec<OsString>),
+    Input(Input),
+}
+
+#[derive(Debug)]
+pub struct Options {
+    /// Whether the command is the C or the C++ compiler.
+    pub dialect: Dialect,
+    pub mode: Mode,
+    /// In the user's order, which matters to the linker.
+    pub arguments: Vec<Argument>,
+    pub output: Option<PathBuf>,
+    /// Empty when OpenACC is off.
+    pub targets: BTreeSet<Target>,
+    /// The lowest compute capability named, such as 80.
+    pub arch: Option<u32>,
+    pub keep_ptx: bool,
+    pub remarks: bool,
+    pub verbose: bool,
+}
+
+impl Options {
+    pub fn new(dialect: Dialect) -> Self {
+        Options {
+            dialect,
+            mode: Mode::Link,
+            arguments: Vec::new(),
+            output: None,
+            targets: BTreeSet::new(),
+            arch: None,
+            keep_ptx: false,
+            remarks: false,
+            verbose: false,
+        }
+    }
+
+    pub fn openacc(&self) -> bool {
+        !self.targets.is_empty()
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.arguments.iter().filter_map(|argument| match argument {
+            Argument::Input(input) => Some(input),
+            Argument::Flag(..) => None,
+        })
+    }
+
+    /// The words of the flags that have one of these roles.
+    pub fn flags<'a>(&'a self, roles: &'a [Role]) -> impl Iterator<Item = &'a OsString> {
+        self.arguments.iter().flat_map(|argument| match argument {
+            Argument::Flag(role, words) if roles.contains(role) => &words[..],
+            _ => &[],
+        })
+    }
+
+    /// The value of the last flag that starts with `prefix`, whether joined to it or separate.
+    pub fn value(&self, prefix: &str) -> Option<OsString> {
+        use std::os::unix::ffi::OsStrExt;
+        self.arguments.iter().rev().find_map(|argument| {
+            let Argument::Flag(_, words) = argument else { return None };
+            let joined = std::ffi::OsStr::from_bytes(words[0].as_bytes().strip_prefix(prefix.as_bytes())?);
+            Some(words.get(1).map_or(joined, |separate| separate).to_owned())
+        })
+    }
+
+    pub fn has(&self, flag: &str) -> bool {
+        self.arguments.iter().any(|argument| matches!(argument, Argument::Flag(_, words) if words[0] == flag))
+    }
+
+    /// Whether the user's own output is to have debug info.
+    pub fn debug(&self) -> bool {
+        let level = |flag: &OsString| match flag.to_str()? {
+            "-g0" | "-ggdb0" => Some(false),
+            "-g" | "-g1" | "-g2" | "-g3" | "-gline-tables-only" | "-gline-directives-only" | "-gmlt" => Some(true),
+            "-gfull" | "-glldb" | "-gdwarf" => Some(true),
+            flag => (flag.starts_with("-ggdb") || flag.starts_with("-gdwarf-")).then_some(true),
+        };
+        self.flags(&[Role::Debug]).filter_map(level).last().unwrap_or(false)
+    }
+
+    /// The `-O` flag in force.
+    pub fn optimisation(&self) -> &str {
+        self.flags(&[Role::Optimisation]).last().and_then(|flag| flag.to_str()).unwrap_or("-O0")
+    }
+}

@@ -1,0 +1,57 @@
+//! The runtime library and its header, which the driver carries inside itself.
+
+use std::fs::DirBuilder;
+use std::io::{self, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use crate::failure::{Result, cannot};
+use crate::tools::user_folder;
+
+const ARCHIVE: &str = "lib/libgangway.a";
+const FILES: [(&str, &[u8]); 2] = [
+    (ARCHIVE, include_bytes!(concat!(env!("OUT_DIR"), "/libgangway.a"))),
+    ("include/openacc.h", include_bytes!("../../runtime/include/openacc.h")),
+];
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("GANGWAY_RUNTIME_HASH"));
+
+pub struct Runtime {
+    folder: PathBuf,
+}
+
+impl Runtime {
+    /// Unpacks into the user's cache, or into `fallback` where there is no writable home.
+    pub fn unpack(fallback: &Path) -> Result<Runtime> {
+        let cache = user_folder("XDG_CACHE_HOME", ".cache").map(|cache| cache.join(VERSION));
+        if let Some(folder) = cache.filter(|folder| unpack_into(folder).is_ok()) {
+            return Ok(Runtime { folder });
+        }
+        let folder = fallback.join(VERSION);
+        unpack_into(&folder).map_err(cannot("unpack the runtime into", &folder))?;
+        Ok(Runtime { folder })
+    }
+
+    pub fn archive(&self) -> PathBuf {
+        self.folder.join(ARCHIVE)
+    }
+
+    pub fn headers(&self) -> PathBuf {
+        self.folder.join("include")
+    }
+}
+
+/// Each file appears whole or not at all, so any number of builds may do this at once.
+fn unpack_into(folder: &Path) -> io::Result<()> {
+    for (name, contents) in FILES {
+        let path = folder.join(name);
+        if path.metadata().is_ok_and(|found| found.len() == contents.len() as u64) {
+            continue;
+        }
+        let parent = path.parent().unwrap_or(folder);
+        DirBuilder::new().recursive(true).mode(0o700).create(parent)?;
+        let mut file = tempfile::NamedTempFile::new_in(parent)?;
+        file.write_all(contents)?;
+        file.persist(&path)?;
+    }
+    Ok(())
+}

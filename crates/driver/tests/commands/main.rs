@@ -1,0 +1,86 @@
+//! The commands, used as people and build systems use them.
+
+mod failures;
+mod openacc;
+mod plain;
+#[path = "../support/run.rs"]
+mod run;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use run::Finished;
+use tempfile::TempDir;
+
+const SAXPY: &str = include_str!("../../../../examples/saxpy.c");
+const HELLO: &str = "#include <stdio.h>\nint main(void) { puts(\"hello\"); }\n";
+
+/// A user's folder, with temporary and cache folders of its own and no GPU.
+struct Project {
+    root: TempDir,
+}
+
+impl Project {
+    fn with(files: &[(&str, &str)]) -> Project {
+        let project = Project { root: tempfile::tempdir().unwrap() };
+        for folder in ["work", "tmp"] {
+            fs::create_dir(project.root.path().join(folder)).unwrap();
+        }
+        for (name, text) in files {
+            fs::create_dir_all(project.path(name).parent().unwrap()).unwrap();
+            fs::write(project.path(name), text).unwrap();
+        }
+        project
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.root.path().join("work").join(name)
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// `line` is read as a shell would read it: settings, then a program, then its arguments.
+    fn command(&self, line: &str) -> Command {
+        let words = shlex::split(line).unwrap();
+        let (settings, words) = words.split_at(words.iter().position(|word| !word.contains('=')).unwrap());
+        let mut command = Command::new(match words[0].as_str() {
+            "gwcc" | "gwcxx" | "gangway" => Path::new(env!("CARGO_BIN_EXE_gwcc")).with_file_name(&words[0]),
+            local if local.starts_with("./") => self.path(local),
+            other => other.into(),
+        });
+        command.args(&words[1..]).current_dir(self.path("")).env("CUDA_VISIBLE_DEVICES", "");
+        command.env("TMPDIR", self.root.path().join("tmp")).env("XDG_CACHE_HOME", self.root.path().join("cache"));
+        command.envs(settings.iter().filter_map(|setting| setting.split_once('=')));
+        command
+    }
+
+    #[track_caller]
+    fn ok(&self, line: &str) -> Finished {
+        let finished = run::run(&mut self.command(line)).and_then(Finished::succeeded);
+        finished.unwrap_or_else(|problem| panic!("{problem}"))
+    }
+
+    /// Returns the messages.
+    #[track_caller]
+    fn fails(&self, line: &str) -> String {
+        let finished = run::run(&mut self.command(line)).unwrap();
+        assert!(!finished.status.success(), "`{line}` should fail\n{}{}", finished.stdout, finished.stderr);
+        finished.stderr
+    }
+
+    /// The files in the user's folder and in the temporary one.
+    fn files(&self) -> Vec<String> {
+        let entries = ["work", "tmp"].into_iter().flat_map(|it| fs::read_dir(self.root.path().join(it)).unwrap());
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+}
+
+#[track_caller]
+fn has(text: &str, part: &str) {
+    assert!(text.contains(part), "no `{part}` in:\n{text}");
+}

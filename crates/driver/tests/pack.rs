@@ -1,0 +1,121 @@
+//! Builds the tests and benchmarks for the GPU into `build/gangway-pack/`, for `scripts/run-pack` to run elsewhere.
+
+#[path = "support/case.rs"]
+mod case;
+#[path = "support/run.rs"]
+mod run;
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Mutex;
+
+use case::{Case, files_under, is_header, repository};
+
+struct Job {
+    case: Case,
+    level: &'static str,
+    /// Relative to the pack.
+    program: String,
+}
+
+fn main() -> ExitCode {
+    let pack = repository().join("build/gangway-pack");
+    let (jobs, mut files) = contents();
+    files.push(("run".into(), read("scripts/run-pack")));
+
+    let wanted: Vec<_> = jobs.iter().map(|job| &job.program).chain(files.iter().map(|file| &file.0)).collect();
+    for stale in files_under(&pack).iter().filter(|file| wanted.iter().all(|name| pack.join(name) != **file)) {
+        fs::remove_file(stale).unwrap();
+    }
+    for (name, contents) in &files {
+        write(&pack.join(name), contents);
+    }
+
+    let (queue, failures, tools) = (Mutex::new(jobs.iter()), Mutex::new(0), tools_hash());
+    let next = || queue.lock().unwrap().next();
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                for problem in std::iter::from_fn(next).filter_map(|job| build(job, &pack, tools).err()) {
+                    eprintln!("{problem}");
+                    *failures.lock().unwrap() += 1;
+                }
+            });
+        }
+    });
+    let failures = failures.into_inner().unwrap();
+    println!("{} programs built, {failures} failed", jobs.len() - failures);
+    if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// The programs to build, and the other files with their contents.
+fn contents() -> (Vec<Job>, Vec<(String, Vec<u8>)>) {
+    let (mut jobs, mut files) = (Vec::new(), Vec::new());
+    let lines = |lines: Vec<&str>| lines.into_iter().flat_map(|line| [line, "\n"]).collect::<String>().into_bytes();
+    for (folder, default, stops) in [("tests/programs", "gpu", false), ("tests/mistakes/run", "check", true)] {
+        for case in Case::all(folder).into_iter().filter(|case| case.targets(&[default]).contains(&"gpu")) {
+            for level in ["-O0", "-O2"] {
+                let program = format!("tests/{}{level}", case.name());
+                files.push((format!("{program}.args"), lines(case.words("args"))));
+                files.push(if stops {
+                    let place = |(line, text)| format!("{}:{line}\n{text}\n", case.file_name());
+                    (format!("{program}.stderr"), case.notes("error-here").map(place).collect::<String>().into_bytes())
+                } else {
+                    (format!("{program}.stdout"), lines(case.expected_output().collect()))
+                });
+                jobs.push(Job { case: case.clone(), level, program });
+            }
+        }
+    }
+    for case in Case::all("bench/acc") {
+        let program = format!("bench/built/{}", case.path.file_stem().unwrap().display());
+        jobs.push(Job { case, level: "-O3", program });
+    }
+    for file in files_under(&repository().join("bench")) {
+        let name = file.strip_prefix(repository()).unwrap().display().to_string();
+        if !name.starts_with("bench/acc/") {
+            files.push((name, read(file)));
+        }
+    }
+    (jobs, files)
+}
+
+/// Covers all that a program depends on besides its own source. Contents count, since cargo touches unchanged files.
+fn tools_hash() -> u64 {
+    let gwcc = PathBuf::from(env!("CARGO_BIN_EXE_gwcc"));
+    let tools = ["gwcc", "gwcxx", "gangway-backend"].map(|name| gwcc.with_file_name(name));
+    let sources = ["tests", "bench"].into_iter().flat_map(|folder| files_under(&repository().join(folder)));
+    hash(tools.into_iter().chain(sources.filter(|file| is_header(file))).map(read).collect::<Vec<_>>())
+}
+
+fn build(job: &Job, pack: &Path, tools: u64) -> Result<(), String> {
+    let (program, stamp) = (pack.join(&job.program), pack.with_file_name("stamps").join(&job.program));
+    let inputs = hash((tools, read(&job.case.path))).to_string();
+    if program.exists() && fs::read_to_string(&stamp).is_ok_and(|built_from| built_from == inputs) {
+        return Ok(());
+    }
+    fs::create_dir_all(program.parent().unwrap()).unwrap();
+    let mut targets = job.case.targets(&["gpu"]);
+    targets.retain(|&target| target == "gpu" || target == "host");
+    run::run(job.case.compile(job.level, &targets, &program).arg("-s"))?.succeeded()?;
+    write(&stamp, inputs.as_bytes());
+    Ok(())
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+fn read(path: impl AsRef<Path>) -> Vec<u8> {
+    let path = repository().join(path);
+    fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+fn write(path: &Path, contents: &[u8]) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, contents).unwrap();
+}

@@ -1,0 +1,82 @@
+//! Holds what a build or a run printed against a case's comments.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::Outcome;
+use crate::case::Case;
+use crate::run::{Finished, run};
+
+pub fn output(case: &Case, finished: &Finished) -> Outcome {
+    finished.require(finished.status.success(), "the program failed")?;
+    case.expected_output().try_for_each(|expected| {
+        finished.require(finished.stdout.lines().any(|line| line == expected), &format!("no line `{expected}`"))
+    })
+}
+
+pub fn message(case: &Case, finished: &Finished) -> Outcome {
+    // Neither the quoted comment nor the file's name may stand in for the message's own words.
+    let own_words: Vec<_> = finished.stderr.lines().filter(|line| !line.contains("error-here:")).collect();
+    let own_words = own_words.join("\n").replace(case.path.to_str().unwrap(), "");
+    finished.require(case.notes("error-here").next().is_some(), "the source has no `error-here:` comment")?;
+    case.notes("error-here").try_for_each(|(line, text)| {
+        let place = format!("{}:{line}", case.file_name());
+        let named = finished.stderr.split(&place).skip(1).any(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));
+        finished.require(named, &format!("the message should name {place}"))?;
+        finished.require(own_words.contains(text), &format!("the message should say `{text}`"))
+    })
+}
+
+pub fn remarks(case: &Case, built: &Finished) -> Outcome {
+    let remarks = remarks_by_line(&built.stderr);
+    case.notes("info").try_for_each(|(line, text)| {
+        let found = remarks.iter().any(|&(at, remark)| at == line && remark.contains(text));
+        built.require(found, &format!("no remark `{text}` for line {line}"))
+    })
+}
+
+/// A remark belongs to the line that heads its group, and to that of the nested loop that it stands under.
+fn remarks_by_line(stderr: &str) -> Vec<(usize, &str)> {
+    const NUMBER_WIDTH: usize = 7;
+    let mut remarks = Vec::new();
+    let (mut head, mut nested) = (None, None);
+    for line in stderr.lines() {
+        let indent = line.len() - line.trim_start().len();
+        let number = line.split_once(", ").and_then(|(number, _)| number.trim_start().parse::<usize>().ok());
+        match number {
+            Some(number) if indent < NUMBER_WIDTH => (head, nested) = (Some(number), None),
+            Some(number) => nested = Some((number, indent)),
+            None if indent == 0 => (head, nested) = (None, None),
+            None => nested = nested.filter(|&(_, outer)| indent > outer),
+        }
+        remarks.extend(head.into_iter().chain(nested.map(|(number, _)| number)).map(|number| (number, line)));
+    }
+    remarks
+}
+
+pub fn ptx(case: &Case, ptx: &str) -> Outcome {
+    let require = |text: &str, wanted: &str, holds: &dyn Fn(usize) -> bool| {
+        let found = ptx.matches(text).count();
+        if ptx.is_empty() {
+            return Err("the build left no PTX".to_owned());
+        }
+        if holds(found) { Ok(()) } else { Err(format!("`{text}` is in the PTX {found} times, not {wanted}\n{ptx}")) }
+    };
+    case.notes("ptx").try_for_each(|(_, text)| require(text, "1 or more", &|found| found > 0))?;
+    case.notes("ptx-not").try_for_each(|(_, text)| require(text, "0", &|found| found == 0))?;
+    case.notes("ptx-count").try_for_each(|(_, note)| {
+        let (count, text) = note.split_once(' ').ok_or("`ptx-count:` takes a number and a text")?;
+        require(text.trim(), count, &|found| found.to_string() == count)
+    })
+}
+
+pub fn assembles(file: &Path, ptx: &str) -> Outcome {
+    if ptx.is_empty() {
+        return Ok(());
+    }
+    let target = ptx.lines().find_map(|line| line.strip_prefix(".target ")).ok_or("the PTX names no target")?;
+    let ptxas = gangway_driver::tools::ptxas().map_err(|missing| format!("{}; {}", missing.problem, missing.remedy))?;
+    let mut command = Command::new(ptxas);
+    command.args(["-arch", target.split(',').next().unwrap_or(target).trim()]);
+    run(command.arg(file).arg("-o").arg(file.with_extension("cubin")))?.succeeded().map(drop)
+}

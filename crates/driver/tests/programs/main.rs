@@ -1,0 +1,128 @@
+//! Builds and runs every source under `tests/programs` and `tests/mistakes`.
+
+#[path = "../support/case.rs"]
+mod case;
+mod expect;
+#[path = "../support/run.rs"]
+mod run;
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::sync::LazyLock;
+
+use libtest_mimic::{Arguments, Trial};
+
+use case::Case;
+use run::{Finished, run};
+
+type Outcome = Result<(), String>;
+/// A check of one case, at one optimisation level, in an empty folder.
+type Check = fn(&Case, &str, &Path) -> Outcome;
+
+const SUITES: &[(&str, &[&str], Check)] = &[
+    ("tests/programs", &["-O0", "-O2"], prints_ok),
+    ("tests/mistakes/compile", &["-O2"], is_refused),
+    ("tests/mistakes/warn", &["-O2"], is_warned_about),
+    ("tests/mistakes/run", &["-O0", "-O2"], is_stopped),
+    ("tests/mistakes/wrong", &["-O0", "-O2"], goes_wrong),
+];
+
+fn main() -> ExitCode {
+    let mut trials = Vec::new();
+    for &(folder, levels, check) in SUITES {
+        for case in Case::all(folder) {
+            for &level in levels {
+                let case = case.clone();
+                trials.push(Trial::test(format!("{}{level}", case.name()), move || {
+                    Ok(check(&case, level, tempfile::tempdir()?.path())?)
+                }));
+            }
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn prints_ok(case: &Case, level: &str, folder: &Path) -> Outcome {
+    let targets = case.targets(&["multicore", "check", "gpu"]);
+    let mut compile = case.compile(level, &targets, &folder.join("program"));
+    let built = run(compile.args(["-Minfo=accel", "-gpu=keep"]).current_dir(folder))?.succeeded()?;
+    let ptx_file = folder.join(case.file_name()).with_extension("ptx");
+    // A program with no compute region has no PTX.
+    let ptx = fs::read_to_string(&ptx_file).unwrap_or_default();
+    if level == "-O2" {
+        expect::remarks(case, &built)?;
+        expect::ptx(case, &ptx)?;
+    }
+    for target in targets {
+        if target == "gpu" && !*HAS_GPU {
+            expect::assembles(&ptx_file, &ptx)?;
+            continue;
+        }
+        for finished in runs(case, folder, target)? {
+            expect::output(case, &finished)?;
+        }
+    }
+    Ok(())
+}
+
+fn is_refused(case: &Case, level: &str, folder: &Path) -> Outcome {
+    let built = build(case, level, &["gpu", "multicore"], folder)?;
+    built.require(built.status.code() == Some(1), "the build should fail with status 1")?;
+    built.require(!built.stderr.contains("internal error"), "the compiler crashed")?;
+    built.require(fs::read_dir(folder).unwrap().next().is_none(), "the failed build left a file")?;
+    expect::message(case, &built)
+}
+
+fn is_warned_about(case: &Case, level: &str, folder: &Path) -> Outcome {
+    let built = build(case, level, &["gpu", "multicore"], folder)?.succeeded()?;
+    built.require(built.stderr.contains("warning"), "there should be a warning")?;
+    expect::message(case, &built)
+}
+
+fn is_stopped(case: &Case, level: &str, folder: &Path) -> Outcome {
+    build(case, level, &["check"], folder)?.succeeded()?;
+    for target in case.targets(&["check"]).into_iter().filter(|&target| target != "gpu" || *HAS_GPU) {
+        in_some_order(runs(case, folder, target)?, |finished| {
+            finished.require(!finished.status.success(), "the program should have been stopped")?;
+            expect::message(case, finished)
+        })?;
+    }
+    Ok(())
+}
+
+fn goes_wrong(case: &Case, level: &str, folder: &Path) -> Outcome {
+    build(case, level, &["check"], folder)?.succeeded()?;
+    in_some_order(runs(case, folder, "check")?, |finished| {
+        finished.require(finished.stdout.lines().all(|line| line != "ok"), "the mistake should have shown")
+    })
+}
+
+fn build(case: &Case, level: &str, default: &[&'static str], folder: &Path) -> Result<Finished, String> {
+    run(case.compile(level, &case.targets(default), &folder.join("program")).current_dir(folder))
+}
+
+/// One run, or on `check` one in each thread order.
+fn runs(case: &Case, folder: &Path, target: &str) -> Result<Vec<Finished>, String> {
+    let orders: &[_] = if target == "check" { &[None, Some(("GANGWAY_CHECK", "reverse"))] } else { &[None] };
+    let device = if target == "gpu" { "nvidia" } else { target };
+    let once = |&order| {
+        let mut program = Command::new(folder.join("program"));
+        run(program.args(case.words("args")).env("ACC_DEVICE_TYPE", device).envs(order).current_dir(folder))
+    };
+    orders.iter().map(once).collect()
+}
+
+fn in_some_order(runs: Vec<Finished>, check: impl Fn(&Finished) -> Outcome) -> Outcome {
+    runs.iter().map(check).reduce(Result::or).expect("there is at least one run")
+}
+
+static HAS_GPU: LazyLock<bool> = LazyLock::new(|| {
+    let folder = tempfile::tempdir().unwrap();
+    let (source, probe) = (folder.path().join("probe.c"), folder.path().join("probe"));
+    let text = "#include <openacc.h>\nint main(void) { return acc_get_num_devices(acc_device_nvidia) < 1; }\n";
+    fs::write(&source, text).unwrap();
+    let built = run(Command::new(env!("CARGO_BIN_EXE_gwcc")).arg("-acc").arg(source).arg("-o").arg(&probe));
+    built.and_then(Finished::succeeded).unwrap();
+    run(&mut Command::new(probe)).unwrap().status.success()
+});
