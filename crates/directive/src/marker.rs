@@ -28,6 +28,7 @@ pub const VALUE: &str = "__gangway_value";
 /// `address` is that of the variable's base, which is not read. `size` is the base's, or zero when subscripts follow.
 /// `type` is the base's [`Type`], as a constant. `construct` is null except in `private` of a C++ class, or array of
 /// one, whose default constructor is not trivial. `this` is written as an array of one object at `this`.
+/// `construct` builds the whole base or, when subscripts follow, one element of the last subscript's stride.
 pub const VARIABLE: &str = "__gangway_variable";
 
 /// `void (int id, int operand, long long lower, long long length, size_t stride, int indirect)`

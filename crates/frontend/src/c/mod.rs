@@ -43,6 +43,10 @@ impl Errors {
         self.0.push((token.start, error.at(token.place.location())));
     }
 
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Sorts them, and drops the repeats that come of a macro or header used twice.
     fn finish(mut self) -> Result<(), Vec<Diagnostic>> {
         self.0.sort_by_key(|error| error.0);

@@ -1,5 +1,7 @@
 //! Records each directive's site, and checks that it may stand there.
 
+use std::collections::HashSet;
+
 use gangway_diagnostic::Diagnostic;
 use gangway_directive::{ClauseKind, Kind};
 
@@ -60,6 +62,17 @@ impl Reader<'_, '_> {
                 }
                 self.add_site(at, Shape::GlobalDeclare);
             }
+        }
+    }
+
+    /// The reader steps over attributes and `case` values, and a directive there must not be dropped silently.
+    pub(super) fn refuse_unseen(&mut self) {
+        if !self.errors.is_empty() {
+            return;
+        }
+        let seen: HashSet<usize> = self.outline.sites.iter().map(|site| site.token).collect();
+        for &at in self.unit.directives.keys().filter(|at| !seen.contains(at)) {
+            self.outside_statements(at, Scope::Expression);
         }
     }
 

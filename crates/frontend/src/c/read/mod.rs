@@ -67,6 +67,7 @@ pub fn outline(unit: &Unit, errors: &mut Errors) -> Outline {
         names: bounds::Names::default(),
     };
     reader.skim(0..unit.tokens.len(), skim::Scope::Namespace);
+    reader.refuse_unseen();
     reader.outline
 }
 
