@@ -29,6 +29,7 @@ lint:
 	@scripts/setup --lint
 	cargo fmt --check
 	cargo clippy --all-targets -- -D warnings
+	cargo clippy --test pack -- -D warnings
 	shellcheck .ci/run scripts/*
 	"$(LINT)/ruff" check --line-length 120 bench/compare
 	"$(LINT)/mypy" --strict bench/compare

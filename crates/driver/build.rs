@@ -59,9 +59,10 @@ fn exports(archive: &Path) -> Vec<String> {
     for line in table.lines() {
         if line.starts_with("File: ") {
             ours = line.rsplit('(').next().is_some_and(|member| member.starts_with("gangway"));
-        } else if let [_, _, _, _, binding, .., section, name] = line.split_whitespace().collect::<Vec<_>>()[..]
+        } else if let [_, _, _, _, binding, .., "DEFAULT", section, name] =
+            line.split_whitespace().collect::<Vec<_>>()[..]
             && ours
-            && !matches!(binding, "LOCAL" | "Bind")
+            && binding != "LOCAL"
             && section != "UND"
             && !["_ZN", "_R", "rust_", "__rust", "DW.ref", "anon."].iter().any(|prefix| name.starts_with(prefix))
         {
