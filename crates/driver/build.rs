@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+/// Global symbols that are not ours: Rust's, and those of the coroutine library's assembly.
+const INTERNAL_PREFIXES: &[&str] = &["_ZN", "_R", "rust_", "__rust", "DW.ref", "anon.", "stack_"];
+
 fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     for input in ["../runtime", "../abi", "../../Cargo.toml"] {
@@ -64,7 +67,7 @@ fn exports(archive: &Path) -> Vec<String> {
             && ours
             && binding != "LOCAL"
             && section != "UND"
-            && !["_ZN", "_R", "rust_", "__rust", "DW.ref", "anon."].iter().any(|prefix| name.starts_with(prefix))
+            && !INTERNAL_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
         {
             names.push(name.to_owned());
         }
