@@ -1,1 +1,36 @@
 //! The library that compiled OpenACC programs link.
+//!
+//! `api` exports the C symbols. `select` picks the [`Context`](context::Context) that a call works on, which is one
+//! device with its present table. `data` carries out data clauses, `compute` runs regions, and `device` hides the
+//! hardware from both. Sections cited are those of OpenACC 3.3.
+//!
+//! Addresses, of the host and of devices, are plain integers here. That those which reach us are valid is the
+//! contract of the C interface, and nothing else can call in.
+//!
+//! # Lock order
+//!
+//! 1. the list of declared globals
+//! 2. a context's present table, or its scratch buffers (never both, and never those of two contexts)
+//! 3. a device's own locks: on a GPU the allocator, the list of streams, then one stream's recent kernels
+
+mod api;
+mod compute;
+mod context;
+mod data;
+mod describe;
+mod device;
+mod error;
+mod host;
+mod queue;
+mod records;
+mod select;
+mod settings;
+#[cfg(test)]
+mod testing;
+
+pub use describe::describe_devices;
+
+/// Locks a mutex. A panic stops the process, so none is ever seen poisoned.
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,0 +1,142 @@
+//! The routines that choose and describe devices (sections 3.2.1 to 3.2.8).
+
+use std::collections::BTreeSet;
+use std::ffi::{CString, c_char, c_int};
+use std::sync::Mutex;
+
+use gangway_abi::Target;
+
+use crate::context::Context;
+use crate::device::{self, cuda, shared};
+use crate::error::{Error, Result};
+use crate::{lock, select};
+
+/// An `acc_device_t`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct DeviceType(pub c_int);
+
+/// An `acc_device_property_t`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Property(pub c_int);
+
+impl Property {
+    pub const MEMORY: Property = Property(1);
+    pub const FREE_MEMORY: Property = Property(2);
+    pub const SHARED_MEMORY_SUPPORT: Property = Property(3);
+    pub const NAME: Property = Property(0x10001);
+    pub const VENDOR: Property = Property(0x10002);
+    pub const DRIVER: Property = Property(0x10003);
+}
+
+impl DeviceType {
+    pub const NONE: DeviceType = DeviceType(0);
+    pub const DEFAULT: DeviceType = DeviceType(1);
+    pub const HOST: DeviceType = DeviceType(2);
+    pub const NOT_HOST: DeviceType = DeviceType(3);
+    pub const NVIDIA: DeviceType = DeviceType(4);
+    pub const CURRENT: DeviceType = DeviceType(10);
+
+    pub fn of(target: Target) -> DeviceType {
+        if device::shares_memory(target) { DeviceType::HOST } else { DeviceType::NVIDIA }
+    }
+
+    pub fn target(self) -> Result<Target> {
+        match self {
+            DeviceType::NONE | DeviceType::CURRENT => select::target(),
+            DeviceType::DEFAULT => select::default_target(),
+            DeviceType::HOST => select::target_of_kind(true),
+            DeviceType::NOT_HOST | DeviceType::NVIDIA => select::target_of_kind(false),
+            DeviceType(other) => Err(Error::new(format!("there is no device of type {other}"))
+                .fix("ask for acc_device_nvidia or acc_device_host")),
+        }
+    }
+}
+
+pub fn count(kind: DeviceType) -> c_int {
+    if kind == DeviceType::NONE { 0 } else { kind.target().map_or(0, device::count) as c_int }
+}
+
+pub fn number(kind: DeviceType) -> c_int {
+    kind.target().map_or(-1, |target| select::number(target) as c_int)
+}
+
+pub fn set_number(number: c_int, kind: DeviceType) -> Result {
+    let target = kind.target()?;
+    select::set_number(target, number)?;
+    select::set_target(target);
+    Ok(())
+}
+
+/// Programs start `acc_device_nvidia` without asking whether there is one. Where they would run anyway, they still do.
+pub fn init(number: Option<c_int>, kind: DeviceType) -> Result {
+    if let Ok(target) = kind.target() {
+        number.map_or(Ok(()), |number| select::set_number(target, number))?;
+        select::set_target(target);
+    }
+    select::current().map(drop)
+}
+
+pub fn shut_down(number: Option<c_int>, kind: DeviceType) -> Result {
+    let Ok(target) = kind.target() else { return Ok(()) };
+    let number = number.map(|number| select::checked_number(target, number)).transpose()?;
+    Context::all_open()
+        .filter(|context| context.target == target && number.is_none_or(|number| number == context.number))
+        .try_for_each(Context::shut_down)
+}
+
+/// The answer on the host. In kernels for other devices, the compiler has put its own.
+pub fn is_running_on(kind: DeviceType) -> bool {
+    kind == DeviceType::HOST
+}
+
+pub fn gang_index() -> c_int {
+    shared::running().map_or(0, |gang| gang.index as c_int)
+}
+
+fn find(number: c_int, kind: DeviceType) -> Option<(Target, usize)> {
+    let target = kind.target().ok()?;
+    let number = if kind == DeviceType::CURRENT { select::number(target) } else { number.try_into().ok()? };
+    (number < device::count(target)).then_some((target, number))
+}
+
+/// Zero if there is no such device or property.
+pub fn property(number: c_int, kind: DeviceType, property: Property) -> Result<usize> {
+    let Some((target, number)) = find(number, kind) else { return Ok(0) };
+    let memory = || Context::open(target, number)?.device.memory();
+    Ok(match property {
+        Property::MEMORY if target == Target::Gpu => cuda::driver().map_err(Error::new)?.describe(number)?.memory,
+        Property::MEMORY => memory()?.0,
+        Property::FREE_MEMORY => memory()?.1,
+        Property::SHARED_MEMORY_SUPPORT => device::shares_memory(target).into(),
+        _ => 0,
+    })
+}
+
+/// Null if there is no such device or property. The text lasts for ever.
+pub fn property_string(number: c_int, kind: DeviceType, property: Property) -> Result<*const c_char> {
+    static TEXTS: Mutex<BTreeSet<CString>> = Mutex::new(BTreeSet::new());
+    let Some((target, number)) = find(number, kind) else { return Ok(std::ptr::null()) };
+    let driver = (target == Target::Gpu).then(cuda::driver).transpose().map_err(Error::new)?;
+    let text = match (property, driver) {
+        (Property::NAME, Some(driver)) => driver.describe(number)?.name,
+        (Property::NAME, None) => format!("Gangway {} device", target.name()),
+        (Property::VENDOR, Some(_)) => "NVIDIA".to_owned(),
+        (Property::VENDOR, None) => "Gangway".to_owned(),
+        (Property::DRIVER, Some(driver)) => driver.version.clone(),
+        (Property::DRIVER, None) => format!("Gangway {}", env!("CARGO_PKG_VERSION")),
+        _ => return Ok(std::ptr::null()),
+    };
+    let text = CString::new(text).unwrap_or_default();
+    let mut texts = lock(&TEXTS);
+    texts.insert(text.clone());
+    Ok(texts.get(&text).map_or(std::ptr::null(), |kept| kept.as_ptr()))
+}
+
+/// Prints through C's buffer, to stay in order with what the program prints.
+pub fn print_all() {
+    let text = CString::new(crate::describe_devices()).unwrap_or_default();
+    // SAFETY: the format asks for one C string.
+    unsafe { libc::printf(c"%s".as_ptr(), text.as_ptr()) };
+}

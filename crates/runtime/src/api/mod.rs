@@ -1,0 +1,189 @@
+//! Every exported symbol, declared once.
+
+mod compiled;
+mod devices;
+mod memory;
+mod queues;
+mod state;
+#[cfg(test)]
+mod tests;
+
+use std::ffi::{c_char, c_int};
+
+use devices::{DeviceType, Property};
+use gangway_abi::Action::{CopyIn, CopyOut, Create, Delete, UpdateDevice, UpdateSelf};
+use gangway_abi::check::Thread;
+use gangway_abi::{ASYNC_SYNC, Directive, Region, Site};
+use memory::Call;
+
+use crate::data::Count::{Dynamic, Finalize};
+use crate::data::declared;
+use crate::device::check::hooks;
+use crate::error::Result;
+use crate::records::{Captures, Place};
+use crate::select::{current, numbered};
+use crate::{queue, select};
+
+/// `void *`
+type Address = usize;
+/// `void **`
+type PointerAddress = usize;
+
+const SYNC: c_int = ASYNC_SYNC as c_int;
+
+/// Each row gives a symbol's signature and its body, which is a [`Result`]: an error stops the program. A body may
+/// use the name given to `call`, for the routine's [`Call`].
+macro_rules! entry_points {
+    ($call:ident; $($name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? = $body:expr;)*) => {
+        #[repr(C)]
+        struct EntryPoints {
+            size: usize,
+            $($name: extern "C" fn($($type),*) $(-> $result)?,)*
+        }
+
+        static ENTRY_POINTS: EntryPoints = EntryPoints {
+            size: size_of::<EntryPoints>(),
+            $($name: {
+                extern "C" fn $name($($argument: $type),*) $(-> $result)? {
+                    let $call = Call(Place::Routine(stringify!($name)));
+                    let result: Result<_> = $body;
+                    result.unwrap_or_else(|error| error.at($call.0).stop())
+                }
+                $name
+            },)*
+        };
+
+        $(#[unsafe(no_mangle)]
+        unsafe extern "C" fn $name($($argument: $type),*) $(-> $result)? {
+            let table = state::entry_points(std::mem::offset_of!(EntryPoints, $name));
+            // SAFETY: the table lasts for ever and has this entry.
+            (unsafe { (*table).$name })($($argument),*)
+        })*
+
+        /// Each symbol with the types of its parameters and of its result.
+        #[cfg(test)]
+        const SIGNATURES: &[(&str, &[&str], &str)] =
+            &[$((stringify!($name), &[$(stringify!($type)),*], stringify!($($result)?))),*];
+    };
+}
+
+// Copies of other versions index this table too, so once it is released new rows go at the end.
+entry_points! {
+    call;
+
+    gangway_register(version: u64, targets: u64) = select::register(version, targets);
+    gangway_linked_for(targets: u64) = { select::linked_for(targets); Ok(()) };
+    gangway_declare(directive: &Directive) = compiled::at(directive, declared::declare);
+    gangway_data_begin(directive: &Directive) -> Option<Box<compiled::DataRegion>> = compiled::at(directive, compiled::data_begin);
+    gangway_data_end(token: &mut Option<Box<compiled::DataRegion>>) = compiled::data_end(token.take());
+    gangway_enter_data(directive: &Directive) = compiled::at(directive, compiled::enter_data);
+    gangway_exit_data(directive: &Directive) = compiled::at(directive, compiled::exit_data);
+    gangway_update(directive: &Directive) = compiled::at(directive, compiled::update);
+    gangway_wait(directive: &Directive) = compiled::at(directive, compiled::wait);
+    gangway_use_device(directive: &Directive, item: usize, host: Address) -> Address =
+        compiled::at(directive, |directive| compiled::use_device(directive, item, host));
+    gangway_compute(directive: &Directive, region: &Region, captures: Captures) =
+        compiled::at(directive, |directive| compiled::compute(directive, region, captures));
+
+    gangway_check_thread() -> *const Thread = Ok(hooks::thread());
+    gangway_check_barrier(site: *const Site, group: u64) = { hooks::barrier(site, group); Ok(()) };
+    gangway_check_shuffle(site: *const Site, word: u32, source: u32, width: u32) -> u32 =
+        Ok(hooks::shuffle(site, word, source, width));
+    gangway_check_access(site: *const Site, address: Address, size: usize, is_write: u64) =
+        { hooks::access(site, address, size, is_write != 0); Ok(()) };
+    gangway_check_malloc(size: usize) -> Address = Ok(hooks::malloc(size));
+    gangway_check_free(address: Address) = { hooks::free(address); Ok(()) };
+
+    acc_get_num_devices(kind: DeviceType) -> c_int = Ok(devices::count(kind));
+    acc_set_device_type(kind: DeviceType) = kind.target().map(select::set_target);
+    acc_get_device_type() -> DeviceType = select::target().map(DeviceType::of);
+    acc_set_device_num(number: c_int, kind: DeviceType) = devices::set_number(number, kind);
+    acc_get_device_num(kind: DeviceType) -> c_int = Ok(devices::number(kind));
+    acc_get_property(number: c_int, kind: DeviceType, property: Property) -> usize =
+        devices::property(number, kind, property);
+    acc_get_property_string(number: c_int, kind: DeviceType, property: Property) -> *const c_char =
+        devices::property_string(number, kind, property);
+    acc_init(kind: DeviceType) = devices::init(None, kind);
+    acc_init_device(number: c_int, kind: DeviceType) = devices::init(Some(number), kind);
+    acc_shutdown(kind: DeviceType) = devices::shut_down(None, kind);
+    acc_shutdown_device(number: c_int, kind: DeviceType) = devices::shut_down(Some(number), kind);
+    acc_on_device(kind: DeviceType) -> c_int = Ok(devices::is_running_on(kind).into());
+
+    acc_async_test(queue: c_int) -> c_int = queues::test(current(), queue);
+    acc_async_test_device(queue: c_int, device: c_int) -> c_int = queues::test(numbered(device), queue);
+    acc_async_test_all() -> c_int = queues::test_all(current());
+    acc_async_test_all_device(device: c_int) -> c_int = queues::test_all(numbered(device));
+    acc_wait(other: c_int) = queues::wait(current(), other, SYNC);
+    acc_wait_device(other: c_int, device: c_int) = queues::wait(numbered(device), other, SYNC);
+    acc_wait_async(other: c_int, queue: c_int) = queues::wait(current(), other, queue);
+    acc_wait_device_async(other: c_int, queue: c_int, device: c_int) = queues::wait(numbered(device), other, queue);
+    acc_wait_all() = queues::wait_all(current(), SYNC);
+    acc_wait_all_device(device: c_int) = queues::wait_all(numbered(device), SYNC);
+    acc_wait_all_async(queue: c_int) = queues::wait_all(current(), queue);
+    acc_wait_all_device_async(queue: c_int, device: c_int) = queues::wait_all(numbered(device), queue);
+    acc_wait_any(count: c_int, list: *mut c_int) -> c_int = queues::wait_any(current(), count, list);
+    acc_wait_any_device(count: c_int, list: *mut c_int, device: c_int) -> c_int =
+        queues::wait_any(numbered(device), count, list);
+    acc_async_wait(other: c_int) = queues::wait(current(), other, SYNC);
+    acc_async_wait_all() = queues::wait_all(current(), SYNC);
+    acc_get_default_async() -> c_int = Ok(queue::default() as c_int);
+    acc_set_default_async(queue: c_int) = { queue::set_default(queue.into()); Ok(()) };
+
+    acc_copyin(data: Address, bytes: usize) -> Address = call.enter(CopyIn, data, bytes, SYNC);
+    acc_copyin_async(data: Address, bytes: usize, queue: c_int) = call.enter(CopyIn, data, bytes, queue).map(drop);
+    acc_pcopyin(data: Address, bytes: usize) -> Address = call.enter(CopyIn, data, bytes, SYNC);
+    acc_present_or_copyin(data: Address, bytes: usize) -> Address = call.enter(CopyIn, data, bytes, SYNC);
+    acc_create(data: Address, bytes: usize) -> Address = call.enter(Create, data, bytes, SYNC);
+    acc_create_async(data: Address, bytes: usize, queue: c_int) = call.enter(Create, data, bytes, queue).map(drop);
+    acc_pcreate(data: Address, bytes: usize) -> Address = call.enter(Create, data, bytes, SYNC);
+    acc_present_or_create(data: Address, bytes: usize) -> Address = call.enter(Create, data, bytes, SYNC);
+    acc_copyout(data: Address, bytes: usize) = call.leave(CopyOut, Dynamic, data, bytes, SYNC);
+    acc_copyout_async(data: Address, bytes: usize, queue: c_int) = call.leave(CopyOut, Dynamic, data, bytes, queue);
+    acc_copyout_finalize(data: Address, bytes: usize) = call.leave(CopyOut, Finalize, data, bytes, SYNC);
+    acc_copyout_finalize_async(data: Address, bytes: usize, queue: c_int) =
+        call.leave(CopyOut, Finalize, data, bytes, queue);
+    acc_delete(data: Address, bytes: usize) = call.leave(Delete, Dynamic, data, bytes, SYNC);
+    acc_delete_async(data: Address, bytes: usize, queue: c_int) = call.leave(Delete, Dynamic, data, bytes, queue);
+    acc_delete_finalize(data: Address, bytes: usize) = call.leave(Delete, Finalize, data, bytes, SYNC);
+    acc_delete_finalize_async(data: Address, bytes: usize, queue: c_int) =
+        call.leave(Delete, Finalize, data, bytes, queue);
+    acc_update_device(data: Address, bytes: usize) = call.update(UpdateDevice, data, bytes, SYNC);
+    acc_update_device_async(data: Address, bytes: usize, queue: c_int) = call.update(UpdateDevice, data, bytes, queue);
+    acc_update_self(data: Address, bytes: usize) = call.update(UpdateSelf, data, bytes, SYNC);
+    acc_update_self_async(data: Address, bytes: usize, queue: c_int) = call.update(UpdateSelf, data, bytes, queue);
+    acc_is_present(data: Address, bytes: usize) -> c_int = memory::is_present(data, bytes).map(c_int::from);
+    acc_deviceptr(data: Address) -> Address = memory::device_address(data);
+    acc_hostptr(device: Address) -> Address = memory::host_address(device);
+    acc_map_data(data: Address, device: Address, bytes: usize) = call.map(data, device, bytes);
+    acc_unmap_data(data: Address) = memory::unmap(data);
+    acc_attach(pointer: PointerAddress) = call.attach(pointer, SYNC);
+    acc_attach_async(pointer: PointerAddress, queue: c_int) = call.attach(pointer, queue);
+    acc_detach(pointer: PointerAddress) = call.detach(Dynamic, pointer, SYNC);
+    acc_detach_async(pointer: PointerAddress, queue: c_int) = call.detach(Dynamic, pointer, queue);
+    acc_detach_finalize(pointer: PointerAddress) = call.detach(Finalize, pointer, SYNC);
+    acc_detach_finalize_async(pointer: PointerAddress, queue: c_int) = call.detach(Finalize, pointer, queue);
+
+    acc_malloc(bytes: usize) -> Address = memory::allocate(bytes);
+    acc_free(device: Address) = memory::free(device);
+    acc_memcpy_to_device(to: Address, from: Address, bytes: usize) = memory::upload(to, from, bytes, SYNC);
+    acc_memcpy_to_device_async(to: Address, from: Address, bytes: usize, queue: c_int) =
+        memory::upload(to, from, bytes, queue);
+    acc_memcpy_from_device(to: Address, from: Address, bytes: usize) = memory::download(to, from, bytes, SYNC);
+    acc_memcpy_from_device_async(to: Address, from: Address, bytes: usize, queue: c_int) =
+        memory::download(to, from, bytes, queue);
+    acc_memcpy_device(to: Address, from: Address, bytes: usize) = memory::copy(to, from, bytes, SYNC);
+    acc_memcpy_device_async(to: Address, from: Address, bytes: usize, queue: c_int) =
+        memory::copy(to, from, bytes, queue);
+    acc_memcpy_d2d(to: Address, from: Address, bytes: usize, to_device: c_int, from_device: c_int) =
+        memory::copy_between((to, to_device), (from, from_device), bytes, SYNC);
+    acc_memcpy_d2d_async(to: Address, from: Address, bytes: usize, to_device: c_int, from_device: c_int, queue: c_int) =
+        memory::copy_between((to, to_device), (from, from_device), bytes, queue);
+
+    acc_get_cuda_stream(queue: c_int) -> Address = queues::cuda_stream(queue);
+    __pgi_gangidx() -> c_int = Ok(devices::gang_index());
+    __pgi_workeridx() -> c_int = Ok(0);
+    __pgi_vectoridx() -> c_int = Ok(0);
+    __pgi_blockidx(dimension: c_int) -> c_int = Ok(if dimension == 1 { devices::gang_index() } else { 0 });
+    __pgi_threadidx(_dimension: c_int) -> c_int = Ok(0);
+    gangway_print_devices() = { devices::print_all(); Ok(()) };
+}

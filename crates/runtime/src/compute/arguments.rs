@@ -1,0 +1,158 @@
+//! A region's variables, made into the words that its kernels take.
+
+use gangway_abi::{Action, Capture, Parameter, Pass};
+use smallvec::SmallVec;
+
+use crate::context::Context;
+use crate::data::{Clauses, Count, Mapping, Piece, Pointer, Session, Table};
+use crate::error::Result;
+use crate::host::{self, Span};
+use crate::queue::Queue;
+use crate::records::{Captures, Text};
+
+pub struct Arguments<'a> {
+    /// The first is kept for the scratch address.
+    pub words: SmallVec<[u64; 128]>,
+    pub untranslated: SmallVec<[Text; 8]>,
+    /// Device memory to free after the last kernel.
+    pub temporaries: SmallVec<[usize; 8]>,
+    context: &'a Context,
+    queue: Queue,
+}
+
+fn span_of(variable: Capture) -> Span {
+    Span::new(variable.address as usize, variable.size as usize)
+}
+
+/// The mapping of a variable that is present in whole or in part, preferring the section that a clause names.
+fn mapping_of(table: &Table, variable: Capture) -> Option<&Mapping> {
+    let span = span_of(variable);
+    let named = table.at(span.start.wrapping_add(variable.section_offset as usize));
+    named.filter(|mapping| mapping.host.overlaps(span)).or_else(|| table.overlapping(span).last())
+}
+
+/// Carries out the implicit data actions (section 2.6.2), and adds them to the region's own clauses.
+pub fn map_implicitly(
+    session: &mut Session,
+    clauses: &mut Clauses,
+    parameters: &[Parameter],
+    captures: Captures,
+) -> Result {
+    let mut implicit = Clauses::default();
+    for parameter in parameters.iter().filter(|parameter| matches!(parameter.pass, Pass::Mapped | Pass::Attach)) {
+        let variable = captures.variable(parameter);
+        let (name, span) = (Text::of_record(parameter.name), span_of(variable));
+        match parameter.pass {
+            _ if span.start == 0 => {}
+            Pass::Attach => {
+                clauses.pointers.push(Pointer { address: span.start, section_offset: variable.section_offset })
+            }
+            _ if span.size() == 0 => {}
+            _ => match mapping_of(&session.table, variable).map(|mapping| mapping.host) {
+                // The region's own clause says what happens to it.
+                Some(present) if clauses.pieces.iter().any(|piece| present.contains(piece.span)) => {}
+                Some(present) if !present.contains(span) => {
+                    implicit.pieces.push(Piece::contiguous(name, Action::Present, present));
+                }
+                _ => implicit.pieces.push(Piece::contiguous(name, parameter.action, span)),
+            },
+        }
+    }
+    session.enter(&mut implicit, Count::Structured)?;
+    clauses.pieces.append(&mut implicit.pieces);
+    Ok(())
+}
+
+impl<'a> Arguments<'a> {
+    pub fn new(context: &'a Context, queue: Queue) -> Arguments<'a> {
+        Arguments {
+            words: smallvec::smallvec![0],
+            untranslated: SmallVec::new(),
+            temporaries: SmallVec::new(),
+            context,
+            queue,
+        }
+    }
+
+    /// There is no session if the device shares the host's memory.
+    pub fn add_all(&mut self, parameters: &[Parameter], captures: Captures, session: Option<&Session>) -> Result {
+        parameters.iter().try_for_each(|parameter| self.add(parameter, captures.variable(parameter), session))
+    }
+
+    fn add(&mut self, parameter: &Parameter, variable: Capture, session: Option<&Session>) -> Result {
+        let (name, span) = (Text::of_record(parameter.name), span_of(variable));
+        let word = match (parameter.pass, session) {
+            (Pass::Attach, _) => return Ok(()),
+            (Pass::Value, _) | (Pass::CurrentValue, None) => return self.add_value(span, None),
+            (Pass::CurrentValue, Some(session)) => return self.add_value(span, session.table.find(span)),
+            (Pass::Pointer, None) => host::load_pointer(span.start),
+            (Pass::Pointer, Some(session)) => self.translate_pointer(parameter, variable, session)?,
+            (Pass::Mapped, None) => span.start,
+            (Pass::Mapped, Some(session)) => self.translate_variable(name, variable, &session.table),
+            (Pass::Snapshot, _) => self.snapshot(name, span)?,
+            (Pass::Temporary, _) => self.temporary(name, span.size())?,
+        };
+        self.words.push(word as u64);
+        Ok(())
+    }
+
+    /// Takes the device's bytes if there is a mapping, as they are once the work ahead on the queue is done.
+    fn add_value(&mut self, span: Span, mapping: Option<&Mapping>) -> Result {
+        if span.size() == 0 {
+            return Ok(());
+        }
+        let first = self.words.len();
+        self.words.resize(first + span.size().div_ceil(8), 0);
+        let to = Span::new(self.words[first..].as_mut_ptr() as usize, span.size());
+        let Some(mapping) = mapping else {
+            host::copy(to.start, span.start, span.size());
+            return Ok(());
+        };
+        self.context.device.download(to, mapping.translate(span.start), self.queue)?;
+        self.context.device.finish(self.queue)
+    }
+
+    fn translate_pointer(&mut self, parameter: &Parameter, variable: Capture, session: &Session) -> Result<usize> {
+        let (name, device) = (Text::of_record(parameter.name), &self.context.device);
+        let pointer = host::load_pointer(variable.address as usize);
+        if let Some(translated) = session.table.translate(pointer, variable.section_offset) {
+            return Ok(translated);
+        }
+        if pointer != 0 && parameter.flags & Parameter::MUST_BE_PRESENT != 0 && !device.can_reach(pointer) {
+            return Err(session.absent(&Piece::contiguous(name, Action::Present, Span::new(pointer, 1))));
+        }
+        if pointer != 0 && parameter.flags & Parameter::DEREFERENCED != 0 && !device.owns(pointer) {
+            self.untranslated.push(name);
+        }
+        Ok(pointer)
+    }
+
+    fn translate_variable(&mut self, name: Text, variable: Capture, table: &Table) -> usize {
+        let address = variable.address as usize;
+        let translated = match variable.size {
+            _ if address == 0 => return 0,
+            // An array of unknown size can only be found as a pointer is.
+            0 => table.translate(address, variable.section_offset),
+            _ => mapping_of(table, variable).map(|mapping| mapping.translate(address)),
+        };
+        translated.unwrap_or_else(|| {
+            self.untranslated.push(name);
+            address
+        })
+    }
+
+    fn temporary(&mut self, name: Text, size: usize) -> Result<usize> {
+        self.context.allocate(size.max(1), 0, name).inspect(|&block| self.temporaries.push(block))
+    }
+
+    fn snapshot(&mut self, name: Text, span: Span) -> Result<usize> {
+        let block = self.temporary(name, span.size())?;
+        if span.start != 0 && span.size() != 0 {
+            // The variable may be pinned, and a queued upload would then read it too late.
+            let copy = (self.queue != Queue::Sync).then(|| host::read(span));
+            let from = copy.as_ref().map_or(span, |copy| Span::new(copy.as_ptr() as usize, copy.len()));
+            self.context.device.upload(block, from, self.queue)?;
+        }
+        Ok(block)
+    }
+}

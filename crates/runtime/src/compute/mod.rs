@@ -1,0 +1,67 @@
+//! Compute constructs (section 2.5). With its data present, a region allocates nothing.
+
+mod arguments;
+mod scratch;
+mod shape;
+#[cfg(test)]
+mod tests;
+
+use arguments::Arguments;
+use gangway_abi::{Demand, Directive, Region};
+pub use scratch::Scratch;
+
+use crate::context::Context;
+use crate::data::{Clauses, Count, Session};
+use crate::device::{Code, Launch, Users};
+use crate::error::{Error, Result};
+use crate::queue::Queue;
+use crate::records::{self, Captures, Place};
+
+pub fn run(context: &Context, directive: &Directive, region: &Region, captures: Captures) -> Result {
+    let (device, place) = (&*context.device, Place::of(directive.site));
+    let variant = records::variant(region, context.target).ok_or_else(|| {
+        let target = context.target.name();
+        Error::new(format!("this region was not compiled for the {target} target, which the program is using"))
+            .fix(format!("compile its file with {target} among the values of -acc="))
+    })?;
+    let parameters = records::parameters(variant);
+    let queue = if context.shares_memory() { Queue::Sync } else { Queue::after_waits(device, directive)? };
+
+    let mut clauses = Clauses::default();
+    let mut arguments = Arguments::new(context, queue);
+    if context.shares_memory() {
+        arguments.add_all(parameters, captures, None)?;
+    } else {
+        clauses.add_items(directive)?;
+        let mut session = Session::new(context, queue, place);
+        session.enter(&mut clauses, Count::Structured)?;
+        arguments::map_implicitly(&mut session, &mut clauses, parameters, captures)?;
+        session.attach(&mut clauses)?;
+        arguments.add_all(parameters, captures, Some(&session))?;
+    }
+
+    for kernel in records::kernels(variant) {
+        let code = Code { kernel, image: records::image(variant) };
+        launch(context, code, &mut arguments, queue).map_err(|error| error.at(code.place()))?;
+    }
+
+    if !context.shares_memory() {
+        Session::new(context, queue, place).leave(&clauses, Count::Structured)?;
+    }
+    arguments.temporaries.iter().try_for_each(|&block| device.free(block, Users::Only(queue)))
+}
+
+fn launch(context: &Context, code: Code, arguments: &mut Arguments, queue: Queue) -> Result {
+    let Arguments { words, untranslated, .. } = arguments;
+    let mut demand = Demand::default();
+    // SAFETY: the words are those that this kernel's variant describes.
+    unsafe { (code.kernel.measure)(words.as_ptr(), &mut demand) };
+    let device = &*context.device;
+    let resident = |threads| device.resident_gangs(code, threads);
+    let shape = shape::choose(context.target, &demand, code.kernel.flags, device.most_threads(code)?, resident)?;
+    let scratch_bytes = shape::scratch_per_gang(&demand, shape).saturating_mul(shape.gangs.into());
+    context.scratch.lend(context, queue, scratch_bytes as usize, |scratch| {
+        words[0] = scratch as u64;
+        device.launch(&Launch { code, shape, words, untranslated }, queue)
+    })
+}

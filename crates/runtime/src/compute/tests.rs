@@ -1,0 +1,87 @@
+use gangway_abi::{Action, Capture, Parameter, Pass, Target, Variant};
+
+use super::*;
+use crate::device::check::hooks;
+use crate::device::shared::Cores;
+use crate::lock;
+use crate::testing::*;
+
+/// The first thread does `*sum += a[1] + value + snapshot[0]`, by way of the temporary.
+extern "C" fn accumulate(words: *const u64, gang: u32, _gangs: u32) {
+    let [scratch, a, value, sum, snapshot, temporary] = read(words as usize, 6)[..] else { unreachable!() };
+    // SAFETY: the record lasts until the thread ends.
+    if gang == 0 && (!hooks::in_kernel() || unsafe { (*hooks::thread()).lane } == 0) {
+        if hooks::in_kernel() {
+            [scratch, a + 8, sum, snapshot, temporary]
+                .into_iter()
+                .for_each(|address| hooks::access(site(3), address, 8, false));
+        }
+        set(temporary, 0, get(a, 1) + value + get(snapshot, 0) + get(scratch, 0));
+        set(sum, 0, get(sum, 0) + get(temporary, 0));
+    }
+}
+
+struct Program {
+    pointer: usize,
+    value: usize,
+    sum: usize,
+}
+
+impl Program {
+    fn new() -> Program {
+        Program { pointer: words([words([0, 100])]), value: words([10]), sum: words([1]) }
+    }
+
+    fn run(&self, context: &Context, queue: i64, with_clause: bool) -> Result {
+        let passes =
+            [(Pass::Pointer, 0), (Pass::Value, 1), (Pass::Mapped, 2), (Pass::Snapshot, 1), (Pass::Temporary, 1)];
+        let (name, action, flags) = (c"a".as_ptr(), Action::Copy, Parameter::DEREFERENCED);
+        let parameters =
+            passes.map(|(pass, capture)| Parameter { name, pass, action, flags, capture, offset: 0, size: 0 });
+        let variant: *const Variant = Box::leak(Box::new(Variant {
+            target: context.target,
+            parameters: parameters.as_ptr(),
+            parameter_count: parameters.len() as u64,
+            kernels: kernel(accumulate, 0),
+            kernel_count: 1,
+            image: std::ptr::null(),
+        }));
+        let captures = [self.pointer, self.value, self.sum].map(|address| Capture {
+            address: address as *mut u8,
+            size: 8,
+            section_offset: 0,
+        });
+        let items = [item(c"a[1:1]", Action::CopyIn, self.pointer, &[(1, 1, 1, true)])];
+        let directive = Directive { queue, ..directive(&items[..with_clause.into()]) };
+        run(context, &directive, &Region { variants: &variant, variant_count: 1 }, Captures(captures.as_ptr()))
+    }
+}
+
+#[test]
+fn every_kind_of_parameter_reaches_the_kernel_on_every_device() {
+    let cores = |target| Context::new(target, 0, Box::new(Cores { target }));
+    for context in [context(), cores(Target::Multicore), cores(Target::Host)] {
+        let program = Program::new();
+        program.run(&context, gangway_abi::ASYNC_SYNC, true).unwrap();
+        assert_eq!(get(program.sum, 0), 121);
+        assert_eq!(lock(&context.table).mappings().count(), 0);
+    }
+}
+
+#[test]
+fn a_queued_region_keeps_its_values_and_memory_until_the_wait() {
+    let (context, program) = (context(), Program::new());
+    program.run(&context, 5, true).unwrap();
+    set(program.value, 0, 0);
+    assert_eq!(get(program.sum, 0), 1);
+    context.device.finish(Queue::Async(5)).unwrap();
+    assert_eq!(get(program.sum, 0), 121);
+    context.shut_down().unwrap();
+    assert_eq!(context.device.memory().unwrap(), (MEMORY, MEMORY));
+}
+
+#[test]
+fn a_fault_names_the_access_the_kernel_and_the_untranslated_pointer() {
+    let result = Program::new().run(&context(), gangway_abi::ASYNC_SYNC, false);
+    assert_fails(result, &["host memory", "at test.c:3", "kernel at test.c:2", "the pointer a"]);
+}

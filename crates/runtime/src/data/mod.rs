@@ -1,0 +1,15 @@
+//! The device data environment (sections 2.6 and 2.7).
+
+mod actions;
+pub mod declared;
+pub mod directives;
+mod problems;
+mod section;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use actions::{Count, Session};
+pub use problems::absent;
+pub use section::{Clauses, Piece, Pointer};
+pub use table::{Mapping, Table};

@@ -1,0 +1,63 @@
+//! The wording of errors about present data.
+
+use gangway_abi::Action;
+
+use super::{Mapping, Piece, Table};
+use crate::error::Error;
+
+const MOST_SHOWN: usize = 8;
+
+fn clause(action: Action) -> &'static str {
+    match action {
+        Action::Copy => "COPY",
+        Action::CopyIn => "COPYIN",
+        Action::CopyOut => "COPYOUT",
+        Action::Create => "CREATE",
+        Action::Present => "PRESENT",
+        Action::NoCreate => "NO_CREATE",
+        Action::Delete => "DELETE",
+        Action::Attach => "ATTACH",
+        Action::Detach => "DETACH",
+        Action::UpdateDevice => "UPDATE DEVICE",
+        Action::UpdateSelf => "UPDATE SELF",
+        Action::UseDevice => "USE_DEVICE",
+    }
+}
+
+/// Some or all of a piece is not on the device. Scripts match the first line, which names the variable without its
+/// bounds and numbers devices from one.
+pub fn absent(table: &Table, device_number: usize, piece: &Piece) -> Error {
+    let (name, span) = (piece.name.to_string(), piece.span);
+    let variable = if name.ends_with(']') { without_bounds(&name) } else { &name };
+    let is_partial = table.overlapping(span).next().is_some();
+    let problem =
+        if is_partial && piece.action != Action::Present { "is only partly present" } else { "was not found" };
+    let mut error = Error::new(format!(
+        "data in {} clause {problem} on device {}: name={variable} host:{:#x}",
+        clause(piece.action),
+        device_number + 1,
+        span.start
+    ));
+    if !is_partial {
+        return error.note(format!("{name} ({span}) is not present")).fix(format!(
+            "put it on the device first, with a data region or `enter data copyin({name})`, on this same device"
+        ));
+    }
+    error = error.note(format!("{name} ({span}) is partly present"));
+    for Mapping { name, host, place, structured, dynamic, .. } in table.overlapping(span).take(MOST_SHOWN) {
+        error = error.note(format!(
+            "it overlaps {name} ({host}), mapped {place}, with structured count {structured} and dynamic count {dynamic}"
+        ));
+    }
+    error.fix("make the first mapping cover all that is used later, or remove it before this one")
+}
+
+/// `s[1].a[0:n][0:m]` becomes `s[1].a`.
+fn without_bounds(name: &str) -> &str {
+    let mut depth = 0;
+    let last = name.char_indices().rev().find(|&(_, character)| {
+        depth += i32::from(character == ']') - i32::from(character == '[');
+        depth == 0 && character != '['
+    });
+    last.map_or(name, |(index, character)| &name[..index + character.len_utf8()])
+}

@@ -1,0 +1,149 @@
+//! A directive's items, broken into the pieces that are mapped and the pointers that are attached.
+
+use gangway_abi::{Action, Dimension, Directive, Item};
+use smallvec::SmallVec;
+
+use crate::error::{Error, Result};
+use crate::host::{self, POINTER_SIZE, Span};
+use crate::records::{self, Text};
+
+/// Elements at regular steps in one host object. It owns all it needs, so it can outlast its directive.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub name: Text,
+    pub action: Action,
+    pub flags: u64,
+    /// From the lowest element to the highest. Never empty.
+    pub span: Span,
+    /// Where the element with all indices zero is, or would be.
+    pub origin: usize,
+    /// The bytes in each unbroken run.
+    run: usize,
+    /// How the runs repeat: a count and a step for each dimension that leaves gaps, innermost first.
+    repeats: SmallVec<[(usize, usize); 2]>,
+}
+
+/// A pointer in host memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Pointer {
+    pub address: usize,
+    /// Bytes from its target to the section that was named through it.
+    pub section_offset: i64,
+}
+
+/// Sized so that usual directives need no heap.
+#[derive(Clone, Debug, Default)]
+pub struct Clauses {
+    pub pieces: SmallVec<[Piece; 16]>,
+    pub pointers: SmallVec<[Pointer; 16]>,
+}
+
+impl Piece {
+    pub fn contiguous(name: Text, action: Action, span: Span) -> Piece {
+        Piece { name, action, flags: 0, span, origin: span.start, run: span.size(), repeats: SmallVec::new() }
+    }
+
+    /// `None` if it doesn't fit in memory. No dimension is empty, and none but the first is indirect.
+    fn strided(item: &Item, origin: usize, dimensions: &[Dimension], size: usize) -> Option<Piece> {
+        let (mut start, mut extent, mut run, mut repeats) = (origin, size, size, SmallVec::new());
+        for dimension in dimensions.iter().rev() {
+            let lowest =
+                if dimension.stride < 0 { dimension.lower.checked_add(dimension.length - 1)? } else { dimension.lower };
+            start = start.checked_add_signed(lowest.checked_mul(dimension.stride)? as isize)?;
+            let (count, step) = (dimension.length as usize, dimension.stride.unsigned_abs() as usize);
+            extent = extent.checked_add((count - 1).checked_mul(step)?)?;
+            if repeats.is_empty() && step == run {
+                run = extent;
+            } else if count > 1 {
+                repeats.push((count, step));
+            }
+        }
+        let span = Span { start, end: start.checked_add(extent)? };
+        Some(Piece {
+            name: Text::of_record(item.name),
+            action: item.action,
+            flags: item.flags,
+            span,
+            origin,
+            run,
+            repeats,
+        })
+    }
+
+    /// Visits the bytes of the elements, and none of those between them.
+    pub fn for_each_run(&self, visit: &mut dyn FnMut(Span) -> Result) -> Result {
+        fn walk(first: Span, repeats: &[(usize, usize)], visit: &mut dyn FnMut(Span) -> Result) -> Result {
+            let Some((&(count, step), inner)) = repeats.split_last() else { return visit(first) };
+            (0..count).try_for_each(|index| walk(Span::new(first.start + index * step, first.size()), inner, visit))
+        }
+        walk(Span::new(self.span.start, self.run), &self.repeats, visit)
+    }
+
+    pub fn creates(&self) -> bool {
+        matches!(self.action, Action::Copy | Action::CopyIn | Action::CopyOut | Action::Create)
+    }
+
+    pub fn copies_in(&self) -> bool {
+        matches!(self.action, Action::Copy | Action::CopyIn)
+    }
+
+    pub fn copies_out(&self) -> bool {
+        matches!(self.action, Action::Copy | Action::CopyOut) && self.flags & Item::CONSTANT == 0
+    }
+}
+
+impl Clauses {
+    pub fn add_items(&mut self, directive: &Directive) -> Result {
+        records::items(directive).iter().try_for_each(|item| self.add_item(item))
+    }
+
+    /// Empty sections and null pointers add nothing.
+    fn add_item(&mut self, item: &Item) -> Result {
+        let (address, dimensions) = (item.address as usize, records::dimensions(item));
+        if let Some(Dimension { length, .. }) = dimensions.iter().find(|dimension| dimension.length < 0) {
+            return Err(Error::new(format!("the section {} has the length {length}", Text::of_record(item.name)))
+                .fix("a section is written [start:length], and its length can't be negative"));
+        }
+        if address == 0 {
+            return Ok(());
+        }
+        if matches!(item.action, Action::Attach | Action::Detach) {
+            self.pointers.push(Pointer { address, section_offset: 0 });
+        } else if item.size != 0 && dimensions.iter().all(|dimension| dimension.length != 0) {
+            self.add_level(item, address, dimensions)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the dimensions up to the next indirect one, and then the row that each pointer there leads to.
+    fn add_level(&mut self, item: &Item, address: usize, dimensions: &[Dimension]) -> Result {
+        let indirect = dimensions.first().is_some_and(|dimension| dimension.indirect != 0);
+        let origin = if indirect { host::load_pointer(address) } else { address };
+        if origin == 0 {
+            return Ok(());
+        }
+        let next = (1..dimensions.len()).find(|&index| dimensions[index].indirect != 0);
+        let (level, rows) = dimensions.split_at(next.unwrap_or(dimensions.len()));
+        let size = if rows.is_empty() { item.size as usize } else { POINTER_SIZE };
+        let mut piece = Piece::strided(item, origin, level, size).ok_or_else(|| {
+            Error::new(format!("the bounds of {} are outside all memory", Text::of_record(item.name)))
+        })?;
+        if indirect {
+            self.pointers.push(Pointer { address, section_offset: piece.span.start.wrapping_sub(origin) as i64 });
+        }
+        if !rows.is_empty() {
+            piece.for_each_run(&mut |run| {
+                (run.start..run.end).step_by(POINTER_SIZE).try_for_each(|pointer| self.add_level(item, pointer, rows))
+            })?;
+            // The clause is about the rows. The pointers only lead there, and are never copied back or updated.
+            if matches!(item.action, Action::UpdateDevice | Action::UpdateSelf) {
+                return Ok(());
+            }
+            if piece.creates() {
+                piece.action = Action::CopyIn;
+            }
+        }
+        self.pieces.push(piece);
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! The present table: which host memory has a copy on a device, and where.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use smallvec::SmallVec;
+
+use crate::host::Span;
+use crate::records::{Place, Text};
+
+#[derive(Debug)]
+pub struct Mapping {
+    pub host: Span,
+    pub device: usize,
+    /// The two reference counters (section 2.6.7).
+    pub structured: u64,
+    pub dynamic: u64,
+    /// The device memory is the program's, from `acc_map_data`, so only `acc_unmap_data` ends the mapping.
+    pub borrowed: bool,
+    /// The pointers in it that are attached, by host address (section 2.6.8).
+    pub attached: BTreeMap<usize, Attachment>,
+    /// The origins of its sections, where those lie outside it.
+    pub origins: SmallVec<[usize; 1]>,
+    pub name: Text,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Attachment {
+    pub count: u64,
+    /// The value of the device's pointer.
+    pub target: usize,
+}
+
+impl Mapping {
+    pub fn new(host: Span, device: usize, name: Text, place: Place) -> Mapping {
+        let (attached, origins) = Default::default();
+        Mapping { host, device, structured: 0, dynamic: 0, borrowed: false, attached, origins, name, place }
+    }
+
+    /// The address may lie outside the mapping, as the origin of a section does.
+    pub fn translate(&self, host: usize) -> usize {
+        self.device.wrapping_add(host.wrapping_sub(self.host.start))
+    }
+
+    /// Only while a directive is creating or removing it does a mapping have no holder.
+    pub fn is_held(&self) -> bool {
+        self.structured > 0 || self.dynamic > 0 || self.borrowed
+    }
+}
+
+/// No two mappings overlap on the host.
+#[derive(Debug, Default)]
+pub struct Table {
+    by_host: BTreeMap<usize, Mapping>,
+    /// Each paired with the host start of its mapping.
+    device_starts: BTreeSet<(usize, usize)>,
+    origins: BTreeSet<(usize, usize)>,
+}
+
+impl Table {
+    pub fn insert(&mut self, mapping: Mapping) {
+        let start = mapping.host.start;
+        self.device_starts.insert((mapping.device, start));
+        self.origins.extend(mapping.origins.iter().map(|&origin| (origin, start)));
+        self.by_host.insert(start, mapping);
+    }
+
+    pub fn remove(&mut self, start: usize) -> Option<Mapping> {
+        let mapping = self.by_host.remove(&start)?;
+        self.device_starts.remove(&(mapping.device, start));
+        for &origin in &mapping.origins {
+            self.origins.remove(&(origin, start));
+        }
+        Some(mapping)
+    }
+
+    pub fn mappings(&self) -> impl Iterator<Item = &Mapping> {
+        self.by_host.values()
+    }
+
+    /// The mapping that holds all of `span`.
+    pub fn find(&self, span: Span) -> Option<&Mapping> {
+        self.by_host.range(..=span.start).next_back().map(|(_, found)| found).filter(|found| found.host.contains(span))
+    }
+
+    pub fn find_mut(&mut self, span: Span) -> Option<&mut Mapping> {
+        let (_, found) = self.by_host.range_mut(..=span.start).next_back()?;
+        found.host.contains(span).then_some(found)
+    }
+
+    pub fn at(&self, address: usize) -> Option<&Mapping> {
+        self.find(Span::new(address, 1))
+    }
+
+    /// From the highest address down.
+    pub fn overlapping(&self, span: Span) -> impl Iterator<Item = &Mapping> {
+        self.by_host
+            .range(..span.end)
+            .rev()
+            .map(|(_, found)| found)
+            .take_while(move |found| found.host.end > span.start)
+    }
+
+    /// The device's value for a host pointer. It may point to the origin of the section that is `section_offset`
+    /// further on, into present data, to the origin of any section, or just past the end of present data.
+    pub fn translate(&self, pointer: usize, section_offset: i64) -> Option<usize> {
+        if pointer == 0 {
+            return None;
+        }
+        let by_origin = || self.by_host.get(&self.origins.range((pointer, 0)..=(pointer, usize::MAX)).next()?.1);
+        let mapping = self
+            .at(pointer.wrapping_add(section_offset as usize))
+            .or_else(|| self.at(pointer))
+            .or_else(by_origin)
+            .or_else(|| self.at(pointer - 1))?;
+        Some(mapping.translate(pointer))
+    }
+
+    pub fn host_address(&self, device: usize) -> Option<usize> {
+        let &(device_start, start) = self.device_starts.range(..=(device, usize::MAX)).next_back()?;
+        let offset = device - device_start;
+        (offset < self.by_host[&start].host.size()).then(|| start + offset)
+    }
+}

@@ -1,0 +1,159 @@
+//! The memory of an emulated device.
+//!
+//! Blocks are laid out with gaps, moving on through a range much larger than the capacity. So an access that
+//! strays from a block, or comes after its end of life, meets no other block.
+
+use std::collections::BTreeMap;
+
+use crate::device::ALIGNMENT;
+use crate::error::{Error, Result};
+use crate::host::{self, Span};
+use crate::records::Text;
+
+/// A NaN as a float or a double, and an address that no processor accepts.
+pub const POISON: u64 = 0xfff4_dead_fff4_dead;
+const LEAST_GAP: usize = 1 << 10;
+const MOST_GAP: usize = 1 << 20;
+
+pub struct Arena {
+    range: Span,
+    capacity: usize,
+    used: usize,
+    /// Where the search for room starts.
+    cursor: usize,
+    blocks: BTreeMap<usize, Block>,
+}
+
+#[derive(Clone, Copy)]
+struct Block {
+    span: Span,
+    name: Text,
+}
+
+fn gap(size: usize) -> usize {
+    size.clamp(LEAST_GAP, MOST_GAP)
+}
+
+/// Also covers the rest of the words at either end.
+pub fn poison(span: Span) {
+    let first = span.start - span.start % 8;
+    // SAFETY: callers own the whole words that the span touches.
+    unsafe { std::slice::from_raw_parts_mut(first as *mut u64, (span.end - first).div_ceil(8)) }.fill(POISON);
+}
+
+impl Arena {
+    pub fn new(capacity: usize) -> Result<Arena> {
+        let size = capacity.saturating_mul(4).max(1 << 30);
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: a new anonymous mapping disturbs nothing.
+        let start = unsafe { libc::mmap(std::ptr::null_mut(), size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+        if start == libc::MAP_FAILED {
+            let reason = std::io::Error::last_os_error();
+            return Err(Error::new(format!(
+                "could not reserve {size} bytes of addresses for a check device: {reason}"
+            ))
+            .fix("ask for a smaller device, as with GANGWAY_CHECK=memory=256M"));
+        }
+        let range = Span::new(start as usize, size);
+        Ok(Arena { range, capacity, used: 0, cursor: range.start + MOST_GAP, blocks: BTreeMap::new() })
+    }
+
+    pub fn memory(&self) -> (usize, usize) {
+        (self.capacity, self.capacity - self.used)
+    }
+
+    pub fn allocate(&mut self, size: usize, skew: usize, name: Text) -> Option<usize> {
+        if size > self.capacity - self.used {
+            return None;
+        }
+        let room = |from| self.find_room(from, size, skew);
+        let span = room(self.cursor).or_else(|| room(self.range.start + MOST_GAP))?;
+        poison(span);
+        self.blocks.insert(span.start, Block { span, name });
+        self.used += size;
+        self.cursor = span.end + gap(size);
+        Some(span.start)
+    }
+
+    fn find_room(&self, mut from: usize, size: usize, skew: usize) -> Option<Span> {
+        loop {
+            let span = Span::new((from + gap(size)).next_multiple_of(ALIGNMENT) + skew, size);
+            let end = span.end + gap(size);
+            if end > self.range.end {
+                return None;
+            }
+            match self.last_before(end) {
+                Some(block) if block.span.end > from => from = block.span.end,
+                _ => return Some(span),
+            }
+        }
+    }
+
+    fn last_before(&self, address: usize) -> Option<&Block> {
+        self.blocks.range(..address).next_back().map(|(_, block)| block)
+    }
+
+    fn first_from(&self, address: usize) -> Option<&Block> {
+        self.blocks.range(address..).next().map(|(_, block)| block)
+    }
+
+    pub fn free(&mut self, address: usize) -> Result {
+        let unknown = || Error::new(format!("{address:#x} is not the address of allocated device memory"));
+        let Block { span, .. } = self.blocks.remove(&address).ok_or_else(unknown)?;
+        self.used -= span.size();
+        let page = host::page_size();
+        let floor = |address: usize| address - address % page;
+        let below = self.last_before(address).map_or(self.range.start, |block| block.span.end);
+        let above = self.first_from(address).map_or(self.range.end, |block| block.span.start);
+        let start = floor(span.start).max(below.next_multiple_of(page));
+        let end = span.end.next_multiple_of(page).min(floor(above));
+        if start < end {
+            // SAFETY: these pages are ours, and no live block touches them.
+            unsafe { libc::madvise(start as *mut _, end - start, libc::MADV_DONTNEED) };
+        }
+        Ok(())
+    }
+
+    /// The live block that holds all of `span`.
+    pub fn block_around(&self, span: Span) -> Option<Span> {
+        self.last_before(span.start.saturating_add(1)).map(|block| block.span).filter(|block| block.contains(span))
+    }
+
+    /// Refuses a transfer outside live memory.
+    pub fn require(&self, span: Span) -> Result {
+        let outside = || Error::new(format!("a transfer uses {span} on the device, {}", self.describe(span)));
+        self.block_around(span).map(drop).ok_or_else(outside)
+    }
+
+    /// Says what `span`, which is not live memory, is instead.
+    pub fn describe(&self, span: Span) -> String {
+        if span.start < 1 << 16 {
+            return "through a null pointer".to_owned();
+        }
+        if span.start.abs_diff(POISON as usize) < 1 << 32 {
+            return "through a pointer in device memory that nothing has set".to_owned();
+        }
+        if !self.range.overlaps(span) {
+            return "which is host memory, or another device's".to_owned();
+        }
+        let after = self.last_before(span.start + 1).map(|block| match span.start.checked_sub(block.span.end) {
+            Some(distance) => (distance, "past the end", block),
+            None => (span.end - block.span.end, "over the end", block),
+        });
+        let before =
+            self.first_from(span.start + 1).map(|block| (block.span.start - span.start, "before the start", block));
+        match after.into_iter().chain(before).min_by_key(|&(distance, ..)| distance) {
+            Some((distance, side, Block { span, name })) if distance <= gap(span.size()).max(span.size()) => {
+                format!("which is {distance} bytes {side} of {name} ({span} on the device)")
+            }
+            _ => "which is device memory that has been freed, or is far outside any variable".to_owned(),
+        }
+    }
+}
+
+impl Drop for Arena {
+    fn drop(&mut self) {
+        // SAFETY: the range is the mapping that `new` made.
+        unsafe { libc::munmap(self.range.start as *mut _, self.range.size()) };
+    }
+}

@@ -1,0 +1,116 @@
+//! PTX made into functions that a GPU can launch, once for each GPU.
+
+use std::ffi::{c_int, c_void};
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::{AtomicPtr, AtomicU64};
+
+use gangway_abi::{Image, Kernel};
+
+use super::driver::{Handle, call, text_in};
+use super::{Gpu, LIMIT_STACK_SIZE};
+use crate::device::Code;
+use crate::error::{Error, Result};
+use crate::settings::settings;
+
+const JIT_ERROR_LOG_BUFFER: c_int = 5;
+const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: c_int = 6;
+const FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: c_int = 0;
+const FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: c_int = 3;
+/// What a thread gets beyond its known frames when the depth is unknown. The driver reserves it for every thread
+/// that can be resident, which on a large GPU comes to 2 GiB.
+const DEEP_STACK_BYTES: usize = 8 << 10;
+
+pub struct Function {
+    pub handle: Handle,
+    pub most_threads: u32,
+    /// The last occupancy query: the gang's threads in the high half, and the answer in the low.
+    occupancy: AtomicU64,
+}
+
+impl Gpu {
+    /// This GPU's part of a record's cache slot. A slot must always be used with the same `T`.
+    fn cached<T>(&self, slot: &AtomicPtr<c_void>, make: impl FnOnce() -> Result<T>) -> Result<&'static T> {
+        if slot.load(Acquire).is_null() {
+            let cells: Vec<OnceLock<Result<T>>> = (0..self.driver.device_count).map(|_| OnceLock::new()).collect();
+            let _ = slot.compare_exchange(std::ptr::null_mut(), cells.leak().as_mut_ptr().cast(), AcqRel, Acquire);
+        }
+        // SAFETY: the slot now points to one cell for each GPU, and they are never freed.
+        let cell = unsafe { &*slot.load(Acquire).cast::<OnceLock<Result<T>>>().add(self.number) };
+        cell.get_or_init(make).as_ref().map_err(Error::clone)
+    }
+
+    pub(super) fn function(&self, code: Code) -> Result<&'static Function> {
+        self.cached(&code.kernel.cache, || self.load_function(code))
+    }
+
+    fn load_function(&self, code: Code) -> Result<Function> {
+        self.bind()?;
+        let image = code.image.ok_or_else(|| Error::new("the kernel has no code for the GPU"))?;
+        let module = *self.cached(&image.cache, || self.load_module(image))?;
+        let mut handle = 0;
+        call!(self, cuModuleGetFunction(&mut handle, module, code.kernel.name))?;
+        let attribute = |attribute| {
+            let mut value = 0;
+            call!(self, cuFuncGetAttribute(&mut value, attribute, handle)).map(|()| value as u32)
+        };
+        if code.has(Kernel::DEEP_STACK) && settings().cuda_stack_bytes.is_none() {
+            self.raise_stack_limit(attribute(FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)? as usize + DEEP_STACK_BYTES)?;
+        }
+        Ok(Function { handle, most_threads: attribute(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?, occupancy: 0.into() })
+    }
+
+    fn load_module(&self, image: &Image) -> Result<Handle> {
+        let mut log = vec![0u8; 16 << 10];
+        let mut options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+        let mut values = [log.as_mut_ptr() as usize, log.len() - 1];
+        let mut module = 0;
+        match call!(
+            self,
+            cuModuleLoadDataEx(&mut module, image.ptx.cast(), 2, options.as_mut_ptr(), values.as_mut_ptr())
+        ) {
+            Ok(()) => Ok(module),
+            Err(error) => {
+                let (major, minor) = self.description.capability;
+                let (name, version) = (&self.description.name, &self.driver.version);
+                Err(text_in(&log)
+                    .lines()
+                    .fold(error, Error::note)
+                    .note(format!("while compiling kernels for {name}, with a driver for {version}"))
+                    .fix(format!(
+                        "if the code is too new for these, build with -gpu=cc{major}{minor} or update the driver"
+                    )))
+            }
+        }
+    }
+
+    fn raise_stack_limit(&self, bytes: usize) -> Result {
+        let mut limit = 0;
+        call!(self, cuCtxGetLimit(&mut limit, LIMIT_STACK_SIZE))?;
+        if limit >= bytes {
+            return Ok(());
+        }
+        call!(self, cuCtxSetLimit(LIMIT_STACK_SIZE, bytes)).map_err(|error| {
+            error
+                .note(format!("while reserving {bytes} bytes of stack for each thread"))
+                .fix("set NV_ACC_CUDA_STACKSIZE to a smaller size")
+        })
+    }
+
+    pub(super) fn gangs_per_multiprocessor(&self, code: Code, threads: u32) -> Result<u32> {
+        let function = self.function(code)?;
+        let last = function.occupancy.load(Relaxed);
+        if last >> 32 == u64::from(threads) {
+            return Ok(last as u32);
+        }
+        let (mut gangs, shared) = (0, code.kernel.shared_bytes as usize);
+        self.bind()?;
+        call!(
+            self,
+            cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut gangs, function.handle, threads as c_int, shared)
+        )?;
+        let gangs = gangs.max(1) as u32;
+        function.occupancy.store(u64::from(threads) << 32 | u64::from(gangs), Relaxed);
+        Ok(gangs)
+    }
+}

@@ -1,0 +1,215 @@
+//! NVIDIA's driver library, loaded when first needed.
+
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::sync::OnceLock;
+
+use libloading::Library;
+
+use crate::error::{Error, Result};
+
+/// A context, stream, event, module or function. The driver's handles may be used from any thread.
+pub type Handle = usize;
+
+/// A `CUresult`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+#[must_use]
+pub struct Status(c_uint);
+
+impl Status {
+    pub const SUCCESS: Status = Status(0);
+    pub const OUT_OF_MEMORY: Status = Status(2);
+    const DEINITIALIZED: Status = Status(4);
+    const NO_DEVICE: Status = Status(100);
+    pub const NOT_READY: Status = Status(600);
+
+    /// Whether a kernel caused it. Every later call in the context then fails in the same way.
+    pub fn is_fault(self) -> bool {
+        matches!(self.0, 700 | 702 | 710 | 714..=719)
+    }
+}
+
+const MULTIPROCESSOR_COUNT: c_int = 16;
+const COMPUTE_CAPABILITY_MAJOR: c_int = 75;
+const COMPUTE_CAPABILITY_MINOR: c_int = 76;
+
+macro_rules! functions {
+    ($($name:ident($($parameter:ty),*);)*) => {
+        #[allow(non_snake_case)]
+        pub struct Functions {
+            $(pub $name: unsafe extern "C" fn($($parameter),*) -> Status,)*
+            _library: Library,
+        }
+
+        impl Functions {
+            fn find(library: Library) -> std::result::Result<Functions, String> {
+                let too_old = |name| format!("the NVIDIA driver is too old: it has no {name}");
+                Ok(Functions {
+                    // SAFETY: the types are those of `cuda.h`, and the library is kept with the pointers.
+                    $($name: *unsafe { library.get(stringify!($name)) }.map_err(|_| too_old(stringify!($name)))?,)*
+                    _library: library,
+                })
+            }
+        }
+    };
+}
+
+functions! {
+    cuInit(c_uint);
+    cuDriverGetVersion(*mut c_int);
+    cuGetErrorName(Status, *mut *const c_char);
+    cuGetErrorString(Status, *mut *const c_char);
+    cuDeviceGetCount(*mut c_int);
+    cuDeviceGet(*mut c_int, c_int);
+    cuDeviceGetName(*mut c_char, c_int, c_int);
+    cuDeviceGetAttribute(*mut c_int, c_int, c_int);
+    cuDeviceTotalMem_v2(*mut usize, c_int);
+    cuDevicePrimaryCtxRetain(*mut Handle, c_int);
+    cuCtxGetCurrent(*mut Handle);
+    cuCtxSetCurrent(Handle);
+    cuCtxGetLimit(*mut usize, c_int);
+    cuCtxSetLimit(c_int, usize);
+    cuMemGetInfo_v2(*mut usize, *mut usize);
+    cuMemAlloc_v2(*mut usize, usize);
+    cuMemFree_v2(usize);
+    cuPointerGetAttribute(*mut c_void, c_int, usize);
+    cuMemcpyHtoDAsync_v2(usize, *const c_void, usize, Handle);
+    cuMemcpyDtoHAsync_v2(*mut c_void, usize, usize, Handle);
+    cuMemcpyDtoDAsync_v2(usize, usize, usize, Handle);
+    cuMemsetD8Async(usize, u8, usize, Handle);
+    cuStreamCreate(*mut Handle, c_uint);
+    cuStreamQuery(Handle);
+    cuStreamSynchronize(Handle);
+    cuStreamWaitEvent(Handle, Handle, c_uint);
+    cuEventCreate(*mut Handle, c_uint);
+    cuEventRecord(Handle, Handle);
+    cuEventQuery(Handle);
+    cuEventSynchronize(Handle);
+    cuModuleLoadDataEx(*mut Handle, *const c_void, c_uint, *mut c_int, *mut usize);
+    cuModuleGetFunction(*mut Handle, Handle, *const c_char);
+    cuFuncGetAttribute(*mut c_int, c_int, Handle);
+    cuOccupancyMaxActiveBlocksPerMultiprocessor(*mut c_int, Handle, c_int, usize);
+    cuLaunchKernel(Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut usize, *mut usize);
+}
+
+/// Calls the driver and gives its [`Status`]. Every pointer passed must be valid as `cuda.h` asks.
+macro_rules! status {
+    ($owner:expr, $name:ident($($argument:expr),*)) => {{
+        let function = $owner.functions().$name;
+        // SAFETY: callers pass live handles, references to locals, and ranges that the program named.
+        unsafe { function($($argument),*) }
+    }};
+}
+
+/// As [`status`], with a failure made into an error by the `check` method of the driver or the GPU.
+macro_rules! call {
+    ($owner:expr, $name:ident($($argument:expr),*)) => {
+        $owner.check($crate::device::cuda::driver::status!($owner, $name($($argument),*)), stringify!($name))
+    };
+}
+
+pub(super) use {call, status};
+
+pub struct Driver {
+    functions: Functions,
+    pub device_count: usize,
+    /// The newest CUDA that it supports, such as "CUDA 12.4".
+    pub version: String,
+}
+
+pub struct Description {
+    pub device: c_int,
+    pub name: String,
+    pub memory: usize,
+    pub capability: (c_int, c_int),
+    pub multiprocessors: u32,
+}
+
+/// The driver if it has a GPU to offer, else the reason.
+pub fn driver() -> std::result::Result<&'static Driver, &'static str> {
+    static DRIVER: OnceLock<std::result::Result<Driver, String>> = OnceLock::new();
+    DRIVER.get_or_init(Driver::load).as_ref().map_err(String::as_str)
+}
+
+impl Driver {
+    fn load() -> std::result::Result<Driver, String> {
+        // SAFETY: the library's initialisers have no preconditions.
+        let library = unsafe { Library::new("libcuda.so.1") }
+            .map_err(|_| "the NVIDIA driver's libcuda.so.1 could not be loaded".to_owned())?;
+        // A driver that has been asked to start may have threads running, so it must never be unloaded.
+        let mut driver = std::mem::ManuallyDrop::new(Driver {
+            functions: Functions::find(library)?,
+            device_count: 0,
+            version: String::new(),
+        });
+        let (mut count, mut version) = (0, 0);
+        let mut status = status!(driver, cuInit(0));
+        if status == Status::SUCCESS {
+            status = status!(driver, cuDeviceGetCount(&mut count));
+        }
+        if status == Status::SUCCESS {
+            status = status!(driver, cuDriverGetVersion(&mut version));
+        }
+        match status {
+            Status::SUCCESS if count > 0 => {
+                driver.device_count = count as usize;
+                driver.version = format!("CUDA {}.{}", version / 1000, version % 1000 / 10);
+                Ok(std::mem::ManuallyDrop::into_inner(driver))
+            }
+            Status::SUCCESS | Status::NO_DEVICE => Err(match std::env::var("CUDA_VISIBLE_DEVICES") {
+                Ok(visible) => format!("the NVIDIA driver finds no GPU with CUDA_VISIBLE_DEVICES={visible}"),
+                Err(_) => "the NVIDIA driver finds no GPU".to_owned(),
+            }),
+            _ => Err(format!("the NVIDIA driver failed to start: {}", driver.explain(status))),
+        }
+    }
+
+    pub fn functions(&self) -> &Functions {
+        &self.functions
+    }
+
+    /// The driver may shut down before the destructors of static objects run their last directives. Their data has
+    /// gone with it, so those do nothing.
+    pub fn check(&self, status: Status, function: &str) -> Result {
+        match status {
+            Status::SUCCESS | Status::DEINITIALIZED => Ok(()),
+            _ => Err(Error::new(format!("the NVIDIA driver's {function} failed: {}", self.explain(status)))),
+        }
+    }
+
+    pub fn explain(&self, status: Status) -> String {
+        let (mut name, mut meaning) = (std::ptr::null(), std::ptr::null());
+        let _ = status!(self, cuGetErrorName(status, &mut name));
+        let _ = status!(self, cuGetErrorString(status, &mut meaning));
+        if name.is_null() || meaning.is_null() {
+            return format!("error {}", status.0);
+        }
+        // SAFETY: the driver gave two static strings.
+        let (name, meaning) = unsafe { (CStr::from_ptr(name), CStr::from_ptr(meaning)) };
+        format!("{} ({}, error {})", meaning.to_string_lossy(), name.to_string_lossy(), status.0)
+    }
+
+    /// Needs no context, so it costs the GPU nothing.
+    pub fn describe(&self, number: usize) -> Result<Description> {
+        let (mut device, mut memory, mut name) = (0, 0, [0u8; 256]);
+        call!(self, cuDeviceGet(&mut device, number as c_int))?;
+        call!(self, cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as c_int - 1, device))?;
+        call!(self, cuDeviceTotalMem_v2(&mut memory, device))?;
+        let attribute = |attribute| {
+            let mut value = 0;
+            call!(self, cuDeviceGetAttribute(&mut value, attribute, device)).map(|()| value)
+        };
+        Ok(Description {
+            device,
+            name: text_in(&name),
+            memory,
+            capability: (attribute(COMPUTE_CAPABILITY_MAJOR)?, attribute(COMPUTE_CAPABILITY_MINOR)?),
+            multiprocessors: attribute(MULTIPROCESSOR_COUNT)? as u32,
+        })
+    }
+}
+
+/// The C string that the driver wrote in a buffer.
+pub fn text_in(buffer: &[u8]) -> String {
+    CStr::from_bytes_until_nul(buffer).unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,141 @@
+//! The stream behind each queue, and what may still be running on it.
+
+use std::collections::BTreeMap;
+use std::ffi::c_uint;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use smallvec::SmallVec;
+
+use super::Gpu;
+use super::driver::{Handle, call};
+use crate::device::{Launch, blame};
+use crate::error::{Error, Result};
+use crate::lock;
+use crate::queue::Queue;
+use crate::records::{Place, Text};
+
+const STREAM_DEFAULT: c_uint = 0;
+const STREAM_NON_BLOCKING: c_uint = 1;
+const EVENT_DISABLE_TIMING: c_uint = 2;
+const MOST_SUSPECTS: usize = 8;
+
+#[derive(Default)]
+pub struct Streams(Mutex<BTreeMap<Queue, &'static Stream>>);
+
+pub struct Stream {
+    pub queue: Queue,
+    pub handle: Handle,
+    /// For other streams to wait on.
+    pub event: Handle,
+    submitted: AtomicU64,
+    /// How much of what was submitted is known to be done.
+    finished: AtomicU64,
+    /// The program has the handle, and may add work that we don't count.
+    lent: AtomicBool,
+    /// The different kernels launched since the stream was last seen idle.
+    suspects: Mutex<Vec<Suspect>>,
+}
+
+struct Suspect {
+    kernel: Place,
+    untranslated: SmallVec<[Text; 8]>,
+}
+
+impl Gpu {
+    /// The queue's stream, with this thread ready to use it.
+    pub(super) fn stream(&self, queue: Queue) -> Result<&'static Stream> {
+        self.bind()?;
+        if let Some(stream) = lock(&self.streams.0).get(&queue) {
+            return Ok(stream);
+        }
+        // Synchronous work stays in order with CUDA's default stream, where libraries called under `host_data` put
+        // theirs. The lock is not held here, because reporting a fault takes it.
+        let flags = if queue == Queue::Sync { STREAM_DEFAULT } else { STREAM_NON_BLOCKING };
+        let mut handle = 0;
+        call!(self, cuStreamCreate(&mut handle, flags))?;
+        let stream = Stream {
+            queue,
+            handle,
+            event: self.new_event()?,
+            submitted: 0.into(),
+            finished: 0.into(),
+            lent: false.into(),
+            suspects: Mutex::new(Vec::with_capacity(MOST_SUSPECTS)),
+        };
+        Ok(lock(&self.streams.0).entry(queue).or_insert_with(|| Box::leak(Box::new(stream))))
+    }
+
+    pub(super) fn new_event(&self) -> Result<Handle> {
+        let mut event = 0;
+        call!(self, cuEventCreate(&mut event, EVENT_DISABLE_TIMING)).map(|()| event)
+    }
+}
+
+impl Streams {
+    pub fn if_busy(&self, queue: Queue) -> Option<&'static Stream> {
+        lock(&self.0).get(&queue).copied().filter(|stream| stream.is_busy())
+    }
+
+    pub fn busy(&self) -> SmallVec<[&'static Stream; 8]> {
+        lock(&self.0).values().copied().filter(|stream| stream.is_busy()).collect()
+    }
+
+    /// Names the kernels that may have caused a fault.
+    pub fn blame(&self, mut error: Error) -> Error {
+        let streams = self.busy();
+        if streams.iter().map(|stream| lock(&stream.suspects).len()).sum::<usize>() > 1 {
+            error = error.note("several kernels were under way, so it may be in any one of these:");
+        }
+        for stream in streams {
+            for suspect in lock(&stream.suspects).iter() {
+                error = blame(error, suspect.kernel, &suspect.untranslated);
+            }
+        }
+        error
+    }
+}
+
+impl Stream {
+    fn is_busy(&self) -> bool {
+        self.finished.load(Acquire) < self.submitted.load(Acquire) || self.lent.load(Acquire)
+    }
+
+    /// Work is counted once it is on the stream, so that another thread's [`Stream::drain`] can't pass it off as done.
+    pub fn submit(&self, enqueue: impl FnOnce(Handle) -> Result) -> Result {
+        enqueue(self.handle)?;
+        self.submitted.fetch_add(1, AcqRel);
+        Ok(())
+    }
+
+    pub fn drain(&self, synchronise: impl FnOnce(Handle) -> Result) -> Result {
+        let submitted = self.submitted.load(Acquire);
+        synchronise(self.handle)?;
+        self.finished.fetch_max(submitted, AcqRel);
+        let mut suspects = lock(&self.suspects);
+        if self.submitted.load(Acquire) == submitted {
+            suspects.clear();
+        }
+        Ok(())
+    }
+
+    pub fn lend(&self) -> Handle {
+        self.lent.store(true, Release);
+        self.handle
+    }
+
+    /// When the list is full, the oldest kernel with no untranslated pointer makes room.
+    pub fn remember(&self, &Launch { code, untranslated, .. }: &Launch) {
+        let kernel = code.place();
+        let mut suspects = lock(&self.suspects);
+        if suspects.iter().any(|suspect| suspect.kernel == kernel && *suspect.untranslated == *untranslated) {
+            return;
+        }
+        if suspects.len() == MOST_SUSPECTS {
+            let least = suspects.iter().position(|suspect| suspect.untranslated.is_empty());
+            suspects.remove(least.unwrap_or(0));
+        }
+        suspects.push(Suspect { kernel, untranslated: untranslated.into() });
+    }
+}

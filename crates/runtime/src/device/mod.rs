@@ -1,0 +1,151 @@
+//! What the rest of the runtime asks of a device.
+
+pub mod check;
+pub mod cuda;
+pub mod shared;
+
+use gangway_abi::{Image, Kernel, MOST_THREADS, Target};
+
+use crate::error::{Error, Result};
+use crate::host::Span;
+use crate::queue::Queue;
+use crate::records::{Place, Text};
+use crate::settings::settings;
+
+/// What allocations are aligned to, before their skew.
+pub const ALIGNMENT: usize = 256;
+
+/// Work on a queue is done in order, at some time up to when that queue is finished.
+pub trait Device: Send + Sync {
+    /// Returns an address that is `skew` past an aligned one, or `None` if the memory is used up. Only devices with
+    /// memory of their own are given a skew.
+    fn allocate(&self, size: usize, skew: usize, name: Text) -> Result<Option<usize>>;
+    /// The memory stays valid for the work that `users` have queued so far.
+    fn free(&self, address: usize, users: Users) -> Result;
+    /// Gives back memory that is being kept for reuse.
+    fn trim(&self) -> Result {
+        Ok(())
+    }
+    /// The size of the memory, and how much of it is free.
+    fn memory(&self) -> Result<(usize, usize)>;
+    /// Whether the address is in, or just past, memory from [`Device::allocate`].
+    fn owns(&self, address: usize) -> bool;
+    /// Whether kernels can use the address, whoever allocated it.
+    fn can_reach(&self, address: usize) -> bool {
+        self.owns(address)
+    }
+
+    /// Ordinary host memory has been read when this returns; memory that the program pinned may be read later.
+    fn upload(&self, device: usize, host: Span, queue: Queue) -> Result;
+    fn download(&self, host: Span, device: usize, queue: Queue) -> Result;
+    fn copy(&self, to: usize, from: Span, queue: Queue) -> Result;
+    fn zero(&self, span: Span, queue: Queue) -> Result;
+
+    /// The largest gang that can run this code.
+    fn most_threads(&self, _code: Code) -> Result<u32> {
+        Ok(MOST_THREADS)
+    }
+    /// How many gangs of this size can run at once.
+    fn resident_gangs(&self, code: Code, threads: u32) -> Result<u32>;
+    fn launch(&self, launch: &Launch, queue: Queue) -> Result;
+
+    /// The queues that may have unfinished work.
+    fn busy_queues(&self) -> Vec<Queue>;
+    /// Makes later work on `queue` wait for what is now on `other`. Both are asynchronous.
+    fn join(&self, queue: Queue, other: Queue) -> Result;
+    fn is_finished(&self, queue: Queue) -> Result<bool>;
+    fn finish(&self, queue: Queue) -> Result;
+    fn finish_at_exit(&self) -> Result {
+        self.busy_queues().into_iter().try_for_each(|queue| self.finish(queue))
+    }
+    /// The CUDA stream behind a queue, or null.
+    fn cuda_stream(&self, _queue: Queue) -> Result<usize> {
+        Ok(0)
+    }
+}
+
+/// The queues whose work may use some memory.
+#[derive(Clone, Copy, Debug)]
+pub enum Users {
+    Any,
+    Only(Queue),
+}
+
+impl Users {
+    fn include(self, queue: Queue) -> bool {
+        match self {
+            Users::Any => true,
+            Users::Only(only) => only == queue,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Code {
+    pub kernel: &'static Kernel,
+    pub image: Option<&'static Image>,
+}
+
+// SAFETY: both records, and all that they point to, are static and constant but for their atomic cache slots.
+unsafe impl Send for Code {}
+
+impl Code {
+    pub fn place(self) -> Place {
+        Place::of(self.kernel.site)
+    }
+
+    pub fn has(self, flag: u64) -> bool {
+        self.kernel.flags & flag != 0
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    pub gangs: u32,
+    pub workers: u32,
+    pub lanes: u32,
+}
+
+impl Shape {
+    /// The threads of one gang.
+    pub fn threads(self) -> u32 {
+        self.workers * self.lanes
+    }
+}
+
+pub struct Launch<'a> {
+    pub code: Code,
+    pub shape: Shape,
+    pub words: &'a [u64],
+    /// The pointers that the kernel may follow, but which lead to no device memory that we know.
+    pub untranslated: &'a [Text],
+}
+
+/// Adds to a fault what is known about a kernel that may have caused it.
+fn blame(error: Error, kernel: Place, untranslated: &[Text]) -> Error {
+    untranslated.iter().fold(error.note(format!("in the kernel {kernel}")), |error, name| {
+        error
+            .note(format!("that kernel uses the pointer {name}, which points to no data that is present"))
+            .fix(format!("name its data in a clause, such as copy({name}[0:n])"))
+    })
+}
+
+pub fn shares_memory(target: Target) -> bool {
+    matches!(target, Target::Host | Target::Multicore)
+}
+
+pub fn count(target: Target) -> usize {
+    match target {
+        Target::Host | Target::Multicore => 1,
+        Target::Gpu => cuda::driver().map_or(0, |driver| driver.device_count),
+        Target::Check => check::DEVICES,
+    }
+}
+
+pub fn open(target: Target, number: usize) -> Result<Box<dyn Device>> {
+    Ok(match target {
+        Target::Host | Target::Multicore => Box::new(shared::Cores { target }),
+        Target::Gpu => Box::new(cuda::Gpu::open(number)?),
+        Target::Check => Box::new(check::Emulator::new(settings().check)?),
+    })
+}

@@ -1,0 +1,124 @@
+//! The host as a device: one core, or all of them. Queued work is done at once.
+
+mod pool;
+
+use std::cell::Cell;
+use std::sync::OnceLock;
+
+use gangway_abi::Target;
+
+use super::{Code, Device, Launch, Users};
+use crate::error::{Error, Result};
+use crate::host::{self, Span};
+use crate::queue::Queue;
+use crate::records::Text;
+use crate::settings::settings;
+
+pub struct Cores {
+    pub target: Target,
+}
+
+#[derive(Clone, Copy)]
+pub struct Gang {
+    pub target: Target,
+    pub index: u32,
+}
+
+thread_local! {
+    static RUNNING: Cell<Option<Gang>> = const { Cell::new(None) };
+}
+
+/// The gang that this thread is running.
+pub fn running() -> Option<Gang> {
+    RUNNING.get()
+}
+
+/// `ACC_NUM_CORES`, or as many as the affinity mask and the control group allow.
+pub fn cores() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES
+        .get_or_init(|| settings().cores.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)))
+}
+
+impl Cores {
+    /// A region inside a gang runs on that gang's thread, since the others are taken.
+    fn threads(&self) -> usize {
+        if self.target == Target::Multicore && running().is_none() { cores() } else { 1 }
+    }
+}
+
+impl Device for Cores {
+    fn allocate(&self, size: usize, _skew: usize, _name: Text) -> Result<Option<usize>> {
+        let mut address = std::ptr::null_mut();
+        // SAFETY: the alignment is a power of two, and the result has a place.
+        let status = unsafe { libc::posix_memalign(&mut address, 64, size) };
+        Ok((status == 0).then_some(address as usize))
+    }
+
+    fn free(&self, address: usize, _users: Users) -> Result {
+        // SAFETY: the address came from `allocate`, and no work is left to use it.
+        unsafe { libc::free(address as *mut _) };
+        Ok(())
+    }
+
+    fn memory(&self) -> Result<(usize, usize)> {
+        Ok(host::memory())
+    }
+
+    fn owns(&self, _address: usize) -> bool {
+        true
+    }
+
+    fn upload(&self, device: usize, host: Span, queue: Queue) -> Result {
+        self.copy(device, host, queue)
+    }
+
+    fn download(&self, host: Span, device: usize, queue: Queue) -> Result {
+        self.copy(host.start, Span::new(device, host.size()), queue)
+    }
+
+    fn copy(&self, to: usize, from: Span, _queue: Queue) -> Result {
+        host::copy(to, from.start, from.size());
+        Ok(())
+    }
+
+    fn zero(&self, span: Span, _queue: Queue) -> Result {
+        host::zero(span);
+        Ok(())
+    }
+
+    fn resident_gangs(&self, _code: Code, _threads: u32) -> Result<u32> {
+        Ok(self.threads() as u32)
+    }
+
+    fn launch(&self, &Launch { code, shape, words, .. }: &Launch, _queue: Queue) -> Result {
+        let entry = code.kernel.entry.ok_or_else(|| Error::new("the kernel has no code for the host"))?;
+        let gangs = shape.gangs as usize;
+        let threads = self.threads().min(gangs);
+        pool::run(threads, &|thread| {
+            let outer = running();
+            for index in (gangs * thread / threads) as u32..(gangs * (thread + 1) / threads) as u32 {
+                RUNNING.set(Some(Gang { target: self.target, index }));
+                // SAFETY: the words are those that this kernel's variant describes.
+                unsafe { entry(words.as_ptr(), index, shape.gangs) };
+            }
+            RUNNING.set(outer);
+        })
+    }
+
+    fn busy_queues(&self) -> Vec<Queue> {
+        Vec::new()
+    }
+
+    fn join(&self, _queue: Queue, _other: Queue) -> Result {
+        Ok(())
+    }
+
+    fn is_finished(&self, _queue: Queue) -> Result<bool> {
+        Ok(true)
+    }
+
+    fn finish(&self, _queue: Queue) -> Result {
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! The program's own memory, at addresses that it has passed in.
+
+use std::fmt;
+
+pub const POINTER_SIZE: usize = size_of::<usize>();
+
+/// The addresses from `start` up to `end`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub fn new(start: usize, size: usize) -> Span {
+        Span { start, end: start.saturating_add(size) }
+    }
+
+    pub fn size(self) -> usize {
+        self.end - self.start
+    }
+
+    pub fn contains(self, other: Span) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
+    pub fn overlaps(self, other: Span) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} bytes at {:#x}", self.size(), self.start)
+    }
+}
+
+pub fn load_pointer(address: usize) -> usize {
+    // SAFETY: the program named a pointer at this address. It may be in a packed struct.
+    unsafe { (address as *const usize).read_unaligned() }
+}
+
+pub fn read(span: Span) -> Vec<u8> {
+    let mut bytes = vec![0; span.size()];
+    copy(bytes.as_mut_ptr() as usize, span.start, span.size());
+    bytes
+}
+
+pub fn write(to: usize, bytes: &[u8]) {
+    copy(to, bytes.as_ptr() as usize, bytes.len());
+}
+
+pub fn copy(to: usize, from: usize, size: usize) {
+    // SAFETY: each range is one that the program named, or memory of ours. They may overlap.
+    unsafe { std::ptr::copy(from as *const u8, to as *mut u8, size) }
+}
+
+pub fn zero(span: Span) {
+    // SAFETY: the range is memory that we allocated for a device.
+    unsafe { std::ptr::write_bytes(span.start as *mut u8, 0, span.size()) }
+}
+
+/// The size of the machine's memory, and how much of it is free.
+pub fn memory() -> (usize, usize) {
+    // SAFETY: `sysconf` has no preconditions.
+    let bytes = |pages| unsafe { libc::sysconf(pages) }.max(0) as usize * page_size();
+    (bytes(libc::_SC_PHYS_PAGES), bytes(libc::_SC_AVPHYS_PAGES))
+}
+
+pub fn page_size() -> usize {
+    // SAFETY: `sysconf` has no preconditions.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}

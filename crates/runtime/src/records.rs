@@ -1,0 +1,119 @@
+//! Safe views of the records that compiled code passes, which the ABI promises are well formed.
+
+use std::ffi::{CStr, c_char};
+use std::fmt;
+
+use gangway_abi::{
+    Capture, Dimension, Directive, Extent, Image, Item, Kernel, Parameter, Region, Site, Target, Variant,
+};
+
+/// A static C string, measured only when it is printed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Text(usize);
+
+impl Text {
+    const NONE: Text = Text(0);
+
+    pub fn new(text: &'static CStr) -> Text {
+        Text::of_record(text.as_ptr())
+    }
+
+    /// `text` is a field of one of the ABI's records.
+    pub fn of_record(text: *const c_char) -> Text {
+        Text(text as usize)
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if *self == Text::NONE {
+            return f.write_str("?");
+        }
+        // SAFETY: the ABI's strings are static and end in a zero byte.
+        f.write_str(&unsafe { CStr::from_ptr(self.0 as *const c_char) }.to_string_lossy())
+    }
+}
+
+/// Where the program asked for something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Source { file: Text, function: Text, line: u64 },
+    Routine(&'static str),
+}
+
+impl Place {
+    /// `site` is a field of one of the ABI's records, or an argument of one of its calls.
+    pub fn of(site: *const Site) -> Place {
+        // SAFETY: sites are static.
+        match unsafe { site.as_ref() } {
+            Some(site) => Place::Source {
+                file: Text::of_record(site.file),
+                function: Text::of_record(site.function),
+                line: site.line,
+            },
+            None => Place::Source { file: Text::NONE, function: Text::NONE, line: 0 },
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Place::Source { file, function, line } => write!(f, "at {file}:{line} in {function}"),
+            Place::Routine(name) => write!(f, "in a call to {name}"),
+        }
+    }
+}
+
+/// Defines, for each array of a record, the function that returns it as a slice.
+macro_rules! arrays {
+    ($($field:ident, $count:ident: $record:ty => $element:ty;)*) => {$(
+        pub fn $field(record: &$record) -> &[$element] {
+            match record.$count {
+                0 => &[],
+                // SAFETY: a record's arrays have the lengths that it gives, and last as long as it does.
+                count => unsafe { std::slice::from_raw_parts(record.$field.cast(), count as usize) },
+            }
+        }
+    )*};
+}
+
+arrays! {
+    items, item_count: Directive => Item;
+    waits, wait_count: Directive => i64;
+    dimensions, rank: Item => Dimension;
+    variants, variant_count: Region => &'static Variant;
+    parameters, parameter_count: Variant => Parameter;
+    kernels, kernel_count: Variant => Kernel;
+    constants, constant_count: Image => Extent;
+}
+
+pub fn variant(region: &Region, target: Target) -> Option<&'static Variant> {
+    variants(region).iter().copied().find(|variant| variant.target == target)
+}
+
+pub fn image(variant: &Variant) -> Option<&'static Image> {
+    // SAFETY: an image is static, if there is one.
+    unsafe { variant.image.as_ref() }
+}
+
+/// The captures of one execution of a region.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Captures(pub *const Capture);
+
+impl Captures {
+    /// The variable that a parameter of that region stands for.
+    pub fn variable(self, parameter: &Parameter) -> Capture {
+        let capture = match parameter.capture {
+            Parameter::NO_CAPTURE => Capture { address: std::ptr::null_mut(), size: 0, section_offset: 0 },
+            // SAFETY: the host code passes every capture that the region's parameters name.
+            index => unsafe { *self.0.add(index as usize) },
+        };
+        Capture {
+            address: capture.address.wrapping_add(parameter.offset),
+            size: if parameter.size == 0 { capture.size } else { parameter.size },
+            section_offset: capture.section_offset,
+        }
+    }
+}

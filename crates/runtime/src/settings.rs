@@ -1,0 +1,108 @@
+//! The environment variables (chapter 4).
+
+use std::sync::OnceLock;
+
+use gangway_abi::Target;
+
+use crate::error::{Error, Result};
+
+#[derive(Debug, Default)]
+pub struct Settings {
+    pub target: Option<Target>,
+    pub device_number: usize,
+    pub cores: Option<usize>,
+    pub cuda_stack_bytes: Option<usize>,
+    pub cuda_heap_bytes: Option<usize>,
+    pub check: CheckSettings,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CheckSettings {
+    /// Run gangs and threads from last to first.
+    pub reverse: bool,
+    /// The size of each device's memory.
+    pub memory: Option<usize>,
+}
+
+/// The environment as it was when first needed. A bad value stops the program.
+pub fn settings() -> &'static Settings {
+    static SETTINGS: OnceLock<Settings> = OnceLock::new();
+    let variable = |name: &str| Some(std::env::var_os(name)?.to_string_lossy().into_owned());
+    SETTINGS.get_or_init(|| parse(&variable).unwrap_or_else(|error| error.stop()))
+}
+
+fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
+    fn read<T>(
+        variable: &dyn Fn(&str) -> Option<String>,
+        name: &str,
+        expected: &str,
+        parse: fn(&str) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let Some(value) = variable(name).filter(|value| !value.trim().is_empty()) else { return Ok(None) };
+        let invalid = || Error::new(format!("{name}={value} is not valid")).fix(format!("set it to {expected}"));
+        parse(&value.trim().to_ascii_lowercase()).map(Some).ok_or_else(invalid)
+    }
+    let nvidia_size = |name: &str| {
+        let sizes = ["NV_ACC_", "NVCOMPILER_ACC_", "PGI_ACC_"]
+            .map(|prefix| read(variable, &format!("{prefix}{name}"), "a size such as 65536 or 64MB", size));
+        sizes.into_iter().find_map(Result::transpose).transpose()
+    };
+    let cores = |text: &str| text.parse().ok().filter(|cores| (1..=4096).contains(cores));
+    Ok(Settings {
+        target: read(variable, "ACC_DEVICE_TYPE", "nvidia, multicore, host or check", target)?,
+        device_number: read(variable, "ACC_DEVICE_NUM", "a number from 0", |text| text.parse().ok())?.unwrap_or(0),
+        cores: read(variable, "ACC_NUM_CORES", "a number from 1 to 4096", cores)?,
+        cuda_stack_bytes: nvidia_size("CUDA_STACKSIZE")?,
+        cuda_heap_bytes: nvidia_size("CUDA_HEAPSIZE")?,
+        check: read(variable, "GANGWAY_CHECK", "a comma list of `reverse` and `memory=SIZE`", check)?
+            .unwrap_or_default(),
+    })
+}
+
+fn target(word: &str) -> Option<Target> {
+    if word == "nvidia" { Some(Target::Gpu) } else { Target::ALL.into_iter().find(|target| target.name() == word) }
+}
+
+fn size(text: &str) -> Option<usize> {
+    let text = text.strip_suffix('b').unwrap_or(text);
+    let units = [("k", 10), ("m", 20), ("g", 30), ("", 0)];
+    let (digits, shift) = units.into_iter().find_map(|(unit, shift)| Some((text.strip_suffix(unit)?, shift)))?;
+    digits.parse::<usize>().ok()?.checked_mul(1 << shift)
+}
+
+fn check(list: &str) -> Option<CheckSettings> {
+    let mut settings = CheckSettings::default();
+    for word in list.split(',').map(str::trim).filter(|word| !word.is_empty()) {
+        match word {
+            "reverse" => settings.reverse = true,
+            _ => settings.memory = Some(size(word.strip_prefix("memory=")?)?),
+        }
+    }
+    Some(settings)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with(name: &str, value: &str) -> Result<Settings> {
+        parse(&|asked| (asked == name).then(|| value.to_owned()))
+    }
+
+    #[test]
+    fn values_are_read_in_any_case() {
+        assert_eq!(with("ACC_DEVICE_TYPE", " NVidia ").unwrap().target, Some(Target::Gpu));
+        assert_eq!(with("ACC_DEVICE_TYPE", "").unwrap().target, None);
+        assert_eq!(with("PGI_ACC_CUDA_HEAPSIZE", "64MB").unwrap().cuda_heap_bytes, Some(64 << 20));
+        let check = with("GANGWAY_CHECK", "memory=2k, reverse").unwrap().check;
+        assert_eq!((check.reverse, check.memory), (true, Some(2048)));
+    }
+
+    #[test]
+    fn bad_values_are_named() {
+        for (name, value) in [("ACC_DEVICE_TYPE", "amd"), ("ACC_NUM_CORES", "0"), ("GANGWAY_CHECK", "reverse,x")] {
+            let message = with(name, value).unwrap_err().to_string();
+            assert!(message.starts_with(&format!("FATAL ERROR: {name}={value} is not valid")), "{message}");
+        }
+    }
+}
