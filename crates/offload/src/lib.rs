@@ -1,1 +1,25 @@
-//! Turns marked IR into host code, plans and kernels.
+//! OpenACC on LLVM IR: turns a front end's markers into host code, plans and kernels.
+//!
+//! 1. [`Unit::new`] runs `host`, which makes each directive a call to the runtime and each compute region a function.
+//! 2. [`Unit::build`], once for each target, runs `prepare`, `analysis`, `plan` and `lower`. The kernels that come
+//!    out call [`primitive`]s, which the target then supplies.
+//! 3. [`Unit::finish`] writes the tables through which the runtime finds those kernels.
+
+mod analysis;
+mod host;
+pub mod library;
+mod lower;
+mod machine;
+mod mark;
+pub mod plan;
+mod prepare;
+pub mod primitive;
+mod problem;
+mod reduction;
+mod region;
+pub mod remark;
+pub mod table;
+mod unit;
+
+pub use machine::Machine;
+pub use unit::{Kernel, Program, Unit, Variant};

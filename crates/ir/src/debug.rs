@@ -1,0 +1,337 @@
+//! Source locations, and the source types of variables, from debug info.
+
+use std::collections::HashMap;
+use std::ptr::null_mut;
+
+use llvm_sys::core::*;
+use llvm_sys::debuginfo::*;
+use llvm_sys::prelude::*;
+
+use crate::instruction::metadata_kind;
+use crate::{Function, Global, Value, borrowed, context, list, message, non_null};
+
+/// Positions of operands that the C API has no accessor for.
+mod at {
+    pub const VARIABLE_NAME: usize = 1;
+    pub const VARIABLE_TYPE: usize = 3;
+    pub const ENCLOSING_SCOPE: usize = 1;
+    pub const SUBPROGRAM_NAME: usize = 2;
+    pub const SUBPROGRAM_UNIT: u32 = 5;
+    pub const BASE_TYPE: usize = 5;
+    pub const ELEMENTS: usize = 6;
+}
+
+/// DWARF tags.
+mod tag {
+    pub const CLASS: u16 = 0x02;
+    pub const ENUMERATION: u16 = 0x04;
+    pub const MEMBER: u16 = 0x0d;
+    pub const POINTER: u16 = 0x0f;
+    pub const REFERENCE: u16 = 0x10;
+    pub const STRUCTURE: u16 = 0x13;
+    pub const INHERITANCE: u16 = 0x1c;
+    pub const TYPEDEF: u16 = 0x16;
+    pub const MEMBER_POINTER: u16 = 0x1f;
+    pub const BASE: u16 = 0x24;
+    pub const CONST: u16 = 0x26;
+    pub const SUBPROGRAM: u16 = 0x2e;
+    pub const VOLATILE: u16 = 0x35;
+    pub const RESTRICT: u16 = 0x37;
+    pub const RVALUE_REFERENCE: u16 = 0x42;
+    pub const ATOMIC: u16 = 0x47;
+}
+
+fn operands(node: LLVMMetadataRef) -> Vec<LLVMValueRef> {
+    let node = llvm!(LLVMMetadataAsValue(context(), node));
+    let mut operands = vec![null_mut(); llvm!(LLVMGetMDNodeNumOperands(node)) as usize];
+    llvm!(LLVMGetMDNodeOperands(node, operands.as_mut_ptr()));
+    operands
+}
+
+fn child(node: LLVMMetadataRef, index: usize) -> Option<LLVMMetadataRef> {
+    non_null(*operands(node).get(index)?).map(|child| llvm!(LLVMValueAsMetadata(child)))
+}
+
+fn text(node: LLVMMetadataRef, index: usize) -> String {
+    let mut length = 0;
+    let text = non_null(operands(node)[index]).map(|string| llvm!(LLVMGetMDString(string, &mut length)));
+    text.map(|text| borrowed(text, length as usize)).unwrap_or_default()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DebugLocation(pub(crate) LLVMMetadataRef);
+
+/// A place in one source function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Frame {
+    pub function: String,
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl DebugLocation {
+    fn inlined_at(self) -> Option<DebugLocation> {
+        non_null(llvm!(LLVMDILocationGetInlinedAt(self.0))).map(DebugLocation)
+    }
+
+    pub fn frame(self) -> Frame {
+        let scope = llvm!(LLVMDILocationGetScope(self.0));
+        let mut scopes = std::iter::successors(Some(scope), |&scope| child(scope, at::ENCLOSING_SCOPE));
+        let subprogram = scopes.find(|&scope| llvm!(LLVMGetDINodeTag(scope)) == tag::SUBPROGRAM);
+        let mut length = 0;
+        let file =
+            non_null(llvm!(LLVMDIScopeGetFile(scope))).map(|file| llvm!(LLVMDIFileGetFilename(file, &mut length)));
+        Frame {
+            function: subprogram.map(|node| text(node, at::SUBPROGRAM_NAME)).unwrap_or_default(),
+            file: file.map(|file| borrowed(file, length as usize)).unwrap_or_default(),
+            line: llvm!(LLVMDILocationGetLine(self.0)),
+            column: llvm!(LLVMDILocationGetColumn(self.0)),
+        }
+    }
+
+    /// This place, then each call that it was inlined into.
+    pub fn frames(self) -> Vec<Frame> {
+        std::iter::successors(Some(self), |location| location.inlined_at()).map(DebugLocation::frame).collect()
+    }
+
+    /// The same place, with `call` as the outermost frame, added or in place of the old one.
+    fn under(self, call: DebugLocation, replace: bool) -> DebugLocation {
+        let outer = match self.inlined_at() {
+            Some(outer) => outer.under(call, replace),
+            None if replace => return call,
+            None => call,
+        };
+        let (line, column) = llvm!((LLVMDILocationGetLine(self.0), LLVMDILocationGetColumn(self.0)));
+        let scope = llvm!(LLVMDILocationGetScope(self.0));
+        DebugLocation(llvm!(LLVMDIBuilderCreateDebugLocation(context(), line, column, scope, outer.0)))
+    }
+}
+
+impl Value {
+    pub fn location(self) -> Option<DebugLocation> {
+        non_null(llvm!(LLVMInstructionGetDebugLoc(self.0))).map(DebugLocation)
+    }
+
+    pub fn set_location(self, location: Option<DebugLocation>) {
+        llvm!(LLVMInstructionSetDebugLoc(self.0, location.map_or(null_mut(), |location| location.0)));
+    }
+}
+
+impl Function {
+    /// The name in the source, without scope or parameters.
+    pub fn source_name(self) -> String {
+        non_null(llvm!(LLVMGetSubprogram(self.0))).map_or_else(|| self.name(), |node| text(node, at::SUBPROGRAM_NAME))
+    }
+
+    /// Gives a function outlined from `origin` debug info of its own, at `line`. Its code then looks as if inlined
+    /// there, so it keeps its lines. If `origin` was itself adopted, `again` drops that frame.
+    pub fn adopt_locations(self, origin: Function, line: u32, again: bool) {
+        let Some(parent) = non_null(llvm!(LLVMGetSubprogram(origin.0))) else { return };
+        let builder = llvm!(LLVMCreateDIBuilder(self.module().0));
+        let (file, name) = (llvm!(LLVMDIScopeGetFile(parent)), self.name());
+        let ty = llvm!(LLVMDIBuilderCreateSubroutineType(builder, file, null_mut(), 0, LLVMDIFlagZero));
+        let (text, length) = (name.as_ptr().cast(), name.len());
+        let subprogram = llvm!(LLVMDIBuilderCreateFunction(
+            builder, file, text, length, text, length, file, line, ty, 1, 1, line, 0, 1
+        ));
+        let unit = child(parent, at::SUBPROGRAM_UNIT as usize).expect("a defined function has a unit");
+        llvm!(LLVMReplaceMDNodeOperandWith(LLVMMetadataAsValue(context(), subprogram), at::SUBPROGRAM_UNIT, unit));
+        llvm!(LLVMDIBuilderFinalizeSubprogram(builder, subprogram));
+        llvm!(LLVMDisposeDIBuilder(builder));
+        llvm!(LLVMSetSubprogram(self.0, subprogram));
+        let start = DebugLocation(llvm!(LLVMDIBuilderCreateDebugLocation(context(), line, 0, subprogram, null_mut())));
+        for instruction in self.instructions() {
+            instruction.set_location(Some(instruction.location().map_or(start, |old| old.under(start, again))));
+            // Loop properties hold locations in the old function.
+            instruction.remove_metadata("llvm.loop");
+        }
+    }
+
+    /// Takes over the debug info of a function whose code has all moved here.
+    pub fn take_debug_info(self, old: Function) {
+        llvm!(LLVMSetSubprogram(self.0, LLVMGetSubprogram(old.0)));
+        llvm!(LLVMGlobalClearMetadata(old.0));
+    }
+
+    /// Puts each instruction that has no location at the function's own line.
+    pub fn fill_locations(self) {
+        let Some(subprogram) = non_null(llvm!(LLVMGetSubprogram(self.0))) else { return };
+        let line = llvm!(LLVMDISubprogramGetLine(subprogram));
+        let start = DebugLocation(llvm!(LLVMDIBuilderCreateDebugLocation(context(), line, 0, subprogram, null_mut())));
+        for instruction in self.instructions().into_iter().filter(|each| each.location().is_none()) {
+            instruction.set_location(Some(start));
+        }
+    }
+
+    /// Each record that gives a variable's address, with that address and the instruction that it precedes.
+    fn declarations(self) -> Vec<(LLVMDbgRecordRef, Value, Value)> {
+        let mut found = Vec::new();
+        for instruction in self.instructions() {
+            for record in list(llvm!(LLVMGetFirstDbgRecord(instruction.0)), LLVMGetNextDbgRecord) {
+                if matches!(llvm!(LLVMDbgRecordGetKind(record)), llvm_sys::LLVMDbgRecordKind::LLVMDbgRecordDeclare)
+                    && let Some(address) = non_null(llvm!(LLVMDbgVariableRecordGetValue(record, 0)))
+                {
+                    found.push((record, Value(address), instruction));
+                }
+            }
+        }
+        found
+    }
+
+    /// Moving an instruction leaves its debug records behind, so some of a function's own variables end up declared
+    /// in code that was outlined from it. This declares them again in their function, before `place`.
+    pub fn return_declarations(self, place: Value) {
+        let builder = llvm!(LLVMCreateDIBuilder(self.module().0));
+        for (record, address, _) in self.declarations() {
+            if address.is_parameter() || address.is_instruction() && address.function() == place.function() {
+                let variable = llvm!(LLVMDbgVariableRecordGetVariable(record));
+                let (expression, at) =
+                    llvm!((LLVMDbgVariableRecordGetExpression(record), LLVMDbgRecordGetDebugLoc(record)));
+                llvm!(LLVMDIBuilderInsertDeclareRecordBefore(builder, address.0, variable, expression, at, place.0));
+            }
+        }
+        llvm!(LLVMDisposeDIBuilder(builder));
+    }
+
+    /// The source variable at each address, and the instruction that follows its declaration.
+    pub fn variables(self) -> HashMap<Value, (DebugVariable, Value)> {
+        let mut variables = HashMap::new();
+        for (record, mut address, instruction) in self.declarations() {
+            let expression = llvm!(LLVMMetadataAsValue(context(), LLVMDbgVariableRecordGetExpression(record)));
+            let expression = message(llvm!(LLVMPrintValueToString(expression)));
+            if expression.contains("(DW_OP_deref)") {
+                // The variable is passed or returned by address, which is kept in this slot for the debugger.
+                let stores = address.users().into_iter().filter(|user| user.is(crate::Opcode::LLVMStore));
+                address = stores.map(|store| store.operand(0)).find(|value| value.is_parameter()).unwrap_or(address);
+            } else if expression.contains("DW_OP") {
+                continue;
+            }
+            let variable = DebugVariable::read(llvm!(LLVMDbgVariableRecordGetVariable(record)));
+            if !variable.name.is_empty() {
+                variables.entry(address).or_insert((variable, instruction));
+            }
+        }
+        variables
+    }
+}
+
+impl Global {
+    pub fn variable(self) -> Option<DebugVariable> {
+        let mut count = 0;
+        let entries = llvm!(LLVMGlobalCopyAllMetadata(self.0, &mut count));
+        let node = (0..count as u32)
+            .find(|&index| llvm!(LLVMValueMetadataEntriesGetKind(entries, index)) == metadata_kind("dbg"))
+            .map(|index| llvm!(LLVMValueMetadataEntriesGetMetadata(entries, index)));
+        llvm!(LLVMDisposeValueMetadataEntries(entries));
+        node.map(|node| DebugVariable::read(llvm!(LLVMDIGlobalVariableExpressionGetVariable(node))))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct DebugVariable {
+    pub name: String,
+    pub ty: Option<DebugType>,
+}
+
+impl DebugVariable {
+    fn read(node: LLVMMetadataRef) -> DebugVariable {
+        DebugVariable { name: text(node, at::VARIABLE_NAME), ty: child(node, at::VARIABLE_TYPE).map(DebugType) }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct DebugType(LLVMMetadataRef);
+
+/// What a type is once its names and qualifiers are set aside.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// Arithmetic, complex or an enumeration.
+    Scalar,
+    Pointer(Option<DebugType>),
+    Reference(DebugType),
+    /// A class with no name, as a lambda has.
+    Closure(Vec<Member>),
+    Aggregate,
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub variable: DebugVariable,
+    pub offset: u64,
+}
+
+impl DebugType {
+    fn tag(self) -> u16 {
+        llvm!(LLVMGetDINodeTag(self.0))
+    }
+
+    fn name(self) -> String {
+        let mut length = 0;
+        let text = llvm!(LLVMDITypeGetName(self.0, &mut length));
+        borrowed(text, length)
+    }
+
+    fn base(self) -> Option<DebugType> {
+        child(self.0, at::BASE_TYPE).map(DebugType)
+    }
+
+    /// This type, then what is under each name or qualifier.
+    fn layers(self) -> impl Iterator<Item = DebugType> {
+        let wrappers = [tag::TYPEDEF, tag::CONST, tag::VOLATILE, tag::RESTRICT, tag::ATOMIC];
+        std::iter::successors(Some(self), move |ty| wrappers.contains(&ty.tag()).then(|| ty.base()).flatten())
+    }
+
+    fn bare(self) -> DebugType {
+        self.layers().last().expect("a type is its own first layer")
+    }
+
+    pub fn is_restrict(self) -> bool {
+        self.layers().any(|ty| ty.tag() == tag::RESTRICT)
+    }
+
+    pub fn is_const(self) -> bool {
+        self.layers().any(|ty| ty.tag() == tag::CONST)
+    }
+
+    /// Zero if incomplete, or known only at run time.
+    pub fn size(self) -> u64 {
+        llvm!(LLVMDITypeGetSizeInBits(self.bare().0)) / 8
+    }
+
+    pub fn shape(self) -> Shape {
+        let ty = self.bare();
+        match ty.tag() {
+            tag::BASE | tag::ENUMERATION | tag::MEMBER_POINTER => Shape::Scalar,
+            tag::POINTER => Shape::Pointer(ty.base()),
+            tag::REFERENCE | tag::RVALUE_REFERENCE => ty.base().map_or(Shape::Aggregate, Shape::Reference),
+            tag::CLASS if ty.name().is_empty() => Shape::Closure(ty.members()),
+            _ => Shape::Aggregate,
+        }
+    }
+
+    /// The pointers anywhere in a record, apart from those in arrays and unions.
+    pub fn pointers(self) -> Vec<Member> {
+        let is_record = matches!(self.bare().tag(), tag::CLASS | tag::STRUCTURE);
+        let inside = |member: Member| match member.variable.ty.map(|ty| (ty, ty.shape())) {
+            Some((_, Shape::Pointer(_))) => vec![member],
+            Some((ty, _)) => ty
+                .pointers()
+                .into_iter()
+                .map(|inner| Member { offset: member.offset + inner.offset, ..inner })
+                .collect(),
+            None => Vec::new(),
+        };
+        if is_record { self.bare().members().into_iter().flat_map(inside).collect() } else { Vec::new() }
+    }
+
+    fn members(self) -> Vec<Member> {
+        let elements = child(self.0, at::ELEMENTS).map(operands).unwrap_or_default();
+        let elements = elements.into_iter().map(|element| DebugType(llvm!(LLVMValueAsMetadata(element))));
+        let member = |field: DebugType| Member {
+            variable: DebugVariable { name: field.name(), ty: field.base() },
+            offset: llvm!(LLVMDITypeGetOffsetInBits(field.0)) / 8,
+        };
+        elements.filter(|element| matches!(element.tag(), tag::MEMBER | tag::INHERITANCE)).map(member).collect()
+    }
+}

@@ -1,0 +1,167 @@
+//! Edits that keep a function's control flow and phis consistent.
+
+use std::collections::{HashMap, HashSet};
+
+use llvm_sys::LLVMAttributeFunctionIndex;
+use llvm_sys::core::*;
+
+use crate::{Block, Builder, Function, Opcode::*, Type, Value, reachable};
+
+impl Block {
+    /// Rewrites the incoming blocks of this block's phis; `None` drops the edge.
+    pub fn map_predecessors(self, map: impl Fn(Block) -> Option<Block>) {
+        // The C API can't change a phi's blocks, so each is made anew.
+        for phi in self.phis() {
+            let new = Builder::before(phi).phi(phi.ty());
+            for (value, block) in phi.incoming() {
+                if let Some(block) = map(block) {
+                    new.add_incoming(value, block);
+                }
+            }
+            let name = phi.name();
+            phi.replace_and_erase(new);
+            new.named(&name);
+        }
+    }
+
+    /// Removes the terminator, and returns a builder for the new one.
+    pub fn reopen(self) -> Builder {
+        let location = self.terminator().location();
+        self.terminator().erase();
+        Builder::at_end(self).located(location)
+    }
+}
+
+impl Value {
+    /// Moves all that comes before this instruction into a new block, which takes over the predecessors and jumps to
+    /// the old one. Returns the new block. No phi is replaced.
+    pub fn split_off_head(self) -> Block {
+        let tail = self.block();
+        let head = tail.function().add_block("");
+        head.place_after(tail);
+        tail.place_after(head);
+        for predecessor in tail.predecessors() {
+            predecessor.redirect(tail, head);
+        }
+        let jump = Builder::at_end(head).located(self.location()).jump(tail);
+        for instruction in tail.instructions().into_iter().take_while(|&instruction| instruction != self) {
+            instruction.move_before(jump);
+        }
+        head
+    }
+
+    /// Inserts `if (condition) {}` before this instruction. Returns the block that tests and the empty one.
+    pub fn insert_if(self, condition: Value) -> (Block, Block) {
+        let head = self.split_off_head();
+        let then = head.function().add_block("then");
+        then.place_after(head);
+        head.reopen().branch(condition, then, self.block());
+        Builder::at_end(then).located(self.location()).jump(self.block());
+        (head, then)
+    }
+
+    /// Turns an `invoke` into a call that has no handler.
+    pub fn drop_handler(self) {
+        let block = self.block();
+        let [normal, handler] = block.successors()[..] else { unreachable!("an invoke has two successors") };
+        let arguments = self.arguments();
+        let call = Builder::before(self).call_value(self.called_type(), self.called_value(), &arguments);
+        llvm!(LLVMSetInstructionCallConv(call.0, LLVMGetInstructionCallConv(self.0)));
+        for index in (0..=arguments.len() as u32).chain([LLVMAttributeFunctionIndex]) {
+            let mut attributes =
+                vec![std::ptr::null_mut(); llvm!(LLVMGetCallSiteAttributeCount(self.0, index)) as usize];
+            llvm!(LLVMGetCallSiteAttributes(self.0, index, attributes.as_mut_ptr()));
+            for attribute in attributes {
+                llvm!(LLVMAddCallSiteAttribute(call.0, index, attribute));
+            }
+        }
+        if !self.ty().is_void() {
+            self.replace_uses(call);
+        }
+        block.reopen().jump(normal);
+        handler.map_predecessors(|from| (from != block).then_some(from));
+    }
+
+    /// Rewrites this instruction's constant expressions that mention a `wanted` symbol as instructions, so that the
+    /// symbol can be replaced by something that isn't constant.
+    pub fn expand_constants(self, wanted: &impl Fn(Value) -> bool) {
+        for (index, operand) in self.operands().into_iter().enumerate() {
+            if !operand.is_constant_expression() || !operand.symbols().into_iter().any(wanted) {
+                continue;
+            }
+            let place = if self.is(LLVMPHI) { self.incoming()[index].1.terminator() } else { self };
+            let builder = Builder::before(place);
+            // A builder folds constants, so the instruction starts with an operand that it can't fold.
+            let parts = operand.operands();
+            let stand_in = builder.freeze(parts[0]);
+            let expanded = match operand.opcode().expect("an expression has an opcode") {
+                LLVMGetElementPtr => builder.element(operand.indexed_type(), stand_in, &parts[1..]),
+                opcode if parts.len() == 1 => builder.cast(opcode, stand_in, operand.ty()),
+                opcode => builder.binary(opcode, stand_in, parts[1]),
+            };
+            stand_in.replace_and_erase(parts[0]);
+            expanded.expand_constants(wanted);
+            self.set_operand(index, expanded);
+        }
+    }
+
+    /// The instructions that compute this value, operands first, going back as far as `inside` holds.
+    pub fn slice(self, inside: impl Fn(Value) -> bool) -> Vec<Value> {
+        let inside = |value: &Value| value.is_instruction() && inside(*value);
+        if !inside(&self) {
+            return Vec::new();
+        }
+        let mut slice = reachable(self, |value| value.operands().into_iter().filter(inside).collect());
+        slice.reverse();
+        slice
+    }
+
+    /// Erases this instruction, and then its operands, while they are unused and have no side effect.
+    pub fn erase_if_dead(self) {
+        let removable = |value: Value| value.is_pure() || value.is(LLVMLoad) && !value.is_ordered();
+        for instruction in self.slice(removable).into_iter().rev() {
+            if !instruction.is_used() {
+                instruction.erase();
+            }
+        }
+    }
+}
+
+impl Builder {
+    /// Copies instructions, in order, to here. Operands go through `map`, which gains each copy.
+    pub fn replay(&self, instructions: &[Value], map: &mut HashMap<Value, Value>) {
+        for &instruction in instructions {
+            if map.contains_key(&instruction) {
+                continue;
+            }
+            let copy = self.insert(instruction.duplicate());
+            for (index, operand) in copy.operands().into_iter().enumerate() {
+                if let Some(&new) = map.get(&operand) {
+                    copy.set_operand(index, new);
+                }
+            }
+            map.insert(instruction, copy);
+        }
+    }
+}
+
+impl Function {
+    /// A new function, with this one's options, made of `blocks`, which leave this function. Its own entry block jumps
+    /// to the first of them, and edges that leave them become returns. Operands from outside are the caller's to mend.
+    pub fn outline(self, blocks: &[Block], name: &str, parameters: &[Type]) -> Function {
+        let outlined = self.module().add_function(name, Type::void().function(parameters));
+        outlined.copy_options_from(self);
+        outlined.add_attribute("nounwind");
+        Builder::at_end(outlined.add_block("entry")).jump(blocks[0]);
+        let members: HashSet<Block> = blocks.iter().copied().collect();
+        blocks.iter().for_each(|block| block.move_to(outlined));
+        let done = outlined.add_block("done");
+        Builder::at_end(done).ret();
+        for block in blocks {
+            for outside in block.successors().into_iter().filter(|successor| !members.contains(successor)) {
+                block.redirect(outside, done);
+            }
+        }
+        outlined
+    }
+}

@@ -1,0 +1,7 @@
+//! Compiles the support code for kernels to bitcode.
+
+include!("support/compile.rs");
+
+fn main() {
+    compile_support("gang");
+}

@@ -1,0 +1,92 @@
+//! Where each local that is still in memory is used, and by which loops.
+
+use std::collections::HashSet;
+
+use gangway_ir::{Function, Opcode::*, Value};
+
+use super::nest::Nest;
+use super::{Touch, launch_slice, source_name};
+use crate::mark::Reduction;
+use crate::plan::{LocalFacts, Use};
+use crate::problem::location_of;
+
+/// A reduction's copy always belongs to one thread, and is left out.
+pub fn examine(function: Function, nest: &Nest) -> Vec<(Value, LocalFacts)> {
+    let instructions = function.instructions();
+    let in_loops: HashSet<Value> =
+        instructions.iter().copied().filter(|each| !nest.around(each.block()).is_empty()).collect();
+    let locals = instructions.into_iter().filter(|&each| each.is(LLVMAlloca) && Reduction::owning(each).is_none());
+    locals.map(|local| (local, facts(local, nest, &in_loops))).collect()
+}
+
+fn facts(local: Value, nest: &Nest, in_loops: &HashSet<Value>) -> LocalFacts {
+    let all = local.pointer_uses();
+    let touches = all.iter().map(|&(user, pointer)| (user, pointer, Touch::of(user, pointer)));
+    let touches: Vec<_> = touches.filter(|&(_, _, touch)| touch != Touch::None).collect();
+    let describe = |&(user, pointer, touch): &(Value, Value, Touch)| Use {
+        loops: nest.around(user.block()),
+        writes: matches!(touch, Touch::Write | Touch::Unknown),
+        // Only one thread of a group runs such a use, so the others would miss its effect on a copy of their own.
+        one_thread: touch == Touch::Unknown
+            || user.is_ordered()
+            || touch == Touch::Write && pointer.objects() != [local],
+    };
+    let uses: Vec<Use> = touches.iter().map(describe).collect();
+
+    // It belongs to the innermost loop that holds all its uses, unless a value can last from one run of that loop to
+    // the next: when the loop is repeated inside the variable's lifetime.
+    let mut scope = uses.first().map(|first| first.loops.clone()).unwrap_or_default();
+    scope.retain(|index| uses.iter().all(|each| each.loops.contains(index)));
+    let starts = all.iter().map(|&(user, _)| user).filter(|user| user.calls_family("llvm.lifetime.start"));
+    let births: Vec<Value> = starts.chain(local.allocated_size().is_none().then_some(local)).collect();
+    let is_scalar = local.allocated_type().is_scalar() && local.allocated_size().is_some();
+    while let Some(counted) = scope.last().and_then(|&index| nest.counted(index)) {
+        let repeats = nest
+            .cycles
+            .around(counted.preheader)
+            .next()
+            .filter(|cycle| !cycle.header.instructions().into_iter().any(crate::mark::is_counted_header));
+        if is_scalar
+            || births.is_empty()
+            || repeats.is_none_or(|cycle| births.iter().any(|&birth| cycle.defines(birth)))
+        {
+            break;
+        }
+        scope.pop();
+    }
+
+    let inner = uses.iter().filter(|each| each.writes).flat_map(|each| each.loops.iter().copied());
+    let inner: HashSet<usize> = inner.filter(|index| !scope.contains(index)).collect();
+    let passes_value = |&index: &usize| {
+        let exit = nest.counted(index).expect("only counted loops are listed").exit.first_after_phis();
+        is_live_after(local, exit, in_loops)
+    };
+    LocalFacts {
+        name: source_name(local),
+        location: touches.iter().find_map(|&(user, _, _)| location_of(user)),
+        size: local.allocated_size(),
+        sized_at_launch: launch_slice(local.operand(0), |_| false).is_some(),
+        alignment: local.alignment().into(),
+        is_temporary: is_scalar
+            && !touches.iter().any(|(user, _, _)| user.is_atomic())
+            && !inner.iter().any(passes_value),
+        scope,
+        uses,
+    }
+}
+
+/// Whether a scalar's value at `from` may be read. A call among `assigning` that takes its address is taken to set it.
+pub fn is_live_after(local: Value, from: Value, assigning: &HashSet<Value>) -> bool {
+    let uses = local.pointer_uses();
+    let touch = |instruction: Value| {
+        uses.iter().find(|each| each.0 == instruction).map(|&(user, pointer)| Touch::of(user, pointer))
+    };
+    let sets = |each: Value| match touch(each) {
+        Some(Touch::Write) => each.access() == Some((local, local.allocated_type())) && !each.is_atomic(),
+        Some(Touch::Unknown) => each.is_call() && assigning.contains(&each),
+        Some(Touch::None) => each.is_lifetime_marker(),
+        _ => false,
+    };
+    let onward = if sets(from) { Vec::new() } else { from.run_until(sets) };
+    onward.into_iter().chain([from]).any(|each| !sets(each) && touch(each).is_some_and(|touch| touch != Touch::None))
+}

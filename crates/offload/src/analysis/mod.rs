@@ -1,0 +1,45 @@
+//! Reads a prepared kernel, and says what the planner needs to know of it. Nothing here changes the IR.
+
+mod aliasing;
+mod counted;
+mod locals;
+mod nest;
+mod uses;
+
+use gangway_ir::{Function, Value};
+
+pub use self::counted::{Counted, between, leads_nowhere, loop_of};
+pub use self::locals::is_live_after;
+pub use self::uses::{Touch, callees, direct_callees, globals_used, has_marks, launch_slice, source_name};
+use crate::mark::Marked;
+use crate::plan::KernelFacts;
+use crate::prepare::Prepared;
+use crate::{Machine, library};
+
+/// A kernel's facts, and the IR that each position in them stands for.
+pub struct Examined {
+    pub facts: KernelFacts,
+    pub function: Function,
+    pub constructs: Vec<Marked>,
+    pub locals: Vec<Value>,
+}
+
+pub fn examine(function: Function, prepared: &Prepared, machine: &Machine) -> Examined {
+    let nest = nest::Nest::new(function, prepared, machine);
+    let (locals, local_facts): (Vec<Value>, Vec<_>) = locals::examine(function, &nest).into_iter().unzip();
+    let reached: Vec<Function> = [function].into_iter().chain(callees(function)).collect();
+    let calls_itself = |&callee: &Function| callees(callee).contains(&callee);
+    let instructions = || reached.iter().flat_map(|each| each.instructions());
+    let has_run_time_local = |each: &Function| each.instructions().iter().any(|&local| uses::is_run_time_sized(local));
+    let facts = KernelFacts {
+        loops: nest.facts(prepared),
+        plain_loops: nest.plain_loops(),
+        locals: local_facts,
+        sizes: prepared.sizes,
+        observes_indices: instructions().any(|each| each.calls_family(library::INDEX_PREFIX)),
+        deep_stack: reached[1..].iter().any(|each| calls_itself(each) || has_run_time_local(each)),
+        globals_for_callees: prepared.parameters.iter().any(|each| each.known_to_callees.is_some()),
+        pointers: aliasing::examine(function, &prepared.parameters),
+    };
+    Examined { facts, function, constructs: nest.constructs, locals }
+}

@@ -1,0 +1,154 @@
+//! The tree of a kernel's `loop` directives.
+
+use std::collections::HashSet;
+
+use gangway_directive::ClauseKind;
+use gangway_ir::{Block, Dominators, Function, Loops, Opcode::*, Value};
+
+use super::{Counted, between, launch_slice, loop_of};
+use crate::Machine;
+use crate::mark::{self, Marked, Reduction};
+use crate::plan::{Amount, Levels, LoopFacts, Obstacle, ReductionFacts};
+use crate::prepare::{Prepared, hoistable};
+use crate::problem::location_of;
+
+pub struct Nest {
+    function: Function,
+    pub constructs: Vec<Marked>,
+    extents: Vec<HashSet<Value>>,
+    /// The loops of each construct that has been counted, outermost first.
+    counted: Vec<Vec<Counted>>,
+    pub cycles: Loops,
+}
+
+impl Nest {
+    pub fn new(function: Function, prepared: &Prepared, machine: &Machine) -> Nest {
+        let constructs = Marked::all(function);
+        let counted = |marked: &Marked| {
+            let stopped =
+                prepared.obstacles.get(&marked.enter).is_some_and(|each| !matches!(each, Obstacle::Recurrence(_)));
+            let headers =
+                marked.headers().into_iter().filter(|header| machine.has_gangs && !stopped && header.is_counted());
+            headers.map(Counted::new).collect()
+        };
+        Nest {
+            function,
+            extents: constructs.iter().map(Marked::extent).collect(),
+            counted: constructs.iter().map(counted).collect(),
+            constructs,
+            cycles: Loops::new(&Dominators::new(function)),
+        }
+    }
+
+    /// The counted loops around `block`, outermost first.
+    pub fn around(&self, block: Block) -> Vec<usize> {
+        (0..self.counted.len()).filter(|&index| self.counted(index).is_some_and(|each| each.contains(block))).collect()
+    }
+
+    pub fn counted(&self, index: usize) -> Option<&Counted> {
+        self.counted[index].first()
+    }
+
+    fn parent(&self, index: usize) -> Option<usize> {
+        (0..index).rev().find(|&outer| self.extents[outer].contains(&self.constructs[index].enter))
+    }
+
+    pub fn facts(&self, prepared: &Prepared) -> Vec<LoopFacts> {
+        let facts = |(index, marked): (usize, &Marked)| {
+            let has = |kind| marked.directive.has(kind);
+            let first = marked.headers().first().and_then(|&header| loop_of(header));
+            let line = first.and_then(|natural| location_of(natural.header.terminator())).map(|location| location.line);
+            let size = |(level, kind)| {
+                let value = marked.values(kind).into_iter().flatten().next().filter(|_| marked.is_loop())?;
+                Some(
+                    value
+                        .as_int()
+                        .map(Amount::Constant)
+                        .or(launch_slice(value, |_| false).map(|_| Amount::OfLoop(index, level))),
+                )
+            };
+            LoopFacts {
+                location: marked.location.clone(),
+                line: line.filter(|&line| line >= marked.location.line).unwrap_or(marked.location.line),
+                inner_lines: self.counted[index].iter().skip(1).filter_map(Counted::line).collect(),
+                parent: self.parent(index),
+                is_loop: marked.is_loop(),
+                requested: Levels {
+                    gang: has(ClauseKind::Gang),
+                    worker: has(ClauseKind::Worker),
+                    vector: has(ClauseKind::Vector),
+                },
+                sizes: [(0, ClauseKind::Gang), (1, ClauseKind::Worker), (2, ClauseKind::Vector)].map(size),
+                wants_order: has(ClauseKind::Seq),
+                counted: self.counted(index).is_some(),
+                obstacle: prepared.obstacles.get(&marked.enter).cloned(),
+                tiled: has(ClauseKind::Tile),
+                tight: self.is_tight(index),
+                alone: prepared.own_kernel.contains(&marked.enter) || self.is_alone(index),
+                reductions: marked.reductions().into_iter().map(reduction_facts).collect(),
+            }
+        };
+        self.constructs.iter().enumerate().map(facts).collect()
+    }
+
+    /// Whether the loop and the one around it could be one index space, with no one able to tell.
+    fn is_tight(&self, index: usize) -> bool {
+        let Some(parent) = self.parent(index) else { return false };
+        let (Some(outer), Some(inner)) = (self.counted[parent].last(), self.counted(index)) else { return false };
+        let root = (0..=parent)
+            .filter(|&each| self.extents[each].contains(&inner.header.0))
+            .find_map(|each| self.counted(each));
+        let root = &root.expect("the parent is counted").natural;
+        let trips: Option<Vec<_>> =
+            self.counted[index].iter().map(|each| hoistable(each.header.trips(), root, true)).collect();
+        let Some(trips) = trips.map(|slices| slices.concat()) else { return false };
+        let from_stack =
+            |each: &Value| each.access().is_some_and(|(at, _)| at.objects().iter().any(|each| each.is(LLVMAlloca)));
+        let own: Vec<Reduction> = self.constructs[parent].reductions();
+        let feeds_parent = |each: &Reduction| {
+            own.iter().any(|outer| outer.copy() == each.target() && outer.reducer() == each.reducer())
+        };
+        let directly_inside =
+            self.cycles.around(inner.preheader).next().is_some_and(|each| each.header == outer.natural.header);
+        let only_child = (0..self.constructs.len()).filter(|&each| self.parent(each) == Some(parent)).count() == 1;
+        let is_inert = |each: Value| !each.has_side_effect() && (!each.reads_memory() || trips.contains(&each));
+        directly_inside
+            && only_child
+            && !trips.iter().any(from_stack)
+            && self.constructs[index].reductions().iter().all(feeds_parent)
+            && between(outer, inner).all(is_inert)
+    }
+
+    /// Whether the kernel does nothing but this loop, once, so that the number of gangs can't be told.
+    fn is_alone(&self, index: usize) -> bool {
+        let on_stack = |each: Value| {
+            let pointers =
+                each.operands().into_iter().filter(|operand| operand.ty().is_pointer() && !operand.is_symbol());
+            (each.access().is_some() || each.is_block_write())
+                && pointers.flat_map(Value::objects).all(|each| each.is(LLVMAlloca))
+        };
+        let is_inert = |each: Value| match Marked::of(each) {
+            Some(marked) => !marked.is_loop() || each == self.constructs[index].enter,
+            None => mark::is_mark(each) || on_stack(each) || !each.has_side_effect() && !each.reads_memory(),
+        };
+        let outside = self.function.instructions().into_iter().filter(|each| !self.extents[index].contains(each));
+        self.cycles.index_of(self.constructs[index].enter.block()).is_none() && outside.into_iter().all(is_inert)
+    }
+
+    /// The lines of the loops in the region's own text that have no directive.
+    pub fn plain_loops(&self) -> Vec<u32> {
+        let plain = self.cycles.all.iter().filter(|each| !each.header.instructions().into_iter().any(mark::is_header));
+        let frames = plain.filter_map(|each| each.header.terminator().location()).map(|location| location.frames());
+        frames.filter(|frames| frames.len() == 2 && frames[0].line != 0).map(|frames| frames[0].line).collect()
+    }
+}
+
+fn reduction_facts(reduction: Reduction) -> ReductionFacts {
+    let target = reduction.target();
+    ReductionFacts {
+        name: reduction.name(),
+        operator: reduction.reducer().operator,
+        implicit: reduction.is_implicit(),
+        private_target: target.objects().iter().all(|object| object.is(LLVMAlloca)),
+    }
+}

@@ -1,0 +1,100 @@
+//! What code does with a pointer, a function or a global.
+
+use std::collections::HashSet;
+
+use gangway_ir::{Function, Global, Opcode::*, Value, reachable};
+
+use crate::library;
+use crate::mark::{self, Reduction};
+
+/// What one instruction does with one pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Touch {
+    None,
+    Read,
+    Write,
+    /// It is a reduction's copy or target.
+    Reduce,
+    /// It goes where it can't be followed.
+    Unknown,
+}
+
+impl Touch {
+    pub fn of(user: Value, pointer: Value) -> Touch {
+        match user.opcode() {
+            Some(LLVMLoad) => Touch::Read,
+            Some(LLVMStore) if user.operand(0) == pointer => Touch::Unknown,
+            Some(LLVMStore | LLVMAtomicRMW | LLVMAtomicCmpXchg) => Touch::Write,
+            Some(LLVMICmp) => Touch::None,
+            _ if !user.is_call() => Touch::Unknown,
+            _ if Reduction::of(user).is_some() => Touch::Reduce,
+            _ if user.is_hint() || mark::is_mark(user) => Touch::None,
+            _ if user.is_block_write() => {
+                if user.operand(0) == pointer {
+                    Touch::Write
+                } else {
+                    Touch::Read
+                }
+            }
+            _ => {
+                let prints = user.callee().is_some_and(|callee| library::OUTPUT.contains(&callee.name().as_str()));
+                let mut positions = user.arguments().into_iter().enumerate().filter(|&(_, each)| each == pointer);
+                if prints || positions.all(|(index, _)| user.only_reads_argument(index)) {
+                    Touch::Read
+                } else {
+                    Touch::Unknown
+                }
+            }
+        }
+    }
+
+    pub fn changes(self) -> bool {
+        !matches!(self, Touch::None | Touch::Read)
+    }
+}
+
+/// The defined functions that `function` calls, once for each call.
+pub fn direct_callees(function: Function) -> Vec<Function> {
+    function.instructions().into_iter().filter_map(Value::callee).filter(|callee| callee.is_defined()).collect()
+}
+
+/// The defined functions that `function` can come to call: itself too, if it is recursive.
+pub fn callees(function: Function) -> Vec<Function> {
+    let mut all = reachable(function, direct_callees);
+    if !all.iter().any(|&caller| direct_callees(caller).contains(&function)) {
+        all.remove(0);
+    }
+    all
+}
+
+/// The host's variables that `function` itself refers to.
+pub fn globals_used(function: Function) -> Vec<Global> {
+    let mut seen = HashSet::new();
+    let symbols = function.instructions().into_iter().flat_map(Value::operands).flat_map(Value::symbols);
+    symbols
+        .filter(|&symbol| seen.insert(symbol) && crate::host::is_variable(symbol))
+        .filter_map(Value::as_global)
+        .collect()
+}
+
+pub fn has_marks(function: Function) -> bool {
+    function.module().function(mark::ENTER).is_some()
+        && function.instructions().iter().any(|each| each.calls(mark::ENTER))
+}
+
+pub fn is_run_time_sized(local: Value) -> bool {
+    local.is(LLVMAlloca) && local.allocated_size().is_none()
+}
+
+/// The instructions that compute `value` from parameters, constants and `leaf`s alone, if that is possible.
+pub fn launch_slice(value: Value, leaf: impl Fn(Value) -> bool) -> Option<Vec<Value>> {
+    let slice = value.slice(|each| !leaf(each));
+    let portable =
+        |each: &Value| each.is_pure() && each.callee().is_none_or(Function::is_intrinsic) || each.is(LLVMFreeze);
+    slice.iter().all(portable).then_some(slice)
+}
+
+/// What LLVM calls a variable, without the suffixes that it adds.
+pub fn source_name(value: Value) -> String {
+    value.name().split('.').next().unwrap_or_default().into()
+}

@@ -1,0 +1,271 @@
+//! Reads a function's markers back into directives.
+
+use std::collections::HashMap;
+
+use gangway_diagnostic::Location;
+use gangway_directive::{Argument, Clause, ClauseKind, Directive, Kind, Label, Modifier, Operand, Variable, marker};
+use gangway_ir::{Block, Builder, Dominators, Function, Opcode::*, Value, reachable};
+
+use super::place::Place;
+use crate::problem::{Problem, Problems};
+
+pub struct Construct {
+    pub id: i64,
+    pub parent: i64,
+    pub directive: Directive,
+    pub location: Location,
+    pub begin: Value,
+    /// Its `end` or `leave` markers.
+    pub ends: Vec<Value>,
+    /// The blocks between those, once they are known.
+    pub extent: Vec<Block>,
+    /// The marker calls of each operand.
+    operands: HashMap<usize, Vec<Value>>,
+}
+
+/// A variable in a clause.
+pub struct Named<'a> {
+    pub clause: &'a Clause,
+    pub variable: &'a Variable,
+    /// Its first and last markers.
+    base: Value,
+    marker: Value,
+    pub subscripts: Vec<Subscript>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Subscript {
+    pub lower: Value,
+    pub length: Value,
+    pub stride: Value,
+    pub indirect: bool,
+}
+
+fn number(call: Value, index: usize) -> i64 {
+    call.operand(index).as_int().expect("a front end writes this marker operand as a constant")
+}
+
+/// The constructs of `function`, each before those inside it.
+pub fn read(function: Function, problems: &mut Problems) -> Vec<Construct> {
+    let mut operands: HashMap<i64, HashMap<usize, Vec<Value>>> = HashMap::new();
+    let (mut begins, mut ends) = (Vec::new(), HashMap::<i64, Vec<Value>>::new());
+    for call in reachable(function.entry(), Block::successors).into_iter().flat_map(Block::instructions) {
+        match call.callee().map(Function::name).as_deref() {
+            Some(marker::VALUE | marker::VARIABLE | marker::SUBSCRIPT) => {
+                operands.entry(number(call, 0)).or_default().entry(number(call, 1) as usize).or_default().push(call);
+            }
+            Some(marker::BEGIN) => begins.push(call),
+            Some(marker::END) => ends.entry(number(call, 0)).or_default().push(call),
+            _ => {}
+        }
+    }
+    let construct = |begin: Value| {
+        let id = number(begin, 0);
+        let text = |index| begin.operand(index).as_string().expect("`begin` has its text");
+        let tokens = begin.users().into_iter().filter(|user| user.is(LLVMStore)).map(|store| store.operand(1));
+        let leaves = tokens.flat_map(Value::users).filter(|user| user.calls(marker::LEAVE));
+        Construct {
+            id,
+            parent: number(begin, 1),
+            directive: gangway_directive::parse(&text(2)).expect("a front end passes on directives that parse"),
+            location: Location::new(text(3), number(begin, 4) as u32),
+            begin,
+            ends: ends.remove(&id).unwrap_or_else(|| leaves.collect()),
+            extent: Vec::new(),
+            operands: operands.remove(&id).unwrap_or_default(),
+        }
+    };
+    let constructs: Vec<Construct> = begins.into_iter().map(construct).collect();
+    for construct in &constructs {
+        for problem in construct.directive.clauses.iter().filter_map(|clause| unsupported(&construct.directive, clause))
+        {
+            problems.report(&construct.location, problem);
+        }
+    }
+    constructs
+}
+
+fn unsupported(directive: &Directive, clause: &Clause) -> Option<Problem> {
+    let name = clause.kind.name();
+    let label = clause.arguments.iter().find_map(|argument| argument.label);
+    let known = |modifier: &Modifier| matches!(modifier, Modifier::Force | Modifier::ReadOnly | Modifier::Zero);
+    let what = match (clause.kind, label) {
+        (ClauseKind::DeviceType, _) if !matches!(directive.kind, Kind::Init | Kind::Shutdown | Kind::Set) => {
+            "`device_type` on this directive"
+        }
+        (ClauseKind::If, _) if directive.kind == Kind::Atomic => "`if` on `atomic`",
+        (ClauseKind::NumGangs, _) if clause.arguments.len() > 1 => "more than one gang dimension",
+        (ClauseKind::Link, _) => "`declare link`",
+        (_, Some(Label::Dim)) => "`gang(dim:)`",
+        (_, Some(Label::Static)) => "`gang(static:)`",
+        (_, Some(Label::DevNum)) => "`wait(devnum:)`",
+        _ if !clause.modifiers.iter().all(known) => "this modifier",
+        _ => return None,
+    };
+    Some(Problem::unsupported(what, name))
+}
+
+/// Starts a block after each `begin` and at each end, so that every construct is a set of blocks.
+pub fn isolate(constructs: &[Construct]) {
+    for construct in constructs.iter().filter(|construct| construct.has_extent()) {
+        construct.begin.next().expect("a call is not a terminator").split_off_head();
+        construct.ends.iter().for_each(|end| _ = end.split_off_head());
+    }
+}
+
+impl Construct {
+    pub fn is_compute(&self) -> bool {
+        matches!(self.directive.kind, Kind::Parallel | Kind::Serial | Kind::Kernels)
+    }
+
+    /// Whether the code inside is rewritten.
+    fn has_extent(&self) -> bool {
+        self.is_compute() || matches!(self.directive.kind, Kind::Loop | Kind::HostData)
+    }
+
+    /// The blocks inside, the first one first. Constructs must have been isolated.
+    pub fn blocks(&self, dominators: &Dominators) -> Vec<Block> {
+        if !self.has_extent() {
+            return Vec::new();
+        }
+        let first = self.begin.block().successors()[0];
+        let inside =
+            |block: &Block| dominators.dominates(first, *block) && self.ends.iter().all(|end| end.block() != *block);
+        reachable(first, |block| block.successors().into_iter().filter(inside).collect())
+    }
+
+    /// Builds at the start of the extent.
+    pub fn start(&self) -> Builder {
+        Builder::before(self.extent[0].first_after_phis()).located(self.begin.location())
+    }
+
+    fn marker_value(&self, operand: usize) -> Option<Value> {
+        self.operands.get(&operand)?.iter().find(|call| call.calls(marker::VALUE)).map(|call| call.operand(2))
+    }
+
+    /// A word for each operand: its value, or zero if it has none.
+    pub fn words(&self) -> Vec<Value> {
+        (0..self.directive.operands().count()).map(|index| self.marker_value(index).unwrap_or(Value::word(0))).collect()
+    }
+
+    pub fn values(&self, kind: ClauseKind) -> Vec<Value> {
+        let operands = self.directive.operands().enumerate().filter(|(_, (clause, _))| clause.kind == kind);
+        operands.filter_map(|(index, _)| self.marker_value(index)).collect()
+    }
+
+    pub fn value(&self, kind: ClauseKind) -> Option<Value> {
+        self.values(kind).first().copied()
+    }
+
+    /// The words, such as `none`, that are a clause's arguments.
+    pub fn names(&self, kind: ClauseKind) -> Vec<&str> {
+        let arguments = self.directive.operands().filter(|(clause, _)| clause.kind == kind);
+        arguments
+            .filter_map(|(_, argument)| if let Operand::Name(name) = &argument.operand { Some(&**name) } else { None })
+            .collect()
+    }
+
+    /// Those whose markers were reached: a constant false `if` leaves none.
+    pub fn variables(&self) -> Vec<Named<'_>> {
+        let mut named = Vec::new();
+        for (index, (clause, Argument { operand, .. })) in self.directive.operands().enumerate() {
+            if let (Operand::Variable(variable), Some(calls)) = (operand, self.operands.get(&index)) {
+                let subscript = |call: &Value| Subscript {
+                    lower: call.operand(2),
+                    length: call.operand(3),
+                    stride: call.operand(4),
+                    indirect: number(*call, 5) != 0,
+                };
+                let marker = *calls.last().expect("an operand has a marker");
+                named.push(Named {
+                    clause,
+                    variable,
+                    marker,
+                    subscripts: calls[1..].iter().map(subscript).collect(),
+                    base: calls[0],
+                });
+            }
+        }
+        named
+    }
+
+    fn erase_operand_markers(&self, values: bool) {
+        for (index, (_, argument)) in self.directive.operands().enumerate() {
+            if matches!(argument.operand, Operand::Variable(_)) != values {
+                // A later operand may be all that keeps an earlier one's instructions alive.
+                for &call in self.operands.get(&index).into_iter().flatten().rev() {
+                    erase_with_operands(call);
+                }
+            }
+        }
+    }
+
+    /// A variable that is only named in a `private` clause must not look used.
+    pub fn erase_variable_markers(&self) {
+        self.erase_operand_markers(false);
+    }
+
+    pub fn erase_markers(&self) {
+        self.erase_operand_markers(true);
+        self.ends.iter().for_each(|end| end.erase());
+        self.begin.erase();
+    }
+}
+
+fn erase_with_operands(call: Value) {
+    let dead = call.slice(|value| value == call || value.is_pure() || value.is(LLVMLoad) && !value.is_ordered());
+    for instruction in dead.into_iter().rev() {
+        if !instruction.is_used() {
+            instruction.erase();
+        }
+    }
+}
+
+impl Named<'_> {
+    /// Builds where all of the variable's expressions have been evaluated.
+    pub fn at(&self) -> Builder {
+        Builder::before(self.marker)
+    }
+
+    pub fn address(&self) -> Value {
+        self.base.operand(2)
+    }
+
+    pub fn place(&self) -> Place {
+        Place::of(self.address())
+    }
+
+    /// Zero if there are subscripts.
+    pub fn size(&self) -> Value {
+        self.base.operand(3)
+    }
+
+    /// The size of the base, if it is a constant.
+    pub fn known_size(&self) -> Option<u64> {
+        let size = if self.is_indirect() { Some(8) } else { self.size().as_int() };
+        size.filter(|&size| size > 0).map(|size| size as u64)
+    }
+
+    pub fn class(&self) -> marker::Type {
+        marker::Type::ALL[number(self.base, 4) as usize]
+    }
+
+    pub fn constructor(&self) -> Option<Function> {
+        self.base.operand(5).as_function()
+    }
+
+    pub fn is_bare_pointer(&self) -> bool {
+        self.subscripts.is_empty() && self.class() == marker::Type::Pointer
+    }
+
+    /// Whether the data is what the base points to.
+    pub fn is_indirect(&self) -> bool {
+        self.subscripts.first().is_some_and(|subscript| subscript.indirect)
+    }
+
+    /// Bytes from the array, or the pointer's target, to the section's first element.
+    pub fn first_byte(&self, at: &Builder) -> Value {
+        let direct = self.subscripts.iter().enumerate().take_while(|(index, each)| *index == 0 || !each.indirect);
+        direct.fold(Value::word(0), |sum, (_, each)| at.add(sum, at.mul(each.lower, each.stride)))
+    }
+}

@@ -1,0 +1,128 @@
+//! Moves a compute region into a function of its own, and leaves a call to the runtime in its place.
+
+use std::collections::HashSet;
+
+use gangway_abi::{self as abi, symbol};
+use gangway_directive::ClauseKind;
+use gangway_ir::{Builder, Function, Global, Opcode::*, Type, Value};
+
+use super::capture::{Capture, Captures, Origin, View};
+use super::construct::Construct;
+use super::record::reserve;
+use crate::region::{Region, Sharing, Size, Variable};
+use crate::table::{self, fields, store_words};
+
+const CLOSURE_ALIGNMENT: u32 = 16;
+
+/// `record` is the directive's, and `number` is unique in the module.
+pub fn outline(construct: &Construct, mut captures: Captures, record: Value, number: usize) -> (Region, Global) {
+    let (host, at) = (construct.begin.function(), Builder::before(construct.begin));
+    let sizes = [ClauseKind::NumGangs, ClauseKind::NumWorkers, ClauseKind::VectorLength].map(|clause| {
+        let value = construct.value(clause)?;
+        Some(value.as_int().map_or_else(|| Size::Variable(add_word(&mut captures, value)), Size::Constant))
+    });
+
+    let array = reserve::<abi::Capture>(&at, captures.list.len(), "acc.captures");
+    for (index, capture) in captures.list.iter().enumerate() {
+        let words = describe(&at, capture);
+        store_words(&at, array, index * words.len(), &words);
+    }
+    let descriptor = host.module().add_variable("gangway.region", table::region(host.module(), &[]));
+    let launch = at.call_named(symbol::COMPUTE, Type::void(), &[record, descriptor.value().aligned(8), array]);
+
+    let parent = host.source_name();
+    let identifier: String =
+        parent.chars().map(|each| if each.is_ascii_alphanumeric() { each } else { '_' }).take(64).collect();
+    let name = format!("{identifier}_{}_{number}", construct.location.line);
+    let function = host.outline(&construct.extent, &name, &vec![Type::pointer(); captures.list.len()]);
+    match construct.ends[..] {
+        [end] => _ = construct.begin.block().reopen().jump(end.block()),
+        _ => _ = construct.begin.block().reopen().unreachable(),
+    }
+    connect(function, &captures);
+    function.return_declarations(launch);
+    function.adopt_locations(host, construct.location.line, false);
+
+    let region = Region {
+        name: function.name(),
+        parent,
+        location: construct.location.clone(),
+        directive: construct.directive.clone(),
+        variables: captures.list.into_iter().map(|capture| capture.variable).collect(),
+        default_present: captures.default_present,
+        sizes,
+    };
+    (region, descriptor)
+}
+
+fn add_word(captures: &mut Captures, value: Value) -> usize {
+    let variable = Variable { name: String::new(), size: Some(8), sharing: Sharing::Source, global: None };
+    captures.list.push(Capture { variable, origin: Origin::Value(value), section_offset: None });
+    captures.list.len() - 1
+}
+
+fn describe(at: &Builder, capture: &Capture) -> [Value; 3] {
+    let spill = |value: Value| {
+        let slot = at.block().function().local(value.ty(), "acc.value");
+        at.store(value, slot);
+        slot
+    };
+    let (address, bytes) = match &capture.origin {
+        Origin::At(place, bytes) => (place.address(at), *bytes),
+        Origin::Value(value) => (spill(*value), None),
+        Origin::AddressOf(place) => (spill(place.address(at)), None),
+    };
+    fields::<abi::Capture, 3>([
+        address,
+        bytes.unwrap_or(Value::word(capture.variable.size.unwrap_or(0))),
+        capture.section_offset.map_or(Value::word(0), |slot| at.load(Type::i64(), slot)),
+    ])
+}
+
+/// Makes the outlined code use its own locals and its parameters.
+fn connect(function: Function, captures: &Captures) {
+    let at = Builder::before(function.entry().terminator());
+    let instructions = function.instructions();
+    // Each local is made anew, so that the debug records left in the host lose sight of it.
+    for &local in captures.own.iter().chain(instructions.iter().filter(|each| each.is(LLVMAlloca))) {
+        let place = if local.function() == function { local } else { function.entry().terminator() };
+        let new = Builder::before(place).insert(local.duplicate());
+        let name = local.name();
+        local.replace_uses_if(new, |_| true);
+        local.erase();
+        new.named(&name);
+    }
+    let replacements: Vec<(Value, Value)> =
+        captures.views.iter().map(|(root, view)| (*root, see(&at, view, root.ty()))).collect();
+    let roots: HashSet<Value> = replacements.iter().map(|(root, _)| *root).collect();
+    for instruction in function.instructions() {
+        for operand in instruction.operands().into_iter().filter(|operand| roots.contains(operand)) {
+            let (_, new) = replacements.iter().find(|(root, _)| *root == operand).expect("each root has a view");
+            instruction.replace_operand(operand, *new);
+        }
+    }
+}
+
+/// The value that stands for a root of type `ty`.
+fn see(at: &Builder, view: &View, ty: Type) -> Value {
+    let function = at.block().function();
+    let parameter = |index: usize| function.parameters()[index];
+    match view {
+        View::Address(index) => parameter(*index),
+        View::Stored(index) => at.load(ty, parameter(*index)),
+        View::Reference(target) => {
+            let reference = function.local(Type::pointer(), "");
+            at.store(see(at, target, ty), reference);
+            reference
+        }
+        View::Closure { bytes, size, pointers } => {
+            let closure = function.local(Type::bytes(*size), "closure").aligned(CLOSURE_ALIGNMENT);
+            at.copy(closure, parameter(*bytes), Value::word(*size), 1);
+            for (offset, member) in pointers {
+                let size = if let View::Closure { size, .. } = member { *size } else { 8 };
+                at.copy(at.offset(closure, Value::word(*offset)), see(at, member, ty), Value::word(size), 1);
+            }
+            closure
+        }
+    }
+}

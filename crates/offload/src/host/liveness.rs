@@ -1,0 +1,61 @@
+//! What the rest of a host function does with a local that a region uses.
+
+use std::collections::HashMap;
+
+use gangway_ir::{Block, Opcode::*, Value, reachable};
+
+use super::capture::Scope;
+use super::construct::Construct;
+
+fn stores_to(instruction: Value, local: Value) -> bool {
+    instruction.is(LLVMStore) && instruction.operand(1) == local
+}
+
+/// Whether host code lets the address of `local` out of its sight.
+pub fn escapes(local: Value, scope: &Scope) -> bool {
+    local.pointer_uses().into_iter().any(|(user, pointer)| {
+        let plain = user.is(LLVMLoad) || stores_to(user, pointer) || user.is_lifetime_marker() || user.is_block_write();
+        !plain && !scope.regions.contains_key(&user.block())
+    })
+}
+
+/// Whether anything may read the value that `region` leaves in `local`, which doesn't escape.
+pub fn is_live_after(local: Value, region: &Construct, scope: &Scope) -> bool {
+    let uses: Vec<Value> = local.pointer_uses().into_iter().map(|(user, _)| user).collect();
+    let mut stores: HashMap<Option<i64>, Vec<Value>> = HashMap::new();
+    let home = |instruction: Value| scope.regions.get(&instruction.block()).copied();
+    for &store in uses.iter().filter(|&&user| stores_to(user, local)) {
+        stores.entry(home(store)).or_default().push(store);
+    }
+    if !uses.iter().any(|&user| home(user) == Some(region.id) && !user.is(LLVMLoad)) {
+        return false;
+    }
+    // A store in a region may go to a private copy, so it hides the old value only inside that region.
+    let hidden = |read: Value| {
+        let own = home(read).and_then(|id| stores.get(&Some(id)));
+        own.is_some_and(|own| own.iter().any(|&store| scope.dominators.precedes(store, read)))
+    };
+    let mut first_event: HashMap<Block, (Value, bool)> = HashMap::new();
+    for &user in &uses {
+        let kills = user.is_lifetime_marker() || stores_to(user, local);
+        if if kills { home(user).is_none() } else { !hidden(user) } {
+            let event = first_event.entry(user.block()).or_insert((user, kills));
+            if scope.dominators.precedes(user, event.0) {
+                *event = (user, kills);
+            }
+        }
+    }
+    let next = |block: Block| if first_event.contains_key(&block) { Vec::new() } else { block.successors() };
+    let reads = |block: &Block| first_event.get(block).is_some_and(|&(_, kills)| !kills);
+    first_event.keys().any(reads) && region.ends.iter().any(|end| reachable(end.block(), next).iter().any(reads))
+}
+
+/// Whether the function may keep a pointer made from the one in `local` anywhere else, where a region could find it.
+pub fn is_copied(local: Value, scope: &Scope) -> bool {
+    let loads =
+        local.users().into_iter().filter(|user| user.is(LLVMLoad) && !scope.regions.contains_key(&user.block()));
+    loads.flat_map(Value::pointer_uses).any(|(user, pointer)| {
+        let kept = user.is(LLVMStore) && user.operand(0) == pointer && user.operand(1) != local;
+        kept || user.is(LLVMPtrToInt) || user.is_call() && !user.ty().is_void() && !user.ty().is_real()
+    })
+}

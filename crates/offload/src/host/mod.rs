@@ -1,0 +1,158 @@
+//! The host's side: each directive becomes calls to the runtime, and each compute region a function.
+//!
+//! This runs on unoptimised IR, where every variable still has an address and a debug record.
+
+mod atomic;
+mod capture;
+mod clauses;
+mod construct;
+mod devices;
+mod exceptions;
+mod launch;
+mod liveness;
+mod loops;
+mod place;
+mod private;
+mod record;
+
+use std::collections::{HashMap, HashSet};
+
+use gangway_abi::symbol;
+use gangway_directive::{Kind, marker};
+use gangway_ir::{Builder, Dominators, Function, Global, Loops, Module, Type, Value};
+
+pub use self::capture::is_variable;
+use self::capture::{Captures, Scope};
+use self::clauses::Clause;
+use self::construct::Construct;
+pub use self::record::action;
+use crate::problem::Problems;
+use crate::region::Region;
+use crate::remark::{self, Remark};
+
+/// Constructors run in rising order of priority; a user's own start at 101.
+const REGISTER_PRIORITY: u32 = 90;
+const DECLARE_PRIORITY: u32 = 91;
+
+#[derive(Default)]
+pub struct Host {
+    /// Each region, and the descriptor that its launch passes, which has no contents yet.
+    pub regions: Vec<(Region, Global)>,
+    pub remarks: Vec<Remark>,
+    /// The data clauses of `declare` directives outside functions.
+    declared: Vec<Clause>,
+}
+
+impl Host {
+    pub fn declared_globals(&self) -> HashSet<String> {
+        self.declared.iter().map(|clause| clause.place.root.name()).collect()
+    }
+}
+
+pub fn lower(module: Module, targets: u64, problems: &mut Problems) -> Host {
+    let marked: HashSet<Function> = module.calls_to(marker::BEGIN).into_iter().map(Value::function).collect();
+    let mut functions: Vec<Function> = module.functions().into_iter().filter(|each| marked.contains(each)).collect();
+    let declares = |function: &Function| function.name().contains(marker::DECLARE_FUNCTION);
+    functions.sort_by_key(|function| !declares(function));
+
+    let mut host = Host::default();
+    for function in functions {
+        if declares(&function) {
+            module.add_constructor(function, DECLARE_PRIORITY);
+        }
+        lower_function(function, declares(&function), &mut host, problems);
+    }
+
+    let register = module.add_function("gangway.register", Type::void().function(&[]));
+    register.make_internal();
+    let at = Builder::at_end(register.add_block("entry"));
+    at.call_named(symbol::REGISTER, Type::void(), &[Value::word(gangway_abi::VERSION), Value::word(targets)]);
+    at.ret();
+    module.add_constructor(register, REGISTER_PRIORITY);
+    host
+}
+
+fn lower_function(function: Function, declares_globals: bool, host: &mut Host, problems: &mut Problems) {
+    exceptions::drop_handlers(function, problems);
+    let declarations = function.variables();
+    let mut constructs = construct::read(function, problems);
+    if problems.any_error() {
+        return;
+    }
+    // Atomics erase instructions and add blocks, so declarations are placed first and extents found again after.
+    construct::isolate(&constructs);
+    let dominators = Dominators::new(function);
+    let homes: HashMap<_, _> = constructs
+        .iter()
+        .filter(|each| each.is_compute())
+        .flat_map(|each| each.blocks(&dominators).into_iter().map(|block| (block, each.id)))
+        .collect();
+    let declarations =
+        declarations.into_iter().map(|(at, (variable, next))| (at, (variable, homes.get(&next.block()).copied())));
+    let declarations = declarations.collect();
+    for construct in constructs.iter().filter(|each| each.directive.kind == Kind::Atomic) {
+        atomic::lower(construct, problems);
+    }
+    let dominators = Dominators::new(function);
+    for construct in &mut constructs {
+        construct.extent = construct.blocks(&dominators);
+    }
+
+    let (name, natural_loops) = (function.source_name(), Loops::new(&dominators));
+    let by_id: HashMap<i64, &Construct> = constructs.iter().map(|each| (each.id, each)).collect();
+    let enclosing = |construct: &Construct| -> Vec<&Construct> {
+        std::iter::successors(by_id.get(&construct.parent), |outer| by_id.get(&outer.parent)).copied().collect()
+    };
+    let mut scope = Scope {
+        declarations,
+        sources: HashMap::new(),
+        loops: &natural_loops,
+        dominators: &dominators,
+        regions: HashMap::new(),
+    };
+    let mut clauses = HashMap::new();
+    let mut records = HashMap::new();
+    for construct in &constructs {
+        host.remarks.extend(remark::of_directive(&name, &construct.location, &construct.directive));
+        clauses.insert(construct.id, clauses::read(construct));
+        match construct.directive.kind {
+            Kind::Atomic | Kind::Cache => {}
+            Kind::Loop => loops::mark(construct, &enclosing(construct), &natural_loops, problems),
+            Kind::Init | Kind::Shutdown | Kind::Set => {}
+            _ => {
+                let record = record::write(construct, &name);
+                if construct.is_compute() {
+                    scope.regions.extend(construct.extent.iter().map(|&block| (block, construct.id)));
+                    private::privatise_region(construct, &mut scope.sources, problems);
+                    records.insert(construct.id, record);
+                } else {
+                    record::call_runtime(construct, record, declares_globals);
+                }
+            }
+        }
+    }
+    if declares_globals {
+        host.declared.extend(clauses.values().flatten().map(|clause| Clause { offset: None, ..clause.clone() }));
+    }
+    constructs.iter().for_each(Construct::erase_variable_markers);
+
+    // A launch takes addresses, so all regions are examined before any is replaced by one.
+    let regions: Vec<(&Construct, Captures)> = (constructs.iter().filter(|each| each.is_compute()))
+        .map(|construct| {
+            let outer = enclosing(construct);
+            let visible = outer.iter().flat_map(|outer| &clauses[&outer.id]).chain(&host.declared);
+            (construct, capture::find(construct, &outer, &clauses[&construct.id], visible.collect(), &scope, problems))
+        })
+        .collect();
+    if problems.any_error() {
+        return;
+    }
+    for (construct, captures) in regions {
+        let region = launch::outline(construct, captures, records[&construct.id], host.regions.len());
+        host.regions.push(region);
+    }
+    for construct in &constructs {
+        devices::lower(construct);
+        construct.erase_markers();
+    }
+}

@@ -1,0 +1,95 @@
+//! Recognises a variable by how its address is computed.
+//!
+//! Unoptimised IR computes a variable's address in the same way at each use: a member from `this`, a reference by a
+//! load, a lambda's capture from its closure. So a clause's variable can be found in the construct with no knowledge of
+//! the source language.
+
+use gangway_ir::{Block, Builder, Opcode::*, Value};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub root: Value,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    /// A member at offset zero has a step too, which tells it from its parent. In a global it has none.
+    Field(i64),
+    Load,
+}
+
+pub fn is_thread_local_address(value: Value) -> bool {
+    value.calls_family("llvm.threadlocal.address")
+}
+
+impl Place {
+    pub fn of(address: Value) -> Place {
+        if address.is_constant() {
+            let (root, offset) = address.base_and_offset();
+            return Place { root, steps: Vec::from_iter((offset != 0).then_some(Step::Field(offset))) };
+        }
+        match address.constant_displacement() {
+            Some(offset) => Place::of(address.operand(0)).then(Step::Field(offset)),
+            None if address.is(LLVMLoad) => Place::of(address.operand(0)).then(Step::Load),
+            None if is_thread_local_address(address) => Place::of(address.operand(0)),
+            None => Place { root: address, steps: Vec::new() },
+        }
+    }
+
+    pub fn then(&self, step: Step) -> Place {
+        Place { root: self.root, steps: [&self.steps[..], &[step]].concat() }
+    }
+
+    /// Whether `other` is a member of this variable, at any depth.
+    pub fn holds(&self, other: &Place) -> bool {
+        let rest = other.steps.strip_prefix(&self.steps[..]).filter(|rest| !rest.is_empty());
+        self.root == other.root && rest.is_some_and(|rest| !rest.contains(&Step::Load))
+    }
+
+    /// Computes the address anew.
+    pub fn address(&self, at: &Builder) -> Value {
+        let per_thread = self.root.as_global().is_some_and(|global| global.is_thread_local());
+        let root = if per_thread { at.intrinsic("threadlocal.address", &[self.root]) } else { self.root };
+        self.steps.iter().fold(root, |address, step| match *step {
+            Step::Field(offset) => at.offset(address, Value::word(offset as u64)),
+            Step::Load => at.load(address.ty(), address),
+        })
+    }
+
+    /// Makes the code in `blocks` use `new` for this variable, which has `size` bytes if that is known.
+    pub fn replace(&self, size: Option<u64>, blocks: &[Block], new: Value) {
+        for instruction in blocks.iter().flat_map(|block| block.instructions()) {
+            if instruction.is_lifetime_marker() || is_thread_local_address(instruction) {
+                continue;
+            }
+            for (index, operand) in instruction.operands().into_iter().enumerate() {
+                if let Some(offset) = self.offset_of(operand, size) {
+                    let before = if instruction.is(LLVMPHI) {
+                        instruction.incoming()[index].1.terminator()
+                    } else {
+                        instruction
+                    };
+                    instruction.set_operand(index, Builder::before(before).offset(new, Value::word(offset as u64)));
+                }
+            }
+        }
+    }
+
+    /// How far into this variable `value` points, if it does. Only constants fold a step past the variable's start.
+    fn offset_of(&self, value: Value, size: Option<u64>) -> Option<i64> {
+        if !value.ty().is_pointer() {
+            return None;
+        }
+        let start = match self.steps[..] {
+            [] if value.is_constant() => 0,
+            [Step::Field(start)] if value.is_constant() => start,
+            _ => return (Place::of(value) == *self).then_some(0),
+        };
+        let (root, offset) = value.base_and_offset();
+        let whole =
+            root.as_global().is_some_and(|global| start == 0 && size.is_none_or(|size| size == global.ty().size()));
+        let inside = offset >= start && size.is_none_or(|size| offset - start < size as i64);
+        (root == self.root && (whole || inside)).then_some(offset - start)
+    }
+}

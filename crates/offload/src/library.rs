@@ -1,0 +1,33 @@
+//! The C maths library, as kernels see it.
+
+/// What a maths function does to memory. Kernels do not set `errno`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    None,
+    /// It returns a second result through a pointer.
+    WritesArgument,
+}
+
+/// By the name of the `double` version; the `float` one ends in `f`.
+#[rustfmt::skip]
+pub const MATHS: &[(Effect, &[&str])] = &[
+    (Effect::None, &[
+        "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "ceil", "copysign", "cos", "cosh", "erf",
+        "erfc", "exp", "exp10", "exp2", "expm1", "fabs", "fdim", "floor", "fma", "fmax", "fmin", "fmod", "hypot",
+        "ilogb", "j0", "j1", "jn", "ldexp", "lgamma", "llrint", "llround", "log", "log10", "log1p", "log2", "logb",
+        "lrint", "lround", "nearbyint", "nextafter", "pow", "remainder", "rint", "round", "scalbn", "sin", "sinh",
+        "sqrt", "tan", "tanh", "tgamma", "trunc", "y0", "y1", "yn",
+    ]),
+    (Effect::WritesArgument, &["frexp", "modf", "remquo", "sincos"]),
+];
+
+pub fn maths(name: &str) -> Option<Effect> {
+    let listed = |names: &[&str]| names.contains(&name) || name.strip_suffix('f').is_some_and(|n| names.contains(&n));
+    MATHS.iter().find(|(_, names)| listed(names)).map(|(effect, _)| *effect)
+}
+
+/// Functions that only produce output, or end the program.
+pub(crate) const OUTPUT: &[&str] = &["printf", "__printf_chk", "puts", "putchar", "__assert_fail", "abort"];
+
+/// Functions that tell a thread where it is. A kernel that calls one may depend on how its loops are spread.
+pub(crate) const INDEX_PREFIX: &str = "__pgi_";

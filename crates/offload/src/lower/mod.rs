@@ -1,0 +1,88 @@
+//! Carries out a kernel's plan, against the [`primitive`](crate::primitive)s.
+
+mod globals;
+mod guards;
+mod measure;
+mod partition;
+mod reductions;
+mod storage;
+
+use gangway_abi as abi;
+use gangway_ir::{Function, Module, Value};
+
+pub use self::globals::Globals;
+use crate::analysis::Examined;
+use crate::mark::{Marked, Reduction};
+use crate::plan::{KernelPlan, Schedule, Spread};
+use crate::prepare::Prepared;
+use crate::{Kernel, Machine};
+
+/// One index space, and the directives whose loops make it up, outermost first.
+struct Space<'a> {
+    spread: Spread,
+    members: Vec<&'a Marked>,
+}
+
+fn spaces<'a>(constructs: &'a [Marked], plan: &KernelPlan) -> Vec<Space<'a>> {
+    let mut spaces: Vec<Space> = Vec::new();
+    for (marked, each) in constructs.iter().zip(&plan.loops) {
+        match each.schedule {
+            Schedule::Spread(spread) => spaces.push(Space { spread, members: vec![marked] }),
+            // A merged loop is its parent's only child, so it comes next.
+            Schedule::Merged => spaces.last_mut().expect("a merged loop has a parent").members.push(marked),
+            Schedule::InOrder(_) => {}
+        }
+    }
+    spaces
+}
+
+/// The function that measures a launch goes into `host`.
+pub fn kernel(
+    examined: &Examined,
+    plan: &KernelPlan,
+    prepared: &Prepared,
+    globals: &mut Globals,
+    machine: &Machine,
+    host: Module,
+) -> Kernel {
+    let function = examined.function;
+    function.value().named(&format!("{}_{}", function.name(), machine.target.name()));
+    let spaces = spaces(&examined.constructs, plan);
+    spaces.iter().for_each(partition::gather_counts);
+
+    let scratch = storage::Scratch::new(examined, plan, reductions::partial_bytes(&examined.constructs, plan));
+    let measure = measure::write(host, examined, plan, &spaces, &scratch);
+    let gang_record = storage::place(examined, plan, &scratch);
+    let pending = reductions::join(&examined.constructs, plan, machine);
+    if plan.shape.has_threads() {
+        guards::insert(function, &spaces, plan);
+    }
+    reductions::finish(function, &pending, gang_record);
+    globals.publish(function, &prepared.parameters);
+    let few_gangs = plan.flags & abi::Kernel::FEW_GANGS != 0;
+    spaces.iter().rev().for_each(|space| partition::lower(space, machine, few_gangs));
+    examined.constructs.iter().for_each(Marked::erase);
+
+    plan.unaliased.iter().for_each(|each| function.add_parameter_attribute(each.word, "noalias"));
+    function.add_attribute("convergent");
+    // Inlining needs every call to have a place in the source.
+    function.fill_locations();
+    let waits = plan.shape.has_threads()
+        && function.instructions().into_iter().any(|each: Value| each.is_call() && each.call_has("convergent"));
+    Kernel {
+        name: function.name(),
+        location: plan.location.clone(),
+        shape: plan.shape.constant(),
+        measure,
+        flags: plan.flags | if waits { abi::Kernel::SYNCHRONISES } else { 0 },
+        shared_bytes: plan.shared_bytes,
+    }
+}
+
+/// Runs the marked loops of a function that is not part of a kernel as they are written.
+pub fn serialise(function: Function) {
+    for marked in Marked::all(function).iter().rev() {
+        marked.reductions().into_iter().for_each(Reduction::dissolve);
+        marked.erase();
+    }
+}

@@ -1,0 +1,249 @@
+//! Shares a nest's iterations among gangs and threads.
+//!
+//! The nest becomes one loop over a flat index, whose digits are the indices of the original loops, innermost fastest.
+//! A tiled loop has two digits: the tile, and the place in it. The original blocks stay as they are, and run once for
+//! each index: every header gets its counters from the digits, and inner back edges go to their exits.
+
+use gangway_directive::ClauseKind;
+use gangway_ir::{Block, Builder, IntPredicate::*, Type, Value};
+
+use super::Space;
+use crate::Machine;
+use crate::analysis::Counted;
+use crate::mark::Header;
+use crate::plan::{Spread, Threads};
+use crate::prepare::{advance, hoist};
+use crate::primitive::{GANG, GANGS, Group, WORKER, WORKERS, read};
+
+/// For a star in `tile`: a warp along the innermost loop, and a few rows.
+const TILE: [u64; 2] = [32, 4];
+/// A thread with many iterations keeps this many loads in flight.
+const UNROLL: u32 = 4;
+
+/// One loop of the nest.
+#[derive(Clone, Copy)]
+pub struct Axis {
+    trips: Value,
+    tile: Option<Value>,
+}
+
+impl Axis {
+    pub fn map(self, mut map: impl FnMut(Value) -> Option<Value>) -> Option<Axis> {
+        Some(Axis {
+            trips: map(self.trips)?,
+            tile: match self.tile {
+                Some(tile) => Some(map(tile)?),
+                None => None,
+            },
+        })
+    }
+}
+
+fn headers(space: &Space) -> Vec<Header> {
+    space.members.iter().flat_map(|marked| marked.headers()).collect()
+}
+
+/// Outermost first. `tile` lists its sizes innermost first.
+pub fn axes(space: &Space) -> Vec<Axis> {
+    let sizes = space.members[0].values(ClauseKind::Tile).into_iter().enumerate();
+    let mut tiles: Vec<Value> =
+        sizes.map(|(index, size)| size.unwrap_or(Value::word(TILE.get(index).copied().unwrap_or(1)))).collect();
+    headers(space).into_iter().map(|header| Axis { trips: header.trips(), tile: tiles.pop() }).collect()
+}
+
+/// Computes the trip counts of merged loops before the nest.
+pub fn gather_counts(space: &Space) {
+    let headers = headers(space);
+    let outermost = Counted::new(headers[0]);
+    for header in &headers[1..] {
+        assert!(hoist(header.trips(), &outermost.natural, true), "the planner saw that the nest is rectangular");
+    }
+}
+
+pub struct Digits {
+    /// Slowest first.
+    extents: Vec<Value>,
+    pub total: Value,
+}
+
+impl Digits {
+    pub fn new(at: &Builder, axes: &[Axis]) -> Digits {
+        let one = Value::word(1);
+        let size = |axis: &Axis| axis.tile.map(|tile| at.select(at.compare(LLVMIntSGT, tile, one), tile, one));
+        let sizes: Vec<Option<Value>> = axes.iter().map(size).collect();
+        let outer = axes.iter().zip(&sizes).map(|(axis, size)| match *size {
+            Some(size) => at.div(at.add(axis.trips, at.sub(size, one)), size),
+            None => axis.trips,
+        });
+        let extents: Vec<Value> = outer.chain(sizes.iter().flatten().copied()).collect();
+        Digits { total: extents[1..].iter().fold(extents[0], |product, &extent| at.mul(product, extent)), extents }
+    }
+
+    fn split(&self, at: &Builder, mut index: Value) -> Vec<Value> {
+        let mut digits = Vec::new();
+        for &extent in self.extents[1..].iter().rev() {
+            let quotient = at.div(index, extent);
+            digits.push(at.sub(index, at.mul(quotient, extent)));
+            index = quotient;
+        }
+        digits.push(index);
+        digits.reverse();
+        digits
+    }
+
+    /// Each loop's index, and for a tiled nest whether all are within their loops.
+    fn indices(&self, at: &Builder, digits: &[Value], axes: &[Axis]) -> (Vec<Value>, Option<Value>) {
+        if digits.len() == axes.len() {
+            return (digits.to_vec(), None);
+        }
+        let index =
+            |loop_: usize| at.add(at.mul(digits[loop_], self.extents[axes.len() + loop_]), digits[axes.len() + loop_]);
+        let indices: Vec<Value> = (0..axes.len()).map(index).collect();
+        let within = indices.iter().zip(axes).map(|(&index, axis)| at.less(index, axis.trips));
+        let within = within.reduce(|all, each| at.and(all, each));
+        (indices, within)
+    }
+}
+
+/// The new blocks around the nest: `top` starts an iteration and `next` ends it.
+struct Frame {
+    top: Builder,
+    next: Block,
+    digits: Vec<Value>,
+}
+
+pub fn lower(space: &Space, machine: &Machine, few_gangs: bool) {
+    let (nest, axes): (Vec<Counted>, _) = (headers(space).into_iter().map(Counted::new).collect(), axes(space));
+    let (outermost, function) = (&nest[0], nest[0].preheader.function());
+    let location = outermost.natural.header.terminator().location();
+    let block = |name| Builder::at_end(function.add_block(name)).located(location);
+    let before = outermost.preheader.reopen();
+    let digits = Digits::new(&before, &axes);
+    let narrow = axes.len() == 1 && axes[0].tile.is_none() && outermost.header.is_narrow();
+    let frame = match machine.has_threads {
+        true => strided(
+            &before,
+            &block,
+            &digits,
+            space.spread,
+            narrow,
+            few_gangs && space.spread.levels.gang,
+            outermost.exit,
+        ),
+        false => blocked(&before, &block, &digits, outermost.exit),
+    };
+    let (indices, within) = digits.indices(&frame.top, &frame.digits, &axes);
+    match within {
+        Some(within) => frame.top.branch(within, outermost.natural.header, frame.next),
+        None => frame.top.jump(outermost.natural.header),
+    };
+    for (depth, counted) in nest.iter().enumerate().rev() {
+        run_once(counted, indices[depth], if depth == 0 { frame.next } else { counted.exit });
+    }
+}
+
+/// Makes a loop run only its iteration number `index`, and then go to `after`.
+fn run_once(counted: &Counted, index: Value, after: Block) {
+    let header = counted.natural.header;
+    for phi in counted.carried() {
+        phi.replace_uses_if(phi.incoming_from(counted.latch), |user| !counted.contains(user.block()));
+        phi.replace_and_erase(phi.incoming_from(counted.preheader));
+    }
+    let at = Builder::before(header.first_after_phis());
+    for phi in counted.header.inductions() {
+        let (start, next) = (phi.incoming_from(counted.preheader), phi.incoming_from(counted.latch));
+        let step = next.operand(1);
+        let value = advance(&at, start, step, index);
+        // What the original increment promised, which lets the optimiser widen the counter and drop sign extensions.
+        if let Some(step) = step.as_int().filter(|_| next.has_no_signed_wrap()) {
+            at.overloaded("assume", &[], &[at.compare(if step > 0 { LLVMIntSGE } else { LLVMIntSLE }, value, start)]);
+        }
+        phi.replace_and_erase(value);
+    }
+    header.reopen().jump(counted.body);
+    counted.latch.reopen().jump(after);
+}
+
+/// This thread's place among those that share the loop, and their number.
+fn sharers(at: &Builder, spread: Spread) -> (Value, Value) {
+    let (index, count) = match spread.threads {
+        Threads::None => (Value::word(0), Value::word(1)),
+        Threads::Workers => (read(at, WORKER), read(at, WORKERS)),
+        Threads::Lanes => (Group::Worker.index(at), Group::Worker.size(at)),
+        Threads::All => (Group::Gang.index(at), Group::Gang.size(at)),
+    };
+    if !spread.levels.gang {
+        return (index, count);
+    }
+    (at.add(at.mul(read(at, GANG), count), index), at.mul(read(at, GANGS), count))
+}
+
+/// Neighbouring threads take neighbouring iterations, so that their accesses coalesce. `long` says that each is
+/// likely to take many.
+fn strided(
+    before: &Builder,
+    block: &impl Fn(&'static str) -> Builder,
+    digits: &Digits,
+    spread: Spread,
+    narrow: bool,
+    long: bool,
+    exit: Block,
+) -> Frame {
+    let (setup, top, next) = (block("acc.setup"), block("acc.top"), block("acc.next"));
+    let (first, stride) = sharers(before, spread);
+    before.branch(before.less(first, digits.total), setup.block(), exit);
+    let ty = if narrow { Type::i32() } else { Type::i64() };
+    let narrowed = |value| setup.resize(value, ty, false);
+
+    let index = top.phi(ty);
+    index.add_incoming(narrowed(first), setup.block());
+    index.add_incoming(next.add(index, narrowed(stride)), next.block());
+    let more = if long {
+        // LLVM unrolls only what it can count, and the division is cheap beside a long loop.
+        let left = top.phi(ty);
+        left.add_incoming(
+            narrowed(setup.div(setup.sub(setup.sub(digits.total, first), Value::word(1)), stride)),
+            setup.block(),
+        );
+        left.add_incoming(next.sub(left, ty.constant(1)), next.block());
+        next.compare(LLVMIntNE, left, ty.zero())
+    } else {
+        // Compared before the step, which might overflow.
+        next.less(index, narrowed(setup.intrinsic("usub.sat", &[digits.total, stride])))
+    };
+    let back = next.branch(more, top.block(), exit);
+    if long {
+        back.set_loop_property("llvm.loop.unroll.count", Value::i32(UNROLL));
+    }
+    setup.jump(top.block());
+    Frame { digits: digits.split(&top, index), top, next: next.block() }
+}
+
+/// Each gang takes one contiguous block, a row of the fastest digit at a time, so that the loop over a row vectorises.
+fn blocked(before: &Builder, block: &impl Fn(&'static str) -> Builder, digits: &Digits, exit: Block) -> Frame {
+    let (row, top, next, next_row) = (block("acc.row"), block("acc.top"), block("acc.next"), block("acc.next_row"));
+    let (gang, gangs) = (read(before, GANG), read(before, GANGS));
+    let (share, extra) = (before.div(digits.total, gangs), before.rem(digits.total, gangs));
+    let start_of = |gang| before.add(before.mul(gang, share), before.intrinsic("umin", &[gang, extra]));
+    let (begin, end) = (start_of(gang), start_of(before.add(gang, Value::word(1))));
+    before.branch(before.less(begin, end), row.block(), exit);
+
+    let index = row.phi(Type::i64());
+    let mut place = digits.split(&row, index);
+    let first = place.pop().expect("a nest has a loop");
+    let length = *digits.extents.last().expect("a nest has a loop");
+    let last = row.intrinsic("umin", &[length, row.add(first, row.sub(end, index))]);
+    row.jump(top.block());
+
+    let column = top.phi(Type::i64());
+    let following = next.add(column, Value::word(1));
+    column.add_incoming(first, row.block());
+    column.add_incoming(following, next.block());
+    next.branch(next.less(following, last), top.block(), next_row.block());
+    let after = next_row.add(index, next_row.sub(last, first));
+    index.add_incoming(begin, before.block());
+    index.add_incoming(after, next_row.block());
+    next_row.branch(next_row.less(after, end), row.block(), exit);
+    place.push(column);
+    Frame { top, next: next.block(), digits: place }
+}

@@ -1,0 +1,161 @@
+//! Starts each reduction's copies and joins them: through shuffles and gang storage within a gang, and through the
+//! scratch buffer across gangs, where the last gang to finish adds up all their shares in a fixed order.
+
+use gangway_ir::{Builder, Function, Opcode::*, Type, Value, reachable};
+
+use super::measure::Replayer;
+use super::storage::first_record;
+use crate::Machine;
+use crate::mark::{Marked, Reduction};
+use crate::plan::{Join, KernelPlan, ReductionPlan, Threads};
+use crate::primitive::{GANG, Group, LANE, collective, read};
+use crate::reduction::Reducer;
+
+/// The room for one share in a gang's record.
+const SHARE_BYTES: u64 = 32;
+
+/// A gang's share of a reduction that is joined when the kernel ends.
+pub struct Pending {
+    reducer: Reducer,
+    share: Value,
+    /// A local that holds the target's address, as the loop that computes it may be in a branch.
+    target: Value,
+    only_first: bool,
+}
+
+fn planned<'a>(constructs: &'a [Marked], plan: &'a KernelPlan) -> Vec<(usize, Reduction, &'a ReductionPlan)> {
+    let of_loop = |(index, marked): (usize, &Marked)| {
+        marked.reductions().into_iter().zip(&plan.loops[index].reductions).map(move |(each, plan)| (index, each, plan))
+    };
+    constructs.iter().enumerate().flat_map(of_loop).collect()
+}
+
+pub fn partial_bytes(constructs: &[Marked], plan: &KernelPlan) -> u64 {
+    let across =
+        planned(constructs, plan).into_iter().filter(|(_, _, plan)| matches!(plan.join, Join::AcrossGangs { .. }));
+    across.count() as u64 * SHARE_BYTES
+}
+
+fn combine(at: &Builder, reducer: Reducer, into: Value, other: Value, target: Value) {
+    at.call(reducer.function(at.module()), &[into, other, target]);
+}
+
+/// A local that holds the target's value. The support code then reads only locals, and the accesses to the target
+/// are plain ones, which get their guards and barriers like any other.
+fn snapshot(at: &Builder, reducer: Reducer, target: Value) -> Value {
+    let local = at.block().function().local(reducer.ty, "old");
+    at.store(at.load(reducer.ty, target), local);
+    local
+}
+
+/// Only a variable that is merely assigned needs its old value before the end.
+fn old_value(at: &Builder, reducer: Reducer, target: Value) -> Value {
+    if reducer.operator.is_none() { snapshot(at, reducer, target) } else { Value::null() }
+}
+
+fn reset_if(at: &Builder, condition: Value, reducer: Reducer, copy: Value, old: Value) {
+    at.store(at.select(condition, reducer.identity(at, old), at.load(reducer.ty, copy)), copy);
+}
+
+pub fn join(constructs: &[Marked], plan: &KernelPlan, machine: &Machine) -> Vec<Pending> {
+    let all = planned(constructs, plan);
+    if machine.has_gangs && !machine.has_threads {
+        all.iter().for_each(|&(_, reduction, _)| allow_reordering(reduction));
+    }
+    let mut pending = Vec::new();
+    for &(index, reduction, own) in all.iter().rev() {
+        if own.join == Join::Direct {
+            reduction.dissolve();
+            continue;
+        }
+        let (reducer, copy, target) = (reduction.reducer(), reduction.copy(), reduction.target());
+        let function = copy.function();
+        let at = Builder::before(reduction.0);
+        let old = old_value(&at, reducer, target);
+        at.store(reducer.identity(&at, old), copy);
+        let share = if let Join::AcrossGangs { only_first } = own.join {
+            let (share, address) = (function.local(reducer.ty, "share"), function.local(Type::pointer(), "target"));
+            // A gang that skips the loop still joins in. If it never learns the address, it aims at its own share.
+            let mut entry = Replayer::new(Builder::before(function.entry().terminator()), std::iter::empty());
+            let known = entry.value(target);
+            let old = known.map_or(share, |target| old_value(&entry.at, reducer, target));
+            entry.at.store(reducer.identity(&entry.at, old), share);
+            entry.at.store(known.unwrap_or(share), address);
+            at.store(target, address);
+            pending.push(Pending { reducer, share, target: address, only_first });
+            Some(share)
+        } else {
+            None
+        };
+        reduction.0.erase();
+        let threads = plan.loops[index].spread().map_or(Threads::None, |spread| spread.threads);
+        for exit in constructs[index].exits() {
+            let at = Builder::before(exit);
+            if threads == Threads::Workers {
+                // All lanes of a worker hold the same value.
+                reset_if(&at, at.less(Value::word(0), read(&at, LANE)), reducer, copy, old);
+            }
+            if threads != Threads::None {
+                let group = if threads == Threads::Lanes { Group::Worker } else { Group::Gang };
+                let (size, function) = (Value::word(reducer.ty.size()), reducer.function(at.module()).value());
+                collective(&at, "__gangway_reduce", Type::void(), &[copy, size, function, old, group.value()]);
+            }
+            let into = share.unwrap_or_else(|| snapshot(&at, reducer, target));
+            combine(&at, reducer, into, copy, old);
+            if share.is_none() {
+                at.store(at.load(reducer.ty, into), target);
+            }
+        }
+    }
+    pending
+}
+
+/// Lets the vectoriser keep several partial sums.
+fn allow_reordering(reduction: Reduction) {
+    let is_link = |user: &Value| {
+        [LLVMFAdd, LLVMFSub, LLVMFMul, LLVMPHI, LLVMSelect].into_iter().any(|opcode| user.is(opcode))
+            || user.calls_family("llvm.fmuladd.")
+    };
+    for load in reduction.copy().users().into_iter().filter(|user| user.is(LLVMLoad) && user.ty().is_real()) {
+        reachable(load, |value| value.users().into_iter().filter(is_link).collect())
+            .into_iter()
+            .skip(1)
+            .for_each(Value::allow_reassociation);
+    }
+}
+
+/// `record_bytes` is the size of a gang's scratch record.
+pub fn finish(function: Function, pending: &[Pending], record_bytes: Value) {
+    for end in function.returns().into_iter().filter(|_| !pending.is_empty()) {
+        let at = Builder::before(end);
+        let (gang, records) = (read(&at, GANG), first_record(&at));
+        let mut joins = Vec::new();
+        for (each, offset) in pending.iter().zip((0..).step_by(SHARE_BYTES as usize)) {
+            let target = at.load(Type::pointer(), each.target);
+            let old = old_value(&at, each.reducer, target);
+            if each.only_first {
+                reset_if(&at, at.less(Value::word(0), gang), each.reducer, each.share, old);
+            }
+            let (shares, size) = (at.offset(records, Value::word(offset)), Value::word(each.reducer.ty.size()));
+            at.call_named(
+                "__gangway_offer",
+                Type::void(),
+                &[each.share, size, at.offset(shares, at.mul(gang, record_bytes))],
+            );
+            joins.push((each, target, old, shares, size));
+        }
+        let last = collective(&at, "__gangway_is_last_gang", Type::i32(), &[function.parameters()[0]]);
+        let (_, then) = end.insert_if(at.less(Value::i32(0), last));
+        let at = Builder::before(then.terminator());
+        for (each, target, old, shares, size) in joins {
+            at.store(each.reducer.identity(&at, old), each.share);
+            let combine = each.reducer.function(at.module()).value();
+            collective(
+                &at,
+                "__gangway_collect",
+                Type::void(),
+                &[each.share, size, combine, old, shares, record_bytes, target],
+            );
+        }
+    }
+}

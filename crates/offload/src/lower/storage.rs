@@ -1,0 +1,102 @@
+//! Moves private variables to where the plan puts them.
+
+use gangway_abi::Demand;
+use gangway_ir::{Builder, Type, Value};
+
+use super::measure::Replayer;
+use crate::analysis::Examined;
+use crate::plan::{Home, KernelPlan, Owner};
+use crate::primitive::{self, GANG, GANGS, Group, WORKER, WORKERS, read};
+
+/// After its header, the scratch buffer has a record for each gang, then one for each worker, then one for each thread.
+/// A gang's record starts with its shares of the reductions.
+pub struct Scratch {
+    locals: Vec<(Value, Owner)>,
+    partial_bytes: u64,
+}
+
+pub struct Layout {
+    /// Of each owner's record.
+    pub sizes: [Value; 3],
+    /// Of each local within its record.
+    offsets: Vec<Value>,
+}
+
+impl Scratch {
+    pub fn new(examined: &Examined, plan: &KernelPlan, partial_bytes: u64) -> Scratch {
+        let locals = examined.locals.iter().zip(&plan.locals).filter(|(_, plan)| plan.home == Home::Scratch);
+        Scratch { locals: locals.map(|(&local, plan)| (local, plan.owner)).collect(), partial_bytes }
+    }
+
+    pub fn layout(&self, replayer: &mut Replayer) -> Layout {
+        const ALIGNMENT: u64 = 64;
+        let first =
+            if self.locals.is_empty() { self.partial_bytes } else { self.partial_bytes.next_multiple_of(ALIGNMENT) };
+        let mut layout = Layout { sizes: [first, 0, 0].map(Value::word), offsets: Vec::new() };
+        for &(local, owner) in &self.locals {
+            let count = replayer.value(local.operand(0)).expect("the planner saw that the size is known at launch");
+            let at = &replayer.at;
+            let count = at.resize(count, Type::i64(), true);
+            let count = at.select(
+                at.compare(gangway_ir::IntPredicate::LLVMIntSGT, count, Value::word(0)),
+                count,
+                Value::word(0),
+            );
+            let bytes = at.mul(count, Value::word(local.allocated_type().size()));
+            let size = &mut layout.sizes[owner as usize];
+            layout.offsets.push(*size);
+            *size = at.add(*size, at.and(at.add(bytes, Value::word(ALIGNMENT - 1)), Value::word(!(ALIGNMENT - 1))));
+        }
+        layout
+    }
+}
+
+/// The first gang's record.
+pub fn first_record(at: &Builder) -> Value {
+    at.offset(at.block().function().parameters()[0], Value::word(Demand::SCRATCH_HEADER))
+}
+
+fn move_local(local: Value, address: Value) {
+    local.users().into_iter().filter(|user| user.is_lifetime_marker()).for_each(Value::erase);
+    local.replace_and_erase(address);
+}
+
+/// Returns the size of a gang's record.
+pub fn place(examined: &Examined, plan: &KernelPlan, scratch: &Scratch) -> Value {
+    let function = examined.function;
+    // An entry block of nothing but locals comes before every use of one.
+    let first = function.entry().first_after_phis();
+    let head = first.split_off_head();
+    let fixed = first
+        .block()
+        .instructions()
+        .into_iter()
+        .filter(|each| each.is(gangway_ir::Opcode::LLVMAlloca) && each.allocated_size().is_some());
+    fixed.collect::<Vec<_>>().into_iter().for_each(|local| local.move_before(head.terminator()));
+
+    let mut replayer = Replayer::new(Builder::before(head.terminator()), std::iter::empty());
+    let layout = scratch.layout(&mut replayer);
+    let at = replayer.at;
+    if !scratch.locals.is_empty() {
+        let (gang, gangs) = (read(&at, GANG), read(&at, GANGS));
+        let within = [(read(&at, WORKER), read(&at, WORKERS)), (Group::Gang.index(&at), Group::Gang.size(&at))];
+        let [workers, threads] =
+            within.map(|(index, count)| (at.add(at.mul(gang, count), index), at.mul(gangs, count)));
+        let mut start = first_record(&at);
+        let mut records = Vec::new();
+        for ((index, count), size) in [(gang, gangs), workers, threads].into_iter().zip(layout.sizes) {
+            records.push(at.offset(start, at.mul(index, size)));
+            start = at.offset(start, at.mul(count, size));
+        }
+        for (&(local, owner), offset) in scratch.locals.iter().zip(layout.offsets.iter().copied()) {
+            move_local(local, at.offset(records[owner as usize], offset));
+        }
+    }
+    for (&local, plan) in examined.locals.iter().zip(&plan.locals) {
+        if let Home::Shared { offset, stride } = plan.home {
+            let copy = if plan.owner == Owner::Worker { read(&at, WORKER) } else { Value::word(0) };
+            move_local(local, primitive::storage(&at, at.add(Value::word(offset), at.mul(copy, Value::word(stride)))));
+        }
+    }
+    layout.sizes[0]
+}

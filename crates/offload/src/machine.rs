@@ -1,0 +1,25 @@
+//! What a target tells the planner about itself.
+
+use gangway_abi::Target;
+
+#[derive(Clone, Debug)]
+pub struct Machine {
+    pub target: Target,
+    /// What remarks call its code, as in "Generating NVIDIA GPU code".
+    pub title: &'static str,
+    /// Whether it runs more than one gang.
+    pub has_gangs: bool,
+    /// Whether a gang has threads. If so, neighbouring threads get neighbouring iterations; if not, each gang gets one
+    /// contiguous block, for the vectoriser to work on.
+    pub has_threads: bool,
+    /// Whether its memory is apart from the host's. Its kernels can then call only what they carry, and `functions`.
+    pub separate_memory: bool,
+    /// The library functions that it has besides [`library::MATHS`](crate::library::MATHS).
+    pub functions: Vec<String>,
+    /// Bytes of storage that a gang's threads can share.
+    pub gang_storage: u64,
+    /// The largest private variable that stays on a thread's stack.
+    pub largest_local: u64,
+    /// Lanes in a gang of one worker, when the user names no number.
+    pub default_lanes: u32,
+}

@@ -1,0 +1,262 @@
+//! The plan: which loop goes to which level, what each variable is, and why.
+//!
+//! It is plain data, made from plain [`KernelFacts`]. `-Minfo` prints it and lowering carries it out, so the two can't
+//! disagree.
+
+mod facts;
+mod levels;
+mod shape;
+mod storage;
+#[cfg(test)]
+mod tests;
+
+use gangway_abi::{Action, Pass, Target};
+use gangway_diagnostic::Location;
+use gangway_directive::{Kind, Operator};
+
+pub use self::facts::*;
+use crate::Machine;
+use crate::prepare::Parameter;
+use crate::problem::{Problem, Problems};
+use crate::region::Region;
+
+#[derive(Clone, Debug)]
+pub struct RegionPlan {
+    pub target: Target,
+    pub function: String,
+    pub location: Location,
+    /// The variables that no clause names, and what is done with each.
+    pub implicit: Vec<(String, Implicit)>,
+    pub kernels: Vec<KernelPlan>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Implicit {
+    Copy,
+    CopyIn,
+    Present,
+    FirstPrivate,
+}
+
+#[derive(Clone, Debug)]
+pub struct KernelPlan {
+    pub location: Location,
+    /// In the order of the facts' loops.
+    pub loops: Vec<LoopPlan>,
+    pub plain_loops: Vec<u32>,
+    pub shape: Shape,
+    /// In the order of the facts' locals.
+    pub locals: Vec<LocalPlan>,
+    /// Bytes of gang storage.
+    pub shared_bytes: u64,
+    /// The words that LLVM may take as `noalias`.
+    pub unaliased: Vec<PointerFacts>,
+    /// The flags of [`gangway_abi::Kernel`].
+    pub flags: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct LoopPlan {
+    pub is_loop: bool,
+    pub line: u32,
+    pub inner_lines: Vec<u32>,
+    pub parent: Option<usize>,
+    pub schedule: Schedule,
+    pub reductions: Vec<ReductionPlan>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Schedule {
+    InOrder(Reason),
+    /// Its iterations are part of its parent's index space.
+    Merged,
+    Spread(Spread),
+}
+
+/// Who shares a loop's iterations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spread {
+    /// As the user would write them.
+    pub levels: Levels,
+    pub threads: Threads,
+    /// Whether its trip count decides how many gangs start.
+    pub sets_gangs: bool,
+}
+
+/// Who shares a loop's iterations within one gang. The rest of the gang runs each of them redundantly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Threads {
+    None,
+    Workers,
+    /// Of one worker.
+    Lanes,
+    All,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// By `seq`, or by `serial`.
+    Requested,
+    NotIndependent,
+    NoLevelLeft,
+    Obstacle(Obstacle),
+}
+
+#[derive(Clone, Debug)]
+pub struct ReductionPlan {
+    pub name: String,
+    pub operator: Option<Operator>,
+    pub implicit: bool,
+    pub join: Join,
+}
+
+/// How a reduction's copies reach its target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Join {
+    /// There is no copy: one thread's loop updates its own variable.
+    Direct,
+    /// At the end of the loop.
+    WithinGang,
+    /// At the end of the kernel. Where gangs repeat each other's work unasked, only the first one's counts.
+    AcrossGangs { only_first: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// `None` follows the trip counts.
+    pub gangs: Option<Amount>,
+    pub workers: Amount,
+    pub lanes: Amount,
+    /// The workers and lanes asked for, if they didn't fit.
+    pub clamped: Option<(i64, i64)>,
+}
+
+impl Shape {
+    pub fn constant(&self) -> Option<(u32, u32)> {
+        match (self.workers, self.lanes) {
+            (Amount::Constant(workers), Amount::Constant(lanes)) => Some((workers as u32, lanes as u32)),
+            _ => None,
+        }
+    }
+
+    pub fn has_threads(&self) -> bool {
+        self.constant() != Some((1, 1))
+    }
+
+    pub fn has_lanes(&self) -> bool {
+        self.lanes != Amount::Constant(1)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct LocalPlan {
+    pub name: String,
+    pub owner: Owner,
+    pub home: Home,
+}
+
+/// Who has one copy of a local.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    Gang = 0,
+    Worker = 1,
+    Thread = 2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    Stack,
+    /// In gang storage; each worker's copy is `stride` after the last.
+    Shared {
+        offset: u64,
+        stride: u64,
+    },
+    Scratch,
+}
+
+impl LoopPlan {
+    pub fn spread(&self) -> Option<Spread> {
+        if let Schedule::Spread(spread) = self.schedule { Some(spread) } else { None }
+    }
+}
+
+pub(crate) fn region<'a>(
+    region: &Region,
+    parameters: &[Parameter],
+    facts: impl Iterator<Item = &'a KernelFacts> + Clone,
+    machine: &Machine,
+    problems: &mut Problems,
+) -> RegionPlan {
+    let kernels: Vec<KernelPlan> =
+        facts.clone().map(|facts| kernel(facts, region.directive.kind, &region.location, machine, problems)).collect();
+    let loops = || kernels.iter().flat_map(|kernel| &kernel.loops);
+    let unexamined = loops().any(|each| each.schedule == Schedule::InOrder(Reason::NotIndependent))
+        || kernels.iter().any(|kernel| !kernel.plain_loops.is_empty());
+    if region.is_kernels()
+        && machine.has_gangs
+        && unexamined
+        && !facts.flat_map(|each| &each.loops).any(|each| each.counted)
+    {
+        problems.report(&region.location, Problem::KernelsInOrder);
+    }
+
+    let implicit = parameters.iter().filter(|each| each.implicit && !each.name.is_empty()).filter_map(|each| {
+        let what = match (each.pass, each.action) {
+            (Pass::Value | Pass::CurrentValue, _) if region.is_kernels() => return None,
+            (Pass::Value | Pass::CurrentValue, _) => Implicit::FirstPrivate,
+            (Pass::Mapped, Action::Copy) => Implicit::Copy,
+            (Pass::Mapped, Action::CopyIn) => Implicit::CopyIn,
+            (Pass::Mapped | Pass::Pointer, _) => Implicit::Present,
+            _ => return None,
+        };
+        Some((each.name.clone(), what))
+    });
+    RegionPlan {
+        target: machine.target,
+        function: region.parent.clone(),
+        location: region.location.clone(),
+        implicit: implicit.collect(),
+        kernels,
+    }
+}
+
+fn kernel(
+    facts: &KernelFacts,
+    kind: Kind,
+    location: &Location,
+    machine: &Machine,
+    problems: &mut Problems,
+) -> KernelPlan {
+    use gangway_abi::Kernel;
+    let schedules = levels::assign(facts, kind, machine, problems);
+    let shape = shape::choose(facts, &schedules, kind, machine, problems);
+    let loops = shape::loops(facts, schedules, &shape);
+    let (locals, shared_bytes) = storage::place(facts, &loops, &shape, machine, location, problems);
+
+    let across = |each: &LoopPlan| each.reductions.iter().any(|each| matches!(each.join, Join::AcrossGangs { .. }));
+    let spreads = || loops.iter().filter_map(LoopPlan::spread);
+    let in_scratch = locals.iter().any(|local| local.home == Home::Scratch);
+    let unplaced =
+        facts.locals.iter().zip(&locals).any(|(facts, plan)| facts.size.is_none() && plan.home == Home::Stack);
+    // Threads that never wait for each other never rely on each other's writes.
+    let is_flat = !shape.has_threads()
+        || spreads().all(|spread| spread.threads == Threads::All)
+            && spreads().count() == 1
+            && facts.loops.iter().zip(&loops).any(|(facts, plan)| facts.alone && plan.spread().is_some());
+    let flags = [
+        (spreads().any(|spread| spread.threads == Threads::Workers), Kernel::WORKER_BARRIERS),
+        (loops.iter().any(across) || in_scratch, Kernel::FEW_GANGS),
+        (facts.deep_stack || unplaced, Kernel::DEEP_STACK),
+    ];
+    let own_line = facts.loops.iter().find(|each| kind == Kind::Kernels && each.alone);
+    KernelPlan {
+        location: own_line.map_or(location, |each| &each.location).clone(),
+        plain_loops: facts.plain_loops.clone(),
+        unaliased: facts.pointers.iter().filter(|each| each.read_only || is_flat).copied().collect(),
+        flags: flags.into_iter().filter(|(wanted, _)| *wanted).map(|(_, flag)| flag).sum(),
+        loops,
+        shape,
+        locals,
+        shared_bytes,
+    }
+}

@@ -1,0 +1,101 @@
+//! Chooses the numbers of gangs, workers and lanes, and with them how each reduction is joined.
+
+use gangway_directive::Kind;
+
+use super::{
+    Amount, Join, KernelFacts, Level, LoopPlan, ReductionFacts, ReductionPlan, Schedule, Shape, Spread, Threads,
+};
+use crate::Machine;
+use crate::problem::{Problem, Problems};
+use crate::region::Size;
+
+/// For a kernel that has workers: one warp each.
+const WORKERS: i64 = 4;
+const LANES_OF_WORKER: i64 = gangway_abi::WARP as i64;
+
+fn spreads(schedules: &[Schedule]) -> impl Iterator<Item = &Spread> {
+    schedules.iter().filter_map(|schedule| if let Schedule::Spread(spread) = schedule { Some(spread) } else { None })
+}
+
+pub fn choose(
+    facts: &KernelFacts,
+    schedules: &[Schedule],
+    kind: Kind,
+    machine: &Machine,
+    problems: &mut Problems,
+) -> Shape {
+    let [gangs, workers, lanes] = Level::ALL.map(|level| {
+        let mut amount = facts.sizes[level as usize].map(|size| match size {
+            Size::Constant(count) => Amount::Constant(count),
+            Size::Variable(word) => Amount::Word(word),
+        });
+        for (own, size) in
+            facts.loops.iter().filter(|each| each.counted).filter_map(|each| Some((each, each.sizes[level as usize]?)))
+        {
+            let is_constant = |amount| matches!(amount, Some(Amount::Constant(_)));
+            if size.is_none() || amount.is_some() && is_constant(size) && amount != size {
+                problems.report(&own.location, Problem::SizeIgnored { level });
+            }
+            amount = amount.or(size);
+        }
+        amount
+    });
+
+    let one = Amount::Constant(1);
+    let has_gang_loop = spreads(schedules).any(|spread| spread.levels.gang);
+    let gangs = match gangs {
+        _ if !machine.has_gangs || kind != Kind::Parallel && !has_gang_loop => Some(one),
+        None if !spreads(schedules).any(|spread| spread.sets_gangs) => Some(one),
+        given => given,
+    };
+    if spreads(schedules).all(|spread| spread.threads == Threads::None) {
+        return Shape { gangs, workers: one, lanes: one, clamped: None };
+    }
+    let has_workers = spreads(schedules).any(|spread| spread.levels.worker && !spread.levels.vector);
+    let has_lanes = spreads(schedules).any(|spread| matches!(spread.threads, Threads::Lanes | Threads::All));
+    let workers = workers.unwrap_or(Amount::Constant(if has_workers { WORKERS } else { 1 }));
+    let usual_lanes = if workers == one && !has_workers { machine.default_lanes.into() } else { LANES_OF_WORKER };
+    let lanes = if has_lanes { lanes.unwrap_or(Amount::Constant(usual_lanes)) } else { one };
+    let (Amount::Constant(asked_workers), Amount::Constant(asked_lanes)) = (workers, lanes) else {
+        return Shape { gangs, workers, lanes, clamped: None };
+    };
+    let worker_barriers = spreads(schedules).any(|spread| spread.threads == Threads::Workers);
+    let (workers, lanes) = gangway_abi::fit(asked_workers, asked_lanes, worker_barriers);
+    let (workers, lanes) = (i64::from(workers), i64::from(lanes));
+    let clamped = Some((asked_workers, asked_lanes)).filter(|&asked| asked != (workers, lanes));
+    Shape { gangs, workers: Amount::Constant(workers), lanes: Amount::Constant(lanes), clamped }
+}
+
+pub fn loops(facts: &KernelFacts, schedules: Vec<Schedule>, shape: &Shape) -> Vec<LoopPlan> {
+    let spread = |index: usize| if let Schedule::Spread(spread) = schedules[index] { Some(spread) } else { None };
+    let many_gangs = shape.gangs != Some(Amount::Constant(1));
+    let plan = |(index, own): (usize, &super::LoopFacts)| {
+        let outermost = facts.ancestors(index).all(|outer| spread(outer).is_none());
+        let partitioned = !own.is_loop
+            || [index]
+                .into_iter()
+                .chain(facts.descendants(index))
+                .any(|each| spread(each).is_some_and(|each| each.levels.gang));
+        let reduction = |each: &ReductionFacts| ReductionPlan {
+            name: each.name.clone(),
+            operator: each.operator,
+            implicit: each.implicit,
+            join: if !each.private_target && many_gangs && outermost {
+                Join::AcrossGangs { only_first: !partitioned && shape.gangs.is_none() }
+            } else if each.private_target && spread(index).is_none_or(|spread| spread.threads == Threads::None) {
+                Join::Direct
+            } else {
+                Join::WithinGang
+            },
+        };
+        LoopPlan {
+            is_loop: own.is_loop,
+            line: own.line,
+            inner_lines: own.inner_lines.clone(),
+            parent: own.parent,
+            schedule: schedules[index].clone(),
+            reductions: own.reductions.iter().map(reduction).collect(),
+        }
+    };
+    facts.loops.iter().enumerate().map(plan).collect()
+}

@@ -1,0 +1,88 @@
+//! Finds what a machine with its own memory can't run, anywhere that a region reaches.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use gangway_diagnostic::Location;
+use gangway_ir::{Function, Value};
+
+use crate::problem::{HostOnly, Problem, Problems};
+use crate::region::Region;
+use crate::remark::demangle;
+use crate::{Machine, library};
+
+pub fn refuse(root: Function, region: &Region, machine: &Machine, problems: &mut Problems) {
+    // Breadth first, so that each function is reported by its shortest chain of calls.
+    let mut called_by: HashMap<Function, Value> = HashMap::new();
+    let mut queue = VecDeque::from([root]);
+    while let Some(function) = queue.pop_front() {
+        let mut reported = HashSet::new();
+        let instructions = function.instructions();
+        // A `throw` is several calls, and drags in an exception's constructor too.
+        let throws = instructions.iter().any(|&each| obstacle(each, machine) == Some(HostOnly::Throw));
+        for instruction in instructions {
+            if let Some(callee) =
+                instruction.callee().filter(|callee| callee.is_defined() && !called_by.contains_key(callee))
+            {
+                called_by.insert(callee, instruction);
+                queue.extend((!throws).then_some(callee));
+            }
+            let found = obstacle(instruction, machine).filter(|what| !throws || *what == HostOnly::Throw);
+            if let Some(what) = found.filter(|what| reported.insert(what.clone())) {
+                let calls = std::iter::successors(Some(instruction), |call| called_by.get(&call.function()).copied());
+                report(what, calls, region, problems);
+            }
+        }
+    }
+}
+
+fn report(what: HostOnly, calls: impl Iterator<Item = Value>, region: &Region, problems: &mut Problems) {
+    let mut frames: Vec<_> = calls.filter_map(Value::location).flat_map(|location| location.frames()).collect();
+    // The outermost frame is the region's own function, which the user didn't write.
+    frames.pop();
+    let place =
+        |frame: &gangway_ir::Frame| Location { file: frame.file.clone(), line: frame.line, column: frame.column };
+    let location = frames.iter().find(|frame| frame.line != 0).map_or(region.location.clone(), place);
+    let chain = frames.windows(2).map(|pair| (pair[0].function.clone(), place(&pair[1]))).collect();
+    problems.report(&location, Problem::HostOnly { what, chain });
+}
+
+fn obstacle(instruction: Value, machine: &Machine) -> Option<HostOnly> {
+    let mut operands = instruction.operands();
+    if instruction.is_call() {
+        let callee = operands.pop().expect("a call's last operand is its callee");
+        let Some(function) = callee.as_function() else {
+            return Some(if callee.is_inline_assembly() { HostOnly::Assembly } else { HostOnly::IndirectCall });
+        };
+        if let Some(what) = call(function, machine) {
+            return Some(what);
+        }
+    }
+    if operands.iter().chain([&instruction]).any(|value| value.ty().is_wide_real()) {
+        return Some(HostOnly::LongDouble);
+    }
+    operands.into_iter().flat_map(Value::symbols).find_map(|symbol| match symbol.as_global() {
+        Some(global) => global.is_thread_local().then(|| HostOnly::ThreadLocal(demangle(&global.name()))),
+        None => Some(HostOnly::FunctionAddress(demangle(&symbol.name()))),
+    })
+}
+
+fn call(callee: Function, machine: &Machine) -> Option<HostOnly> {
+    let name = callee.name();
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+    let is_library_throw = name.starts_with("_ZSt") && name.contains("__throw_");
+    if starts(&["llvm.x86.", "llvm.aarch64."]) {
+        Some(HostOnly::Assembly)
+    } else if starts(&["llvm.va_"]) {
+        Some(HostOnly::VariadicFunction)
+    } else if starts(&["__cxa_throw", "__cxa_rethrow"]) || is_library_throw {
+        Some(HostOnly::Throw)
+    } else if callee.is_defined() || starts(&["llvm.", "__gangway_"]) {
+        None
+    } else if library::maths(&name).is_some() || machine.functions.contains(&name) {
+        None
+    } else if name.strip_suffix('l').and_then(library::maths).is_some() {
+        Some(HostOnly::LongDouble)
+    } else {
+        Some(HostOnly::Call(demangle(&name)))
+    }
+}

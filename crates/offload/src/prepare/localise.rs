@@ -1,0 +1,164 @@
+//! Gives a region local copies of the scalars and pointers that it captures, so that they become SSA values.
+
+use std::collections::HashSet;
+
+use gangway_directive::ClauseKind;
+use gangway_ir::{Builder, Function, Global, Opcode::*, Type, Value};
+
+use super::carried;
+use crate::analysis::Touch;
+use crate::mark::{Marked, Reduction};
+use crate::region::{Region, Sharing, Variable};
+
+/// How the region's code has come to treat one of its parameters.
+#[derive(Clone, Debug, Default)]
+pub struct Binding {
+    /// The code works on a copy that it takes at its start.
+    pub local: bool,
+    /// The host sees the region's changes.
+    pub shared: bool,
+    /// A firstprivate scalar's final value is stored, which stays only if it turns out to end a reduction.
+    tentative: bool,
+}
+
+/// `used_by_callees` are the globals that functions which were not inlined refer to.
+pub fn variables(function: Function, region: &Region, used_by_callees: &HashSet<Global>) -> Vec<Binding> {
+    let constructs = Marked::all(function);
+    let extents: Vec<HashSet<Value>> = constructs.iter().map(Marked::extent).collect();
+    let outermost: Vec<&Marked> = (constructs.iter())
+        .filter(|marked| {
+            !constructs.iter().zip(&extents).any(|(outer, extent)| outer.is_loop() && extent.contains(&marked.enter))
+        })
+        .collect();
+    let bind = |(variable, address): (&Variable, Value)| {
+        let global = variable.global.as_ref().and_then(|name| function.module().global(name));
+        let is_private = matches!(variable.sharing, Sharing::Scalar(scalar) if !scalar.shared);
+        if let Some(global) = global.filter(|_| !is_private && !matches!(variable.sharing, Sharing::Pointer(_))) {
+            replace_global(function, global, address);
+        }
+        match variable.sharing {
+            Sharing::Source => {
+                read_in_place(address);
+                Binding::default()
+            }
+            Sharing::Mapped(_) => Binding { shared: true, ..Binding::default() },
+            Sharing::Pointer(_) => {
+                copy_in(function, address, variable, Type::pointer());
+                Binding { local: true, ..Binding::default() }
+            }
+            Sharing::Scalar(_) => {
+                let reached_otherwise = global.is_some_and(|global| used_by_callees.contains(&global));
+                scalar(function, address, variable, reached_otherwise, &outermost)
+            }
+        }
+    };
+    region.variables.iter().zip(function.parameters()).map(bind).collect()
+}
+
+/// Makes `function`, and no other, use `address` for a global.
+pub fn replace_global(function: Function, global: Global, address: Value) {
+    for instruction in function.instructions() {
+        instruction.expand_constants(&|symbol| symbol == global.value());
+    }
+    global.value().replace_uses_if(address, |user| user.function() == function);
+}
+
+fn scalar(
+    function: Function,
+    address: Value,
+    variable: &Variable,
+    reached_otherwise: bool,
+    outermost: &[&Marked],
+) -> Binding {
+    let Sharing::Scalar(scalar) = variable.sharing else { unreachable!("the caller matched a scalar") };
+    let uses = address.pointer_uses();
+    let touches: Vec<Touch> = uses.iter().map(|&(user, pointer)| Touch::of(user, pointer)).collect();
+    let in_place = Binding { shared: true, ..Binding::default() };
+
+    // The result of an outermost reduction goes to the host, unless the loop is one gang's and the gang uses it.
+    let reducing =
+        |user: Value| Reduction::of(user).and_then(|each| outermost.iter().find(|loop_| loop_.enter == each.enter()));
+    let within_gang = |marked: &Marked| {
+        let has = |kind| marked.directive.has(kind);
+        marked.is_loop()
+            && !has(ClauseKind::Gang)
+            && (has(ClauseKind::Worker) || has(ClauseKind::Vector) || has(ClauseKind::Seq))
+    };
+    let loops: Vec<&&Marked> = uses.iter().filter_map(|&(user, _)| reducing(user)).collect();
+    if !loops.is_empty()
+        && (scalar.shared || loops.len() == uses.len() || !loops.iter().all(|marked| within_gang(marked)))
+    {
+        return in_place;
+    }
+
+    let ty =
+        uses.iter().find_map(|(user, _)| user.access().map(|(_, ty)| ty).filter(|ty| Some(ty.size()) == variable.size));
+    let (written, unseen) = (touches.iter().any(|touch| touch.changes()), !scalar.escapes && !scalar.live_after);
+    if scalar.shared {
+        let is_atomic = uses.iter().any(|(user, _)| user.is_ordered());
+        let hidden =
+            reached_otherwise || touches.contains(&Touch::Unknown) || scalar.escapes && may_be_aliased(function, ty);
+        if is_atomic || hidden && !unseen {
+            return in_place;
+        }
+    }
+    let size = variable.size.expect("a scalar has a size");
+    let local = copy_in(function, address, variable, ty.unwrap_or(Type::bytes(size)));
+    let stored_back = written && scalar.live_after;
+    if stored_back {
+        for end in function.returns() {
+            let at = Builder::before(end);
+            at.store(at.load(local.allocated_type(), local), address);
+        }
+    }
+    Binding { local: true, shared: scalar.shared, tentative: stored_back && !scalar.shared }
+}
+
+/// Whether the region reaches a lone value of this type through a pointer, which might then point at the scalar.
+fn may_be_aliased(function: Function, ty: Option<Type>) -> bool {
+    let accesses = function.instructions().into_iter().filter_map(Value::access);
+    accesses.filter(|&(_, accessed)| ty.is_none_or(|ty| ty == accessed)).any(|(address, _)| address.is(LLVMLoad))
+}
+
+fn copy_in(function: Function, address: Value, variable: &Variable, ty: Type) -> Value {
+    let local = function.local(ty, &variable.name);
+    address.replace_uses(local);
+    let at = Builder::after(local);
+    at.store(at.load(ty, address).aligned(1), local);
+    local
+}
+
+/// A `firstprivate` copy that nothing changes can be its own source.
+fn read_in_place(source: Value) {
+    let [fill] = source.users()[..] else { return };
+    let copy = fill.operand(0);
+    if !fill.is_block_copy() || !copy.is(LLVMAlloca) {
+        return;
+    }
+    let uses = copy.pointer_uses();
+    if uses.iter().all(|&(user, pointer)| user == fill || !Touch::of(user, pointer).changes()) {
+        uses.into_iter()
+            .map(|(user, _)| user)
+            .filter(|user| *user == fill || user.is_lifetime_marker())
+            .for_each(Value::erase);
+        copy.replace_and_erase(source);
+    }
+}
+
+/// A firstprivate scalar's changes are lost, except that, as with nvc, one which an outermost loop only accumulates
+/// into is reduced.
+pub fn settle_results(function: Function, loops: &[Marked], bindings: &mut [Binding]) {
+    let extents: Vec<HashSet<Value>> = loops.iter().map(Marked::extent).collect();
+    let outermost = loops.iter().filter(|marked| !extents.iter().any(|extent| extent.contains(&marked.enter)));
+    let outermost: Vec<&Marked> = outermost.collect();
+    for (binding, address) in bindings.iter_mut().zip(function.parameters()).filter(|(binding, _)| binding.tentative) {
+        for store in address.pointer_uses().into_iter().map(|(user, _)| user).filter(|user| user.is(LLVMStore)) {
+            if outermost.iter().any(|marked| carried::accumulates_into(marked, store)) {
+                binding.shared = true;
+            } else {
+                store.erase();
+            }
+        }
+    }
+    function.run_passes("adce,loop-simplify");
+}

@@ -1,0 +1,79 @@
+//! Completes the reduction clauses of a nest, so that each loop which updates a variable reduces it.
+
+use gangway_ir::{Builder, Dominators, Function, Opcode::*, Value};
+
+use crate::analysis::Touch;
+use crate::mark::{Marked, Reduction};
+
+/// Users often put the clause on one loop of a nest and mean it for all.
+pub fn complete(function: Function) {
+    let constructs = Marked::all(function);
+    let loops = || constructs.iter().filter(|marked| marked.is_loop());
+    loops().rev().for_each(inherit_from_inside);
+    loops().for_each(inherit_from_outside);
+}
+
+/// A loop that only lets inner loops reduce into a variable reduces it too.
+fn inherit_from_inside(marked: &Marked) {
+    let (extent, dominators) = (marked.extent(), Dominators::new(marked.enter.function()));
+    let instructions = marked.enter.function().instructions();
+    let inner = instructions.into_iter().filter(|each| extent.contains(each)).filter_map(Reduction::of);
+    for first in inner.filter(|reduction| reduction.enter() != marked.enter).collect::<Vec<_>>() {
+        let (base, offset) = first.target().base_and_offset();
+        let is_own =
+            Reduction::owning(base).is_some_and(|owner| owner.enter() == marked.enter || extent.contains(&owner.0));
+        if is_own || base.is_instruction() && !dominators.precedes(base, marked.enter) {
+            continue;
+        }
+        let uses = base.pointer_uses().into_iter().filter(|(user, _)| extent.contains(user));
+        let users: Vec<Value> =
+            uses.filter(|(_, pointer)| pointer.base_and_offset() == (base, offset)).map(|each| each.0).collect();
+        let alike = |user: &Value| Reduction::of(*user).is_some_and(|other| other.reducer() == first.reducer());
+        if users.iter().all(alike) {
+            let at = Builder::after(marked.enter);
+            let target = at.offset(base, Value::word(offset as u64));
+            let outer = marked.add_reduction(&at, first.reducer(), &first.name(), target, true);
+            users.into_iter().for_each(|user| Reduction(user).set_target(outer.copy()));
+        }
+    }
+}
+
+/// A loop that writes an outer construct's private copy needs copies of its own.
+fn inherit_from_outside(marked: &Marked) {
+    let extent = marked.extent();
+    let function = marked.enter.function();
+    for outer in function.instructions().into_iter().filter(|each| !extent.contains(each)).filter_map(Reduction::of) {
+        let copy = outer.copy();
+        let mut uses = copy.pointer_uses().into_iter().filter(|(user, _)| extent.contains(user));
+        let is_own_target = |user: Value| Reduction::of(user).is_some_and(|own| own.enter() == marked.enter);
+        if uses.any(|(user, pointer)| !is_own_target(user) && Touch::of(user, pointer).changes()) {
+            let own = marked.add_reduction(&Builder::after(marked.enter), outer.reducer(), &outer.name(), copy, true);
+            // Addresses of its parts may have been computed once, outside.
+            for (user, pointer) in copy.pointer_uses().into_iter().filter(|(user, _)| extent.contains(user)) {
+                let offset = Value::word(pointer.base_and_offset().1 as u64);
+                user.replace_operand(pointer, Builder::before(user).offset(own.copy(), offset));
+            }
+        }
+    }
+}
+
+/// A mark keeps its target in memory. Giving each a local of its own lets the user's variable go to a register.
+pub fn free_targets(function: Function) {
+    for marked in Marked::all(function) {
+        for reduction in marked.reductions() {
+            let (target, ty) = (reduction.target(), reduction.reducer().ty);
+            let base = target.base_and_offset().0;
+            if !base.is(LLVMAlloca) || Reduction::owning(base).is_some() {
+                continue;
+            }
+            let local = function.local(ty, &reduction.name());
+            let at = Builder::before(reduction.0);
+            at.store(at.load(ty, target), local);
+            reduction.set_target(local);
+            for exit in marked.exits() {
+                let at = Builder::after(exit);
+                at.store(at.load(ty, local), target);
+            }
+        }
+    }
+}

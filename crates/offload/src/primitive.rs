@@ -1,0 +1,83 @@
+//! What lowered kernels ask of a target.
+//!
+//! `support/gang.c` builds reductions and broadcasts from these. A machine without threads supplies only [`GANG`],
+//! [`GANGS`] and [`FENCE`].
+
+use gangway_ir::{Builder, Module, Type, Value};
+
+/// `i32 ()`: the index and the count at each level.
+pub const GANG: &str = "__gangway_gang";
+pub const GANGS: &str = "__gangway_gangs";
+pub const WORKER: &str = "__gangway_worker";
+pub const WORKERS: &str = "__gangway_workers";
+pub const LANE: &str = "__gangway_lane";
+pub const LANES: &str = "__gangway_lanes";
+/// `void (i32 group)`: waits for all threads of the [`Group`], and makes what they wrote visible to each other.
+pub const BARRIER: &str = "__gangway_barrier";
+/// `i32 (i32 word, i32 source, i32 width)`: see [`gangway_abi::check::SHUFFLE`].
+pub const SHUFFLE: &str = "__gangway_shuffle";
+/// `void ()`: orders this thread's accesses as seen by other gangs.
+pub const FENCE: &str = "__gangway_fence";
+/// `ptr ()`: the storage that this gang's threads share, 16-byte aligned.
+pub const STORAGE: &str = "__gangway_storage";
+
+/// The start of gang storage belongs to `support/gang.c`, which passes one 16-byte value for each warp through it.
+pub(crate) const EXCHANGE_BYTES: u64 = 512;
+/// Next comes the table of globals, in kernels that have one.
+pub(crate) const GLOBALS_BYTES: u64 = 8192;
+
+/// Threads that can wait for each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    Gang = gangway_abi::check::GANG as isize,
+    Worker = gangway_abi::check::WORKER as isize,
+}
+
+impl Group {
+    pub(crate) fn value(self) -> Value {
+        Value::i32(self as u32)
+    }
+
+    /// This thread's index in the group.
+    pub(crate) fn index(self, at: &Builder) -> Value {
+        match self {
+            Group::Gang => at.add(at.mul(read(at, WORKER), read(at, LANES)), read(at, LANE)),
+            Group::Worker => read(at, LANE),
+        }
+    }
+
+    pub(crate) fn size(self, at: &Builder) -> Value {
+        match self {
+            Group::Gang => at.mul(read(at, WORKERS), read(at, LANES)),
+            Group::Worker => read(at, LANES),
+        }
+    }
+}
+
+/// An index or a count, as a word.
+pub(crate) fn read(at: &Builder, name: &str) -> Value {
+    at.resize(pure(at, name, Type::i32()), Type::i64(), false)
+}
+
+pub(crate) fn storage(at: &Builder, offset: Value) -> Value {
+    at.offset(pure(at, STORAGE, Type::pointer()), offset)
+}
+
+fn pure(at: &Builder, name: &str, ty: Type) -> Value {
+    let call = at.call_named(name, ty, &[]);
+    call.add_call_attribute("memory", 0);
+    call.add_call_attribute("willreturn", 0);
+    call
+}
+
+/// Calls something that may wait for other threads. LLVM must not copy it into the arms of a branch.
+pub(crate) fn collective(at: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
+    let call = at.call_named(name, result, arguments);
+    call.add_call_attribute("convergent", 0);
+    call
+}
+
+/// The bitcode of `support/gang.c`.
+pub(crate) fn support() -> Module {
+    Module::parse(include_bytes!(concat!(env!("OUT_DIR"), "/gang.bc"))).expect("the support code is valid")
+}

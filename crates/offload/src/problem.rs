@@ -1,0 +1,214 @@
+//! What can be wrong with a program, and how each thing is put to the user.
+
+use gangway_diagnostic::{Diagnostic, Location};
+use gangway_directive::Operator;
+use gangway_ir::Value;
+
+use crate::plan::{Level, Obstacle};
+
+#[derive(Clone, Debug)]
+pub enum Problem {
+    /// Valid OpenACC that isn't implemented; `word` is what to underline.
+    Unsupported {
+        what: String,
+        word: String,
+    },
+    LeavesRegion,
+    TryInRegion,
+    NotConstant {
+        clause: &'static str,
+    },
+    NestTooShallow {
+        clause: &'static str,
+        wanted: usize,
+        found: usize,
+    },
+    NestNotTight {
+        clause: &'static str,
+    },
+    NestNotRectangular {
+        clause: &'static str,
+    },
+    BadReduction {
+        operator: Operator,
+        name: String,
+    },
+    NoDataClause {
+        name: String,
+    },
+    BadAtomic {
+        form: &'static str,
+    },
+    LevelOrder {
+        inner: Level,
+        outer: Level,
+    },
+    /// A loop that must be shared among gangs, and can't be.
+    CannotPartition(Obstacle),
+    /// A loop that was declared parallel, and is run with less parallelism than that.
+    HeldBack(Obstacle),
+    KernelsInOrder,
+    KernelsInOneGang,
+    NotInlined {
+        function: String,
+    },
+    SizeIgnored {
+        level: Level,
+    },
+    SharedSizeUnknown {
+        name: String,
+    },
+    TooManyVariables {
+        most: usize,
+    },
+    /// Something that a GPU can't run, and the calls that lead to it from the region.
+    HostOnly {
+        what: HostOnly,
+        chain: Vec<(String, Location)>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum HostOnly {
+    Call(String),
+    Throw,
+    LongDouble,
+    IndirectCall,
+    FunctionAddress(String),
+    Assembly,
+    VariadicFunction,
+    ThreadLocal(String),
+}
+
+/// The problems found so far.
+#[derive(Default)]
+pub struct Problems(pub Vec<Diagnostic>);
+
+impl Problems {
+    pub fn report(&mut self, location: &Location, problem: Problem) {
+        let diagnostic = problem.describe().at(location.clone());
+        if !self.0.contains(&diagnostic) {
+            self.0.push(diagnostic);
+        }
+    }
+
+    pub fn any_error(&self) -> bool {
+        self.0.iter().any(Diagnostic::is_error)
+    }
+}
+
+/// Where `instruction` is in the source, if that is known.
+pub fn location_of(instruction: Value) -> Option<Location> {
+    let frame = instruction.location()?.frames().into_iter().find(|frame| frame.line != 0)?;
+    Some(Location { file: frame.file, line: frame.line, column: frame.column })
+}
+
+impl Problem {
+    pub fn unsupported(what: impl Into<String>, word: impl Into<String>) -> Problem {
+        Problem::Unsupported { what: what.into(), word: word.into() }
+    }
+
+    fn describe(self) -> Diagnostic {
+        let (error, warning) = (|text: String| Diagnostic::error(text), |text: String| Diagnostic::warning(text));
+        match self {
+            Problem::Unsupported { what, word } => error(format!("{what} is not supported yet")).underline(word),
+            Problem::LeavesRegion => error("a jump or `return` leaves this compute region".into())
+                .help("set a flag with `reduction(||:flag)`, and act on it after the region"),
+            Problem::TryInRegion => error("a compute region can't hold a `try` block".into()),
+            Problem::NotConstant { clause } => {
+                error(format!("the argument of `{clause}` must be a positive constant")).underline(clause)
+            }
+            Problem::NestTooShallow { clause, wanted, found } => {
+                error(format!("`{clause}` asks for {wanted} nested loops, but this nest has {found}")).underline(clause)
+            }
+            Problem::NestNotTight { clause } => error(format!("the loops under `{clause}` must be tightly nested"))
+                .underline(clause)
+                .help("move the code between the loops into the innermost one, or give each loop its own directive"),
+            Problem::NestNotRectangular { clause } => {
+                error(format!("under `{clause}`, an inner loop's trip count can't change with an outer loop"))
+                    .underline(clause)
+                    .help("give each loop its own `loop` directive")
+            }
+            Problem::BadReduction { operator, name } => {
+                error(format!("`{operator}` can't reduce a variable of the type of `{name}`")).underline(name)
+            }
+            Problem::NoDataClause { name } => error(format!("`{name}` needs a data clause under `default(none)`"))
+                .underline(&name)
+                .help(format!("add `copy({name})`, `present({name})` or `firstprivate({name})`")),
+            Problem::BadAtomic { form } => error(format!("this statement is not an `atomic {form}` of one scalar"))
+                .underline("atomic")
+                .help(match form {
+                    "read" => "write it as `v = x;`",
+                    "write" => "write it as `x = expression;`",
+                    "capture" => "write it as `v = x++;`, `v = x += expression;` or `{ v = x; x = expression; }`",
+                    _ => "write it as `x++;`, `x += expression;` or `x = x + expression;`",
+                }),
+            Problem::LevelOrder { inner, outer } => error(format!("a `{inner}` loop can't be inside a `{outer}` loop"))
+                .underline(inner.to_string())
+                .help("from the outside in, the levels are `gang`, `worker` and `vector`"),
+            Problem::CannotPartition(obstacle) => {
+                error(format!("this loop can't run in parallel: {obstacle}")).help(remedy(&obstacle))
+            }
+            Problem::HeldBack(obstacle) => {
+                warning(format!("each gang runs its part of this loop in order: {obstacle}")).help(remedy(&obstacle))
+            }
+            Problem::KernelsInOrder => warning("this `kernels` region runs in one thread".into())
+                .help("put `#pragma acc loop independent` on the loops whose iterations are independent"),
+            Problem::KernelsInOneGang => {
+                warning("this loop gets only one gang, as the `kernels` code around it runs in order".into())
+                    .help("put the construct directly on this loop, and leave the code around it to the host")
+            }
+            Problem::NotInlined { function } => {
+                warning(format!("this loop runs in order, as `{function}` can't be inlined into the region"))
+            }
+            Problem::SizeIgnored { level } => {
+                warning(format!("this `{level}` size is not used: a kernel has one, known before it starts"))
+                    .underline(level.to_string())
+            }
+            Problem::SharedSizeUnknown { name } => {
+                error(format!("threads share `{name}`, so its size must be known when the region starts"))
+                    .help("compute the size before the region, or declare the variable in the innermost parallel loop")
+            }
+            Problem::TooManyVariables { most } => {
+                error(format!("this region passes more than {most} words to a kernel"))
+                    .help("gather some of its scalars into an array or a struct")
+            }
+            Problem::HostOnly { what, chain } => {
+                let notes =
+                    chain.into_iter().map(|(callee, at)| format!("in `{callee}`, called at {}:{}", at.file, at.line));
+                notes.fold(what.describe(), Diagnostic::note)
+            }
+        }
+    }
+}
+
+fn remedy(obstacle: &Obstacle) -> String {
+    match obstacle {
+        Obstacle::EarlyExit => "remove the `break`, or mark the loop `seq`".into(),
+        Obstacle::Uncounted => {
+            "write it as `for (i = first; i < bound; i += step)` with an integer or pointer counter, or mark it `seq`"
+                .into()
+        }
+        Obstacle::Recurrence(name) => {
+            format!("add `reduction(OP:{name})` or `private({name})`, or mark the loop `seq`")
+        }
+    }
+}
+
+impl HostOnly {
+    fn describe(self) -> Diagnostic {
+        let refuse = |what: &str| Diagnostic::error(format!("a GPU can't run {what}"));
+        match self {
+            HostOnly::Call(name) => refuse(&format!("this call: `{name}` has no body in this file"))
+                .underline(name.split('(').next().and_then(|path| path.rsplit("::").next()).unwrap_or_default())
+                .help("call it outside the compute region, or define it in this file"),
+            HostOnly::Throw => refuse("`throw`").underline("throw").help("set a flag, and throw after the region"),
+            HostOnly::LongDouble => refuse("`long double` arithmetic").help("use `double`"),
+            HostOnly::IndirectCall => refuse("a call through a function pointer or a virtual function"),
+            HostOnly::FunctionAddress(name) => refuse(&format!("code that takes the address of `{name}`")),
+            HostOnly::Assembly => refuse("the host's assembly language or intrinsics"),
+            HostOnly::VariadicFunction => refuse("a function that takes a variable number of arguments"),
+            HostOnly::ThreadLocal(name) => refuse(&format!("a callee that uses the thread-local `{name}`")),
+        }
+    }
+}

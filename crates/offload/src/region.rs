@@ -1,0 +1,89 @@
+//! A compute construct, once it is a function of its own.
+
+use gangway_diagnostic::Location;
+use gangway_directive::{Directive, Kind};
+
+#[derive(Clone, Debug)]
+pub struct Region {
+    /// The name of its function, which takes the address of each variable.
+    pub name: String,
+    /// The source function that holds it.
+    pub parent: String,
+    pub location: Location,
+    pub directive: Directive,
+    /// In the order of the host's captures.
+    pub variables: Vec<Variable>,
+    pub default_present: bool,
+    /// `num_gangs`, `num_workers` and `vector_length`.
+    pub sizes: [Option<Size>; 3],
+}
+
+impl Region {
+    pub fn is_kernels(&self) -> bool {
+        self.directive.kind == Kind::Kernels
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Size {
+    Constant(i64),
+    /// The position of the variable that holds it.
+    Variable(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// Empty for the compiler's own.
+    pub name: String,
+    /// `None` if only the host code knows.
+    pub size: Option<u64>,
+    pub sharing: Sharing,
+    /// The symbol, if it is a global.
+    pub global: Option<String>,
+}
+
+/// How a region may use a variable, by its clauses or the implicit rules (OpenACC 3.3, section 2.6.2).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sharing {
+    /// Bytes that the region only reads, as they were at its start: what `firstprivate` copies from.
+    Source,
+    /// A scalar in no clause.
+    Scalar(Scalar),
+    /// A pointer whose target the region uses. The pointer itself is firstprivate.
+    Pointer(Pointer),
+    /// Data that the region shares with the host's data environment.
+    Mapped(Mapped),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Scalar {
+    /// `copy` and not `firstprivate`, as under `kernels`.
+    pub shared: bool,
+    /// Its address is known elsewhere, so it may be present.
+    pub escapes: bool,
+    /// The host may read what the region leaves in it.
+    pub live_after: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Pointer {
+    /// It is `restrict`, and no other captured pointer is made from it.
+    pub exclusive: bool,
+    /// It is in a `deviceptr` clause.
+    pub device: bool,
+    /// A visible data clause names it.
+    pub named: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mapped {
+    /// A visible data clause names it.
+    pub named: bool,
+    /// That clause has settled whether it is present: it is on this construct, or is `no_create`.
+    pub settled: bool,
+    /// A visible data clause names one of its members, so it may be present in pieces.
+    pub in_pieces: bool,
+    pub constant: bool,
+    /// It is a whole object, reached by its own name and not through a reference.
+    pub distinct: bool,
+}

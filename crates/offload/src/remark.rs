@@ -1,0 +1,201 @@
+//! `-Minfo=accel`: the plan in words, in the layout that NVIDIA's compilers use.
+
+use std::fmt::Write;
+
+use gangway_abi::Target;
+use gangway_diagnostic::Location;
+use gangway_directive::{ClauseKind, Directive, Kind};
+
+use crate::Machine;
+use crate::plan::*;
+
+/// One paragraph under a line number.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remark {
+    pub function: String,
+    pub line: u32,
+    pub text: Vec<String>,
+}
+
+pub fn demangle(symbol: &str) -> String {
+    let readable = cpp_demangle::Symbol::new(symbol).ok().and_then(|symbol| symbol.demangle().ok());
+    // A C function's `static` variable is `function.name`.
+    readable.filter(|_| symbol.starts_with("_Z")).unwrap_or_else(|| symbol.into())
+}
+
+/// What a directive's own data clauses do.
+pub(crate) fn of_directive(function: &str, location: &Location, directive: &Directive) -> Option<Remark> {
+    let mut text = Vec::new();
+    for clause in &directive.clauses {
+        let moves =
+            matches!(clause.kind, ClauseKind::Copy | ClauseKind::CopyIn | ClauseKind::CopyOut | ClauseKind::Create);
+        text.push(match directive.kind {
+            Kind::Cache => format!("Leaving {clause} to the hardware's caches"),
+            _ if crate::host::action(clause.kind).is_none() => continue,
+            Kind::EnterData | Kind::ExitData | Kind::Update => format!("Generating {} {clause}", directive.kind.name()),
+            _ => format!("Generating {clause}{}", if moves { " [if not already present]" } else { "" }),
+        });
+    }
+    let function =
+        if function.contains(gangway_directive::marker::DECLARE_FUNCTION) { &location.file } else { function };
+    (!text.is_empty()).then(|| Remark { function: function.into(), line: location.line, text })
+}
+
+pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
+    if plan.target == Target::Host {
+        return Vec::new();
+    }
+    let mut remarks = Vec::new();
+    let mut add = |line, text: Vec<String>| {
+        remarks.extend((!text.is_empty()).then(|| Remark { function: plan.function.clone(), line, text }))
+    };
+    if machine.separate_memory {
+        add(plan.location.line, implicit(&plan.implicit));
+    }
+    for kernel in &plan.kernels {
+        let mut text = vec![format!("Generating {} code", machine.title)];
+        if let Some(((asked_workers, asked_lanes), (workers, lanes))) =
+            kernel.shape.clamped.zip(kernel.shape.constant())
+        {
+            text.push(format!(
+                "Using {workers} workers of {lanes} lanes, the nearest that fits to {asked_workers} of {asked_lanes}"
+            ));
+        }
+        let mut lines: Vec<(u32, Vec<String>)> =
+            kernel.plain_loops.iter().map(|&line| (line, vec!["#pragma acc loop seq".into()])).collect();
+        for each in &kernel.loops {
+            let reductions = each.reductions.iter().filter_map(reduction);
+            if !each.is_loop {
+                text.extend(reductions);
+                continue;
+            }
+            lines.push((each.line, [schedule(each, &kernel.shape, machine)].into_iter().chain(reductions).collect()));
+            let inner = if matches!(each.schedule, Schedule::InOrder(_)) { "#pragma acc loop seq" } else { COLLAPSED };
+            lines.extend(each.inner_lines.iter().map(|&line| (line, vec![inner.into()])));
+            for &line in [each.line].iter().chain(&each.inner_lines) {
+                add(line, verdict(&each.schedule).into_iter().collect());
+            }
+        }
+        lines.sort_by_key(|(line, _)| *line);
+        for (line, paragraph) in lines {
+            let label = format!("{line}, ");
+            let indent = " ".repeat(label.len());
+            text.extend(
+                paragraph
+                    .iter()
+                    .enumerate()
+                    .map(|(index, each)| format!("{}{each}", if index == 0 { &label } else { &indent })),
+            );
+        }
+        text.extend(kernel.locals.iter().filter(|local| !local.name.is_empty()).filter_map(storage));
+        add(kernel.location.line, text);
+    }
+    remarks
+}
+
+const COLLAPSED: &str = "  /* collapsed with the loop around it */";
+
+fn implicit(variables: &[(String, Implicit)]) -> Vec<String> {
+    let kinds = [
+        (Implicit::Copy, "copy", " [if not already present]"),
+        (Implicit::CopyIn, "copyin", " [if not already present]"),
+        (Implicit::Present, "present", ""),
+        (Implicit::FirstPrivate, "firstprivate", ""),
+    ];
+    let mut text = Vec::new();
+    for (kind, clause, suffix) in kinds {
+        let mut names: Vec<&str> =
+            variables.iter().filter(|(_, what)| *what == kind).map(|(name, _)| name.as_str()).collect();
+        names.dedup();
+        // Scripts look for each mapped variable in a clause of its own.
+        let groups = names.chunks(if kind == Implicit::FirstPrivate { usize::MAX } else { 1 });
+        text.extend(groups.map(|names| format!("Generating implicit {clause}({}){suffix}", names.join(","))));
+    }
+    text
+}
+
+fn reduction(plan: &ReductionPlan) -> Option<String> {
+    let implicit = if plan.implicit { "implicit " } else { "" };
+    Some(format!("Generating {implicit}reduction({}:{})", plan.operator?, plan.name))
+}
+
+fn verdict(schedule: &Schedule) -> Option<String> {
+    Some(match schedule {
+        Schedule::InOrder(Reason::Requested) => return None,
+        Schedule::InOrder(Reason::NotIndependent) => {
+            "Loop is not marked independent, which prevents parallelization".into()
+        }
+        Schedule::InOrder(Reason::Obstacle(Obstacle::Recurrence(name))) => {
+            format!("Loop carried dependence of {name} prevents parallelization")
+        }
+        Schedule::InOrder(Reason::Obstacle(obstacle)) => format!("Loop is not parallelized: {obstacle}"),
+        _ => "Loop is parallelizable".into(),
+    })
+}
+
+fn schedule(plan: &LoopPlan, shape: &Shape, machine: &Machine) -> String {
+    let spread = match plan.schedule {
+        Schedule::InOrder(_) => return "#pragma acc loop seq".into(),
+        Schedule::Merged => return COLLAPSED.into(),
+        Schedule::Spread(spread) => spread,
+    };
+    let amounts = [shape.gangs, Some(shape.workers), Some(shape.lanes)];
+    let clause = |level: Level| match amounts[level as usize] {
+        Some(Amount::Constant(count)) => format!("{level}({count})"),
+        _ => level.to_string(),
+    };
+    let mut text = format!("#pragma acc loop {}", spread.levels.iter().map(clause).collect::<Vec<_>>().join(", "));
+    if !plan.inner_lines.is_empty() {
+        _ = write!(text, " collapse({})", plan.inner_lines.len() + 1);
+    }
+    if machine.has_threads {
+        let workers = spread.threads == Threads::Workers
+            || spread.threads == Threads::All && shape.workers != Amount::Constant(1);
+        let lanes = matches!(spread.threads, Threads::Lanes | Threads::All);
+        let indices = [(spread.levels.gang, " blockIdx.x"), (workers, " threadIdx.y"), (lanes, " threadIdx.x")];
+        _ = write!(
+            text,
+            " /*{} */",
+            indices.iter().filter(|(used, _)| *used).map(|(_, index)| *index).collect::<String>()
+        );
+    }
+    text
+}
+
+fn storage(local: &LocalPlan) -> Option<String> {
+    let owner = ["gang", "worker", "thread"][local.owner as usize];
+    match local.home {
+        Home::Stack => None,
+        Home::Shared { .. } => Some(format!("CUDA shared memory used for {}, one copy for each {owner}", local.name)),
+        Home::Scratch => Some(format!("Scratch memory used for {}, one copy for each {owner}", local.name)),
+    }
+}
+
+/// Functions come in the order of their first remark, and lines in order within each. A template's instances, and
+/// targets that agree, say each thing once.
+pub(crate) fn render(remarks: &[Remark]) -> String {
+    let mut functions: Vec<(&str, Vec<&Remark>)> = Vec::new();
+    for remark in remarks {
+        let position = functions.iter().rposition(|(name, _)| *name == remark.function).unwrap_or_else(|| {
+            functions.push((&remark.function, Vec::new()));
+            functions.len() - 1
+        });
+        if !functions[position].1.contains(&remark) {
+            functions[position].1.push(remark);
+        }
+    }
+    let mut out = String::new();
+    for (name, mut remarks) in functions {
+        remarks.sort_by_key(|remark| remark.line);
+        _ = writeln!(out, "{name}:");
+        let mut last = None;
+        for (line, text) in remarks.iter().flat_map(|remark| remark.text.iter().map(|text| (remark.line, text))) {
+            _ = if last.replace(line) == Some(line) {
+                writeln!(out, "{:9}{text}", "")
+            } else {
+                writeln!(out, "{line:7}, {text}")
+            };
+        }
+    }
+    out
+}

@@ -1,0 +1,98 @@
+//! Writes the static records of [`gangway_abi`]. Each is an array of words, in the order of its fields.
+
+use gangway_abi as abi;
+use gangway_diagnostic::Location;
+use gangway_ir::{Builder, Module, Value};
+
+use crate::prepare::Parameter;
+use crate::{Kernel, Variant};
+
+/// The fields of a `T`, checked against its size.
+pub fn fields<T, const N: usize>(words: [Value; N]) -> [Value; N] {
+    const { assert!(size_of::<T>() == 8 * N) };
+    words
+}
+
+fn record<T, const N: usize>(words: [Value; N]) -> Value {
+    Value::record(&fields::<T, N>(words))
+}
+
+/// The runtime writes to the `cache` fields, so tables are variables.
+fn array(module: Module, name: &str, records: &[Value]) -> Value {
+    if records.is_empty() {
+        Value::null()
+    } else {
+        module.add_variable(name, Value::record(records)).value().aligned(8)
+    }
+}
+
+fn count<T>(items: &[T]) -> Value {
+    Value::word(items.len() as u64)
+}
+
+pub fn site(module: Module, function: &str, location: &Location) -> Value {
+    let words = [module.string(&location.file), module.string(function), Value::word(location.line.into())];
+    module.add_constant("gangway.site", record::<abi::Site, 3>(words)).aligned(8)
+}
+
+/// `constants` are the addresses and sizes of those that checked kernels may read.
+pub fn image(module: Module, ptx: Option<&str>, constants: &[(Value, u64)]) -> Value {
+    let extents: Vec<_> =
+        constants.iter().map(|&(at, size)| record::<abi::Extent, 2>([at, Value::word(size)])).collect();
+    let ptx = ptx.map_or(Value::null(), |text| module.string(text));
+    let words = [ptx, array(module, "gangway.constants", &extents), count(&extents), Value::null()];
+    array(module, "gangway.image", &[record::<abi::Image, 4>(words)])
+}
+
+fn parameter(module: Module, parameter: &Parameter) -> Value {
+    let global = parameter.global.as_ref().map(|name| module.global(name).expect("the host has the global").value());
+    record::<abi::Parameter, 7>([
+        module.string(&parameter.name),
+        Value::word(parameter.pass as u64),
+        Value::word(parameter.action as u64),
+        Value::word(parameter.flags),
+        Value::word(parameter.capture.map_or(abi::Parameter::NO_CAPTURE, |index| index as u64)),
+        global.unwrap_or(Value::word(parameter.offset)),
+        Value::word(parameter.size.unwrap_or(0)),
+    ])
+}
+
+fn kernel(module: Module, function: &str, kernel: &Kernel) -> Value {
+    // A CPU target has linked its entry into the host's module; a GPU's is only in the image.
+    let entry = module.function(&kernel.name);
+    entry.inspect(|entry| entry.make_internal());
+    record::<abi::Kernel, 7>([
+        site(module, function, &kernel.location),
+        module.string(&kernel.name),
+        entry.map_or(Value::null(), |entry| entry.value()),
+        kernel.measure.value(),
+        Value::word(kernel.flags),
+        Value::word(kernel.shared_bytes),
+        Value::null(),
+    ])
+}
+
+pub(crate) fn variant(module: Module, variant: &Variant, image: Value) -> Value {
+    let parameters: Vec<_> = variant.parameters.iter().map(|each| parameter(module, each)).collect();
+    let kernels: Vec<_> = variant.kernels.iter().map(|each| kernel(module, &variant.plan.function, each)).collect();
+    let words = [
+        Value::word(variant.plan.target as u64),
+        array(module, "gangway.parameters", &parameters),
+        count(&parameters),
+        array(module, "gangway.kernels", &kernels),
+        count(&kernels),
+        image,
+    ];
+    array(module, "gangway.variant", &[record::<abi::Variant, 6>(words)])
+}
+
+pub(crate) fn region(module: Module, variants: &[Value]) -> Value {
+    record::<abi::Region, 2>([array(module, "gangway.variants", variants), count(variants)])
+}
+
+/// Stores `words` from word number `first` of the record at `address`.
+pub(crate) fn store_words(at: &Builder, address: Value, first: usize, words: &[Value]) {
+    for (index, &word) in words.iter().enumerate() {
+        at.store(word, at.offset(address, Value::word(8 * (first + index) as u64)));
+    }
+}

@@ -1,0 +1,139 @@
+//! One source file on its way through the middle end.
+
+use std::collections::HashSet;
+
+use gangway_diagnostic::{Diagnostic, Location};
+use gangway_ir::{Function, Global, Linkage, Module, Value};
+
+use crate::plan::{self, RegionPlan};
+use crate::prepare::{self, Parameter};
+use crate::problem::Problems;
+use crate::region::Region;
+use crate::remark::{self, Remark};
+use crate::{Machine, analysis, host, lower, table};
+
+pub struct Unit {
+    /// The user's code with its calls to the runtime, and the tables and CPU kernels added so far.
+    pub host: Module,
+    /// The region functions, simplified, and all that they call.
+    kernels: Module,
+    regions: Vec<(Region, Global)>,
+    declared: HashSet<String>,
+    /// The host's own symbols. CPU kernels refer to them, so they are external until those are linked in.
+    exposed: Vec<(Value, Linkage)>,
+    remarks: Vec<Remark>,
+    problems: Problems,
+    /// The finished `Variant` records of each region.
+    variants: Vec<Vec<Value>>,
+}
+
+/// All regions, lowered for one machine.
+pub struct Program {
+    pub module: Module,
+    pub variants: Vec<Variant>,
+}
+
+pub struct Variant {
+    pub plan: RegionPlan,
+    pub(crate) parameters: Vec<Parameter>,
+    pub kernels: Vec<Kernel>,
+}
+
+pub struct Kernel {
+    /// A function of the program's module that takes one word for each parameter. A CPU target puts an
+    /// [`Entry`](gangway_abi::Entry) of this name into the host's module.
+    pub name: String,
+    pub location: Location,
+    /// Workers and lanes, if both are constants.
+    pub shape: Option<(u32, u32)>,
+    pub(crate) measure: Function,
+    pub(crate) flags: u64,
+    pub(crate) shared_bytes: u64,
+}
+
+impl Program {
+    pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
+        self.variants.iter().flat_map(|variant| &variant.kernels)
+    }
+}
+
+impl Unit {
+    /// `targets` is the mask that the object registers with the runtime.
+    pub fn new(module: Module, targets: u64) -> Result<Unit, Vec<Diagnostic>> {
+        let mut problems = Problems::default();
+        let host = host::lower(module, targets, &mut problems);
+        if problems.any_error() {
+            return Err(problems.0);
+        }
+        let exposed = module.expose_locals();
+        let names: Vec<&str> = host.regions.iter().map(|(region, _)| region.name.as_str()).collect();
+        let kernels = prepare::extract(module, &names, &mut problems);
+        names.iter().filter_map(|name| module.function(name)).for_each(Function::erase);
+        module.definitions().into_iter().filter(|each| analysis::has_marks(*each)).for_each(lower::serialise);
+        Ok(Unit {
+            host: module,
+            kernels,
+            declared: host.declared_globals(),
+            variants: vec![Vec::new(); host.regions.len()],
+            regions: host.regions,
+            exposed,
+            remarks: host.remarks,
+            problems,
+        })
+    }
+
+    pub fn has_regions(&self) -> bool {
+        !self.regions.is_empty()
+    }
+
+    /// Plans and lowers every region. `None` if that found errors.
+    pub fn build(&mut self, machine: &Machine) -> Option<Program> {
+        let (module, problems) = (self.kernels.duplicate(), &mut self.problems);
+        prepare::specialise(module, machine);
+        let (mut variants, mut globals) = (Vec::new(), lower::Globals::default());
+        for (region, _) in &self.regions {
+            let prepared = prepare::region(module, region, machine, &self.declared, problems);
+            let facts: Vec<_> =
+                prepared.kernels.iter().map(|&kernel| analysis::examine(kernel, &prepared, machine)).collect();
+            let plan =
+                plan::region(region, &prepared.parameters, facts.iter().map(|each| &each.facts), machine, problems);
+            if problems.any_error() {
+                continue;
+            }
+            let lower = |(examined, plan)| lower::kernel(examined, plan, &prepared, &mut globals, machine, self.host);
+            let kernels = facts.iter().zip(&plan.kernels).map(lower).collect();
+            self.remarks.extend(remark::of_plan(&plan, machine));
+            variants.push(Variant { plan, parameters: prepared.parameters, kernels });
+        }
+        (!problems.any_error()).then(|| {
+            globals.redirect_callees(module);
+            module.link_library(crate::primitive::support());
+            Program { module, variants }
+        })
+    }
+
+    /// Writes the tables of a program whose code is in the host's module, or in `image`.
+    pub fn add(&mut self, program: &Program, image: Value) {
+        for (records, variant) in self.variants.iter_mut().zip(&program.variants) {
+            records.push(table::variant(self.host, variant, image));
+        }
+    }
+
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.problems.0
+    }
+
+    /// The text of `-Minfo=accel`.
+    pub fn remarks(&self) -> String {
+        remark::render(&self.remarks)
+    }
+
+    /// The host's module, complete.
+    pub fn finish(self) -> Module {
+        for ((_, descriptor), variants) in self.regions.iter().zip(&self.variants) {
+            descriptor.set_initializer(table::region(self.host, variants));
+        }
+        self.exposed.iter().for_each(|&(symbol, linkage)| symbol.set_linkage(linkage));
+        self.host
+    }
+}

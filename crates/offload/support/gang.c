@@ -1,0 +1,95 @@
+/* Reductions and broadcasts, written once against the primitives of `primitive.rs`.
+ *
+ * Everything here is inlined into kernels, where sizes, operators and usually the shape are constants, so loops unroll
+ * and only one branch of each test is left. A group is a power-of-two part of one warp, or a whole number of warps. */
+
+typedef unsigned int u32;
+typedef unsigned long u64;
+typedef void Combine(void *into, const void *other, const void *old);
+
+enum { GANG, WORKER };
+enum { WARP = 32 };
+
+u32 __gangway_gang(void), __gangway_gangs(void), __gangway_worker(void), __gangway_workers(void);
+u32 __gangway_lane(void), __gangway_lanes(void);
+void __gangway_barrier(u32 group), __gangway_fence(void);
+u32 __gangway_shuffle(u32 word, u32 source, u32 width);
+void *__gangway_storage(void);
+
+#define INLINE __attribute__((always_inline))
+
+/* Room for the largest value that is reduced, which on a CPU is a complex `long double`. */
+typedef struct { _Alignas(16) u32 words[8]; } Value;
+/* What passes between warps, one for each, at the start of gang storage. */
+typedef struct { _Alignas(16) u32 words[4]; } Slot;
+
+static INLINE u32 thread(void) { return __gangway_worker() * __gangway_lanes() + __gangway_lane(); }
+static INLINE u32 index_in(u32 group) { return group == GANG ? thread() : __gangway_lane(); }
+static INLINE u32 size_of(u32 group) { return (group == GANG ? __gangway_workers() : 1) * __gangway_lanes(); }
+static INLINE Slot *slots_of(u32 group) { return (Slot *)__gangway_storage() + (thread() - index_in(group)) / WARP; }
+
+static INLINE void shuffle(void *to, const void *from, u64 size, u32 source, u32 width) {
+  Value value = {{0}};
+  __builtin_memcpy(&value, from, size);
+#pragma clang loop unroll(full)
+  for (u32 word = 0; word < 4; word++)
+    if (4 * word < size) value.words[word] = __gangway_shuffle(value.words[word], source, width);
+  __builtin_memcpy(to, &value, size);
+}
+
+/* Gives every thread of the group the first one's value. */
+INLINE void __gangway_broadcast(void *value, u64 size, u32 group) {
+  u32 threads = size_of(group);
+  if (threads <= WARP) {
+    if (threads > 1) shuffle(value, value, size, 0, threads);
+    return;
+  }
+  if (index_in(group) == 0) __builtin_memcpy(slots_of(group), value, size);
+  __gangway_barrier(group);
+  __builtin_memcpy(value, slots_of(group), size);
+  __gangway_barrier(group);
+}
+
+/* Gives every thread of the group the combination of all their values, always taken in the same order. */
+INLINE void __gangway_reduce(void *value, u64 size, Combine *combine, const void *old, u32 group) {
+  u32 threads = size_of(group), width = threads < WARP ? threads : WARP;
+  Value other;
+  for (u32 distance = 1; distance < width; distance *= 2) {
+    shuffle(&other, value, size, thread() ^ distance, width);
+    combine(value, &other, old);
+  }
+  /* An operator need not be symmetrical to the last bit, so only the first thread's result counts. */
+  if (threads <= WARP) return __gangway_broadcast(value, size, group);
+  Slot *slots = slots_of(group);
+  if (thread() % WARP == 0) __builtin_memcpy(&slots[index_in(group) / WARP], value, size);
+  __gangway_barrier(group);
+  __builtin_memcpy(value, slots, size);
+  for (u32 warp = 1; warp < threads / WARP; warp++) combine(value, &slots[warp], old);
+  __gangway_barrier(group);
+}
+
+/* Leaves this gang's share of a reduction where the last gang will look for it. */
+INLINE void __gangway_offer(const void *share, u64 size, void *to) {
+  if (thread() == 0) __builtin_memcpy(__builtin_assume_aligned(to, 16), share, size);
+}
+
+/* Whether every other gang has made its offers. The last gang leaves the ticket at zero for the next launch. */
+INLINE u32 __gangway_is_last_gang(u32 *ticket) {
+  u32 last = 0;
+  if (thread() == 0) {
+    __gangway_fence();
+    last = __atomic_add_fetch(ticket, 1, __ATOMIC_RELAXED) == __gangway_gangs();
+    if (last) __atomic_store_n(ticket, 0, __ATOMIC_RELAXED);
+  }
+  __gangway_broadcast(&last, sizeof last, GANG);
+  if (last) __gangway_fence();
+  return last;
+}
+
+/* Folds every gang's share into the target. `value` starts as the operator's identity. */
+INLINE void __gangway_collect(void *value, u64 size, Combine *combine, const void *old, const char *shares, u64 stride,
+                              void *target) {
+  for (u32 gang = thread(); gang < __gangway_gangs(); gang += size_of(GANG)) combine(value, shares + gang * stride, old);
+  __gangway_reduce(value, size, combine, old, GANG);
+  if (thread() == 0) combine(target, value, old);
+}

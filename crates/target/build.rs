@@ -1,0 +1,7 @@
+//! Compiles the support code for kernels to bitcode.
+
+include!("../offload/support/compile.rs");
+
+fn main() {
+    ["library", "nvptx", "check"].into_iter().for_each(compile_support);
+}

@@ -1,0 +1,83 @@
+//! The `multicore` and `host` targets: a gang is one thread of the host, and LLVM's vectoriser stands in for lanes.
+
+use gangway_abi::Target;
+use gangway_ir::{Builder, Function, Module, Type, Value};
+use gangway_offload::{Machine, Program, primitive};
+
+/// The thread that launches a region runs gangs too, on whatever stack it has.
+const LARGEST_LOCAL: u64 = 64 << 10;
+
+pub fn machine(target: Target) -> Machine {
+    Machine {
+        target,
+        title: "Multicore",
+        has_gangs: target == Target::Multicore,
+        has_threads: false,
+        separate_memory: false,
+        functions: Vec::new(),
+        gang_storage: 0,
+        largest_local: LARGEST_LOCAL,
+        default_lanes: 1,
+    }
+}
+
+/// Links the kernels into `host`, to be optimised with the user's own code. They need no image.
+pub fn generate(program: &Program, host: Module) -> Value {
+    let module = program.module;
+    let entries = add_entries(program);
+    module.run_passes("always-inline,globaldce");
+    for entry in entries {
+        let [_, gang, gangs] = entry.parameters()[..] else { unreachable!("an entry has three parameters") };
+        for call in entry.instructions() {
+            match call.callee().map(Function::name).as_deref() {
+                Some(primitive::GANG) => call.replace_and_erase(gang),
+                Some(primitive::GANGS) => call.replace_and_erase(gangs),
+                Some(primitive::WORKER | primitive::LANE) => call.replace_and_erase(Value::i32(0)),
+                Some(primitive::WORKERS | primitive::LANES) => call.replace_and_erase(Value::i32(1)),
+                Some(primitive::FENCE) => {
+                    Builder::before(call).fence();
+                    call.erase();
+                }
+                // A group of one thread never reaches these.
+                Some(primitive::BARRIER | primitive::SHUFFLE | primitive::STORAGE) => call.erase(),
+                _ => {}
+            }
+        }
+    }
+    module.run_passes("function(sroa,instsimplify,simplifycfg)");
+    // A function whose address is taken must be the host's own, or comparing addresses would fail.
+    for function in module.definitions() {
+        let escapes = function
+            .value()
+            .users()
+            .iter()
+            .any(|user| user.callee() != Some(function) || user.arguments().contains(&function.value()));
+        if escapes && host.function(&function.name()).is_some() {
+            function.value().make_available_externally();
+        }
+    }
+    module.run_passes("globaldce");
+    host.link(module);
+    Value::null()
+}
+
+/// Wraps each kernel in an [`Entry`](gangway_abi::Entry) that takes over its name.
+pub fn add_entries(program: &Program) -> Vec<Function> {
+    let wrap = |kernel: &gangway_offload::Kernel| {
+        let body = program.module.function(&kernel.name).expect("each kernel is a function");
+        body.value().named(&format!("{}.body", kernel.name));
+        body.make_internal();
+        body.add_attribute("alwaysinline");
+        let ty = Type::void().function(&[Type::pointer(), Type::i32(), Type::i32()]);
+        let entry = program.module.add_function(&kernel.name, ty);
+        entry.copy_options_from(body);
+        entry.add_attribute("nounwind");
+        let (at, words) = (Builder::at_end(entry.add_block("entry")), entry.parameters()[0]);
+        let load = |(word, index): (Value, u64)| at.load(word.ty(), at.offset(words, Value::word(8 * index)));
+        at.call(body, &body.parameters().into_iter().zip(0..).map(load).collect::<Vec<_>>());
+        at.ret();
+        entry.adopt_locations(body, kernel.location.line, false);
+        entry
+    };
+    program.kernels().map(wrap).collect()
+}

@@ -1,0 +1,75 @@
+//! What the GPU and its stand-in, `check`, have in common. They share one plan, and so one lowered kernel.
+
+use gangway_abi::Target;
+use gangway_ir::{Function, Linkage, Module, Value};
+use gangway_offload::{Machine, Program, primitive};
+
+/// What a block may have without asking the driver for more.
+const SHARED_MEMORY: u64 = 48 << 10;
+/// The driver reserves a stack for every thread that can be resident, which is a quarter of a million on an H100.
+const LARGEST_LOCAL: u64 = 16 << 10;
+const LANES: u32 = 128;
+
+/// Besides those of `support/library.c`.
+const FROM_TARGET: &[&str] = &["printf", "__printf_chk", "puts", "putchar", "__assert_fail", "abort", "malloc", "free"];
+
+pub fn support(bitcode: &[u8]) -> Module {
+    Module::parse(bitcode).expect("the support code is valid")
+}
+
+fn library() -> Module {
+    support(include_bytes!(concat!(env!("OUT_DIR"), "/library.bc")))
+}
+
+pub fn machine(target: Target) -> Machine {
+    let own = library().definitions().into_iter().map(Function::name);
+    Machine {
+        target,
+        title: "NVIDIA GPU",
+        has_gangs: true,
+        has_threads: true,
+        separate_memory: true,
+        functions: own.chain(FROM_TARGET.iter().map(|&name| name.into())).collect(),
+        gang_storage: SHARED_MEMORY,
+        largest_local: LARGEST_LOCAL,
+        default_lanes: LANES,
+    }
+}
+
+/// Gives the program its library, and its own copies of the constants that it uses.
+pub fn make_self_contained(program: &Program) {
+    let module = program.module;
+    module.run_passes("globaldce");
+    // A device makes no indirect calls, so a virtual table need not drag in every method.
+    let host_only = |symbol: Value| symbol.as_global().is_none_or(|global| global.initializer().is_none());
+    for global in module.globals() {
+        if let Some(contents) = global.initializer() {
+            global.set_initializer(contents.without(&host_only));
+        }
+        if global.linkage() == Linkage::LLVMAvailableExternallyLinkage {
+            global.make_private();
+        }
+    }
+    module.link_library(library());
+    module.run_passes("always-inline,globaldce");
+    fold_shapes(program);
+}
+
+/// With the support code inlined, a kernel's own shape can be put in as constants.
+fn fold_shapes(program: &Program) {
+    for kernel in program.kernels() {
+        let (Some((workers, lanes)), Some(function)) = (kernel.shape, program.module.function(&kernel.name)) else {
+            continue;
+        };
+        let known = [
+            (primitive::WORKERS, Some(workers)),
+            (primitive::LANES, Some(lanes)),
+            (primitive::WORKER, (workers == 1).then_some(0)),
+        ];
+        for call in function.instructions() {
+            if let Some((_, Some(value))) = known.iter().find(|(name, _)| call.calls(name)) {
+                call.replace_and_erase(Value::i32(*value));
+            }
+        }
+    }
+}

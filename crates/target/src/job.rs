@@ -1,0 +1,50 @@
+//! The back end's command line, which only the driver writes.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use gangway_abi::Target;
+
+#[derive(Default)]
+pub struct Job {
+    pub input: PathBuf,
+    pub output: PathBuf,
+    pub targets: Vec<Target>,
+    /// The oldest compute capability to run on, such as 80.
+    pub architecture: Option<u32>,
+    pub libdevice: Option<PathBuf>,
+    pub keep_ptx: Option<PathBuf>,
+    pub remarks: bool,
+    pub debug: bool,
+}
+
+impl Job {
+    pub fn from_arguments(mut arguments: impl Iterator<Item = OsString>) -> Result<Job, String> {
+        let mut job = Job::default();
+        while let Some(argument) = arguments.next() {
+            let mut value = || arguments.next().ok_or(format!("{} needs a value", argument.display()));
+            match argument.to_str() {
+                Some("-o") => job.output = value()?.into(),
+                Some("--libdevice") => job.libdevice = Some(value()?.into()),
+                Some("--keep-ptx") => job.keep_ptx = Some(value()?.into()),
+                Some("--info") => job.remarks = true,
+                Some("--debug") => job.debug = true,
+                Some("--arch") => {
+                    job.architecture = Some(value()?.to_string_lossy().parse().map_err(|_| "bad --arch")?)
+                }
+                Some("--targets") => {
+                    let names = value()?.to_string_lossy().into_owned();
+                    job.targets = Target::ALL
+                        .into_iter()
+                        .filter(|each| names.split(',').any(|name| name == each.name()))
+                        .collect();
+                }
+                _ => job.input = argument.into(),
+            }
+        }
+        if job.targets.is_empty() || job.output.as_os_str().is_empty() {
+            return Err("gangway-backend is run by gwcc and gwcxx; use those".into());
+        }
+        Ok(job)
+    }
+}

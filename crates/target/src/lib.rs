@@ -1,1 +1,0 @@
-//! Generates code for each target; builds the back-end executable.

@@ -1,0 +1,120 @@
+//! The `gpu` target: PTX, which the installed NVIDIA driver compiles when the program starts.
+
+use gangway_ir::{Builder, Function, Module, Opcode::*, TargetMachine, Type, Value};
+use gangway_offload::{Program, library, table};
+
+use crate::device;
+use crate::job::Job;
+
+/// Each compute capability that we compile for, and the PTX version that it needs. The first is the default, and runs
+/// on all the later ones. Version 7.3 brought `alloca`.
+const ARCHITECTURES: &[(u32, u32)] = &[
+    (70, 73),
+    (75, 73),
+    (80, 73),
+    (86, 73),
+    (87, 74),
+    (89, 78),
+    (90, 78),
+    (100, 86),
+    (103, 88),
+    (110, 90),
+    (120, 87),
+    (121, 88),
+];
+
+/// The maths intrinsics that are exact as GPU instructions. LLVM can't compile the others, so they go to libdevice.
+const NATIVE: &[&str] = &["ceil", "copysign", "fabs", "floor", "fma", "nearbyint", "rint", "round", "sqrt", "trunc"];
+
+/// Returns the image, in `host`.
+pub fn generate(program: &Program, host: Module, job: &Job) -> Result<Value, String> {
+    let wanted = job.architecture.unwrap_or(0);
+    let (architecture, version) = ARCHITECTURES.iter().rfind(|(each, _)| *each <= wanted).unwrap_or(&ARCHITECTURES[0]);
+    let machine = TargetMachine::nvptx(&format!("sm_{architecture}"), &format!("+ptx{version}"))?;
+    let module = program.module;
+    device::make_self_contained(program);
+    module.strip_debug_info();
+    machine.retarget(module);
+    module.link_library(device::support(include_bytes!(concat!(env!("OUT_DIR"), "/nvptx.bc"))));
+    for function in module.definitions() {
+        function.instructions().into_iter().for_each(adapt);
+    }
+    link_libdevice(module, job)?;
+    for function in module.functions() {
+        function.clear_options();
+        for attribute in ["uwtable", "ssp", "sspstrong", "sspreq", "optsize", "minsize"] {
+            function.remove_attribute(attribute);
+        }
+    }
+    for kernel in program.kernels() {
+        let function = module.function(&kernel.name).expect("each kernel is a function");
+        function.make_gpu_entry();
+        match kernel.shape {
+            Some((workers, lanes)) => function.set_option("nvvm.reqntid", &format!("{lanes},{workers},1")),
+            None => function.set_option("nvvm.maxntid", &gangway_abi::MOST_THREADS.to_string()),
+        }
+    }
+    crate::verify(module);
+    machine.run_passes(module, "default<O3>");
+    let ptx = machine.assembly(module)?;
+    if let Some(path) = &job.keep_ptx {
+        std::fs::write(path, &ptx).map_err(|error| format!("can't write {}: {error}", path.display()))?;
+    }
+    Ok(table::image(host, Some(&ptx), &[]))
+}
+
+fn link_libdevice(module: Module, job: &Job) -> Result<(), String> {
+    for function in module.functions() {
+        if !function.is_defined() && library::maths(&function.name()).is_some() {
+            let theirs = module.declare(&format!("__nv_{}", function.name()), function.ty());
+            function.value().replace_uses(theirs.value());
+            function.erase();
+        }
+    }
+    if module.functions().iter().any(|function| function.name().starts_with("__nv_")) {
+        let path = job.libdevice.as_ref().ok_or("the maths library needs libdevice; see `gangway info`")?;
+        let bitcode = std::fs::read(path).map_err(|error| format!("can't read {}: {error}", path.display()))?;
+        module.link_library(Module::parse_lazily(&bitcode).ok_or(format!("{} is not LLVM bitcode", path.display()))?);
+    }
+    Ok(())
+}
+
+/// Rewrites what the host's IR says in a way that the GPU can't take.
+fn adapt(instruction: Value) {
+    let at = Builder::before(instruction);
+    let maths = |name: &str, result: Type, arguments: &[Value]| {
+        let suffix = if arguments[0].ty().size() == 4 { "f" } else { "" };
+        at.call_named(&format!("__nv_{name}{suffix}"), result, arguments)
+    };
+    let name = instruction.callee().map(Function::name).unwrap_or_default();
+    let intrinsic = name.strip_prefix("llvm.").and_then(|name| name.split('.').next()).unwrap_or_default();
+    if instruction.is_atomic() {
+        // No host thread touches device memory, and the system's scope is slower.
+        instruction.set_sync_scope("device");
+    } else if instruction.is(LLVMFRem) {
+        instruction.replace_and_erase(maths("fmod", instruction.ty(), &instruction.operands()));
+    } else if name == "printf" || name == "__printf_chk" {
+        print(instruction, &instruction.arguments()[usize::from(name != "printf")..]);
+    } else if ["frexp", "modf", "sincos"].contains(&intrinsic) {
+        // These return as a pair what libdevice stores through pointers.
+        let (argument, types) = (instruction.operand(0), [0, 1].map(|index| instruction.ty().field(index).0));
+        let [first, second] = types.map(|ty| instruction.function().local(ty, ""));
+        match intrinsic {
+            "sincos" => maths(intrinsic, Type::void(), &[argument, first, second]),
+            _ => at.store(maths(intrinsic, types[0], &[argument, second]), first),
+        };
+        instruction
+            .replace_and_erase(at.aggregate(instruction.ty(), &[at.load(types[0], first), at.load(types[1], second)]));
+    } else if intrinsic == "powi" || library::maths(intrinsic).is_some() && !NATIVE.contains(&intrinsic) {
+        instruction.replace_and_erase(maths(intrinsic, instruction.ty(), &instruction.arguments()));
+    }
+}
+
+/// `vprintf` takes the arguments as one record.
+fn print(call: Value, arguments: &[Value]) {
+    let at = Builder::before(call);
+    let ty = Type::record(&arguments[1..].iter().map(|each| each.ty()).collect::<Vec<_>>());
+    let record = call.function().local(ty, "arguments").aligned(8);
+    at.store(at.aggregate(ty, &arguments[1..]), record);
+    call.replace_and_erase(at.call_named("vprintf", Type::i32(), &[arguments[0], record]));
+}

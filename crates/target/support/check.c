@@ -1,0 +1,27 @@
+/* The kernel primitives that a checked kernel reads from its thread's record: see `gangway_abi::check`. */
+
+typedef __SIZE_TYPE__ size_t;
+#define INLINE __attribute__((always_inline))
+
+typedef struct {
+  unsigned long gang, gangs, worker, workers, lane, lanes;
+  void *storage;
+} Thread;
+
+const Thread *gangway_check_thread(void);
+void *gangway_check_malloc(size_t);
+void gangway_check_free(void *);
+
+INLINE unsigned __gangway_gang(void) { return gangway_check_thread()->gang; }
+INLINE unsigned __gangway_gangs(void) { return gangway_check_thread()->gangs; }
+INLINE unsigned __gangway_worker(void) { return gangway_check_thread()->worker; }
+INLINE unsigned __gangway_workers(void) { return gangway_check_thread()->workers; }
+INLINE unsigned __gangway_lane(void) { return gangway_check_thread()->lane; }
+INLINE unsigned __gangway_lanes(void) { return gangway_check_thread()->lanes; }
+INLINE void *__gangway_storage(void) { return gangway_check_thread()->storage; }
+
+/* Gangs run one at a time. */
+INLINE void __gangway_fence(void) {}
+
+void *malloc(size_t size) { return gangway_check_malloc(size); }
+void free(void *object) { gangway_check_free(object); }

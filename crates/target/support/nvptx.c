@@ -1,0 +1,57 @@
+/* The kernel primitives, and output, on an NVIDIA GPU. A gang is a block, lanes are threads in x, workers in y. */
+
+typedef unsigned int u32;
+#define INLINE __attribute__((always_inline))
+#define NVVM(name) __asm__("llvm.nvvm." name)
+
+enum { GANG, WORKER };
+enum { WARP = 32 };
+
+u32 block_index(void) NVVM("read.ptx.sreg.ctaid.x"), block_count(void) NVVM("read.ptx.sreg.nctaid.x");
+u32 x_index(void) NVVM("read.ptx.sreg.tid.x"), x_count(void) NVVM("read.ptx.sreg.ntid.x");
+u32 y_index(void) NVVM("read.ptx.sreg.tid.y"), y_count(void) NVVM("read.ptx.sreg.ntid.y");
+void sync_block(u32 barrier) NVVM("barrier.cta.sync.all");
+void sync_some(u32 barrier, u32 threads) NVVM("barrier.cta.sync.count");
+void sync_warp(u32 mask) NVVM("bar.warp.sync");
+u32 shuffle(u32 mask, u32 word, u32 source, u32 segment) NVVM("shfl.sync.idx.i32");
+void fence(void) NVVM("membar.gl");
+
+extern __attribute__((address_space(3), aligned(16))) char __gangway_shared[];
+
+INLINE u32 __gangway_gang(void) { return block_index(); }
+INLINE u32 __gangway_gangs(void) { return block_count(); }
+INLINE u32 __gangway_worker(void) { return y_index(); }
+INLINE u32 __gangway_workers(void) { return y_count(); }
+INLINE u32 __gangway_lane(void) { return x_index(); }
+INLINE u32 __gangway_lanes(void) { return x_count(); }
+INLINE void *__gangway_storage(void) { return (void *)__gangway_shared; }
+INLINE void __gangway_fence(void) { fence(); }
+
+/* The aligned run of `width` threads that this one is in. */
+static INLINE u32 mask_of(u32 width) {
+  u32 first = (y_index() * x_count() + x_index()) % WARP & -width;
+  return width == WARP ? ~0u : ((1u << width) - 1) << first;
+}
+
+INLINE u32 __gangway_shuffle(u32 word, u32 source, u32 width) {
+  return shuffle(mask_of(width), word, source % WARP, (WARP - width) << 8 | (WARP - 1));
+}
+
+INLINE void __gangway_barrier(u32 group) {
+  if (group == GANG) sync_block(0);
+  else if (x_count() <= WARP) sync_warp(mask_of(x_count()));
+  else sync_some(1 + y_index(), x_count());
+}
+
+/* The driver supplies these. Calls to `printf` are turned into calls to `vprintf`. */
+int vprintf(const char *format, const void *arguments);
+void __assertfail(const char *message, const char *file, u32 line, const char *function, unsigned long char_size);
+
+int puts(const char *text) { return vprintf("%s\n", &text); }
+int putchar(int letter) { return vprintf("%c", &letter), letter; }
+void abort(void) { __builtin_trap(); }
+
+void __assert_fail(const char *message, const char *file, u32 line, const char *function) {
+  __assertfail(message, file, line, function, 1);
+  __builtin_trap();
+}
