@@ -1,0 +1,10 @@
+// The result is only copied in, so the host never sees it.
+#include <stdio.h>
+
+int main(void) {
+  int a[100] = {0};
+#pragma acc parallel loop copyin(a)
+  for (int i = 0; i < 100; i++) a[i] = i;
+  puts(a[99] == 99 ? "ok" : "stale");
+  return 0;
+}

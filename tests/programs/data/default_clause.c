@@ -1,0 +1,24 @@
+// Checks default(none) with clauses on the construct or around it, and default(present) with unlisted scalars.
+#include "../expect.h"
+
+int main(void) {
+  int a[101], b[101], n = 101, scale = 3, sum = 0, i;
+#pragma acc data copyout(a)
+  {
+#pragma acc parallel loop default(none) firstprivate(n, scale) copyout(b) reduction(+:sum)
+    for (i = 0; i < n; i++) {
+      int local = scale * i;
+      a[i] = b[i] = local;
+      sum += local;
+    }
+  }
+  CHECK(sum, 15150);
+#pragma acc enter data copyin(a, b)
+#pragma acc parallel loop default(present)
+  for (i = 0; i < n; i++) a[i] += scale * b[i];
+#pragma acc kernels loop independent default(present)
+  for (i = 0; i < n; i++) a[i] += scale;
+#pragma acc exit data copyout(a) delete(b)
+  CHECK_EACH(k, n, a[k], 12 * k + 3);
+  return ok();
+}
