@@ -59,7 +59,8 @@ pub enum Pass {
     Snapshot = 4,
     /// One word: `size` bytes of unset device memory, 64-byte aligned, which last until the last kernel ends.
     Temporary = 5,
-    /// No word: the pointer at the address is attached for the region if both it and its target are present.
+    /// No word: the pointer at the address is attached for the region if both it and its target are present,
+    /// unless it is attached already.
     Attach = 6,
 }
 

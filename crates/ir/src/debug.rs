@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ptr::null_mut;
 
+use llvm_sys::LLVMDbgRecordKind;
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::*;
 use llvm_sys::prelude::*;
@@ -46,6 +47,12 @@ fn operands(node: LLVMMetadataRef) -> Vec<LLVMValueRef> {
     let mut operands = vec![null_mut(); llvm!(LLVMGetMDNodeNumOperands(node)) as usize];
     llvm!(LLVMGetMDNodeOperands(node, operands.as_mut_ptr()));
     operands
+}
+
+fn records(instruction: Value, kind: LLVMDbgRecordKind) -> Vec<LLVMDbgRecordRef> {
+    let (mut all, kind) = (list(llvm!(LLVMGetFirstDbgRecord(instruction.0)), LLVMGetNextDbgRecord), kind as u32);
+    all.retain(|&record| llvm!(LLVMDbgRecordGetKind(record)) as u32 == kind);
+    all
 }
 
 fn child(node: LLVMMetadataRef, index: usize) -> Option<LLVMMetadataRef> {
@@ -109,6 +116,18 @@ impl DebugLocation {
 }
 
 impl Value {
+    /// A loop's properties, such as `#pragma unroll`, include its place in the function that it came from.
+    fn drop_loop_locations(self) {
+        if let Some(node) = non_null(llvm!(LLVMGetMetadata(self.0, metadata_kind("llvm.loop")))) {
+            let all = operands(llvm!(LLVMValueAsMetadata(node))).into_iter().skip(1).filter_map(non_null);
+            let kind = |&each: &LLVMMetadataRef| llvm!(LLVMGetMetadataKind(each));
+            let is_property = |each: &LLVMMetadataRef| matches!(kind(each), LLVMMetadataKind::LLVMMDTupleMetadataKind);
+            self.set_loop_properties(
+                &all.map(|each| llvm!(LLVMValueAsMetadata(each))).filter(is_property).collect::<Vec<_>>(),
+            );
+        }
+    }
+
     pub fn location(self) -> Option<DebugLocation> {
         non_null(llvm!(LLVMInstructionGetDebugLoc(self.0))).map(DebugLocation)
     }
@@ -143,8 +162,7 @@ impl Function {
         let start = DebugLocation(llvm!(LLVMDIBuilderCreateDebugLocation(context(), line, 0, subprogram, null_mut())));
         for instruction in self.instructions() {
             instruction.set_location(Some(instruction.location().map_or(start, |old| old.under(start, again))));
-            // Loop properties hold locations in the old function.
-            instruction.remove_metadata("llvm.loop");
+            instruction.drop_loop_locations();
         }
     }
 
@@ -166,32 +184,32 @@ impl Function {
 
     /// Each record that gives a variable's address, with that address and the instruction that it precedes.
     fn declarations(self) -> Vec<(LLVMDbgRecordRef, Value, Value)> {
-        let mut found = Vec::new();
-        for instruction in self.instructions() {
-            for record in list(llvm!(LLVMGetFirstDbgRecord(instruction.0)), LLVMGetNextDbgRecord) {
-                if matches!(llvm!(LLVMDbgRecordGetKind(record)), llvm_sys::LLVMDbgRecordKind::LLVMDbgRecordDeclare)
-                    && let Some(address) = non_null(llvm!(LLVMDbgVariableRecordGetValue(record, 0)))
-                {
-                    found.push((record, Value(address), instruction));
-                }
-            }
-        }
-        found
+        let of = |instruction: Value| {
+            let declares = records(instruction, LLVMDbgRecordKind::LLVMDbgRecordDeclare).into_iter();
+            declares.filter_map(move |record| {
+                non_null(llvm!(LLVMDbgVariableRecordGetValue(record, 0)))
+                    .map(|address| (record, Value(address), instruction))
+            })
+        };
+        self.instructions().into_iter().flat_map(of).collect()
+    }
+
+    fn declare_again(self, record: LLVMDbgRecordRef, address: Value, place: Value) {
+        let builder = llvm!(LLVMCreateDIBuilder(self.module().0));
+        let (variable, at) = llvm!((LLVMDbgVariableRecordGetVariable(record), LLVMDbgRecordGetDebugLoc(record)));
+        let expression = llvm!(LLVMDbgVariableRecordGetExpression(record));
+        llvm!(LLVMDIBuilderInsertDeclareRecordBefore(builder, address.0, variable, expression, at, place.0));
+        llvm!(LLVMDisposeDIBuilder(builder));
     }
 
     /// Moving an instruction leaves its debug records behind, so some of a function's own variables end up declared
     /// in code that was outlined from it. This declares them again in their function, before `place`.
     pub fn return_declarations(self, place: Value) {
-        let builder = llvm!(LLVMCreateDIBuilder(self.module().0));
         for (record, address, _) in self.declarations() {
             if address.is_parameter() || address.is_instruction() && address.function() == place.function() {
-                let variable = llvm!(LLVMDbgVariableRecordGetVariable(record));
-                let (expression, at) =
-                    llvm!((LLVMDbgVariableRecordGetExpression(record), LLVMDbgRecordGetDebugLoc(record)));
-                llvm!(LLVMDIBuilderInsertDeclareRecordBefore(builder, address.0, variable, expression, at, place.0));
+                self.declare_again(record, address, place);
             }
         }
-        llvm!(LLVMDisposeDIBuilder(builder));
     }
 
     /// The source variable at each address, and the instruction that follows its declaration.

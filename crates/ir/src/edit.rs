@@ -157,10 +157,15 @@ impl Function {
         blocks.iter().for_each(|block| block.move_to(outlined));
         let done = outlined.add_block("done");
         Builder::at_end(done).ret();
+        let never = outlined.add_block("never");
+        Builder::at_end(never).unreachable();
         for block in blocks {
             for outside in block.successors().into_iter().filter(|successor| !members.contains(successor)) {
-                block.redirect(outside, done);
+                block.redirect(outside, if outside.first_after_phis().is(LLVMUnreachable) { never } else { done });
             }
+        }
+        for unused in [done, never].into_iter().filter(|block| block.predecessors().is_empty()) {
+            llvm!(LLVMDeleteBasicBlock(unused.0));
         }
         outlined
     }

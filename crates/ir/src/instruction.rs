@@ -2,6 +2,7 @@
 
 use llvm_sys::LLVMAtomicOrdering::*;
 use llvm_sys::core::*;
+use llvm_sys::prelude::LLVMMetadataRef;
 use llvm_sys::*;
 
 use crate::function::attribute_kind;
@@ -45,6 +46,9 @@ impl Value {
     }
 
     pub fn move_before(self, other: Value) {
+        if self == other {
+            return;
+        }
         llvm!(LLVMInstructionRemoveFromParent(self.0));
         Builder::before(other).insert(self);
     }
@@ -250,8 +254,13 @@ impl Value {
     pub fn set_loop_property(self, name: &str, value: Value) {
         let name = llvm!(LLVMMDStringInContext2(context(), name.as_ptr().cast(), name.len()));
         let property = llvm!(LLVMMDNodeInContext2(context(), [name, LLVMValueAsMetadata(value.0)].as_mut_ptr(), 2));
+        self.set_loop_properties(&[property]);
+    }
+
+    pub(crate) fn set_loop_properties(self, properties: &[LLVMMetadataRef]) {
         let itself = llvm!(debuginfo::LLVMTemporaryMDNode(context(), std::ptr::null_mut(), 0));
-        let node = llvm!(LLVMMDNodeInContext2(context(), [itself, property].as_mut_ptr(), 2));
+        let mut operands = [&[itself], properties].concat();
+        let node = llvm!(LLVMMDNodeInContext2(context(), operands.as_mut_ptr(), operands.len()));
         llvm!(debuginfo::LLVMMetadataReplaceAllUsesWith(itself, node));
         llvm!(LLVMSetMetadata(self.0, metadata_kind("llvm.loop"), LLVMMetadataAsValue(context(), node)));
     }

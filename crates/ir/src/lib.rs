@@ -27,8 +27,8 @@ mod value;
 
 use std::ffi::{CStr, CString, c_char};
 
-use llvm_sys::core::{LLVMContextCreate, LLVMDisposeMessage};
-use llvm_sys::prelude::LLVMContextRef;
+use llvm_sys::core::*;
+use llvm_sys::prelude::{LLVMContextRef, LLVMDiagnosticInfoRef};
 
 pub use builder::Builder;
 pub use cfg::{Dominators, reachable};
@@ -45,8 +45,19 @@ pub use types::Type;
 pub use value::Value;
 
 fn context() -> LLVMContextRef {
-    thread_local!(static CONTEXT: LLVMContextRef = llvm!(LLVMContextCreate()));
+    thread_local!(static CONTEXT: LLVMContextRef = {
+        let context = llvm!(LLVMContextCreate());
+        llvm!(LLVMContextSetDiagnosticHandler(context, Some(report), std::ptr::null_mut()));
+        context
+    });
     CONTEXT.with(|context| *context)
+}
+
+/// LLVM's warnings are about code that we wrote, such as a hint that it couldn't follow. Its errors are our bugs.
+extern "C" fn report(diagnostic: LLVMDiagnosticInfoRef, _: *mut std::ffi::c_void) {
+    if llvm!(LLVMGetDiagInfoSeverity(diagnostic)) == llvm_sys::LLVMDiagnosticSeverity::LLVMDSError {
+        panic!("LLVM: {}", message(llvm!(LLVMGetDiagInfoDescription(diagnostic))));
+    }
 }
 
 fn c_string(text: &str) -> CString {

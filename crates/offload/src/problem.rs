@@ -126,7 +126,6 @@ impl Problem {
                 .help("move the code between the loops into the innermost one, or give each loop its own directive"),
             Problem::NestNotRectangular { clause } => {
                 error(format!("under `{clause}`, an inner loop's trip count can't change with an outer loop"))
-                    .underline(clause)
                     .help("give each loop its own `loop` directive")
             }
             Problem::BadReduction { operator, name } => {
@@ -136,7 +135,6 @@ impl Problem {
                 .underline(&name)
                 .help(format!("add `copy({name})`, `present({name})` or `firstprivate({name})`")),
             Problem::BadAtomic { form } => error(format!("this statement is not an `atomic {form}` of one scalar"))
-                .underline("atomic")
                 .help(match form {
                     "read" => "write it as `v = x;`",
                     "write" => "write it as `x = expression;`",
@@ -184,8 +182,8 @@ impl Problem {
 
 fn remedy(obstacle: &Obstacle) -> String {
     match obstacle {
-        Obstacle::EarlyExit => "remove the `break`, or mark the loop `seq`".into(),
-        Obstacle::Uncounted => {
+        Obstacle::EarlyExit(_) => "remove the `break`, or mark the loop `seq`".into(),
+        Obstacle::Uncounted(_) => {
             "write it as `for (i = first; i < bound; i += step)` with an integer or pointer counter, or mark it `seq`"
                 .into()
         }

@@ -93,8 +93,7 @@ impl Unit {
         let (mut variants, mut globals) = (Vec::new(), lower::Globals::default());
         for (region, _) in &self.regions {
             let prepared = prepare::region(module, region, machine, &self.declared, problems);
-            let facts: Vec<_> =
-                prepared.kernels.iter().map(|&kernel| analysis::examine(kernel, &prepared, machine)).collect();
+            let facts: Vec<_> = prepared.kernels.iter().map(|&kernel| analysis::examine(kernel, &prepared)).collect();
             let plan =
                 plan::region(region, &prepared.parameters, facts.iter().map(|each| &each.facts), machine, problems);
             if problems.any_error() {

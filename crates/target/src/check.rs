@@ -32,6 +32,8 @@ pub fn generate(program: &Program, host: Module) -> Value {
 fn instrument(function: Function) {
     let module = function.module();
     for instruction in function.instructions() {
+        // Hints for the GPU's optimiser would draw warnings from the host's.
+        instruction.remove_metadata("llvm.loop");
         let at = Builder::before(instruction);
         let site = || {
             let frames = instruction.location().map(|location| location.frames()).unwrap_or_default();

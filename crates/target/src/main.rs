@@ -39,6 +39,7 @@ fn compile(job: &Job) -> Result<bool, String> {
             return Ok(false);
         }
     };
+    verify(unit.host);
     // Every region has a serial version, for a false `if`.
     let order = [Target::Gpu, Target::Check, Target::Multicore, Target::Host];
     let mut targets = order.into_iter().filter(|target| *target == Target::Host || job.targets.contains(target));

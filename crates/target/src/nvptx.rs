@@ -63,10 +63,16 @@ pub fn generate(program: &Program, host: Module, job: &Job) -> Result<Value, Str
     Ok(table::image(host, Some(&ptx), &[]))
 }
 
+fn libdevice_name(name: &str) -> String {
+    // It has only the `long long` forms of these, which are the same on our hosts.
+    let prefix = if name.starts_with("lrint") || name.starts_with("lround") { "l" } else { "" };
+    format!("__nv_{prefix}{name}")
+}
+
 fn link_libdevice(module: Module, job: &Job) -> Result<(), String> {
     for function in module.functions() {
         if !function.is_defined() && library::maths(&function.name()).is_some() {
-            let theirs = module.declare(&format!("__nv_{}", function.name()), function.ty());
+            let theirs = module.declare(&libdevice_name(&function.name()), function.ty());
             function.value().replace_uses(theirs.value());
             function.erase();
         }
@@ -84,7 +90,7 @@ fn adapt(instruction: Value) {
     let at = Builder::before(instruction);
     let maths = |name: &str, result: Type, arguments: &[Value]| {
         let suffix = if arguments[0].ty().size() == 4 { "f" } else { "" };
-        at.call_named(&format!("__nv_{name}{suffix}"), result, arguments)
+        at.call_named(&libdevice_name(&format!("{name}{suffix}")), result, arguments)
     };
     let name = instruction.callee().map(Function::name).unwrap_or_default();
     let intrinsic = name.strip_prefix("llvm.").and_then(|name| name.split('.').next()).unwrap_or_default();

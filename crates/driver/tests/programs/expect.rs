@@ -77,6 +77,7 @@ pub fn assembles(file: &Path, ptx: &str) -> Outcome {
     let target = ptx.lines().find_map(|line| line.strip_prefix(".target ")).ok_or("the PTX names no target")?;
     let ptxas = gangway_driver::tools::ptxas().map_err(|missing| format!("{}; {}", missing.problem, missing.remedy))?;
     let mut command = Command::new(ptxas);
-    command.args(["-arch", target.split(',').next().unwrap_or(target).trim()]);
+    // CUDA 13 still reads PTX for sm_70, but generates no code older than sm_75.
+    command.args(["-arch", &target.split(',').next().unwrap_or(target).trim().replace("sm_70", "sm_75")]);
     run(command.arg(file).arg("-o").arg(file.with_extension("cubin")))?.succeeded().map(drop)
 }

@@ -58,11 +58,6 @@ impl Counted {
         let inductions = self.header.inductions();
         self.natural.header.phis().into_iter().filter(|phi| !inductions.contains(phi)).collect()
     }
-
-    /// The line of the loop statement.
-    pub fn line(&self) -> Option<u32> {
-        crate::problem::location_of(self.natural.header.terminator()).map(|location| location.line)
-    }
 }
 
 /// The code of `outer` that is not in `inner`, marks aside.

@@ -11,10 +11,10 @@ use gangway_ir::{Function, Value};
 pub use self::counted::{Counted, between, leads_nowhere, loop_of};
 pub use self::locals::is_live_after;
 pub use self::uses::{Touch, callees, direct_callees, globals_used, has_marks, launch_slice, source_name};
+use crate::library;
 use crate::mark::Marked;
 use crate::plan::KernelFacts;
 use crate::prepare::Prepared;
-use crate::{Machine, library};
 
 /// A kernel's facts, and the IR that each position in them stands for.
 pub struct Examined {
@@ -24,8 +24,8 @@ pub struct Examined {
     pub locals: Vec<Value>,
 }
 
-pub fn examine(function: Function, prepared: &Prepared, machine: &Machine) -> Examined {
-    let nest = nest::Nest::new(function, prepared, machine);
+pub fn examine(function: Function, prepared: &Prepared) -> Examined {
+    let nest = nest::Nest::new(function, prepared);
     let (locals, local_facts): (Vec<Value>, Vec<_>) = locals::examine(function, &nest).into_iter().unzip();
     let reached: Vec<Function> = [function].into_iter().chain(callees(function)).collect();
     let calls_itself = |&callee: &Function| callees(callee).contains(&callee);

@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use gangway_directive::ClauseKind;
 use gangway_ir::{Block, Dominators, Function, Loops, Opcode::*, Value};
 
-use super::{Counted, between, launch_slice, loop_of};
-use crate::Machine;
+use super::{Counted, between, launch_slice};
 use crate::mark::{self, Marked, Reduction};
 use crate::plan::{Amount, Levels, LoopFacts, Obstacle, ReductionFacts};
 use crate::prepare::{Prepared, hoistable};
@@ -22,13 +21,12 @@ pub struct Nest {
 }
 
 impl Nest {
-    pub fn new(function: Function, prepared: &Prepared, machine: &Machine) -> Nest {
+    pub fn new(function: Function, prepared: &Prepared) -> Nest {
         let constructs = Marked::all(function);
         let counted = |marked: &Marked| {
             let stopped =
                 prepared.obstacles.get(&marked.enter).is_some_and(|each| !matches!(each, Obstacle::Recurrence(_)));
-            let headers =
-                marked.headers().into_iter().filter(|header| machine.has_gangs && !stopped && header.is_counted());
+            let headers = marked.headers().into_iter().filter(|header| !stopped && header.is_counted());
             headers.map(Counted::new).collect()
         };
         Nest {
@@ -56,8 +54,8 @@ impl Nest {
     pub fn facts(&self, prepared: &Prepared) -> Vec<LoopFacts> {
         let facts = |(index, marked): (usize, &Marked)| {
             let has = |kind| marked.directive.has(kind);
-            let first = marked.headers().first().and_then(|&header| loop_of(header));
-            let line = first.and_then(|natural| location_of(natural.header.terminator())).map(|location| location.line);
+            let mut lines =
+                marked.headers().into_iter().filter_map(|header| location_of(header.0)).map(|place| place.line);
             let size = |(level, kind)| {
                 let value = marked.values(kind).into_iter().flatten().next().filter(|_| marked.is_loop())?;
                 Some(
@@ -69,8 +67,8 @@ impl Nest {
             };
             LoopFacts {
                 location: marked.location.clone(),
-                line: line.filter(|&line| line >= marked.location.line).unwrap_or(marked.location.line),
-                inner_lines: self.counted[index].iter().skip(1).filter_map(Counted::line).collect(),
+                line: lines.next().unwrap_or(marked.location.line),
+                inner_lines: lines.collect(),
                 parent: self.parent(index),
                 is_loop: marked.is_loop(),
                 requested: Levels {

@@ -10,7 +10,7 @@ use gangway_directive::ClauseKind;
 use gangway_ir::{AtomicOp, AtomicOp::*, Builder, Opcode::*, Type, Value, reachable};
 
 use super::construct::Construct;
-use crate::problem::{Problem, Problems};
+use crate::problem::{Problem, Problems, location_of};
 
 pub fn lower(construct: &Construct, problems: &mut Problems) {
     let forms = [ClauseKind::Read, ClauseKind::Write, ClauseKind::Capture];
@@ -21,7 +21,8 @@ pub fn lower(construct: &Construct, problems: &mut Problems) {
         _ => at.followers(),
     });
     if rewrite(&statement, form).is_none() {
-        problems.report(&construct.location, Problem::BadAtomic { form: form.name() });
+        let place = statement.iter().rfind(|each| each.is(LLVMStore)).and_then(|&store| location_of(store));
+        problems.report(place.as_ref().unwrap_or(&construct.location), Problem::BadAtomic { form: form.name() });
     }
 }
 

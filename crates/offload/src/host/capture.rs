@@ -10,6 +10,7 @@ use super::construct::Construct;
 use super::liveness;
 use super::place::{Place, Step, is_thread_local_address};
 use super::private::Source;
+use crate::mark::Reduction;
 use crate::problem::{Problem, Problems, location_of};
 use crate::region::{Mapped, Pointer, Scalar, Sharing, Variable};
 
@@ -103,7 +104,8 @@ pub fn find(
         }
         let first = finder.list.len();
         captures.views.push((root, finder.root(root)));
-        if default.as_deref() == Some("none") && !finder.is_counter(root) {
+        let is_reduced = root.pointer_uses().iter().any(|&(user, _)| Reduction::of(user).is_some());
+        if default.as_deref() == Some("none") && !finder.is_counter(root) && !is_reduced {
             for capture in finder.list[first..].iter().filter(|capture| needs_clause(&capture.variable)) {
                 let at = location_of(user).unwrap_or(construct.location.clone());
                 problems.report(&at, Problem::NoDataClause { name: capture.variable.name.clone() });

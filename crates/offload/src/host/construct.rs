@@ -1,6 +1,6 @@
 //! Reads a function's markers back into directives.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use gangway_diagnostic::Location;
 use gangway_directive::{Argument, Clause, ClauseKind, Directive, Kind, Label, Modifier, Operand, Variable, marker};
@@ -131,7 +131,15 @@ impl Construct {
         let first = self.begin.block().successors()[0];
         let inside =
             |block: &Block| dominators.dominates(first, *block) && self.ends.iter().all(|end| end.block() != *block);
-        reachable(first, |block| block.successors().into_iter().filter(inside).collect())
+        let mut blocks = reachable(first, |block| block.successors().into_iter().filter(inside).collect());
+        // Code after the construct may share a block with it, such as the function's one `unreachable`.
+        loop {
+            let members: HashSet<Block> = blocks.iter().copied().collect();
+            blocks.retain(|&block| block == first || block.predecessors().iter().all(|from| members.contains(from)));
+            if blocks.len() == members.len() {
+                return blocks;
+            }
+        }
     }
 
     /// Builds at the start of the extent.

@@ -41,7 +41,9 @@ pub fn mark(construct: &Construct, enclosing: &[&Construct], loops: &Loops, prob
         return;
     };
     for depth in 0..wanted {
-        marked.add_header(&Builder::before(loops.all[current].header.first_after_phis()), depth);
+        let natural = &loops.all[current];
+        let statement = natural.preheader().terminator().location();
+        marked.add_header(&Builder::before(natural.header.first_after_phis()).located(statement), depth);
         current = match loops.children(current)[..] {
             _ if depth + 1 == wanted => break,
             [only] => only,

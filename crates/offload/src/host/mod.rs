@@ -123,7 +123,7 @@ fn lower_function(function: Function, declares_globals: bool, host: &mut Host, p
                 let record = record::write(construct, &name);
                 if construct.is_compute() {
                     scope.regions.extend(construct.extent.iter().map(|&block| (block, construct.id)));
-                    private::privatise_region(construct, &mut scope.sources, problems);
+                    private::privatise_region(construct, &mut scope, problems);
                     records.insert(construct.id, record);
                 } else {
                     record::call_runtime(construct, record, declares_globals);

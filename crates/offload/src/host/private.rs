@@ -5,9 +5,11 @@
 use std::collections::HashMap;
 
 use gangway_directive::{ClauseKind, marker};
-use gangway_ir::{Builder, Type, Value};
+use gangway_ir::{Builder, DebugType, Shape, Type, Value};
 
+use super::capture::Scope;
 use super::construct::{Construct, Named};
+use super::place::Place;
 use crate::mark::Marked;
 use crate::problem::{Problem, Problems};
 use crate::reduction::Reducer;
@@ -28,7 +30,7 @@ struct Replacement<'a> {
 
 pub fn privatise_loop(construct: &Construct, marked: &Marked, problems: &mut Problems) {
     let at = Builder::before(construct.begin);
-    let mut replacements = copies(construct, &at, &mut HashMap::new(), problems);
+    let mut replacements = copies(construct, &at, &mut HashMap::new(), &|_| false, problems);
     for (named, reducer) in reductions(construct, problems) {
         let address = marked.add_reduction(&at, reducer, &named.variable.base, named.address(), false).copy();
         replacements.push(Replacement { named, address });
@@ -37,9 +39,16 @@ pub fn privatise_loop(construct: &Construct, marked: &Marked, problems: &mut Pro
 }
 
 /// The copies belong inside the region, but must not be rewritten with it: the target of a reduction is the original.
-pub fn privatise_region(construct: &Construct, sources: &mut HashMap<Value, Source>, problems: &mut Problems) {
+pub fn privatise_region(construct: &Construct, scope: &mut Scope, problems: &mut Problems) {
+    let is_lambda = |place: &Place| {
+        let mut shape = scope.declarations.get(&place.root).and_then(|(variable, _)| variable.ty).map(DebugType::shape);
+        if let Some(Shape::Reference(target)) = shape {
+            shape = Some(target.shape());
+        }
+        matches!(shape, Some(Shape::Closure(_)))
+    };
     let at = construct.start();
-    let mut replacements = copies(construct, &at, sources, problems);
+    let mut replacements = copies(construct, &at, &mut scope.sources, &is_lambda, problems);
     let reductions = reductions(construct, problems);
     let mut targets = Vec::new();
     if !reductions.is_empty() {
@@ -87,18 +96,24 @@ fn copies<'a>(
     construct: &'a Construct,
     at: &Builder,
     sources: &mut HashMap<Value, Source>,
+    is_lambda: &dyn Fn(&Place) -> bool,
     problems: &mut Problems,
 ) -> Vec<Replacement<'a>> {
     let mut replacements = Vec::new();
     for named in construct.variables() {
         let initialised = match named.clause.kind {
             ClauseKind::Private => false,
-            // A pointer is firstprivate anyway, and is more use with its target translated.
-            ClauseKind::FirstPrivate if !named.is_bare_pointer() => true,
+            // A pointer or a lambda is firstprivate anyway, and is more use with what it points to translated.
+            ClauseKind::FirstPrivate if !named.is_bare_pointer() && !is_lambda(&named.place()) => true,
             _ => continue,
         };
         if named.subscripts.iter().skip(1).any(|subscript| subscript.indirect) {
             let problem = Problem::unsupported("a private section through two pointers", &named.variable.base);
+            problems.report(&construct.location, problem);
+            continue;
+        }
+        if named.constructor().is_some() && !named.subscripts.is_empty() {
+            let problem = Problem::unsupported("a private section of objects with a constructor", &named.variable.base);
             problems.report(&construct.location, problem);
             continue;
         }

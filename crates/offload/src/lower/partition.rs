@@ -5,7 +5,7 @@
 //! each index: every header gets its counters from the digits, and inner back edges go to their exits.
 
 use gangway_directive::ClauseKind;
-use gangway_ir::{Block, Builder, IntPredicate::*, Type, Value};
+use gangway_ir::{Block, Builder, Dominators, IntPredicate::*, Loops, Type, Value};
 
 use super::Space;
 use crate::Machine;
@@ -117,19 +117,18 @@ pub fn lower(space: &Space, machine: &Machine, few_gangs: bool) {
     let (outermost, function) = (&nest[0], nest[0].preheader.function());
     let location = outermost.natural.header.terminator().location();
     let block = |name| Builder::at_end(function.add_block(name)).located(location);
+    let dominators = Dominators::new(function);
     let before = outermost.preheader.reopen();
     let digits = Digits::new(&before, &axes);
     let narrow = axes.len() == 1 && axes[0].tile.is_none() && outermost.header.is_narrow();
+    let innermost = &nest[nest.len() - 1].natural;
+    let has_inner_loop = Loops::new(&dominators)
+        .all
+        .iter()
+        .any(|each| each.header != innermost.header && innermost.contains(each.header));
+    let long = few_gangs && space.spread.levels.gang && !has_inner_loop;
     let frame = match machine.has_threads {
-        true => strided(
-            &before,
-            &block,
-            &digits,
-            space.spread,
-            narrow,
-            few_gangs && space.spread.levels.gang,
-            outermost.exit,
-        ),
+        true => strided(&before, &block, &digits, space.spread, narrow, long, outermost.exit),
         false => blocked(&before, &block, &digits, outermost.exit),
     };
     let (indices, within) = digits.indices(&frame.top, &frame.digits, &axes);

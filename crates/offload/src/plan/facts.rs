@@ -101,8 +101,8 @@ pub enum Amount {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Obstacle {
-    EarlyExit,
-    Uncounted,
+    EarlyExit(Location),
+    Uncounted(Location),
     /// This scalar carries a value from one iteration to the next.
     Recurrence(String),
 }
@@ -110,8 +110,8 @@ pub enum Obstacle {
 impl fmt::Display for Obstacle {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Obstacle::EarlyExit => write!(out, "a `break` or a second condition can end it early"),
-            Obstacle::Uncounted => write!(out, "its trip count can't be computed on entry, or a `break` ends it"),
+            Obstacle::EarlyExit(_) => write!(out, "a `break` or a second condition can end it early"),
+            Obstacle::Uncounted(_) => write!(out, "its trip count can't be computed on entry"),
             Obstacle::Recurrence(name) => write!(out, "each iteration uses the `{name}` of the one before"),
         }
     }

@@ -53,10 +53,14 @@ impl Planner<'_> {
         if let Some(obstacle) = own.obstacle.clone() {
             // Under `parallel` each gang would repeat the whole loop. It can keep a recurrence of its own, though.
             let needs_gangs = in_parallel && is_free(Level::Gang) && (own.requested.gang || own.requested.is_empty());
+            let place = match &obstacle {
+                Obstacle::EarlyExit(place) | Obstacle::Uncounted(place) => place,
+                Obstacle::Recurrence(_) => &own.location,
+            };
             if needs_gangs && !own.counted {
-                problems.report(&own.location, Problem::CannotPartition(obstacle.clone()));
+                problems.report(place, Problem::CannotPartition(obstacle.clone()));
             } else if is_free(Level::Vector) || is_free(Level::Worker) || !needs_gangs {
-                problems.report(&own.location, Problem::HeldBack(obstacle.clone()));
+                problems.report(place, Problem::HeldBack(obstacle.clone()));
             }
             if !(needs_gangs && matches!(obstacle, Obstacle::Recurrence(_))) {
                 return Schedule::InOrder(Reason::Obstacle(obstacle));
@@ -159,7 +163,7 @@ impl Planner<'_> {
 
     fn changes_gang_state(&self) -> bool {
         let own = &self.facts.loops[self.index];
-        let for_this_gang = !own.requested.is_empty() && !own.requested.gang && own.parent.is_none();
+        let for_this_gang = !own.requested.is_empty() && !own.requested.gang;
         self.shares_state(self.index) || for_this_gang && own.reductions.iter().any(|each| each.private_target)
     }
 }

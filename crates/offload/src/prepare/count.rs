@@ -5,6 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use gangway_diagnostic::Location;
 use gangway_directive::{ClauseKind, Modifier};
 use gangway_ir::IntPredicate::{self, *};
 use gangway_ir::{Block, Builder, Dominators, Loop, Opcode::*, RealPredicate::*, Type, Value, reachable};
@@ -13,7 +14,7 @@ use super::induction::{Induction, advance, hoist, strip_extension};
 use crate::analysis::{Counted, between, leads_nowhere, loop_of};
 use crate::mark::{Header, Marked};
 use crate::plan::Obstacle;
-use crate::problem::{Problem, Problems};
+use crate::problem::{Problem, Problems, location_of};
 
 pub fn loops(marked: &Marked, in_kernels: bool, problems: &mut Problems) -> Result<(), Obstacle> {
     // A loop whose body never comes round again has been simplified away.
@@ -24,7 +25,9 @@ pub fn loops(marked: &Marked, in_kernels: bool, problems: &mut Problems) -> Resu
     // Each gang of an explicit gang loop may count its own iterations, which no closed form gives.
     let per_gang = marked.directive.has(ClauseKind::Gang) && !in_kernels;
     for header in marked.headers().into_iter().rev() {
-        count(header, per_gang)?;
+        let statement = location_of(header.0).unwrap_or(marked.location.clone());
+        count(header, per_gang)
+            .map_err(|early_exit| early_exit.map_or(Obstacle::Uncounted(statement), Obstacle::EarlyExit))?;
     }
     let nest: Vec<Counted> = marked.headers().into_iter().map(Counted::new).collect();
     let [outermost, .., innermost] = &nest[..] else { return Ok(()) };
@@ -34,8 +37,11 @@ pub fn loops(marked: &Marked, in_kernels: bool, problems: &mut Problems) -> Resu
         let outer = pair[0].natural.header.phis();
         pair[1].carried().into_iter().any(|phi| !outer.contains(&phi.incoming_from(pair[1].preheader)))
     };
-    if !nest[1..].iter().all(|inner| hoist(inner.header.trips(), &outermost.natural, true)) {
-        problems.report(&marked.location, Problem::NestNotRectangular { clause });
+    if let Some(inner) = nest[1..].iter().find(|inner| !hoist(inner.header.trips(), &outermost.natural, true)) {
+        problems.report(
+            &location_of(inner.header.0).unwrap_or(marked.location.clone()),
+            Problem::NestNotRectangular { clause },
+        );
     } else if nest.windows(2).any(starts_afresh) || !forced && between(outermost, innermost).any(Value::has_side_effect)
     {
         problems.report(&marked.location, Problem::NestNotTight { clause });
@@ -53,16 +59,23 @@ struct Test {
     signed: bool,
 }
 
-fn count(header: Header, per_gang: bool) -> Result<(), Obstacle> {
+/// Where a second way out of the loop is, if that is why it can't be counted.
+type Uncounted = Option<Location>;
+
+fn count(header: Header, per_gang: bool) -> Result<(), Uncounted> {
     let natural = loop_of(header).expect("the caller has looked");
     let dominators = Dominators::new(header.0.function());
     let exits: Vec<(Block, Block)> = natural.exits().into_iter().filter(|&(_, to)| !leads_nowhere(to)).collect();
     let [(tester, exit)] = exits[..] else {
-        return Err(if exits.is_empty() { Obstacle::Uncounted } else { Obstacle::EarlyExit });
+        return Err(exits.last().and_then(|(from, _)| location_of(from.terminator())));
     };
     let branch = tester.terminator();
+    // Simplifying joins a `break` at the top of the body to the loop's own test.
+    if let Some(both) = branch.condition().filter(|each| each.is(LLVMSelect) || each.is(LLVMAnd) || each.is(LLVMOr)) {
+        return Err(both.operands().into_iter().filter(|each| each.is_instruction()).filter_map(location_of).max());
+    }
     let body = tester.successors().into_iter().find(|&block| block != exit && block != natural.header);
-    let body = body.filter(|&body| dominators.dominates(body, natural.latches[0])).ok_or(Obstacle::Uncounted)?;
+    let body = body.filter(|&body| dominators.dominates(body, natural.latches[0])).ok_or(None)?;
     let test_blocks = natural.blocks.iter().filter(|&&block| !dominators.dominates(body, block));
 
     let phis = natural.header.phis();
@@ -75,17 +88,16 @@ fn count(header: Header, per_gang: bool) -> Result<(), Obstacle> {
         let varies = instruction.operands().iter().any(|operand| varying.contains(operand));
         let is_temporary = instruction.is(LLVMStore) && instruction.operand(1).is(LLVMAlloca);
         if if varies { !instruction.is_pure() } else { instruction.has_side_effect() && !is_temporary } {
-            return Err(Obstacle::Uncounted);
+            return Err(None);
         } else if varies {
             varying.insert(instruction);
             kept.push(instruction);
         }
     }
-    let test = read_test(branch, tester.successors()[0] == body, &varying).ok_or(Obstacle::Uncounted)?;
-    let counter =
-        counter_of(test.side, &varying).filter(|counter| phis.contains(counter)).ok_or(Obstacle::Uncounted)?;
+    let test = read_test(branch, tester.successors()[0] == body, &varying).ok_or(None)?;
+    let counter = counter_of(test.side, &varying).filter(|counter| phis.contains(counter)).ok_or(None)?;
     if counter.ty().bits() > 64 {
-        return Err(Obstacle::Uncounted);
+        return Err(None);
     }
 
     let preheader = natural.preheader();
@@ -102,12 +114,12 @@ fn count(header: Header, per_gang: bool) -> Result<(), Obstacle> {
     finish(header, phis[position], &test, &kept, per_gang)
 }
 
-fn finish(header: Header, counter: Value, test: &Test, kept: &[Value], per_gang: bool) -> Result<(), Obstacle> {
+fn finish(header: Header, counter: Value, test: &Test, kept: &[Value], per_gang: bool) -> Result<(), Uncounted> {
     let natural = loop_of(header).expect("the loop is still one");
-    let control = Induction::of(counter, &natural, true).ok_or(Obstacle::Uncounted)?;
+    let control = Induction::of(counter, &natural, true).ok_or(None)?;
     let upward = match (test.upward, control.rises()) {
-        (Some(upward), Some(rises)) if upward != rises => return Err(Obstacle::Uncounted),
-        (upward, rises) => upward.or(rises).ok_or(Obstacle::Uncounted)?,
+        (Some(upward), Some(rises)) if upward != rises => return Err(None),
+        (upward, rises) => upward.or(rises).ok_or(None)?,
     };
     let dominators = Dominators::new(header.0.function());
     let in_body = |other: &Induction| {

@@ -88,7 +88,8 @@ pub fn region(
     let mut obstacles = HashMap::new();
     let is_serial = region.directive.kind == gangway_directive::Kind::Serial;
     let mut loops = Marked::all(function);
-    loops.retain(|marked| marked.independent && machine.has_gangs && !is_serial);
+    // The serial version is prepared alike, so that it infers the same reductions.
+    loops.retain(|marked| marked.independent && !is_serial);
     // An inner loop's closed forms may make an outer loop's variables into inductions.
     for marked in loops.iter().rev() {
         if let Err(obstacle) = count::loops(marked, region.is_kernels(), problems) {
@@ -109,7 +110,7 @@ pub fn region(
         constant => Some(constant),
     });
     signature::check_size(&parameters, region, machine, problems);
-    loops.retain(|marked| region.is_kernels() && !obstacles.contains_key(&marked.enter));
+    loops.retain(|marked| region.is_kernels() && machine.has_gangs && !obstacles.contains_key(&marked.enter));
     let (kernels, own_kernel) = split::kernels(function, &loops, region, &mut parameters);
     Prepared { kernels, parameters, obstacles, own_kernel, sizes }
 }

@@ -44,6 +44,8 @@ pub fn map_implicitly(
         let (name, span) = (Text::of_record(parameter.name), span_of(variable));
         match parameter.pass {
             _ if span.start == 0 => {}
+            // The program's own attachment stands, even if the host's pointer has moved on since.
+            Pass::Attach if session.table.at(span.start).is_some_and(|at| at.attached.contains_key(&span.start)) => {}
             Pass::Attach => {
                 clauses.pointers.push(Pointer { address: span.start, section_offset: variable.section_offset })
             }
