@@ -132,7 +132,7 @@ pub fn is_variable(symbol: Value) -> bool {
             !data.symbols().into_iter().any(|inner| inner.as_global().is_some_and(|inner| !inner.is_constant()))
         };
         let is_type_table = ["_ZTV", "_ZTI", "_ZTS"].iter().any(|prefix| global.name().starts_with(prefix));
-        !is_type_table && !(global.is_constant() && global.initializer().is_some_and(own_copy))
+        !(is_type_table || global.is_constant() && global.initializer().is_some_and(own_copy))
     })
 }
 

@@ -69,6 +69,7 @@ fn obstacle(instruction: Value, machine: &Machine) -> Option<HostOnly> {
 fn call(callee: Function, machine: &Machine) -> Option<HostOnly> {
     let name = callee.name();
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+    let is_provided = library::maths(&name).is_some() || machine.functions.contains(&name);
     let is_library_throw = name.starts_with("_ZSt") && name.contains("__throw_");
     if starts(&["llvm.x86.", "llvm.aarch64."]) {
         Some(HostOnly::Assembly)
@@ -76,9 +77,7 @@ fn call(callee: Function, machine: &Machine) -> Option<HostOnly> {
         Some(HostOnly::VariadicFunction)
     } else if starts(&["__cxa_throw", "__cxa_rethrow"]) || is_library_throw {
         Some(HostOnly::Throw)
-    } else if callee.is_defined() || starts(&["llvm.", "__gangway_"]) {
-        None
-    } else if library::maths(&name).is_some() || machine.functions.contains(&name) {
+    } else if callee.is_defined() || starts(&["llvm.", "__gangway_"]) || is_provided {
         None
     } else if name.strip_suffix('l').and_then(library::maths).is_some() {
         Some(HostOnly::LongDouble)

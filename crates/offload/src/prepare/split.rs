@@ -157,11 +157,12 @@ fn cut(function: Function, top: &[Marked], region: &Region) -> Vec<Piece> {
     let extents: Vec<Vec<Block>> = firsts.iter().map(|&first| reachable(first, within)).collect();
 
     let types: Vec<Type> = function.parameters().iter().map(|each| each.ty()).chain([Type::pointer()]).collect();
-    let piece = |(number, (blocks, (_, parallel))): (usize, (Vec<Block>, (Value, Option<Marked>)))| {
-        let function = function.outline(&blocks, &format!("{}_{number}", region.name), &types);
-        Piece { function, parallel, imports: HashMap::new() }
+    let piece = |(number, blocks): (usize, &Vec<Block>)| Piece {
+        function: function.outline(blocks, &format!("{}_{number}", region.name), &types),
+        parallel: starts[number].1.clone(),
+        imports: HashMap::new(),
     };
-    extents.into_iter().zip(starts).enumerate().map(piece).collect()
+    extents.iter().enumerate().map(piece).collect()
 }
 
 fn import(piece: &mut Piece, buffer: &mut Buffer, buffered: &HashSet<Value>, is_private: &impl Fn(Value) -> bool) {
@@ -183,10 +184,8 @@ fn import(piece: &mut Piece, buffer: &mut Buffer, buffered: &HashSet<Value>, is_
                 };
                 let locals = slice.iter().flat_map(|each| each.operands()).chain([value]).filter(|&each| leaf(each));
                 for local in locals.collect::<Vec<_>>() {
-                    if !piece.imports.contains_key(&local) {
-                        let stand_in = import_local(&at, local, buffer, buffered.contains(&local), is_private(local));
-                        piece.imports.insert(local, stand_in);
-                    }
+                    let stand_in = || import_local(&at, local, buffer, buffered.contains(&local), is_private(local));
+                    piece.imports.entry(local).or_insert_with(stand_in);
                 }
                 at.replay(&slice, &mut piece.imports);
             }
