@@ -44,7 +44,8 @@ pub struct Variant {
 #[repr(u64)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
-    /// The host's bytes as they are now, zero-padded to `size.div_ceil(8)` words.
+    /// The host's bytes as they are now, zero-padded to `size.div_ceil(8)` words. Here and below, a variable at a
+    /// null address is an absent optional argument, and reads as zeros.
     Value = 0,
     /// As `Value`, but the device's bytes if the variable is present.
     CurrentValue = 1,
@@ -60,7 +61,7 @@ pub enum Pass {
     /// One word: `size` bytes of unset device memory, 64-byte aligned, which last until the last kernel ends.
     Temporary = 5,
     /// No word: the pointer at the address is attached for the region if both it and its target are present,
-    /// unless it is attached already.
+    /// unless it is attached already. A size above eight is that of a Fortran descriptor that starts with the pointer.
     Attach = 6,
 }
 

@@ -79,6 +79,12 @@ impl Item {
     pub const BARE_POINTER: u64 = 2;
     /// The host copy is constant and may be in read-only memory: never copy to it.
     pub const CONSTANT: u64 = 4;
+    /// In a `declare`: the item is an allocatable, whose device copy follows its allocation status for as long as the
+    /// `declare` lasts. `address` is its descriptor, which is made present too, and the dimensions are ignored.
+    pub const FOLLOWS_ALLOCATION: u64 = 8;
+    /// The flags' upper half. If it isn't zero, `address` is a Fortran descriptor of that many bytes. Its first word
+    /// is the pointer of the first dimension, and attaching copies the rest of it too.
+    pub const DESCRIPTOR_SHIFT: u32 = 32;
 }
 
 #[repr(C)]

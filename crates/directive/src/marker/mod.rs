@@ -20,12 +20,15 @@
 //! bounds may then be unsafe to evaluate. Those of `private`, `firstprivate`, `reduction`, `deviceptr` and
 //! `use_device`, and all values, always run.
 
+pub mod fortran;
+
 /// `void (int id, int operand, long long value)`. A condition is passed as 0 or 1.
 pub const VALUE: &str = "__gangway_value";
 
 /// `void (int id, int operand, const volatile void *address, size_t size, int type, void (*construct)(void *))`
 ///
-/// `address` is that of the variable's base, which is not read. `size` is the base's, or zero when subscripts follow.
+/// `address` is that of the variable's base, which is not read. `size` is the base's. When subscripts follow it is
+/// zero, unless the base is a Fortran descriptor, whose first word is the pointer that the first subscript applies to.
 /// `type` is the base's [`Type`], as a constant. `construct` is null except in `private` of a C++ class, or array of
 /// one, whose default constructor is not trivial. `this` is written as an array of one object at `this`.
 /// `construct` builds the whole base or, when subscripts follow, one element of the last subscript's stride.
@@ -54,7 +57,7 @@ pub const LEAVE: &str = "__gangway_leave";
 
 /// A `declare` outside any function becomes a function that is never called nor dropped. It holds only that
 /// directive's markers, with no `leave`, and its name contains this.
-pub const DECLARE_FUNCTION: &str = "__gangway_declare_";
+pub const DECLARE_FUNCTION: &str = "gangway_declare_";
 
 /// What IR can't tell of a variable's type. An enumeration counts as its underlying integer, and a reference as
 /// what it refers to.
