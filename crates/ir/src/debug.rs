@@ -1,6 +1,6 @@
 //! Source locations, and the source types of variables, from debug info.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ptr::null_mut;
 
 use llvm_sys::LLVMDbgRecordKind;
@@ -9,7 +9,7 @@ use llvm_sys::debuginfo::*;
 use llvm_sys::prelude::*;
 
 use crate::instruction::metadata_kind;
-use crate::{Function, Global, Value, borrowed, context, list, message, non_null};
+use crate::{Function, Global, Module, Value, borrowed, context, list, message, non_null};
 
 /// Positions of operands that the C API has no accessor for.
 mod at {
@@ -231,6 +231,22 @@ impl Function {
             }
         }
         variables
+    }
+}
+
+impl Module {
+    /// Gives the file that the module was compiled from another name in the debug info.
+    pub fn rename_source(self, name: &str) {
+        let subprograms = self.definitions().into_iter().filter_map(|function| non_null(llvm!(LLVMGetSubprogram(function.0))));
+        let scopes = subprograms.flat_map(|each| [Some(each), child(each, at::SUBPROGRAM_UNIT as usize)]).flatten();
+        let files: HashSet<LLVMMetadataRef> = scopes.filter_map(|scope| non_null(llvm!(LLVMDIScopeGetFile(scope)))).collect();
+        let directory = std::env::current_dir().unwrap_or_default();
+        for file in files {
+            for (index, text) in [name, &directory.to_string_lossy()].into_iter().enumerate() {
+                let text = llvm!(LLVMMDStringInContext2(context(), text.as_ptr().cast(), text.len()));
+                llvm!(LLVMReplaceMDNodeOperandWith(LLVMMetadataAsValue(context(), file), index as _, text));
+            }
+        }
     }
 }
 

@@ -9,6 +9,8 @@ use gangway_abi::Target;
 pub struct Job {
     pub input: PathBuf,
     pub output: PathBuf,
+    /// The user's name for the source, where the input's debug info has that of a rewritten copy.
+    pub source: Option<String>,
     pub targets: Vec<Target>,
     /// The oldest compute capability to run on, such as 80.
     pub architecture: Option<u32>,
@@ -27,6 +29,7 @@ impl Job {
                 Some("-o") => job.output = value()?.into(),
                 Some("--libdevice") => job.libdevice = Some(value()?.into()),
                 Some("--keep-ptx") => job.keep_ptx = Some(value()?.into()),
+                Some("--source") => job.source = Some(value()?.to_string_lossy().into_owned()),
                 Some("--info") => job.remarks = true,
                 Some("--debug") => job.debug = true,
                 Some("--arch") => {

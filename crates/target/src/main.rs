@@ -32,7 +32,9 @@ fn main() -> ExitCode {
 fn compile(job: &Job) -> Result<bool, String> {
     let bitcode = std::fs::read(&job.input).map_err(|error| format!("can't read {}: {error}", job.input.display()))?;
     let mask = job.targets.iter().map(|target| target.bit()).sum();
-    let mut unit = match Unit::new(Module::parse(&bitcode)?, mask) {
+    let module = Module::parse(&bitcode)?;
+    job.source.iter().for_each(|name| module.rename_source(name));
+    let mut unit = match Unit::new(module, mask) {
         Ok(unit) => unit,
         Err(diagnostics) => {
             diagnostics.iter().for_each(Diagnostic::emit);
