@@ -2,14 +2,20 @@
 
 use gangway_diagnostic::Diagnostic;
 
-use crate::table::{self, Form, LABELS, MODIFIERS, OPERATORS, Row};
+use crate::table::{self, Form, LABELS, MODIFIERS, Row};
 use crate::token::Class;
-use crate::{Argument, Clause, Label, Modifier, Operand, Operator, Result, scan, suggest, variable};
+use crate::{Argument, Clause, Label, Language, Modifier, Operand, Operator, Result, fortran, scan, suggest, variable};
 
 /// `word` is the user's spelling of the clause, and `inside` is absent when no parentheses follow it.
-pub fn clause(row: &Row, word: &str, inside: Option<&str>) -> Result<Clause> {
-    let mut clause = Clause { kind: row.kind, modifiers: Vec::new(), operator: None, arguments: Vec::new() };
-    let reader = Reader { row, word };
+pub fn clause(row: &Row, word: &str, inside: Option<&str>, language: Language) -> Result<Clause> {
+    let mut clause = Clause {
+        kind: row.kind,
+        modifiers: Vec::new(),
+        operator: None,
+        operator_spelling: None,
+        arguments: Vec::new(),
+    };
+    let reader = Reader { row, word, language };
     let mut text = match (inside, row.form) {
         (None, Form::Nothing) => return Ok(clause),
         (None | Some(""), _) if row.optional => return Ok(clause),
@@ -18,8 +24,8 @@ pub fn clause(row: &Row, word: &str, inside: Option<&str>) -> Result<Clause> {
         (Some(text), _) => text,
     };
     if row.form == Form::Reduction {
-        let (operator, rest) = reader.operator(text)?;
-        (clause.operator, text) = (Some(operator), rest);
+        let ((spelling, operator), rest) = reader.operator(text)?;
+        (clause.operator, clause.operator_spelling, text) = (Some(operator), Some(spelling), rest);
     } else if (row.form == Form::Variables || !row.modifiers.is_empty())
         && let Some((modifiers, rest)) = scan::split_colon(text)?
     {
@@ -36,6 +42,7 @@ pub fn clause(row: &Row, word: &str, inside: Option<&str>) -> Result<Clause> {
 struct Reader<'a> {
     row: &'a Row,
     word: &'a str,
+    language: Language,
 }
 
 impl Reader<'_> {
@@ -46,6 +53,7 @@ impl Reader<'_> {
             Form::Values(_) | Form::Queues => "(expression)".into(),
             Form::Sizes => "(32, 4)".into(),
             Form::Labelled(labels) => format!("({}: expression)", labels[0]),
+            Form::Variables if self.language == Language::Fortran => "(x, a(1:n))".into(),
             Form::Variables => "(x, a[0:n])".into(),
             Form::Reduction => "(+: sum)".into(),
             Form::Name => "(name)".into(),
@@ -70,13 +78,14 @@ impl Reader<'_> {
         if items.contains(&"") { Err(self.error("has an empty argument")) } else { Ok(items) }
     }
 
-    fn operator<'t>(&self, text: &'t str) -> Result<(Operator, &'t str)> {
-        let split = text.split_once(':').filter(|(operator, _)| !operator.is_empty() && !operator.contains('['));
+    fn operator<'t>(&self, text: &'t str) -> Result<((&'static str, Operator), &'t str)> {
+        let split = text.split_once(':').filter(|(operator, _)| !operator.is_empty() && !operator.contains(['[', '(']));
         let (spelling, rest) = split.ok_or_else(|| self.error("needs an operator"))?;
-        match table::meaning(OPERATORS, spelling.trim_ascii()) {
-            Some(operator) => Ok((operator, rest)),
+        let operators = table::operators(self.language);
+        match operators.iter().find(|row| row.0 == spelling.trim_ascii()) {
+            Some(&row) => Ok((row, rest)),
             None => {
-                let known = suggest::alternatives(OPERATORS.iter().map(|row| row.0));
+                let known = suggest::alternatives(operators.iter().map(|row| row.0));
                 let error = Diagnostic::error(format!("`{}` is not a reduction operator", spelling.trim_ascii()));
                 Err(error.underline(spelling.trim_ascii()).help(format!("use {known}")))
             }
@@ -110,7 +119,10 @@ impl Reader<'_> {
     fn operand(&self, item: &str) -> Result<Operand> {
         Ok(match self.row.form {
             Form::Sizes | Form::DeviceTypes if item == "*" => Operand::Star,
-            Form::Variables | Form::Reduction => Operand::Variable(variable::parse(item)?),
+            Form::Variables | Form::Reduction => Operand::Variable(match self.language {
+                Language::C => variable::parse(item)?,
+                Language::Fortran => fortran::variable(item)?,
+            }),
             Form::Choice(words) if !words.contains(&item) => return Err(self.unknown("argument", item, words.into())),
             Form::Name | Form::DeviceTypes if !is_name(item)? => return Err(self.error("needs a name")),
             Form::Choice(_) | Form::Name | Form::DeviceTypes => Operand::Name(item.into()),

@@ -1,9 +1,9 @@
-//! Prints directives in C's syntax, so that they parse again.
+//! Prints directives in their language's syntax, so that they parse again.
 
 use std::fmt::{Display, Formatter, Result};
 
-use crate::table::{LABELS, MODIFIERS, OPERATORS, spelling};
-use crate::{Clause, ClauseKind, Directive, Kind, Label, Operand, Operator, Subscript, Variable};
+use crate::table::{LABELS, MODIFIERS, operators, spelling};
+use crate::{Clause, ClauseKind, Directive, Kind, Label, Language, Operand, Operator, SENTINEL, Subscript, Variable};
 
 impl Display for Directive {
     fn fmt(&self, f: &mut Formatter) -> Result {
@@ -16,6 +16,9 @@ impl Display for Directive {
         );
         let name = (!own_argument).then(|| self.kind.name().to_string());
         let words: Vec<String> = name.into_iter().chain(self.clauses.iter().map(Clause::to_string)).collect();
+        if self.language == Language::Fortran {
+            write!(f, "{SENTINEL} ")?;
+        }
         f.write_str(&words.join(" "))
     }
 }
@@ -27,7 +30,7 @@ impl Display for Clause {
             return Ok(());
         }
         let modifiers: Vec<&str> = self.modifiers.iter().map(|&modifier| spelling(MODIFIERS, modifier)).collect();
-        let mut before = match self.operator {
+        let mut before = match self.operator_spelling {
             Some(operator) => format!("({operator}:"),
             None if modifiers.is_empty() => "(".into(),
             None => format!("({}:", modifiers.join(", ")),
@@ -62,25 +65,42 @@ impl Display for Operand {
 impl Display for Variable {
     fn fmt(&self, f: &mut Formatter) -> Result {
         f.write_str(&self.base)?;
-        self.subscripts.iter().try_for_each(|subscript| subscript.fmt(f))
+        let subscripts: Vec<String> = self.subscripts.iter().map(Subscript::to_string).collect();
+        match self.language {
+            _ if subscripts.is_empty() => Ok(()),
+            Language::C => write!(f, "[{}]", subscripts.join("][")),
+            Language::Fortran => write!(f, "({})", subscripts.join(",")),
+        }
     }
 }
 
+/// Without brackets.
 impl Display for Subscript {
     fn fmt(&self, f: &mut Formatter) -> Result {
         match self {
-            Subscript::Index(index) => write!(f, "[{index}]"),
+            Subscript::Index(index) => f.write_str(index),
             Subscript::Range { lower, length } => {
-                write!(f, "[{}", lower.as_deref().unwrap_or_default())?;
-                write_apart(f, ":", length.as_deref().unwrap_or_default())?;
-                f.write_str("]")
+                f.write_str(lower.as_deref().unwrap_or_default())?;
+                write_apart(f, ":", length.as_deref().unwrap_or_default())
+            }
+            Subscript::Triplet { lower, upper, stride } => {
+                write!(f, "{}:{}", lower.as_deref().unwrap_or_default(), upper.as_deref().unwrap_or_default())?;
+                stride.iter().try_for_each(|stride| write!(f, ":{stride}"))
             }
         }
     }
 }
 
+impl Operator {
+    /// C has no `.eqv.`, which keeps Fortran's spelling there.
+    pub fn spelling(self, language: Language) -> &'static str {
+        let language = if self == Operator::Equivalent { Language::Fortran } else { language };
+        spelling(operators(language), self)
+    }
+}
+
 impl Display for Operator {
     fn fmt(&self, f: &mut Formatter) -> Result {
-        f.write_str(spelling(OPERATORS, *self))
+        f.write_str(self.spelling(Language::C))
     }
 }

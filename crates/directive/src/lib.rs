@@ -4,6 +4,7 @@
 
 mod argument;
 mod display;
+mod fortran;
 pub mod marker;
 mod parse;
 mod scan;
@@ -14,6 +15,7 @@ pub mod token;
 mod validate;
 mod variable;
 
+pub use fortran::{SENTINEL, parse_end};
 pub use parse::parse;
 pub use syntax::*;
 

@@ -5,12 +5,19 @@ use gangway_diagnostic::Diagnostic;
 use crate::scan::{self, Piece};
 use crate::table::{self, CLAUSES, DIRECTIVES, Row};
 use crate::token::Class;
-use crate::{Directive, Kind, Result, argument, suggest, validate};
+use crate::{Directive, Kind, Language, Result, argument, fortran, suggest, validate};
 
-/// Parses and validates what follows `#pragma acc`. An error has a word to underline, but no location.
+/// Parses and validates what follows `#pragma acc`, or a Fortran directive from its `!$acc` on, with its
+/// continuations joined. An error has a word to underline, but no location.
 pub fn parse(text: &str) -> Result<Directive> {
+    let Some(body) = fortran::body(text) else { return directive(text, Language::C) };
+    directive(&body, Language::Fortran)
+        .map_err(|error| Diagnostic { help: error.help.map(|help| help.replace("`\\`", "`&`")), ..error })
+}
+
+fn directive(text: &str, language: Language) -> Result<Directive> {
     let pieces = scan::pieces(text)?;
-    let (kind, rest) = name(&pieces)?;
+    let (kind, rest) = name(&pieces, language)?;
     let mut rest = rest.iter().peekable();
     let is_parenthesis = |piece: &&Piece| piece.inside('(').is_some();
     let mut clauses = Vec::new();
@@ -23,23 +30,28 @@ pub fn parse(text: &str) -> Result<Directive> {
     };
     if let Some(row) = own_argument {
         let inside = rest.next_if(is_parenthesis).and_then(|piece| piece.inside('('));
-        clauses.push(argument::clause(row, kind.name(), inside)?);
+        clauses.push(argument::clause(row, kind.name(), inside, language)?);
     }
     while let Some(word) = rest.find(|piece| piece.text != ",") {
         let row = row(kind, word)?;
         let inside = rest.next_if(is_parenthesis).and_then(|piece| piece.inside('('));
-        clauses.push(argument::clause(row, word.text, inside)?);
+        clauses.push(argument::clause(row, word.text, inside, language)?);
     }
-    let directive = Directive { kind, clauses };
+    let directive = Directive { kind, clauses, language };
     validate::directive(&directive)?;
     Ok(directive)
 }
 
-fn name<'a>(pieces: &'a [Piece<'a>]) -> Result<(Kind, &'a [Piece<'a>])> {
+pub fn name<'a>(pieces: &'a [Piece<'a>], language: Language) -> Result<(Kind, &'a [Piece<'a>])> {
     for &(spelling, kind) in DIRECTIVES {
         let words = spelling.split(' ').count();
         if spelling.split(' ').eq(pieces.iter().take(words).map(|piece| piece.text)) {
             return Ok((kind, &pieces[words..]));
+        }
+        // Fortran needs no blank between the words of a name.
+        if language == Language::Fortran && pieces.first().is_some_and(|first| first.text == spelling.replace(' ', ""))
+        {
+            return Ok((kind, &pieces[1..]));
         }
     }
     let names = || DIRECTIVES.iter().filter(|(spelling, kind)| kind.name() == *spelling).map(|row| row.0);
@@ -49,7 +61,7 @@ fn name<'a>(pieces: &'a [Piece<'a>]) -> Result<(Kind, &'a [Piece<'a>])> {
     };
     let help = match word {
         "enter" | "exit" => format!("did you mean `{word} data`?"),
-        "end" => "remove it: in C and C++ a construct ends with its statement".into(),
+        "end" if language == Language::C => "remove it: in C and C++ a construct ends with its statement".into(),
         _ => suggest::one_of(word, names().collect::<Vec<_>>()),
     };
     Err(Diagnostic::error(format!("unknown directive `{word}`")).underline(word).help(help))

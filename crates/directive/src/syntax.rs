@@ -6,6 +6,15 @@ pub struct Directive {
     /// The argument of `wait(...)`, `cache(...)` or `routine(...)` is the first clause, of the kind of that name. A bare
     /// `wait` directive has a `Wait` clause with no arguments.
     pub clauses: Vec<Clause>,
+    pub language: Language,
+}
+
+/// The syntax that a directive was read in, and prints in. Fortran's is in lower case outside literals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Language {
+    /// C and C++.
+    C,
+    Fortran,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +47,8 @@ pub struct Clause {
     pub modifiers: Vec<Modifier>,
     /// For `reduction`.
     pub operator: Option<Operator>,
+    /// The operator as it was written: `ieor` and `.neqv.` are the same one.
+    pub operator_spelling: Option<&'static str>,
     pub arguments: Vec<Argument>,
 }
 
@@ -117,6 +128,8 @@ pub enum Operator {
     BitXor,
     And,
     Or,
+    /// Fortran's `.eqv.`.
+    Equivalent,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -142,17 +155,29 @@ pub enum Operand {
     Star,
 }
 
-/// `grid.rows[k].cells[lo:n][:]` has the base `grid.rows[k].cells` and two subscripts.
+/// `grid.rows[k].cells[lo:n][:]` has the base `grid.rows[k].cells` and two subscripts, and so has Fortran's
+/// `grid%rows(k)%cells(lo:hi, :)`. A common block is a base with its slashes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variable {
     pub base: String,
     pub subscripts: Vec<Subscript>,
+    pub language: Language,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Subscript {
     Index(String),
-    Range { lower: Option<String>, length: Option<String> },
+    /// Only in C.
+    Range {
+        lower: Option<String>,
+        length: Option<String>,
+    },
+    /// Only in Fortran.
+    Triplet {
+        lower: Option<String>,
+        upper: Option<String>,
+        stride: Option<String>,
+    },
 }
 
 impl Directive {

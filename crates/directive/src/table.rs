@@ -1,6 +1,6 @@
 //! Every directive and clause: how it is spelt, what it takes and where it may stand (OpenACC 3.4, chapter 2).
 
-use crate::{Clause, ClauseKind as C, Directive, Kind, Kind::*, Label, Modifier as M, Operator};
+use crate::{Clause, ClauseKind as C, Directive, Kind, Kind::*, Label, Language, Modifier as M, Operator};
 
 /// The first spelling of a kind is the standard's. Longer names come before their prefixes.
 pub const DIRECTIVES: &[(&str, Kind)] = &[
@@ -54,7 +54,7 @@ pub const EXCLUSIVE: &[(Kind, &[C])] = &[
     (Atomic, &[C::Read, C::Write, C::Update, C::Capture]),
 ];
 
-pub const OPERATORS: &[(&str, Operator)] = &[
+const C_OPERATORS: &[(&str, Operator)] = &[
     ("+", Operator::Add),
     ("*", Operator::Multiply),
     ("max", Operator::Max),
@@ -65,6 +65,27 @@ pub const OPERATORS: &[(&str, Operator)] = &[
     ("&&", Operator::And),
     ("||", Operator::Or),
 ];
+
+const FORTRAN_OPERATORS: &[(&str, Operator)] = &[
+    ("+", Operator::Add),
+    ("*", Operator::Multiply),
+    ("max", Operator::Max),
+    ("min", Operator::Min),
+    ("iand", Operator::BitAnd),
+    ("ior", Operator::BitOr),
+    ("ieor", Operator::BitXor),
+    (".and.", Operator::And),
+    (".or.", Operator::Or),
+    (".eqv.", Operator::Equivalent),
+    (".neqv.", Operator::BitXor),
+];
+
+pub fn operators(language: Language) -> &'static [(&'static str, Operator)] {
+    match language {
+        Language::C => C_OPERATORS,
+        Language::Fortran => FORTRAN_OPERATORS,
+    }
+}
 
 pub const MODIFIERS: &[(&str, M)] = &[
     ("always", M::Always),
@@ -267,7 +288,7 @@ impl Directive {
         let half = |kind| {
             let belongs =
                 |clause: &&Clause| clause.kind == C::DeviceType || clause.kind.row().allowed_on(Loop) == (kind == Loop);
-            Directive { kind, clauses: self.clauses.iter().filter(belongs).cloned().collect() }
+            Directive { kind, clauses: self.clauses.iter().filter(belongs).cloned().collect(), language: self.language }
         };
         vec![half(compute), half(Loop)]
     }

@@ -4,7 +4,7 @@ use gangway_diagnostic::Diagnostic;
 
 use crate::scan::{self, Piece};
 use crate::token::Class;
-use crate::{Result, Subscript, Variable};
+use crate::{Language, Result, Subscript, Variable};
 
 /// Above any real array's rank. The text written for a subscript grows with the number before it.
 const MOST_SUBSCRIPTS: usize = 32;
@@ -23,7 +23,7 @@ pub fn parse(text: &str) -> Result<Variable> {
         return Err(Diagnostic::error("`*` can't be applied to a subarray").underline(text).help(help));
     }
     let subscripts = subscripts.iter().filter_map(|piece| piece.inside('[')).map(|inside| subscript(&base, inside));
-    Ok(Variable { subscripts: subscripts.collect::<Result<_>>()?, base })
+    Ok(Variable { subscripts: subscripts.collect::<Result<_>>()?, base, language: Language::C })
 }
 
 fn check_base(text: &str, base: &[Piece]) -> Result<()> {

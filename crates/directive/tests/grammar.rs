@@ -1,6 +1,6 @@
 //! The grammar from the outside: what is accepted and how it prints, and what is refused with which fix.
 
-use gangway_directive::parse;
+use gangway_directive::{Kind, parse, parse_end};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -93,5 +93,31 @@ proptest! {
                 prop_assert_eq!(parse(&part.to_string()), Ok(part));
             }
         }
+    }
+}
+
+#[test]
+fn fortran_prints_in_its_own_spelling() {
+    for (text, printed) in [
+        ("!$ACC ParallelLoop PCOPY(A(1:N, ::2), S % P(I) % Q(:))", "!$acc parallel loop copy(a(1:n,::2), s%p(i)%q(:))"),
+        ("!$acc enterdata copyin(readonly: / Work /, x(3))", "!$acc enter data copyin(readonly:/work/, x(3))"),
+        ("!$acc loop reduction(.NEQV.: p) reduction(ieor: q)", "!$acc loop reduction(.neqv.:p) reduction(ieor:q)"),
+        ("!$acc wait if(C == 'Ab')", "!$acc wait if(c == 'Ab')"),
+    ] {
+        let directive = parse(text).unwrap();
+        assert_eq!(directive.to_string(), printed);
+        assert_eq!(parse(printed).unwrap(), directive);
+    }
+    for text in ["data copy(a[0:n])", "data copy(a(1:n)%x)", "data copy(a())", "loop reduction(&&:x)"] {
+        assert!(parse(&format!("!$acc {text}")).is_err(), "{text}");
+    }
+}
+
+#[test]
+fn an_end_directive_names_a_construct() {
+    assert_eq!(parse_end("!$ACC ENDPARALLEL LOOP"), Some(Ok(Kind::ParallelLoop)));
+    assert_eq!(parse_end("!$acc enter data copyin(a)"), None);
+    for text in ["!$acc end", "!$acc end update", "!$acc end data copy(a)"] {
+        assert!(parse_end(text).unwrap().is_err(), "{text}");
     }
 }

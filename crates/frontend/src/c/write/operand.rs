@@ -91,6 +91,7 @@ impl Operands {
             |lower: &str, length: &str| self.call(SUBSCRIPT, &format!("{lower}, {length}, {stride}, {indirect}"));
         let extent = format!("(long long)({stride} ? sizeof({array}) / {stride} : 0)");
         match subscript {
+            Subscript::Triplet { .. } => unreachable!("a C directive has no triplets"),
             Subscript::Index(index) => call(&self.integer(index), "1"),
             Subscript::Range { lower: None, length: None } => call("0", &extent),
             Subscript::Range { lower, length: Some(length) } => {

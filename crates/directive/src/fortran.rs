@@ -1,0 +1,111 @@
+//! What only Fortran's directives have: the sentinel, `end` directives, and the syntax of variables.
+
+use gangway_diagnostic::Diagnostic;
+
+use crate::scan::{self, Piece};
+use crate::token::Class;
+use crate::{Kind, Language, Result, Subscript, Variable, parse};
+
+pub const SENTINEL: &str = "!$acc";
+
+/// What follows the sentinel, in lower case outside character literals.
+pub fn body(text: &str) -> Option<String> {
+    let rest = text.split_at_checked(SENTINEL.len()).filter(|(start, _)| start.eq_ignore_ascii_case(SENTINEL))?.1;
+    let mut quote = None;
+    let fold = |c: char| {
+        match quote {
+            None if matches!(c, '\'' | '"') => quote = Some(c),
+            None => return c.to_ascii_lowercase(),
+            Some(open) if open == c => quote = None,
+            Some(_) => {}
+        }
+        c
+    };
+    Some(rest.chars().map(fold).collect())
+}
+
+/// The construct that `!$acc end ...` closes, or none if `text` is no `end` directive.
+pub fn parse_end(text: &str) -> Option<Result<Kind>> {
+    let body = body(text)?;
+    body.trim_ascii().strip_prefix("end").map(closed_construct)
+}
+
+fn closed_construct(text: &str) -> Result<Kind> {
+    let pieces = scan::pieces(text)?;
+    let error = |message: String, help: &str| Diagnostic::error(message).underline("end").help(help);
+    if pieces.is_empty() {
+        return Err(error("`end` needs the name of its construct".into(), "write it as in `end parallel`"));
+    }
+    match parse::name(&pieces, Language::Fortran)? {
+        (kind, _) if !kind.is_construct() => Err(error(format!("`{}` has no `end`", kind.name()), "remove it")),
+        (kind, []) => Ok(kind),
+        (kind, _) => {
+            Err(error(format!("`end {}` takes no clauses", kind.name()), "move them to the start of the construct"))
+        }
+    }
+}
+
+pub fn variable(text: &str) -> Result<Variable> {
+    let pieces = scan::pieces(text)?;
+    let join = |pieces: &[Piece]| pieces.iter().map(|piece| piece.text).collect::<String>();
+    if let [open, name, close] = pieces[..]
+        && (open.text, name.class, close.text) == ("/", Class::Word, "/")
+    {
+        return Ok(Variable { base: join(&pieces), subscripts: Vec::new(), language: Language::Fortran });
+    }
+    let last = pieces.last().and_then(|piece| piece.inside('('));
+    let base = &pieces[..pieces.len() - usize::from(last.is_some())];
+    check_base(text, base)?;
+    let base = join(base);
+    let subscripts = last.map_or(Ok(Vec::new()), |inside| subscripts(&base, inside))?;
+    Ok(Variable { base, subscripts, language: Language::Fortran })
+}
+
+fn check_base(text: &str, base: &[Piece]) -> Result<()> {
+    let error = |help: &str| Diagnostic::error(format!("`{text}` is not a variable")).underline(text).help(help);
+    let general = "name a variable, a component, a section or a common block, as in `x`, `s%x`, `a(1:n)` or `/name/`";
+    let mut after_name = false;
+    for piece in base {
+        after_name = match (piece.class, piece.inside('(')) {
+            (Class::Word, _) if after_name => return Err(error("separate variables with commas")),
+            (Class::Word, _) => true,
+            (Class::Number, _) => return Err(error("a constant needs no clause: remove it")),
+            _ if after_name && piece.text == "%" => false,
+            (_, Some(inside)) if after_name => {
+                let array = &text[..piece.start];
+                if subscripts(array, inside)?.iter().any(|each| matches!(each, Subscript::Triplet { .. })) {
+                    let error = Diagnostic::error(format!("a range must come last in `{text}`")).underline(piece.text);
+                    return Err(error.help(format!("name the whole elements, `{}`", &text[..piece.end()])));
+                }
+                true
+            }
+            _ => return Err(error(general)),
+        };
+    }
+    if after_name { Ok(()) } else { Err(error(general)) }
+}
+
+fn subscripts(base: &str, inside: &str) -> Result<Vec<Subscript>> {
+    let error = |message: &str| {
+        let help = format!("write a section as `{base}(lower:upper)`");
+        Diagnostic::error(format!("a subscript of `{base}` {message}")).underline(base).help(help)
+    };
+    let subscript = |text: &str| {
+        let colons = scan::pieces(text)?.into_iter().filter(|piece| matches!(piece.text, ":" | "::"));
+        let (mut parts, mut start) = (Vec::new(), 0);
+        for end in colons.flat_map(|piece| piece.start..piece.end()).chain([text.len()]) {
+            let part = text[start..end].trim_ascii();
+            parts.push((!part.is_empty()).then(|| scan::expression(part)).transpose()?);
+            start = end + 1;
+        }
+        match &mut parts[..] {
+            [index] => index.take().map(Subscript::Index).ok_or_else(|| error("is empty")),
+            [lower, upper] => Ok(Subscript::Triplet { lower: lower.take(), upper: upper.take(), stride: None }),
+            [lower, upper, stride @ Some(_)] => {
+                Ok(Subscript::Triplet { lower: lower.take(), upper: upper.take(), stride: stride.take() })
+            }
+            _ => Err(error("has too many colons")),
+        }
+    };
+    scan::list(inside)?.into_iter().map(subscript).collect()
+}
