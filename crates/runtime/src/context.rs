@@ -21,6 +21,8 @@ pub struct Context {
     pub scratch: Scratch,
     /// How many of the declared globals are mapped.
     pub declared: AtomicUsize,
+    /// How many allocatables the table follows, to be read without its lock.
+    pub followed: AtomicUsize,
 }
 
 type Slots = Box<[OnceLock<Result<Context>>]>;
@@ -30,7 +32,8 @@ static CONTEXTS: [OnceLock<Slots>; Target::ALL.len()] = [const { OnceLock::new()
 
 impl Context {
     pub fn new(target: Target, number: usize, device: Box<dyn Device>) -> Context {
-        Context { target, number, device, table: Mutex::default(), scratch: Scratch::default(), declared: 0.into() }
+        let (table, scratch, declared, followed) = Default::default();
+        Context { target, number, device, table, scratch, declared, followed }
     }
 
     /// The context of a device, started if this is its first use.
@@ -77,6 +80,7 @@ impl Context {
         Queue::Sync.wait_for_all(&*self.device)?;
         let table = std::mem::take(&mut *lock(&self.table));
         self.declared.store(0, Ordering::Release);
+        self.followed.store(0, Ordering::Release);
         let mut ours = table.mappings().filter(|mapping| !mapping.borrowed);
         ours.try_for_each(|mapping| self.device.free(mapping.device, Users::Any))?;
         self.scratch.release(self)?;

@@ -45,8 +45,7 @@ impl Error {
     pub fn stop(self) -> ! {
         static ONE_REPORT: Mutex<()> = Mutex::new(());
         let _first = crate::lock(&ONE_REPORT);
-        // SAFETY: a null stream asks for every stream to be flushed.
-        unsafe { libc::fflush(std::ptr::null_mut()) };
+        crate::flush::flush_all();
         warn(&self.to_string());
         // SAFETY: `_exit` has no preconditions.
         unsafe { libc::_exit(1) }

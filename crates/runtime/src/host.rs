@@ -46,6 +46,11 @@ pub fn read(span: Span) -> Vec<u8> {
     bytes
 }
 
+pub fn equals(span: Span, bytes: &[u8]) -> bool {
+    // SAFETY: the range is one that the program named.
+    bytes == unsafe { std::slice::from_raw_parts(span.start as *const u8, span.size()) }
+}
+
 pub fn write(to: usize, bytes: &[u8]) {
     copy(to, bytes.as_ptr() as usize, bytes.len());
 }

@@ -18,8 +18,10 @@ mod compute;
 mod context;
 mod data;
 mod describe;
+mod descriptor;
 mod device;
 mod error;
+mod flush;
 mod host;
 mod queue;
 mod records;
@@ -28,6 +30,7 @@ mod settings;
 #[cfg(test)]
 mod testing;
 
+pub use api::fortran_header;
 pub use describe::describe_devices;
 
 /// Locks a mutex. A panic stops the process, so none is ever seen poisoned.

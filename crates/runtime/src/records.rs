@@ -60,7 +60,10 @@ impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Place::Source { file, function, line } => write!(f, "at {file}:{line} in {function}"),
-            Place::Routine(name) => write!(f, "in a call to {name}"),
+            Place::Routine(name) => match name.strip_prefix("gangway_f_") {
+                Some(fortran) => write!(f, "in a call to acc_{}", fortran.trim_end_matches("_whole")),
+                None => write!(f, "in a call to {name}"),
+            },
         }
     }
 }
@@ -110,8 +113,10 @@ impl Captures {
             // SAFETY: the host code passes every capture that the region's parameters name.
             index => unsafe { *self.0.add(index as usize) },
         };
+        // Every part of an absent optional argument is absent.
+        let is_absent = parameter.capture != Parameter::NO_CAPTURE && capture.address.is_null();
         Capture {
-            address: capture.address.wrapping_add(parameter.offset),
+            address: capture.address.wrapping_add(if is_absent { 0 } else { parameter.offset }),
             size: if parameter.size == 0 { capture.size } else { parameter.size },
             section_offset: capture.section_offset,
         }

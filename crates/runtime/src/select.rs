@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use gangway_abi::{Target, VERSION};
 
 use crate::context::{Context, no_such_device};
-use crate::data::declared;
+use crate::data::{declared, followed};
 use crate::device::{self, cuda, shared};
 use crate::error::{Error, Result, warn};
 use crate::settings::settings;
@@ -149,6 +149,7 @@ pub fn set_number(target: Target, number: i32) -> Result {
 /// A device, ready for use.
 pub fn context(target: Target, number: usize) -> Result<&'static Context> {
     let context = Context::open(target, number)?;
+    followed::catch_up(context)?;
     declared::map_new(context)?;
     Ok(context)
 }

@@ -36,6 +36,7 @@ impl DeviceType {
     pub const HOST: DeviceType = DeviceType(2);
     pub const NOT_HOST: DeviceType = DeviceType(3);
     pub const NVIDIA: DeviceType = DeviceType(4);
+    pub const RADEON: DeviceType = DeviceType(5);
     pub const CURRENT: DeviceType = DeviceType(10);
 
     pub fn of(target: Target) -> DeviceType {

@@ -9,7 +9,7 @@ use crate::data::directives::Request;
 use crate::data::{Clauses, Count, Mapping, Piece, Pointer, absent};
 use crate::device::{Device, Users};
 use crate::error::{Error, Result};
-use crate::host::Span;
+use crate::host::{POINTER_SIZE, Span};
 use crate::queue::Queue;
 use crate::records::{Place, Text};
 use crate::{lock, select};
@@ -28,7 +28,7 @@ fn data(action: Action, start: usize, bytes: usize) -> Clauses {
 }
 
 fn pointer(address: usize) -> Clauses {
-    Clauses { pointers: smallvec::smallvec![Pointer { address, section_offset: 0 }], ..Clauses::default() }
+    Clauses { pointers: smallvec::smallvec![Pointer { address, size: POINTER_SIZE, section_offset: 0 }], ..Clauses::default() }
 }
 
 /// The current device, unless it shares the host's memory.
@@ -37,7 +37,7 @@ fn separate() -> Result<Option<&'static Context>> {
 }
 
 impl Call {
-    fn perform(self, clauses: Clauses, queue: c_int, directive: impl FnOnce(&mut Request) -> Result) -> Result {
+    pub fn perform(self, clauses: Clauses, queue: c_int, directive: impl FnOnce(&mut Request) -> Result) -> Result {
         let queue = Queue::named(queue.into());
         separate()?.map_or(Ok(()), |context| directive(&mut Request { context, queue, place: self.0, clauses }))
     }

@@ -2,6 +2,7 @@
 
 mod compiled;
 mod devices;
+mod fortran;
 mod memory;
 mod queues;
 mod state;
@@ -11,6 +12,8 @@ mod tests;
 use std::ffi::{c_char, c_int};
 
 use devices::{DeviceType, Property};
+pub use fortran::interfaces::fortran_header;
+use fortran::{Characters, Length, OptionalLength, PointerVariable, Variable, WHOLE};
 use gangway_abi::Action::{CopyIn, CopyOut, Create, Delete, UpdateDevice, UpdateSelf};
 use gangway_abi::check::Thread;
 use gangway_abi::{ASYNC_SYNC, Directive, Region, Site};
@@ -30,6 +33,14 @@ type Address = usize;
 type PointerAddress = usize;
 
 const SYNC: c_int = ASYNC_SYNC as c_int;
+
+/// A row of the table, as text.
+struct Signature {
+    name: &'static str,
+    /// The name and the type of each.
+    parameters: &'static [(&'static str, &'static str)],
+    result: &'static str,
+}
 
 /// Each row gives a symbol's signature and its body, which is a [`Result`]: an error stops the program. A body may
 /// use the name given to `call`, for the routine's [`Call`].
@@ -60,10 +71,11 @@ macro_rules! entry_points {
             (unsafe { (*table).$name })($($argument),*)
         })*
 
-        /// Each symbol with the types of its parameters and of its result.
-        #[cfg(test)]
-        const SIGNATURES: &[(&str, &[&str], &str)] =
-            &[$((stringify!($name), &[$(stringify!($type)),*], stringify!($($result)?))),*];
+        const SIGNATURES: &[Signature] = &[$(Signature {
+            name: stringify!($name),
+            parameters: &[$((stringify!($argument), stringify!($type))),*],
+            result: stringify!($($result)?),
+        }),*];
     };
 }
 
@@ -186,4 +198,61 @@ entry_points! {
     __pgi_blockidx(dimension: c_int) -> c_int = Ok(if dimension == 1 { devices::gang_index() } else { 0 });
     __pgi_threadidx(_dimension: c_int) -> c_int = Ok(0);
     gangway_print_devices() = { devices::print_all(); Ok(()) };
+
+    gangway_f_copyin(data: Variable, bytes: OptionalLength) = fortran::enter(call, CopyIn, data, bytes, SYNC);
+    gangway_f_copyin_async(data: Variable, bytes: Length, queue: c_int) =
+        fortran::enter(call, CopyIn, data, bytes, queue);
+    gangway_f_copyin_async_whole(data: Variable, queue: c_int) = fortran::enter(call, CopyIn, data, WHOLE, queue);
+    gangway_f_create(data: Variable, bytes: OptionalLength) = fortran::enter(call, Create, data, bytes, SYNC);
+    gangway_f_create_async(data: Variable, bytes: Length, queue: c_int) =
+        fortran::enter(call, Create, data, bytes, queue);
+    gangway_f_create_async_whole(data: Variable, queue: c_int) = fortran::enter(call, Create, data, WHOLE, queue);
+    gangway_f_copyout(data: Variable, bytes: OptionalLength) =
+        fortran::leave(call, CopyOut, Dynamic, data, bytes, SYNC);
+    gangway_f_copyout_async(data: Variable, bytes: Length, queue: c_int) =
+        fortran::leave(call, CopyOut, Dynamic, data, bytes, queue);
+    gangway_f_copyout_async_whole(data: Variable, queue: c_int) =
+        fortran::leave(call, CopyOut, Dynamic, data, WHOLE, queue);
+    gangway_f_copyout_finalize(data: Variable, bytes: OptionalLength) =
+        fortran::leave(call, CopyOut, Finalize, data, bytes, SYNC);
+    gangway_f_copyout_finalize_async(data: Variable, bytes: Length, queue: c_int) =
+        fortran::leave(call, CopyOut, Finalize, data, bytes, queue);
+    gangway_f_copyout_finalize_async_whole(data: Variable, queue: c_int) =
+        fortran::leave(call, CopyOut, Finalize, data, WHOLE, queue);
+    gangway_f_delete(data: Variable, bytes: OptionalLength) = fortran::leave(call, Delete, Dynamic, data, bytes, SYNC);
+    gangway_f_delete_async(data: Variable, bytes: Length, queue: c_int) =
+        fortran::leave(call, Delete, Dynamic, data, bytes, queue);
+    gangway_f_delete_async_whole(data: Variable, queue: c_int) =
+        fortran::leave(call, Delete, Dynamic, data, WHOLE, queue);
+    gangway_f_delete_finalize(data: Variable, bytes: OptionalLength) =
+        fortran::leave(call, Delete, Finalize, data, bytes, SYNC);
+    gangway_f_delete_finalize_async(data: Variable, bytes: Length, queue: c_int) =
+        fortran::leave(call, Delete, Finalize, data, bytes, queue);
+    gangway_f_delete_finalize_async_whole(data: Variable, queue: c_int) =
+        fortran::leave(call, Delete, Finalize, data, WHOLE, queue);
+    gangway_f_update_device(data: Variable, bytes: OptionalLength) =
+        fortran::update(call, UpdateDevice, data, bytes, SYNC);
+    gangway_f_update_device_async(data: Variable, bytes: Length, queue: c_int) =
+        fortran::update(call, UpdateDevice, data, bytes, queue);
+    gangway_f_update_device_async_whole(data: Variable, queue: c_int) =
+        fortran::update(call, UpdateDevice, data, WHOLE, queue);
+    gangway_f_update_self(data: Variable, bytes: OptionalLength) = fortran::update(call, UpdateSelf, data, bytes, SYNC);
+    gangway_f_update_self_async(data: Variable, bytes: Length, queue: c_int) =
+        fortran::update(call, UpdateSelf, data, bytes, queue);
+    gangway_f_update_self_async_whole(data: Variable, queue: c_int) =
+        fortran::update(call, UpdateSelf, data, WHOLE, queue);
+    gangway_f_is_present(data: Variable, bytes: OptionalLength) -> c_int = fortran::is_present(data, bytes);
+    gangway_f_attach(pointer: PointerVariable) = fortran::attach(call, pointer, SYNC);
+    gangway_f_attach_async(pointer: PointerVariable, queue: c_int) = fortran::attach(call, pointer, queue);
+    gangway_f_detach(pointer: PointerVariable) = fortran::detach(call, Dynamic, pointer, SYNC);
+    gangway_f_detach_async(pointer: PointerVariable, queue: c_int) = fortran::detach(call, Dynamic, pointer, queue);
+    gangway_f_detach_finalize(pointer: PointerVariable) = fortran::detach(call, Finalize, pointer, SYNC);
+    gangway_f_detach_finalize_async(pointer: PointerVariable, queue: c_int) =
+        fortran::detach(call, Finalize, pointer, queue);
+    gangway_f_get_property_string(number: c_int, kind: DeviceType, property: Property, string: Characters) =
+        devices::property_string(number, kind, property).map(|text| fortran::assign(string, text));
+    gangway_f_wait_any(count: c_int, list: *mut c_int) -> c_int =
+        queues::wait_any(current(), count, list).map(fortran::from_one);
+    gangway_f_wait_any_device(count: c_int, list: *mut c_int, device: c_int) -> c_int =
+        queues::wait_any(numbered(device), count, list).map(fortran::from_one);
 }

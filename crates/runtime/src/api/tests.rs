@@ -1,7 +1,8 @@
 use std::collections::BTreeSet;
 
-use gangway_abi::{ASYNC_DEFAULT, ASYNC_NOVAL, check, symbol};
+use gangway_abi::{check, symbol};
 
+use super::fortran::interfaces::{CONSTANTS, PREFIX};
 use super::*;
 
 const HEADER: &str = include_str!("../../include/openacc.h");
@@ -43,13 +44,13 @@ fn c_type(rust: &str) -> &'static str {
 
 #[test]
 fn the_header_declares_exactly_the_routines_that_are_exported() {
-    let prototype = |&(name, parameters, result): &(&str, &[&str], &str)| {
-        let parameters: Vec<_> = parameters.iter().copied().map(c_type).collect();
+    let prototype = |&Signature { name, parameters, result }: &Signature| {
+        let parameters: Vec<_> = parameters.iter().map(|(_, of)| c_type(of)).collect();
         let parameters = if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
         format!("{} {name}({parameters})", c_type(result)).replacen(&format!("* {name}"), &format!("*{name}"), 1)
     };
     let exported: BTreeSet<_> =
-        SIGNATURES.iter().filter(|(name, ..)| !FOR_COMPILED_CODE.contains(name)).map(prototype).collect();
+        SIGNATURES.iter().filter(|it| !FOR_COMPILED_CODE.contains(&it.name) && !it.name.starts_with(PREFIX)).map(prototype).collect();
     let declared =
         HEADER.lines().filter_map(|line| line.strip_suffix(" __GANGWAY_NOTHROW;")).map(str::to_owned).collect();
     assert_eq!(exported.symmetric_difference(&declared).collect::<Vec<_>>(), [""; 0]);
@@ -57,25 +58,8 @@ fn the_header_declares_exactly_the_routines_that_are_exported() {
 
 #[test]
 fn the_header_has_the_values_that_the_runtime_reads() {
-    let constants = [
-        ("device_none", DeviceType::NONE.0),
-        ("device_default", DeviceType::DEFAULT.0),
-        ("device_host", DeviceType::HOST.0),
-        ("device_not_host", DeviceType::NOT_HOST.0),
-        ("device_nvidia", DeviceType::NVIDIA.0),
-        ("device_current", DeviceType::CURRENT.0),
-        ("property_memory", Property::MEMORY.0),
-        ("property_free_memory", Property::FREE_MEMORY.0),
-        ("property_shared_memory_support", Property::SHARED_MEMORY_SUPPORT.0),
-        ("property_name", Property::NAME.0),
-        ("property_vendor", Property::VENDOR.0),
-        ("property_driver", Property::DRIVER.0),
-        ("async_noval", ASYNC_NOVAL as c_int),
-        ("async_sync", SYNC),
-        ("async_default", ASYNC_DEFAULT as c_int),
-    ];
-    for (name, value) in constants {
-        let line = format!("acc_{name} = {value}");
+    for (name, value) in CONSTANTS {
+        let line = format!("{name} = {value}");
         assert!(HEADER.lines().any(|found| found.trim().trim_end_matches(',') == line), "{line}");
     }
 }
@@ -83,6 +67,18 @@ fn the_header_has_the_values_that_the_runtime_reads() {
 #[test]
 fn every_symbol_of_the_abi_is_exported() {
     for symbol in FOR_COMPILED_CODE {
-        assert!(SIGNATURES.iter().any(|&(name, ..)| name == symbol), "{symbol}");
+        assert!(SIGNATURES.iter().any(|it| it.name == symbol), "{symbol}");
     }
+}
+
+#[test]
+fn fortran_has_every_routine_of_the_c_header_in_lines_that_fit_fixed_form() {
+    let fortran = fortran_header();
+    for name in SIGNATURES.iter().map(|it| it.name).filter(|name| name.starts_with("acc_")) {
+        assert!(fortran.contains(&format!(" {name}(")) || fortran.contains(&format!("interface {name}\n")), "{name}");
+    }
+    for name in SIGNATURES.iter().map(|it| it.name).filter(|name| name.starts_with(PREFIX)) {
+        assert!(fortran.contains(&format!("procedure {name}\n")), "{name} is in no generic");
+    }
+    assert!(fortran.lines().all(|line| line.len() <= 72 || &line[72..] == "&"));
 }

@@ -47,7 +47,8 @@ pub fn map_implicitly(
             // The program's own attachment stands, even if the host's pointer has moved on since.
             Pass::Attach if session.table.at(span.start).is_some_and(|at| at.attached.contains_key(&span.start)) => {}
             Pass::Attach => {
-                clauses.pointers.push(Pointer { address: span.start, section_offset: variable.section_offset })
+                let size = span.size().max(host::POINTER_SIZE);
+                clauses.pointers.push(Pointer { address: span.start, size, section_offset: variable.section_offset })
             }
             _ if span.size() == 0 => {}
             _ => match mapping_of(&session.table, variable).map(|mapping| mapping.host) {
@@ -87,6 +88,7 @@ impl<'a> Arguments<'a> {
             (Pass::Attach, _) => return Ok(()),
             (Pass::Value, _) | (Pass::CurrentValue, None) => return self.add_value(span, None),
             (Pass::CurrentValue, Some(session)) => return self.add_value(span, session.table.find(span)),
+            (Pass::Pointer, _) if span.start == 0 => 0,
             (Pass::Pointer, None) => host::load_pointer(span.start),
             (Pass::Pointer, Some(session)) => self.translate_pointer(parameter, variable, session)?,
             (Pass::Mapped, None) => span.start,
@@ -107,7 +109,9 @@ impl<'a> Arguments<'a> {
         self.words.resize(first + span.size().div_ceil(8), 0);
         let to = Span::new(self.words[first..].as_mut_ptr() as usize, span.size());
         let Some(mapping) = mapping else {
-            host::copy(to.start, span.start, span.size());
+            if span.start != 0 {
+                host::copy(to.start, span.start, span.size());
+            }
             return Ok(());
         };
         self.context.device.download(to, mapping.translate(span.start), self.queue)?;
@@ -149,7 +153,9 @@ impl<'a> Arguments<'a> {
 
     fn snapshot(&mut self, name: Text, span: Span) -> Result<usize> {
         let block = self.temporary(name, span.size())?;
-        if span.start != 0 && span.size() != 0 {
+        if span.start == 0 {
+            self.context.device.zero(Span::new(block, span.size()), self.queue)?;
+        } else if span.size() != 0 {
             // The variable may be pinned, and a queued upload would then read it too late.
             let copy = (self.queue != Queue::Sync).then(|| host::read(span));
             let from = copy.as_ref().map_or(span, |copy| Span::new(copy.as_ptr() as usize, copy.len()));

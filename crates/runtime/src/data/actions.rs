@@ -9,9 +9,10 @@ use gangway_abi::{Action, Item};
 use smallvec::SmallVec;
 
 use super::table::Attachment;
+use super::transfer::transfer;
 use super::{Clauses, Mapping, Piece, Pointer, Table, absent};
 use crate::context::Context;
-use crate::device::{ALIGNMENT, Users};
+use crate::device::{ALIGNMENT, Direction, Users};
 use crate::error::{Error, Result};
 use crate::host::{self, POINTER_SIZE, Span};
 use crate::lock;
@@ -30,15 +31,9 @@ pub enum Count {
 /// One directive's hold on the present table of a device that has memory of its own.
 pub struct Session<'a> {
     pub table: MutexGuard<'a, Table>,
-    context: &'a Context,
-    queue: Queue,
-    place: Place,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Direction {
-    ToDevice,
-    ToHost,
+    pub(super) context: &'a Context,
+    pub(super) queue: Queue,
+    pub(super) place: Place,
 }
 
 impl<'a> Session<'a> {
@@ -186,33 +181,43 @@ impl<'a> Session<'a> {
         result
     }
 
-    fn attach_one(&mut self, Pointer { address, section_offset }: Pointer) -> Result<bool> {
-        let slot = Span::new(address, POINTER_SIZE);
+    pub(super) fn attach_one(&mut self, Pointer { address, size, section_offset }: Pointer) -> Result<bool> {
+        let slot = Span::new(address, size);
         let target =
             self.table.find(slot).and_then(|_| self.table.translate(host::load_pointer(address), section_offset));
         let (Some(target), Some(mapping)) = (target, target.and_then(|_| self.table.find_mut(slot))) else {
             return Ok(false);
         };
-        match mapping.attached.get_mut(&address) {
-            Some(attachment) if attachment.target == target => attachment.count += 1,
-            _ => {
-                mapping.attached.insert(address, Attachment { count: 1, target });
-                let value = Span::new(&raw const target as usize, POINTER_SIZE);
-                self.context.device.upload(mapping.translate(address), value, self.queue)?;
+        let mut value = SmallVec::from_elem(0, size);
+        host::copy(value.as_mut_ptr() as usize, address, size);
+        value[..POINTER_SIZE].copy_from_slice(&target.to_ne_bytes());
+        let count = match mapping.attached.get_mut(&address) {
+            Some(attachment) if attachment.value == value => {
+                attachment.count += 1;
+                return Ok(true);
             }
-        }
+            // The same target under other bounds.
+            Some(attachment) if attachment.value[..POINTER_SIZE] == value[..POINTER_SIZE] => attachment.count + 1,
+            _ => 1,
+        };
+        self.context.device.upload(mapping.translate(address), Span::new(value.as_ptr() as usize, size), self.queue)?;
+        mapping.attached.insert(address, Attachment { count, value });
         Ok(true)
     }
 
     /// The detach action, or under `finalize` the immediate one.
-    fn detach(&mut self, address: usize, count: Count) -> Result {
-        let slot = Span::new(address, POINTER_SIZE);
-        let Some(mapping) = self.table.find_mut(slot) else { return Ok(()) };
+    pub(super) fn detach(&mut self, address: usize, count: Count) -> Result {
+        // A declared allocatable stays attached for as long as it is allocated.
+        if self.table.followed.iter().any(|it| it.allocatable.descriptor.start == address) {
+            return Ok(());
+        }
+        let Some(mapping) = self.table.find_mut(Span::new(address, POINTER_SIZE)) else { return Ok(()) };
         let Some(attachment) = mapping.attached.get_mut(&address) else { return Ok(()) };
         attachment.count -= 1;
         if attachment.count > 0 && count != Count::Finalize {
             return Ok(());
         }
+        let slot = Span::new(address, attachment.value.len());
         mapping.attached.remove(&address);
         self.context.device.upload(mapping.translate(address), slot, self.queue)
     }
@@ -228,22 +233,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Copies a piece's elements. Attached pointers are stepped over, so that each side keeps its own value.
     fn transfer(&self, mapping: &Mapping, piece: &Piece, direction: Direction) -> Result {
-        let device = &self.context.device;
-        let copy = |start: usize, end: usize| match direction {
-            _ if start >= end => Ok(()),
-            Direction::ToDevice => device.upload(mapping.translate(start), Span { start, end }, self.queue),
-            Direction::ToHost => device.download(Span { start, end }, mapping.translate(start), self.queue),
-        };
-        let result = piece.for_each_run(&mut |run| {
-            let mut start = run.start;
-            for (&pointer, _) in mapping.attached.range(run.start.saturating_sub(POINTER_SIZE - 1)..run.end) {
-                copy(start, pointer)?;
-                start = pointer + POINTER_SIZE;
-            }
-            copy(start, run.end)
-        });
-        result.map_err(|error| error.note(format!("noticed while copying {} ({})", piece.name, piece.span)))
+        transfer(&*self.context.device, self.queue, mapping, piece, direction)
     }
 }

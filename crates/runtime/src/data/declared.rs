@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use gangway_abi::{Action, Directive};
 
 use super::directives::Request;
+use super::followed::Allocatable;
 use super::{Clauses, Count, Piece};
 use crate::context::Context;
 use crate::error::Result;
@@ -14,7 +15,9 @@ use crate::lock;
 use crate::queue::Queue;
 use crate::records::Place;
 
-static DECLARED: Mutex<Vec<(Place, Vec<Piece>)>> = Mutex::new(Vec::new());
+type Declaration = (Place, Vec<Piece>, Vec<Allocatable>);
+
+static DECLARED: Mutex<Vec<Declaration>> = Mutex::new(Vec::new());
 /// The length of that list, to be read without its lock.
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 
@@ -26,7 +29,7 @@ pub fn declare(directive: &Directive) -> Result {
         piece.action = Action::CopyIn;
     }
     let mut declared = lock(&DECLARED);
-    declared.push((Place::of(directive.site), clauses.pieces.into_vec()));
+    declared.push((Place::of(directive.site), clauses.pieces.into_vec(), clauses.allocatables));
     COUNT.store(declared.len(), Release);
     drop(declared);
     Context::all_open().try_for_each(map_new)
@@ -38,8 +41,9 @@ pub fn map_new(context: &Context) -> Result {
         return Ok(());
     }
     let declared = lock(&DECLARED);
-    for &(place, ref pieces) in &declared[context.declared.load(Acquire)..] {
-        let clauses = Clauses { pieces: pieces.iter().cloned().collect(), ..Clauses::default() };
+    for &(place, ref pieces, ref allocatables) in &declared[context.declared.load(Acquire)..] {
+        let (pieces, allocatables) = (pieces.iter().cloned().collect(), allocatables.clone());
+        let clauses = Clauses { pieces, allocatables, ..Clauses::default() };
         Request { context, queue: Queue::Sync, place, clauses }
             .enter(Count::Structured)
             .map_err(|error| error.at(place))?;

@@ -37,12 +37,18 @@ impl<'a> Request<'a> {
     pub fn enter(&mut self, count: Count) -> Result {
         let mut session = self.session();
         session.enter(&mut self.clauses, count)?;
+        session.follow(&self.clauses.allocatables)?;
         session.attach(&mut self.clauses)?;
         session.end()
     }
 
     pub fn leave(&self, count: Count) -> Result {
-        self.session().leave(&self.clauses, count)
+        let mut session = self.session();
+        if self.clauses.allocatables.is_empty() {
+            return session.leave(&self.clauses, count);
+        }
+        let clauses = session.stop_following(&self.clauses)?;
+        session.leave(&clauses, count)
     }
 
     pub fn update(&self, if_present: bool) -> Result {

@@ -3,11 +3,15 @@
 mod actions;
 pub mod declared;
 pub mod directives;
+pub mod followed;
+#[cfg(test)]
+mod fortran_tests;
 mod problems;
 mod section;
 mod table;
 #[cfg(test)]
 mod tests;
+mod transfer;
 
 pub use actions::{Count, Session};
 pub use problems::absent;

@@ -3,9 +3,12 @@
 use gangway_abi::{Action, Dimension, Directive, Item};
 use smallvec::SmallVec;
 
+use super::followed::Allocatable;
+use crate::descriptor::Descriptor;
+use crate::device::Rows;
 use crate::error::{Error, Result};
 use crate::host::{self, POINTER_SIZE, Span};
-use crate::records::{self, Text};
+use crate::records::{self, Place, Text};
 
 /// Elements at regular steps in one host object. It owns all it needs, so it can outlast its directive.
 #[derive(Clone, Debug)]
@@ -20,13 +23,17 @@ pub struct Piece {
     /// The bytes in each unbroken run.
     run: usize,
     /// How the runs repeat: a count and a step for each dimension that leaves gaps, innermost first.
-    repeats: SmallVec<[(usize, usize); 2]>,
+    repeats: Repeats,
 }
+
+type Repeats = SmallVec<[(usize, usize); 2]>;
 
 /// A pointer in host memory.
 #[derive(Clone, Copy, Debug)]
 pub struct Pointer {
     pub address: usize,
+    /// More than a pointer's if it starts a Fortran descriptor, which is attached and detached whole.
+    pub size: usize,
     /// Bytes from its target to the section that was named through it.
     pub section_offset: i64,
 }
@@ -36,6 +43,8 @@ pub struct Pointer {
 pub struct Clauses {
     pub pieces: SmallVec<[Piece; 16]>,
     pub pointers: SmallVec<[Pointer; 16]>,
+    /// Those of a `declare`. Their descriptors are among the pieces.
+    pub allocatables: Vec<Allocatable>,
 }
 
 impl Piece {
@@ -44,8 +53,8 @@ impl Piece {
     }
 
     /// `None` if it doesn't fit in memory. No dimension is empty, and none but the first is indirect.
-    fn strided(item: &Item, origin: usize, dimensions: &[Dimension], size: usize) -> Option<Piece> {
-        let (mut start, mut extent, mut run, mut repeats) = (origin, size, size, SmallVec::new());
+    pub fn strided(name: Text, action: Action, origin: usize, dimensions: &[Dimension], size: usize) -> Option<Piece> {
+        let (mut start, mut extent, mut run, mut repeats) = (origin, size, size, Repeats::new());
         for dimension in dimensions.iter().rev() {
             let lowest =
                 if dimension.stride < 0 { dimension.lower.checked_add(dimension.length - 1)? } else { dimension.lower };
@@ -54,29 +63,27 @@ impl Piece {
             extent = extent.checked_add((count - 1).checked_mul(step)?)?;
             if repeats.is_empty() && step == run {
                 run = extent;
+            } else if let Some(inner) = repeats.last_mut().filter(|inner| inner.0.checked_mul(inner.1) == Some(step)) {
+                inner.0 = inner.0.checked_mul(count)?;
             } else if count > 1 {
                 repeats.push((count, step));
             }
         }
         let span = Span { start, end: start.checked_add(extent)? };
-        Some(Piece {
-            name: Text::of_record(item.name),
-            action: item.action,
-            flags: item.flags,
-            span,
-            origin,
-            run,
-            repeats,
-        })
+        Some(Piece { name, action, flags: 0, span, origin, run, repeats })
     }
 
     /// Visits the bytes of the elements, and none of those between them.
     pub fn for_each_run(&self, visit: &mut dyn FnMut(Span) -> Result) -> Result {
-        fn walk(first: Span, repeats: &[(usize, usize)], visit: &mut dyn FnMut(Span) -> Result) -> Result {
-            let Some((&(count, step), inner)) = repeats.split_last() else { return visit(first) };
-            (0..count).try_for_each(|index| walk(Span::new(first.start + index * step, first.size()), inner, visit))
-        }
         walk(Span::new(self.span.start, self.run), &self.repeats, visit)
+    }
+
+    /// Visits the same bytes in as few steps as can be, by taking the longest dimension whole.
+    pub fn for_each_block(&self, visit: &mut dyn FnMut(Rows) -> Result) -> Result {
+        let mut others = self.repeats.clone();
+        let longest = (0..others.len()).max_by_key(|&index| others[index].0);
+        let (count, step) = longest.map_or((1, self.run), |index| others.remove(index));
+        walk(Span::new(self.span.start, self.run), &others, &mut |first| visit(Rows { first, count, step }))
     }
 
     pub fn creates(&self) -> bool {
@@ -92,23 +99,44 @@ impl Piece {
     }
 }
 
+fn walk(first: Span, repeats: &[(usize, usize)], visit: &mut dyn FnMut(Span) -> Result) -> Result {
+    let Some((&(count, step), inner)) = repeats.split_last() else { return visit(first) };
+    (0..count).try_for_each(|index| walk(Span::new(first.start + index * step, first.size()), inner, visit))
+}
+
+/// The size of the pointer or the descriptor at the item's address.
+fn pointer_size(item: &Item) -> usize {
+    POINTER_SIZE.max((item.flags >> Item::DESCRIPTOR_SHIFT) as usize)
+}
+
 impl Clauses {
     pub fn add_items(&mut self, directive: &Directive) -> Result {
-        records::items(directive).iter().try_for_each(|item| self.add_item(item))
+        records::items(directive).iter().try_for_each(|item| self.add_item(item, directive))
     }
 
     /// Empty sections and null pointers add nothing.
-    fn add_item(&mut self, item: &Item) -> Result {
+    fn add_item(&mut self, item: &Item, directive: &Directive) -> Result {
         let (address, dimensions) = (item.address as usize, records::dimensions(item));
+        if address == 0 {
+            return Ok(());
+        }
+        if item.flags & Item::FOLLOWS_ALLOCATION != 0 {
+            let (name, place) = (Text::of_record(item.name), Place::of(directive.site));
+            let descriptor = Span::new(address, pointer_size(item).max(Descriptor(address).size()));
+            self.pieces.push(Piece::contiguous(name, Action::CopyIn, descriptor));
+            self.allocatables.push(Allocatable { name, action: item.action, flags: item.flags, descriptor, place });
+            return Ok(());
+        }
+        // The bounds of an unallocated array are undefined.
+        if pointer_size(item) > POINTER_SIZE && !dimensions.is_empty() && host::load_pointer(address) == 0 {
+            return Ok(());
+        }
         if let Some(Dimension { length, .. }) = dimensions.iter().find(|dimension| dimension.length < 0) {
             return Err(Error::new(format!("the section {} has the length {length}", Text::of_record(item.name)))
                 .fix("a section is written [start:length], and its length can't be negative"));
         }
-        if address == 0 {
-            return Ok(());
-        }
         if matches!(item.action, Action::Attach | Action::Detach) {
-            self.pointers.push(Pointer { address, section_offset: 0 });
+            self.pointers.push(Pointer { address, size: pointer_size(item), section_offset: 0 });
         } else if item.size != 0 && dimensions.iter().all(|dimension| dimension.length != 0) {
             self.add_level(item, address, dimensions)?;
         }
@@ -125,11 +153,13 @@ impl Clauses {
         let next = (1..dimensions.len()).find(|&index| dimensions[index].indirect != 0);
         let (level, rows) = dimensions.split_at(next.unwrap_or(dimensions.len()));
         let size = if rows.is_empty() { item.size as usize } else { POINTER_SIZE };
-        let mut piece = Piece::strided(item, origin, level, size).ok_or_else(|| {
-            Error::new(format!("the bounds of {} are outside all memory", Text::of_record(item.name)))
-        })?;
+        let name = Text::of_record(item.name);
+        let mut piece = Piece::strided(name, item.action, origin, level, size)
+            .ok_or_else(|| Error::new(format!("the bounds of {name} are outside all memory")))?;
+        piece.flags = item.flags;
         if indirect {
-            self.pointers.push(Pointer { address, section_offset: piece.span.start.wrapping_sub(origin) as i64 });
+            let size = if address == item.address as usize { pointer_size(item) } else { POINTER_SIZE };
+            self.pointers.push(Pointer { address, size, section_offset: piece.span.start.wrapping_sub(origin) as i64 });
         }
         if !rows.is_empty() {
             piece.for_each_run(&mut |run| {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use smallvec::SmallVec;
 
+use super::followed::Followed;
 use crate::host::Span;
 use crate::records::{Place, Text};
 
@@ -24,11 +25,11 @@ pub struct Mapping {
     pub place: Place,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Attachment {
     pub count: u64,
-    /// The value of the device's pointer.
-    pub target: usize,
+    /// The bytes of the device's pointer, or of its whole descriptor.
+    pub value: SmallVec<[u8; 96]>,
 }
 
 impl Mapping {
@@ -40,6 +41,14 @@ impl Mapping {
     /// The address may lie outside the mapping, as the origin of a section does.
     pub fn translate(&self, host: usize) -> usize {
         self.device.wrapping_add(host.wrapping_sub(self.host.start))
+    }
+
+    /// The attached pointers and descriptors that overlap `span`, in order.
+    pub fn attached_in(&self, span: Span) -> impl Iterator<Item = Span> {
+        let near = self.attached.range(..span.start).next_back().into_iter();
+        near.chain(self.attached.range(span.start..span.end))
+            .map(|(&address, attachment)| Span::new(address, attachment.value.len()))
+            .filter(move |attached| attached.overlaps(span))
     }
 
     /// Only while a directive is creating or removing it does a mapping have no holder.
@@ -55,6 +64,7 @@ pub struct Table {
     /// Each paired with the host start of its mapping.
     device_starts: BTreeSet<(usize, usize)>,
     origins: BTreeSet<(usize, usize)>,
+    pub followed: Vec<Followed>,
 }
 
 impl Table {

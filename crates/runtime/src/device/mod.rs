@@ -38,6 +38,10 @@ pub trait Device: Send + Sync {
     /// Ordinary host memory has been read when this returns; memory that the program pinned may be read later.
     fn upload(&self, device: usize, host: Span, queue: Queue) -> Result;
     fn download(&self, host: Span, device: usize, queue: Queue) -> Result;
+    /// `device` is where the first row is, and the rows are as far apart there as on the host.
+    fn copy_rows(&self, direction: Direction, rows: Rows, device: usize, queue: Queue) -> Result {
+        rows.copy_singly(self, direction, device, queue)
+    }
     fn copy(&self, to: usize, from: Span, queue: Queue) -> Result;
     fn zero(&self, span: Span, queue: Queue) -> Result;
 
@@ -61,6 +65,37 @@ pub trait Device: Send + Sync {
     /// The CUDA stream behind a queue, or null.
     fn cuda_stream(&self, _queue: Queue) -> Result<usize> {
         Ok(0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    ToDevice,
+    ToHost,
+}
+
+impl Direction {
+    pub fn copy(self, device: &(impl Device + ?Sized), host: Span, address: usize, queue: Queue) -> Result {
+        match self {
+            Direction::ToDevice => device.upload(address, host, queue),
+            Direction::ToHost => device.download(host, address, queue),
+        }
+    }
+}
+
+/// Runs of host memory of one size, at equal steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rows {
+    pub first: Span,
+    pub count: usize,
+    pub step: usize,
+}
+
+impl Rows {
+    fn copy_singly(self, device: &(impl Device + ?Sized), direction: Direction, address: usize, queue: Queue) -> Result {
+        (0..self.count).map(|index| index * self.step).try_for_each(|offset| {
+            direction.copy(device, Span::new(self.first.start + offset, self.first.size()), address + offset, queue)
+        })
     }
 }
 

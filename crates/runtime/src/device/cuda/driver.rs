@@ -75,6 +75,7 @@ functions! {
     cuPointerGetAttribute(*mut c_void, c_int, usize);
     cuMemcpyHtoDAsync_v2(usize, *const c_void, usize, Handle);
     cuMemcpyDtoHAsync_v2(*mut c_void, usize, usize, Handle);
+    cuMemcpy2DAsync_v2(*const super::rows::Copy2D, Handle);
     cuMemcpyDtoDAsync_v2(usize, usize, usize, Handle);
     cuMemsetD8Async(usize, u8, usize, Handle);
     cuStreamCreate(*mut Handle, c_uint);

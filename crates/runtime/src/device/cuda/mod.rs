@@ -3,6 +3,7 @@
 mod allocator;
 mod code;
 mod driver;
+mod rows;
 mod streams;
 
 use std::ffi::{c_int, c_uint};
@@ -13,7 +14,7 @@ pub use driver::{Description, Driver, driver};
 use driver::{Functions, Handle, Status, call, status};
 use streams::Streams;
 
-use super::{ALIGNMENT, Code, Device, Launch, Shape, Users};
+use super::{ALIGNMENT, Code, Device, Direction, Launch, Rows, Shape, Users};
 use crate::error::{Error, Result};
 use crate::host::Span;
 use crate::lock;
@@ -119,6 +120,13 @@ impl Device for Gpu {
     fn download(&self, host: Span, device: usize, queue: Queue) -> Result {
         let to = host.start as *mut _;
         self.stream(queue)?.submit(|stream| call!(self, cuMemcpyDtoHAsync_v2(to, device, host.size(), stream)))
+    }
+
+    fn copy_rows(&self, direction: Direction, rows: Rows, device: usize, queue: Queue) -> Result {
+        match rows::Copy2D::new(direction, rows, device) {
+            Some(copy) => self.stream(queue)?.submit(|stream| call!(self, cuMemcpy2DAsync_v2(&copy, stream))),
+            None => rows.copy_singly(self, direction, device, queue),
+        }
     }
 
     fn copy(&self, to: usize, from: Span, queue: Queue) -> Result {

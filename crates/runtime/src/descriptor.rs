@@ -1,0 +1,68 @@
+//! flang's descriptors, which have the layout of its `CFI_cdesc_t`.
+
+use gangway_abi::{Action, Dimension};
+use smallvec::SmallVec;
+
+use crate::data::Piece;
+use crate::host::{self, Span};
+use crate::records::Text;
+
+const ELEMENT_SIZE: usize = 8;
+/// The word that holds the version in four bytes, and then the rank, type, attribute and extras in one each.
+const CODES: usize = 16;
+const DIMENSIONS: usize = 24;
+/// A lower bound, an extent and a stride in bytes.
+const DIMENSION_SIZE: usize = 24;
+
+/// The address of a descriptor in the program's memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Descriptor(pub usize);
+
+impl Descriptor {
+    /// The address of the first element, or null if there is no data.
+    pub fn base(self) -> usize {
+        self.word(0)
+    }
+
+    pub fn element_size(self) -> usize {
+        self.word(ELEMENT_SIZE)
+    }
+
+    /// Without the type information that may follow the dimensions.
+    pub fn size(self) -> usize {
+        DIMENSIONS + self.rank() * DIMENSION_SIZE
+    }
+
+    /// The value of an integer scalar of any kind.
+    pub fn integer(self) -> i64 {
+        let mut bytes = host::read(Span::new(self.base(), self.element_size()));
+        let sign = if bytes.last().is_some_and(|&high| high >= 0x80) { 0xff } else { 0 };
+        bytes.resize(8, sign);
+        bytes.iter().rev().fold(0, |value, &byte| value << 8 | i64::from(byte))
+    }
+
+    /// `None` if there are none, or if their number is unknown, as in an assumed-size array.
+    pub fn elements(self, name: Text, action: Action) -> Option<Piece> {
+        if self.base() == 0 || self.element_size() == 0 {
+            return None;
+        }
+        let dimension = |index| {
+            let at = DIMENSIONS + index * DIMENSION_SIZE;
+            Dimension { lower: 0, length: self.word(at + 8) as i64, stride: self.word(at + 16) as i64, indirect: 0 }
+        };
+        let dimensions: SmallVec<[_; 8]> = (0..self.rank()).rev().map(dimension).collect();
+        if dimensions.iter().any(|dimension| dimension.length <= 0) {
+            return None;
+        }
+        Piece::strided(name, action, self.base(), &dimensions, self.element_size())
+    }
+
+    fn rank(self) -> usize {
+        self.word(CODES).to_ne_bytes()[4].into()
+    }
+
+    fn word(self, offset: usize) -> usize {
+        host::load_pointer(self.0 + offset)
+    }
+}
