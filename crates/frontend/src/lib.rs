@@ -3,3 +3,4 @@
 #![allow(clippy::result_large_err, reason = "a diagnostic is built once, on the way out")]
 
 pub mod c;
+pub mod fortran;

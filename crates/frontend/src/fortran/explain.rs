@@ -1,0 +1,48 @@
+//! Turns flang's errors on the rewritten text into diagnostics on the user's own.
+//!
+//! The original compiled, so each error comes from a directive. Flang's echo of the line and its columns are marker
+//! text, and are dropped.
+
+use gangway_diagnostic::{Diagnostic, Location};
+
+/// Flang's errors that would speak of what a marker does: a part of the text, our wording and the fix. `{}` is the
+/// name that flang quotes.
+const REWORDINGS: [(&str, &str, &str); 6] = [
+    ("No explicit type declared", "`{}` is not declared here", "check its spelling, or the `use` that should bring it"),
+    ("not found in derived type", "there is no component named `{}`", "check the component's spelling"),
+    ("is a procedure", "a clause names a procedure", "name a variable; procedures need no clause"),
+    ("Assumed-size array", "the size of `{}` is not known", "give the last upper bound, as in `{}(1:n)`"),
+    ("expected ", "this directive is not valid here", "check its place, and the expressions in its clauses"),
+    ("gangway_", "this directive is not valid here", "check its place and its clauses' types"),
+];
+
+pub fn explain(flang_stderr: &str) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    for (location, message) in flang_stderr.lines().filter_map(split) {
+        let diagnostic = reword(message).at(location);
+        if !diagnostics.contains(&diagnostic) {
+            diagnostics.push(diagnostic);
+        }
+    }
+    diagnostics
+}
+
+fn split(line: &str) -> Option<(Location, &str)> {
+    let (place, message) = line.split_once(": error: ")?;
+    let (place, _column) = place.rsplit_once(':')?;
+    let (file, line) = place.rsplit_once(':')?;
+    Some((Location::new(file, line.parse().ok()?), message))
+}
+
+fn reword(message: &str) -> Diagnostic {
+    let word = message.split('\'').nth(1).filter(|word| !word.contains("gangway_") && *word != "x=");
+    let fill = |text: &str| text.replace("{}", word.unwrap_or("the variable"));
+    let error = match REWORDINGS.iter().find(|row| message.contains(row.0)) {
+        Some((_, message, help)) => Diagnostic::error(fill(message)).help(fill(help)),
+        None => {
+            let message = message.replace("dummy argument 'x='", "a clause").replace('\'', "`");
+            Diagnostic::error(message).note("this error comes from an OpenACC directive")
+        }
+    };
+    Diagnostic { word: word.map(String::from), ..error }
+}

@@ -1,0 +1,180 @@
+//! Records each directive's site, and checks that it may stand there.
+
+use gangway_diagnostic::Diagnostic;
+use gangway_directive::{ClauseKind, Directive, Kind, parse, parse_end};
+
+use super::construct::Open;
+use super::{Part, Reader, Site, Step};
+use crate::fortran::source::{Body, Item};
+use crate::fortran::statement::{Construct, UnitKind, header};
+
+impl Reader<'_> {
+    /// `rest` is the text from this directive on.
+    pub(super) fn directive(&mut self, text: &str, rest: &[Item]) {
+        let outcome = match parse_end(text) {
+            Some(kind) => kind.and_then(|kind| self.end(kind)),
+            None => parse(text).or_else(|error| self.stand_in(text, error)).and_then(|it| self.start(it, rest)),
+        };
+        if let Err(error) = outcome {
+            self.report(text, error);
+        }
+    }
+
+    /// Reports a directive that doesn't parse. A construct's name alone stands in for it, to match its `end`.
+    fn stand_in(&mut self, text: &str, error: Diagnostic) -> Result<Directive, Diagnostic> {
+        let words: Vec<&str> = text.split([' ', '\t', '(', ',']).filter(|word| !word.is_empty()).take(3).collect();
+        let bare = |count| parse(&words[..count].join(" ")).ok().filter(|it| it.kind.is_construct());
+        let Some(directive) = (1..=words.len()).rev().find_map(bare) else { return Err(error) };
+        self.report(text, error);
+        Ok(directive)
+    }
+
+    /// The grammar names words in lower case, and the user's own spelling is the one to underline.
+    fn report(&mut self, text: &str, error: Diagnostic) {
+        let written = |word: &String| text.to_ascii_lowercase().find(word).map(|at| text[at..at + word.len()].into());
+        let word = error.word.as_ref().and_then(written);
+        self.errors.push(Diagnostic { word, ..error }.at(self.place.clone()));
+    }
+
+    fn start(&mut self, directive: Directive, rest: &[Item]) -> Result<(), Diagnostic> {
+        let kind = directive.kind;
+        if kind == Kind::Routine {
+            return check_routine(&directive);
+        }
+        if self.outer.is_empty() {
+            let next = rest.iter().find_map(|item| if let Body::Statement(it) = &item.body { Some(it) } else { None });
+            if next.is_none_or(|next| header(&next.key).is_some()) {
+                return Err(misplaced(kind, "can't stand outside a program unit", "move it into a procedure"));
+            }
+            self.start_unit(UnitKind::Procedure, None);
+        }
+        self.refuse_waiting();
+        self.ended.clear();
+        if kind == Kind::Declare {
+            return self.declare(directive);
+        }
+        let in_definition = self.frame.in_interface || self.frame.skip_to.is_some();
+        if self.unit().kind != UnitKind::Procedure || self.frame.part == Part::Procedures || in_definition {
+            let help = "move it among the executable statements of a procedure";
+            return Err(misplaced(kind, "can't stand where nothing is executed", help));
+        }
+        let is_early = self.frame.part == Part::Specification || !self.frame.early.is_empty() || self.starts_block();
+        self.start_execution();
+        let nesting = self.check_nesting(kind);
+        let site = self.add_site(directive);
+        self.frame.early.extend(is_early.then_some(site));
+        if kind.includes(Kind::Loop) || kind == Kind::Atomic {
+            self.waiting = Some((site, self.outline.steps.len()));
+        } else if kind.is_construct() {
+            self.frame.open.push(Open::Region(site));
+        }
+        self.step(Step::Begin(site));
+        nesting
+    }
+
+    fn starts_block(&self) -> bool {
+        self.frame.open.last().is_some_and(|open| open.is(Construct::Block))
+    }
+
+    fn declare(&mut self, directive: Directive) -> Result<(), Diagnostic> {
+        if self.frame.part != Part::Specification {
+            let help = "move it to the declarations of a procedure or a module, or use a `data` construct";
+            return Err(misplaced(Kind::Declare, "can't stand after an executable statement", help));
+        }
+        let scoped = [ClauseKind::Copy, ClauseKind::CopyOut, ClauseKind::Present];
+        match (self.unit().kind, scoped.into_iter().find(|&clause| directive.has(clause))) {
+            (UnitKind::Inert, _) => {}
+            (UnitKind::Module, Some(clause)) => {
+                let message = format!("`{}` is not allowed on a module's `declare`", clause.name());
+                return Err(Diagnostic::error(message).underline(clause.name()).help("use `copyin` or `create`"));
+            }
+            _ => {
+                let site = self.add_site(directive);
+                self.frame.declares.push(site);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_site(&mut self, directive: Directive) -> usize {
+        let declare = self.frame.declares.last().copied();
+        let parent = self.constructs().pop().or(declare).filter(|_| self.unit().kind == UnitKind::Procedure);
+        let (place, unit) = (self.place.clone(), self.frame.unit);
+        self.outline.sites.push(Site { directive, place, unit, parent, silent: false });
+        self.outline.sites.len() - 1
+    }
+
+    /// The directives around this place, outermost first.
+    pub(super) fn constructs(&self) -> Vec<usize> {
+        self.frame.open.iter().filter_map(Open::site).collect()
+    }
+
+    pub(super) fn kind(&self, site: usize) -> Kind {
+        self.outline.sites[site].directive.kind
+    }
+
+    fn end(&mut self, kind: Kind) -> Result<(), Diagnostic> {
+        self.refuse_waiting();
+        // Compilers take `end parallel` for `end parallel loop`.
+        let closes = |site: &usize| self.kind(*site) == kind || (kind != Kind::Loop && self.kind(*site).includes(kind));
+        if let Some(at) = self.ended.iter().position(closes) {
+            self.ended.drain(..=at);
+            return Ok(());
+        }
+        self.ended.clear();
+        let name = kind.name();
+        let is_start = |open: &Open| matches!(open, Open::Region(site) if self.kind(*site) == kind);
+        let Some(at) = self.frame.open.iter().rposition(is_start) else {
+            let help = match kind {
+                Kind::Atomic => "put it directly after the atomic statements, or remove it".into(),
+                _ if kind.includes(Kind::Loop) => "put it directly after the loop's `end do`, or remove it".into(),
+                _ => format!("remove it, or add the `!$acc {name}` that it ends"),
+            };
+            return Err(Diagnostic::error(format!("`end {name}` ends no construct")).underline("end").help(help));
+        };
+        let crosses = self.frame.open[at..].iter().any(|open| open.site().is_none());
+        if !crosses {
+            self.refuse_unended(at + 1);
+        }
+        let Open::Region(site) = self.frame.open.remove(at) else { return Ok(()) };
+        self.step(Step::End(site));
+        if crosses {
+            let error = Diagnostic::error(format!("`end {name}` is not in the same block as its `{name}`"));
+            return Err(error.underline("end").note(self.starts_on(site)).help("move it after the end of this block"));
+        }
+        Ok(())
+    }
+
+    fn check_nesting(&self, kind: Kind) -> Result<(), Diagnostic> {
+        let on_device = matches!(kind, Kind::Loop | Kind::Atomic | Kind::Cache);
+        let outer = self.constructs().into_iter().rfind(|&site| self.kind(site).is_compute() && !on_device);
+        let Some(outer) = outer else { return Ok(()) };
+        let name = self.kind(outer).name();
+        let help = if kind.includes(Kind::Loop) {
+            "write `loop` here: this code already runs on the device".into()
+        } else {
+            format!("move it out of the `{name}` construct")
+        };
+        Err(misplaced(kind, &format!("can't be nested in `{name}`"), &help).note(self.starts_on(outer)))
+    }
+
+    pub(super) fn refuse(&mut self, site: usize, complaint: &str, help: &str) {
+        self.errors.push(misplaced(self.kind(site), complaint, help).at(self.outline.sites[site].place.clone()));
+    }
+
+    pub(super) fn starts_on(&self, site: usize) -> String {
+        format!("the `{}` construct starts on line {}", self.kind(site).name(), self.outline.sites[site].place.line)
+    }
+}
+
+fn misplaced(kind: Kind, complaint: &str, help: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{}` {complaint}", kind.name())).underline(kind.name()).help(help)
+}
+
+fn check_routine(directive: &Directive) -> Result<(), Diagnostic> {
+    if directive.has(ClauseKind::Bind) {
+        let error = Diagnostic::error("`bind` is not supported yet").underline("bind");
+        return Err(error.help("call the procedure that it names directly"));
+    }
+    Ok(())
+}

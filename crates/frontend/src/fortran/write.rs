@@ -1,0 +1,134 @@
+//! Writes the file again in free form, with markers as `gangway_directive::marker::fortran` lays them out.
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
+
+use gangway_diagnostic::Location;
+use gangway_directive::marker::DECLARE_FUNCTION;
+use gangway_directive::marker::fortran::{BEGIN, CONDITION, END, EXISTS, SECTION, VALUE, VARIABLE};
+use gangway_directive::{ClauseKind, Directive, Kind, Operand};
+
+use super::read::{Outline, Site, Step};
+
+const USE: &str = "use gangway_markers";
+
+/// Variables whose markers run even when an `if` clause is false.
+const UNCONDITIONAL: [ClauseKind; 5] = [
+    ClauseKind::Private,
+    ClauseKind::FirstPrivate,
+    ClauseKind::Reduction,
+    ClauseKind::DevicePtr,
+    ClauseKind::UseDevice,
+];
+
+/// The ids of a site's halves, the id of its parent, and the id by which the sites inside it name theirs.
+struct Ids {
+    own: Range<usize>,
+    parent: usize,
+    inner: usize,
+}
+
+pub fn rewrite(outline: &Outline) -> Vec<u8> {
+    let ids = number(&outline.sites);
+    let marked: HashSet<usize> = outline.sites.iter().map(|site| site.unit).collect();
+    let mut output = Output::default();
+    for (place, step) in &outline.steps {
+        match *step {
+            Step::Line(ref line) => output.line(place, line),
+            Step::Use(unit) if marked.contains(&unit) => output.line(place, USE.as_bytes()),
+            Step::Use(_) => {}
+            Step::Begin(at) => output.line(&outline.sites[at].place, begin(&outline.sites[at], &ids[at]).as_bytes()),
+            Step::End(at) => {
+                let ends = ids[at].own.clone().rev().map(|id| format!("call {}({id}_4); ", name(END)));
+                output.line(&outline.sites[at].place, ends.collect::<String>().as_bytes());
+            }
+            Step::Declare(at) => {
+                // The users of a module see this name, and must not define the same one.
+                let (site, mut module) = (&outline.sites[at], DefaultHasher::new());
+                outline.units[site.unit].header.hash(&mut module);
+                let head = format!("subroutine {DECLARE_FUNCTION}{:x}_{at}", module.finish());
+                output.line(&site.place, format!("{head}; {USE}; {}end subroutine", begin(site, &ids[at])).as_bytes());
+            }
+        }
+    }
+    output.text
+}
+
+fn number(sites: &[Site]) -> Vec<Ids> {
+    let mut all: Vec<Ids> = Vec::new();
+    for site in sites {
+        let first = all.last().map_or(1, |ids| ids.own.end);
+        let own = first..first + if site.silent { 0 } else { site.directive.halves().len() };
+        let parent = site.parent.map_or(0, |parent| all[parent].inner);
+        all.push(Ids { inner: own.clone().next_back().unwrap_or(parent), own, parent });
+    }
+    all
+}
+
+fn begin(site: &Site, ids: &Ids) -> String {
+    let (mut text, mut parent) = (String::new(), ids.parent);
+    for (half, id) in site.directive.halves().iter().zip(ids.own.clone()) {
+        let (line, directive, file) = (site.place.line, literal(&half.to_string()), literal(&site.place.file));
+        if half.kind != Kind::Cache {
+            text += &operands(half, id);
+        }
+        text += &format!("call {}({id}_4, {parent}_4, {line}_4, {directive}, {file}); ", name(BEGIN));
+        parent = id;
+    }
+    text
+}
+
+fn operands(directive: &Directive, id: usize) -> String {
+    let (mut always, mut conditional, mut condition) = (String::new(), String::new(), None);
+    for (position, (clause, argument)) in directive.operands().enumerate() {
+        let marker = |marker, x: &str| format!("{}({id}_4, {position}_4, {x})", name(marker));
+        match &argument.operand {
+            Operand::Expression(value) if clause.kind == ClauseKind::If => {
+                condition = Some(marker(CONDITION, &format!("({value})")));
+            }
+            Operand::Expression(value) => always += &format!("call {}; ", marker(VALUE, &format!("({value})"))),
+            Operand::Variable(variable) => {
+                let skippable = directive.has(ClauseKind::If) && !UNCONDITIONAL.contains(&clause.kind);
+                let text = if skippable { &mut conditional } else { &mut always };
+                if !variable.subscripts.is_empty() {
+                    let section = marker(SECTION, &variable.to_string());
+                    *text += &format!("if ({}) call {section}; ", marker(EXISTS, &variable.base));
+                }
+                *text += &format!("call {}; ", marker(VARIABLE, &variable.base));
+            }
+            Operand::Name(_) | Operand::Star => {}
+        }
+    }
+    always + &condition.map(|condition| format!("if ({condition}) then; {conditional}end if; ")).unwrap_or_default()
+}
+
+/// A marker's name in Fortran, from its link name.
+fn name(marker: &str) -> &str {
+    marker.trim_end_matches('_')
+}
+
+fn literal(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
+#[derive(Default)]
+struct Output {
+    text: Vec<u8>,
+    /// Where flang takes the next line to be.
+    next: Option<Location>,
+}
+
+impl Output {
+    fn line(&mut self, place: &Location, line: &[u8]) {
+        if line.is_empty() {
+            return;
+        }
+        if self.next.as_ref() != Some(place) {
+            self.text.extend(format!("#line {} \"{}\"\n", place.line, place.file.replace('"', "\"\"")).bytes());
+        }
+        self.text.extend(line);
+        self.text.push(b'\n');
+        self.next = Some(Location::new(&place.file, place.line.saturating_add(1)));
+    }
+}
