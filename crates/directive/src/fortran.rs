@@ -3,6 +3,7 @@
 use gangway_diagnostic::Diagnostic;
 
 use crate::scan::{self, Piece};
+use crate::table::{CLAUSES, DIRECTIVES};
 use crate::token::Class;
 use crate::{Kind, Language, Result, Subscript, Variable, parse};
 
@@ -24,6 +25,26 @@ pub fn body(text: &str) -> Option<String> {
     Some(rest.chars().map(fold).collect())
 }
 
+/// Parts keywords that have run together. Fixed form needs no blank between them, and `flang -E` drops the one before
+/// a continuation line.
+pub fn spaced(text: &str) -> Result<String> {
+    let part = |piece: &Piece| keywords(piece.text).unwrap_or_else(|| piece.text.into());
+    Ok(scan::pieces(text)?.iter().map(part).collect::<Vec<_>>().join(" "))
+}
+
+/// Takes the longest keyword each time.
+fn keywords(mut text: &str) -> Option<String> {
+    let mut words = Vec::new();
+    while !text.is_empty() {
+        let clauses = CLAUSES.iter().flat_map(|row| row.spellings).copied();
+        let known = DIRECTIVES.iter().flat_map(|row| row.0.split(' ')).chain(clauses);
+        let word = known.filter(|word| text.starts_with(word)).max_by_key(|word| word.len())?;
+        words.push(word);
+        text = &text[word.len()..];
+    }
+    Some(words.join(" "))
+}
+
 /// The construct that `!$acc end ...` closes, or none if `text` is no `end` directive.
 pub fn parse_end(text: &str) -> Option<Result<Kind>> {
     let body = body(text)?;
@@ -31,7 +52,8 @@ pub fn parse_end(text: &str) -> Option<Result<Kind>> {
 }
 
 fn closed_construct(text: &str) -> Result<Kind> {
-    let pieces = scan::pieces(text)?;
+    let text = spaced(text)?;
+    let pieces = scan::pieces(&text)?;
     let error = |message: String, help: &str| Diagnostic::error(message).underline("end").help(help);
     if pieces.is_empty() {
         return Err(error("`end` needs the name of its construct".into(), "write it as in `end parallel`"));

@@ -11,7 +11,8 @@ use crate::{Directive, Kind, Language, Result, argument, fortran, suggest, valid
 /// continuations joined. An error has a word to underline, but no location.
 pub fn parse(text: &str) -> Result<Directive> {
     let Some(body) = fortran::body(text) else { return directive(text, Language::C) };
-    directive(&body, Language::Fortran)
+    fortran::spaced(&body)
+        .and_then(|body| directive(&body, Language::Fortran))
         .map_err(|error| Diagnostic { help: error.help.map(|help| help.replace("`\\`", "`&`")), ..error })
 }
 
@@ -47,11 +48,6 @@ pub fn name<'a>(pieces: &'a [Piece<'a>], language: Language) -> Result<(Kind, &'
         let words = spelling.split(' ').count();
         if spelling.split(' ').eq(pieces.iter().take(words).map(|piece| piece.text)) {
             return Ok((kind, &pieces[words..]));
-        }
-        // Fortran needs no blank between the words of a name.
-        if language == Language::Fortran && pieces.first().is_some_and(|first| first.text == spelling.replace(' ', ""))
-        {
-            return Ok((kind, &pieces[1..]));
         }
     }
     let names = || DIRECTIVES.iter().filter(|(spelling, kind)| kind.name() == *spelling).map(|row| row.0);

@@ -102,6 +102,7 @@ fn fortran_prints_in_its_own_spelling() {
         ("!$ACC ParallelLoop PCOPY(A(1:N, ::2), S % P(I) % Q(:))", "!$acc parallel loop copy(a(1:n,::2), s%p(i)%q(:))"),
         ("!$acc enterdata copyin(readonly: / Work /, x(3))", "!$acc enter data copyin(readonly:/work/, x(3))"),
         ("!$acc loop reduction(.NEQV.: p) reduction(ieor: q)", "!$acc loop reduction(.neqv.:p) reduction(ieor:q)"),
+        ("!$acc loopgangvectorprivate(gangseq)", "!$acc loop gang vector private(gangseq)"),
         ("!$acc wait if(C == 'Ab')", "!$acc wait if(c == 'Ab')"),
     ] {
         let directive = parse(text).unwrap();

@@ -140,7 +140,6 @@ impl Lines {
                 self.fixed_verbatim(&sentinel, continues, text);
             }
             _ if is_comment || (head.trim_ascii().is_empty() && !continues && text.trim_ascii().is_empty()) => return,
-            _ if strip(indented, SENTINEL).is_some() => self.free(indented),
             _ if line.len() - indented.len() != LABEL_COLUMNS && indented.starts_with(b"#") => self.verbatim(indented),
             _ if head.contains(&b'!') || (!continues && indented.starts_with(b"!")) => return,
             _ => self.fixed_code(head, continues, text),

@@ -133,6 +133,7 @@ impl Reader<'_> {
         if let Some(Open::Atomic(site, _)) = self.frame.open.pop_if(|open| matches!(open, Open::Atomic(..))) {
             let help = "write the update and the capture as two assignments, then `!$acc end atomic`";
             self.refuse(site, "with `capture` needs two assignments", help);
+            self.ended.push(site);
         }
     }
 
