@@ -28,7 +28,10 @@ fn data(action: Action, start: usize, bytes: usize) -> Clauses {
 }
 
 fn pointer(address: usize) -> Clauses {
-    Clauses { pointers: smallvec::smallvec![Pointer { address, size: POINTER_SIZE, section_offset: 0 }], ..Clauses::default() }
+    Clauses {
+        pointers: smallvec::smallvec![Pointer { address, size: POINTER_SIZE, section_offset: 0 }],
+        ..Clauses::default()
+    }
 }
 
 /// The current device, unless it shares the host's memory.

@@ -49,8 +49,11 @@ fn the_header_declares_exactly_the_routines_that_are_exported() {
         let parameters = if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
         format!("{} {name}({parameters})", c_type(result)).replacen(&format!("* {name}"), &format!("*{name}"), 1)
     };
-    let exported: BTreeSet<_> =
-        SIGNATURES.iter().filter(|it| !FOR_COMPILED_CODE.contains(&it.name) && !it.name.starts_with(PREFIX)).map(prototype).collect();
+    let exported: BTreeSet<_> = SIGNATURES
+        .iter()
+        .filter(|it| !FOR_COMPILED_CODE.contains(&it.name) && !it.name.starts_with(PREFIX))
+        .map(prototype)
+        .collect();
     let declared =
         HEADER.lines().filter_map(|line| line.strip_suffix(" __GANGWAY_NOTHROW;")).map(str::to_owned).collect();
     assert_eq!(exported.symmetric_difference(&declared).collect::<Vec<_>>(), [""; 0]);

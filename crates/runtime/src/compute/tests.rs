@@ -85,3 +85,19 @@ fn a_fault_names_the_access_the_kernel_and_the_untranslated_pointer() {
     let result = Program::new().run(&context(), gangway_abi::ASYNC_SYNC, false);
     assert_fails(result, &["host memory", "at test.c:3", "kernel at test.c:2", "the pointer a"]);
 }
+
+#[test]
+fn absent_optional_arguments_read_as_zeros() {
+    let context = context();
+    let passes = [Pass::Value, Pass::CurrentValue, Pass::Pointer, Pass::Mapped, Pass::Attach, Pass::Snapshot];
+    let (name, action) = (c"a".as_ptr(), Action::Copy);
+    let parameters = passes.map(|pass| Parameter { name, pass, action, flags: 0, capture: 0, offset: 16, size: 8 });
+    let absent = Capture { address: std::ptr::null_mut(), size: 24, section_offset: 0 };
+    let mut session = Session::new(&context, Queue::Sync, Place::of(site(1)));
+    let (mut clauses, mut arguments) = (Clauses::default(), Arguments::new(&context, Queue::Sync));
+    arguments::map_implicitly(&mut session, &mut clauses, &parameters, Captures(&absent)).unwrap();
+    arguments.add_all(&parameters, Captures(&absent), Some(&session)).unwrap();
+    session.end().unwrap();
+    assert!(clauses.pieces.is_empty() && clauses.pointers.is_empty());
+    assert_eq!((&arguments.words[..5], get(arguments.words[5] as usize, 0)), (&[0; 5][..], 0));
+}

@@ -8,11 +8,11 @@ use crate::error::Result;
 use crate::lock;
 use crate::testing::*;
 
-fn request<'a>(context: &'a Context, items: &[Item]) -> Request<'a> {
+pub fn request<'a>(context: &'a Context, items: &[Item]) -> Request<'a> {
     Request::of(context, &directive(items)).unwrap().unwrap()
 }
 
-fn enter<'a>(context: &'a Context, count: Count, items: &[Item]) -> Result<Request<'a>> {
+pub fn enter<'a>(context: &'a Context, count: Count, items: &[Item]) -> Result<Request<'a>> {
     let mut request = request(context, items);
     request.enter(count).map(|()| request)
 }
@@ -21,11 +21,11 @@ fn section(action: Action, array: usize, lower: usize, length: usize) -> Item {
     item(c"a[i:n]", action, array, &[(lower as i64, length as i64, 1, false)])
 }
 
-fn on_device(context: &Context, pointer: usize) -> usize {
+pub fn on_device(context: &Context, pointer: usize) -> usize {
     lock(&context.table).translate(pointer, 0).unwrap()
 }
 
-fn assert_all_freed(context: &Context) {
+pub fn assert_all_freed(context: &Context) {
     assert_eq!(lock(&context.table).mappings().count(), 0);
     assert_eq!(context.device.memory().unwrap(), (MEMORY, MEMORY));
 }

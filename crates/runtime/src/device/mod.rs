@@ -92,7 +92,13 @@ pub struct Rows {
 }
 
 impl Rows {
-    fn copy_singly(self, device: &(impl Device + ?Sized), direction: Direction, address: usize, queue: Queue) -> Result {
+    fn copy_singly(
+        self,
+        device: &(impl Device + ?Sized),
+        direction: Direction,
+        address: usize,
+        queue: Queue,
+    ) -> Result {
         (0..self.count).map(|index| index * self.step).try_for_each(|offset| {
             direction.copy(device, Span::new(self.first.start + offset, self.first.size()), address + offset, queue)
         })
