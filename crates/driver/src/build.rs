@@ -9,7 +9,7 @@ use std::process::Command;
 
 use gangway_diagnostic::Diagnostic;
 
-use crate::compile::Unit;
+use crate::compile::{FortranUnit, Unit, modules};
 use crate::failure::{Failure, Result};
 use crate::input::{Input, Kind};
 use crate::options::{Argument, Mode, Role};
@@ -17,10 +17,10 @@ use crate::process::{self, Runner};
 use crate::runtime::Runtime;
 use crate::scratch::{Scratch, producing};
 use crate::tools::Llvm;
-use crate::{Dialect, Options, link};
+use crate::{Compiler, Dialect, Options, link};
 
 /// The version of the standard, 3.3.
-const OPENACC_MACRO: &str = "-D_OPENACC=202211";
+pub const OPENACC_MACRO: &str = "-D_OPENACC=202211";
 
 /// What every stage shares.
 pub struct Build<'a> {
@@ -45,9 +45,12 @@ pub fn build(options: &Options) -> Result<()> {
         Mode::Link if !only_headers => {
             producing(&[output_or(options, "a.out".into())], || link::link(&build, &build.compile_sources()?))
         }
-        Mode::Object | Mode::Assembly | Mode::SyntaxOnly if options.openacc() => {
-            let others = build.compile_sources()?;
-            if others.iter().all(Option::is_none) { Ok(()) } else { build.runner.run(&mut build.clang_on(&others)) }
+        Mode::Object | Mode::Assembly | Mode::SyntaxOnly if options.openacc() => build.compile_without_linking(),
+        Mode::Object | Mode::Assembly | Mode::SyntaxOnly | Mode::Preprocess if build.has_fortran() => {
+            build.compile_without_linking()
+        }
+        Mode::Query if options.compiler == Compiler::Fortran => {
+            build.runner.run(build.flang()?.args(options.verbose.then_some("-v")).args(options.flags(&[Role::Mode])))
         }
         _ => build.runner.run(&mut build.clang_on(&options.inputs().cloned().map(Some).collect::<Vec<_>>())),
     }
@@ -74,9 +77,9 @@ fn check_files(options: &Options) -> Result<()> {
         let name = input.path.display();
         match input.kind(options.dialect) {
             Kind::Unsupported(language) if options.mode != Mode::Preprocess => {
-                return refuse(format!("`{name}` is {language}, and this command compiles C and C++"));
+                return refuse(format!("`{name}` is {language}, and this command compiles C, C++ and Fortran"));
             }
-            Kind::Source(_) | Kind::Preprocessed(_) => sources += 1,
+            Kind::Source(_) | Kind::Preprocessed(_) | Kind::Fortran => sources += 1,
             _ => sources += usize::from(input.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("s"))),
         }
         if output.is_some() && identity(&input.path) == output {
@@ -90,31 +93,45 @@ fn check_files(options: &Options) -> Result<()> {
 }
 
 impl Build<'_> {
-    /// Compiles the inputs that may hold directives. Returns, for each input, what is left for clang to do with it.
+    fn has_fortran(&self) -> bool {
+        self.options.inputs().any(|input| matches!(input.kind(self.options.dialect), Kind::Fortran))
+    }
+
+    fn compile_without_linking(&self) -> Result<()> {
+        let others = self.compile_sources()?;
+        if others.iter().all(Option::is_none) { Ok(()) } else { self.runner.run(&mut self.clang_on(&others)) }
+    }
+
+    /// Compiles Fortran, and the inputs that may hold directives. Returns, for each input, what is left for clang.
     fn compile_sources(&self) -> Result<Vec<Option<Input>>> {
         let options = self.options;
         let (mut left, mut names, mut failed) = (Vec::new(), HashSet::new(), false);
         for input in options.inputs() {
-            let (dialect, preprocessed) = match input.kind(options.dialect) {
-                Kind::Source(dialect) if options.openacc() => (dialect, false),
-                Kind::Preprocessed(dialect) if options.openacc() => (dialect, true),
-                _ => {
-                    left.push(Some(input.clone()));
-                    continue;
-                }
-            };
+            let kind = input.kind(options.dialect);
+            let translated = options.openacc() && options.mode != Mode::Preprocess;
+            if !(matches!(kind, Kind::Fortran) || translated && matches!(kind, Kind::Source(_) | Kind::Preprocessed(_)))
+            {
+                left.push(Some(input.clone()));
+                continue;
+            }
             let mut name = OsString::from(input.path.file_stem().unwrap_or_default());
             while !names.insert(name.clone()) {
                 name.push("+");
             }
-            let unit = Unit { build: self, input, dialect, preprocessed, name };
             let output = match (options.mode, options.has("-emit-llvm")) {
                 (Mode::Object, bitcode) => output_or(options, input.derived(if bitcode { "bc" } else { "o" })),
                 (Mode::Assembly, text) => output_or(options, input.derived(if text { "ll" } else { "s" })),
-                _ => unit.file("o"),
+                _ => self.scratch.file(&name, "o"),
+            };
+            let compiled = match kind {
+                Kind::Source(dialect) | Kind::Preprocessed(dialect) => {
+                    let preprocessed = matches!(kind, Kind::Preprocessed(_));
+                    Unit { build: self, input, dialect, preprocessed, name }.compile(&output)
+                }
+                _ => FortranUnit { build: self, input, name, library: modules::library(self)? }.compile(&output),
             };
             // Like cc, report the errors of every source before giving up.
-            if let Err(failure) = unit.compile(&output) {
+            if let Err(failure) = compiled {
                 failed = true;
                 if let Failure::Messages(messages) = failure {
                     messages.iter().for_each(Diagnostic::emit);
@@ -126,11 +143,20 @@ impl Build<'_> {
     }
 
     pub fn clang(&self) -> Command {
-        let mut command = Command::new(self.llvm.clang());
+        let mut command = self.compiler(self.llvm.clang());
         if matches!(self.options.dialect, Dialect::Cxx) {
             command.arg("--driver-mode=g++");
         }
-        // clang's messages reach the terminal through a pipe.
+        command
+    }
+
+    pub fn flang(&self) -> Result<Command> {
+        Ok(self.compiler(self.llvm.flang()?))
+    }
+
+    fn compiler(&self, program: PathBuf) -> Command {
+        let mut command = Command::new(program);
+        // Its messages reach the terminal through a pipe.
         let plain = std::env::var_os("NO_COLOR").is_some() || std::env::var_os("TERM").is_none_or(|it| it == "dumb");
         if std::io::stderr().is_terminal() && !plain {
             command.arg("-fcolor-diagnostics");
@@ -152,13 +178,15 @@ impl Build<'_> {
         let options = self.options;
         let mut command = self.clang();
         command.args(options.verbose.then_some("-v"));
-        if options.openacc() {
+        let fortran = options.compiler == Compiler::Fortran || self.has_fortran();
+        if options.openacc() || fortran {
             // Flags meant for the sources that have been compiled already.
             command.arg("-Qunused-arguments");
         }
         let (mut inputs, mut language) = (inputs.iter(), None);
         for argument in &options.arguments {
             match argument {
+                Argument::Flag(Role::Fortran, _) => {}
                 Argument::Flag(_, words) => _ = command.args(words),
                 Argument::Input(_) => {
                     let Some(Some(input)) = inputs.next() else { continue };
@@ -171,6 +199,14 @@ impl Build<'_> {
             }
         }
         command.args(self.preprocessor_flags());
+        if fortran
+            && options.mode == Mode::Link
+            && !["-r", "-nostdlib", "-nodefaultlibs"].iter().any(|it| options.has(it))
+        {
+            // What flang adds to a link, and what C++ objects among the inputs need.
+            command.arg("-L").arg(self.llvm.libraries()).args(["-lflang_rt.runtime", "-Wl,--push-state,--as-needed"]);
+            command.args(["-lstdc++", "-latomic", "-Wl,--pop-state", "-lm"]);
+        }
         if let Some(output) = &options.output {
             command.arg("-o").arg(output);
         }

@@ -17,6 +17,7 @@ pub enum Kind {
     Source(Dialect),
     Preprocessed(Dialect),
     Header,
+    Fortran,
     /// A source whose directives clang would drop without a word.
     Unsupported(&'static str),
     /// Assembly, an object, a library: clang knows what to do.
@@ -37,7 +38,7 @@ impl Input {
                 "cpp-output" => Kind::Preprocessed(Dialect::C),
                 "c++-cpp-output" => Kind::Preprocessed(Dialect::Cxx),
                 "c-header" | "c++-header" => Kind::Header,
-                "f95" | "f95-cpp-input" => Kind::Unsupported("Fortran"),
+                "f95" | "f95-cpp-input" => Kind::Fortran,
                 _ => Kind::Other,
             };
         }
@@ -48,7 +49,7 @@ impl Input {
             "ii" => Kind::Preprocessed(Dialect::Cxx),
             "h" | "H" | "hh" | "hpp" | "hxx" => Kind::Header,
             other => match other.to_ascii_lowercase().as_str() {
-                "f" | "for" | "f90" | "f95" | "f03" | "f08" => Kind::Unsupported("Fortran"),
+                "f" | "for" | "fpp" | "f90" | "f95" | "f03" | "f08" => Kind::Fortran,
                 "cu" => Kind::Unsupported("CUDA"),
                 _ => Kind::Other,
             },

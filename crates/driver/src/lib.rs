@@ -21,9 +21,27 @@ use failure::{Failure, Result};
 pub use gangway_frontend::c::Dialect;
 use options::{Mode, Options};
 
-/// The whole of `gwcc` or `gwcxx`.
-pub fn compiler_main(name: &str, dialect: Dialect) -> ExitCode {
-    let result = run(name, dialect);
+/// Each compiles all three languages. They differ in how they read `.c` files, and in the libraries that they link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compiler {
+    C,
+    Cxx,
+    Fortran,
+}
+
+impl Compiler {
+    fn name(self) -> &'static str {
+        match self {
+            Compiler::C => "gwcc",
+            Compiler::Cxx => "gwcxx",
+            Compiler::Fortran => "gwfc",
+        }
+    }
+}
+
+/// The whole of `gwcc`, `gwcxx` or `gwfc`.
+pub fn compiler_main(compiler: Compiler) -> ExitCode {
+    let result = run(compiler);
     process::die_if_interrupted();
     match result {
         Ok(()) => return ExitCode::SUCCESS,
@@ -33,8 +51,9 @@ pub fn compiler_main(name: &str, dialect: Dialect) -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(name: &str, dialect: Dialect) -> Result<()> {
-    let options = flags::parse(std::env::args_os().skip(1), dialect)?;
+fn run(compiler: Compiler) -> Result<()> {
+    let name = compiler.name();
+    let options = flags::parse(std::env::args_os().skip(1), compiler)?;
     match options.mode {
         Mode::Help => print(&flags::help(name)),
         Mode::Version => print(&version(name)),
@@ -45,7 +64,7 @@ fn run(name: &str, dialect: Dialect) -> Result<()> {
 
 pub fn version(name: &str) -> String {
     let (version, llvm) = (env!("CARGO_PKG_VERSION"), tools::LLVM_MAJOR);
-    format!("{name} (Gangway) {version}\nAn open OpenACC compiler, using clang and LLVM {llvm}.\n")
+    format!("{name} (Gangway) {version}\nAn open OpenACC compiler, using clang, flang and LLVM {llvm}.\n")
 }
 
 /// Writes to standard output. A reader that has left, such as `head`, is no error.

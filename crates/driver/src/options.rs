@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use gangway_abi::Target;
 
-use crate::Dialect;
 use crate::input::Input;
+use crate::{Compiler, Dialect};
 
 /// Where the build stops. Of several on one command line, the first in this order wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +31,8 @@ pub enum Role {
     Warnings,
     Language,
     Code,
+    /// Only flang takes it.
+    Fortran,
     Optimisation,
     Debug,
     /// Changes the file names that debug info records.
@@ -49,12 +51,15 @@ pub enum Argument {
 
 #[derive(Debug)]
 pub struct Options {
-    /// Whether the command is the C or the C++ compiler.
+    pub compiler: Compiler,
+    /// How the command reads `.c` files.
     pub dialect: Dialect,
     pub mode: Mode,
     /// In the user's order, which matters to the linker.
     pub arguments: Vec<Argument>,
     pub output: Option<PathBuf>,
+    /// Where Fortran module files go, if not in the current folder.
+    pub module_folder: Option<PathBuf>,
     /// Empty when OpenACC is off.
     pub targets: BTreeSet<Target>,
     /// The lowest compute capability named, such as 80.
@@ -65,12 +70,14 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn new(dialect: Dialect) -> Self {
+    pub fn new(compiler: Compiler) -> Self {
         Options {
-            dialect,
+            compiler,
+            dialect: if compiler == Compiler::Cxx { Dialect::Cxx } else { Dialect::C },
             mode: Mode::Link,
             arguments: Vec::new(),
             output: None,
+            module_folder: None,
             targets: BTreeSet::new(),
             arch: None,
             keep_ptx: false,
@@ -105,6 +112,14 @@ impl Options {
             let Argument::Flag(_, words) = argument else { return None };
             let joined = std::ffi::OsStr::from_bytes(words[0].as_bytes().strip_prefix(prefix.as_bytes())?);
             Some(words.get(1).map_or(joined, |separate| separate).to_owned())
+        })
+    }
+
+    /// Whether `on` comes after `off`, if either is there.
+    pub fn choice(&self, on: &str, off: &str) -> Option<bool> {
+        self.arguments.iter().rev().find_map(|argument| match argument {
+            Argument::Flag(_, words) if words[0] == on || words[0] == off => Some(words[0] == on),
+            _ => None,
         })
     }
 

@@ -112,7 +112,7 @@ pub fn report(output: &Output) -> Result<()> {
     match output.status.signal() {
         None if output.status.success() => Ok(()),
         None | Some(SIGPIPE) => Err(Failure::Reported),
-        Some(_) => Err(Diagnostic::error(format!("clang was stopped by {}", output.status)).into()),
+        Some(_) => Err(Diagnostic::error(format!("a compiler or the linker was stopped by {}", output.status)).into()),
     }
 }
 

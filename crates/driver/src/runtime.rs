@@ -31,6 +31,10 @@ impl Runtime {
         Ok(Runtime { folder })
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     pub fn archive(&self) -> PathBuf {
         self.folder.join(ARCHIVE)
     }

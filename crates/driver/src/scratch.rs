@@ -1,5 +1,6 @@
 //! Files that must not outlive a build, or a failed one.
 
+use std::ffi::OsStr;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -23,6 +24,13 @@ impl Scratch {
         }
         let folder = tempfile::Builder::new().prefix("gangway-").permissions(Permissions::from_mode(0o700)).tempdir();
         Ok(Scratch::Private(folder.map_err(cannot("create a folder in", &std::env::temp_dir()))?))
+    }
+
+    /// Where a stage leaves what it makes from the source called `name`.
+    pub fn file(&self, name: &OsStr, suffix: &str) -> PathBuf {
+        let mut name = name.to_owned();
+        name.push(format!(".{suffix}"));
+        self.path().join(name)
     }
 
     pub fn path(&self) -> &Path {

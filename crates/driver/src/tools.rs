@@ -59,6 +59,18 @@ impl Llvm {
         self.prefix.join("bin/clang")
     }
 
+    pub fn flang(&self) -> Result<PathBuf, Missing> {
+        Some(self.prefix.join("bin/flang")).filter(|file| file.is_file()).ok_or_else(|| Missing {
+            problem: format!("the LLVM in `{}` has no flang, which Fortran needs", self.prefix.display()),
+            remedy: format!("install it (`scripts/setup`, or `apt install flang-{LLVM_MAJOR}`)"),
+        })
+    }
+
+    /// Where flang's runtime is, unless it is beside clang's own libraries.
+    pub fn libraries(&self) -> PathBuf {
+        self.prefix.join("lib")
+    }
+
     /// The shared library that the back end loads.
     pub fn library(&self) -> Result<PathBuf, Missing> {
         let name = format!("libLLVM.so.{LLVM_MAJOR}.1");

@@ -69,7 +69,7 @@ fn contents() -> (Vec<Job>, Vec<(String, Vec<u8>)>) {
             }
         }
     }
-    for case in Case::all("bench/acc") {
+    for case in ["bench/acc", "bench/fortran"].into_iter().flat_map(Case::all) {
         let program = format!("bench/built/{}", case.path.file_stem().unwrap().display());
         jobs.push(Job { case, level: "-O3", program });
     }
@@ -85,7 +85,7 @@ fn contents() -> (Vec<Job>, Vec<(String, Vec<u8>)>) {
 /// Covers all that a program depends on besides its own source. Contents count, since cargo touches unchanged files.
 fn tools_hash() -> u64 {
     let gwcc = PathBuf::from(env!("CARGO_BIN_EXE_gwcc"));
-    let tools = ["gwcc", "gwcxx", "gangway-backend"].map(|name| gwcc.with_file_name(name));
+    let tools = ["gwcc", "gwcxx", "gwfc", "gangway-backend"].map(|name| gwcc.with_file_name(name));
     let sources = ["tests", "bench"].into_iter().flat_map(|folder| files_under(&repository().join(folder)));
     hash(tools.into_iter().chain(sources.filter(|file| is_header(file))).map(read).collect::<Vec<_>>())
 }
@@ -99,7 +99,9 @@ fn build(job: &Job, pack: &Path, tools: u64) -> Result<(), String> {
     fs::create_dir_all(program.parent().unwrap()).unwrap();
     let mut targets = job.case.targets(&["gpu"]);
     targets.retain(|&target| target == "gpu" || target == "host");
-    run::run(job.case.compile(job.level, &targets, &program).arg("-s"))?.succeeded()?;
+    // Sources that are built at the same time may have modules of the same name.
+    let folder = tempfile::tempdir().unwrap();
+    run::run(job.case.compile(job.level, &targets, &program).arg("-s").current_dir(folder.path()))?.succeeded()?;
     write(&stamp, inputs.as_bytes());
     Ok(())
 }

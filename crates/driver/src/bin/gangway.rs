@@ -14,7 +14,7 @@ usage: gangway COMMAND
   --help      Print this text
   --version   Print the version
 
-The compilers are gwcc and gwcxx.
+The compilers are gwcc, gwcxx and gwfc.
 ";
 
 fn main() -> ExitCode {
@@ -34,6 +34,7 @@ fn main() -> ExitCode {
 fn info() -> String {
     let tools = [
         tool("clang", Llvm::find().map(|llvm| llvm.clang())),
+        tool("flang", Llvm::find().and_then(|llvm| llvm.flang())),
         tool("libLLVM", Llvm::find().and_then(|llvm| llvm.library())),
         tool("back end", tools::backend()),
         tool("libdevice", tools::libdevice()),

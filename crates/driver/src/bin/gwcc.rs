@@ -1,5 +1,5 @@
 //! The C compiler.
 
 fn main() -> std::process::ExitCode {
-    gangway_driver::compiler_main("gwcc", gangway_driver::Dialect::C)
+    gangway_driver::compiler_main(gangway_driver::Compiler::C)
 }

@@ -1,5 +1,5 @@
 //! The C++ compiler.
 
 fn main() -> std::process::ExitCode {
-    gangway_driver::compiler_main("gwcxx", gangway_driver::Dialect::Cxx)
+    gangway_driver::compiler_main(gangway_driver::Compiler::Cxx)
 }

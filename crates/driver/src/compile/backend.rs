@@ -8,7 +8,7 @@ use gangway_diagnostic::Diagnostic;
 
 use crate::build::Build;
 use crate::failure::{Failure, Result};
-use crate::input::Input;
+use crate::input::{Input, Kind};
 use crate::tools;
 
 /// Turns the IR in `marked` into host code with embedded kernels. The back end prints its own messages.
@@ -25,6 +25,10 @@ pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path) -> Resu
     }
     if let Some(arch) = options.arch {
         command.args(["--arch", &arch.to_string()]);
+    }
+    if matches!(source.kind(options.dialect), Kind::Fortran) {
+        // flang's debug info takes lines from `#line`, but not file names.
+        command.arg("--source").arg(&source.path);
     }
     command.args(options.remarks.then_some("--info")).args(options.debug().then_some("--debug"));
 

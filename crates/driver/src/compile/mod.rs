@@ -1,6 +1,8 @@
 //! The stages that take one C or C++ source with directives to an object.
 
 mod backend;
+mod fortran;
+pub mod modules;
 mod warnings;
 
 use std::ffi::OsString;
@@ -8,6 +10,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+pub use fortran::FortranUnit;
 use gangway_frontend::c;
 
 use crate::Dialect;
@@ -143,11 +146,7 @@ impl Unit<'_> {
     }
 
     fn finish<'c>(&self, command: &'c mut Command, output: &Path) -> &'c mut Command {
-        match self.build.options.mode {
-            Mode::SyntaxOnly => command.arg("-fsyntax-only"),
-            Mode::Assembly => command.args(["-S", "-o"]).arg(output),
-            _ => command.args(["-c", "-o"]).arg(output),
-        }
+        finish(self.build.options.mode, command, output)
     }
 
     fn clang(&self, roles: &[Role]) -> Command {
@@ -188,9 +187,15 @@ impl Unit<'_> {
     }
 
     pub fn file(&self, suffix: &str) -> PathBuf {
-        let mut name = self.name.clone();
-        name.push(format!(".{suffix}"));
-        self.build.scratch.path().join(name)
+        self.build.scratch.file(&self.name, suffix)
+    }
+}
+
+fn finish<'c>(mode: Mode, command: &'c mut Command, output: &Path) -> &'c mut Command {
+    match mode {
+        Mode::SyntaxOnly => command.arg("-fsyntax-only"),
+        Mode::Assembly => command.args(["-S", "-o"]).arg(output),
+        _ => command.args(["-c", "-o"]).arg(output),
     }
 }
 

@@ -9,7 +9,7 @@ use gangway_abi::Target;
 use gangway_diagnostic::Diagnostic;
 
 use super::table::{Action, SECTIONS};
-use crate::Dialect;
+use crate::Compiler;
 use crate::failure::{Failure, Result, cannot};
 use crate::input::Input;
 use crate::options::{Argument, Mode, Options, Role};
@@ -40,9 +40,9 @@ fn spellings() -> impl Iterator<Item = Spelling> {
     })
 }
 
-pub fn parse(words: impl Iterator<Item = OsString>, dialect: Dialect) -> Result<Options> {
+pub fn parse(words: impl Iterator<Item = OsString>, compiler: Compiler) -> Result<Options> {
     let mut words = expand_response_files(words.collect())?.into_iter();
-    let mut parser = Parser { options: Options::new(dialect), language: None, plain_acc: false };
+    let mut parser = Parser { options: Options::new(compiler), language: None, plain_acc: false };
     while let Some(word) = words.next() {
         let bytes = word.as_bytes();
         if !bytes.starts_with(b"-") || bytes == b"-" {
@@ -108,6 +108,8 @@ impl Parser {
                 options.arguments.push(Argument::Flag(Role::Code, vec![format!("{choose}={cpu}").into()]));
             }
             Action::Output => options.output = Some(value.into()),
+            Action::Modules => options.module_folder = Some(value.into()),
+            Action::Flang(theirs) => options.arguments.push(Argument::Flag(Role::Fortran, vec![theirs.into()])),
             Action::Language => self.language = (text != "none").then_some(text),
             Action::Verbose => options.verbose = true,
             Action::Stop(mode) => {
@@ -185,7 +187,7 @@ mod tests {
     use super::*;
 
     fn options(line: &str) -> Options {
-        parse(line.split(' ').map(OsString::from), Dialect::C).unwrap()
+        parse(line.split(' ').map(OsString::from), Compiler::C).unwrap()
     }
 
     #[test]

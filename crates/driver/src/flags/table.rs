@@ -26,12 +26,15 @@ pub(super) enum Action {
     Processor,
     Output,
     Language,
+    Modules,
+    /// Stands for this flag of flang's.
+    Flang(&'static str),
     Verbose,
     Stop(Mode),
     Clang(Role),
 }
 
-use Action::{Clang, Stop};
+use Action::{Clang, Flang, Stop};
 
 const fn flag(spellings: &'static [&'static str], action: Action, help: &'static str) -> Flag {
     Flag { spellings, action, help }
@@ -42,6 +45,7 @@ pub const SECTIONS: &[(&str, &[Flag])] = &[
     ("What to make", OUTPUT),
     ("Preprocessor", PREPROCESSOR),
     ("Compiler", COMPILER),
+    ("Fortran", FORTRAN),
     ("Linker", LINKER),
     ("Information", INFORMATION),
 ];
@@ -96,6 +100,32 @@ const COMPILER: &[Flag] = &[
         "--gcc-install-dir=<dir>", "-B[ ]<dir>"], Clang(Role::Code), "The system to compile for"),
     flag(&["-Xclang <word>", "-mllvm <word>", "-Wa,<words>", "-Xassembler <word>"],
         Clang(Role::Code), "Pass to clang, LLVM or the assembler"),
+];
+
+#[rustfmt::skip]
+const FORTRAN: &[Flag] = &[
+    flag(&["-J[ ]<dir>", "-module <dir>", "-module-dir[ ]<dir>"], Action::Modules,
+        "Write module files to a folder, and search it"),
+    flag(&["-cpp", "-Mpreprocess"], Flang("-cpp"), "Define macros whatever the file's suffix"),
+    flag(&["-nocpp"], Clang(Role::Fortran), "Don't define them"),
+    flag(&["-ffree-form", "-Mfree"], Flang("-ffree-form"), "Read free form"),
+    flag(&["-ffixed-form", "-Mfixed"], Flang("-ffixed-form"), "Read fixed form"),
+    flag(&["-ffixed-line-length=<columns>", "-ffixed-line-length-<columns>"], Clang(Role::Fortran),
+        "The width of fixed form, or none"),
+    flag(&["-Mextend"], Flang("-ffixed-line-length=132"), "Fixed form has 132 columns"),
+    flag(&["-r8"], Flang("-fdefault-real-8"), "Default reals have eight bytes"),
+    flag(&["-i8"], Flang("-fdefault-integer-8"), "Default integers have eight bytes"),
+    flag(&["-std=f<year>", "-fdefault-real-*", "-fdefault-integer-*", "-fdefault-double-8", "-fimplicit-none*",
+        "-fno-implicit-none*", "-fbackslash", "-fno-backslash", "-fd-lines-as-*", "-flogical-abbreviations",
+        "-fxor-operator", "-falternative-parameter-statement", "-funsigned", "-fcoarray", "-flarge-sizes"],
+        Clang(Role::Fortran), "flang's language flags"),
+    flag(&["-fconvert=<order>", "-fno-automatic", "-fsave-main-program", "-funderscoring", "-fno-underscoring",
+        "-frealloc-lhs", "-fno-realloc-lhs", "-fstack-arrays", "-fno-stack-arrays", "-frepack-arrays*",
+        "-fno-repack-arrays", "-fversion-loops-for-stride", "-fno-version-loops-for-stride", "-finit-global-zero",
+        "-fno-init-global-zero"], Clang(Role::Fortran), "flang's code-generation flags"),
+    flag(&["-fintrinsic-modules-path <dir>", "-fhermetic-module-files"], Clang(Role::Fortran),
+        "How flang finds and writes modules"),
+    flag(&["-Xflang <word>", "-mmlir <word>"], Clang(Role::Fortran), "Pass to flang or MLIR"),
 ];
 
 #[rustfmt::skip]

@@ -1,6 +1,7 @@
 //! The commands, used as people and build systems use them.
 
 mod failures;
+mod fortran;
 mod openacc;
 mod plain;
 #[path = "../support/run.rs"]
@@ -47,7 +48,7 @@ impl Project {
         let words = shlex::split(line).unwrap();
         let (settings, words) = words.split_at(words.iter().position(|word| !word.contains('=')).unwrap());
         let mut command = Command::new(match words[0].as_str() {
-            "gwcc" | "gwcxx" | "gangway" => Path::new(env!("CARGO_BIN_EXE_gwcc")).with_file_name(&words[0]),
+            "gwcc" | "gwcxx" | "gwfc" | "gangway" => Path::new(env!("CARGO_BIN_EXE_gwcc")).with_file_name(&words[0]),
             local if local.starts_with("./") => self.path(local),
             other => other.into(),
         });

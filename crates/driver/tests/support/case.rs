@@ -25,7 +25,11 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
 }
 
 pub fn is_header(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "h" || extension == "hpp")
+    path.extension().is_some_and(|extension| ["h", "hpp", "inc"].iter().any(|it| extension == *it))
+}
+
+fn is_fortran(path: &Path) -> bool {
+    path.extension().and_then(|extension| extension.to_str()).is_some_and(|it| it.starts_with(['f', 'F']))
 }
 
 impl Case {
@@ -38,7 +42,7 @@ impl Case {
         let mut notes = Vec::new();
         for (index, line) in String::from_utf8_lossy(&fs::read(&path).unwrap()).lines().enumerate() {
             let block = line.split_once("/*").and_then(|(_, rest)| rest.split("*/").next());
-            for comment in line.split("//").skip(1).chain(block) {
+            for comment in line.split(if is_fortran(&path) { "!" } else { "//" }).skip(1).chain(block) {
                 if let Some((key, text)) = comment.trim_start().split_once(':')
                     && KEYS.contains(&key)
                 {
@@ -77,8 +81,11 @@ impl Case {
     }
 
     pub fn compile(&self, level: &str, targets: &[&str], output: &Path) -> Command {
-        let is_c = self.path.extension().is_some_and(|extension| extension == "c");
-        let mut command = Command::new(if is_c { env!("CARGO_BIN_EXE_gwcc") } else { env!("CARGO_BIN_EXE_gwcxx") });
+        let mut command = Command::new(match self.path.extension() {
+            Some(extension) if extension == "c" => env!("CARGO_BIN_EXE_gwcc"),
+            _ if is_fortran(&self.path) => env!("CARGO_BIN_EXE_gwfc"),
+            _ => env!("CARGO_BIN_EXE_gwcxx"),
+        });
         command.args([level, &format!("-acc={}", targets.join(","))]).arg(&self.path).args(self.words("flags"));
         command.arg("-o").arg(output);
         command

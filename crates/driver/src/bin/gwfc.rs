@@ -1,0 +1,5 @@
+//! The Fortran compiler.
+
+fn main() -> std::process::ExitCode {
+    gangway_driver::compiler_main(gangway_driver::Compiler::Fortran)
+}

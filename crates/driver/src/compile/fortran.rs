@@ -1,0 +1,244 @@
+//! The stages that take one Fortran source to an object.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use gangway_frontend::fortran::{self, Form};
+
+use super::{backend, modules, read, write};
+use crate::build::{Build, OPENACC_MACRO};
+use crate::failure::{Failure, Result, cannot};
+use crate::input::Input;
+use crate::options::{Argument, Mode, Role};
+use crate::process::report;
+use crate::scratch::producing;
+
+/// flang's own optimisations and none of LLVM's. Below `-O2` it leaves out alias information and makes array
+/// assignments runtime calls, and loop versioning would duplicate markers.
+const UNOPTIMISED_IR: &[&str] = &[
+    "-O2",
+    "-g",
+    "-fno-version-loops-for-stride",
+    "-fno-lto",
+    "-mllvm",
+    "-opt-bisect-limit=0",
+    "-mllvm",
+    "-opt-bisect-verbose=false",
+    "-emit-llvm",
+    "-c",
+];
+
+/// These say how to read the user's text, and the rewrite is always plain free form.
+const SOURCE_FLAGS: &[&str] = &["-cpp", "-nocpp", "-ffixed-form", "-ffixed-line-length"];
+
+pub struct FortranUnit<'a> {
+    pub build: &'a Build<'a>,
+    pub input: &'a Input,
+    /// What its scratch files are called; no other unit of the build has it.
+    pub name: OsString,
+    /// See [`modules::library`].
+    pub library: PathBuf,
+}
+
+impl FortranUnit<'_> {
+    pub fn compile(&self, output: &Path) -> Result<()> {
+        let options = self.build.options;
+        if self.input.is_stdin() {
+            // Several stages read it.
+            let copy = self.file("stdin");
+            let copied = File::create(&copy).and_then(|mut file| std::io::copy(&mut std::io::stdin(), &mut file));
+            copied.map_err(cannot("copy standard input to", &copy))?;
+        }
+        if options.mode != Mode::Preprocess {
+            return producing(&[output.to_owned()], || self.stages(output));
+        }
+        let mut command = self.flang_on_original(&[Role::Warnings, Role::Dependencies, Role::Mode], None)?;
+        command.args(options.output.iter().flat_map(|output| [OsStr::new("-o"), output.as_os_str()]));
+        self.build.runner.run(&mut command)
+    }
+
+    fn stages(&self, output: &Path) -> Result<()> {
+        let (options, runner) = (self.build.options, self.build.runner);
+        let text = if options.openacc() { self.text_with_directives()? } else { None };
+        let Some(text) = text else {
+            let mut command = self.flang_on_original(&[Role::Warnings, Role::Dependencies], None)?;
+            return runner.run(self.finish(&mut command, output));
+        };
+
+        let made_modules = self.new_folder("modules")?;
+        let (checked, translated) = std::thread::scope(|scope| {
+            let checked = scope.spawn(|| self.check());
+            let translated = self.translate(&text, &made_modules);
+            (checked.join().expect("checking doesn't panic"), translated)
+        });
+        // flang's errors come first: ours would only be their echo.
+        report(&checked?)?;
+        explain(&translated?)?;
+
+        let lowered = self.file("lowered.bc");
+        backend::run(self.build, self.input, &self.file("marked.bc"), &lowered)?;
+        if options.mode != Mode::SyntaxOnly {
+            let mut command = self.build.flang()?;
+            command.args(options.flags(&[Role::Code, Role::Optimisation, Role::Debug]));
+            runner.run(self.finish(command.args(["-w", "-Qunused-arguments"]).arg(lowered), output))?;
+        }
+        modules::publish(&made_modules, options.module_folder.as_deref().unwrap_or(Path::new(".")))
+    }
+
+    /// The source, preprocessed if it needs to be. `None` if it has no directive.
+    fn text_with_directives(&self) -> Result<Option<Vec<u8>>> {
+        let mut text = read(&if self.input.is_stdin() { self.file("stdin") } else { self.input.path.clone() })?;
+        // flang obeys `#` lines under any suffix.
+        if self.defines_macros() || lines(&text).any(|line| line.trim_ascii_start().starts_with(b"#")) {
+            text = self.preprocess()?;
+        }
+        let file = self.input.path.to_string_lossy();
+        Ok(fortran::has_directives(&text, &mut |name, from| self.include(name, from), &file, self.form())
+            .then_some(text))
+    }
+
+    fn preprocess(&self) -> Result<Vec<u8>> {
+        let (mut command, file) = (self.flang_on_original(&[], None)?, self.file("preprocessed.i"));
+        command.args(["-E", "-w", if self.defines_macros() { "-cpp" } else { "-nocpp" }, "-o"]).arg(&file);
+        self.build.runner.run(&mut command)?;
+        // flang puts `./` before a relative name, which messages should give as the user did.
+        let respell = |line: &[u8]| match line.strip_prefix(b"#line \"./") {
+            Some(rest) => [b"#line \"", rest].concat(),
+            None => line.to_vec(),
+        };
+        Ok(lines(&read(&file)?).flat_map(respell).collect())
+    }
+
+    /// The user's warnings and errors come from the original, whose lines they quote.
+    fn check(&self) -> Result<Output> {
+        let unused_modules = self.new_folder("checked")?;
+        let mut command = self.flang_on_original(&[Role::Warnings, Role::Dependencies], Some(&unused_modules))?;
+        self.build.runner.capture(command.args(["-fsyntax-only", "-Qunused-arguments"]))
+    }
+
+    /// Rewrites directives to markers, and compiles the result to unoptimised IR with full debug info.
+    fn translate(&self, text: &[u8], made_modules: &Path) -> Result<Output> {
+        let (options, file) = (self.build.options, self.input.path.to_string_lossy());
+        let include = &mut |name: &str, from: &str| self.include(name, from);
+        let rewritten = fortran::rewrite(text, include, &file, self.form(), self.line_length());
+        let marked = self.file("marked.f90");
+        write(&marked, &rewritten.map_err(Failure::Messages)?)?;
+
+        let mut command = self.build.flang()?;
+        let reads_source = |flag: &&OsString| SOURCE_FLAGS.iter().any(|it| flag.as_bytes().starts_with(it.as_bytes()));
+        command.args(options.flags(&[Role::Fortran, Role::Code]).filter(|flag| !reads_source(flag)));
+        command.args((options.optimisation() == "-Ofast").then_some("-ffast-math"));
+        self.add_folders(&mut command, Some(made_modules));
+        command.args(["-ffree-form", "-nocpp", "-w", "-fno-color-diagnostics"]).args(UNOPTIMISED_IR);
+        self.build.runner.capture(command.arg(marked).arg("-o").arg(self.file("marked.bc")))
+    }
+
+    fn finish<'c>(&self, command: &'c mut Command, output: &Path) -> &'c mut Command {
+        super::finish(self.build.options.mode, command, output)
+    }
+
+    /// flang on the user's own file, with every flag that bears on its meaning and those of `more`.
+    fn flang_on_original(&self, more: &[Role], made_modules: Option<&Path>) -> Result<Command> {
+        use Role::{Code, Debug, Fortran, Optimisation};
+        let (options, mut command) = (self.build.options, self.build.flang()?);
+        command.args(options.flags(&[&[Fortran, Code, Optimisation, Debug], more].concat()));
+        command.args(options.openacc().then_some(OPENACC_MACRO));
+        for (flag, value) in self.preprocessor_flags(&["-D", "-U"]) {
+            command.arg(flag).arg(value);
+        }
+        self.add_folders(&mut command, made_modules);
+        command.args(self.input.language.iter().flat_map(|language| ["-x", language])).arg(&self.input.path);
+        if self.input.is_stdin() {
+            let copy = self.file("stdin");
+            command.stdin(File::open(&copy).map_err(cannot("read", &copy))?);
+        }
+        Ok(command)
+    }
+
+    /// With `made_modules`, new module files go there, and the user's folder for them is only searched.
+    fn add_folders(&self, command: &mut Command, made_modules: Option<&Path>) {
+        let users = self.build.options.module_folder.as_deref();
+        for folder in self.include_folders().chain(made_modules.and(users)).chain([&*self.library]) {
+            command.arg("-I").arg(folder);
+        }
+        if let Some(folder) = made_modules.or(users) {
+            command.arg("-module-dir").arg(folder);
+        }
+    }
+
+    fn include_folders(&self) -> impl Iterator<Item = &Path> {
+        self.preprocessor_flags(&["-I", "-isystem", "-iquote", "-idirafter"]).map(|(_, folder)| Path::new(folder))
+    }
+
+    /// The flags among `names`, in the user's order, with their values.
+    fn preprocessor_flags(&self, names: &'static [&str]) -> impl Iterator<Item = (&'static str, &OsStr)> {
+        self.build.options.arguments.iter().filter_map(move |argument| {
+            let Argument::Flag(Role::Preprocessor, words) = argument else { return None };
+            names.iter().find_map(|&name| {
+                let joined = OsStr::from_bytes(words[0].as_bytes().strip_prefix(name.as_bytes())?);
+                Some((name, words.get(1).map_or(joined, OsString::as_os_str)))
+            })
+        })
+    }
+
+    /// Searches as flang does. Our own header has no directive, and is left to flang.
+    fn include(&self, name: &str, from: &str) -> Option<(String, Vec<u8>)> {
+        let nearby = [Path::new(from).parent(), self.input.path.parent(), Some(Path::new(""))].into_iter().flatten();
+        let folders = nearby.chain(self.include_folders()).chain(self.build.options.module_folder.as_deref());
+        let open = |path: PathBuf| Some((path.to_string_lossy().into_owned(), fs::read(&path).ok()?));
+        folders.map(|folder| folder.join(name)).find_map(open)
+    }
+
+    fn suffix(&self) -> &str {
+        self.input.path.extension().and_then(OsStr::to_str).unwrap_or_default()
+    }
+
+    fn defines_macros(&self) -> bool {
+        let by_name = self.suffix().starts_with('F') || self.suffix() == "fpp";
+        let by_language = self.input.language.as_deref() == Some("f95-cpp-input");
+        self.build.options.choice("-cpp", "-nocpp").unwrap_or(by_name || by_language)
+    }
+
+    fn form(&self) -> Form {
+        let by_name = ["f", "for", "fpp"].iter().any(|it| self.suffix().eq_ignore_ascii_case(it));
+        if self.build.options.choice("-ffixed-form", "-ffree-form").unwrap_or(by_name) {
+            Form::Fixed
+        } else {
+            Form::Free
+        }
+    }
+
+    /// Zero for no limit.
+    fn line_length(&self) -> usize {
+        let value = self.build.options.value("-ffixed-line-length");
+        value.map_or(72, |value| value.to_string_lossy().trim_start_matches(['=', '-']).parse().unwrap_or(0))
+    }
+
+    /// Empty, even if an earlier build's files have been kept.
+    fn new_folder(&self, suffix: &str) -> Result<PathBuf> {
+        let folder = self.file(suffix);
+        let _ = fs::remove_dir_all(&folder);
+        fs::create_dir(&folder).map_err(cannot("create", &folder))?;
+        Ok(folder)
+    }
+
+    fn file(&self, suffix: &str) -> PathBuf {
+        self.build.scratch.file(&self.name, suffix)
+    }
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split_inclusive(|&byte| byte == b'\n')
+}
+
+/// The original has compiled, so an error in the rewrite is an error in a directive.
+fn explain(translated: &Output) -> Result<()> {
+    if translated.status.success() {
+        return Ok(());
+    }
+    let messages = fortran::explain(&String::from_utf8_lossy(&translated.stderr));
+    if messages.is_empty() { report(translated) } else { Err(Failure::Messages(messages)) }
+}

@@ -1,0 +1,61 @@
+//! Module files: ours, which are made once and cached, and the user's, which appear only when a source has compiled.
+
+use std::fs::{self, Permissions};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use gangway_frontend::fortran::MARKER_MODULE;
+
+use crate::build::Build;
+use crate::failure::{Result, cannot};
+use crate::process::report;
+
+const OPENACC_MODULE: &str = "module openacc\nimplicit none\ninclude 'openacc_lib.h'\nend module\n";
+
+/// The folder that has `openacc_lib.h`, the `openacc` module and the marker module.
+pub fn library(build: &Build) -> Result<PathBuf> {
+    let (flang, header) = (build.llvm.flang()?, gangway::fortran_header());
+    let source = format!("{OPENACC_MODULE}{MARKER_MODULE}");
+    let mut hasher = DefaultHasher::new();
+    (&header, &source, &flang, flang.metadata().and_then(|it| it.modified()).ok()).hash(&mut hasher);
+    let parent = build.runtime.folder();
+    let folder = parent.join(format!("fortran-{:016x}", hasher.finish()));
+    if folder.is_dir() {
+        return Ok(folder);
+    }
+
+    // A cache may have been filled and then made read-only.
+    let staging = tempfile::tempdir_in(parent).or_else(|_| tempfile::tempdir_in(build.scratch.path()));
+    let staging = staging.map_err(cannot("create a folder in", parent))?;
+    for (name, text) in [("openacc_lib.h", &header), ("modules.f90", &source)] {
+        let path = staging.path().join(name);
+        fs::write(&path, text).map_err(cannot("write", &path))?;
+    }
+    let mut command = build.flang()?;
+    report(&build.runner.capture(command.args(["-fsyntax-only", "-w", "modules.f90"]).current_dir(staging.path()))?)?;
+    // The folder appears whole, and of builds that race the first wins.
+    if fs::rename(staging.path(), &folder).is_ok() || folder.is_dir() { Ok(folder) } else { Ok(staging.keep()) }
+}
+
+/// Moves the module files in `from` to `to`. Like flang, it leaves alone those that haven't changed, for make's sake.
+pub fn publish(from: &Path, to: &Path) -> Result<()> {
+    for entry in fs::read_dir(from).map_err(cannot("read", from))?.flatten() {
+        let target = to.join(entry.file_name());
+        replace(&entry.path(), to, &target).map_err(cannot("write the module file", &target))?;
+    }
+    Ok(())
+}
+
+fn replace(source: &Path, folder: &Path, target: &Path) -> io::Result<()> {
+    let contents = fs::read(source)?;
+    if fs::read(target).is_ok_and(|old| old == contents) {
+        return Ok(());
+    }
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    file.write_all(&contents)?;
+    file.persist(target)?;
+    Ok(())
+}
