@@ -3,5 +3,5 @@
 include!("../offload/support/compile.rs");
 
 fn main() {
-    ["library", "nvptx", "check"].into_iter().for_each(compile_support);
+    ["library", "fortran", "nvptx", "check"].into_iter().for_each(compile_support);
 }

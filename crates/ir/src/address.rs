@@ -5,7 +5,8 @@ use llvm_sys::core::LLVMGetGEPSourceElementType;
 use crate::{Opcode::*, Type, Value, reachable};
 
 impl Value {
-    pub(crate) fn indexed_type(self) -> Type {
+    /// The type that a `getelementptr` steps through.
+    pub fn indexed_type(self) -> Type {
         Type(llvm!(LLVMGetGEPSourceElementType(self.0)))
     }
 

@@ -160,11 +160,12 @@ impl Builder {
         Value(llvm!(LLVMBuildExtractValue(self.0, aggregate.0, index, NO_NAME)))
     }
 
+    pub fn with_field(&self, record: Value, index: u32, field: Value) -> Value {
+        Value(llvm!(LLVMBuildInsertValue(self.0, record.0, field.0, index, NO_NAME)))
+    }
+
     pub fn aggregate(&self, ty: Type, fields: &[Value]) -> Value {
-        let insert = |record: Value, (field, index): (&Value, u32)| {
-            Value(llvm!(LLVMBuildInsertValue(self.0, record.0, field.0, index, NO_NAME)))
-        };
-        fields.iter().zip(0..).fold(ty.poison(), insert)
+        fields.iter().zip(0..).fold(ty.poison(), |record, (&field, index)| self.with_field(record, index, field))
     }
 
     pub fn phi(&self, ty: Type) -> Value {

@@ -46,6 +46,7 @@ pub struct Dominators {
     order: Vec<Block>,
     /// When a walk of the dominator tree enters and leaves each block.
     spans: HashMap<Block, (usize, usize)>,
+    parents: HashMap<Block, Block>,
 }
 
 impl Dominators {
@@ -77,7 +78,13 @@ impl Dominators {
             free[block] = start + 1;
             spans.insert(order[block], (start, start + sizes[block]));
         }
-        Dominators { order, spans }
+        let parents = (0..order.len()).filter_map(|block| Some((order[block], order[parent(block)?]))).collect();
+        Dominators { order, spans, parents }
+    }
+
+    /// The nearest block that dominates this one.
+    pub fn parent(&self, block: Block) -> Option<Block> {
+        self.parents.get(&block).copied()
     }
 
     /// The reachable blocks, in reverse post-order.

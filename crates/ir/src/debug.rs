@@ -29,6 +29,9 @@ mod tag {
     pub const MEMBER: u16 = 0x0d;
     pub const POINTER: u16 = 0x0f;
     pub const REFERENCE: u16 = 0x10;
+    pub const ARRAY: u16 = 0x01;
+    pub const STRING: u16 = 0x12;
+    pub const COMMON_BLOCK: u16 = 0x1a;
     pub const STRUCTURE: u16 = 0x13;
     pub const INHERITANCE: u16 = 0x1c;
     pub const TYPEDEF: u16 = 0x16;
@@ -140,7 +143,10 @@ impl Value {
 impl Function {
     /// The name in the source, without scope or parameters.
     pub fn source_name(self) -> String {
-        non_null(llvm!(LLVMGetSubprogram(self.0))).map_or_else(|| self.name(), |node| text(node, at::SUBPROGRAM_NAME))
+        let name = non_null(llvm!(LLVMGetSubprogram(self.0)))
+            .map_or_else(|| self.name(), |node| text(node, at::SUBPROGRAM_NAME));
+        // flang writes only a main program's name in capitals.
+        if self.name() == "_QQmain" { name.to_lowercase() } else { name }
     }
 
     /// Gives a function outlined from `origin` debug info of its own, at `line`. Its code then looks as if inlined
@@ -214,32 +220,50 @@ impl Function {
 
     /// The source variable at each address, and the instruction that follows its declaration.
     pub fn variables(self) -> HashMap<Value, (DebugVariable, Value)> {
-        let mut variables = HashMap::new();
+        let mut variables: HashMap<Value, (DebugVariable, Value)> = HashMap::new();
         for (record, mut address, instruction) in self.declarations() {
-            let expression = llvm!(LLVMMetadataAsValue(context(), LLVMDbgVariableRecordGetExpression(record)));
-            let expression = message(llvm!(LLVMPrintValueToString(expression)));
-            if expression.contains("(DW_OP_deref)") {
-                // The variable is passed or returned by address, which is kept in this slot for the debugger.
-                let stores = address.users().into_iter().filter(|user| user.is(crate::Opcode::LLVMStore));
-                address = stores.map(|store| store.operand(0)).find(|value| value.is_parameter()).unwrap_or(address);
-            } else if expression.contains("DW_OP") {
-                continue;
+            let mut variable = DebugVariable::read(llvm!(LLVMDbgVariableRecordGetVariable(record)));
+            let expression = printed(llvm!(LLVMDbgVariableRecordGetExpression(record)));
+            // One that is passed or returned by address has that address kept in a slot for the debugger.
+            let stores = address.users().into_iter().filter(|user| user.is(crate::Opcode::LLVMStore));
+            match stores.map(|store| store.operand(0)).find(|value| value.is_parameter()) {
+                Some(parameter) if expression.contains("(DW_OP_deref)") => address = parameter,
+                _ if expression.contains("DW_OP") => variable.ty = None,
+                _ => {}
             }
-            let variable = DebugVariable::read(llvm!(LLVMDbgVariableRecordGetVariable(record)));
+            // Several names for one address are its parts, as in a structured binding or an anonymous union.
+            let shared =
+                |(known, _): &mut (DebugVariable, Value)| known.ty = known.ty.filter(|_| known.name == variable.name);
             if !variable.name.is_empty() {
-                variables.entry(address).or_insert((variable, instruction));
+                variables.entry(address).and_modify(shared).or_insert((variable.clone(), instruction));
             }
         }
         variables
     }
+
+    /// The values of the hidden variables that hold the extents of this function's arrays.
+    pub fn extents(self) -> Extents {
+        let all = self.instructions().into_iter().flat_map(|each| records(each, LLVMDbgRecordKind::LLVMDbgRecordValue));
+        let entry = |record| {
+            let value = non_null(llvm!(LLVMDbgVariableRecordGetValue(record, 0)))?;
+            Some((llvm!(LLVMDbgVariableRecordGetVariable(record)), Value(value)))
+        };
+        Extents(all.filter_map(entry).collect())
+    }
+}
+
+fn printed(node: LLVMMetadataRef) -> String {
+    message(llvm!(LLVMPrintValueToString(LLVMMetadataAsValue(context(), node))))
 }
 
 impl Module {
     /// Gives the file that the module was compiled from another name in the debug info.
     pub fn rename_source(self, name: &str) {
-        let subprograms = self.definitions().into_iter().filter_map(|function| non_null(llvm!(LLVMGetSubprogram(function.0))));
+        let subprograms =
+            self.definitions().into_iter().filter_map(|function| non_null(llvm!(LLVMGetSubprogram(function.0))));
         let scopes = subprograms.flat_map(|each| [Some(each), child(each, at::SUBPROGRAM_UNIT as usize)]).flatten();
-        let files: HashSet<LLVMMetadataRef> = scopes.filter_map(|scope| non_null(llvm!(LLVMDIScopeGetFile(scope)))).collect();
+        let files: HashSet<LLVMMetadataRef> =
+            scopes.filter_map(|scope| non_null(llvm!(LLVMDIScopeGetFile(scope)))).collect();
         let directory = std::env::current_dir().unwrap_or_default();
         for file in files {
             for (index, text) in [name, &directory.to_string_lossy()].into_iter().enumerate() {
@@ -251,14 +275,48 @@ impl Module {
 }
 
 impl Global {
-    pub fn variable(self) -> Option<DebugVariable> {
+    /// Each source variable that lives in this one, as its node and its offset.
+    fn residents(self) -> Vec<(LLVMMetadataRef, u64)> {
         let mut count = 0;
         let entries = llvm!(LLVMGlobalCopyAllMetadata(self.0, &mut count));
-        let node = (0..count as u32)
-            .find(|&index| llvm!(LLVMValueMetadataEntriesGetKind(entries, index)) == metadata_kind("dbg"))
-            .map(|index| llvm!(LLVMValueMetadataEntriesGetMetadata(entries, index)));
+        let is_debug = |&index: &u32| llvm!(LLVMValueMetadataEntriesGetKind(entries, index)) == metadata_kind("dbg");
+        let nodes =
+            (0..count as u32).filter(is_debug).map(|index| llvm!(LLVMValueMetadataEntriesGetMetadata(entries, index)));
+        let resident = |node| {
+            let expression = printed(llvm!(LLVMDIGlobalVariableExpressionGetExpression(node)));
+            let offset = expression
+                .split_once("DW_OP_plus_uconst, ")
+                .and_then(|(_, rest)| rest.trim_end_matches(')').parse().ok());
+            (llvm!(LLVMDIGlobalVariableExpressionGetVariable(node)), offset.unwrap_or(0))
+        };
+        let residents = nodes.map(resident).collect();
         llvm!(LLVMDisposeValueMetadataEntries(entries));
-        node.map(|node| DebugVariable::read(llvm!(LLVMDIGlobalVariableExpressionGetVariable(node))))
+        residents
+    }
+
+    pub fn variable(self) -> Option<DebugVariable> {
+        match self.residents()[..] {
+            [(node, 0)] => Some(DebugVariable::read(node)),
+            _ => None,
+        }
+    }
+
+    /// If this is a Fortran common block: its members and their offsets, as `function` declares them, or else as any
+    /// procedure does.
+    pub fn common_members(self, function: Function) -> Vec<(u64, DebugVariable)> {
+        let block = |node| {
+            non_null(llvm!(LLVMDIVariableGetScope(node)))
+                .filter(|&scope| llvm!(LLVMGetDINodeTag(scope)) == tag::COMMON_BLOCK)
+        };
+        let mut members = self.residents();
+        members.retain(|&(node, _)| block(node).is_some());
+        let is_own = |&(node, _): &(LLVMMetadataRef, u64)| {
+            block(node).and_then(|block| child(block, 0)) == non_null(llvm!(LLVMGetSubprogram(function.0)))
+        };
+        if members.iter().any(is_own) {
+            members.retain(is_own);
+        }
+        members.into_iter().map(|(node, offset)| (offset, DebugVariable::read(node))).collect()
     }
 }
 
@@ -276,6 +334,10 @@ impl DebugVariable {
 
 #[derive(Clone, Copy, Debug)]
 pub struct DebugType(LLVMMetadataRef);
+
+/// See [`Function::extents`].
+#[derive(Default)]
+pub struct Extents(HashMap<LLVMMetadataRef, Value>);
 
 /// What a type is once its names and qualifiers are set aside.
 #[derive(Clone, Debug)]
@@ -331,6 +393,32 @@ impl DebugType {
     /// Zero if incomplete, or known only at run time.
     pub fn size(self) -> u64 {
         llvm!(LLVMDITypeGetSizeInBits(self.bare().0)) / 8
+    }
+
+    /// The size of a Fortran array or string as factors, some of which only the running function knows.
+    pub fn size_factors(self, extents: &Extents) -> Option<Vec<Value>> {
+        let ty = self.bare();
+        let count = |operand: LLVMValueRef| match non_null(operand).map(Value)? {
+            constant if constant.as_int().is_some() => Some(constant),
+            _ => extents.0.get(&llvm!(LLVMValueAsMetadata(operand))).copied(),
+        };
+        match ty.tag() {
+            _ if ty.size() > 0 => Some(vec![Value::word(ty.size())]),
+            tag::STRING => Some(vec![count(operands(ty.0)[at::BASE_TYPE])?]),
+            tag::ARRAY => {
+                let ranges =
+                    operands(child(ty.0, at::ELEMENTS)?).into_iter().map(|range| llvm!(LLVMValueAsMetadata(range)));
+                let counts: Option<Vec<Value>> = ranges.map(|range| count(operands(range)[0])).collect();
+                Some([counts?, ty.base()?.size_factors(extents)?].concat())
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether copying an object of this class, or destroying it, runs code.
+    pub fn has_copy_constructor(self) -> bool {
+        const PASSED_BY_REFERENCE: i32 = 1 << 23;
+        llvm!(LLVMDITypeGetFlags(self.bare().0)) & PASSED_BY_REFERENCE != 0
     }
 
     pub fn shape(self) -> Shape {

@@ -105,6 +105,22 @@ impl Value {
         }
     }
 
+    /// Rewrites this instruction's constant records that start with a variable's address as instructions, which have
+    /// that address as an operand.
+    pub fn expand_aggregates(self) {
+        for (index, operand) in self.operands().into_iter().enumerate().filter(|_| !self.is(LLVMPHI)) {
+            let is_variable = |symbol: Value| symbol.as_global().is_some_and(|global| !global.is_constant());
+            let first =
+                operand.operands().first().copied().filter(|_| operand.is_constant() && operand.ty().is_record());
+            if let Some(address) = first.filter(|first| first.symbols().into_iter().any(is_variable)) {
+                let at = Builder::before(self);
+                let stand_in = at.freeze(address);
+                self.set_operand(index, at.with_field(operand.without(&is_variable), 0, stand_in));
+                stand_in.replace_and_erase(address);
+            }
+        }
+    }
+
     /// The instructions that compute this value, operands first, going back as far as `inside` holds.
     pub fn slice(self, inside: impl Fn(Value) -> bool) -> Vec<Value> {
         let inside = |value: &Value| value.is_instruction() && inside(*value);

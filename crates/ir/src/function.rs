@@ -172,6 +172,15 @@ impl Function {
     }
 }
 
+impl Value {
+    /// Whether this parameter is `noalias`.
+    pub fn is_unaliased(self) -> bool {
+        let function = Function(llvm!(LLVMGetParamParent(self.0)));
+        let index = function.parameters().iter().position(|&each| each == self).expect("it is a parameter") as u32;
+        !llvm!(LLVMGetEnumAttributeAtIndex(function.0, index + 1, attribute_kind("noalias"))).is_null()
+    }
+}
+
 impl Block {
     pub fn function(self) -> Function {
         Function(llvm!(LLVMGetBasicBlockParent(self.0)))

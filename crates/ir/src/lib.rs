@@ -32,7 +32,7 @@ use llvm_sys::prelude::{LLVMContextRef, LLVMDiagnosticInfoRef};
 
 pub use builder::Builder;
 pub use cfg::{Dominators, reachable};
-pub use debug::{DebugLocation, DebugType, DebugVariable, Frame, Member, Shape};
+pub use debug::{DebugLocation, DebugType, DebugVariable, Extents, Frame, Member, Shape};
 pub use function::{Block, Function};
 pub use llvm_sys::{
     LLVMAtomicRMWBinOp as AtomicOp, LLVMIntPredicate as IntPredicate, LLVMLinkage as Linkage, LLVMOpcode as Opcode,

@@ -5,7 +5,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 use llvm_sys::target::*;
 
-use crate::{Value, context, message};
+use crate::{Value, c_string, context, message, non_null};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -102,6 +102,21 @@ impl Type {
 
     pub fn is_scalar(self) -> bool {
         self.is_int() || self.is_real() || self.is_pointer()
+    }
+
+    pub fn is_array(self) -> bool {
+        self.kind() == LLVMArrayTypeKind
+    }
+
+    /// The record type of that name, if the module has one.
+    pub fn named(name: &str) -> Option<Type> {
+        non_null(llvm!(LLVMGetTypeByName2(context(), c_string(name).as_ptr()))).map(Type)
+    }
+
+    /// Empty unless this is a record.
+    pub fn fields(self) -> Vec<Type> {
+        let count = if self.is_record() { llvm!(LLVMCountStructElementTypes(self.0)) } else { 0 };
+        (0..count).map(|index| Type(llvm!(LLVMStructGetTypeAtIndex(self.0, index)))).collect()
     }
 
     pub fn is_record(self) -> bool {

@@ -3,7 +3,7 @@
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
-use crate::{Function, Global, Linkage, Opcode, Type, borrowed, context, list, message};
+use crate::{Function, Global, Linkage, Opcode, Type, borrowed, context, list, message, non_null};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -161,6 +161,22 @@ impl Value {
             if user.is_instruction() && chosen(user) {
                 user.replace_operand(self, new);
             }
+        }
+    }
+
+    /// The part of an aggregate at `path`, if `insertvalue` instructions or a constant put it there.
+    pub fn inserted(self, path: &[u32]) -> Option<Value> {
+        let Some((&first, rest)) = path.split_first() else { return Some(self).filter(|part| !part.is_undefined()) };
+        if !self.is(Opcode::LLVMInsertValue) {
+            return self
+                .is_constant()
+                .then(|| non_null(llvm!(LLVMGetAggregateElement(self.0, first))).map(Value))??
+                .inserted(rest);
+        }
+        let indices = llvm!(std::slice::from_raw_parts(LLVMGetIndices(self.0), LLVMGetNumIndices(self.0) as usize));
+        match path.strip_prefix(indices) {
+            Some(rest) => self.operand(1).inserted(rest),
+            None => self.operand(0).inserted(path),
         }
     }
 

@@ -29,5 +29,8 @@ pub fn maths(name: &str) -> Option<Effect> {
 /// Functions that only produce output, or end the program.
 pub(crate) const OUTPUT: &[&str] = &["printf", "__printf_chk", "puts", "putchar", "__assert_fail", "abort"];
 
+/// A call with this attribute does something that the device's version of its callee doesn't.
+pub(crate) const HOST_ONLY_CALL: &str = "nobuiltin";
+
 /// Functions that tell a thread where it is. A kernel that calls one may depend on how its loops are spread.
 pub(crate) const INDEX_PREFIX: &str = "__pgi_";

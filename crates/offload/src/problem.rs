@@ -1,7 +1,6 @@
 //! What can be wrong with a program, and how each thing is put to the user.
 
 use gangway_diagnostic::{Diagnostic, Location};
-use gangway_directive::Operator;
 use gangway_ir::Value;
 
 use crate::plan::{Level, Obstacle};
@@ -30,7 +29,7 @@ pub enum Problem {
         clause: &'static str,
     },
     BadReduction {
-        operator: Operator,
+        operator: &'static str,
         name: String,
     },
     NoDataClause {
@@ -48,6 +47,9 @@ pub enum Problem {
     /// A loop that was declared parallel, and is run with less parallelism than that.
     HeldBack(Obstacle),
     KernelsInOrder,
+    PointerNotCopiedBack {
+        name: String,
+    },
     KernelsInOneGang,
     NotInlined {
         function: String,
@@ -72,6 +74,7 @@ pub enum Problem {
 pub enum HostOnly {
     Call(String),
     Throw,
+    DeepAssignment,
     LongDouble,
     IndirectCall,
     FunctionAddress(String),
@@ -150,8 +153,12 @@ impl Problem {
             Problem::HeldBack(obstacle) => {
                 warning(format!("each gang runs its part of this loop in order: {obstacle}")).help(remedy(&obstacle))
             }
+            Problem::PointerNotCopiedBack { name } => error(format!(
+                "this region assigns the pointer `{name}`, whose new value the host would not see"
+            ))
+            .help(format!("assign it outside the region, or use a pointer of the region's own in place of `{name}`")),
             Problem::KernelsInOrder => warning("this `kernels` region runs in one thread".into())
-                .help("put `#pragma acc loop independent` on the loops whose iterations are independent"),
+                .help("put `loop independent` on the loops whose iterations are independent"),
             Problem::KernelsInOneGang => {
                 warning("this loop gets only one gang, as the `kernels` code around it runs in order".into())
                     .help("put the construct directly on this loop, and leave the code around it to the host")
@@ -197,11 +204,27 @@ impl HostOnly {
     fn describe(self) -> Diagnostic {
         let refuse = |what: &str| Diagnostic::error(format!("a GPU can't run {what}"));
         match self {
+            HostOnly::Call(name) if name.starts_with("_FortranAio") => refuse(&format!(
+                "this input or output ({})",
+                name.trim_start_matches("_FortranAio").trim_start_matches("Begin").to_lowercase()
+            ))
+            .help("a kernel can only `print *` or `write(*,*)` values of intrinsic types"),
+            HostOnly::Call(name) if name.starts_with("_Fortran") => refuse(&format!(
+                "this statement: it needs `{}` from Fortran's runtime library",
+                name.trim_start_matches("_FortranA")
+            ))
+            .help("write it as a loop, or move it out of the compute region"),
+            HostOnly::DeepAssignment => {
+                refuse("an assignment of a derived type that has allocatable or pointer components")
+                    .help("assign its components")
+            }
             HostOnly::Call(name) => refuse(&format!("this call: `{name}` has no body in this file"))
                 .underline(name.split('(').next().and_then(|path| path.rsplit("::").next()).unwrap_or_default())
                 .help("call it outside the compute region, or define it in this file"),
             HostOnly::Throw => refuse("`throw`").underline("throw").help("set a flag, and throw after the region"),
-            HostOnly::LongDouble => refuse("`long double` arithmetic").help("use `double`"),
+            HostOnly::LongDouble => {
+                refuse("`long double` arithmetic, or that of any real wider than 8 bytes").help("use double precision")
+            }
             HostOnly::IndirectCall => refuse("a call through a function pointer or a virtual function"),
             HostOnly::FunctionAddress(name) => refuse(&format!("code that takes the address of `{name}`")),
             HostOnly::Assembly => refuse("the host's assembly language or intrinsics"),

@@ -4,7 +4,7 @@ use gangway_directive::Operator::{self, *};
 use gangway_directive::marker::Type as Class;
 use gangway_ir::{Builder, Function, IntPredicate, Module, Opcode::*, RealPredicate, Type, Value};
 
-const OPERATORS: [Operator; 9] = [Add, Multiply, Max, Min, BitAnd, BitOr, BitXor, And, Or];
+const OPERATORS: [Operator; 10] = [Add, Multiply, Max, Min, BitAnd, BitOr, BitXor, And, Or, Equivalent];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reducer {
@@ -53,7 +53,7 @@ impl Reducer {
         let half_range = || at.binary(LLVMLShr, ty.constant(-1), ty.constant(1));
         match (operator, self.class) {
             (Multiply, Class::Complex) => Value::record(&[ty.field(0).0.constant(1), ty.field(0).0.zero()]),
-            (Multiply | And, _) => ty.constant(1),
+            (Multiply | And | Equivalent, _) => ty.constant(1),
             (Max, Class::Real) => ty.real_constant(f64::NEG_INFINITY),
             (Min, Class::Real) => ty.real_constant(f64::INFINITY),
             (Max, Class::Signed) => at.sub(ty.constant(-1), half_range()),
@@ -110,6 +110,7 @@ impl Reducer {
             BitXor => at.binary(LLVMXor, left, right),
             And => logical(LLVMAnd),
             Or => logical(LLVMOr),
+            Equivalent => at.sub(self.ty.constant(1), logical(LLVMXor)),
         }
     }
 

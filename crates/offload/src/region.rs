@@ -61,6 +61,8 @@ pub struct Scalar {
     pub shared: bool,
     /// Its address is known elsewhere, so it may be present.
     pub escapes: bool,
+    /// A pointer may lead to it.
+    pub aliased: bool,
     /// The host may read what the region leaves in it.
     pub live_after: bool,
 }
@@ -83,6 +85,7 @@ pub struct Mapped {
     pub settled: bool,
     /// A visible data clause names one of its members, so it may be present in pieces.
     pub in_pieces: bool,
+    /// It may be in read-only memory, so only a plain write makes it copied back.
     pub constant: bool,
     /// It is a whole object, reached by its own name and not through a reference.
     pub distinct: bool,

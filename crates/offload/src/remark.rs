@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use gangway_abi::Target;
 use gangway_diagnostic::Location;
-use gangway_directive::{ClauseKind, Directive, Kind};
+use gangway_directive::{ClauseKind, Directive, Kind, Language};
 
 use crate::Machine;
 use crate::plan::*;
@@ -18,8 +18,11 @@ pub struct Remark {
 }
 
 pub fn demangle(symbol: &str) -> String {
+    // flang starts each scope, and the name, with a capital.
+    if symbol.starts_with("_Q") {
+        return symbol.rsplit(|letter: char| letter.is_ascii_uppercase()).next().unwrap_or(symbol).into();
+    }
     let readable = cpp_demangle::Symbol::new(symbol).ok().and_then(|symbol| symbol.demangle().ok());
-    // A C function's `static` variable is `function.name`.
     readable.filter(|_| symbol.starts_with("_Z")).unwrap_or_else(|| symbol.into())
 }
 
@@ -52,6 +55,8 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
     if machine.separate_memory {
         add(plan.location.line, implicit(&plan.implicit));
     }
+    let directive = if plan.language == Language::Fortran { "!$acc loop" } else { "#pragma acc loop" };
+    let in_order = format!("{directive} seq");
     for kernel in &plan.kernels {
         let mut text = vec![format!("Generating {} code", machine.title)];
         if let Some(((asked_workers, asked_lanes), (workers, lanes))) =
@@ -62,15 +67,18 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
             ));
         }
         let mut lines: Vec<(u32, Vec<String>)> =
-            kernel.plain_loops.iter().map(|&line| (line, vec!["#pragma acc loop seq".into()])).collect();
+            kernel.plain_loops.iter().map(|&line| (line, vec![in_order.clone()])).collect();
         for each in &kernel.loops {
-            let reductions = each.reductions.iter().filter_map(reduction);
+            let reductions = each.reductions.iter().filter_map(|each| reduction(each, plan.language));
             if !each.is_loop {
                 text.extend(reductions);
                 continue;
             }
-            lines.push((each.line, [schedule(each, &kernel.shape, machine)].into_iter().chain(reductions).collect()));
-            let inner = if matches!(each.schedule, Schedule::InOrder(_)) { "#pragma acc loop seq" } else { COLLAPSED };
+            lines.push((
+                each.line,
+                [schedule(each, directive, &kernel.shape, machine)].into_iter().chain(reductions).collect(),
+            ));
+            let inner = if matches!(each.schedule, Schedule::InOrder(_)) { in_order.as_str() } else { COLLAPSED };
             lines.extend(each.inner_lines.iter().map(|&line| (line, vec![inner.into()])));
             for &line in [each.line].iter().chain(&each.inner_lines) {
                 add(line, verdict(&each.schedule).into_iter().collect());
@@ -114,9 +122,9 @@ fn implicit(variables: &[(String, Implicit)]) -> Vec<String> {
     text
 }
 
-fn reduction(plan: &ReductionPlan) -> Option<String> {
+fn reduction(plan: &ReductionPlan, language: Language) -> Option<String> {
     let implicit = if plan.implicit { "implicit " } else { "" };
-    Some(format!("Generating {implicit}reduction({}:{})", plan.operator?, plan.name))
+    Some(format!("Generating {implicit}reduction({}:{})", plan.operator?.spelling(language), plan.name))
 }
 
 fn verdict(schedule: &Schedule) -> Option<String> {
@@ -133,9 +141,9 @@ fn verdict(schedule: &Schedule) -> Option<String> {
     })
 }
 
-fn schedule(plan: &LoopPlan, shape: &Shape, machine: &Machine) -> String {
+fn schedule(plan: &LoopPlan, directive: &str, shape: &Shape, machine: &Machine) -> String {
     let spread = match plan.schedule {
-        Schedule::InOrder(_) => return "#pragma acc loop seq".into(),
+        Schedule::InOrder(_) => return format!("{directive} seq"),
         Schedule::Merged => return COLLAPSED.into(),
         Schedule::Spread(spread) => spread,
     };
@@ -144,7 +152,7 @@ fn schedule(plan: &LoopPlan, shape: &Shape, machine: &Machine) -> String {
         Some(Amount::Constant(count)) => format!("{level}({count})"),
         _ => level.to_string(),
     };
-    let mut text = format!("#pragma acc loop {}", spread.levels.iter().map(clause).collect::<Vec<_>>().join(", "));
+    let mut text = format!("{directive} {}", spread.levels.iter().map(clause).collect::<Vec<_>>().join(", "));
     if !plan.inner_lines.is_empty() {
         _ = write!(text, " collapse({})", plan.inner_lines.len() + 1);
     }

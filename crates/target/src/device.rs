@@ -10,19 +10,28 @@ const SHARED_MEMORY: u64 = 48 << 10;
 const LARGEST_LOCAL: u64 = 16 << 10;
 const LANES: u32 = 128;
 
-/// Besides those of `support/library.c`.
+/// Besides those of `support/fortran.c` and `support/library.c`.
 const FROM_TARGET: &[&str] = &["printf", "__printf_chk", "puts", "putchar", "__assert_fail", "abort", "malloc", "free"];
 
 pub fn support(bitcode: &[u8]) -> Module {
     Module::parse(bitcode).expect("the support code is valid")
 }
 
-fn library() -> Module {
-    support(include_bytes!(concat!(env!("OUT_DIR"), "/library.bc")))
+/// Each may call those after it.
+fn libraries() -> [Module; 2] {
+    [
+        &include_bytes!(concat!(env!("OUT_DIR"), "/fortran.bc"))[..],
+        include_bytes!(concat!(env!("OUT_DIR"), "/library.bc")),
+    ]
+    .map(support)
 }
 
 pub fn machine(target: Target) -> Machine {
-    let own = library().definitions().into_iter().map(Function::name);
+    let own = libraries()
+        .into_iter()
+        .flat_map(Module::definitions)
+        .filter(|each| each.linkage() == Linkage::LLVMExternalLinkage)
+        .map(Function::name);
     Machine {
         target,
         title: "NVIDIA GPU",
@@ -50,7 +59,7 @@ pub fn make_self_contained(program: &Program) {
             global.make_private();
         }
     }
-    module.link_library(library());
+    libraries().into_iter().for_each(|library| module.link_library(library));
     module.run_passes("always-inline,globaldce");
     fold_shapes(program);
 }

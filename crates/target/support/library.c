@@ -37,6 +37,12 @@ int memcmp(const void *left, const void *right, size_t size) {
   return 0;
 }
 
+/* What `_FORTIFY_SOURCE` makes of these when it knows the room at the destination. */
+_Noreturn void abort(void);
+void *__memcpy_chk(void *to, const void *from, size_t size, size_t room) { return size > room ? abort(), to : __builtin_memcpy(to, from, size); }
+void *__memmove_chk(void *to, const void *from, size_t size, size_t room) { return size > room ? abort(), to : __builtin_memmove(to, from, size); }
+void *__memset_chk(void *to, int byte, size_t size, size_t room) { return size > room ? abort(), to : __builtin_memset(to, byte, size); }
+
 /* `new` and `delete`, plain and for arrays, with and without a size. */
 void *_Znwm(size_t size) { return malloc(size); }
 void *_Znam(size_t size) { return malloc(size); }

@@ -52,7 +52,21 @@ fn rewrite(statement: &[Value], form: ClauseKind) -> Option<()> {
             }
         }
         _ => {
-            let store = stores.into_iter().rev().find(|&store| !loads_of(store).is_empty())?;
+            // Under `capture`, `x` is the variable whose value goes to another, and not a cursor into the results.
+            let is_captured = |store: Value| {
+                let values = [loads_of(store), vec![store.operand(0)]].concat();
+                let reaches = |other: &Value| {
+                    other
+                        .operand(0)
+                        .slice(Value::is_pure)
+                        .into_iter()
+                        .flat_map(Value::operands)
+                        .chain([other.operand(0)])
+                        .any(|each| values.contains(&each) && !each.is_constant())
+                };
+                form != ClauseKind::Capture || stores.iter().filter(|&&other| other != store).any(reaches)
+            };
+            let store = stores.iter().copied().rfind(|&store| !loads_of(store).is_empty() && is_captured(store))?;
             update(statement, store, &loads_of(store))
         }
     }
@@ -64,6 +78,21 @@ fn fits(ty: Type) -> bool {
 
 /// Whether two expressions of one statement are spelt alike.
 fn same_value(left: Value, right: Value) -> bool {
+    // Arguments passed by reference each get a temporary.
+    let contents = |local: Value| match local
+        .is(LLVMAlloca)
+        .then(|| local.users())
+        .into_iter()
+        .flatten()
+        .filter(|user| user.is(LLVMStore))
+        .collect::<Vec<_>>()[..]
+    {
+        [store] if local.name().starts_with("ref.tmp") => Some(store.operand(0)),
+        _ => None,
+    };
+    if let Some((left, right)) = contents(left).zip(contents(right)) {
+        return same_value(left, right);
+    }
     let comparable = left.is_instruction() && !left.is(LLVMAlloca) && left.opcode() == right.opcode();
     let (these, those) = (left.operands(), right.operands());
     left == right

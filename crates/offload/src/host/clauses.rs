@@ -4,7 +4,7 @@ use gangway_directive::ClauseKind;
 use gangway_ir::{Builder, Type, Value};
 
 use super::construct::Construct;
-use super::place::Place;
+use super::place::{Place, Step};
 use super::record;
 
 #[derive(Clone, Debug)]
@@ -30,7 +30,10 @@ pub fn read(construct: &Construct) -> Vec<Clause> {
                 named.at().store(named.first_byte(&named.at()), slot);
                 slot
             });
-            Clause { kind: named.clause.kind, place: named.place(), indirect: named.is_indirect(), offset }
+            // A global's first member has the global's own address.
+            let is_member = named.variable.base.contains(['.', '%']) && named.address().as_global().is_some();
+            let place = if is_member { named.place().then(Step::Field(0)) } else { named.place() };
+            Clause { kind: named.clause.kind, place, indirect: named.is_indirect(), offset }
         })
         .collect()
 }

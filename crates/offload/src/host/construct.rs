@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use gangway_diagnostic::Location;
 use gangway_directive::{Argument, Clause, ClauseKind, Directive, Kind, Label, Modifier, Operand, Variable, marker};
-use gangway_ir::{Block, Builder, Dominators, Function, Opcode::*, Value, reachable};
+use gangway_ir::{Block, Builder, Dominators, Function, Opcode::*, Type, Value, reachable};
 
+use super::fortran::descriptor_like;
 use super::place::Place;
 use crate::problem::{Problem, Problems};
 
@@ -250,8 +251,31 @@ impl Named<'_> {
 
     /// The size of the base, if it is a constant.
     pub fn known_size(&self) -> Option<u64> {
-        let size = if self.is_indirect() { Some(8) } else { self.size().as_int() };
+        let size = if self.is_indirect() { Some(self.descriptor_size().max(8) as i64) } else { self.size().as_int() };
         size.filter(|&size| size > 0).map(|size| size as u64)
+    }
+
+    /// Zero unless the base is a Fortran descriptor.
+    pub fn descriptor_size(&self) -> u64 {
+        self.size().as_int().filter(|_| self.is_indirect()).unwrap_or(0) as u64
+    }
+
+    /// A local that can stand for the base, a pointer or a descriptor, with `target` as what it points to.
+    pub fn redirected(&self, at: &Builder, target: Value) -> Value {
+        let size = self.descriptor_size();
+        let local = at
+            .block()
+            .function()
+            .local(if size == 0 { Type::pointer() } else { descriptor_like(size) }, &self.variable.base);
+        if size > 0 {
+            // Read outside the construct, where the base is still the original.
+            let outside = self.at();
+            for offset in (8..size).step_by(8).map(Value::word) {
+                at.store(outside.load(Type::i64(), outside.offset(self.address(), offset)), at.offset(local, offset));
+            }
+        }
+        at.store(target, local);
+        local
     }
 
     pub fn class(&self) -> marker::Type {

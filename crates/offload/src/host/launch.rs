@@ -57,7 +57,7 @@ pub fn outline(construct: &Construct, mut captures: Captures, record: Value, num
 
 fn add_word(captures: &mut Captures, value: Value) -> usize {
     let variable = Variable { name: String::new(), size: Some(8), sharing: Sharing::Source, global: None };
-    captures.list.push(Capture { variable, origin: Origin::Value(value), section_offset: None });
+    captures.list.push(Capture { variable, origin: Origin::Value(value), section_offset: (0, None) });
     captures.list.len() - 1
 }
 
@@ -72,10 +72,11 @@ fn describe(at: &Builder, capture: &Capture) -> [Value; 3] {
         Origin::Value(value) => (spill(*value), None),
         Origin::AddressOf(place) => (spill(place.address(at)), None),
     };
+    let (fixed, slot) = capture.section_offset;
     fields::<abi::Capture, 3>([
         address,
         bytes.unwrap_or(Value::word(capture.variable.size.unwrap_or(0))),
-        capture.section_offset.map_or(Value::word(0), |slot| at.load(Type::i64(), slot)),
+        at.add(Value::word(fixed as u64), slot.map_or(Value::word(0), |slot| at.load(Type::i64(), slot))),
     ])
 }
 
@@ -110,6 +111,7 @@ fn see(at: &Builder, view: &View, ty: Type) -> Value {
     match view {
         View::Address(index) => parameter(*index),
         View::Stored(index) => at.load(ty, parameter(*index)),
+        View::Displaced(target, bytes) => at.offset(see(at, target, ty), at.load(Type::i64(), parameter(*bytes))),
         View::Reference(target) => {
             let reference = function.local(Type::pointer(), "");
             at.store(see(at, target, ty), reference);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gangway_ir::{Block, Opcode::*, Value, reachable};
+use gangway_ir::{Block, Global, Linkage, Opcode::*, Value, reachable};
 
 use super::capture::Scope;
 use super::construct::Construct;
@@ -17,6 +17,13 @@ pub fn escapes(local: Value, scope: &Scope) -> bool {
         let plain = user.is(LLVMLoad) || stores_to(user, pointer) || user.is_lifetime_marker() || user.is_block_write();
         !plain && !scope.regions.contains_key(&user.block())
     })
+}
+
+/// Whether a global is this file's own, and only ever loaded and stored.
+pub fn is_out_of_reach(global: Global) -> bool {
+    let plain =
+        |user: &Value| user.is(LLVMLoad) || stores_to(*user, global.value()) && user.operand(0) != global.value();
+    global.linkage() == Linkage::LLVMInternalLinkage && global.value().users().iter().all(plain)
 }
 
 /// Whether anything may read the value that `region` leaves in `local`, which doesn't escape.

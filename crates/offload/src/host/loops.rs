@@ -1,15 +1,21 @@
 //! Ties a `loop` directive to the loops that it applies to.
 
 use gangway_directive::{ClauseKind, Kind};
-use gangway_ir::{Builder, Loops};
+use gangway_ir::{Block, Builder, Loop, Loops, Opcode::*, Value};
 
 use super::construct::Construct;
+use super::place::Place;
 use super::private;
 use crate::mark::Marked;
 use crate::problem::{Problem, Problems};
 
-/// `enclosing` lists the constructs around this one, innermost first.
-pub fn mark(construct: &Construct, enclosing: &[&Construct], loops: &Loops, problems: &mut Problems) {
+/// `enclosing` lists the constructs around this one, innermost first. Returns the counters that are private to it.
+pub fn mark(
+    construct: &Construct,
+    enclosing: &[&Construct],
+    loops: &Loops,
+    problems: &mut Problems,
+) -> Vec<(Place, Value)> {
     let directive = &construct.directive;
     let has_level =
         [ClauseKind::Gang, ClauseKind::Worker, ClauseKind::Vector].into_iter().any(|kind| directive.has(kind));
@@ -25,33 +31,52 @@ pub fn mark(construct: &Construct, enclosing: &[&Construct], loops: &Loops, prob
     private::privatise_loop(construct, &marked, problems);
     construct.ends.iter().for_each(|&end| marked.add_exit(&Builder::before(end)));
 
-    let (clause, wanted) = match (directive.clause(ClauseKind::Tile), construct.value(ClauseKind::Collapse)) {
-        (Some(tile), _) => ("tile", tile.arguments.len()),
-        (None, None) => ("loop", 1),
-        (None, Some(count)) => match count.as_int().filter(|&count| count > 0) {
-            Some(count) => ("collapse", count as usize),
-            None => return problems.report(&construct.location, Problem::NotConstant { clause: "collapse" }),
-        },
-    };
-    // A `for` whose body always leaves it is no loop in the IR, and needs no partitioning.
-    let is_header = |block, index: usize| loops.all[index].header == block;
-    let Some(mut current) =
-        construct.extent.iter().find_map(|&block| loops.index_of(block).filter(|&i| is_header(block, i)))
-    else {
-        return;
-    };
-    for depth in 0..wanted {
-        let natural = &loops.all[current];
+    let nest = associated(construct, loops).unwrap_or_else(|problem| {
+        problems.report(&construct.location, problem);
+        Vec::new()
+    });
+    for (depth, natural) in nest.iter().enumerate() {
         let statement = natural.preheader().terminator().location();
         marked.add_header(&Builder::before(natural.header.first_after_phis()).located(statement), depth);
-        current = match loops.children(current)[..] {
-            _ if depth + 1 == wanted => break,
-            [only] => only,
-            [] => {
-                return problems
-                    .report(&construct.location, Problem::NestTooShallow { clause, wanted, found: depth + 1 });
-            }
-            _ => return problems.report(&construct.location, Problem::NestNotTight { clause }),
-        };
     }
+    nest.into_iter().filter(|_| independent).flat_map(counters).collect()
+}
+
+/// The loops that the directive applies to, outermost first.
+fn associated<'a>(construct: &Construct, loops: &'a Loops) -> Result<Vec<&'a Loop>, Problem> {
+    let (clause, wanted) = match (construct.directive.clause(ClauseKind::Tile), construct.value(ClauseKind::Collapse)) {
+        (Some(tile), _) => ("tile", tile.arguments.len()),
+        (None, None) => ("loop", 1),
+        (None, Some(count)) => (
+            "collapse",
+            count.as_int().filter(|&count| count > 0).ok_or(Problem::NotConstant { clause: "collapse" })? as usize,
+        ),
+    };
+    // Any loop before the last computes its bounds. A loop whose body always leaves it is none in the IR.
+    let inside = |index: &usize| construct.extent.contains(&loops.all[*index].header);
+    let outermost = |index: &usize| inside(index) && !loops.all[*index].parent.as_ref().is_some_and(inside);
+    let mut nest = Vec::from_iter(construct.extent.iter().filter_map(|&block| loops.index_of(block)).rfind(outermost));
+    while let Some(&last) = nest.last().filter(|_| nest.len() < wanted) {
+        nest.push(match loops.children(last)[..] {
+            [only] => only,
+            [] => return Err(Problem::NestTooShallow { clause, wanted, found: nest.len() }),
+            _ => return Err(Problem::NestNotTight { clause }),
+        });
+    }
+    Ok(nest.into_iter().map(|index| &loops.all[index]).collect())
+}
+
+/// What a `for` statement both starts and steps, and the step.
+fn counters(natural: &Loop) -> Vec<(Place, Value)> {
+    let stores = |block: Block| {
+        block
+            .instructions()
+            .into_iter()
+            .filter(|each| each.is(LLVMStore))
+            .map(|each| (Place::of(each.operand(1)), each))
+    };
+    let started: Vec<Place> = stores(natural.preheader()).map(|(place, _)| place).collect();
+    let steps =
+        natural.latches.iter().filter(|latch| latch.name().starts_with("for.inc")).flat_map(|&latch| stores(latch));
+    steps.filter(|(place, _)| started.contains(place)).collect()
 }

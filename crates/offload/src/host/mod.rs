@@ -8,6 +8,8 @@ mod clauses;
 mod construct;
 mod devices;
 mod exceptions;
+mod fortran;
+mod implicit;
 mod launch;
 mod liveness;
 mod loops;
@@ -25,6 +27,8 @@ pub use self::capture::is_variable;
 use self::capture::{Captures, Scope};
 use self::clauses::Clause;
 use self::construct::Construct;
+use self::fortran::Adapted;
+pub use self::fortran::is_descriptor;
 pub use self::record::action;
 use crate::problem::Problems;
 use crate::region::Region;
@@ -50,6 +54,7 @@ impl Host {
 }
 
 pub fn lower(module: Module, targets: u64, problems: &mut Problems) -> Host {
+    let mut adapted = fortran::adapt(module);
     let marked: HashSet<Function> = module.calls_to(marker::BEGIN).into_iter().map(Value::function).collect();
     let mut functions: Vec<Function> = module.functions().into_iter().filter(|each| marked.contains(each)).collect();
     let declares = |function: &Function| function.name().contains(marker::DECLARE_FUNCTION);
@@ -60,7 +65,7 @@ pub fn lower(module: Module, targets: u64, problems: &mut Problems) -> Host {
         if declares(&function) {
             module.add_constructor(function, DECLARE_PRIORITY);
         }
-        lower_function(function, declares(&function), &mut host, problems);
+        lower_function(function, adapted.remove(&function), declares(&function), &mut host, problems);
     }
 
     let register = module.add_function("gangway.register", Type::void().function(&[]));
@@ -72,7 +77,13 @@ pub fn lower(module: Module, targets: u64, problems: &mut Problems) -> Host {
     host
 }
 
-fn lower_function(function: Function, declares_globals: bool, host: &mut Host, problems: &mut Problems) {
+fn lower_function(
+    function: Function,
+    fortran: Option<Adapted>,
+    declares_globals: bool,
+    host: &mut Host,
+    problems: &mut Problems,
+) {
     exceptions::drop_handlers(function, problems);
     let declarations = function.variables();
     let mut constructs = construct::read(function, problems);
@@ -89,7 +100,9 @@ fn lower_function(function: Function, declares_globals: bool, host: &mut Host, p
         .collect();
     let declarations =
         declarations.into_iter().map(|(at, (variable, next))| (at, (variable, homes.get(&next.block()).copied())));
-    let declarations = declarations.collect();
+    let members = fortran.iter().flat_map(|each| &each.members).map(|(at, variable)| (*at, (variable.clone(), None)));
+    let declarations = declarations.chain(members).collect();
+    let extents = fortran.as_ref().map(|_| function.extents());
     for construct in constructs.iter().filter(|each| each.directive.kind == Kind::Atomic) {
         atomic::lower(construct, problems);
     }
@@ -106,9 +119,10 @@ fn lower_function(function: Function, declares_globals: bool, host: &mut Host, p
     let mut scope = Scope {
         declarations,
         sources: HashMap::new(),
-        loops: &natural_loops,
         dominators: &dominators,
         regions: HashMap::new(),
+        counters: fortran.map(|each| each.counters).unwrap_or_default(),
+        extents,
     };
     let mut clauses = HashMap::new();
     let mut records = HashMap::new();
@@ -117,7 +131,9 @@ fn lower_function(function: Function, declares_globals: bool, host: &mut Host, p
         clauses.insert(construct.id, clauses::read(construct));
         match construct.directive.kind {
             Kind::Atomic | Kind::Cache => {}
-            Kind::Loop => loops::mark(construct, &enclosing(construct), &natural_loops, problems),
+            Kind::Loop => {
+                scope.counters.extend(loops::mark(construct, &enclosing(construct), &natural_loops, problems))
+            }
             Kind::Init | Kind::Shutdown | Kind::Set => {}
             _ => {
                 let record = record::write(construct, &name);

@@ -40,13 +40,20 @@ pub fn privatise_loop(construct: &Construct, marked: &Marked, problems: &mut Pro
 
 /// The copies belong inside the region, but must not be rewritten with it: the target of a reduction is the original.
 pub fn privatise_region(construct: &Construct, scope: &mut Scope, problems: &mut Problems) {
-    let is_lambda = |place: &Place| {
-        let mut shape = scope.declarations.get(&place.root).and_then(|(variable, _)| variable.ty).map(DebugType::shape);
-        if let Some(Shape::Reference(target)) = shape {
-            shape = Some(target.shape());
-        }
-        matches!(shape, Some(Shape::Closure(_)))
+    let type_of = |place: &Place| {
+        let ty = scope.declarations.get(&place.root)?.0.ty?;
+        if let Shape::Reference(target) = ty.shape() { Some(target) } else { place.steps.is_empty().then_some(ty) }
     };
+    let is_lambda = |place: &Place| matches!(type_of(place).map(DebugType::shape), Some(Shape::Closure(_)));
+    for named in construct.variables().iter().filter(|named| named.clause.kind == ClauseKind::FirstPrivate) {
+        if type_of(&named.place()).is_some_and(DebugType::has_copy_constructor) && !is_lambda(&named.place()) {
+            let problem = Problem::unsupported(
+                "`firstprivate` of a class with a copy constructor or a destructor",
+                &named.variable.base,
+            );
+            problems.report(&construct.location, problem);
+        }
+    }
     let at = construct.start();
     let mut replacements = copies(construct, &at, &mut scope.sources, &is_lambda, problems);
     let reductions = reductions(construct, problems);
@@ -86,7 +93,10 @@ fn reductions<'a>(construct: &'a Construct, problems: &mut Problems) -> Vec<(Nam
         } else if let Some(reducer) = named.known_size().and_then(|size| Reducer::new(operator, named.class(), size)) {
             found.push((named, reducer));
         } else {
-            problems.report(&construct.location, Problem::BadReduction { operator, name });
+            problems.report(
+                &construct.location,
+                Problem::BadReduction { operator: operator.spelling(construct.directive.language), name },
+            );
         }
     }
     found
@@ -133,12 +143,8 @@ fn copies<'a>(
         } else if let Some(constructor) = named.constructor() {
             at.call(constructor, &[copy]);
         }
-        let mut address = at.offset(copy, at.sub(Value::word(0), skipped));
-        if named.is_indirect() {
-            let pointer = construct.begin.function().local(Type::pointer(), name);
-            at.store(address, pointer);
-            address = pointer;
-        }
+        let start = at.offset(copy, at.sub(Value::word(0), skipped));
+        let address = if named.is_indirect() { named.redirected(at, start) } else { start };
         replacements.push(Replacement { named, address });
     }
     replacements

@@ -1,7 +1,7 @@
 //! Fills in the [`abi::Directive`] record of one directive, and passes it to the runtime.
 
 use gangway_abi::{self as abi, Action, symbol};
-use gangway_directive::{ClauseKind, Kind, Modifier};
+use gangway_directive::{ClauseKind, Kind, Modifier, marker};
 use gangway_ir::{Builder, Type, Value};
 
 use super::construct::{Construct, Named};
@@ -48,7 +48,7 @@ pub fn write(construct: &Construct, function: &str) -> Value {
     let items = items(construct);
     let array = reserve::<abi::Item>(&at, items.len(), "acc.items");
     for (index, (named, action)) in items.iter().enumerate() {
-        write_item(&at, array, index * size_of::<abi::Item>() / 8, named, *action);
+        write_item(&at, array, index * size_of::<abi::Item>() / 8, named, *action, directive.kind);
     }
 
     let queues = construct.values(ClauseKind::Wait);
@@ -78,7 +78,7 @@ pub fn write(construct: &Construct, function: &str) -> Value {
     record
 }
 
-fn write_item(always: &Builder, array: Value, first: usize, named: &Named, action: Action) {
+fn write_item(always: &Builder, array: Value, first: usize, named: &Named, action: Action, kind: Kind) {
     let at = named.at();
     let dimensions = reserve::<abi::Dimension>(&at, named.subscripts.len(), "acc.dimensions");
     for (index, each) in named.subscripts.iter().enumerate() {
@@ -86,6 +86,8 @@ fn write_item(always: &Builder, array: Value, first: usize, named: &Named, actio
             fields::<abi::Dimension, 4>([each.lower, each.length, each.stride, Value::word(each.indirect.into())]);
         store_words(&at, dimensions, index * words.len(), &words);
     }
+    let is_allocatable = named.descriptor_size() > 0 && named.class() == marker::Type::Pointer;
+    let follows = kind == Kind::Declare && is_allocatable && action != Action::Present;
     let in_constant = named.address().base_and_offset().0.as_global().is_some_and(|global| global.is_constant());
     let words = fields::<abi::Item, 7>([
         at.module().string(&named.variable.to_string()),
@@ -93,6 +95,8 @@ fn write_item(always: &Builder, array: Value, first: usize, named: &Named, actio
         flags(&[
             (named.clause.modifiers.contains(&Modifier::Zero), abi::Item::ZERO),
             (named.is_bare_pointer(), abi::Item::BARE_POINTER),
+            (follows, abi::Item::FOLLOWS_ALLOCATION),
+            (true, named.descriptor_size() << abi::Item::DESCRIPTOR_SHIFT),
             (in_constant && named.subscripts.iter().all(|each| !each.indirect), abi::Item::CONSTANT),
         ]),
         named.address(),
@@ -132,9 +136,7 @@ fn use_device(construct: &Construct, record: Value) {
         let translate =
             |host| at.call_named(symbol::USE_DEVICE, Type::pointer(), &[record, Value::word(index as u64), host]);
         let device = if named.is_bare_pointer() || named.is_indirect() {
-            let pointer = construct.begin.function().local(Type::pointer(), &named.variable.base);
-            at.store(translate(at.load(Type::pointer(), named.address())), pointer);
-            pointer
+            named.redirected(&at, translate(at.load(Type::pointer(), named.address())))
         } else {
             translate(named.address())
         };

@@ -12,7 +12,7 @@ mod tests;
 
 use gangway_abi::{Action, Pass, Target};
 use gangway_diagnostic::Location;
-use gangway_directive::{Kind, Operator};
+use gangway_directive::{Kind, Language, Operator};
 
 pub use self::facts::*;
 use crate::Machine;
@@ -23,6 +23,7 @@ use crate::region::Region;
 #[derive(Clone, Debug)]
 pub struct RegionPlan {
     pub target: Target,
+    pub language: Language,
     pub function: String,
     pub location: Location,
     /// The variables that no clause names, and what is done with each.
@@ -213,6 +214,7 @@ pub(crate) fn region<'a>(
     });
     RegionPlan {
         target: machine.target,
+        language: region.directive.language,
         function: region.parent.clone(),
         location: region.location.clone(),
         implicit: implicit.collect(),

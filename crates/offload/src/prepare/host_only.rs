@@ -53,6 +53,9 @@ fn obstacle(instruction: Value, machine: &Machine) -> Option<HostOnly> {
         let Some(function) = callee.as_function() else {
             return Some(if callee.is_inline_assembly() { HostOnly::Assembly } else { HostOnly::IndirectCall });
         };
+        if function.name() == "_FortranAAssign" && instruction.call_has(library::HOST_ONLY_CALL) {
+            return Some(HostOnly::DeepAssignment);
+        }
         if let Some(what) = call(function, machine) {
             return Some(what);
         }

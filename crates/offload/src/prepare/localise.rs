@@ -96,8 +96,9 @@ fn scalar(
     let (written, unseen) = (touches.iter().any(|touch| touch.changes()), !scalar.escapes && !scalar.live_after);
     if scalar.shared {
         let is_atomic = uses.iter().any(|(user, _)| user.is_ordered());
-        let hidden =
-            reached_otherwise || touches.contains(&Touch::Unknown) || scalar.escapes && may_be_aliased(function, ty);
+        let hidden = reached_otherwise
+            || touches.contains(&Touch::Unknown)
+            || scalar.aliased && may_be_aliased(function, ty, written);
         if is_atomic || hidden && !unseen {
             return in_place;
         }
@@ -114,10 +115,12 @@ fn scalar(
     Binding { local: true, shared: scalar.shared, tentative: stored_back && !scalar.shared }
 }
 
-/// Whether the region reaches a lone value of this type through a pointer, which might then point at the scalar.
-fn may_be_aliased(function: Function, ty: Option<Type>) -> bool {
-    let accesses = function.instructions().into_iter().filter_map(Value::access);
-    accesses.filter(|&(_, accessed)| ty.is_none_or(|ty| ty == accessed)).any(|(address, _)| address.is(LLVMLoad))
+/// Whether the region uses a value of the scalar's type through a pointer, in a way that would matter if that led to it.
+fn may_be_aliased(function: Function, ty: Option<Type>, written: bool) -> bool {
+    let accesses =
+        function.instructions().into_iter().filter(|each| written || each.has_side_effect()).filter_map(Value::access);
+    let mut alike = accesses.filter(|&(_, accessed)| ty.is_none_or(|ty| ty == accessed));
+    alike.any(|(address, _)| address.objects().iter().any(|object| object.is(LLVMLoad)))
 }
 
 fn copy_in(function: Function, address: Value, variable: &Variable, ty: Type) -> Value {

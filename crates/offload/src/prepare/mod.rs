@@ -4,6 +4,7 @@
 mod carried;
 mod count;
 mod extract;
+mod heap;
 mod host_only;
 mod induction;
 mod localise;
@@ -112,5 +113,6 @@ pub fn region(
     signature::check_size(&parameters, region, machine, problems);
     loops.retain(|marked| region.is_kernels() && machine.has_gangs && !obstacles.contains_key(&marked.enter));
     let (kernels, own_kernel) = split::kernels(function, &loops, region, &mut parameters);
+    kernels.iter().copied().filter(|_| machine.separate_memory).for_each(heap::replace);
     Prepared { kernels, parameters, obstacles, own_kernel, sizes }
 }

@@ -26,8 +26,22 @@ fn inherit_from_inside(marked: &Marked) {
             continue;
         }
         let uses = base.pointer_uses().into_iter().filter(|(user, _)| extent.contains(user));
-        let users: Vec<Value> =
-            uses.filter(|(_, pointer)| pointer.base_and_offset() == (base, offset)).map(|each| each.0).collect();
+        let end = offset + first.reducer().ty.size() as i64;
+        let overlaps = |&(user, pointer): &(Value, Value)| {
+            let (from, start) = pointer.base_and_offset();
+            // What indexes or is handed a local may reach any of it. Mapped data is held to what plainly overlaps.
+            let size =
+                user.access().map(|(_, ty)| ty.size()).or(Reduction::of(user).map(|other| other.reducer().ty.size()));
+            let size =
+                size.or(user.is_block_write().then(|| user.operand(2).as_int()).flatten().map(|size| size as u64));
+            match size.filter(|_| from == base) {
+                Some(size) => start < end && offset < start + size as i64,
+                None => {
+                    Touch::of(user, pointer) != Touch::None && (base.is(LLVMAlloca) || from == base && start == offset)
+                }
+            }
+        };
+        let users: Vec<Value> = uses.filter(overlaps).map(|(user, _)| user).collect();
         let alike = |user: &Value| Reduction::of(*user).is_some_and(|other| other.reducer() == first.reducer());
         if users.iter().all(alike) {
             let at = Builder::after(marked.enter);

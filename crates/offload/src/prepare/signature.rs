@@ -1,6 +1,6 @@
 //! Decides how each variable reaches the kernels, and gives the region's function one parameter for each word.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use gangway_abi::{self as abi, Action, Pass};
 use gangway_ir::{Builder, Function, Global, Opcode::*, Type, Value};
@@ -13,7 +13,7 @@ use crate::region::{Mapped, Region, Sharing, Variable};
 use crate::remark::demangle;
 
 /// Anything larger goes through device memory.
-const LARGEST_BY_VALUE: u64 = 128;
+const LARGEST_BY_VALUE: u64 = 256;
 /// A kernel has 4 KiB of parameters, and splitting may add one.
 const MOST_WORDS: usize = 511;
 
@@ -86,7 +86,7 @@ pub fn check_size(parameters: &[Parameter], region: &Region, machine: &Machine, 
 
 /// What a parameter's words stand for in the old function.
 enum Use {
-    /// The bytes at this address, and whether they are a pointer.
+    /// The bytes at this address, from the parameter's offset, and whether they are a pointer.
     Contents(Value, bool),
     Address(Value),
     /// The address at which these instructions use these pointers.
@@ -131,14 +131,19 @@ pub fn rewrite(
         .for_each(|each| each.move_before(entry.terminator()));
 
     let at = Builder::before(entry.terminator());
+    let mut locals = HashMap::new();
     let mut words = new.parameters().into_iter().skip(1);
     for (parameter, used) in &plan {
         let words: Vec<Value> =
             words.by_ref().take(parameter.words()).map(|word| word.named(&parameter.name)).collect();
         match used {
             Use::Contents(address, _) => {
-                let local = new.local(Type::i64().array(words.len() as u64), &parameter.name).aligned(16);
-                crate::table::store_words(&at, local, 0, &words);
+                let size =
+                    parameter.capture.and_then(|index| region.variables[index].size).expect("a value has a size");
+                let local = *locals
+                    .entry(*address)
+                    .or_insert_with(|| new.local(Type::i64().array(size.div_ceil(8)), &parameter.name));
+                crate::table::store_words(&at, local.aligned(16), parameter.offset as usize / 8, &words);
                 address.replace_uses(local);
             }
             Use::Address(address) => address.replace_uses(words[0]),
@@ -165,13 +170,13 @@ fn pass(
     let new = |pass| Parameter { capture: Some(index), ..Parameter::new(&variable.name, pass, variable.size) };
     let mapped = match variable.sharing {
         Sharing::Source => {
-            let fixed = |&(user, pointer): &(Value, Value)| {
-                pointer.base_and_offset().0 == address && (user.is(LLVMLoad) || user.is_block_copy())
+            let small = variable.size.filter(|size| (1..=LARGEST_BY_VALUE).contains(size));
+            let run = |(offset, size)| {
+                (Parameter { offset, size: Some(size), ..new(Pass::Value) }, Use::Contents(address, false))
             };
-            let small = variable.size.is_some_and(|size| (1..=LARGEST_BY_VALUE).contains(&size));
-            return match small && uses.iter().all(fixed) {
-                true => vec![(new(Pass::Value), Use::Contents(address, false))],
-                false => {
+            return match small.and_then(|size| runs_read(address, size)) {
+                Some(runs) => runs.into_iter().map(run).collect(),
+                None => {
                     vec![(Parameter { aliasing: Aliasing::Exclusive, ..new(Pass::Snapshot) }, Use::Address(address))]
                 }
             };
@@ -198,11 +203,18 @@ fn pass(
     };
 
     let must_be_present = region.default_present && matches!(variable.sharing, Sharing::Mapped(_));
+    let stored = uses.iter().any(|&(user, pointer)| matches!(Touch::of(user, pointer), Touch::Write | Touch::Reduce));
+    // A base class's `this` may be cast down, and then reaches past the base's own size.
+    let reach = members(address)
+        .into_iter()
+        .filter_map(|(offset, uses)| Some(u64::try_from(offset).ok()? + member_size(&uses)?))
+        .max();
     let whole = Parameter {
+        size: variable.size.map(|size| if mapped.distinct { size } else { size.max(reach.unwrap_or(0)) }),
         action: if mapped.settled {
             Action::NoCreate
         } else {
-            implicit_action(must_be_present && !mapped.named, written && !mapped.constant)
+            implicit_action(must_be_present && !mapped.named, if mapped.constant { stored } else { written })
         },
         implicit: !mapped.named,
         aliasing: if mapped.distinct { Aliasing::Distinct } else { Aliasing::Unknown },
@@ -211,8 +223,7 @@ fn pass(
     let mut plan = if mapped.in_pieces { pieces(address, &whole) } else { vec![(whole, Use::Address(address))] };
     let loaded =
         uses.iter().filter(|(user, _)| user.is(LLVMLoad) && user.ty().is_pointer()).map(|(_, at)| at.base_and_offset());
-    let offsets: std::collections::BTreeSet<i64> =
-        loaded.filter(|&(base, _)| base == address).map(|(_, offset)| offset).collect();
+    let offsets: BTreeSet<i64> = loaded.filter(|&(base, _)| base == address).map(|(_, offset)| offset).collect();
     let attach = |offset| (Parameter { offset: offset as u64, size: Some(8), ..new(Pass::Attach) }, Use::Nothing);
     plan.extend(offsets.into_iter().map(attach));
     plan
@@ -226,8 +237,27 @@ fn implicit_action(must_be_present: bool, written: bool) -> Action {
     }
 }
 
-/// Each member of a record that is present in pieces has a mapping, and so a parameter, of its own.
-fn pieces(record: Value, whole: &Parameter) -> Vec<(Parameter, Use)> {
+/// The offset and size of each run of words that is read, if all reads are at constant offsets.
+fn runs_read(address: Value, size: u64) -> Option<Vec<(u64, u64)>> {
+    let mut words = BTreeSet::new();
+    for (user, pointer) in address.pointer_uses() {
+        let (base, offset) = pointer.base_and_offset();
+        let length = if user.is_block_copy() {
+            user.operand(2).as_int()? as u64
+        } else {
+            user.is(LLVMLoad).then(|| user.ty().size())?
+        };
+        let offset = u64::try_from(offset).ok().filter(|_| base == address)?;
+        words.extend(offset / 8..(offset + length).min(size).div_ceil(8));
+    }
+    // A launch size is read only by the host.
+    let words: Vec<u64> = if address.is_used() { words.into_iter().collect() } else { vec![0] };
+    let runs = words.chunk_by(|word, next| word + 1 == *next);
+    Some(runs.map(|run| (8 * run[0], (8 * run.len() as u64).min(size - 8 * run[0]))).collect())
+}
+
+/// The uses of a record, with the pointer that each takes, by constant offset.
+fn members(record: Value) -> BTreeMap<i64, Vec<(Value, Value)>> {
     let mut members: BTreeMap<i64, Vec<(Value, Value)>> = BTreeMap::new();
     let fixed =
         |pointer: Value| pointer.users().into_iter().filter(|user| user.constant_displacement().is_some()).collect();
@@ -236,15 +266,37 @@ fn pieces(record: Value, whole: &Parameter) -> Vec<(Parameter, Use)> {
             members.entry(pointer.base_and_offset().1).or_default().push((user, pointer));
         }
     }
-    let starts: Vec<u64> = members.keys().map(|&offset| offset as u64).chain(whole.size).collect();
-    let piece = |(position, (offset, uses)): (usize, (i64, Vec<(Value, Value)>))| {
-        // An array member runs up to the next member that is used.
-        let scalar = uses.iter().map(|&(user, at)| user.access().filter(|each| each.0 == at).map(|(_, ty)| ty.size()));
-        let size = scalar.collect::<Option<Vec<u64>>>().and_then(|sizes| sizes.into_iter().max());
-        let size = size.or_else(|| starts.get(position + 1).map(|end| end.saturating_sub(offset as u64).max(1)));
-        (Parameter { offset: offset as u64, size, aliasing: Aliasing::Unknown, ..whole.clone() }, Use::Piece(uses))
+    members
+}
+
+/// The size of a scalar or an array, if its uses show it.
+fn member_size(uses: &[(Value, Value)]) -> Option<u64> {
+    let size = |&(user, at): &(Value, Value)| match user.access() {
+        Some((address, ty)) => (address == at).then(|| ty.size()),
+        None => user
+            .is(LLVMGetElementPtr)
+            .then(|| user.indexed_type())
+            .filter(|ty| ty.is_array() && user.operand(1).is_null())
+            .map(Type::size),
     };
-    members.into_iter().enumerate().map(piece).collect()
+    uses.iter().map(size).collect::<Option<Vec<u64>>>()?.into_iter().max().filter(|&size| size > 0)
+}
+
+/// Each member of a record that is present in pieces has a mapping, and so a parameter, of its own.
+fn pieces(record: Value, whole: &Parameter) -> Vec<(Parameter, Use)> {
+    let members = members(record);
+    let piece = |(&offset, uses): (&i64, &Vec<(Value, Value)>)| {
+        // One of unknown size runs up to the next such.
+        let next =
+            members.range(offset + 1..).find(|(_, uses)| member_size(uses).is_none()).map(|(&next, _)| next as u64);
+        let size =
+            member_size(uses).or_else(|| next.or(whole.size).map(|end| end.saturating_sub(offset as u64).max(1)));
+        (
+            Parameter { offset: offset as u64, size, aliasing: Aliasing::Unknown, ..whole.clone() },
+            Use::Piece(uses.clone()),
+        )
+    };
+    members.iter().map(piece).collect()
 }
 
 /// Maps the globals that the region reaches only through its callees.
@@ -286,6 +338,8 @@ fn add_globals(function: Function, region: &Region, declared: &HashSet<String>, 
         };
         let attach = Parameter { pass: Pass::Attach, known_to_callees: None, ..parameter.clone() };
         plan.push((parameter, Use::Global(global)));
-        plan.extend(global.ty().is_pointer().then_some((attach, Use::Nothing)));
+        plan.extend(
+            (global.ty().is_pointer() || crate::host::is_descriptor(global.ty())).then_some((attach, Use::Nothing)),
+        );
     }
 }

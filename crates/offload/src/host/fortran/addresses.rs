@@ -1,0 +1,179 @@
+//! Has each construct compute its variables' addresses for itself.
+//!
+//! flang computes an address, or builds a descriptor, once, and uses it on both sides of a directive. A construct that
+//! saw only the result could neither tell which variable it was nor put a private copy in its place.
+
+use std::collections::HashMap;
+
+use gangway_directive::marker;
+use gangway_ir::{Builder, DebugVariable, Dominators, Function, Opcode::*, Shape, Value};
+
+use super::descriptor::{descriptor_type, is_descriptor, stored_in};
+
+/// Erases the descriptors that only markers needed, which would look like uses of their variables.
+pub fn drop_unused_temporaries(function: Function, is_declared: &impl Fn(Value) -> bool) {
+    let is_unused = |local: &Value| {
+        let writes = |user: &Value| {
+            user.is(LLVMStore) && user.operand(0) != *local || user.is_block_copy() && user.operand(1) != *local
+        };
+        local.is(LLVMAlloca) && !is_declared(*local) && local.users().iter().all(writes)
+    };
+    loop {
+        let dead = |each: &Value| {
+            (each.is_pure() || each.is(LLVMPHI)) && !each.is_used() && !is_declared(*each) && each.ty().is_pointer()
+        };
+        let instructions = function.instructions();
+        let unused: Vec<Value> = instructions.iter().copied().filter(|each| is_unused(each) || dead(each)).collect();
+        if unused.is_empty() {
+            return;
+        }
+        for value in unused {
+            for write in value.users() {
+                let built = write.operand(0).slice(|each| each.is(LLVMInsertValue));
+                write.erase();
+                built.into_iter().rev().filter(|each| !each.is_used()).for_each(Value::erase);
+            }
+            value.erase();
+        }
+    }
+}
+
+/// A region works on a copy of a scalar or a descriptor, which is never absent. So whether a dummy argument is present
+/// is asked outside, and one that is passed on is made absent again.
+pub fn hoist_presence_tests(function: Function, variables: &HashMap<Value, (DebugVariable, Value)>) {
+    let descriptors =
+        function.instructions().into_iter().filter(|each| each.is(LLVMPHI) && descriptor_type(*each).is_some());
+    for dummy in function.parameters().into_iter().filter(|each| each.ty().is_pointer()).chain(descriptors) {
+        let place =
+            if dummy.is_parameter() { function.entry().first_after_phis() } else { dummy.block().first_after_phis() };
+        let users = dummy.users();
+        for test in users.iter().filter(|user| is_presence_test(**user)) {
+            test.move_before(place);
+        }
+        let is_scalar = variables
+            .get(&dummy)
+            .and_then(|(variable, _)| variable.ty)
+            .is_some_and(|ty| matches!(ty.shape(), Shape::Scalar));
+        if !is_scalar && descriptor_type(dummy).is_none() {
+            continue;
+        }
+        for call in users.into_iter().filter(|&call| may_ask_presence(call, dummy, 0)) {
+            let at = Builder::before(if dummy.is_parameter() {
+                function.entry().first_after_phis()
+            } else {
+                dummy.block().first_after_phis()
+            });
+            let absent = at.is_zero(dummy);
+            call.replace_operand(dummy, Builder::before(call).select(absent, Value::null(), dummy));
+        }
+    }
+}
+
+fn is_presence_test(user: Value) -> bool {
+    user.is(LLVMPtrToInt) && user.users().iter().all(|each| each.is(LLVMICmp))
+}
+
+fn may_ask_presence(call: Value, argument: Value, depth: usize) -> bool {
+    const DEEPEST: usize = 8;
+    let Some(callee) = call.callee().filter(|callee| !callee.is_intrinsic()) else { return false };
+    if !callee.is_defined() || depth == DEEPEST {
+        return !["_Fortran", "__gangway_"].iter().any(|prefix| callee.name().starts_with(prefix));
+    }
+    let parameters = callee.parameters().into_iter().zip(call.arguments()).filter(|(_, each)| *each == argument);
+    parameters.into_iter().any(|(dummy, _)| {
+        dummy.users().into_iter().any(|user| is_presence_test(user) || may_ask_presence(user, dummy, depth + 1))
+    })
+}
+
+/// The writes that fill a temporary which never changes after: a descriptor, or the record through which an internal
+/// procedure reaches its host's variables.
+fn filling(local: Value) -> Option<Vec<Value>> {
+    if is_descriptor(local.allocated_type()) {
+        return stored_in(local).map(|store| vec![store]);
+    }
+    let fields = local.allocated_type().fields();
+    let is_link = |ty: &gangway_ir::Type| {
+        ty.is_pointer() || is_descriptor(*ty) || ty.fields().first().is_some_and(|each| each.is_pointer())
+    };
+    let passed = local.users().iter().any(|user| user.callee().is_some_and(Function::is_defined));
+    let writes = local
+        .pointer_uses()
+        .into_iter()
+        .filter(|&(user, at)| at != local && (user.is(LLVMStore) || user.is_block_copy()));
+    (passed && !fields.is_empty() && fields.iter().all(is_link)).then(|| writes.map(|(user, _)| user).collect())
+}
+
+struct Recomputer<'a> {
+    /// The last `begin` that has always run by the time each instruction does.
+    sections: HashMap<Value, Option<Value>>,
+    is_declared: &'a dyn Fn(Value) -> bool,
+}
+
+pub fn recompute(function: Function, is_declared: &impl Fn(Value) -> bool) {
+    let dominators = Dominators::new(function);
+    let mut sections = HashMap::new();
+    for &block in dominators.order() {
+        let mut last = dominators.parent(block).and_then(|parent| sections[&parent.terminator()]);
+        for instruction in block.instructions() {
+            sections.insert(instruction, last);
+            last = instruction.calls(marker::BEGIN).then_some(instruction).or(last);
+        }
+    }
+    let recomputer = Recomputer { sections, is_declared };
+    for user in function.instructions().into_iter().filter(|user| !user.is(LLVMPHI)) {
+        if let Some(section) = recomputer.sections[&user] {
+            recomputer.mend(user, section, &mut HashMap::new());
+        }
+    }
+}
+
+impl Recomputer<'_> {
+    /// Gives `user` operands that are computed within `section`. `locals` are the temporaries already made anew for it.
+    fn mend(&self, user: Value, section: Value, locals: &mut HashMap<Value, Value>) {
+        let is_outside = |value: Value| self.sections.get(&value).is_some_and(|own| *own != Some(section));
+        for (index, operand) in user.operands().into_iter().enumerate() {
+            if !is_outside(operand) || (self.is_declared)(operand) {
+                continue;
+            }
+            if let Some(&new) = locals.get(&operand) {
+                user.set_operand(index, new);
+            } else if operand.is(LLVMAlloca) {
+                let Some(writes) =
+                    filling(operand).filter(|writes| !writes.is_empty() && writes.iter().all(|&each| is_outside(each)))
+                else {
+                    continue;
+                };
+                let new = user.function().local(operand.allocated_type(), "").aligned(operand.alignment());
+                locals.insert(operand, new);
+                user.set_operand(index, new);
+                writes.into_iter().for_each(|write| _ = self.copy(write, user, section, locals));
+            } else if is_address_arithmetic(operand) {
+                user.set_operand(index, self.copy(operand, user, section, locals));
+            }
+        }
+    }
+
+    fn copy(&self, instruction: Value, before: Value, section: Value, locals: &mut HashMap<Value, Value>) -> Value {
+        let copy = Builder::before(before).insert(instruction.duplicate());
+        copy.set_location(before.location());
+        self.mend(copy, section, locals);
+        copy
+    }
+}
+
+fn is_address_arithmetic(value: Value) -> bool {
+    match value.opcode() {
+        Some(LLVMGetElementPtr) => true,
+        Some(LLVMInsertValue) => value.ty().fields().first().is_some_and(|first| first.is_pointer()),
+        Some(LLVMExtractValue) => value.ty().is_pointer(),
+        // An assumed-shape dummy's descriptor never changes.
+        Some(LLVMLoad) => {
+            let slot = value.operand(0);
+            value.ty().is_pointer()
+                && slot.is(LLVMGetElementPtr)
+                && is_descriptor(slot.indexed_type())
+                && slot.operand(0).is_parameter()
+        }
+        _ => false,
+    }
+}

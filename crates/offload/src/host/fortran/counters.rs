@@ -1,0 +1,43 @@
+//! Keeps each `do` loop's count out of memory.
+//!
+//! flang steps the loop's variable by reading it back, which hides the induction if its address goes to a procedure.
+//! Nothing may change that variable inside the loop, so the value that was stored serves as well.
+
+use gangway_ir::{Builder, Dominators, Function, Loop, Loops, Opcode::*, Value};
+
+use crate::host::place::Place;
+
+/// Returns each loop's variable, and an instruction of the loop.
+pub fn free(function: Function) -> Vec<(Place, Value)> {
+    let loops = Loops::new(&Dominators::new(function));
+    let counter = |natural: &Loop| {
+        let [latch] = natural.latches[..] else { return None };
+        let steps = |each: &Value| each.has_no_signed_wrap() && each.is(LLVMAdd) && each.operand(0).is(LLVMLoad);
+        let next = latch.instructions().into_iter().rfind(steps)?;
+        let (load, place) = (next.operand(0), Place::of(next.operand(0).operand(0)));
+        let phi = natural.header.phis().into_iter().find(|phi| phi.incoming_from(latch) == next);
+        next.set_operand(0, phi.or_else(|| through_phi(natural, next, load, &place))?);
+        load.erase_if_dead();
+        Some((place, next))
+    };
+    loops.all.iter().filter_map(counter).collect()
+}
+
+/// A loop that has jumps in it keeps its variable, and its count of trips left, in memory throughout.
+fn through_phi(natural: &Loop, next: Value, load: Value, place: &Place) -> Option<Value> {
+    let stores_it = |each: &Value| each.is(LLVMStore) && Place::of(each.operand(1)) == *place;
+    let test =
+        natural.header.terminator().condition().filter(|test| test.is(LLVMICmp) && test.operand(0).is(LLVMLoad))?;
+    let trips = test.operand(0).operand(0);
+    let counts_down = trips.is(LLVMAlloca)
+        && trips.name().is_empty()
+        && trips.users().iter().any(|user| user.is(LLVMStore) && user.block() == next.block());
+    let first = natural.preheader().instructions().into_iter().rfind(stores_it)?;
+    let last = next.users().into_iter().find(stores_it).filter(|_| counts_down && natural.defines(load))?;
+    let at = Builder::before(natural.header.first_after_phis());
+    let phi = at.phi(next.ty());
+    phi.add_incoming(first.operand(0), first.block());
+    phi.add_incoming(next, last.block());
+    at.store(phi, place.address(&at));
+    Some(phi)
+}

@@ -1,0 +1,207 @@
+//! flang's descriptors: `{base, element length, version, rank, type, attribute, extra, [rank x {lower, extent, stride}]}`,
+//! with the address of a derived type's description after that.
+
+use gangway_directive::marker::Type as Class;
+use gangway_ir::{Builder, IntPredicate::*, Opcode::*, Type, Value, reachable};
+
+const BASE: u32 = 0;
+const ELEMENT_LENGTH: u32 = 1;
+const TYPE: u32 = 4;
+const DIMENSIONS: u32 = 7;
+const EXTENT: u32 = 1;
+const STRIDE: u32 = 2;
+
+pub fn is_descriptor(ty: Type) -> bool {
+    let byte = Type::int(8);
+    ty.fields().starts_with(&[Type::pointer(), Type::i64(), Type::i32(), byte, byte, byte, byte])
+}
+
+/// A descriptor type of that size.
+pub fn descriptor_like(size: u64) -> Type {
+    let (byte, dimension) = (Type::int(8), Type::i64().array(3));
+    let (rank, rest) = (size / dimension.size() - 1, size % dimension.size());
+    let fields = [
+        Type::pointer(),
+        Type::i64(),
+        Type::i32(),
+        byte,
+        byte,
+        byte,
+        byte,
+        dimension.array(rank),
+        Type::i64().array(rest / 8),
+    ];
+    Type::record(&fields)
+}
+
+/// The values that a phi of pointers chooses among.
+fn choices(address: Value) -> Vec<Value> {
+    let all = reachable(address, |each| if each.is(LLVMPHI) { each.operands() } else { Vec::new() });
+    all.into_iter().filter(|each| !each.is(LLVMPHI) && !each.is_null()).collect()
+}
+
+/// The type of the descriptor at `address`, if there is one. A dummy argument's shows only in how it is used.
+pub fn descriptor_type(address: Value) -> Option<Type> {
+    let declared = |address: Value| {
+        let ty = address.as_global().map(|global| global.ty());
+        ty.or_else(|| address.is(LLVMAlloca).then(|| address.allocated_type()))
+    };
+    let implied = |user: Value| match user.opcode()? {
+        LLVMGetElementPtr if user.operand(0) == address => Some(user.indexed_type()),
+        // A record may start with a descriptor, but is not copied to one.
+        _ if user.is_block_copy() => [0, 1].into_iter().find_map(|side| declared(user.operand(side))),
+        _ => None,
+    };
+    match declared(address) {
+        _ if !address.ty().is_pointer() => None,
+        Some(ty) => Some(ty).filter(|&ty| is_descriptor(ty)),
+        None if address.is(LLVMPHI) => choices(address).into_iter().find_map(descriptor_type),
+        None => address.users().into_iter().filter_map(implied).find(|&ty| is_descriptor(ty)),
+    }
+}
+
+/// What was stored in a temporary descriptor, if it was written once and whole.
+pub fn stored_in(temporary: Value) -> Option<Value> {
+    let writes = |user: &Value| {
+        user.is(LLVMStore) && user.operand(1) == temporary || user.is_block_copy() && user.operand(0) == temporary
+    };
+    match temporary.users().into_iter().filter(writes).collect::<Vec<_>>()[..] {
+        [store] if temporary.is(LLVMAlloca) && store.is(LLVMStore) => Some(store),
+        _ => None,
+    }
+}
+
+pub struct Descriptor {
+    /// Never null: an absent descriptor reads as zeros.
+    pub address: Value,
+    pub ty: Type,
+    /// What the descriptor holds whenever it is there, if that is plain to see.
+    contents: Option<Value>,
+    always_there: bool,
+}
+
+impl Descriptor {
+    pub fn new(at: &Builder, address: Value) -> Option<Descriptor> {
+        descriptor_type(address).map(|ty| Descriptor::at(at, address, ty))
+    }
+
+    pub fn at(at: &Builder, address: Value, ty: Type) -> Descriptor {
+        let contents = match choices(address)[..] {
+            [only] => stored_in(only).map(|store| store.operand(0)),
+            _ => None,
+        };
+        let always_there = address.is(LLVMAlloca) || address.is_constant();
+        let zeros = || at.module().add_constant("gangway.absent", ty.zero()).aligned(8);
+        let address = if always_there { address } else { at.select(at.is_zero(address), zeros(), address) };
+        Descriptor { address, ty, contents, always_there }
+    }
+
+    fn known(&self, path: &[u32]) -> Option<Value> {
+        self.contents?.inserted(path)
+    }
+
+    fn field(&self, at: &Builder, path: &[u32], ty: Type) -> Value {
+        self.known(path).filter(|_| self.always_there).unwrap_or_else(|| {
+            let indices: Vec<Value> = [0].iter().chain(path).map(|&index| Value::i32(index)).collect();
+            at.load(ty, at.element(self.ty, self.address, &indices))
+        })
+    }
+
+    pub fn base(&self, at: &Builder) -> Value {
+        self.field(at, &[BASE], Type::pointer())
+    }
+
+    /// The base when the descriptor is there, which need not have been computed when it isn't.
+    pub fn known_base(&self) -> Option<Value> {
+        self.known(&[BASE])
+    }
+
+    pub fn element_length(&self, at: &Builder) -> Value {
+        self.field(at, &[ELEMENT_LENGTH], Type::i64())
+    }
+
+    pub fn rank(&self) -> u32 {
+        let dimension = Type::i64().array(3);
+        let dimensions = self.ty.fields().get(DIMENSIONS as usize).copied();
+        dimensions
+            .filter(|&ty| ty == dimension.array(ty.size() / dimension.size()))
+            .map_or(0, |ty| ty.size() / dimension.size()) as u32
+    }
+
+    /// Each extent and stride, slowest first. An assumed size counts as one element.
+    pub fn dimensions(&self, at: &Builder) -> Vec<(Value, Value)> {
+        let read = |index| [EXTENT, STRIDE].map(|part| self.field(at, &[DIMENSIONS, index, part], Type::i64()));
+        let settle = |[extent, stride]: [Value; 2]| {
+            (at.select(at.compare(LLVMIntSLT, extent, Value::word(0)), Value::word(1), extent), stride)
+        };
+        (0..self.rank()).rev().map(read).map(settle).collect()
+    }
+
+    /// Bytes from the base down to the lowest element, and from there to the end of the highest.
+    pub fn span(&self, at: &Builder) -> (Value, Value) {
+        let zero = Value::word(0);
+        let (mut below, mut bytes, mut empty) = (zero, self.element_length(at), Type::int(1).zero());
+        for (extent, stride) in self.dimensions(at) {
+            let reach = at.mul(at.sub(extent, Value::word(1)), stride);
+            let down = at.compare(LLVMIntSLT, reach, zero);
+            below = at.sub(below, at.select(down, reach, zero));
+            bytes = at.add(bytes, at.select(down, at.sub(zero, reach), reach));
+            empty = at.or(empty, at.is_zero(extent));
+        }
+        (at.select(empty, zero, below), at.select(empty, zero, bytes))
+    }
+
+    /// A scalar's size and class, by its `CFI_type_t` code.
+    pub fn scalar(&self) -> Option<(u64, Class)> {
+        let class = match self.known(&[TYPE])?.as_int()? {
+            1..=11 => Class::Signed,
+            12..=16 | 39 => Class::Bool,
+            25..=31 => Class::Real,
+            32..=38 => Class::Complex,
+            _ => Class::Other,
+        };
+        let size = self.known(&[ELEMENT_LENGTH])?.as_int()?;
+        (self.rank() == 0).then_some((size as u64, class))
+    }
+
+    /// The program's own descriptor that this one was made from, and whether it is an allocatable's or a pointer's,
+    /// which flang copies before each use.
+    pub fn origin(&self) -> Option<(Value, Type, bool)> {
+        let slot = self.known_base().filter(|base| base.is(LLVMLoad))?.operand(0);
+        let ty = slot.is(LLVMGetElementPtr).then(|| slot.indexed_type()).filter(|&ty| is_descriptor(ty))?;
+        let source = slot.operand(0);
+        let copies = |user: &Value| source.is(LLVMAlloca) && user.is_block_copy() && user.operand(0) == source;
+        Some(source.users().into_iter().find(copies).map_or((source, ty, false), |copy| (copy.operand(1), ty, true)))
+    }
+}
+
+/// Assigning a derived type that has allocatable components copies those too, which no device library does. Such a
+/// call gets an attribute that has it refused there.
+pub fn flag_deep_assignment(call: Value) {
+    let described = choices(call.operand(1)).into_iter().chain(choices(call.operand(0))).filter_map(stored_in);
+    let names: Vec<String> = described
+        .flat_map(|store| {
+            store
+                .operand(0)
+                .slice(|each| each.is(LLVMInsertValue))
+                .into_iter()
+                .flat_map(Value::operands)
+                .chain([store.operand(0)])
+        })
+        .flat_map(Value::symbols)
+        .map(Value::name)
+        .collect();
+    let record = names
+        .iter()
+        .find_map(|name| Type::named(&name.split_once("EXdtX").map(|(scope, name)| format!("{scope}T{name}"))?));
+    fn holds_descriptor(ty: Type) -> bool {
+        is_descriptor(ty)
+            || ty.fields().into_iter().any(holds_descriptor)
+            || ty.is_array() && holds_descriptor(ty.element())
+    }
+    let is_derived =
+        descriptor_type(call.operand(1)).is_some_and(|ty| ty.fields().iter().skip(1).any(|each| each.is_pointer()));
+    if is_derived && record.is_none_or(holds_descriptor) {
+        call.add_call_attribute(crate::library::HOST_ONLY_CALL, 0);
+    }
+}

@@ -1,0 +1,173 @@
+//! Turns [Fortran's markers](fortran) into [C's](marker).
+
+use std::collections::HashMap;
+
+use gangway_directive::marker::{self, Type as Class, fortran};
+use gangway_directive::{ClauseKind, Directive, Kind};
+use gangway_ir::{Builder, Dominators, Function, IntPredicate, Opcode::*, Type, Value};
+
+use super::descriptor::Descriptor;
+
+fn number(call: Value, index: usize) -> i64 {
+    call.operand(index).as_int().expect("a front end writes this marker operand as a constant")
+}
+
+/// A character literal arrives as a copy on the stack.
+fn literal(mut address: Value) -> String {
+    while address.is(LLVMExtractValue) {
+        address = address.operand(0).inserted(&[0]).expect("a character value is built in place");
+    }
+    let source = |user: Value| match user {
+        _ if user.is_block_copy() => user.operand(1).as_string(),
+        _ if user.is(LLVMStore) && user.operand(0).is(LLVMLoad) => user.operand(0).operand(0).as_string(),
+        _ => None,
+    };
+    address.as_string().or_else(|| address.users().into_iter().find_map(source)).expect("`begin` has its text")
+}
+
+pub fn convert(function: Function) {
+    let calls = |name| function.instructions().into_iter().filter(move |call| call.calls(name)).collect::<Vec<_>>();
+    let mut directives: HashMap<i64, Directive> = HashMap::new();
+    let mut tokens: HashMap<i64, Value> = HashMap::new();
+    for call in calls(fortran::BEGIN) {
+        let (at, text) = (Builder::before(call), literal(call.operand(3)));
+        let directive = gangway_directive::parse(&text).expect("a front end passes on directives that parse");
+        let strings = [text, literal(call.operand(4))].map(|text| at.module().string(&text));
+        let arguments = [call.operand(0), call.operand(1), strings[0], strings[1], call.operand(2)];
+        let begin = at.call_named(marker::BEGIN, Type::pointer(), &arguments);
+        let is_scoped = matches!(directive.kind, Kind::Data | Kind::HostData | Kind::Declare);
+        if is_scoped && !function.name().contains(marker::DECLARE_FUNCTION) {
+            let token = function.local(Type::pointer(), "acc.token");
+            Builder::after(token).store(Value::null(), token);
+            at.store(begin, token);
+            tokens.insert(number(call, 0), token);
+        }
+        directives.insert(number(call, 0), directive);
+        call.erase();
+    }
+
+    for call in calls(fortran::END) {
+        let at = Builder::before(call);
+        match tokens.get(&number(call, 0)) {
+            Some(&token) => {
+                at.call_named(marker::LEAVE, Type::void(), &[token]);
+                at.store(Value::null(), token);
+            }
+            None => _ = at.call_named(marker::END, Type::void(), &[call.operand(0)]),
+        }
+        call.erase();
+    }
+    leave_on_return(&tokens, &directives);
+
+    for call in calls(fortran::VALUE).into_iter().chain(calls(fortran::CONDITION)) {
+        value(call);
+    }
+    for call in calls(fortran::EXISTS) {
+        let at = Builder::before(call);
+        let base = Descriptor::new(&at, call.operand(2)).map_or(call.operand(2), |descriptor| descriptor.base(&at));
+        call.replace_and_erase(at.resize(at.compare(IntPredicate::LLVMIntNE, base, Value::null()), call.ty(), false));
+    }
+    let mut sections: HashMap<(i64, i64), Value> =
+        calls(fortran::SECTION).into_iter().map(|call| ((number(call, 0), number(call, 1)), call)).collect();
+    let dominators = Dominators::new(function);
+    for call in calls(fortran::VARIABLE) {
+        let (id, operand) = (number(call, 0), number(call, 1));
+        let clause = directives.get(&id).and_then(|directive| directive.operands().nth(operand as usize));
+        let is_private =
+            clause.is_some_and(|(clause, _)| matches!(clause.kind, ClauseKind::Private | ClauseKind::FirstPrivate));
+        variable(call, sections.remove(&(id, operand)), is_private, &dominators);
+    }
+}
+
+/// Ends, innermost first, each data region that a `return` can leave open. The runtime ignores a null token.
+fn leave_on_return(tokens: &HashMap<i64, Value>, directives: &HashMap<i64, Directive>) {
+    let mut open: Vec<(&i64, &Value)> = tokens.iter().filter(|(id, _)| directives[id].kind != Kind::HostData).collect();
+    open.sort_by_key(|(id, _)| -**id);
+    for (_, &token) in open {
+        let opens = token.users().into_iter().find(|user| user.is(LLVMStore) && !user.operand(0).is_null());
+        let onward = opens
+            .expect("`begin` stores its token")
+            .run_until(|each| each.calls(marker::LEAVE) && each.operand(0) == token);
+        for end in onward.into_iter().filter(|each| each.is(LLVMRet)) {
+            Builder::before(end).call_named(marker::LEAVE, Type::void(), &[token]);
+        }
+    }
+}
+
+fn value(call: Value) {
+    let at = Builder::before(call);
+    let descriptor = Descriptor::new(&at, call.operand(2)).expect("an expression arrives as a descriptor");
+    let (size, class) = descriptor.scalar().unwrap_or((4, Class::Signed));
+    let (base, ty) = (descriptor.base(&at), Type::int(8 * size as u32));
+    // A constant must still be one, for `collapse` and the launch shape.
+    let stored = super::descriptor::stored_in(base).filter(|_| base.name().is_empty()).map(|store| store.operand(0));
+    let constant = base.as_global().filter(|global| global.is_constant()).and_then(|global| global.initializer());
+    let value = stored.or(constant).filter(|value| value.ty() == ty).unwrap_or_else(|| at.load(ty, base));
+    let value = if class == Class::Bool { at.compare(IntPredicate::LLVMIntNE, value, ty.zero()) } else { value };
+    let word = at.resize(value, Type::i64(), class != Class::Bool);
+    at.call_named(marker::VALUE, Type::void(), &[call.operand(0), call.operand(1), word]);
+    if call.ty().is_void() { call.erase() } else { call.replace_and_erase(at.resize(word, call.ty(), false)) }
+}
+
+fn variable(call: Value, section: Option<Value>, is_private: bool, dominators: &Dominators) {
+    let at = Builder::before(call);
+    let (id, operand) = (call.operand(0), call.operand(1));
+    let emit = |address, size, class: Class| {
+        at.call_named(
+            marker::VARIABLE,
+            Type::void(),
+            &[id, operand, address, size, Value::i32(class as u32), Value::null()],
+        );
+    };
+    let subscript = |lower, length, stride, indirect: bool| {
+        at.call_named(
+            marker::SUBSCRIPT,
+            Type::void(),
+            &[id, operand, lower, length, stride, Value::i32(indirect.into())],
+        );
+    };
+    let (zero, one) = (Value::word(0), Value::word(1));
+    let Some(whole) = Descriptor::new(&at, call.operand(2)) else {
+        // flang knows that it is absent.
+        emit(Value::null(), zero, Class::Other);
+        return call.erase();
+    };
+    // The section's marker is skipped when there is nothing to subscript, so its descriptor comes through memory.
+    let part = section.and_then(|section| {
+        let (slot, ty) = (call.function().local(Type::pointer(), ""), super::descriptor_type(section.operand(2))?);
+        Builder::after(slot).store(Value::null(), slot);
+        Builder::before(section).store(section.operand(2), slot);
+        section.erase();
+        let address = at.load(Type::pointer(), slot);
+        at.store(Value::null(), slot);
+        Some(Descriptor::at(&at, address, ty))
+    });
+    let available = |value: Value| !value.is_instruction() || dominators.precedes(value, call);
+    let origin = whole.origin().filter(|&(address, _, _)| available(address));
+    let base = whole.known_base().filter(|&base| available(base)).unwrap_or_else(|| whole.base(&at));
+    let data = part.as_ref().unwrap_or(&whole);
+    let (below, bytes) = data.span(&at);
+
+    match (origin, whole.scalar()) {
+        (None, Some((size, class))) if part.is_none() => emit(base, Value::word(size), class),
+        (None, _) if part.is_none() && bytes.is_constant() => emit(base, bytes, Class::Other),
+        _ => {
+            let class = if origin.is_some_and(|(_, _, movable)| movable) { Class::Pointer } else { Class::Other };
+            emit(
+                origin.map_or(base, |(address, _, _)| address),
+                origin.map_or(zero, |(_, ty, _)| Value::word(ty.size())),
+                class,
+            );
+            let offset = part.as_ref().map_or(zero, |part| at.sub(at.bits(part.base(&at)), at.bits(whole.base(&at))));
+            if is_private {
+                subscript(at.sub(offset, below), bytes, one, origin.is_some());
+            } else {
+                subscript(offset, one, one, origin.is_some());
+                data.dimensions(&at).into_iter().for_each(|(extent, stride)| subscript(zero, extent, stride, false));
+                let length = data.element_length(&at);
+                subscript(zero, at.intrinsic("umin", &[length, one]), length, false);
+            }
+        }
+    }
+    call.erase();
+}

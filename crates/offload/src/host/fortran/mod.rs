@@ -1,0 +1,68 @@
+//! The adaptor for Fortran: makes flang's IR say things the way clang's does, so that one middle end serves both.
+//!
+//! What is left over is the descriptor, which [`Descriptor`] reads for the code that captures variables.
+
+mod addresses;
+mod commons;
+mod counters;
+mod descriptor;
+mod markers;
+
+use std::collections::HashMap;
+
+use gangway_directive::marker::fortran;
+use gangway_ir::{DebugVariable, Function, Linkage, Module, Value};
+
+pub use self::descriptor::{Descriptor, descriptor_like, descriptor_type, is_descriptor};
+use super::place::Place;
+
+/// What the adaptor has learnt of one function.
+#[derive(Default)]
+pub struct Adapted {
+    /// The address that stands for each member of a common block.
+    pub members: Vec<(Value, DebugVariable)>,
+    /// The variable of each `do` loop, and an instruction in that loop.
+    pub counters: Vec<(Place, Value)>,
+}
+
+pub fn adapt(module: Module) -> HashMap<Function, Adapted> {
+    if !module
+        .functions()
+        .iter()
+        .any(|function| ["_Q", "_Fortran", "gangway_mark_"].iter().any(|each| function.name().starts_with(each)))
+    {
+        return HashMap::new();
+    }
+    // A literal's name spells out its contents, so all copies are the same.
+    for global in module.globals() {
+        if global.is_constant() && global.linkage() == Linkage::LLVMLinkOnceAnyLinkage {
+            global.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
+        }
+    }
+    for function in module.functions().into_iter().filter(|each| each.name().starts_with("_FortranAStopStatement")) {
+        function.add_attribute("noreturn");
+    }
+    module.calls_to("_FortranAAssign").into_iter().for_each(descriptor::flag_deep_assignment);
+
+    let mut adapted = HashMap::new();
+    for function in module.calls_to(fortran::BEGIN).into_iter().map(Value::function) {
+        adapted.entry(function).or_insert_with(|| adapt_function(function));
+    }
+    adapted
+}
+
+fn adapt_function(function: Function) -> Adapted {
+    function.run_passes("unreachableblockelim");
+    let variables = function.variables();
+    for (address, (variable, _)) in &variables {
+        address.named(&variable.name);
+    }
+    let is_declared = |value: Value| variables.contains_key(&value);
+    markers::convert(function);
+    addresses::drop_unused_temporaries(function, &is_declared);
+    function.instructions().into_iter().for_each(Value::expand_aggregates);
+    addresses::hoist_presence_tests(function, &variables);
+    addresses::recompute(function, &is_declared);
+    let members = commons::separate(function);
+    Adapted { members, counters: counters::free(function) }
+}

@@ -1,0 +1,258 @@
+//! The implicit data rules (OpenACC 3.3, section 2.6.2): what each thing that a region uses from outside is, and how
+//! the region comes to see it.
+
+use gangway_directive::{ClauseKind, Kind};
+use gangway_ir::{Builder, DebugType, DebugVariable, Opcode::*, Shape, Type, Value};
+
+use super::capture::{Capture, Origin, Scope, View};
+use super::clauses::Clause;
+use super::construct::Construct;
+use super::fortran::Descriptor;
+use super::liveness;
+use super::place::{Place, Step};
+use super::private::Source;
+use crate::problem::{Problem, Problems};
+use crate::region::{Mapped, Pointer, Scalar, Sharing, Variable};
+use crate::remark::demangle;
+
+pub struct Finder<'a> {
+    pub construct: &'a Construct,
+    pub own_clauses: &'a [Clause],
+    pub outer_clauses: Vec<&'a Clause>,
+    pub scope: &'a Scope<'a>,
+    pub list: Vec<Capture>,
+    pub problems: &'a mut Problems,
+}
+
+impl Finder<'_> {
+    fn add(&mut self, name: &str, size: Option<u64>, sharing: Sharing, origin: Origin) -> usize {
+        let (global, section_offset) = match &origin {
+            Origin::At(place, _) | Origin::AddressOf(place) => {
+                let whole = matches!(origin, Origin::At(..)) && place.steps.is_empty();
+                let global = place.root.as_global().filter(|global| whole && !global.is_thread_local());
+                (global.map(|global| global.name()), self.section_offset(place))
+            }
+            Origin::Value(_) => (None, (0, None)),
+        };
+        self.list.push(Capture {
+            variable: Variable { name: name.into(), size, sharing, global },
+            origin,
+            section_offset,
+        });
+        self.list.len() - 1
+    }
+
+    fn clauses(&self) -> impl Iterator<Item = (&Clause, bool)> {
+        let own = self.own_clauses.iter().map(|clause| (clause, true));
+        own.chain(self.outer_clauses.iter().map(|&clause| (clause, false)))
+    }
+
+    /// The nearest clause that names `place`, and whether it is on this construct.
+    fn clause(&self, place: &Place) -> Option<(&Clause, bool)> {
+        // The address of a host-associated Fortran variable is loaded once, and stands for it throughout.
+        let spelt_out = place.steps.is_empty().then(|| Place::of(place.root));
+        self.clauses().find(|(clause, _)| clause.place == *place || Some(&clause.place) == spelt_out.as_ref())
+    }
+
+    /// A pointer is also found through a member of its target, as in `copy(p->cells[0:n])`.
+    fn section_offset(&self, place: &Place) -> (i64, Option<Value>) {
+        let target = place.then(Step::Load);
+        let member = || self.clauses().find(|(clause, _)| target.holds(&clause.place) && !clause.indirect);
+        let Some((clause, _)) = self.clause(place).or_else(member) else { return (0, None) };
+        let fields = clause.place.steps.iter().skip(target.steps.len());
+        (fields.map(|step| if let Step::Field(offset) = step { *offset } else { 0 }).sum(), clause.offset)
+    }
+
+    fn is_inside(&self, instruction: Value) -> bool {
+        self.scope.regions.get(&instruction.block()) == Some(&self.construct.id)
+    }
+
+    fn is_counter(&self, place: &Place) -> bool {
+        self.scope.counters.iter().any(|(counter, step)| counter == place && self.is_inside(*step))
+    }
+
+    /// Whether any loop of the region steps this variable.
+    pub fn is_stepped(&self, root: Value) -> bool {
+        let mut stores = root.users().into_iter().filter(|user| user.is(LLVMStore) && user.operand(1) == root);
+        self.is_counter(&Place::of(root))
+            || stores.any(|store| self.is_inside(store) && store.block().name().starts_with("for.inc"))
+    }
+
+    pub fn root(&mut self, root: Value) -> View {
+        // A loaded address may be a variable's own, with a declaration, so the place goes no further back.
+        let place = Place { root, steps: Vec::new() };
+        if let Some(Source { name, bytes }) = self.scope.sources.get(&root) {
+            let size = bytes.as_int().map(|bytes| bytes as u64);
+            return View::Address(self.add(name, size, Sharing::Source, Origin::At(place, Some(*bytes))));
+        }
+        let global = root.as_global();
+        let declared = self.scope.declarations.get(&root).map(|(variable, _)| variable.clone());
+        let DebugVariable { name, ty } = declared.or_else(|| global?.variable()).unwrap_or_else(|| DebugVariable {
+            name: global.map(|global| demangle(&global.name())).unwrap_or_default(),
+            ty: None,
+        });
+        let at = Builder::before(self.construct.begin);
+        if let Some(descriptor) = self.scope.extents.as_ref().and_then(|_| Descriptor::new(&at, root)) {
+            return self.described(&name, place, &descriptor, &at);
+        }
+        if root.is(LLVMAlloca) && root.allocated_size().is_none() {
+            let bytes = at.mul(root.operand(0), Value::word(root.allocated_type().size()));
+            return self.mapped(&name, place, None, Some(bytes), false);
+        }
+        let stored = global
+            .map(|global| global.ty().size())
+            .or_else(|| root.is(LLVMAlloca).then(|| root.allocated_size()).flatten());
+        let factors = ty.zip(self.scope.extents.as_ref()).and_then(|(ty, extents)| ty.size_factors(extents));
+        match (ty, stored, factors) {
+            (Some(ty), None, Some(factors)) if ty.size() == 0 => {
+                let bytes = factors
+                    .into_iter()
+                    .fold(Value::word(1), |product, each| at.mul(product, at.resize(each, Type::i64(), true)));
+                self.mapped(&name, place, bytes.as_int().map(|bytes| bytes as u64), Some(bytes), false)
+            }
+            (Some(ty), _, _) if ty.size() > 0 || stored.is_none() || matches!(ty.shape(), Shape::Reference(_)) => {
+                self.typed(&name, place, ty, false)
+            }
+            // An `extern` global, the compiler's own temporary, or an array whose debug info gives no size.
+            (_, Some(size), _) => match global.map_or_else(|| root.allocated_type(), |global| global.ty()) {
+                stored if stored.is_pointer() => self.pointer(&name, place, false),
+                stored if stored.is_scalar() && stored.size() == size => self.scalar(&name, place, size, false),
+                _ => self.sized(&name, place, size, false),
+            },
+            _ if root.ty().is_pointer() => {
+                View::Stored(self.add(&name, Some(8), Sharing::Pointer(Pointer::default()), Origin::Value(root)))
+            }
+            _ => View::Stored(self.word(root)),
+        }
+    }
+
+    fn word(&mut self, value: Value) -> usize {
+        self.add("", Some(value.ty().size()), Sharing::Source, Origin::Value(value))
+    }
+
+    /// A Fortran descriptor goes by value, and the data that it describes is mapped like any array.
+    fn described(&mut self, name: &str, place: Place, descriptor: &Descriptor, at: &Builder) -> View {
+        let clause = self.clause(&place);
+        let mapped = Mapped {
+            named: clause.is_some(),
+            settled: clause.is_some_and(settles),
+            distinct: place.root.is_parameter() && place.root.is_unaliased(),
+            ..Mapped::default()
+        };
+        let (below, bytes) = descriptor.span(at);
+        let lowest = at.freeze(at.offset(descriptor.base(at), at.sub(Value::word(0), below)));
+        let data = self.add(name, None, Sharing::Mapped(mapped), Origin::At(Place::of(lowest), Some(bytes)));
+        self.list[data].section_offset = self.section_offset(&place);
+        let base = View::Displaced(Box::new(View::Address(data)), self.word(below));
+        let (size, origin) = (descriptor.ty.size(), Origin::At(Place::of(at.freeze(descriptor.address)), None));
+        View::Closure {
+            bytes: self.add("", Some(size), Sharing::Source, origin),
+            size,
+            pointers: vec![(0, View::Reference(Box::new(base)))],
+        }
+    }
+
+    /// `captured` is for what a lambda refers to, which behaves as if in `copy`.
+    fn typed(&mut self, name: &str, place: Place, ty: DebugType, captured: bool) -> View {
+        match ty.shape() {
+            Shape::Reference(target) => {
+                View::Reference(Box::new(self.typed(name, place.then(Step::Load), target, captured)))
+            }
+            Shape::Pointer(Some(target)) if name == "this" => {
+                View::Reference(Box::new(self.typed(name, place.then(Step::Load), target, captured)))
+            }
+            Shape::Pointer(_) => self.pointer(name, place, ty.is_restrict()),
+            Shape::Scalar => self.scalar(name, place, ty.size(), captured),
+            Shape::Aggregate => self.sized(name, place, ty.size(), ty.is_const()),
+            Shape::Closure(members) => {
+                // A construct inside a lambda treats the lambda's captures as its own variables.
+                let captured = captured || name != "this";
+                let mut pointers = Vec::new();
+                for member in members {
+                    let (DebugVariable { name, ty: Some(ty) }, offset) = (&member.variable, member.offset) else {
+                        continue;
+                    };
+                    let field = place.then(Step::Field(offset as i64));
+                    if !matches!(ty.shape(), Shape::Scalar | Shape::Aggregate) {
+                        pointers.push((offset, self.typed(name, field, *ty, captured)));
+                        continue;
+                    }
+                    for inner in ty.pointers() {
+                        let (name, place) =
+                            (format!("{name}.{}", inner.variable.name), field.then(Step::Field(inner.offset as i64)));
+                        pointers.push((offset + inner.offset, self.pointer(&name, place, false)));
+                    }
+                }
+                let bytes = self.add("", Some(ty.size()), Sharing::Source, Origin::At(place, None));
+                View::Closure { bytes, size: ty.size(), pointers }
+            }
+        }
+    }
+
+    fn scalar(&mut self, name: &str, place: Place, size: u64, captured: bool) -> View {
+        let is_counter = self.is_counter(&place);
+        if self.clause(&place).is_some() && !is_counter {
+            return self.sized(name, place, size, false);
+        }
+        let local = place.steps.is_empty() && place.root.is(LLVMAlloca);
+        let escapes = !local || liveness::escapes(place.root, self.scope);
+        let is_hidden = place.steps.is_empty() && place.root.as_global().is_some_and(liveness::is_out_of_reach);
+        let scalar = Scalar {
+            shared: !is_counter && (captured || self.construct.directive.kind == Kind::Kernels),
+            escapes,
+            // In Fortran only a `target` can be reached by another name.
+            aliased: escapes && !is_hidden && self.scope.extents.is_none(),
+            live_after: !name.is_empty()
+                && !is_counter
+                && (escapes || liveness::is_live_after(place.root, self.construct, self.scope)),
+        };
+        View::Address(self.add(name, Some(size), Sharing::Scalar(scalar), Origin::At(place, None)))
+    }
+
+    fn pointer(&mut self, name: &str, place: Place, restrict: bool) -> View {
+        let clause = self.clause(&place).map(|(clause, _)| (clause.kind, clause.indirect));
+        let about_target = |kind| matches!(kind, ClauseKind::Present | ClauseKind::NoCreate | ClauseKind::DevicePtr);
+        if clause.is_some_and(|(kind, indirect)| !indirect && !about_target(kind)) {
+            return self.sized(name, place, 8, false);
+        }
+        let local = place.steps.is_empty() && place.root.is(LLVMAlloca);
+        let is_kept = self.construct.directive.kind == Kind::Kernels && local && !self.is_counter(&place);
+        if is_kept && liveness::is_live_after(place.root, self.construct, self.scope) {
+            self.problems.report(&self.construct.location, Problem::PointerNotCopiedBack { name: name.into() });
+        }
+        let pointer = Pointer {
+            exclusive: restrict && local && !liveness::is_copied(place.root, self.scope),
+            device: clause.is_some_and(|(kind, _)| kind == ClauseKind::DevicePtr),
+            named: clause.is_some(),
+        };
+        View::Address(self.add(name, Some(8), Sharing::Pointer(pointer), Origin::At(place, None)))
+    }
+
+    fn sized(&mut self, name: &str, place: Place, size: u64, constant: bool) -> View {
+        if size > 0 {
+            return self.mapped(name, place, Some(size), None, constant);
+        }
+        // With no size to copy, it can only be found where it is already present.
+        let pointer = Pointer { named: self.clause(&place).is_some(), ..Pointer::default() };
+        View::Stored(self.add(name, Some(8), Sharing::Pointer(pointer), Origin::AddressOf(place)))
+    }
+
+    fn mapped(&mut self, name: &str, place: Place, size: Option<u64>, bytes: Option<Value>, constant: bool) -> View {
+        let clause = self.clause(&place).filter(|(clause, _)| !clause.indirect);
+        let whole = place.steps.is_empty();
+        let mapped = Mapped {
+            named: clause.is_some(),
+            settled: clause.is_some_and(settles),
+            in_pieces: self.clauses().any(|(clause, _)| place.holds(&clause.place) && !clause.indirect),
+            constant: constant || whole && place.root.as_global().is_some_and(|global| global.is_constant()),
+            distinct: whole
+                && if place.root.is_parameter() { place.root.is_unaliased() } else { !place.root.is(LLVMLoad) },
+        };
+        View::Address(self.add(name, size, Sharing::Mapped(mapped), Origin::At(place, bytes)))
+    }
+}
+
+/// Whether a clause, which may be the construct's own, leaves nothing for an implicit action to do.
+fn settles((clause, own): (&Clause, bool)) -> bool {
+    own || matches!(clause.kind, ClauseKind::NoCreate | ClauseKind::DevicePtr)
+}
