@@ -10,6 +10,7 @@ mod input;
 mod link;
 mod options;
 mod process;
+mod relink;
 mod runtime;
 mod scratch;
 pub mod tools;

@@ -7,6 +7,7 @@ use gangway_abi::symbol::LINKED_FOR;
 use crate::build::Build;
 use crate::failure::{Result, cannot};
 use crate::input::Input;
+use crate::relink;
 
 /// The runtime's state, of which a process must have one however many of its libraries hold a runtime.
 const STATE_SYMBOL: &str = "gangway_state_v1";
@@ -15,7 +16,7 @@ const STATE_SYMBOL: &str = "gangway_state_v1";
 /// `--as-needed` leave no trace in a program that doesn't use it.
 pub fn link(build: &Build, inputs: &[Option<Input>]) -> Result<()> {
     let options = build.options;
-    let mut command = build.clang_on(inputs);
+    let mut command = relink::complete(build, inputs, build.clang_on(inputs))?;
     if options.has("-r") {
         return build.runner.run(&mut command);
     }

@@ -22,6 +22,7 @@ mod instruction;
 mod loops;
 mod machine;
 mod module;
+mod symbol;
 mod types;
 mod value;
 

@@ -5,6 +5,7 @@
 //!    out call [`primitive`]s, which the target then supplies.
 //! 3. [`Unit::finish`] writes the tables through which the runtime finds those kernels.
 
+mod across;
 mod analysis;
 mod host;
 pub mod library;
@@ -21,5 +22,6 @@ pub mod remark;
 pub mod table;
 mod unit;
 
+pub use across::{Library, Source};
 pub use machine::Machine;
 pub use unit::{Kernel, Program, Unit, Variant};

@@ -72,7 +72,9 @@ pub enum Problem {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum HostOnly {
+    /// To one of the host's own libraries.
     Call(String),
+    NoBody(String),
     Throw,
     DeepAssignment,
     LongDouble,
@@ -200,6 +202,10 @@ fn remedy(obstacle: &Obstacle) -> String {
     }
 }
 
+fn unqualified(function: &str) -> &str {
+    function.split('(').next().and_then(|path| path.rsplit("::").next()).unwrap_or_default()
+}
+
 impl HostOnly {
     fn describe(self) -> Diagnostic {
         let refuse = |what: &str| Diagnostic::error(format!("a GPU can't run {what}"));
@@ -218,9 +224,12 @@ impl HostOnly {
                 refuse("an assignment of a derived type that has allocatable or pointer components")
                     .help("assign its components")
             }
-            HostOnly::Call(name) => refuse(&format!("this call: `{name}` has no body in this file"))
-                .underline(name.split('(').next().and_then(|path| path.rsplit("::").next()).unwrap_or_default())
-                .help("call it outside the compute region, or define it in this file"),
+            HostOnly::Call(name) => refuse(&format!("this call: `{name}` exists only on the host"))
+                .underline(unqualified(&name))
+                .help("call it outside the compute region"),
+            HostOnly::NoBody(name) => refuse(&format!("this call: no file of the link has a body of `{name}` for it"))
+                .underline(unqualified(&name))
+                .help("mark it `routine`, compile its file with -acc, and link that as an object or from an archive"),
             HostOnly::Throw => refuse("`throw`").underline("throw").help("set a flag, and throw after the region"),
             HostOnly::LongDouble => {
                 refuse("`long double` arithmetic, or that of any real wider than 8 bytes").help("use double precision")

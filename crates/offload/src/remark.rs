@@ -18,6 +18,7 @@ pub struct Remark {
 }
 
 pub fn demangle(symbol: &str) -> String {
+    let symbol = crate::across::users_name(symbol);
     // flang starts each scope, and the name, with a capital.
     if symbol.starts_with("_Q") {
         return symbol.rsplit(|letter: char| letter.is_ascii_uppercase()).next().unwrap_or(symbol).into();

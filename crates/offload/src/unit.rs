@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use gangway_diagnostic::{Diagnostic, Location};
 use gangway_ir::{Function, Global, Linkage, Module, Value};
 
+use crate::across::{self, Library, Shared, Source};
 use crate::plan::{self, RegionPlan};
 use crate::prepare::{self, Parameter};
 use crate::problem::Problems;
@@ -21,6 +22,9 @@ pub struct Unit {
     declared: HashSet<String>,
     /// The host's own symbols. CPU kernels refer to them, so they are external until those are linked in.
     exposed: Vec<(Value, Linkage)>,
+    shared: Shared,
+    /// The functions of other files that regions call. The link step has none left to wait for.
+    wanted: Vec<String>,
     remarks: Vec<Remark>,
     problems: Problems,
     /// The finished `Variant` records of each region.
@@ -58,25 +62,37 @@ impl Program {
 }
 
 impl Unit {
-    /// `targets` is the mask that the object registers with the runtime.
-    pub fn new(module: Module, targets: u64) -> Result<Unit, Vec<Diagnostic>> {
-        let mut problems = Problems::default();
-        let host = host::lower(module, targets, &mut problems);
+    /// `targets` is the mask that the object registers with the runtime. Only the link step has a `library`.
+    pub fn new(source: Source, targets: u64, library: Option<&mut dyn Library>) -> Result<Unit, Vec<Diagnostic>> {
+        let (module, mut problems) = (source.module, Problems::default());
+        let mut host = host::lower(module, targets, &mut problems);
         if problems.any_error() {
             return Err(problems.0);
         }
+        let names: Vec<String> = host.regions.iter().map(|(region, _)| region.name.clone()).collect();
+        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        let (shared, mut declared) = (Shared::find(module, source.id, &names), host.declared_globals());
+        let wanted = match library {
+            Some(library) => {
+                let mut regions: Vec<_> = host.regions.iter_mut().map(|(region, _)| region).collect();
+                across::import(module, &mut regions, &mut declared, library);
+                Vec::new()
+            }
+            None => across::missing(module, &names),
+        };
         let exposed = module.expose_locals();
-        let names: Vec<&str> = host.regions.iter().map(|(region, _)| region.name.as_str()).collect();
         let kernels = prepare::extract(module, &names, &mut problems);
         names.iter().filter_map(|name| module.function(name)).for_each(Function::erase);
         module.definitions().into_iter().filter(|each| analysis::has_marks(*each)).for_each(lower::serialise);
         Ok(Unit {
             host: module,
             kernels,
-            declared: host.declared_globals(),
+            declared,
             variants: vec![Vec::new(); host.regions.len()],
             regions: host.regions,
             exposed,
+            shared,
+            wanted,
             remarks: host.remarks,
             problems,
         })
@@ -84,6 +100,25 @@ impl Unit {
 
     pub fn has_regions(&self) -> bool {
         !self.regions.is_empty()
+    }
+
+    pub fn wanted(&self) -> &[String] {
+        &self.wanted
+    }
+
+    /// Whether the regions can't be built for `machine` until the link step brings the functions that they want.
+    pub fn awaits_link(&mut self, machine: &Machine) -> bool {
+        if self.wanted.is_empty() || !machine.separate_memory {
+            return false;
+        }
+        let module = self.kernels.duplicate();
+        prepare::specialise(module, machine);
+        let mut awaits = false;
+        for (region, _) in &self.regions {
+            let function = module.function(&region.name).expect("each region was extracted");
+            awaits |= prepare::awaits_link(function, region, machine, &mut self.problems);
+        }
+        awaits && !self.problems.any_error()
     }
 
     /// Plans and lowers every region. `None` if that found errors.
@@ -133,6 +168,7 @@ impl Unit {
             descriptor.set_initializer(table::region(self.host, variants));
         }
         self.exposed.iter().for_each(|&(symbol, linkage)| symbol.set_linkage(linkage));
+        self.shared.define(self.host);
         self.host
     }
 }

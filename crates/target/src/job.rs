@@ -18,18 +18,30 @@ pub struct Job {
     pub keep_ptx: Option<PathBuf>,
     pub remarks: bool,
     pub debug: bool,
+    /// The flags that clang will be given for the output, which are only recorded.
+    pub code_flags: Vec<OsString>,
+    /// Lists the other objects, when this is the link step.
+    pub catalogue: Option<PathBuf>,
+    /// The words that the link step must repeat.
+    pub lasting: Vec<OsString>,
 }
 
 impl Job {
     pub fn from_arguments(mut arguments: impl Iterator<Item = OsString>) -> Result<Job, String> {
         let mut job = Job::default();
         while let Some(argument) = arguments.next() {
-            let mut value = || arguments.next().ok_or(format!("{} needs a value", argument.display()));
+            let mut words = vec![argument.clone()];
+            let mut value = || {
+                let value = arguments.next().inspect(|value| words.push(value.clone()));
+                value.ok_or(format!("{} needs a value", argument.display()))
+            };
             match argument.to_str() {
                 Some("-o") => job.output = value()?.into(),
                 Some("--libdevice") => job.libdevice = Some(value()?.into()),
                 Some("--keep-ptx") => job.keep_ptx = Some(value()?.into()),
                 Some("--source") => job.source = Some(value()?.to_string_lossy().into_owned()),
+                Some("--code-flag") => job.code_flags.push(value()?),
+                Some("--catalogue") => job.catalogue = Some(value()?.into()),
                 Some("--info") => job.remarks = true,
                 Some("--debug") => job.debug = true,
                 Some("--arch") => {
@@ -42,7 +54,13 @@ impl Job {
                         .filter(|each| names.split(',').any(|name| name == each.name()))
                         .collect();
                 }
-                _ => job.input = argument.into(),
+                _ => {
+                    job.input = argument.into();
+                    continue;
+                }
+            }
+            if !matches!(argument.to_str(), Some("-o" | "--libdevice" | "--code-flag" | "--catalogue")) {
+                job.lasting.extend(words);
             }
         }
         if job.targets.is_empty() || job.output.as_os_str().is_empty() {

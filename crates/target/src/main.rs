@@ -1,6 +1,7 @@
 //! `gangway-backend`: the one executable that links LLVM. It turns a front end's marked bitcode into host bitcode that
 //! carries the kernels of every target.
 
+mod carry;
 mod check;
 mod cpu;
 mod device;
@@ -12,8 +13,9 @@ use std::process::ExitCode;
 use gangway_abi::Target;
 use gangway_diagnostic::Diagnostic;
 use gangway_ir::Module;
-use gangway_offload::Unit;
+use gangway_offload::{Library, Machine, Unit};
 
+use crate::carry::Catalogue;
 use crate::job::Job;
 
 fn main() -> ExitCode {
@@ -32,9 +34,11 @@ fn main() -> ExitCode {
 fn compile(job: &Job) -> Result<bool, String> {
     let bitcode = std::fs::read(&job.input).map_err(|error| format!("can't read {}: {error}", job.input.display()))?;
     let mask = job.targets.iter().map(|target| target.bit()).sum();
-    let module = Module::parse(&bitcode)?;
-    job.source.iter().for_each(|name| module.rename_source(name));
-    let mut unit = match Unit::new(module, mask) {
+    let source = carry::source(&bitcode, job.source.as_deref())?;
+    let mut catalogue = job.catalogue.as_deref().map(Catalogue::read).transpose()?;
+    let unit = Unit::new(source, mask, catalogue.as_mut().map(|it| it as &mut dyn Library));
+    catalogue.and_then(|it| it.failure).map_or(Ok(()), Err)?;
+    let mut unit = match unit {
         Ok(unit) => unit,
         Err(diagnostics) => {
             diagnostics.iter().for_each(Diagnostic::emit);
@@ -45,16 +49,25 @@ fn compile(job: &Job) -> Result<bool, String> {
     // Every region has a serial version, for a false `if`.
     let order = [Target::Gpu, Target::Check, Target::Multicore, Target::Host];
     let mut targets = order.into_iter().filter(|target| *target == Target::Host || job.targets.contains(target));
-    let mut succeeded = true;
+    let (mut succeeded, mut incomplete) = (true, false);
     while succeeded && let Some(target) = targets.next().filter(|_| unit.has_regions()) {
-        succeeded = build(&mut unit, target, job)?.is_some();
+        let machine = machine(target);
+        if unit.awaits_link(&machine) {
+            incomplete = true;
+        } else {
+            succeeded = build(&mut unit, &machine, job)?.is_some();
+        }
     }
-    if job.remarks && succeeded {
+    // The link step will have the whole of the remarks and warnings.
+    let is_final = !incomplete || !succeeded;
+    if job.remarks && succeeded && is_final {
         eprint!("{}", unit.remarks());
     }
-    unit.diagnostics().iter().for_each(Diagnostic::emit);
+    unit.diagnostics().iter().filter(|_| is_final).for_each(Diagnostic::emit);
     if succeeded {
+        let wanted = unit.wanted().to_vec();
         let host = unit.finish();
+        carry::add_section(host, job, &bitcode, wanted, incomplete);
         if !job.debug {
             host.strip_debug_info();
         }
@@ -64,14 +77,17 @@ fn compile(job: &Job) -> Result<bool, String> {
     Ok(succeeded)
 }
 
-fn build(unit: &mut Unit, target: Target, job: &Job) -> Result<Option<()>, String> {
-    let machine = match target {
+fn machine(target: Target) -> Machine {
+    match target {
         Target::Gpu | Target::Check => device::machine(target),
         Target::Multicore | Target::Host => cpu::machine(target),
-    };
-    let Some(program) = unit.build(&machine) else { return Ok(None) };
+    }
+}
+
+fn build(unit: &mut Unit, machine: &Machine, job: &Job) -> Result<Option<()>, String> {
+    let Some(program) = unit.build(machine) else { return Ok(None) };
     verify(program.module);
-    let image = match target {
+    let image = match machine.target {
         Target::Gpu => nvptx::generate(&program, unit.host, job)?,
         Target::Check => check::generate(&program, unit.host),
         Target::Multicore | Target::Host => cpu::generate(&program, unit.host),

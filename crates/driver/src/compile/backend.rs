@@ -9,6 +9,7 @@ use gangway_diagnostic::Diagnostic;
 use crate::build::Build;
 use crate::failure::{Failure, Result};
 use crate::input::{Input, Kind};
+use crate::options::Role;
 use crate::tools;
 
 /// Turns the IR in `marked` into host code with embedded kernels. The back end prints its own messages.
@@ -31,7 +32,14 @@ pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path) -> Resu
         command.arg("--source").arg(&source.path);
     }
     command.args(options.remarks.then_some("--info")).args(options.debug().then_some("--debug"));
+    for flag in options.flags(&[Role::Code, Role::Optimisation, Role::Debug, Role::DebugPaths]) {
+        command.arg("--code-flag").arg(flag);
+    }
+    start(build, &mut command, &source.path.to_string_lossy())
+}
 
+/// Runs `command`, which is the back end's, on the file that the user knows as `name`.
+pub fn start(build: &Build, command: &mut Command, name: &str) -> Result<()> {
     let mut search = build.llvm.library()?.with_file_name("").into_os_string();
     if let Some(inherited) = tools::variable("LD_LIBRARY_PATH") {
         search.push(":");
@@ -41,7 +49,7 @@ pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path) -> Resu
     match status.code() {
         Some(0) => Ok(()),
         Some(1) => Err(Failure::Reported),
-        _ => Err(Diagnostic::error(format!("internal error while compiling `{}`", source.path.display()))
+        _ => Err(Diagnostic::error(format!("internal error while compiling `{name}`"))
             .note(format!("the back end ended with {status}; this is a bug in Gangway, not in your program"))
             .help("please report it, with the files that GANGWAY_KEEP_TEMPS=DIR leaves in DIR")
             .into()),

@@ -1,6 +1,6 @@
 //! The stages that take one C or C++ source with directives to an object.
 
-mod backend;
+pub mod backend;
 mod fortran;
 pub mod modules;
 mod warnings;
@@ -69,7 +69,7 @@ impl Unit<'_> {
             return Ok(());
         }
         let mut command = self.clang(&[Role::Code, Role::Optimisation, Role::Debug, Role::DebugPaths]);
-        runner.run(self.finish(command.args(["-w", "-x", "ir"]).arg(lowered), output))
+        runner.run(self.finish(command.args(["-w", "-fno-lto", "-x", "ir"]).arg(lowered), output))
     }
 
     fn preprocess(&self) -> Result<Vec<u8>> {

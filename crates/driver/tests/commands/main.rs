@@ -1,5 +1,6 @@
 //! The commands, used as people and build systems use them.
 
+mod across_files;
 mod failures;
 mod fortran;
 mod openacc;

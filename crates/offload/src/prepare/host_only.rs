@@ -8,9 +8,24 @@ use gangway_ir::{Function, Value};
 use crate::problem::{HostOnly, Problem, Problems};
 use crate::region::Region;
 use crate::remark::demangle;
-use crate::{Machine, library};
+use crate::{Machine, across, library};
 
 pub fn refuse(root: Function, region: &Region, machine: &Machine, problems: &mut Problems) {
+    search(root, machine, |what, calls| report(what, calls.into_iter(), region, problems));
+}
+
+/// Whether the region calls a function that only another file can define. Refuses all that no link can put right.
+pub fn awaits_link(root: Function, region: &Region, machine: &Machine, problems: &mut Problems) -> bool {
+    let mut awaits = false;
+    search(root, machine, |what, calls| match what {
+        HostOnly::NoBody(_) => awaits = true,
+        _ => report(what, calls.into_iter(), region, problems),
+    });
+    awaits
+}
+
+/// Tells `found` of each obstacle, with its instruction and the calls that lead there, innermost first.
+fn search(root: Function, machine: &Machine, mut found: impl FnMut(HostOnly, Vec<Value>)) {
     // Breadth first, so that each function is reported by its shortest chain of calls.
     let mut called_by: HashMap<Function, Value> = HashMap::new();
     let mut queue = VecDeque::from([root]);
@@ -26,10 +41,10 @@ pub fn refuse(root: Function, region: &Region, machine: &Machine, problems: &mut
                 called_by.insert(callee, instruction);
                 queue.extend((!throws).then_some(callee));
             }
-            let found = obstacle(instruction, machine).filter(|what| !throws || *what == HostOnly::Throw);
-            if let Some(what) = found.filter(|what| reported.insert(what.clone())) {
+            let what = obstacle(instruction, machine).filter(|what| !throws || *what == HostOnly::Throw);
+            if let Some(what) = what.filter(|what| reported.insert(what.clone())) {
                 let calls = std::iter::successors(Some(instruction), |call| called_by.get(&call.function()).copied());
-                report(what, calls, region, problems);
+                found(what, calls.collect());
             }
         }
     }
@@ -84,6 +99,8 @@ fn call(callee: Function, machine: &Machine) -> Option<HostOnly> {
         None
     } else if name.strip_suffix('l').and_then(library::maths).is_some() {
         Some(HostOnly::LongDouble)
+    } else if !across::is_hosts(&name) {
+        Some(HostOnly::NoBody(demangle(&name)))
     } else {
         Some(HostOnly::Call(demangle(&name)))
     }

@@ -17,6 +17,7 @@ use std::collections::{HashMap, HashSet};
 use gangway_ir::{Builder, Function, IntPredicate, Module, Type, Value};
 
 pub use self::extract::extract;
+pub use self::host_only::awaits_link;
 pub use self::induction::{advance, hoist, hoistable};
 pub use self::localise::replace_global;
 pub use self::signature::{Aliasing, Parameter, word_of};

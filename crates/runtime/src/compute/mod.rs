@@ -21,8 +21,12 @@ pub fn run(context: &Context, directive: &Directive, region: &Region, captures: 
     let (device, place) = (&*context.device, Place::of(directive.site));
     let variant = records::variant(region, context.target).ok_or_else(|| {
         let target = context.target.name();
-        Error::new(format!("this region was not compiled for the {target} target, which the program is using"))
-            .fix(format!("compile its file with {target} among the values of -acc="))
+        Error::new(format!("this region was not compiled for the {target} target, which the program is using")).fix(
+            format!(
+                "compile its file with {target} among the values of -acc=; \
+                 if it calls routines of other files, also link with gwcc, gwcxx or gwfc"
+            ),
+        )
     })?;
     let parameters = records::parameters(variant);
     let queue = if context.shares_memory() { Queue::Sync } else { Queue::after_waits(device, directive)? };

@@ -1,0 +1,142 @@
+//! What an object carries so that the link step can compile it again, or take routines from it.
+//!
+//! Users keep objects, so any change to the layout, to the markers or to the back end's options raises [`VERSION`].
+
+mod wire;
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::PathBuf;
+
+use wire::{Reader, Writer};
+
+pub const SECTION: &str = ".gangway.ir";
+pub const VERSION: u64 = 1;
+const MAGIC: &[u8] = b"GANGWAY\0";
+
+/// One source file. A partial link leaves several in one section.
+#[derive(Debug, Default, PartialEq)]
+pub struct Record<'a> {
+    /// The device variants were left out.
+    pub incomplete: bool,
+    /// The functions of other files that regions call.
+    pub wanted: Vec<OsString>,
+    /// The back end's options, less those that name files of one run or one machine.
+    pub options: Vec<OsString>,
+    /// What clang needs to make an object of the back end's output.
+    pub code_flags: Vec<OsString>,
+    /// The back end's input, from [`compress`].
+    pub compressed: &'a [u8],
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Unreadable {
+    Newer(u64),
+    Damaged,
+}
+
+impl fmt::Display for Unreadable {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Unreadable::Newer(version) => write!(
+                out,
+                "was compiled by a newer Gangway: its `{SECTION}` section has version {version}, \
+                 and this one reads up to {VERSION}"
+            ),
+            Unreadable::Damaged => write!(out, "has a damaged `{SECTION}` section"),
+        }
+    }
+}
+
+/// Every compilation pays for this, so it takes the fastest level.
+pub fn compress(bitcode: &[u8]) -> Vec<u8> {
+    miniz_oxide::deflate::compress_to_vec_zlib(bitcode, 1)
+}
+
+impl<'a> Record<'a> {
+    pub fn encode(&self) -> Vec<u8> {
+        let mut out = Writer(MAGIC.to_vec());
+        out.word(VERSION);
+        out.word(self.incomplete.into());
+        [&self.wanted, &self.options, &self.code_flags].into_iter().for_each(|list| out.list(list));
+        out.bytes(self.compressed);
+        out.0
+    }
+
+    pub fn decode_all(section: &'a [u8]) -> Result<Vec<Record<'a>>, Unreadable> {
+        let (mut from, mut records) = (Reader(section), Vec::new());
+        while !from.0.is_empty() {
+            from.0 = from.0.strip_prefix(MAGIC).ok_or(Unreadable::Damaged)?;
+            let version = from.word()?;
+            if version > VERSION {
+                return Err(Unreadable::Newer(version));
+            }
+            records.push(Record {
+                incomplete: from.word()? != 0,
+                wanted: from.list()?,
+                options: from.list()?,
+                code_flags: from.list()?,
+                compressed: from.bytes()?,
+            });
+        }
+        Ok(records)
+    }
+
+    pub fn bitcode(&self) -> Result<Vec<u8>, Unreadable> {
+        miniz_oxide::inflate::decompress_to_vec_zlib(self.compressed).map_err(|_| Unreadable::Damaged)
+    }
+
+    /// The word after one of the back end's options.
+    pub fn option(&self, name: &str) -> Option<&OsString> {
+        self.options.iter().skip_while(|word| *word != name).nth(1)
+    }
+}
+
+/// An entry of the catalogue that the driver gives the back end: where one object's section is, and the functions
+/// that the linker will take from that object. The back end reads only the sections that it comes to need.
+#[derive(Debug, PartialEq)]
+pub struct Offer {
+    pub file: PathBuf,
+    pub offset: u64,
+    pub length: u64,
+    pub functions: Vec<OsString>,
+}
+
+impl Offer {
+    pub fn encode_all(offers: &[Offer]) -> Vec<u8> {
+        let mut out = Writer(Vec::new());
+        for offer in offers {
+            out.text(offer.file.as_os_str());
+            out.word(offer.offset);
+            out.word(offer.length);
+            out.list(&offer.functions);
+        }
+        out.0
+    }
+
+    pub fn decode_all(catalogue: &[u8]) -> Result<Vec<Offer>, Unreadable> {
+        let (mut from, mut offers) = (Reader(catalogue), Vec::new());
+        while !from.0.is_empty() {
+            let file = from.text()?.into();
+            offers.push(Offer { file, offset: from.word()?, length: from.word()?, functions: from.list()? });
+        }
+        Ok(offers)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn records_can_be_joined_but_not_cut() {
+        let compressed = compress(b"bitcode");
+        let options = vec!["--targets".into(), "gpu".into()];
+        let record = Record { incomplete: true, options, compressed: &compressed, ..Record::default() };
+        let section = record.encode().repeat(2);
+        let records = Record::decode_all(&section).unwrap();
+        assert_eq!((records.len(), &records[1]), (2, &record));
+        assert_eq!(records[1].bitcode().unwrap(), b"bitcode");
+        assert_eq!(Record::decode_all(&section[..section.len() - 1]), Err(Unreadable::Damaged));
+    }
+}

@@ -1,0 +1,90 @@
+//! The link step: compiles again each object whose regions call functions of other files, now that those are at hand.
+//!
+//! The linker is given the new objects, and copies of archives that hold them. The user's files stay as they are.
+
+mod files;
+mod objects;
+mod rebuild;
+mod symbols;
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::PathBuf;
+use std::process::Command;
+
+use gangway_carried::Offer;
+
+use self::files::{File, Files};
+use self::objects::Object;
+use self::symbols::Symbols;
+use crate::build::Build;
+use crate::failure::{Failure, Result, cannot};
+use crate::input::Input;
+
+/// Returns `command`, which links `inputs`, with the files that had to be made again in place of the user's.
+pub fn complete(build: &Build, inputs: &[Option<Input>], command: Command) -> Result<Command> {
+    let files = Files::named(build.options, inputs);
+    let mut objects = Vec::new();
+    for (number, file) in files.list.iter().enumerate() {
+        objects.extend(objects::read(file, number)?);
+    }
+    if !objects.iter().any(Object::has_wants) {
+        return Ok(command);
+    }
+
+    let symbols = Symbols::resolve(&objects, files.hide_uses);
+    let offers = symbols.offers(&objects);
+    let is_offered = |name: &OsString| offers.iter().any(|offer| offer.functions.contains(name));
+    let catalogue = build.scratch.path().join("gangway.catalogue");
+    fs::write(&catalogue, Offer::encode_all(&offers)).map_err(cannot("write", &catalogue))?;
+
+    let (mut rebuilt, mut failure) = (HashMap::new(), None);
+    for (number, object) in objects.iter().enumerate().filter(|(number, _)| symbols.is_linked(*number)) {
+        if object.records.iter().any(|record| record.incomplete || record.wanted.iter().any(is_offered)) {
+            match rebuild::object(build, object, number, &catalogue) {
+                Ok(path) => rebuilt.extend(path.map(|path| (number, path))),
+                // Like a linker, name every missing function before giving up.
+                Err(Failure::Reported) => failure = Some(Failure::Reported),
+                Err(other) => return Err(other),
+            }
+        }
+    }
+    failure.map_or(Ok(()), Err)?;
+
+    let mut replacements = Vec::new();
+    for (number, file) in files.list.iter().enumerate() {
+        let parts = objects.iter().enumerate().filter(|(_, object)| object.file == number);
+        let parts: Vec<_> = parts.map(|(index, object)| (object, rebuilt.get(&index))).collect();
+        match parts[..] {
+            [(object, Some(path))] if object.member.is_none() => replacements.push((file, path.clone())),
+            _ if parts.iter().all(|(_, new)| new.is_none()) => {}
+            _ => replacements.push((file, rebuild::archive(build, file, number, &parts)?)),
+        }
+    }
+    Ok(substitute(&command, &replacements))
+}
+
+fn substitute(command: &Command, replacements: &[(&File, PathBuf)]) -> Command {
+    let replacement = |word: &OsStr| {
+        let found = replacements.iter().find(|(file, _)| file.spellings.iter().any(|spelling| spelling == word));
+        found.map(|(_, path)| path.as_os_str())
+    };
+    let mut new = Command::new(command.get_program());
+    new.envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    let mut words = command.get_args().peekable();
+    while let Some(word) = words.next() {
+        if let Some(name) = words.next_if(|_| word == "-l") {
+            let joined = files::library_flag(name);
+            new.arg(replacement(&joined).unwrap_or(&joined));
+        } else if word.as_bytes().starts_with(b"-Wl,") {
+            let pieces = word.as_bytes().split(|&byte| byte == b',').map(OsStr::from_bytes);
+            let pieces: Vec<&[u8]> = pieces.map(|piece| replacement(piece).unwrap_or(piece).as_bytes()).collect();
+            new.arg(OsString::from_vec(pieces.join(&b',')));
+        } else {
+            new.arg(replacement(word).unwrap_or(word));
+        }
+    }
+    new
+}

@@ -1,0 +1,81 @@
+//! Foresees which definition of each symbol the linker will take, and so which members of archives.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+use gangway_carried::Offer;
+use object::{Object as _, ObjectSymbol, SymbolKind};
+
+use super::objects::{Elf, Object};
+
+pub struct Symbols<'a> {
+    /// For each name, the number of the object that defines it, and whether as a function.
+    definitions: HashMap<&'a [u8], (usize, bool)>,
+    linked: HashSet<usize>,
+}
+
+impl<'a> Symbols<'a> {
+    /// `take_all` counts every member of every archive as linked.
+    pub fn resolve(objects: &'a [Object], take_all: bool) -> Symbols<'a> {
+        let mut candidates = Vec::new();
+        for (number, object) in objects.iter().enumerate() {
+            for symbol in
+                object.elf.iter().flat_map(|elf| elf.symbols()).filter(|it| it.is_global() && !it.is_undefined())
+            {
+                // An object on the command line comes before any member, and among those a weak symbol comes last.
+                let rank = if object.member.is_some() { 2 } else { u8::from(symbol.is_weak()) };
+                let is_function = symbol.kind() == SymbolKind::Text;
+                candidates.push((rank, number, symbol.name_bytes().unwrap_or_default(), is_function));
+            }
+        }
+        candidates.sort_by_key(|&(rank, ..)| rank);
+        let mut definitions = HashMap::new();
+        for (_, number, name, is_function) in candidates {
+            definitions.entry(name).or_insert((number, is_function));
+        }
+
+        let mut queue: Vec<usize> = (0..objects.len()).filter(|&it| take_all || objects[it].member.is_none()).collect();
+        queue.extend(definitions.get(&b"main"[..]).map(|&(number, _)| number));
+        let mut linked = HashSet::new();
+        while let Some(number) = queue.pop() {
+            if let Some(elf) = objects[number].elf.as_ref().filter(|_| linked.insert(number)) {
+                let used = elf.symbols().chain(elf.dynamic_symbols()).filter(|symbol| symbol.is_undefined());
+                let used = used.filter_map(|symbol| symbol.name_bytes().ok());
+                // The optimiser may have dropped a call that the IR still has.
+                let wanted = objects[number].records.iter().flat_map(|it| &it.wanted).map(|name| name.as_bytes());
+                queue.extend(used.filter_map(|name| definitions.get(name)).map(|&(number, _)| number));
+                queue.extend(wanted.filter_map(|name| definitions.get(name)).map(|&(number, _)| number));
+            }
+        }
+        Symbols { definitions, linked }
+    }
+
+    pub fn is_linked(&self, object: usize) -> bool {
+        self.linked.contains(&object)
+    }
+
+    /// The functions whose definitions are in objects that carry IR.
+    pub fn offers(&self, objects: &[Object]) -> Vec<Offer> {
+        let offer = |object: &Object| {
+            let (file, offset, length) = object.section?;
+            Some(Offer { file: file.to_owned(), offset, length, functions: Vec::new() })
+        };
+        let mut offers: Vec<Option<Offer>> = objects.iter().map(offer).collect();
+        for (name, &(number, is_function)) in &self.definitions {
+            if let Some(offer) = offers[number].as_mut().filter(|_| is_function) {
+                offer.functions.push(OsStr::from_bytes(name).to_owned());
+            }
+        }
+        offers.into_iter().flatten().collect()
+    }
+}
+
+/// Whether `new` defines all that only `old` could have given to a link.
+pub fn replaces(new: &Elf, old: &Elf) -> bool {
+    fn strong<'a>(elf: &Elf<'a>) -> HashSet<&'a [u8]> {
+        let defined = elf.symbols().filter(|it| it.is_global() && !it.is_weak() && !it.is_undefined());
+        defined.filter_map(|symbol| symbol.name_bytes().ok()).collect()
+    }
+    strong(old).is_subset(&strong(new))
+}

@@ -1,0 +1,72 @@
+//! Symbols and sections, as the system's linker will see them.
+
+use std::fmt::Write;
+
+use llvm_sys::LLVMVisibility;
+use llvm_sys::core::*;
+
+use crate::{Function, Linkage, Module, Value, c_string, list};
+
+impl Value {
+    /// Of a symbol.
+    pub fn linkage(self) -> Linkage {
+        llvm!(LLVMGetLinkage(self.0))
+    }
+
+    /// Whether this symbol is one that other modules can't name.
+    pub fn is_local_symbol(self) -> bool {
+        matches!(self.linkage(), Linkage::LLVMInternalLinkage | Linkage::LLVMPrivateLinkage)
+    }
+
+    pub fn is_defined_symbol(self) -> bool {
+        llvm!(LLVMIsDeclaration(self.0)) == 0
+    }
+
+    /// Keeps this symbol, which is not local, out of a shared library's interface.
+    pub fn hide(self) {
+        llvm!(LLVMSetVisibility(self.0, LLVMVisibility::LLVMHiddenVisibility));
+    }
+
+    /// Makes this definition local, and so free of any of the same name in another module.
+    pub fn make_local_symbol(self) {
+        self.set_linkage(Linkage::LLVMInternalLinkage);
+        llvm!(llvm_sys::comdat::LLVMSetComdat(self.0, std::ptr::null_mut()));
+    }
+}
+
+impl Module {
+    /// The variables and the functions.
+    pub fn symbols(self) -> Vec<Value> {
+        let functions = self.functions().into_iter().map(Function::value);
+        self.globals().into_iter().map(|global| global.value()).chain(functions).collect()
+    }
+
+    /// Each alias, and what it stands for.
+    pub fn aliases(self) -> Vec<(Value, Value)> {
+        let aliases = list(llvm!(LLVMGetFirstGlobalAlias(self.0)), LLVMGetNextGlobalAlias);
+        aliases.into_iter().map(|alias| (Value(alias), Value(llvm!(LLVMAliasGetAliasee(alias))))).collect()
+    }
+
+    /// `symbol` must not be thread-local, since the C API can't make an alias so.
+    pub fn add_alias(self, name: &str, symbol: Value) -> Value {
+        let ty = llvm!(LLVMGlobalGetValueType(symbol.0));
+        Value(llvm!(LLVMAddAlias2(self.0, ty, 0, symbol.0, c_string(name).as_ptr())))
+    }
+
+    /// Puts `contents` in a section of the object that the linker leaves out of programs and shared libraries.
+    pub fn add_excluded_section(self, name: &str, contents: &[u8]) {
+        let mut text = format!(".pushsection {name},\"e\",%progbits\n");
+        for line in contents.chunks(1024) {
+            text.push_str(".ascii \"");
+            for &byte in line {
+                match byte {
+                    b' '..=b'~' if !b"\"\\".contains(&byte) => text.push(byte.into()),
+                    _ => _ = write!(text, "\\{byte:03o}"),
+                }
+            }
+            text.push_str("\"\n");
+        }
+        text.push_str(".popsection\n");
+        llvm!(LLVMAppendModuleInlineAsm(self.0, text.as_ptr().cast(), text.len()));
+    }
+}

@@ -1,0 +1,99 @@
+//! Copies into a file the functions of other files that its regions reach.
+//!
+//! They arrive as C's inline definitions do: bodies to read, of symbols that their own objects still define.
+
+use std::collections::{HashMap, HashSet};
+
+use gangway_ir::{Function, Linkage, Module, Value};
+
+use super::shared::{Shared, reached};
+use super::{Library, Source, missing};
+use crate::host;
+use crate::problem::Problems;
+use crate::region::Region;
+
+/// Adds to `declared` the globals that the other files declare.
+pub fn import(module: Module, regions: &mut [&mut Region], declared: &mut HashSet<String>, library: &mut dyn Library) {
+    let statics: Vec<(String, Value)> =
+        module.symbols().into_iter().filter(|each| each.is_local_symbol()).map(|each| (each.name(), each)).collect();
+    let names: Vec<&str> = regions.iter().map(|region| region.name.as_str()).collect();
+    let (mut files, mut theirs, mut before) = (Vec::new(), HashSet::new(), Vec::new());
+    loop {
+        let wanted = missing(module, &names);
+        if wanted == before {
+            break;
+        }
+        let sources: Vec<Source> = wanted.iter().flat_map(|name| library.sources(name)).collect();
+        files.extend(sources.into_iter().map(|source| (open(&source, &mut theirs), source.id)));
+        for &(file, id) in &files {
+            let offered = wanted.iter().filter(|name| library.offers(id, name) && definition(file, name).is_some());
+            let offered: Vec<&String> = offered.collect();
+            if !offered.is_empty() {
+                module.link(cut(file.duplicate(), &offered));
+            }
+        }
+        before = wanted;
+    }
+
+    // A static gives way to an external symbol of the same name.
+    let renamed: HashMap<String, String> = statics.into_iter().map(|(old, symbol)| (old, symbol.name())).collect();
+    let current = |name: String| renamed.get(&name).cloned().unwrap_or(name);
+    for variable in regions.iter_mut().flat_map(|region| &mut region.variables) {
+        variable.global = variable.global.take().map(current);
+    }
+    *declared = declared.drain().map(current).chain(theirs).collect();
+}
+
+/// Lowers another file's directives, and drops what only its own object needs.
+fn open(source: &Source, declared: &mut HashSet<String>) -> Module {
+    let module = source.module;
+    // Whatever there is to say of this file was said when it was compiled.
+    let host = host::lower(module, 0, &mut Problems::default());
+    let regions: Vec<&str> = host.regions.iter().map(|(region, _)| region.name.as_str()).collect();
+    let shared = Shared::find(module, source.id, &regions);
+    shared.refer();
+    // A static that is still local can't be reached, and its name may mean something else in the importing file.
+    let is_external = |name: &String| module.global(name).is_some_and(|global| !global.value().is_local_symbol());
+    declared.extend(host.declared_globals().into_iter().filter(is_external));
+    regions.iter().filter_map(|name| module.function(name)).for_each(Function::erase);
+    module.clear_assembly();
+    module.globals().into_iter().filter(|global| global.name().starts_with("llvm.")).for_each(|global| global.erase());
+    module
+}
+
+/// C++ makes one of a constructor's two symbols an alias of the other.
+fn definition(file: Module, name: &str) -> Option<Function> {
+    let aliased = || file.aliases().into_iter().find(|(alias, _)| alias.name() == name)?.1.as_function();
+    let own = file.function(name).filter(|function| !function.value().is_local_symbol());
+    own.or_else(aliased).filter(|function| function.is_defined())
+}
+
+/// Arranges that linking `file` brings only the `wanted` functions and what they reach, and defines nothing twice.
+fn cut(file: Module, wanted: &[&String]) -> Module {
+    let found: Vec<_> = wanted.iter().filter_map(|name| Some((name, definition(file, name)?.value()))).collect();
+    file.resolve_aliases();
+    file.aliases().into_iter().for_each(|(alias, _)| _ = alias.named(""));
+    let mut roots = Vec::new();
+    for (name, function) in found {
+        // A function that is wanted under two names gets the second in the next round.
+        if !roots.contains(&function) {
+            if function.name() != **name {
+                function.named(name).set_linkage(Linkage::LLVMExternalLinkage);
+            }
+            roots.push(function);
+        }
+    }
+    let reached = reached(file, roots);
+    for symbol in file.symbols().into_iter().filter(|each| each.is_defined_symbol() && !each.is_local_symbol()) {
+        let replaceable = matches!(symbol.linkage(), Linkage::LLVMWeakAnyLinkage | Linkage::LLVMLinkOnceAnyLinkage);
+        match symbol.as_global() {
+            // LLVM links a local symbol only when something that it links uses it.
+            _ if !reached.contains(&symbol) => symbol.make_local_symbol(),
+            Some(global) if !global.is_constant() || replaceable => global.make_declaration(),
+            // The file's own object may have inlined it everywhere, and dropped it.
+            _ if symbol.linkage() == Linkage::LLVMLinkOnceODRLinkage => {}
+            _ => symbol.make_available_externally(),
+        }
+    }
+    file
+}
