@@ -62,6 +62,9 @@ impl FortranUnit<'_> {
 
     fn stages(&self, output: &Path) -> Result<()> {
         let (options, runner) = (self.build.options, self.build.runner);
+        if let Some(folder) = &options.module_folder {
+            fs::create_dir_all(folder).map_err(cannot("create", folder))?;
+        }
         let text = if options.openacc() { self.text_with_directives()? } else { None };
         let Some(text) = text else {
             let mut command = self.flang_on_original(&[Role::Warnings, Role::Dependencies], None)?;

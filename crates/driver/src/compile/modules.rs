@@ -53,7 +53,6 @@ fn replace(source: &Path, folder: &Path, target: &Path) -> io::Result<()> {
     if fs::read(target).is_ok_and(|old| old == contents) {
         return Ok(());
     }
-    fs::create_dir_all(folder)?;
     let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
     file.write_all(&contents)?;
     file.persist(target)?;

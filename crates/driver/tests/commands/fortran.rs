@@ -109,6 +109,19 @@ fn the_routines_come_from_the_module_or_the_header_in_either_form() {
 }
 
 #[test]
+fn the_back_end_gets_alias_information_and_calls_to_the_c_routines_in_unoptimised_ir() {
+    let text = SCALE.replace("contains", "use openacc\ncontains");
+    let text = text.replace("a(i) = 2*a(i)", "if (acc_on_device(acc_device_nvidia)) a(i) = __pgi_gangidx()");
+    let project = Project::with(&[("scale.f90", &text)]);
+    project.ok("GANGWAY_KEEP_TEMPS=kept gwfc -acc=check -O0 -c scale.f90");
+    project.ok("gwcc -S -emit-llvm kept/scale.marked.bc");
+    let ir = project.read("scale.marked.ll");
+    for part in ["alloca i32", "!tbaa", "call i32 @acc_on_device(i32 4)", "call i32 @__pgi_gangidx()"] {
+        has(&ir, part);
+    }
+}
+
+#[test]
 fn a_fatal_error_flushes_fortrans_units() {
     let text = "use openacc\nreal :: a(9)\nprint '(a)', 'out'\nwrite(20, '(a)') 'file'\ncall acc_update_self(a)\nend\n";
     let project = Project::with(&[("main.f90", text)]);

@@ -126,8 +126,8 @@ fn declaration(keyword: &str, of: &str) -> (&'static str, &'static str) {
         "Variable" => ("integer(4), dimension(..)", "tk"),
         "Length" => ("integer(8), dimension(..), intent(in)", "k"),
         "OptionalLength" => ("integer(8), dimension(..), intent(in), optional", "k"),
-        // With `c`, the runtime gets the program's own descriptor and not a copy.
-        "PointerVariable" => ("integer(4), dimension(..), pointer", "tkcp"),
+        // Only so does flang take a pointer of any type, and pass the program's own descriptor and not a copy.
+        "PointerVariable" => ("integer(4), dimension(..), allocatable", "tkcp"),
         "Characters" => ("character(*)", ""),
         _ => unreachable!("{of} has no Fortran type"),
     }

@@ -18,7 +18,7 @@ pub type Variable = Descriptor;
 /// An integer of any kind.
 pub type Length = Descriptor;
 pub type OptionalLength = Descriptor;
-/// A pointer or an allocatable itself.
+/// A pointer itself.
 pub type PointerVariable = Descriptor;
 pub type Characters = Descriptor;
 
