@@ -84,9 +84,12 @@ impl FortranUnit<'_> {
         let lowered = self.file("lowered.bc");
         backend::run(self.build, self.input, &self.file("marked.bc"), &lowered)?;
         if options.mode != Mode::SyntaxOnly {
-            let mut command = self.build.flang()?;
+            // flang can't assemble the section in which the object carries its IR.
+            let mut command = self.build.clang();
             command.args(options.flags(&[Role::Code, Role::Optimisation, Role::Debug]));
-            runner.run(self.finish(command.args(["-w", "-Qunused-arguments"]).arg(lowered), output))?;
+            runner.run(
+                self.finish(command.args(["-w", "-Qunused-arguments", "-fno-lto", "-x", "ir"]).arg(lowered), output),
+            )?;
         }
         modules::publish(&made_modules, options.module_folder.as_deref().unwrap_or(Path::new(".")))
     }

@@ -46,7 +46,9 @@ pub fn examine(function: Function, parameters: &[Parameter]) -> Vec<PointerFacts
             }
             Aliasing::Unknown => read_only && writes.iter().all(|&each| each == Aliasing::Exclusive),
         };
-        (alone && !touches.contains(&Touch::Reduce)).then_some(PointerFacts { word: index + 1, read_only })
+        // Atomic and volatile accesses expect company, and LLVM can't put them through the read-only cache.
+        let ordered = word.pointer_uses().iter().any(|(user, _)| user.is_ordered());
+        (alone && !ordered && !touches.contains(&Touch::Reduce)).then_some(PointerFacts { word: index + 1, read_only })
     };
     words.iter().enumerate().filter(|(_, (word, _))| word.ty().is_pointer()).filter_map(facts).collect()
 }

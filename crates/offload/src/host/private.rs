@@ -132,7 +132,7 @@ fn copies<'a>(
             Some(first) => (outside.mul(first.lower, first.stride), outside.mul(first.length, first.stride)),
             None => (Value::word(0), named.size()),
         };
-        let copy = allocate(at, &named, bytes).named(name);
+        let copy = allocate(at, &named, bytes).named(&format!("{name}.private"));
         if initialised {
             let base =
                 if named.is_indirect() { outside.load(Type::pointer(), named.address()) } else { named.address() };

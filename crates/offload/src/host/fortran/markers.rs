@@ -1,6 +1,6 @@
 //! Turns [Fortran's markers](fortran) into [C's](marker).
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use gangway_directive::marker::{self, Type as Class, fortran};
 use gangway_directive::{ClauseKind, Directive, Kind};
@@ -70,6 +70,7 @@ pub fn convert(function: Function) {
     let mut sections: HashMap<(i64, i64), Value> =
         calls(fortran::SECTION).into_iter().map(|call| ((number(call, 0), number(call, 1)), call)).collect();
     let dominators = Dominators::new(function);
+    let lines: HashSet<u32> = calls(fortran::VARIABLE).into_iter().filter_map(line).collect();
     for call in calls(fortran::VARIABLE) {
         let (id, operand) = (number(call, 0), number(call, 1));
         let clause = directives.get(&id).and_then(|directive| directive.operands().nth(operand as usize));
@@ -77,6 +78,21 @@ pub fn convert(function: Function) {
             clause.is_some_and(|(clause, _)| matches!(clause.kind, ClauseKind::Private | ClauseKind::FirstPrivate));
         variable(call, sections.remove(&(id, operand)), is_private, &dominators);
     }
+    // To pass an optional allocatable, flang copies its descriptor without asking whether it is there.
+    for copy in
+        function.instructions().into_iter().filter(|each| each.is_block_copy() && each.operand(1).is_parameter())
+    {
+        if let Some(source) = line(copy)
+            .filter(|line| lines.contains(line))
+            .and_then(|_| Descriptor::new(&Builder::before(copy), copy.operand(1)))
+        {
+            copy.set_operand(1, source.address);
+        }
+    }
+}
+
+fn line(instruction: Value) -> Option<u32> {
+    instruction.location().map(|location| location.frame().line)
 }
 
 /// Ends, innermost first, each data region that a `return` can leave open. The runtime ignores a null token.
@@ -145,10 +161,13 @@ fn variable(call: Value, section: Option<Value>, is_private: bool, dominators: &
     let available = |value: Value| !value.is_instruction() || dominators.precedes(value, call);
     let origin = whole.origin().filter(|&(address, _, _)| available(address));
     let base = whole.known_base().filter(|&base| available(base)).unwrap_or_else(|| whole.base(&at));
+    // The program's own descriptor says the same as the temporary, and a kernel can tell what it says at launch.
+    let scalar = whole.scalar();
+    let whole = origin.map_or(whole, |(address, ty, _)| Descriptor::at(&at, address, ty));
     let data = part.as_ref().unwrap_or(&whole);
     let (below, bytes) = data.span(&at);
 
-    match (origin, whole.scalar()) {
+    match (origin, scalar) {
         (None, Some((size, class))) if part.is_none() => emit(base, Value::word(size), class),
         (None, _) if part.is_none() && bytes.is_constant() => emit(base, bytes, Class::Other),
         _ => {

@@ -45,7 +45,8 @@ pub fn adapt(module: Module) -> HashMap<Function, Adapted> {
     module.calls_to("_FortranAAssign").into_iter().for_each(descriptor::flag_deep_assignment);
 
     let mut adapted = HashMap::new();
-    for function in module.calls_to(fortran::BEGIN).into_iter().map(Value::function) {
+    let marked: Vec<Function> = module.calls_to(fortran::BEGIN).into_iter().map(Value::function).collect();
+    for function in marked {
         adapted.entry(function).or_insert_with(|| adapt_function(function));
     }
     adapted
