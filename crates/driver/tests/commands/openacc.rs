@@ -35,7 +35,7 @@ fn the_environment_picks_among_the_targets_built_in() {
     };
     assert_eq!(result("multicore"), result("host"));
     assert_eq!(result("check"), result("host"));
-    has(&project.fails("ACC_DEVICE_TYPE=nvidia ./a.out"), "nvidia");
+    has(&project.fails("ACC_DEVICE_TYPE=nvidia ./a.out"), "gpu");
     has(&project.fails("ACC_DEVICE_TYPE=abacus ./a.out"), "abacus");
 }
 
