@@ -87,6 +87,8 @@ impl Parameter {
     pub const DEREFERENCED: u64 = 1;
     /// Under `default(present)`: a `Pointer` that is neither null, present nor a device address is an error.
     pub const MUST_BE_PRESENT: u64 = 2;
+    /// It is an error for this `Mapped` variable to be present only in part.
+    pub const WHOLE: u64 = 4;
 }
 
 /// The device code of one object file.

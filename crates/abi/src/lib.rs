@@ -27,8 +27,9 @@ pub mod symbol {
     pub const REGISTER: &str = "gangway_register";
     /// `fn(targets: u64)`. The targets of the link command, which count only when no object has registered.
     pub const LINKED_FOR: &str = "gangway_linked_for";
-    /// `fn(&Directive)`. A `declare` on globals, called by a constructor. The items live on every device for the
-    /// rest of the program, from that device's first use.
+    /// `fn(&Directive)`. A `declare` on globals, called by a constructor, or by a procedure for its static variables.
+    /// The items live on every device for the rest of the program, from that device's first use. Only the first call
+    /// from a site counts.
     pub const DECLARE: &str = "gangway_declare";
     /// `fn(&Directive) -> *mut c_void`. Enters a structured data region; the token may be null.
     pub const DATA_BEGIN: &str = "gangway_data_begin";

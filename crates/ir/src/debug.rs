@@ -415,6 +415,15 @@ impl DebugType {
         }
     }
 
+    pub fn is_allocatable(self) -> bool {
+        printed(self.bare().0).contains(" allocated: ")
+    }
+
+    /// Whether this is a Fortran pointer to an array.
+    pub fn is_associable(self) -> bool {
+        printed(self.bare().0).contains(" associated: ")
+    }
+
     /// Whether copying an object of this class, or destroying it, runs code.
     pub fn has_copy_constructor(self) -> bool {
         const PASSED_BY_REFERENCE: i32 = 1 << 23;

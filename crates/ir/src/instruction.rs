@@ -67,7 +67,9 @@ impl Value {
     }
 
     pub fn has_no_signed_wrap(self) -> bool {
-        self.is_instruction() && (self.is(LLVMAdd) || self.is(LLVMSub)) && llvm!(LLVMGetNSW(self.0)) != 0
+        self.is_instruction()
+            && [LLVMAdd, LLVMSub, LLVMMul].into_iter().any(|opcode| self.is(opcode))
+            && llvm!(LLVMGetNSW(self.0)) != 0
     }
 
     pub fn set_no_signed_wrap(self, promise: bool) -> Value {

@@ -23,6 +23,8 @@ pub struct Scope<'a> {
     pub regions: HashMap<Block, i64>,
     /// The loop counters that are private whatever the clauses say, each with an instruction of its loop.
     pub counters: Vec<(Place, Value)>,
+    /// The same for every Fortran `do` loop.
+    pub do_variables: Vec<(Place, Value)>,
     /// Only a Fortran procedure has these.
     pub extents: Option<Extents>,
     pub dominators: &'a Dominators,
@@ -86,6 +88,9 @@ pub fn find(
     {
         problems.report(&construct.location, Problem::LeavesRegion);
     }
+
+    let instructions = || construct.extent.iter().flat_map(|block| block.instructions());
+    assert!(instructions().flat_map(Value::users).all(inside), "nothing that a region computes is used after it");
 
     let mut finder = Finder { construct, own_clauses, outer_clauses, scope, list: Vec::new(), problems };
     let mut captures = Captures::default();

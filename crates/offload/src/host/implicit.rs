@@ -74,7 +74,7 @@ impl Finder<'_> {
     /// Whether any loop of the region steps this variable.
     pub fn is_stepped(&self, root: Value) -> bool {
         let mut stores = root.users().into_iter().filter(|user| user.is(LLVMStore) && user.operand(1) == root);
-        self.is_counter(&Place::of(root))
+        self.scope.do_variables.iter().any(|(place, step)| *place == Place::of(root) && self.is_inside(*step))
             || stores.any(|store| self.is_inside(store) && store.block().name().starts_with("for.inc"))
     }
 
@@ -91,9 +91,11 @@ impl Finder<'_> {
             name: global.map(|global| demangle(&global.name())).unwrap_or_default(),
             ty: None,
         });
+        // A Fortran pointer is a descriptor. What else is described as one is in an `equivalence`.
+        let ty = ty.filter(|ty| self.scope.extents.is_none() || !matches!(ty.shape(), Shape::Pointer(_)));
         let at = Builder::before(self.construct.begin);
         if let Some(descriptor) = self.scope.extents.as_ref().and_then(|_| Descriptor::new(&at, root)) {
-            return self.described(&name, place, &descriptor, &at);
+            return self.described(&name, place, ty, &descriptor, &at);
         }
         if root.is(LLVMAlloca) && root.allocated_size().is_none() {
             let bytes = at.mul(root.operand(0), Value::word(root.allocated_type().size()));
@@ -131,14 +133,29 @@ impl Finder<'_> {
     }
 
     /// A Fortran descriptor goes by value, and the data that it describes is mapped like any array.
-    fn described(&mut self, name: &str, place: Place, descriptor: &Descriptor, at: &Builder) -> View {
+    fn described(
+        &mut self,
+        name: &str,
+        place: Place,
+        ty: Option<DebugType>,
+        descriptor: &Descriptor,
+        at: &Builder,
+    ) -> View {
         let clause = self.clause(&place);
         let mapped = Mapped {
             named: clause.is_some(),
             settled: clause.is_some_and(settles),
-            distinct: place.root.is_parameter() && place.root.is_unaliased(),
+            distinct: if place.root.is_parameter() {
+                place.root.is_unaliased()
+            } else {
+                ty.is_some_and(DebugType::is_allocatable)
+            },
             ..Mapped::default()
         };
+        let assigns = |user: Value| user.is_block_copy() && user.operand(0) == place.root && self.is_inside(user);
+        if ty.is_some_and(DebugType::is_associable) && place.root.users().into_iter().any(assigns) {
+            self.keep_pointer(name, &place);
+        }
         let (below, bytes) = descriptor.span(at);
         let lowest = at.freeze(at.offset(descriptor.base(at), at.sub(Value::word(0), below)));
         let data = self.add(name, None, Sharing::Mapped(mapped), Origin::At(Place::of(lowest), Some(bytes)));
@@ -206,7 +223,24 @@ impl Finder<'_> {
                 && !is_counter
                 && (escapes || liveness::is_live_after(place.root, self.construct, self.scope)),
         };
+        // A region loads and stores its scalars unasked, so an absent dummy argument needs somewhere to be.
+        let place = if place.root.is_parameter() && self.scope.extents.is_some() {
+            let at = Builder::before(self.construct.begin);
+            let spare = at.block().function().local(Type::bytes(size), "absent").aligned(16);
+            Place::of(at.select(at.is_zero(place.root), spare, place.root))
+        } else {
+            place
+        };
         View::Address(self.add(name, Some(size), Sharing::Scalar(scalar), Origin::At(place, None)))
+    }
+
+    /// Under `kernels` a pointer is in `copy`, but the device address that it would be given can't go back.
+    fn keep_pointer(&mut self, name: &str, place: &Place) {
+        let is_needed =
+            || !place.root.is(LLVMAlloca) || liveness::is_live_after(place.root, self.construct, self.scope);
+        if self.construct.directive.kind == Kind::Kernels && is_needed() {
+            self.problems.report(&self.construct.location, Problem::PointerNotCopiedBack { name: name.into() });
+        }
     }
 
     fn pointer(&mut self, name: &str, place: Place, restrict: bool) -> View {
@@ -216,9 +250,8 @@ impl Finder<'_> {
             return self.sized(name, place, 8, false);
         }
         let local = place.steps.is_empty() && place.root.is(LLVMAlloca);
-        let is_kept = self.construct.directive.kind == Kind::Kernels && local && !self.is_counter(&place);
-        if is_kept && liveness::is_live_after(place.root, self.construct, self.scope) {
-            self.problems.report(&self.construct.location, Problem::PointerNotCopiedBack { name: name.into() });
+        if local && !self.is_counter(&place) {
+            self.keep_pointer(name, &place);
         }
         let pointer = Pointer {
             exclusive: restrict && local && !liveness::is_copied(place.root, self.scope),

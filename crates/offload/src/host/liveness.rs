@@ -8,7 +8,12 @@ use super::capture::Scope;
 use super::construct::Construct;
 
 fn stores_to(instruction: Value, local: Value) -> bool {
-    instruction.is(LLVMStore) && instruction.operand(1) == local
+    let fills = |copy: Value| {
+        copy.operand(0) == local
+            && local.is(LLVMAlloca)
+            && copy.operand(2).as_int().map(|size| size as u64) == local.allocated_size()
+    };
+    instruction.is(LLVMStore) && instruction.operand(1) == local || instruction.is_block_write() && fills(instruction)
 }
 
 /// Whether host code lets the address of `local` out of its sight.

@@ -3,19 +3,21 @@
 use gangway_directive::{ClauseKind, Kind};
 use gangway_ir::{Block, Builder, Loop, Loops, Opcode::*, Value};
 
+use super::capture::Scope;
 use super::construct::Construct;
 use super::place::Place;
 use super::private;
 use crate::mark::Marked;
 use crate::problem::{Problem, Problems};
 
-/// `enclosing` lists the constructs around this one, innermost first. Returns the counters that are private to it.
+/// `enclosing` lists the constructs around this one, innermost first.
 pub fn mark(
     construct: &Construct,
     enclosing: &[&Construct],
     loops: &Loops,
+    scope: &mut Scope,
     problems: &mut Problems,
-) -> Vec<(Place, Value)> {
+) {
     let directive = &construct.directive;
     let has_level =
         [ClauseKind::Gang, ClauseKind::Worker, ClauseKind::Vector].into_iter().any(|kind| directive.has(kind));
@@ -39,7 +41,10 @@ pub fn mark(
         let statement = natural.preheader().terminator().location();
         marked.add_header(&Builder::before(natural.header.first_after_phis()).located(statement), depth);
     }
-    nest.into_iter().filter(|_| independent).flat_map(counters).collect()
+    if independent {
+        let inside = scope.do_variables.iter().filter(|(_, step)| construct.extent.contains(&step.block()));
+        scope.counters.extend(nest.into_iter().flat_map(counters).chain(inside.cloned()));
+    }
 }
 
 /// The loops that the directive applies to, outermost first.

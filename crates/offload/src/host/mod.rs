@@ -29,7 +29,7 @@ use self::clauses::Clause;
 use self::construct::Construct;
 use self::fortran::Adapted;
 pub use self::fortran::is_descriptor;
-pub use self::record::action;
+pub use self::record::{action, drop_declarations};
 use crate::problem::Problems;
 use crate::region::Region;
 use crate::remark::{self, Remark};
@@ -121,7 +121,8 @@ fn lower_function(
         sources: HashMap::new(),
         dominators: &dominators,
         regions: HashMap::new(),
-        counters: fortran.map(|each| each.counters).unwrap_or_default(),
+        counters: Vec::new(),
+        do_variables: fortran.map(|each| each.counters).unwrap_or_default(),
         extents,
     };
     let mut clauses = HashMap::new();
@@ -131,20 +132,14 @@ fn lower_function(
         clauses.insert(construct.id, clauses::read(construct));
         match construct.directive.kind {
             Kind::Atomic | Kind::Cache => {}
-            Kind::Loop => {
-                scope.counters.extend(loops::mark(construct, &enclosing(construct), &natural_loops, problems))
-            }
+            Kind::Loop => loops::mark(construct, &enclosing(construct), &natural_loops, &mut scope, problems),
             Kind::Init | Kind::Shutdown | Kind::Set => {}
-            _ => {
-                let record = record::write(construct, &name);
-                if construct.is_compute() {
-                    scope.regions.extend(construct.extent.iter().map(|&block| (block, construct.id)));
-                    private::privatise_region(construct, &mut scope, problems);
-                    records.insert(construct.id, record);
-                } else {
-                    record::call_runtime(construct, record, declares_globals);
-                }
+            _ if construct.is_compute() => {
+                records.insert(construct.id, record::write(construct, &name));
+                scope.regions.extend(construct.extent.iter().map(|&block| (block, construct.id)));
+                private::privatise_region(construct, &mut scope, problems);
             }
+            _ => record::call_runtime(construct, &name, declares_globals),
         }
     }
     if declares_globals {

@@ -2,10 +2,13 @@
 
 use gangway_abi::{self as abi, Action, symbol};
 use gangway_directive::{ClauseKind, Kind, Modifier, marker};
-use gangway_ir::{Builder, Type, Value};
+use gangway_ir::{Builder, Global, Module, Opcode::LLVMFreeze, Type, Value};
 
 use super::construct::{Construct, Named};
 use crate::table::{self, fields, store_words};
+
+/// The attribute that tells the calls of a `declare` from those of a `data` construct.
+const DECLARES: &str = "nomerge";
 
 pub fn action(clause: ClauseKind) -> Option<Action> {
     Some(match clause {
@@ -42,13 +45,41 @@ pub fn reserve<T>(at: &Builder, count: usize, name: &str) -> Value {
     at.block().function().local(Type::i64().array((count * size_of::<T>() / 8) as u64), name)
 }
 
+/// The global that a variable is, or is part of. A member of a common block has an address of its own.
+fn global_of(named: &Named) -> Option<(Global, i64)> {
+    let address = named.address();
+    let (base, offset) = if address.is(LLVMFreeze) { address.operand(0) } else { address }.base_and_offset();
+    Some((base.as_global()?, offset))
+}
+
+/// Whether a procedure's `declare` names a static variable, whose device copy lasts as long as the program.
+fn lasts(construct: &Construct, (named, action): &(Named, Action)) -> bool {
+    let is_own_data = !named.is_indirect() || named.descriptor_size() > 0;
+    let creates = matches!(action, Action::Create | Action::CopyIn);
+    construct.directive.kind == Kind::Declare && creates && is_own_data && global_of(named).is_some()
+}
+
+/// The common block of a variable, if clauses of one action name all of it. It is then mapped as one, as routines and
+/// other layouts of it need.
+fn whole_block(items: &[(Named, Action)], (named, action): &(Named, Action)) -> Option<Global> {
+    let (block, _) = global_of(named).filter(|_| named.subscripts.is_empty())?;
+    let alike = items.iter().filter(|(other, same)| same == action && other.subscripts.is_empty());
+    let starts: Vec<i64> =
+        alike.filter_map(|(other, _)| global_of(other)).filter(|each| each.0 == block).map(|each| each.1).collect();
+    let members = block.common_members(named.at().block().function());
+    (!members.is_empty() && members.iter().all(|(start, _)| starts.contains(&(*start as i64)))).then_some(block)
+}
+
 /// Returns the record's address.
 pub fn write(construct: &Construct, function: &str) -> Value {
+    write_for(construct, function, &items(construct))
+}
+
+fn write_for(construct: &Construct, function: &str, items: &[(Named, Action)]) -> Value {
     let (at, directive) = (Builder::before(construct.begin), &construct.directive);
-    let items = items(construct);
     let array = reserve::<abi::Item>(&at, items.len(), "acc.items");
-    for (index, (named, action)) in items.iter().enumerate() {
-        write_item(&at, array, index * size_of::<abi::Item>() / 8, named, *action, directive.kind);
+    for (index, item) in items.iter().enumerate() {
+        write_item(&at, (array, index * size_of::<abi::Item>() / 8), item, whole_block(items, item), directive.kind);
     }
 
     let queues = construct.values(ClauseKind::Wait);
@@ -78,7 +109,14 @@ pub fn write(construct: &Construct, function: &str) -> Value {
     record
 }
 
-fn write_item(always: &Builder, array: Value, first: usize, named: &Named, action: Action, kind: Kind) {
+fn write_item(
+    always: &Builder,
+    (array, first): (Value, usize),
+    item: &(Named, Action),
+    block: Option<Global>,
+    kind: Kind,
+) {
+    let (named, action) = (&item.0, item.1);
     let at = named.at();
     let dimensions = reserve::<abi::Dimension>(&at, named.subscripts.len(), "acc.dimensions");
     for (index, each) in named.subscripts.iter().enumerate() {
@@ -99,8 +137,10 @@ fn write_item(always: &Builder, array: Value, first: usize, named: &Named, actio
             (true, named.descriptor_size() << abi::Item::DESCRIPTOR_SHIFT),
             (in_constant && named.subscripts.iter().all(|each| !each.indirect), abi::Item::CONSTANT),
         ]),
-        named.address(),
-        named.subscripts.last().map_or(named.size(), |last| last.stride),
+        block.map_or(named.address(), Global::value),
+        block.map_or(named.subscripts.last().map_or(named.size(), |last| last.stride), |block| {
+            Value::word(block.ty().size())
+        }),
         dimensions,
         Value::word(named.subscripts.len() as u64),
     ]);
@@ -110,23 +150,42 @@ fn write_item(always: &Builder, array: Value, first: usize, named: &Named, actio
 }
 
 /// Carries out a directive that is not a compute construct.
-pub fn call_runtime(construct: &Construct, record: Value, declares_globals: bool) {
+pub fn call_runtime(construct: &Construct, function: &str, declares_globals: bool) {
     let at = Builder::before(construct.begin);
-    let call = |name| _ = at.call_named(name, Type::void(), &[record]);
+    let call = |name| _ = at.call_named(name, Type::void(), &[write(construct, function)]);
     match construct.directive.kind {
         Kind::Declare if declares_globals => call(symbol::DECLARE),
         Kind::EnterData => call(symbol::ENTER_DATA),
         Kind::ExitData => call(symbol::EXIT_DATA),
         Kind::Update => call(symbol::UPDATE),
         Kind::Wait => call(symbol::WAIT),
-        Kind::HostData => use_device(construct, record),
-        _ => {
-            construct.begin.replace_uses(at.call_named(symbol::DATA_BEGIN, Type::pointer(), &[record]));
-            for &leave in &construct.ends {
-                Builder::before(leave).call_named(symbol::DATA_END, Type::void(), &[leave.operand(0)]);
-            }
-        }
+        Kind::HostData => use_device(construct, write(construct, function)),
+        _ => data_region(construct, function),
     }
+}
+
+fn data_region(construct: &Construct, function: &str) {
+    let at = Builder::before(construct.begin);
+    let (lasting, scoped): (Vec<_>, Vec<_>) = items(construct).into_iter().partition(|item| lasts(construct, item));
+    let mut calls = Vec::new();
+    if !lasting.is_empty() {
+        calls.push(at.call_named(symbol::DECLARE, Type::void(), &[write_for(construct, function, &lasting)]));
+    }
+    let token = at.call_named(symbol::DATA_BEGIN, Type::pointer(), &[write_for(construct, function, &scoped)]);
+    construct.begin.replace_uses(token);
+    calls.push(token);
+    let end = |&leave: &Value| Builder::before(leave).call_named(symbol::DATA_END, Type::void(), &[leave.operand(0)]);
+    calls.extend(construct.ends.iter().map(end));
+    if construct.directive.kind == Kind::Declare {
+        calls.into_iter().for_each(|call| call.add_call_attribute(DECLARES, 0));
+    }
+}
+
+/// Drops the `declare` directives of routines, which have nothing to do in a kernel.
+pub fn drop_declarations(kernels: Module) {
+    let calls =
+        [symbol::DECLARE, symbol::DATA_BEGIN, symbol::DATA_END].into_iter().flat_map(|name| kernels.calls_to(name));
+    calls.filter(|call| call.call_has(DECLARES)).for_each(Value::erase);
 }
 
 /// Inside `host_data`, an array is at its device address and a pointer holds its target's.

@@ -9,7 +9,7 @@ use gangway_directive::ClauseKind;
 use gangway_ir::{Builder, Function, IntPredicate, Module, Opcode::*, Type, Value};
 
 use super::storage::Scratch;
-use super::{Space, partition};
+use super::{Space, partition, walks};
 use crate::analysis::{Examined, launch_slice};
 use crate::plan::{Amount, KernelPlan, Threads};
 use crate::table::{fields, store_words};
@@ -94,7 +94,14 @@ pub fn write(host: Module, examined: &Examined, plan: &KernelPlan, spaces: &[Spa
         };
         let axes: Option<Vec<_>> =
             partition::axes(space).into_iter().map(|axis| axis.map(|value| replayer.value(value))).collect();
-        let total = axes.map_or(Value::word(Demand::UNKNOWN), |axes| partition::Digits::new(&replayer.at, &axes).total);
+        let total = axes.map_or(Value::word(Demand::UNKNOWN), |axes| {
+            let total = partition::Digits::new(&replayer.at, &axes).total;
+            if partition::is_chunked(space, plan.has_few_gangs()) {
+                walks::chunked_threads(&replayer.at, total)
+            } else {
+                total
+            }
+        });
         iterations[level] = replayer.at.max(iterations[level], total);
     }
     let bytes = scratch.layout(&mut replayer).sizes;

@@ -6,6 +6,7 @@ mod measure;
 mod partition;
 mod reductions;
 mod storage;
+mod walks;
 
 use gangway_abi as abi;
 use gangway_ir::{Function, Module, Value};
@@ -59,8 +60,7 @@ pub fn kernel(
     }
     reductions::finish(function, &pending, gang_record);
     globals.publish(function, &prepared.parameters);
-    let few_gangs = plan.flags & abi::Kernel::FEW_GANGS != 0;
-    spaces.iter().rev().for_each(|space| partition::lower(space, machine, few_gangs));
+    spaces.iter().rev().for_each(|space| partition::lower(space, machine, plan.has_few_gangs()));
     examined.constructs.iter().for_each(Marked::erase);
 
     plan.unaliased.iter().for_each(|each| function.add_parameter_attribute(each.word, "noalias"));

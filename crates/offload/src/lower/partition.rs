@@ -5,20 +5,17 @@
 //! each index: every header gets its counters from the digits, and inner back edges go to their exits.
 
 use gangway_directive::ClauseKind;
-use gangway_ir::{Block, Builder, Dominators, IntPredicate::*, Loops, Type, Value};
+use gangway_ir::{Block, Builder, Dominators, IntPredicate::*, Loops, Value};
 
-use super::Space;
+use super::{Space, walks};
 use crate::Machine;
 use crate::analysis::Counted;
 use crate::mark::Header;
-use crate::plan::{Spread, Threads};
+use crate::plan::Threads;
 use crate::prepare::{advance, hoist};
-use crate::primitive::{GANG, GANGS, Group, WORKER, WORKERS, read};
 
 /// For a star in `tile`: a warp along the innermost loop, and a few rows.
 const TILE: [u64; 2] = [32, 4];
-/// A thread with many iterations keeps this many loads in flight.
-const UNROLL: u32 = 4;
 
 /// One loop of the nest.
 #[derive(Clone, Copy)]
@@ -62,7 +59,7 @@ pub fn gather_counts(space: &Space) {
 
 pub struct Digits {
     /// Slowest first.
-    extents: Vec<Value>,
+    pub extents: Vec<Value>,
     pub total: Value,
 }
 
@@ -79,7 +76,7 @@ impl Digits {
         Digits { total: extents[1..].iter().fold(extents[0], |product, &extent| at.mul(product, extent)), extents }
     }
 
-    fn split(&self, at: &Builder, mut index: Value) -> Vec<Value> {
+    pub fn split(&self, at: &Builder, mut index: Value) -> Vec<Value> {
         let mut digits = Vec::new();
         for &extent in self.extents[1..].iter().rev() {
             let quotient = at.div(index, extent);
@@ -105,11 +102,10 @@ impl Digits {
     }
 }
 
-/// The new blocks around the nest: `top` starts an iteration and `next` ends it.
-struct Frame {
-    top: Builder,
-    next: Block,
-    digits: Vec<Value>,
+/// With few gangs, chunks would lie so far apart that gangs shared nothing in the cache.
+pub fn is_chunked(space: &Space, few_gangs: bool) -> bool {
+    let fills_launch = space.spread.levels.gang && space.spread.threads == Threads::All;
+    fills_launch && !few_gangs && headers(space).len() > 1 && !space.members[0].directive.has(ClauseKind::Tile)
 }
 
 pub fn lower(space: &Space, machine: &Machine, few_gangs: bool) {
@@ -128,8 +124,9 @@ pub fn lower(space: &Space, machine: &Machine, few_gangs: bool) {
         .any(|each| each.header != innermost.header && innermost.contains(each.header));
     let long = few_gangs && space.spread.levels.gang && !has_inner_loop;
     let frame = match machine.has_threads {
-        true => strided(&before, &block, &digits, space.spread, narrow, long, outermost.exit),
-        false => blocked(&before, &block, &digits, outermost.exit),
+        true if is_chunked(space, few_gangs) => walks::chunked(&before, &block, &digits, outermost.exit),
+        true => walks::strided(&before, &block, &digits, space.spread, narrow, long, outermost.exit),
+        false => walks::blocked(&before, &block, &digits, outermost.exit),
     };
     let (indices, within) = digits.indices(&frame.top, &frame.digits, &axes);
     match within {
@@ -161,88 +158,4 @@ fn run_once(counted: &Counted, index: Value, after: Block) {
     }
     header.reopen().jump(counted.body);
     counted.latch.reopen().jump(after);
-}
-
-/// This thread's place among those that share the loop, and their number.
-fn sharers(at: &Builder, spread: Spread) -> (Value, Value) {
-    let (index, count) = match spread.threads {
-        Threads::None => (Value::word(0), Value::word(1)),
-        Threads::Workers => (read(at, WORKER), read(at, WORKERS)),
-        Threads::Lanes => (Group::Worker.index(at), Group::Worker.size(at)),
-        Threads::All => (Group::Gang.index(at), Group::Gang.size(at)),
-    };
-    if !spread.levels.gang {
-        return (index, count);
-    }
-    (at.add(at.mul(read(at, GANG), count), index), at.mul(read(at, GANGS), count))
-}
-
-/// Neighbouring threads take neighbouring iterations, so that their accesses coalesce. `long` says that each is
-/// likely to take many.
-fn strided(
-    before: &Builder,
-    block: &impl Fn(&'static str) -> Builder,
-    digits: &Digits,
-    spread: Spread,
-    narrow: bool,
-    long: bool,
-    exit: Block,
-) -> Frame {
-    let (setup, top, next) = (block("acc.setup"), block("acc.top"), block("acc.next"));
-    let (first, stride) = sharers(before, spread);
-    before.branch(before.less(first, digits.total), setup.block(), exit);
-    let ty = if narrow { Type::i32() } else { Type::i64() };
-    let narrowed = |value| setup.resize(value, ty, false);
-
-    let index = top.phi(ty);
-    index.add_incoming(narrowed(first), setup.block());
-    index.add_incoming(next.add(index, narrowed(stride)), next.block());
-    let more = if long {
-        // LLVM unrolls only what it can count, and the division is cheap beside a long loop.
-        let left = top.phi(ty);
-        left.add_incoming(
-            narrowed(setup.div(setup.sub(setup.sub(digits.total, first), Value::word(1)), stride)),
-            setup.block(),
-        );
-        left.add_incoming(next.sub(left, ty.constant(1)), next.block());
-        next.compare(LLVMIntNE, left, ty.zero())
-    } else {
-        // Compared before the step, which might overflow.
-        next.less(index, narrowed(setup.intrinsic("usub.sat", &[digits.total, stride])))
-    };
-    let back = next.branch(more, top.block(), exit);
-    if long {
-        back.set_loop_property("llvm.loop.unroll.count", Value::i32(UNROLL));
-    }
-    setup.jump(top.block());
-    Frame { digits: digits.split(&top, index), top, next: next.block() }
-}
-
-/// Each gang takes one contiguous block, a row of the fastest digit at a time, so that the loop over a row vectorises.
-fn blocked(before: &Builder, block: &impl Fn(&'static str) -> Builder, digits: &Digits, exit: Block) -> Frame {
-    let (row, top, next, next_row) = (block("acc.row"), block("acc.top"), block("acc.next"), block("acc.next_row"));
-    let (gang, gangs) = (read(before, GANG), read(before, GANGS));
-    let (share, extra) = (before.div(digits.total, gangs), before.rem(digits.total, gangs));
-    let start_of = |gang| before.add(before.mul(gang, share), before.intrinsic("umin", &[gang, extra]));
-    let (begin, end) = (start_of(gang), start_of(before.add(gang, Value::word(1))));
-    before.branch(before.less(begin, end), row.block(), exit);
-
-    let index = row.phi(Type::i64());
-    let mut place = digits.split(&row, index);
-    let first = place.pop().expect("a nest has a loop");
-    let length = *digits.extents.last().expect("a nest has a loop");
-    let last = row.intrinsic("umin", &[length, row.add(first, row.sub(end, index))]);
-    row.jump(top.block());
-
-    let column = top.phi(Type::i64());
-    let following = next.add(column, Value::word(1));
-    column.add_incoming(first, row.block());
-    column.add_incoming(following, next.block());
-    next.branch(next.less(following, last), top.block(), next_row.block());
-    let after = next_row.add(index, next_row.sub(last, first));
-    index.add_incoming(begin, before.block());
-    index.add_incoming(after, next_row.block());
-    next_row.branch(next_row.less(after, end), row.block(), exit);
-    place.push(column);
-    Frame { top, next: next.block(), digits: place }
 }

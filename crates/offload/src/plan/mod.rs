@@ -175,6 +175,12 @@ pub enum Home {
     Scratch,
 }
 
+impl KernelPlan {
+    pub fn has_few_gangs(&self) -> bool {
+        self.flags & gangway_abi::Kernel::FEW_GANGS != 0
+    }
+}
+
 impl LoopPlan {
     pub fn spread(&self) -> Option<Spread> {
         if let Schedule::Spread(spread) = self.schedule { Some(spread) } else { None }

@@ -18,6 +18,7 @@ pub fn extract(host: Module, regions: &[&str], problems: &mut Problems) -> Modul
     let module = host.duplicate();
     let roots: Vec<Function> = regions.iter().filter_map(|name| module.function(name)).collect();
     isolate(module, &roots);
+    crate::host::drop_declarations(module);
     module.run_passes("globaldce,strip-nonlinetable-debuginfo");
     for function in module.functions() {
         if !function.is_defined() && library::maths(&function.name()) == Some(Effect::None) {

@@ -1,6 +1,7 @@
 //! Brings a region's function into the form that analysis reads: callees inlined, variables in registers, each
 //! parallel loop counted and free of carried values, and one function for each kernel.
 
+mod addresses;
 mod carried;
 mod count;
 mod extract;
@@ -115,5 +116,6 @@ pub fn region(
     loops.retain(|marked| region.is_kernels() && machine.has_gangs && !obstacles.contains_key(&marked.enter));
     let (kernels, own_kernel) = split::kernels(function, &loops, region, &mut parameters);
     kernels.iter().copied().filter(|_| machine.separate_memory).for_each(heap::replace);
+    kernels.iter().copied().filter(|_| machine.has_threads).for_each(addresses::share);
     Prepared { kernels, parameters, obstacles, own_kernel, sizes }
 }

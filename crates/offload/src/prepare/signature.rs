@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use gangway_abi::{self as abi, Action, Pass};
+use gangway_directive::Language;
 use gangway_ir::{Builder, Function, Global, Opcode::*, Type, Value};
 
 use super::localise::{Binding, replace_global};
@@ -332,6 +333,9 @@ fn add_globals(function: Function, region: &Region, declared: &HashSet<String>, 
             action: implicit_action(size == 0 || declared.contains(&name), written),
             implicit: !declared.contains(&name),
             aliasing: if known_to_callees.is_some() { Aliasing::Unknown } else { Aliasing::Distinct },
+            // The members of a common block may have been mapped apart, where a callee can't find them.
+            flags: u64::from(region.directive.language == Language::Fortran && !name.starts_with("_Q"))
+                * abi::Parameter::WHOLE,
             global: Some(name.clone()),
             known_to_callees,
             ..Parameter::new(&demangle(&name), Pass::Mapped, Some(size.max(1)))

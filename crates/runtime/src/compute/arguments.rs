@@ -52,6 +52,9 @@ pub fn map_implicitly(
             }
             _ if span.size() == 0 => {}
             _ => match mapping_of(&session.table, variable).map(|mapping| mapping.host) {
+                Some(present) if parameter.flags & Parameter::WHOLE != 0 && !present.contains(span) => {
+                    implicit.pieces.push(Piece::contiguous(name, Action::Present, span));
+                }
                 // The region's own clause says what happens to it.
                 Some(present) if clauses.pieces.iter().any(|piece| present.contains(piece.span)) => {}
                 Some(present) if !present.contains(span) => {

@@ -22,6 +22,9 @@ static DECLARED: Mutex<Vec<Declaration>> = Mutex::new(Vec::new());
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 
 pub fn declare(directive: &Directive) -> Result {
+    if lock(&DECLARED).iter().any(|(place, _, _)| *place == Place::of(directive.site)) {
+        return Ok(());
+    }
     let mut clauses = Clauses::default();
     clauses.add_items(directive)?;
     // Even under `create`, a device's global starts with its initialiser.

@@ -104,7 +104,7 @@ fn filling(local: Value) -> Option<Vec<Value>> {
 }
 
 struct Recomputer<'a> {
-    /// The last `begin` that has always run by the time each instruction does.
+    /// The last `begin` or `end` that has always run by the time each instruction does.
     sections: HashMap<Value, Option<Value>>,
     is_declared: &'a dyn Fn(Value) -> bool,
 }
@@ -116,49 +116,69 @@ pub fn recompute(function: Function, is_declared: &impl Fn(Value) -> bool) {
         let mut last = dominators.parent(block).and_then(|parent| sections[&parent.terminator()]);
         for instruction in block.instructions() {
             sections.insert(instruction, last);
-            last = instruction.calls(marker::BEGIN).then_some(instruction).or(last);
+            last = (instruction.calls(marker::BEGIN) || instruction.calls(marker::END)).then_some(instruction).or(last);
         }
     }
     let recomputer = Recomputer { sections, is_declared };
-    for user in function.instructions().into_iter().filter(|user| !user.is(LLVMPHI)) {
-        if let Some(section) = recomputer.sections[&user] {
-            recomputer.mend(user, section, &mut HashMap::new());
+    for user in function.instructions() {
+        if user.is(LLVMPHI) {
+            for (index, (value, from)) in user.incoming().into_iter().enumerate() {
+                let section = recomputer.sections[&from.terminator()];
+                user.set_operand(index, recomputer.anew(value, from.terminator(), section, &mut HashMap::new()));
+            }
+        } else {
+            recomputer.mend(user, recomputer.sections[&user], &mut HashMap::new());
         }
     }
 }
 
 impl Recomputer<'_> {
-    /// Gives `user` operands that are computed within `section`. `locals` are the temporaries already made anew for it.
-    fn mend(&self, user: Value, section: Value, locals: &mut HashMap<Value, Value>) {
-        let is_outside = |value: Value| self.sections.get(&value).is_some_and(|own| *own != Some(section));
+    /// Gives `user` operands that are computed within `section`. `made` is what has been made anew for it so far.
+    fn mend(&self, user: Value, section: Option<Value>, made: &mut HashMap<Value, Value>) {
         for (index, operand) in user.operands().into_iter().enumerate() {
-            if !is_outside(operand) || (self.is_declared)(operand) {
-                continue;
-            }
-            if let Some(&new) = locals.get(&operand) {
-                user.set_operand(index, new);
-            } else if operand.is(LLVMAlloca) {
-                let Some(writes) =
-                    filling(operand).filter(|writes| !writes.is_empty() && writes.iter().all(|&each| is_outside(each)))
-                else {
-                    continue;
-                };
-                let new = user.function().local(operand.allocated_type(), "").aligned(operand.alignment());
-                locals.insert(operand, new);
-                user.set_operand(index, new);
-                writes.into_iter().for_each(|write| _ = self.copy(write, user, section, locals));
-            } else if is_address_arithmetic(operand) {
-                user.set_operand(index, self.copy(operand, user, section, locals));
-            }
+            user.set_operand(index, self.anew(operand, user, section, made));
         }
     }
 
-    fn copy(&self, instruction: Value, before: Value, section: Value, locals: &mut HashMap<Value, Value>) -> Value {
+    fn anew(&self, value: Value, before: Value, section: Option<Value>, made: &mut HashMap<Value, Value>) -> Value {
+        let is_outside = |value: Value| self.sections.get(&value).is_some_and(|own| *own != section);
+        if let Some(&new) = made.get(&value) {
+            return new;
+        } else if !is_outside(value) || (self.is_declared)(value) {
+            return value;
+        }
+        // Nothing that a construct computes may be used after it, as it may run elsewhere.
+        let may_be_lost = self.sections[&value].is_some() && (value.is_pure() || reads_dummy_descriptor(value));
+        let writes = value.is(LLVMAlloca).then(|| filling(value)).flatten();
+        if let Some(writes) = writes.filter(|writes| !writes.is_empty() && writes.iter().all(|&each| is_outside(each)))
+        {
+            made.insert(value, before.function().local(value.allocated_type(), "").aligned(value.alignment()));
+            writes.into_iter().for_each(|write| _ = self.copy(write, before, section, made));
+        } else if may_be_lost || is_address_arithmetic(value) {
+            let copy = self.copy(value, before, section, made);
+            made.insert(value, copy);
+        }
+        made.get(&value).copied().unwrap_or(value)
+    }
+
+    fn copy(
+        &self,
+        instruction: Value,
+        before: Value,
+        section: Option<Value>,
+        made: &mut HashMap<Value, Value>,
+    ) -> Value {
         let copy = Builder::before(before).insert(instruction.duplicate());
         copy.set_location(before.location());
-        self.mend(copy, section, locals);
+        self.mend(copy, section, made);
         copy
     }
+}
+
+/// An assumed-shape dummy's descriptor never changes.
+fn reads_dummy_descriptor(value: Value) -> bool {
+    let slot = value.is(LLVMLoad).then(|| value.operand(0)).filter(|slot| slot.is(LLVMGetElementPtr));
+    slot.is_some_and(|slot| is_descriptor(slot.indexed_type()) && slot.operand(0).is_parameter())
 }
 
 fn is_address_arithmetic(value: Value) -> bool {
@@ -166,14 +186,6 @@ fn is_address_arithmetic(value: Value) -> bool {
         Some(LLVMGetElementPtr) => true,
         Some(LLVMInsertValue) => value.ty().fields().first().is_some_and(|first| first.is_pointer()),
         Some(LLVMExtractValue) => value.ty().is_pointer(),
-        // An assumed-shape dummy's descriptor never changes.
-        Some(LLVMLoad) => {
-            let slot = value.operand(0);
-            value.ty().is_pointer()
-                && slot.is(LLVMGetElementPtr)
-                && is_descriptor(slot.indexed_type())
-                && slot.operand(0).is_parameter()
-        }
-        _ => false,
+        _ => value.ty().is_pointer() && reads_dummy_descriptor(value),
     }
 }

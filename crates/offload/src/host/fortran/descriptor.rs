@@ -166,11 +166,13 @@ impl Descriptor {
 
     /// The program's own descriptor that this one was made from, and whether it is an allocatable's or a pointer's,
     /// which flang copies before each use.
-    pub fn origin(&self) -> Option<(Value, Type, bool)> {
-        let slot = self.known_base().filter(|base| base.is(LLVMLoad))?.operand(0);
+    pub fn origin(&self, is_declared: &impl Fn(Value) -> bool) -> Option<(Value, Type, bool)> {
+        let slot = self.known_base().filter(|&base| base.is(LLVMLoad) && !is_declared(base))?.operand(0);
         let ty = slot.is(LLVMGetElementPtr).then(|| slot.indexed_type()).filter(|&ty| is_descriptor(ty))?;
         let source = slot.operand(0);
-        let copies = |user: &Value| source.is(LLVMAlloca) && user.is_block_copy() && user.operand(0) == source;
+        let copies = |user: &Value| {
+            source.is(LLVMAlloca) && !is_declared(source) && user.is_block_copy() && user.operand(0) == source
+        };
         Some(source.users().into_iter().find(copies).map_or((source, ty, false), |copy| (copy.operand(1), ty, true)))
     }
 }

@@ -25,7 +25,7 @@ fn literal(mut address: Value) -> String {
     address.as_string().or_else(|| address.users().into_iter().find_map(source)).expect("`begin` has its text")
 }
 
-pub fn convert(function: Function) {
+pub fn convert(function: Function, is_declared: &impl Fn(Value) -> bool) {
     let calls = |name| function.instructions().into_iter().filter(move |call| call.calls(name)).collect::<Vec<_>>();
     let mut directives: HashMap<i64, Directive> = HashMap::new();
     let mut tokens: HashMap<i64, Value> = HashMap::new();
@@ -76,7 +76,7 @@ pub fn convert(function: Function) {
         let clause = directives.get(&id).and_then(|directive| directive.operands().nth(operand as usize));
         let is_private =
             clause.is_some_and(|(clause, _)| matches!(clause.kind, ClauseKind::Private | ClauseKind::FirstPrivate));
-        variable(call, sections.remove(&(id, operand)), is_private, &dominators);
+        variable(call, sections.remove(&(id, operand)), is_private, &dominators, is_declared);
     }
     // To pass an optional allocatable, flang copies its descriptor without asking whether it is there.
     for copy in
@@ -125,7 +125,13 @@ fn value(call: Value) {
     if call.ty().is_void() { call.erase() } else { call.replace_and_erase(at.resize(word, call.ty(), false)) }
 }
 
-fn variable(call: Value, section: Option<Value>, is_private: bool, dominators: &Dominators) {
+fn variable(
+    call: Value,
+    section: Option<Value>,
+    is_private: bool,
+    dominators: &Dominators,
+    is_declared: &impl Fn(Value) -> bool,
+) {
     let at = Builder::before(call);
     let (id, operand) = (call.operand(0), call.operand(1));
     let emit = |address, size, class: Class| {
@@ -159,7 +165,7 @@ fn variable(call: Value, section: Option<Value>, is_private: bool, dominators: &
         Some(Descriptor::at(&at, address, ty))
     });
     let available = |value: Value| !value.is_instruction() || dominators.precedes(value, call);
-    let origin = whole.origin().filter(|&(address, _, _)| available(address));
+    let origin = whole.origin(is_declared).filter(|&(address, _, _)| available(address));
     let base = whole.known_base().filter(|&base| available(base)).unwrap_or_else(|| whole.base(&at));
     // The program's own descriptor says the same as the temporary, and a kernel can tell what it says at launch.
     let scalar = whole.scalar();

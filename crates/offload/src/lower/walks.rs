@@ -1,0 +1,149 @@
+//! The ways in which a gang or a thread walks its share of a flat index space.
+
+use gangway_ir::{Block, Builder, IntPredicate::*, Type, Value};
+
+use super::partition::Digits;
+use crate::plan::{Spread, Threads};
+use crate::primitive::{GANG, GANGS, Group, WORKER, WORKERS, read};
+
+/// A thread with many iterations keeps this many loads in flight.
+const UNROLL: u32 = 4;
+/// In [`chunked`], a thread gets up to this many iterations, as long as the launch keeps this many threads.
+const CHUNK_ROUNDS: u64 = 8;
+const CHUNK_THREADS: u64 = 1 << 20;
+
+/// The new blocks around the nest: `top` starts an iteration and `next` ends it.
+pub struct Frame {
+    pub top: Builder,
+    pub next: Block,
+    pub digits: Vec<Value>,
+}
+
+/// This thread's place among those that share the loop, and their number.
+fn sharers(at: &Builder, spread: Spread) -> (Value, Value) {
+    let (index, count) = match spread.threads {
+        Threads::None => (Value::word(0), Value::word(1)),
+        Threads::Workers => (read(at, WORKER), read(at, WORKERS)),
+        Threads::Lanes => (Group::Worker.index(at), Group::Worker.size(at)),
+        Threads::All => (Group::Gang.index(at), Group::Gang.size(at)),
+    };
+    if !spread.levels.gang {
+        return (index, count);
+    }
+    (at.add(at.mul(read(at, GANG), count), index), at.mul(read(at, GANGS), count))
+}
+
+/// Neighbouring threads take neighbouring iterations, so that their accesses coalesce. `long` says that each is
+/// likely to take many.
+pub fn strided(
+    before: &Builder,
+    block: &impl Fn(&'static str) -> Builder,
+    digits: &Digits,
+    spread: Spread,
+    narrow: bool,
+    long: bool,
+    exit: Block,
+) -> Frame {
+    let (setup, top, next) = (block("acc.setup"), block("acc.top"), block("acc.next"));
+    let (first, stride) = sharers(before, spread);
+    before.branch(before.less(first, digits.total), setup.block(), exit);
+    let ty = if narrow { Type::i32() } else { Type::i64() };
+    let narrowed = |value| setup.resize(value, ty, false);
+
+    let index = top.phi(ty);
+    index.add_incoming(narrowed(first), setup.block());
+    index.add_incoming(next.add(index, narrowed(stride)), next.block());
+    let more = if long {
+        // LLVM unrolls only what it can count, and the division is cheap beside a long loop.
+        let left = top.phi(ty);
+        left.add_incoming(
+            narrowed(setup.div(setup.sub(setup.sub(digits.total, first), Value::word(1)), stride)),
+            setup.block(),
+        );
+        left.add_incoming(next.sub(left, ty.constant(1)), next.block());
+        next.compare(LLVMIntNE, left, ty.zero())
+    } else {
+        // Compared before the step, which might overflow.
+        next.less(index, narrowed(setup.intrinsic("usub.sat", &[digits.total, stride])))
+    };
+    let back = next.branch(more, top.block(), exit);
+    if long {
+        back.set_loop_property("llvm.loop.unroll.count", Value::i32(UNROLL));
+    }
+    setup.jump(top.block());
+    Frame { digits: digits.split(&top, index), top, next: next.block() }
+}
+
+/// Each gang takes one contiguous block, a row of the fastest digit at a time, so that the loop over a row vectorises.
+pub fn blocked(before: &Builder, block: &impl Fn(&'static str) -> Builder, digits: &Digits, exit: Block) -> Frame {
+    let (row, top, next, next_row) = (block("acc.row"), block("acc.top"), block("acc.next"), block("acc.next_row"));
+    let (gang, gangs) = (read(before, GANG), read(before, GANGS));
+    let (share, extra) = (before.div(digits.total, gangs), before.rem(digits.total, gangs));
+    let start_of = |gang| before.add(before.mul(gang, share), before.intrinsic("umin", &[gang, extra]));
+    let (begin, end) = (start_of(gang), start_of(before.add(gang, Value::word(1))));
+    before.branch(before.less(begin, end), row.block(), exit);
+
+    let index = row.phi(Type::i64());
+    let mut place = digits.split(&row, index);
+    let first = place.pop().expect("a nest has a loop");
+    let length = *digits.extents.last().expect("a nest has a loop");
+    let last = row.intrinsic("umin", &[length, row.add(first, row.sub(end, index))]);
+    row.jump(top.block());
+
+    let column = top.phi(Type::i64());
+    let following = next.add(column, Value::word(1));
+    column.add_incoming(first, row.block());
+    column.add_incoming(following, next.block());
+    next.branch(next.less(following, last), top.block(), next_row.block());
+    let after = next_row.add(index, next_row.sub(last, first));
+    index.add_incoming(begin, before.block());
+    index.add_incoming(after, next_row.block());
+    next_row.branch(next_row.less(after, end), row.block(), exit);
+    place.push(column);
+    Frame { top, next: next.block(), digits: place }
+}
+
+/// How many threads to ask for, to walk `total` iterations with [`chunked`].
+pub fn chunked_threads(at: &Builder, total: Value) -> Value {
+    at.max(at.intrinsic("umin", &[total, Value::word(CHUNK_THREADS)]), at.div(total, Value::word(CHUNK_ROUNDS)))
+}
+
+/// For a collapsed nest, whose digits cost a division each. A gang takes one contiguous chunk, and its threads stride
+/// through that, counting the two fastest digits up as an odometer does. They divide again only when that isn't enough.
+pub fn chunked(before: &Builder, block: &impl Fn(&'static str) -> Builder, digits: &Digits, exit: Block) -> Frame {
+    let (split, top, next, carry) = (block("acc.split"), block("acc.top"), block("acc.next"), block("acc.carry"));
+    let (one, threads) = (Value::word(1), Group::Gang.size(before));
+    let all = before.mul(read(before, GANGS), threads);
+    let chunk = before.mul(before.div(before.add(digits.total, before.sub(all, one)), all), threads);
+    let start = before.mul(read(before, GANG), chunk);
+    let (first, end) = (
+        before.add(start, Group::Gang.index(before)),
+        before.intrinsic("umin", &[digits.total, before.add(start, chunk)]),
+    );
+    before.branch(before.less(first, end), split.block(), exit);
+
+    let fresh = split.phi(Type::i64());
+    let mut place = digits.split(&split, fresh);
+    split.jump(top.block());
+    let [.., rows, columns] = digits.extents[..] else { unreachable!("a collapsed nest has two loops") };
+    let fastest = place.split_off(place.len() - 2);
+    let [index, row, column] = [fresh, fastest[0], fastest[1]].map(|start| {
+        let phi = top.phi(Type::i64());
+        phi.add_incoming(start, split.block());
+        phi
+    });
+
+    let following = next.add(index, threads);
+    next.branch(next.less(following, end), carry.block(), exit);
+    let moved = carry.add(column, threads);
+    let fits = carry.less(moved, columns);
+    let (new_row, new_column) =
+        (carry.select(fits, row, carry.add(row, one)), carry.select(fits, moved, carry.sub(moved, columns)));
+    carry.branch(carry.and(carry.less(new_column, columns), carry.less(new_row, rows)), top.block(), split.block());
+    for (phi, value) in [(index, following), (row, new_row), (column, new_column), (fresh, following)] {
+        phi.add_incoming(value, carry.block());
+    }
+    fresh.add_incoming(first, before.block());
+    place.extend([row, column]);
+    Frame { top, next: next.block(), digits: place }
+}
