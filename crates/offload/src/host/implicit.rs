@@ -91,8 +91,6 @@ impl Finder<'_> {
             name: global.map(|global| demangle(&global.name())).unwrap_or_default(),
             ty: None,
         });
-        // A Fortran pointer is a descriptor. What else is described as one is in an `equivalence`.
-        let ty = ty.filter(|ty| self.scope.extents.is_none() || !matches!(ty.shape(), Shape::Pointer(_)));
         let at = Builder::before(self.construct.begin);
         if let Some(descriptor) = self.scope.extents.as_ref().and_then(|_| Descriptor::new(&at, root)) {
             return self.described(&name, place, ty, &descriptor, &at);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gangway_ir::{Builder, DebugVariable, Function, Global, Opcode::*, Shape, Value};
+use gangway_ir::{Builder, DebugVariable, Extents, Function, Global, Opcode::*, Value};
 
 pub fn separate(function: Function) -> Vec<(Value, DebugVariable)> {
     let mut layouts: HashMap<Global, Vec<(u64, DebugVariable)>> = HashMap::new();
@@ -31,18 +31,14 @@ pub fn separate(function: Function) -> Vec<(Value, DebugVariable)> {
     members
 }
 
-/// Empty if an `equivalence` lays an array over a scalar, as the block must then stay in one piece.
+/// Empty if an `equivalence` makes members overlap, as the block must then stay in one piece.
 fn layout_of(block: Global, function: Function) -> Vec<(u64, DebugVariable)> {
-    let members = block.common_members(function);
-    let is_scalar = |offset: i64| {
-        let member = members.iter().find(|(start, _)| *start as i64 == offset).and_then(|(_, variable)| variable.ty);
-        member.is_some_and(|ty| matches!(ty.shape(), Shape::Scalar))
+    let mut members = block.common_members(function);
+    members.sort_by_key(|(start, _)| *start);
+    let size = |variable: &DebugVariable| {
+        let factors = variable.ty.and_then(|ty| ty.size_factors(&Extents::default())).unwrap_or_default();
+        factors.into_iter().filter_map(Value::as_int).product::<i64>() as u64
     };
-    let indexes_scalar = |each: Value| {
-        let (base, offset) = each.operand(0).base_and_offset();
-        base == block.value() && is_scalar(offset)
-    };
-    let overlaid = !members.is_empty()
-        && function.instructions().into_iter().filter(|each| each.is(LLVMGetElementPtr)).any(indexes_scalar);
-    if overlaid { Vec::new() } else { members }
+    let overlap = members.windows(2).any(|pair| pair[0].0 + size(&pair[0].1) > pair[1].0);
+    if overlap { Vec::new() } else { members }
 }

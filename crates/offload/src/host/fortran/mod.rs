@@ -11,7 +11,7 @@ mod markers;
 use std::collections::HashMap;
 
 use gangway_directive::marker::fortran;
-use gangway_ir::{DebugVariable, Function, Linkage, Module, Opcode::LLVMGetElementPtr, Shape, Value};
+use gangway_ir::{DebugVariable, Function, Linkage, Module, Opcode::*, Value};
 
 pub use self::descriptor::{Descriptor, descriptor_like, descriptor_type, is_descriptor};
 use super::place::Place;
@@ -58,10 +58,8 @@ fn adapt_function(function: Function) -> Adapted {
     for (address, (variable, _)) in &variables {
         address.named(&variable.name);
     }
-    // What is in an `equivalence` is declared as a pointer into the storage that it shares, and only that counts.
-    let is_alias = |value: Value| {
-        value.is(LLVMGetElementPtr) && variables[&value].0.ty.is_some_and(|ty| matches!(ty.shape(), Shape::Pointer(_)))
-    };
+    // What is in an `equivalence` is part of a local that it shares, and only that counts.
+    let is_alias = |value: Value| value.is(LLVMGetElementPtr) && value.base_and_offset().0.is(LLVMAlloca);
     let is_declared = |value: Value| variables.contains_key(&value) && !is_alias(value);
     markers::convert(function, &is_declared);
     addresses::drop_unused_temporaries(function, &is_declared);
