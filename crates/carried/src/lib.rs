@@ -90,6 +90,11 @@ impl<'a> Record<'a> {
     pub fn option(&self, name: &str) -> Option<&OsString> {
         self.options.iter().skip_while(|word| *word != name).nth(1)
     }
+
+    /// The word after each use of an option that may be repeated.
+    pub fn values(&self, name: &str) -> impl Iterator<Item = &OsString> {
+        self.options.windows(2).filter(move |pair| pair[0] == name).map(|pair| &pair[1])
+    }
 }
 
 /// An entry of the catalogue that the driver gives the back end: where one object's section is, and the functions

@@ -65,7 +65,7 @@ impl Unit {
     /// `targets` is the mask that the object registers with the runtime. Only the link step has a `library`.
     pub fn new(source: Source, targets: u64, library: Option<&mut dyn Library>) -> Result<Unit, Vec<Diagnostic>> {
         let (module, mut problems) = (source.module, Problems::default());
-        let mut host = host::lower(module, targets, &mut problems);
+        let mut host = host::lower(module, &source.declared, targets, &mut problems);
         if problems.any_error() {
             return Err(problems.0);
         }

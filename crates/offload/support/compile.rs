@@ -3,7 +3,8 @@
 /// Compiles `support/NAME.c` to `NAME.bc` in the build's output folder, with the clang of the LLVM that we link.
 fn compile_support(name: &str) {
     let source = format!("support/{name}.c");
-    println!("cargo::rerun-if-changed={source}");
+    // A source may include others.
+    println!("cargo::rerun-if-changed=support");
     let output = std::path::Path::new(&std::env::var_os("OUT_DIR").expect("cargo sets it")).join(format!("{name}.bc"));
     let config = std::env::var_os("DEP_LLVM_22_CONFIG_PATH").expect("llvm-sys sets it");
     let tools = std::process::Command::new(config).arg("--bindir").output().expect("llvm-config runs").stdout;

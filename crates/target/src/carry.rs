@@ -12,14 +12,14 @@ use gangway_offload::{Library, Source};
 
 use crate::job::Job;
 
-/// `name` is the `--source` option.
-pub fn source(bitcode: &[u8], name: Option<&str>) -> Result<Source, String> {
+/// `name` is the `--source` option, and `declared` has each `--declared`.
+pub fn source(bitcode: &[u8], name: Option<&str>, declared: Vec<String>) -> Result<Source, String> {
     let module = Module::parse(bitcode)?;
     name.iter().for_each(|name| module.rename_source(name));
     // FNV-1a. The result is part of symbols' names, so it can't be a hash that changes with the Rust release.
     let id =
         bitcode.iter().fold(0xcbf2_9ce4_8422_2325, |id, &byte| (id ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-    Ok(Source { module, id })
+    Ok(Source { module, id, declared })
 }
 
 pub fn add_section(host: Module, job: &Job, bitcode: &[u8], wanted: Vec<String>, incomplete: bool) {
@@ -78,7 +78,9 @@ fn open(offer: &Offer) -> Result<Vec<Source>, String> {
     read.map_err(|error| format!("can't read {file}: {error}"))?;
     let unreadable = |why| format!("`{file}` {why}");
     let parse = |record: &Record| {
-        source(&record.bitcode().map_err(unreadable)?, record.option("--source").and_then(|name| name.to_str()))
+        let name = record.option("--source").and_then(|name| name.to_str());
+        let declared = record.values("--declared").map(|symbol| symbol.to_string_lossy().into_owned());
+        source(&record.bitcode().map_err(unreadable)?, name, declared.collect())
     };
     Record::decode_all(&section).map_err(unreadable)?.iter().map(parse).collect()
 }

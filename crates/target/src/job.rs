@@ -11,6 +11,8 @@ pub struct Job {
     pub output: PathBuf,
     /// The user's name for the source, where the input's debug info has that of a rewritten copy.
     pub source: Option<String>,
+    /// The globals that a `declare` directive of another file names.
+    pub declared: Vec<String>,
     pub targets: Vec<Target>,
     /// The oldest compute capability to run on, such as 80.
     pub architecture: Option<u32>,
@@ -40,6 +42,7 @@ impl Job {
                 Some("--libdevice") => job.libdevice = Some(value()?.into()),
                 Some("--keep-ptx") => job.keep_ptx = Some(value()?.into()),
                 Some("--source") => job.source = Some(value()?.to_string_lossy().into_owned()),
+                Some("--declared") => job.declared.push(value()?.to_string_lossy().into_owned()),
                 Some("--code-flag") => job.code_flags.push(value()?),
                 Some("--catalogue") => job.catalogue = Some(value()?.into()),
                 Some("--info") => job.remarks = true,

@@ -34,7 +34,7 @@ fn main() -> ExitCode {
 fn compile(job: &Job) -> Result<bool, String> {
     let bitcode = std::fs::read(&job.input).map_err(|error| format!("can't read {}: {error}", job.input.display()))?;
     let mask = job.targets.iter().map(|target| target.bit()).sum();
-    let source = carry::source(&bitcode, job.source.as_deref())?;
+    let source = carry::source(&bitcode, job.source.as_deref(), job.declared.clone())?;
     let mut catalogue = job.catalogue.as_deref().map(Catalogue::read).transpose()?;
     let unit = Unit::new(source, mask, catalogue.as_mut().map(|it| it as &mut dyn Library));
     catalogue.and_then(|it| it.failure).map_or(Ok(()), Err)?;

@@ -13,7 +13,9 @@ use crate::options::Role;
 use crate::tools;
 
 /// Turns the IR in `marked` into host code with embedded kernels. The back end prints its own messages.
-pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path) -> Result<()> {
+///
+/// `declared` has the symbols that are in a `declare` directive of another file.
+pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path, declared: &[String]) -> Result<()> {
     let options = build.options;
     let targets: Vec<_> = options.targets.iter().map(|target| target.name()).collect();
     let mut command = Command::new(tools::backend()?);
@@ -31,6 +33,7 @@ pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path) -> Resu
         // flang's debug info takes lines from `#line`, but not file names.
         command.arg("--source").arg(&source.path);
     }
+    command.args(declared.iter().flat_map(|symbol| ["--declared", symbol]));
     command.args(options.remarks.then_some("--info")).args(options.debug().then_some("--debug"));
     for flag in options.flags(&[Role::Code, Role::Optimisation, Role::Debug, Role::DebugPaths]) {
         command.arg("--code-flag").arg(flag);

@@ -8,7 +8,7 @@ use std::process::{Command, Output};
 
 use gangway_frontend::fortran::{self, Form};
 
-use super::{backend, modules, read, write};
+use super::{backend, declared, modules, read, write};
 use crate::build::{Build, OPENACC_MACRO};
 use crate::failure::{Failure, Result, cannot};
 use crate::input::Input;
@@ -82,7 +82,7 @@ impl FortranUnit<'_> {
         explain(&translated?)?;
 
         let lowered = self.file("lowered.bc");
-        backend::run(self.build, self.input, &self.file("marked.bc"), &lowered)?;
+        backend::run(self.build, self.input, &self.file("marked.bc"), &lowered, &self.declared(&made_modules)?)?;
         if options.mode != Mode::SyntaxOnly {
             // flang can't assemble the section in which the object carries its IR.
             let mut command = self.build.clang();
@@ -140,6 +140,13 @@ impl FortranUnit<'_> {
         self.add_folders(&mut command, Some(made_modules));
         command.args(["-ffree-form", "-nocpp", "-w", "-fno-color-diagnostics"]).args(UNOPTIMISED_IR);
         self.build.runner.capture(command.arg(marked).arg("-o").arg(self.file("marked.bc")))
+    }
+
+    /// Module files are searched for in flang's order.
+    fn declared(&self, made_modules: &Path) -> Result<Vec<String>> {
+        let users = self.build.options.module_folder.as_deref();
+        let folders: Vec<&Path> = [Path::new(".")].into_iter().chain(self.include_folders()).chain(users).collect();
+        Ok(declared::symbols(&read(&self.file("marked.f90"))?, made_modules, &folders))
     }
 
     fn finish<'c>(&self, command: &'c mut Command, output: &Path) -> &'c mut Command {

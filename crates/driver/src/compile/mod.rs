@@ -1,6 +1,7 @@
 //! The stages that take one C or C++ source with directives to an object.
 
 pub mod backend;
+mod declared;
 mod fortran;
 pub mod modules;
 mod warnings;
@@ -64,7 +65,7 @@ impl Unit<'_> {
         explain(&translated?)?;
 
         let lowered = self.file("lowered.bc");
-        backend::run(self.build, self.input, &self.file("marked.bc"), &lowered)?;
+        backend::run(self.build, self.input, &self.file("marked.bc"), &lowered, &[])?;
         if self.build.options.mode == Mode::SyntaxOnly {
             return Ok(());
         }

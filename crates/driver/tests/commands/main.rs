@@ -1,6 +1,7 @@
 //! The commands, used as people and build systems use them.
 
 mod across_files;
+mod declared;
 mod failures;
 mod fortran;
 mod openacc;

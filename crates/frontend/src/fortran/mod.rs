@@ -1,6 +1,7 @@
 //! The front end for Fortran. It reads statements, and of declarations only what a clause's variables need.
 
 mod explain;
+mod module_file;
 mod names;
 mod operands;
 mod read;
@@ -12,6 +13,7 @@ mod write;
 use gangway_diagnostic::Diagnostic;
 
 pub use explain::explain;
+pub use module_file::{ModuleFile, Variable, modules_used};
 use source::{Body, Source};
 
 /// The source of the module `gangway_markers`, which rewritten files use. It has only interfaces, so it needs no

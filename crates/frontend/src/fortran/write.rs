@@ -9,6 +9,7 @@ use gangway_directive::marker::DECLARE_FUNCTION;
 use gangway_directive::marker::fortran::{BEGIN, CONDITION, END, EXISTS, SECTION, VALUE, VARIABLE};
 use gangway_directive::{ClauseKind, Directive, Kind, Operand};
 
+use super::module_file;
 use super::read::{Outline, Site, Step};
 
 const USE: &str = "use gangway_markers";
@@ -42,6 +43,11 @@ pub fn rewrite(outline: &Outline) -> Vec<u8> {
             Step::End(at) => {
                 let ends = ids[at].own.clone().rev().map(|id| format!("call {}({id}_4); ", name(END)));
                 output.line(&outline.sites[at].place, ends.collect::<String>().as_bytes());
+            }
+            Step::Export(at) => {
+                let site = &outline.sites[at];
+                output
+                    .line(&site.place, module_file::export(&outline.units[site.unit], &site.directive, at).as_bytes());
             }
             Step::Declare(at) => {
                 // The users of a module see this name, and must not define the same one.

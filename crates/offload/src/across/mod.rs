@@ -18,6 +18,8 @@ pub struct Source {
     pub module: Module,
     /// Tells this file from all others, and is the same whenever it is read.
     pub id: u64,
+    /// The globals that it knows to be in a `declare` directive of another file.
+    pub declared: Vec<String>,
 }
 
 /// The other files of a link.

@@ -1,7 +1,7 @@
 //! What a data clause tells the compute constructs that can see it.
 
 use gangway_directive::ClauseKind;
-use gangway_ir::{Builder, Type, Value};
+use gangway_ir::{Builder, Global, Type, Value};
 
 use super::construct::Construct;
 use super::place::{Place, Step};
@@ -15,6 +15,12 @@ pub struct Clause {
     pub indirect: bool,
     /// A local that holds the distance in bytes to the section's start, for a section that doesn't start at zero.
     pub offset: Option<Value>,
+}
+
+impl Clause {
+    pub fn create(global: Global) -> Clause {
+        Clause { kind: ClauseKind::Create, place: Place::of(global.value()), indirect: false, offset: None }
+    }
 }
 
 pub fn read(construct: &Construct) -> Vec<Clause> {

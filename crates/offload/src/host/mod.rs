@@ -53,14 +53,15 @@ impl Host {
     }
 }
 
-pub fn lower(module: Module, targets: u64, problems: &mut Problems) -> Host {
+pub fn lower(module: Module, declared_elsewhere: &[String], targets: u64, problems: &mut Problems) -> Host {
     let mut adapted = fortran::adapt(module);
     let marked: HashSet<Function> = module.calls_to(marker::BEGIN).into_iter().map(Value::function).collect();
     let mut functions: Vec<Function> = module.functions().into_iter().filter(|each| marked.contains(each)).collect();
     let declares = |function: &Function| function.name().contains(marker::DECLARE_FUNCTION);
     functions.sort_by_key(|function| !declares(function));
 
-    let mut host = Host::default();
+    let elsewhere = declared_elsewhere.iter().filter_map(|name| module.global(name));
+    let mut host = Host { declared: elsewhere.map(Clause::create).collect(), ..Host::default() };
     for function in functions {
         if declares(&function) {
             module.add_constructor(function, DECLARE_PRIORITY);

@@ -27,6 +27,8 @@ pub enum Step {
     End(usize),
     /// The procedure for a module's `declare`.
     Declare(usize),
+    /// The constant by which a module's `declare` gets into its module file.
+    Export(usize),
 }
 
 pub struct Site {
@@ -208,6 +210,10 @@ impl Reader<'_> {
 
     /// At `contains`, or at the end of a unit that has none.
     fn end_body(&mut self) {
+        // The directive itself may stand before `use` or `implicit`, where a constant can't.
+        if self.frame.part == Part::Specification && self.unit().kind == UnitKind::Module {
+            self.frame.declares.clone().into_iter().for_each(|site| self.step(Step::Export(site)));
+        }
         self.start_execution();
         self.refuse_waiting();
         self.refuse_unended(0);

@@ -4,7 +4,7 @@
 use gangway_directive::marker::Type as Class;
 use gangway_ir::{Builder, IntPredicate::*, Opcode::*, Type, Value, reachable};
 
-const BASE: u32 = 0;
+pub const BASE: u32 = 0;
 const ELEMENT_LENGTH: u32 = 1;
 const TYPE: u32 = 4;
 const DIMENSIONS: u32 = 7;
@@ -35,7 +35,7 @@ pub fn descriptor_like(size: u64) -> Type {
 }
 
 /// The values that a phi of pointers chooses among.
-fn choices(address: Value) -> Vec<Value> {
+pub fn choices(address: Value) -> Vec<Value> {
     let all = reachable(address, |each| if each.is(LLVMPHI) { each.operands() } else { Vec::new() });
     all.into_iter().filter(|each| !each.is(LLVMPHI) && !each.is_null()).collect()
 }
@@ -174,36 +174,5 @@ impl Descriptor {
             source.is(LLVMAlloca) && !is_declared(source) && user.is_block_copy() && user.operand(0) == source
         };
         Some(source.users().into_iter().find(copies).map_or((source, ty, false), |copy| (copy.operand(1), ty, true)))
-    }
-}
-
-/// Assigning a derived type that has allocatable components copies those too, which no device library does. Such a
-/// call gets an attribute that has it refused there.
-pub fn flag_deep_assignment(call: Value) {
-    let described = choices(call.operand(1)).into_iter().chain(choices(call.operand(0))).filter_map(stored_in);
-    let names: Vec<String> = described
-        .flat_map(|store| {
-            store
-                .operand(0)
-                .slice(|each| each.is(LLVMInsertValue))
-                .into_iter()
-                .flat_map(Value::operands)
-                .chain([store.operand(0)])
-        })
-        .flat_map(Value::symbols)
-        .map(Value::name)
-        .collect();
-    let record = names
-        .iter()
-        .find_map(|name| Type::named(&name.split_once("EXdtX").map(|(scope, name)| format!("{scope}T{name}"))?));
-    fn holds_descriptor(ty: Type) -> bool {
-        is_descriptor(ty)
-            || ty.fields().into_iter().any(holds_descriptor)
-            || ty.is_array() && holds_descriptor(ty.element())
-    }
-    let is_derived =
-        descriptor_type(call.operand(1)).is_some_and(|ty| ty.fields().iter().skip(1).any(|each| each.is_pointer()));
-    if is_derived && record.is_none_or(holds_descriptor) {
-        call.add_call_attribute(crate::library::HOST_ONLY_CALL, 0);
     }
 }

@@ -5,6 +5,7 @@
 mod addresses;
 mod commons;
 mod counters;
+mod derived;
 mod descriptor;
 mod markers;
 
@@ -42,7 +43,8 @@ pub fn adapt(module: Module) -> HashMap<Function, Adapted> {
     for function in module.functions().into_iter().filter(|each| each.name().starts_with("_FortranAStopStatement")) {
         function.add_attribute("noreturn");
     }
-    module.calls_to("_FortranAAssign").into_iter().for_each(descriptor::flag_deep_assignment);
+    module.calls_to("_FortranAAssign").into_iter().for_each(derived::flag_deep_assignment);
+    module.calls_to("_FortranAInitialize").into_iter().for_each(derived::drop_idle_initialisation);
 
     let mut adapted = HashMap::new();
     let marked: Vec<Function> = module.calls_to(fortran::BEGIN).into_iter().map(Value::function).collect();

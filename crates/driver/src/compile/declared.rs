@@ -1,0 +1,44 @@
+//! Finds the variables that other files' modules have in a `declare` directive.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use gangway_frontend::fortran::{ModuleFile, Variable, modules_used};
+
+/// By stem.
+type Files = BTreeMap<String, ModuleFile>;
+
+/// The symbols of those that `rewritten` can reach. `made` has the source's own module files, and `folders` is the
+/// search path for the others. flang has compiled the source, so a module that isn't found is an intrinsic one.
+pub fn symbols(rewritten: &[u8], made: &Path, folders: &[&Path]) -> Vec<String> {
+    let (mut files, mut pending) = (Files::new(), modules_used(rewritten));
+    while let Some(stem) = pending.pop() {
+        let name = format!("{stem}.mod");
+        if !files.contains_key(&stem)
+            && !made.join(&name).exists()
+            && let Some(bytes) = folders.iter().find_map(|folder| fs::read(folder.join(&name)).ok())
+        {
+            let file = ModuleFile::new(&bytes);
+            pending.extend(file.imports());
+            files.insert(stem, file);
+        }
+    }
+    let names = files.iter().flat_map(|(stem, file)| file.declared().map(move |name| (stem, name)));
+    names.map(|(stem, name)| symbol(&files, stem, name)).collect()
+}
+
+fn symbol(files: &Files, stem: &str, name: &str) -> String {
+    match files.get(stem).map_or(Variable::Own, |file| file.variable(name)) {
+        Variable::Own => format!("_Q{}E{name}", scope(files, stem)),
+        Variable::Bound(label) => label,
+        Variable::Used { module, name } => symbol(files, &module, &name),
+    }
+}
+
+/// flang's mangling of a module, or of a submodule with all its ancestors.
+fn scope(files: &Files, stem: &str) -> String {
+    let Some((module, submodule)) = stem.split_once('-') else { return format!("M{stem}") };
+    let parent = files.get(stem).and_then(ModuleFile::parent);
+    format!("{}S{submodule}", scope(files, parent.as_deref().unwrap_or(module)))
+}

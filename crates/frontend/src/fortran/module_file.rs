@@ -1,0 +1,102 @@
+//! Carries a module's `declare` directives to the files that use it, as constants that flang writes to its module file.
+//!
+//! A module file is known here by its stem: `module`, or `module-submodule`.
+
+use gangway_directive::{ClauseKind, Directive, Operand};
+
+use super::Form;
+use super::read::Unit;
+use super::source::{Body, Source};
+use super::statement::{after, group, name};
+
+const CONSTANT: &str = "gangway_declared_";
+
+/// The declaration of a constant that lists the variables to which `directive` gives a copy on the device.
+pub(super) fn export(unit: &Unit, directive: &Directive, number: usize) -> String {
+    let copied = directive.operands().filter(|(clause, _)| clause.kind != ClauseKind::DevicePtr);
+    let names = copied.filter_map(|(_, argument)| match &argument.operand {
+        Operand::Variable(variable) if !variable.base.contains('%') => Some(variable.base.to_lowercase()),
+        _ => None,
+    });
+    // A submodule exports nothing, and may not say so.
+    let access = if parent(&unit.header).is_some() { "" } else { ", private" };
+    format!("character(*), parameter{access} :: {CONSTANT}{number} = '{}'", names.collect::<Vec<_>>().join(" "))
+}
+
+/// The module files that the result of [`rewrite`](super::rewrite) names.
+pub fn modules_used(rewritten: &[u8]) -> Vec<String> {
+    let source = Source::read(rewritten, &mut |_, _| None, "", Form::Free, 0);
+    let named = |body: &Body| match body {
+        Body::Statement(statement) => parent(&statement.key).or_else(|| Some(used(&statement.key)?.0.into())),
+        _ => None,
+    };
+    source.items.iter().filter_map(|item| named(&item.body)).collect()
+}
+
+/// The module file of the parent that a `submodule` statement names.
+fn parent(key: &str) -> Option<String> {
+    let (ancestors, rest) = group(key.strip_prefix("submodule")?)?;
+    (!name(rest).0.is_empty()).then(|| ancestors.replace(':', "-"))
+}
+
+/// The module of a `use` statement, and what follows it.
+fn used(key: &str) -> Option<(&str, &str)> {
+    let rest = key.strip_prefix("use")?;
+    let (module, rest) = name(after(rest, ",non_intrinsic:: ::").unwrap_or(rest));
+    (!module.is_empty() && (rest.is_empty() || rest.starts_with(','))).then_some((module, rest))
+}
+
+/// What a name in a module stands for.
+pub enum Variable {
+    Own,
+    /// It has `bind(c)`, and this symbol.
+    Bound(String),
+    /// It is another module's.
+    Used {
+        module: String,
+        name: String,
+    },
+}
+
+/// flang writes one entity to a line, and in one spelling.
+pub struct ModuleFile {
+    /// Without blanks, but for those in literals.
+    lines: Vec<String>,
+}
+
+impl ModuleFile {
+    pub fn new(bytes: &[u8]) -> ModuleFile {
+        let squeeze = |line: &str| if line.contains('"') { line.into() } else { line.replace(' ', "") };
+        ModuleFile { lines: String::from_utf8_lossy(bytes).lines().map(squeeze).collect() }
+    }
+
+    pub fn parent(&self) -> Option<String> {
+        self.lines.iter().find_map(|line| parent(line))
+    }
+
+    /// The module files whose variables may be seen through this one.
+    pub fn imports(&self) -> impl Iterator<Item = String> {
+        self.lines.iter().filter_map(|line| Some(used(line)?.0.into())).chain(self.parent())
+    }
+
+    /// The names in its `declare` directives.
+    pub fn declared(&self) -> impl Iterator<Item = &str> {
+        let constants = self.lines.iter().filter_map(|line| line.split_once("::")?.1.strip_prefix(CONSTANT));
+        constants.filter_map(|rest| rest.split('"').nth(1)).flat_map(str::split_whitespace)
+    }
+
+    pub fn variable(&self, local: &str) -> Variable {
+        let imported = |line: &String| {
+            let (module, rest) = used(line)?;
+            let entity = rest.strip_prefix(",only:")?;
+            let (here, there) = entity.split_once("=>").unwrap_or((entity, entity));
+            (here == local).then(|| Variable::Used { module: module.into(), name: there.into() })
+        };
+        let bound = |line: &String| {
+            let (attributes, _) = line.split_once("::").filter(|(_, entity)| name(entity).0 == local)?;
+            let label = attributes.split_once(",bind(c")?.1.split('"').nth(1);
+            Some(Variable::Bound(label.unwrap_or(local).into()))
+        };
+        self.lines.iter().find_map(|line| imported(line).or_else(|| bound(line))).unwrap_or(Variable::Own)
+    }
+}
