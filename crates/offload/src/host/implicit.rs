@@ -49,9 +49,8 @@ impl Finder<'_> {
 
     /// The nearest clause that names `place`, and whether it is on this construct.
     fn clause(&self, place: &Place) -> Option<(&Clause, bool)> {
-        // The address of a host-associated Fortran variable is loaded once, and stands for it throughout.
-        let spelt_out = place.steps.is_empty().then(|| Place::of(place.root));
-        self.clauses().find(|(clause, _)| clause.place == *place || Some(&clause.place) == spelt_out.as_ref())
+        let spelt_out = place.spelt_out();
+        self.clauses().find(|(clause, _)| clause.place == *place || clause.place == spelt_out)
     }
 
     /// A pointer is also found through a member of its target, as in `copy(p->cells[0:n])`.

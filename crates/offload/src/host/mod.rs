@@ -144,7 +144,11 @@ fn lower_function(
         }
     }
     if declares_globals {
-        host.declared.extend(clauses.values().flatten().map(|clause| Clause { offset: None, ..clause.clone() }));
+        host.declared.extend(clauses.values().flatten().map(|clause| Clause {
+            offset: None,
+            place: clause.place.spelt_out(),
+            ..clause.clone()
+        }));
     }
     constructs.iter().for_each(Construct::erase_variable_markers);
 

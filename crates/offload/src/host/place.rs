@@ -37,6 +37,13 @@ impl Place {
         }
     }
 
+    /// The same place from its first origin, for a Fortran variable whose address is computed once and then stands
+    /// for it: a member of a common block, or one that is host-associated.
+    pub fn spelt_out(&self) -> Place {
+        let origin = Place::of(if self.root.is(LLVMFreeze) { self.root.operand(0) } else { self.root });
+        Place { root: origin.root, steps: [origin.steps, self.steps.clone()].concat() }
+    }
+
     pub fn then(&self, step: Step) -> Place {
         Place { root: self.root, steps: [&self.steps[..], &[step]].concat() }
     }

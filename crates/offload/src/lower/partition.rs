@@ -5,7 +5,7 @@
 //! each index: every header gets its counters from the digits, and inner back edges go to their exits.
 
 use gangway_directive::ClauseKind;
-use gangway_ir::{Block, Builder, Dominators, IntPredicate::*, Loops, Value};
+use gangway_ir::{Block, Builder, Dominators, IntPredicate::*, Loops, Type, Value};
 
 use super::{Space, walks};
 use crate::Machine;
@@ -61,6 +61,8 @@ pub struct Digits {
     /// Slowest first.
     pub extents: Vec<Value>,
     pub total: Value,
+    /// The type that every digit fits in.
+    pub ty: Type,
 }
 
 impl Digits {
@@ -73,17 +75,22 @@ impl Digits {
             None => axis.trips,
         });
         let extents: Vec<Value> = outer.chain(sizes.iter().flatten().copied()).collect();
-        Digits { total: extents[1..].iter().fold(extents[0], |product, &extent| at.mul(product, extent)), extents }
+        Digits {
+            total: extents[1..].iter().fold(extents[0], |product, &extent| at.mul(product, extent)),
+            extents,
+            ty: Type::i64(),
+        }
     }
 
     pub fn split(&self, at: &Builder, mut index: Value) -> Vec<Value> {
+        let narrowed = |value| at.resize(value, self.ty, false);
         let mut digits = Vec::new();
         for &extent in self.extents[1..].iter().rev() {
             let quotient = at.div(index, extent);
-            digits.push(at.sub(index, at.mul(quotient, extent)));
+            digits.push(at.sub(narrowed(index), at.mul(narrowed(quotient), narrowed(extent))));
             index = quotient;
         }
-        digits.push(index);
+        digits.push(narrowed(index));
         digits.reverse();
         digits
     }
@@ -115,8 +122,11 @@ pub fn lower(space: &Space, machine: &Machine, few_gangs: bool) {
     let block = |name| Builder::at_end(function.add_block(name)).located(location);
     let dominators = Dominators::new(function);
     let before = outermost.preheader.reopen();
-    let digits = Digits::new(&before, &axes);
-    let narrow = axes.len() == 1 && axes[0].tile.is_none() && outermost.header.is_narrow();
+    let narrow = axes[0].tile.is_none() && nest.iter().all(|each| each.header.is_narrow());
+    let digits = Digits {
+        ty: if narrow && machine.has_threads { Type::i32() } else { Type::i64() },
+        ..Digits::new(&before, &axes)
+    };
     let innermost = &nest[nest.len() - 1].natural;
     let has_inner_loop = Loops::new(&dominators)
         .all
@@ -125,7 +135,7 @@ pub fn lower(space: &Space, machine: &Machine, few_gangs: bool) {
     let long = few_gangs && space.spread.levels.gang && !has_inner_loop;
     let frame = match machine.has_threads {
         true if is_chunked(space, few_gangs) => walks::chunked(&before, &block, &digits, outermost.exit),
-        true => walks::strided(&before, &block, &digits, space.spread, narrow, long, outermost.exit),
+        true => walks::strided(&before, &block, &digits, space.spread, long, outermost.exit),
         false => walks::blocked(&before, &block, &digits, outermost.exit),
     };
     let (indices, within) = digits.indices(&frame.top, &frame.digits, &axes);

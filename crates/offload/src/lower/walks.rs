@@ -40,14 +40,13 @@ pub fn strided(
     block: &impl Fn(&'static str) -> Builder,
     digits: &Digits,
     spread: Spread,
-    narrow: bool,
     long: bool,
     exit: Block,
 ) -> Frame {
     let (setup, top, next) = (block("acc.setup"), block("acc.top"), block("acc.next"));
     let (first, stride) = sharers(before, spread);
     before.branch(before.less(first, digits.total), setup.block(), exit);
-    let ty = if narrow { Type::i32() } else { Type::i64() };
+    let ty = if digits.extents.len() == 1 { digits.ty } else { Type::i64() };
     let narrowed = |value| setup.resize(value, ty, false);
 
     let index = top.phi(ty);
@@ -122,23 +121,25 @@ pub fn chunked(before: &Builder, block: &impl Fn(&'static str) -> Builder, digit
     );
     before.branch(before.less(first, end), split.block(), exit);
 
+    let [.., rows, columns] = digits.extents[..] else { unreachable!("a collapsed nest has two loops") };
     let fresh = split.phi(Type::i64());
     let mut place = digits.split(&split, fresh);
-    split.jump(top.block());
-    let [.., rows, columns] = digits.extents[..] else { unreachable!("a collapsed nest has two loops") };
     let fastest = place.split_off(place.len() - 2);
+    let narrowed = |value| split.resize(value, digits.ty, false);
+    let (rows, columns, step) = (narrowed(rows), narrowed(columns), narrowed(threads));
+    split.jump(top.block());
     let [index, row, column] = [fresh, fastest[0], fastest[1]].map(|start| {
-        let phi = top.phi(Type::i64());
+        let phi = top.phi(start.ty());
         phi.add_incoming(start, split.block());
         phi
     });
 
     let following = next.add(index, threads);
     next.branch(next.less(following, end), carry.block(), exit);
-    let moved = carry.add(column, threads);
-    let fits = carry.less(moved, columns);
-    let (new_row, new_column) =
-        (carry.select(fits, row, carry.add(row, one)), carry.select(fits, moved, carry.sub(moved, columns)));
+    let left = carry.sub(columns, column);
+    let fits = carry.less(step, left);
+    let new_row = carry.select(fits, row, carry.add(row, digits.ty.constant(1)));
+    let new_column = carry.select(fits, carry.add(column, step), carry.sub(step, left));
     carry.branch(carry.and(carry.less(new_column, columns), carry.less(new_row, rows)), top.block(), split.block());
     for (phi, value) in [(index, following), (row, new_row), (column, new_column), (fresh, following)] {
         phi.add_incoming(value, carry.block());

@@ -149,7 +149,7 @@ fn finish(header: Header, counter: Value, test: &Test, kept: &[Value], per_gang:
     at.replay(&test.side.slice(|value| kept.contains(&value)), &mut first);
     let trips = trips(&at, first[&test.side], inductions[0].1, upward, test);
     let phis: Vec<Value> = inductions.iter().map(|&(phi, _)| phi).collect();
-    header.set_count(trips, counter.ty().bits() <= 32, &phis);
+    header.set_count(trips, counter.ty().bits() <= 32 || others.iter().any(Induction::limits_trips), &phis);
     close(&natural, &dominators, &inductions, kept, trips);
     Ok(())
 }

@@ -56,6 +56,12 @@ impl Induction {
         Some(step << unused_bits > 0)
     }
 
+    /// Whether it would overflow, which it mustn't, in 2^32 steps.
+    pub fn limits_trips(&self) -> bool {
+        let moves = matches!(self.terms[..], [(term, _)] if term.as_int().is_some_and(|step| step != 0));
+        moves && self.no_signed_wrap && self.phi.ty().bits() <= 32
+    }
+
     /// Rewrites the increment as `phi + step`, with the step computed before the loop, and returns the step.
     pub fn normalise(&self, around: &Loop) -> Value {
         self.terms.iter().for_each(|&(term, _)| _ = hoist(term, around, true));
