@@ -17,6 +17,7 @@ mod at {
     pub const VARIABLE_TYPE: usize = 3;
     pub const ENCLOSING_SCOPE: usize = 1;
     pub const SUBPROGRAM_NAME: usize = 2;
+    pub const LINKAGE_NAME: usize = 3;
     pub const SUBPROGRAM_UNIT: u32 = 5;
     pub const BASE_TYPE: usize = 5;
     pub const ELEMENTS: usize = 6;
@@ -68,6 +69,12 @@ fn text(node: LLVMMetadataRef, index: usize) -> String {
     text.map(|text| borrowed(text, length as usize)).unwrap_or_default()
 }
 
+fn subprogram_name(node: LLVMMetadataRef) -> String {
+    let name = text(node, at::SUBPROGRAM_NAME);
+    // flang writes only a main program's name in capitals.
+    if text(node, at::LINKAGE_NAME) == "_QQmain" { name.to_lowercase() } else { name }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DebugLocation(pub(crate) LLVMMetadataRef);
 
@@ -93,7 +100,7 @@ impl DebugLocation {
         let file =
             non_null(llvm!(LLVMDIScopeGetFile(scope))).map(|file| llvm!(LLVMDIFileGetFilename(file, &mut length)));
         Frame {
-            function: subprogram.map(|node| text(node, at::SUBPROGRAM_NAME)).unwrap_or_default(),
+            function: subprogram.map(subprogram_name).unwrap_or_default(),
             file: file.map(|file| borrowed(file, length as usize)).unwrap_or_default(),
             line: llvm!(LLVMDILocationGetLine(self.0)),
             column: llvm!(LLVMDILocationGetColumn(self.0)),
@@ -143,10 +150,7 @@ impl Value {
 impl Function {
     /// The name in the source, without scope or parameters.
     pub fn source_name(self) -> String {
-        let name = non_null(llvm!(LLVMGetSubprogram(self.0)))
-            .map_or_else(|| self.name(), |node| text(node, at::SUBPROGRAM_NAME));
-        // flang writes only a main program's name in capitals.
-        if self.name() == "_QQmain" { name.to_lowercase() } else { name }
+        non_null(llvm!(LLVMGetSubprogram(self.0))).map_or_else(|| self.name(), subprogram_name)
     }
 
     /// Gives a function outlined from `origin` debug info of its own, at `line`. Its code then looks as if inlined

@@ -1,6 +1,7 @@
 //! What can be wrong with a program, and how each thing is put to the user.
 
 use gangway_diagnostic::{Diagnostic, Location};
+use gangway_directive::Language;
 use gangway_ir::Value;
 
 use crate::plan::{Level, Obstacle};
@@ -37,6 +38,7 @@ pub enum Problem {
     },
     BadAtomic {
         form: &'static str,
+        language: Language,
     },
     LevelOrder {
         inner: Level,
@@ -139,13 +141,20 @@ impl Problem {
             Problem::NoDataClause { name } => error(format!("`{name}` needs a data clause under `default(none)`"))
                 .underline(&name)
                 .help(format!("add `copy({name})`, `present({name})` or `firstprivate({name})`")),
-            Problem::BadAtomic { form } => error(format!("this statement is not an `atomic {form}` of one scalar"))
-                .help(match form {
+            Problem::BadAtomic { form, language } => {
+                error(format!("this statement is not an `atomic {form}` of one scalar")).help(match form {
+                    "read" if language == Language::Fortran => "write it as `v = x`",
+                    "write" if language == Language::Fortran => "write it as `x = expression`",
+                    "capture" if language == Language::Fortran => "write `v = x` beside an update or a write of `x`",
+                    _ if language == Language::Fortran => {
+                        "write it as `x = x + expression` or `x = max(x, expression)`"
+                    }
                     "read" => "write it as `v = x;`",
                     "write" => "write it as `x = expression;`",
                     "capture" => "write it as `v = x++;`, `v = x += expression;` or `{ v = x; x = expression; }`",
                     _ => "write it as `x++;`, `x += expression;` or `x = x + expression;`",
-                }),
+                })
+            }
             Problem::LevelOrder { inner, outer } => error(format!("a `{inner}` loop can't be inside a `{outer}` loop"))
                 .underline(inner.to_string())
                 .help("from the outside in, the levels are `gang`, `worker` and `vector`"),

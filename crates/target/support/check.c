@@ -23,5 +23,10 @@ INLINE void *__gangway_storage(void) { return gangway_check_thread()->storage; }
 /* Gangs run one at a time. */
 INLINE void __gangway_fence(void) {}
 
+/* A fault on a GPU loses none of what the kernel has printed. */
+int fflush(void *);
+_Noreturn void _exit(int);
+void abort(void) { fflush(0), _exit(1); }
+
 void *malloc(size_t size) { return gangway_check_malloc(size); }
 void free(void *object) { gangway_check_free(object); }

@@ -96,3 +96,16 @@ fn regions_use_the_device_copy_of_a_variable_that_another_file_declares() {
     project.ok(&format!("gwfc -acc=check {} -o main", objects.join(" ")));
     assert_eq!(project.ok("ACC_DEVICE_TYPE=check ./main").stdout, "37 42 47 52 5 9 10\n");
 }
+
+#[test]
+fn a_declared_common_block_is_known_through_its_module() {
+    let module = "module shared\n  common /c/ a, b\n  !$acc declare create(/c/)\nend module\n";
+    let main =
+        "use shared\nb = 1\n!$acc serial\nb = 5\n!$acc end serial\n!$acc update self(b)\nprint '(f3.1)', b\nend\n";
+    for sources in ["shared.f90 main.f90", "both.f90"] {
+        let project =
+            Project::with(&[("shared.f90", module), ("main.f90", main), ("both.f90", &[module, main].concat())]);
+        project.ok(&format!("gwfc -acc=check {sources}"));
+        assert_eq!(project.ok("./a.out").stdout, "5.0\n");
+    }
+}

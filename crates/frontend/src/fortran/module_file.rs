@@ -49,7 +49,7 @@ fn used(key: &str) -> Option<(&str, &str)> {
 /// What a name in a module stands for.
 pub enum Variable {
     Own,
-    /// It has `bind(c)`, and this symbol.
+    /// It is in this symbol, by `bind(c)` or as a member of a common block.
     Bound(String),
     /// It is another module's.
     Used {
@@ -97,6 +97,13 @@ impl ModuleFile {
             let label = attributes.split_once(",bind(c")?.1.split('"').nth(1);
             Some(Variable::Bound(label.unwrap_or(local).into()))
         };
-        self.lines.iter().find_map(|line| imported(line).or_else(|| bound(line))).unwrap_or(Variable::Own)
+        let common = |line: &String| {
+            let (block, members) = line.strip_prefix("common/")?.split_once('/')?;
+            members.split(',').any(|member| member == local).then(|| Variable::Bound(format!("{block}_")))
+        };
+        self.lines
+            .iter()
+            .find_map(|line| imported(line).or_else(|| bound(line)).or_else(|| common(line)))
+            .unwrap_or(Variable::Own)
     }
 }

@@ -22,7 +22,10 @@ pub fn lower(construct: &Construct, problems: &mut Problems) {
     });
     if rewrite(&statement, form).is_none() {
         let place = statement.iter().rfind(|each| each.is(LLVMStore)).and_then(|&store| location_of(store));
-        problems.report(place.as_ref().unwrap_or(&construct.location), Problem::BadAtomic { form: form.name() });
+        problems.report(
+            place.as_ref().unwrap_or(&construct.location),
+            Problem::BadAtomic { form: form.name(), language: construct.directive.language },
+        );
     }
 }
 

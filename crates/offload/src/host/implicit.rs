@@ -50,7 +50,9 @@ impl Finder<'_> {
     /// The nearest clause that names `place`, and whether it is on this construct.
     fn clause(&self, place: &Place) -> Option<(&Clause, bool)> {
         let spelt_out = place.spelt_out();
-        self.clauses().find(|(clause, _)| clause.place == *place || clause.place == spelt_out)
+        let block = place.root.is(LLVMFreeze).then(|| Place::of(spelt_out.root));
+        let names = |clause: &Clause| [Some(place), Some(&spelt_out), block.as_ref()].contains(&Some(&clause.place));
+        self.clauses().find(|(clause, _)| names(clause))
     }
 
     /// A pointer is also found through a member of its target, as in `copy(p->cells[0:n])`.

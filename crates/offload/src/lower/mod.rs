@@ -9,7 +9,7 @@ mod storage;
 mod walks;
 
 use gangway_abi as abi;
-use gangway_ir::{Function, Module, Value};
+use gangway_ir::{Dominators, Function, Loops, Module, Value};
 
 pub use self::globals::Globals;
 use crate::analysis::Examined;
@@ -22,17 +22,24 @@ use crate::{Kernel, Machine};
 struct Space<'a> {
     spread: Spread,
     members: Vec<&'a Marked>,
+    /// It has no loop inside, so the cost of an iteration's index counts.
+    is_leaf: bool,
 }
 
 fn spaces<'a>(constructs: &'a [Marked], plan: &KernelPlan) -> Vec<Space<'a>> {
     let mut spaces: Vec<Space> = Vec::new();
     for (marked, each) in constructs.iter().zip(&plan.loops) {
         match each.schedule {
-            Schedule::Spread(spread) => spaces.push(Space { spread, members: vec![marked] }),
+            Schedule::Spread(spread) => spaces.push(Space { spread, members: vec![marked], is_leaf: false }),
             // A merged loop is its parent's only child, so it comes next.
             Schedule::Merged => spaces.last_mut().expect("a merged loop has a parent").members.push(marked),
             Schedule::InOrder(_) => {}
         }
+    }
+    for space in &mut spaces {
+        let innermost = *space.members.last().expect("a space has a loop").headers().last().expect("it is counted");
+        let loops = Loops::new(&Dominators::new(innermost.0.function()));
+        space.is_leaf = loops.index_of(innermost.0.block()).is_some_and(|index| loops.children(index).is_empty());
     }
     spaces
 }

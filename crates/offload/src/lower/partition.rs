@@ -5,7 +5,7 @@
 //! each index: every header gets its counters from the digits, and inner back edges go to their exits.
 
 use gangway_directive::ClauseKind;
-use gangway_ir::{Block, Builder, Dominators, IntPredicate::*, Loops, Type, Value};
+use gangway_ir::{Block, Builder, IntPredicate::*, Type, Value};
 
 use super::{Space, walks};
 use crate::Machine;
@@ -112,7 +112,11 @@ impl Digits {
 /// With few gangs, chunks would lie so far apart that gangs shared nothing in the cache.
 pub fn is_chunked(space: &Space, few_gangs: bool) -> bool {
     let fills_launch = space.spread.levels.gang && space.spread.threads == Threads::All;
-    fills_launch && !few_gangs && headers(space).len() > 1 && !space.members[0].directive.has(ClauseKind::Tile)
+    fills_launch
+        && space.is_leaf
+        && !few_gangs
+        && headers(space).len() > 1
+        && !space.members[0].directive.has(ClauseKind::Tile)
 }
 
 pub fn lower(space: &Space, machine: &Machine, few_gangs: bool) {
@@ -120,19 +124,13 @@ pub fn lower(space: &Space, machine: &Machine, few_gangs: bool) {
     let (outermost, function) = (&nest[0], nest[0].preheader.function());
     let location = outermost.natural.header.terminator().location();
     let block = |name| Builder::at_end(function.add_block(name)).located(location);
-    let dominators = Dominators::new(function);
     let before = outermost.preheader.reopen();
     let narrow = axes[0].tile.is_none() && nest.iter().all(|each| each.header.is_narrow());
     let digits = Digits {
         ty: if narrow && machine.has_threads { Type::i32() } else { Type::i64() },
         ..Digits::new(&before, &axes)
     };
-    let innermost = &nest[nest.len() - 1].natural;
-    let has_inner_loop = Loops::new(&dominators)
-        .all
-        .iter()
-        .any(|each| each.header != innermost.header && innermost.contains(each.header));
-    let long = few_gangs && space.spread.levels.gang && !has_inner_loop;
+    let long = few_gangs && space.spread.levels.gang && space.is_leaf;
     let frame = match machine.has_threads {
         true if is_chunked(space, few_gangs) => walks::chunked(&before, &block, &digits, outermost.exit),
         true => walks::strided(&before, &block, &digits, space.spread, long, outermost.exit),

@@ -8,8 +8,9 @@ use crate::primitive::{GANG, GANGS, Group, WORKER, WORKERS, read};
 
 /// A thread with many iterations keeps this many loads in flight.
 const UNROLL: u32 = 4;
-/// In [`chunked`], a thread gets up to this many iterations, as long as the launch keeps this many threads.
-const CHUNK_ROUNDS: u64 = 8;
+/// In [`chunked`], a thread gets up to this many iterations, as long as the launch keeps this many threads. Longer
+/// chunks spread the running gangs over more than a stencil can keep in the cache.
+const CHUNK_ROUNDS: u64 = 3;
 const CHUNK_THREADS: u64 = 1 << 20;
 
 /// The new blocks around the nest: `top` starts an iteration and `next` ends it.

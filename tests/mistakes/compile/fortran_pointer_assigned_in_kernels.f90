@@ -1,0 +1,11 @@
+! A `kernels` region assigns a pointer that the host goes on to use.
+program p
+  real,target::a(4),b(4)
+  real,pointer::x(:),y(:)
+  a=1;b=2;x=>a
+  !$acc kernels copy(a,b) ! error-here: pointer
+  x=>b
+  !$acc end kernels
+  if (.not.(x(1)==2)) error stop "wrong"
+  print "(a)","ok"
+end
