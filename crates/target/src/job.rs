@@ -67,7 +67,7 @@ impl Job {
             }
         }
         if job.targets.is_empty() || job.output.as_os_str().is_empty() {
-            return Err("gangway-backend is run by gwcc and gwcxx; use those".into());
+            return Err("gangway-backend is run by gwcc, gwcxx and gwfc; use those".into());
         }
         Ok(job)
     }

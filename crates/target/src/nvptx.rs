@@ -1,5 +1,6 @@
 //! The `gpu` target: PTX, which the installed NVIDIA driver compiles when the program starts.
 
+use gangway_diagnostic::Diagnostic;
 use gangway_ir::{Builder, Function, Module, Opcode::*, TargetMachine, Type, Value};
 use gangway_offload::{Program, library, table};
 
@@ -30,6 +31,10 @@ const NATIVE: &[&str] = &["ceil", "copysign", "fabs", "floor", "fma", "nearbyint
 pub fn generate(program: &Program, host: Module, job: &Job) -> Result<Value, String> {
     let wanted = job.architecture.unwrap_or(0);
     let (architecture, version) = ARCHITECTURES.iter().rfind(|(each, _)| *each <= wanted).unwrap_or(&ARCHITECTURES[0]);
+    if job.architecture.is_some_and(|wanted| wanted < *architecture) {
+        Diagnostic::warning(format!("cc{wanted} is too old; the program will need a GPU of cc{architecture} or later"))
+            .emit();
+    }
     let machine = TargetMachine::nvptx(&format!("sm_{architecture}"), &format!("+ptx{version}"))?;
     let module = program.module;
     device::make_self_contained(program);

@@ -2,7 +2,8 @@
 //!
 //! Each is an external `pure` procedure. Integers are default ones of four bytes, passed by `value`. An `x` is
 //! `intent(in), optional`, of assumed rank and any type, so that it arrives as a descriptor, or as null when it is
-//! absent, unallocated or disassociated. Order, ids and operands are as for C's markers.
+//! absent, unallocated or disassociated. Order, ids and operands are as for C's markers. A common block has no marker,
+//! and is followed in the text by its members, which have.
 //!
 //! ```text
 //! !$acc parallel loop copy(a(1:n)) reduction(+:total) if(big)

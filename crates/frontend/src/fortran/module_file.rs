@@ -15,7 +15,7 @@ const CONSTANT: &str = "gangway_declared_";
 pub(super) fn export(unit: &Unit, directive: &Directive, number: usize) -> String {
     let copied = directive.operands().filter(|(clause, _)| clause.kind != ClauseKind::DevicePtr);
     let names = copied.filter_map(|(_, argument)| match &argument.operand {
-        Operand::Variable(variable) if !variable.base.contains('%') => Some(variable.base.to_lowercase()),
+        Operand::Variable(variable) if !variable.base.contains(['%', '/']) => Some(variable.base.to_lowercase()),
         _ => None,
     });
     // A submodule exports nothing, and may not say so.

@@ -46,7 +46,9 @@ fn variables(mut variable: Variable, clause: ClauseKind, scopes: &[&Unit]) -> Re
             let error = Diagnostic::error(format!("the common block `{base}` is not declared here")).underline(block);
             error.help("declare it in this procedure, or name its variables")
         })?;
-        return Ok(members.iter().map(|name| Variable { base: name.clone(), ..variable.clone() }).collect());
+        // The block's own name stays, with no marker, to say that its members are mapped as one.
+        let names = [base].into_iter().chain(members);
+        return Ok(names.map(|name| Variable { base: name.clone(), ..variable.clone() }).collect());
     }
     // A scope that imports names may hide those of its host.
     let nearest = scopes.iter().find(|unit| unit.names.symbols.contains_key(base) || unit.names.imports);

@@ -94,6 +94,7 @@ fn operands(directive: &Directive, id: usize) -> String {
                 condition = Some(marker(CONDITION, &format!("({value})")));
             }
             Operand::Expression(value) => always += &format!("call {}; ", marker(VALUE, &format!("({value})"))),
+            Operand::Variable(variable) if variable.base.starts_with('/') => {}
             Operand::Variable(variable) => {
                 let skippable = directive.has(ClauseKind::If) && !UNCONDITIONAL.contains(&clause.kind);
                 let text = if skippable { &mut conditional } else { &mut always };

@@ -1,7 +1,7 @@
 //! Fills in the [`abi::Directive`] record of one directive, and passes it to the runtime.
 
 use gangway_abi::{self as abi, Action, symbol};
-use gangway_directive::{ClauseKind, Kind, Modifier, marker};
+use gangway_directive::{Argument, ClauseKind, Kind, Modifier, Operand, marker};
 use gangway_ir::{Builder, Global, Module, Opcode::LLVMFreeze, Type, Value};
 
 use super::construct::{Construct, Named};
@@ -59,15 +59,15 @@ fn lasts(construct: &Construct, (named, action): &(Named, Action)) -> bool {
     construct.directive.kind == Kind::Declare && creates && is_own_data && global_of(named).is_some()
 }
 
-/// The common block of a variable, if clauses of one action name all of it. It is then mapped as one, as routines and
-/// other layouts of it need.
-fn whole_block(items: &[(Named, Action)], (named, action): &(Named, Action)) -> Option<Global> {
-    let (block, _) = global_of(named).filter(|_| named.subscripts.is_empty())?;
-    let alike = items.iter().filter(|(other, same)| same == action && other.subscripts.is_empty());
-    let starts: Vec<i64> =
-        alike.filter_map(|(other, _)| global_of(other)).filter(|each| each.0 == block).map(|each| each.1).collect();
-    let members = block.common_members(named.at().block().function());
-    (!members.is_empty() && members.iter().all(|(start, _)| starts.contains(&(*start as i64)))).then_some(block)
+/// The common block of a variable, if its clause maps the block by name. It is then one mapping, as routines and other
+/// layouts of it need.
+fn whole_block(kind: Kind, (named, action): &(Named, Action)) -> Option<Global> {
+    let maps =
+        kind != Kind::ExitData && matches!(action, Action::Copy | Action::CopyIn | Action::CopyOut | Action::Create);
+    let (block, _) = global_of(named).filter(|_| maps)?;
+    let name = format!("/{}/", block.name().strip_suffix('_').unwrap_or(&block.name()));
+    let is_block = |argument: &Argument| matches!(&argument.operand, Operand::Variable(each) if each.base == name);
+    named.clause.arguments.iter().any(is_block).then_some(block)
 }
 
 /// Returns the record's address.
@@ -79,7 +79,7 @@ fn write_for(construct: &Construct, function: &str, items: &[(Named, Action)]) -
     let (at, directive) = (Builder::before(construct.begin), &construct.directive);
     let array = reserve::<abi::Item>(&at, items.len(), "acc.items");
     for (index, item) in items.iter().enumerate() {
-        write_item(&at, (array, index * size_of::<abi::Item>() / 8), item, whole_block(items, item), directive.kind);
+        write_item(&at, (array, index * size_of::<abi::Item>() / 8), item, directive.kind);
     }
 
     let queues = construct.values(ClauseKind::Wait);
@@ -109,14 +109,8 @@ fn write_for(construct: &Construct, function: &str, items: &[(Named, Action)]) -
     record
 }
 
-fn write_item(
-    always: &Builder,
-    (array, first): (Value, usize),
-    item: &(Named, Action),
-    block: Option<Global>,
-    kind: Kind,
-) {
-    let (named, action) = (&item.0, item.1);
+fn write_item(always: &Builder, (array, first): (Value, usize), item: &(Named, Action), kind: Kind) {
+    let (named, action, block) = (&item.0, item.1, whole_block(kind, item));
     let at = named.at();
     let dimensions = reserve::<abi::Dimension>(&at, named.subscripts.len(), "acc.dimensions");
     for (index, each) in named.subscripts.iter().enumerate() {

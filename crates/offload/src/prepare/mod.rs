@@ -9,6 +9,8 @@ mod heap;
 mod host_only;
 mod induction;
 mod localise;
+mod parameter;
+mod passing;
 mod reductions;
 mod signature;
 mod split;
@@ -21,7 +23,7 @@ pub use self::extract::extract;
 pub use self::host_only::awaits_link;
 pub use self::induction::{advance, hoist, hoistable};
 pub use self::localise::replace_global;
-pub use self::signature::{Aliasing, Parameter, word_of};
+pub use self::parameter::{Aliasing, Parameter, word_of};
 use crate::Machine;
 use crate::analysis::callees;
 use crate::mark::Marked;
@@ -107,12 +109,10 @@ pub fn region(
 
     let (function, mut parameters) = signature::rewrite(function, region, &bindings, machine, declared);
     let sizes = region.sizes.map(|size| match size? {
-        Size::Variable(index) => {
-            signature::word_of(&parameters, |each| each.capture == Some(index)).map(Size::Variable)
-        }
+        Size::Variable(index) => word_of(&parameters, |each| each.capture == Some(index)).map(Size::Variable),
         constant => Some(constant),
     });
-    signature::check_size(&parameters, region, machine, problems);
+    parameter::check_size(&parameters, region, machine, problems);
     loops.retain(|marked| region.is_kernels() && machine.has_gangs && !obstacles.contains_key(&marked.enter));
     let (kernels, own_kernel) = split::kernels(function, &loops, region, &mut parameters);
     kernels.iter().copied().filter(|_| machine.separate_memory).for_each(heap::replace);

@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use gangway_abi::Pass;
 use gangway_ir::{Block, Builder, Dominators, Function, Loops, Opcode::*, Type, Value, reachable};
 
-use super::signature::Parameter;
+use super::parameter::Parameter;
 use crate::analysis::{Touch, is_live_after, launch_slice};
 use crate::mark::{self, Marked, Reduction};
 use crate::region::Region;

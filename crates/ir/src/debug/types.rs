@@ -1,0 +1,145 @@
+//! The source types of variables, which IR does not keep.
+
+use std::collections::HashMap;
+
+use llvm_sys::core::*;
+use llvm_sys::debuginfo::*;
+use llvm_sys::prelude::*;
+
+use super::{DebugVariable, at, child, operands, printed, tag};
+use crate::{Value, borrowed, non_null};
+
+#[derive(Clone, Copy, Debug)]
+pub struct DebugType(pub(super) LLVMMetadataRef);
+
+/// See [`Function::extents`].
+#[derive(Default)]
+pub struct Extents(pub(super) HashMap<LLVMMetadataRef, Value>);
+
+/// What a type is once its names and qualifiers are set aside.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// Arithmetic, complex or an enumeration.
+    Scalar,
+    Pointer(Option<DebugType>),
+    Reference(DebugType),
+    /// A class with no name, as a lambda has.
+    Closure(Vec<Member>),
+    Aggregate,
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub variable: DebugVariable,
+    pub offset: u64,
+}
+
+impl DebugType {
+    fn tag(self) -> u16 {
+        llvm!(LLVMGetDINodeTag(self.0))
+    }
+
+    fn name(self) -> String {
+        let mut length = 0;
+        let text = llvm!(LLVMDITypeGetName(self.0, &mut length));
+        borrowed(text, length)
+    }
+
+    fn base(self) -> Option<DebugType> {
+        child(self.0, at::BASE_TYPE).map(DebugType)
+    }
+
+    /// This type, then what is under each name or qualifier.
+    fn layers(self) -> impl Iterator<Item = DebugType> {
+        let wrappers = [tag::TYPEDEF, tag::CONST, tag::VOLATILE, tag::RESTRICT, tag::ATOMIC];
+        std::iter::successors(Some(self), move |ty| wrappers.contains(&ty.tag()).then(|| ty.base()).flatten())
+    }
+
+    fn bare(self) -> DebugType {
+        self.layers().last().expect("a type is its own first layer")
+    }
+
+    pub fn is_restrict(self) -> bool {
+        self.layers().any(|ty| ty.tag() == tag::RESTRICT)
+    }
+
+    pub fn is_const(self) -> bool {
+        self.layers().any(|ty| ty.tag() == tag::CONST)
+    }
+
+    /// Zero if incomplete, or known only at run time.
+    pub fn size(self) -> u64 {
+        llvm!(LLVMDITypeGetSizeInBits(self.bare().0)) / 8
+    }
+
+    /// The size of a Fortran array or string as factors, some of which only the running function knows.
+    pub fn size_factors(self, extents: &Extents) -> Option<Vec<Value>> {
+        let ty = self.bare();
+        let count = |operand: LLVMValueRef| match non_null(operand).map(Value)? {
+            constant if constant.as_int().is_some() => Some(constant),
+            _ => extents.0.get(&llvm!(LLVMValueAsMetadata(operand))).copied(),
+        };
+        match ty.tag() {
+            _ if ty.size() > 0 => Some(vec![Value::word(ty.size())]),
+            tag::STRING => Some(vec![count(operands(ty.0)[at::BASE_TYPE])?]),
+            tag::ARRAY => {
+                let ranges =
+                    operands(child(ty.0, at::ELEMENTS)?).into_iter().map(|range| llvm!(LLVMValueAsMetadata(range)));
+                let counts: Option<Vec<Value>> = ranges.map(|range| count(operands(range)[0])).collect();
+                Some([counts?, ty.base()?.size_factors(extents)?].concat())
+            }
+            _ => None,
+        }
+    }
+
+    pub fn is_allocatable(self) -> bool {
+        printed(self.bare().0).contains(" allocated: ")
+    }
+
+    /// Whether this is a Fortran pointer to an array.
+    pub fn is_associable(self) -> bool {
+        printed(self.bare().0).contains(" associated: ")
+    }
+
+    /// Whether copying an object of this class, or destroying it, runs code.
+    pub fn has_copy_constructor(self) -> bool {
+        const PASSED_BY_REFERENCE: i32 = 1 << 23;
+        llvm!(LLVMDITypeGetFlags(self.bare().0)) & PASSED_BY_REFERENCE != 0
+    }
+
+    pub fn shape(self) -> Shape {
+        let ty = self.bare();
+        match ty.tag() {
+            tag::BASE | tag::ENUMERATION | tag::MEMBER_POINTER => Shape::Scalar,
+            tag::POINTER => Shape::Pointer(ty.base()),
+            tag::REFERENCE | tag::RVALUE_REFERENCE => ty.base().map_or(Shape::Aggregate, Shape::Reference),
+            tag::CLASS if ty.name().is_empty() => Shape::Closure(ty.members()),
+            _ => Shape::Aggregate,
+        }
+    }
+
+    /// The pointers anywhere in a record, apart from those in arrays and unions.
+    pub fn pointers(self) -> Vec<Member> {
+        let is_record = matches!(self.bare().tag(), tag::CLASS | tag::STRUCTURE);
+        let inside = |member: Member| match member.variable.ty.map(|ty| (ty, ty.shape())) {
+            Some((_, Shape::Pointer(_))) => vec![member],
+            Some((ty, _)) => ty
+                .pointers()
+                .into_iter()
+                .map(|inner| Member { offset: member.offset + inner.offset, ..inner })
+                .collect(),
+            None => Vec::new(),
+        };
+        if is_record { self.bare().members().into_iter().flat_map(inside).collect() } else { Vec::new() }
+    }
+
+    fn members(self) -> Vec<Member> {
+        let elements = child(self.0, at::ELEMENTS).map(operands).unwrap_or_default();
+        let elements = elements.into_iter().map(|element| DebugType(llvm!(LLVMValueAsMetadata(element))));
+        let member = |field: DebugType| Member {
+            variable: DebugVariable { name: field.name(), ty: field.base() },
+            offset: llvm!(LLVMDITypeGetOffsetInBits(field.0)) / 8,
+        };
+        elements.filter(|element| matches!(element.tag(), tag::MEMBER | tag::INHERITANCE)).map(member).collect()
+    }
+}
