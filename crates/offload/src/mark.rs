@@ -12,8 +12,9 @@ use crate::reduction::Reducer;
 
 /// `(text, file, line, independent, a word for each operand...)`
 pub const ENTER: &str = "__gangway_enter";
-/// `(enter, depth)`, in the header of each loop of the directive. Once the loop is counted, `(enter, depth, trips,
-/// whether trips < 2^32, each induction phi...)`, with the phi that ends the loop first.
+/// `(enter, depth, null, each variable that the loop statement itself steps...)`, in the header of each loop of the
+/// directive. Once the loop is counted, `(enter, depth, trips, whether trips < 2^32, each induction phi...)`, with the
+/// phi that ends the loop first.
 const HEADER: &str = "__gangway_header";
 /// `(enter, copy, target, reducer, name, implicit)`. The copy starts here, and joins the target at `exit`.
 const REDUCTION: &str = "__gangway_reduction";
@@ -111,8 +112,8 @@ impl Marked {
         self.enter.users().into_iter().filter(|user| user.calls(name)).collect()
     }
 
-    pub fn add_header(&self, at: &Builder, depth: usize) {
-        call(at, HEADER, &[self.enter, Value::i32(depth as u32)]);
+    pub fn add_header(&self, at: &Builder, depth: usize, stepped: &[Value]) {
+        call(at, HEADER, &[&[self.enter, Value::i32(depth as u32), Value::null()], stepped].concat());
     }
 
     /// Outermost first.
@@ -171,7 +172,12 @@ impl Header {
     }
 
     pub fn is_counted(self) -> bool {
-        self.0.arguments().len() > 2
+        self.0.operand(2).ty().is_int()
+    }
+
+    /// Until the loop is counted.
+    pub fn stepped(self) -> Vec<Value> {
+        self.0.arguments().split_off(3)
     }
 
     pub fn trips(self) -> Value {

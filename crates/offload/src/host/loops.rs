@@ -39,7 +39,17 @@ pub fn mark(
     });
     for (depth, natural) in nest.iter().enumerate() {
         let statement = natural.preheader().terminator().location();
-        marked.add_header(&Builder::before(natural.header.first_after_phis()).located(statement), depth);
+        let at = Builder::before(natural.header.first_after_phis()).located(statement);
+        let own =
+            scope.do_variables.iter().map(|(_, step)| step).filter(|step| natural.latches.contains(&step.block()));
+        let plain = steps(natural)
+            .filter(|(place, _)| place.steps.is_empty() && (place.root.is(LLVMAlloca) || place.root.is_symbol()));
+        let loads = plain.map(|(place, store)| at.load(store.operand(0).ty(), place.address(&at)));
+        marked.add_header(
+            &at,
+            depth,
+            &own.map(|step| step.operand(0)).chain(loads).filter(|_| independent).collect::<Vec<_>>(),
+        );
     }
     if independent {
         let inside = scope.do_variables.iter().filter(|(_, step)| construct.extent.contains(&step.block()));
@@ -71,17 +81,17 @@ fn associated<'a>(construct: &Construct, loops: &'a Loops) -> Result<Vec<&'a Loo
     Ok(nest.into_iter().map(|index| &loops.all[index]).collect())
 }
 
-/// What a `for` statement both starts and steps, and the step.
+fn stores(block: Block) -> impl Iterator<Item = (Place, Value)> {
+    block.instructions().into_iter().filter(|each| each.is(LLVMStore)).map(|each| (Place::of(each.operand(1)), each))
+}
+
+/// What the third part of a `for` statement assigns, and the store.
+fn steps(natural: &Loop) -> impl Iterator<Item = (Place, Value)> {
+    natural.latches.iter().filter(|latch| latch.name().starts_with("for.inc")).flat_map(|&latch| stores(latch))
+}
+
+/// Those of them that its first part starts.
 fn counters(natural: &Loop) -> Vec<(Place, Value)> {
-    let stores = |block: Block| {
-        block
-            .instructions()
-            .into_iter()
-            .filter(|each| each.is(LLVMStore))
-            .map(|each| (Place::of(each.operand(1)), each))
-    };
     let started: Vec<Place> = stores(natural.preheader()).map(|(place, _)| place).collect();
-    let steps =
-        natural.latches.iter().filter(|latch| latch.name().starts_with("for.inc")).flat_map(|&latch| stores(latch));
-    steps.filter(|(place, _)| started.contains(place)).collect()
+    steps(natural).filter(|(place, _)| started.contains(place)).collect()
 }

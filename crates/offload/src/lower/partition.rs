@@ -12,7 +12,7 @@ use crate::Machine;
 use crate::analysis::Counted;
 use crate::mark::Header;
 use crate::plan::Threads;
-use crate::prepare::{advance, hoist};
+use crate::prepare::{advance, hoist, through_memory};
 
 /// For a star in `tile`: a warp along the innermost loop, and a few rows.
 const TILE: [u64; 2] = [32, 4];
@@ -122,6 +122,12 @@ pub fn is_chunked(space: &Space, few_gangs: bool) -> bool {
 pub fn lower(space: &Space, machine: &Machine, few_gangs: bool) {
     let (nest, axes): (Vec<Counted>, _) = (headers(space).into_iter().map(Counted::new).collect(), axes(space));
     let (outermost, function) = (&nest[0], nest[0].preheader.function());
+    // A recurrence goes from each of a gang's iterations to that gang's next.
+    for phi in outermost.carried() {
+        let local = function.local(phi.ty(), "carried");
+        Builder::before(outermost.preheader.terminator()).store(phi.incoming_from(outermost.preheader), local);
+        through_memory(phi, local, outermost);
+    }
     let location = outermost.natural.header.terminator().location();
     let block = |name| Builder::at_end(function.add_block(name)).located(location);
     let before = outermost.preheader.reopen();

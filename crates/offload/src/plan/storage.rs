@@ -5,7 +5,7 @@
 
 use gangway_diagnostic::Location;
 
-use super::{Amount, Home, KernelFacts, LocalFacts, LocalPlan, LoopPlan, Owner, Shape, Threads};
+use super::{Home, KernelFacts, LocalFacts, LocalPlan, LoopPlan, Owner, Shape, Threads};
 use crate::Machine;
 use crate::primitive::{EXCHANGE_BYTES, GLOBALS_BYTES};
 use crate::problem::{Problem, Problems};
@@ -29,9 +29,10 @@ pub fn place(
     };
     let mut plan = |local: &LocalFacts| {
         let owner = owner(local, loops, shape);
-        let copies = match (owner, shape.workers) {
+        let copies = match (owner, shape.constant()) {
             (Owner::Gang, _) => Some(1),
-            (Owner::Worker, Amount::Constant(workers)) => Some(workers as u64),
+            // Fitting a run-time number of lanes may add workers.
+            (Owner::Worker, Some((workers, _))) => Some(workers.into()),
             _ => None,
         };
         let stride = local.size.map(|size| size.next_multiple_of(16));

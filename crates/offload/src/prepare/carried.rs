@@ -21,9 +21,6 @@ pub fn demote(marked: &Marked) -> Option<Obstacle> {
         let (name, start) = (source_name(phi), phi.incoming_from(counted.preheader));
         let after = |user: Value| !counted.contains(user.block());
         let Some(reducer) = classify(phi, &counted) else {
-            let local = marked.enter.function().local(phi.ty(), &name);
-            Builder::before(counted.preheader.terminator()).store(start, local);
-            through_memory(phi, local, &counted);
             obstacle.get_or_insert(Obstacle::Recurrence(name));
             continue;
         };
@@ -52,7 +49,8 @@ pub fn demote(marked: &Marked) -> Option<Obstacle> {
     obstacle
 }
 
-fn through_memory(phi: Value, local: Value, counted: &Counted) {
+/// Keeps a carried value in `local`, which must hold its first value when the loop starts.
+pub fn through_memory(phi: Value, local: Value, counted: &Counted) {
     Builder::before(counted.latch.terminator()).store(phi.incoming_from(counted.latch), local);
     let result = Builder::before(counted.exit.first_after_phis()).load(phi.ty(), local);
     phi.replace_uses_if(result, |user| !counted.contains(user.block()));

@@ -122,10 +122,6 @@ fn finish(header: Header, counter: Value, test: &Test, kept: &[Value], per_gang:
         (upward, rises) => upward.or(rises).ok_or(None)?,
     };
     let dominators = Dominators::new(header.0.function());
-    let in_body = |other: &Induction| {
-        let place = |value: Value| value.location().map(|at| at.frame()).map(|frame| (frame.line, frame.column));
-        dominators.precedes(other.next, control.next) && place(other.next) > place(control.next)
-    };
     // A variable that only counts is a reduction.
     let is_read = |each: &Induction| {
         let inside = |value: Value| value.users().into_iter().filter(|&user| natural.defines(user)).collect();
@@ -138,7 +134,8 @@ fn finish(header: Header, counter: Value, test: &Test, kept: &[Value], per_gang:
         .into_iter()
         .filter(|&phi| phi != counter)
         .filter_map(|phi| Induction::of(phi, &natural, false));
-    let others: Vec<Induction> = others.filter(|each| is_read(each) && !(per_gang && in_body(each))).collect();
+    let others: Vec<Induction> =
+        others.filter(|each| header.stepped().contains(&each.phi) || !per_gang && is_read(each)).collect();
 
     let inductions: Vec<(Value, Value)> =
         [&control].into_iter().chain(&others).map(|each| (each.phi, each.normalise(&natural))).collect();

@@ -19,6 +19,7 @@ use std::collections::{HashMap, HashSet};
 
 use gangway_ir::{Builder, Function, IntPredicate, Module, Type, Value};
 
+pub use self::carried::through_memory;
 pub use self::extract::extract;
 pub use self::host_only::awaits_link;
 pub use self::induction::{advance, hoist, hoistable};

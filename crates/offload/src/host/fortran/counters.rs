@@ -18,8 +18,6 @@ pub fn free(function: Function) -> Vec<(Place, Value)> {
         let phi = natural.header.phis().into_iter().find(|phi| phi.incoming_from(latch) == next);
         next.set_operand(0, phi.or_else(|| through_phi(natural, next, load, &place))?);
         load.erase_if_dead();
-        // The step belongs to the `do` statement, and not to the body.
-        next.set_location(None);
         Some((place, next))
     };
     loops.all.iter().filter_map(counter).collect()
