@@ -42,6 +42,9 @@ pack: setup build
 	@$(RM) build/gangway-pack.tar.xz
 	cargo test --release --test pack
 	chmod +x build/gangway-pack/run build/gangway-pack/bench/compare
+	mkdir -p build/gangway-pack/lib
+	find build/gangway-pack/tests -type f -perm -u+x -exec ldd {} + | awk '/libomp/ {print $$3}' | sort -u \
+		| xargs -r cp -L -t build/gangway-pack/lib
 	tar -C build --sort=name -I 'xz -3 -T0 --block-size=64MiB' -cf build/gangway-pack.tar.xz gangway-pack
 	@du -h build/gangway-pack.tar.xz
 
