@@ -169,5 +169,11 @@ fn only_assigned(phi: Value, counted: &Counted, users: &impl Fn(Value) -> Vec<Va
         let onward = |block: gangway_ir::Block| if block == counted.latch { Vec::new() } else { block.successors() };
         reachable(branch.block(), onward).iter().any(|block| assigning.iter().any(|(_, from)| from == block))
     };
-    !tainted.contains(&phi) && !tainted.iter().filter(|value| value.is_terminator()).any(steers)
+    // An inner reduction takes the old value in through its target, and gives a new one back.
+    let feeds_reduction = |each: &Value| {
+        each.is(LLVMStore) && each.operand(1).users().into_iter().any(|user| Reduction::of(user).is_some())
+    };
+    !tainted.contains(&phi)
+        && !tainted.iter().any(feeds_reduction)
+        && !tainted.iter().filter(|value| value.is_terminator()).any(steers)
 }

@@ -85,9 +85,9 @@ fn scalar(
             && (has(ClauseKind::Worker) || has(ClauseKind::Vector) || has(ClauseKind::Seq))
     };
     let loops: Vec<&&Marked> = uses.iter().filter_map(|&(user, _)| reducing(user)).collect();
-    if !loops.is_empty()
-        && (scalar.shared || loops.len() == uses.len() || !loops.iter().all(|marked| within_gang(marked)))
-    {
+    // Under `kernels`, a loop that lacks the clause may update it too, which only a local lets us see.
+    let for_all_gangs = !scalar.shared && !loops.iter().all(|marked| within_gang(marked));
+    if !loops.is_empty() && (loops.len() == uses.len() || for_all_gangs) {
         return in_place;
     }
 
