@@ -13,6 +13,7 @@ macro_rules! llvm {
 }
 
 mod address;
+mod aggregate;
 mod builder;
 mod cfg;
 mod debug;
@@ -22,6 +23,7 @@ mod instruction;
 mod loops;
 mod machine;
 mod module;
+mod note;
 mod symbol;
 mod types;
 mod value;

@@ -1,5 +1,6 @@
 //! Debug info: source locations, variables and their types.
 
+mod element;
 mod location;
 mod types;
 mod variable;
