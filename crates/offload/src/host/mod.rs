@@ -28,7 +28,7 @@ use self::capture::{Captures, Scope};
 use self::clauses::Clause;
 use self::construct::Construct;
 use self::fortran::Adapted;
-pub use self::fortran::is_descriptor;
+pub use self::fortran::{expose_loops, is_descriptor};
 pub use self::record::{action, drop_declarations};
 use crate::problem::Problems;
 use crate::region::Region;

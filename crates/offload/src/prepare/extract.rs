@@ -39,6 +39,7 @@ pub fn extract(host: Module, regions: &[&str], problems: &mut Problems) -> Modul
             crate::lower::serialise(function);
         }
     }
+    crate::host::expose_loops(module, SIMPLIFY);
     module.run_passes(&format!("function({SIMPLIFY}),cgscc(function-attrs)"));
     // What was inferred of a region's own function won't hold once it is rewritten.
     roots.iter().for_each(|root| root.remove_attribute("memory"));

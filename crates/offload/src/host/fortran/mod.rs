@@ -3,6 +3,7 @@
 //! What is left over is the descriptor, which [`Descriptor`] reads for the code that captures variables.
 
 mod addresses;
+mod arrays;
 mod commons;
 mod counters;
 mod derived;
@@ -14,6 +15,7 @@ use std::collections::HashMap;
 use gangway_directive::marker::fortran;
 use gangway_ir::{DebugVariable, Function, Linkage, Module, Opcode::*, Value};
 
+pub use self::arrays::expose_loops;
 pub use self::descriptor::{Descriptor, descriptor_like, descriptor_type, is_descriptor};
 use super::place::Place;
 
@@ -45,6 +47,7 @@ pub fn adapt(module: Module) -> HashMap<Function, Adapted> {
     }
     module.calls_to("_FortranAAssign").into_iter().for_each(derived::flag_deep_assignment);
     module.calls_to("_FortranAInitialize").into_iter().for_each(derived::drop_idle_initialisation);
+    arrays::label(module);
 
     let mut adapted = HashMap::new();
     let marked: Vec<Function> = module.calls_to(fortran::BEGIN).into_iter().map(Value::function).collect();
