@@ -63,14 +63,29 @@ pub enum Pass {
     /// No word: the pointer at the address is attached for the region if both it and its target are present,
     /// unless it is attached already. A size above eight is that of a Fortran descriptor that starts with the pointer.
     Attach = 6,
+    /// One word, which starts as zero and is the conductor's to set.
+    Computed = 7,
+    /// No word: the address is that of the region's [`Conductor`]. It is the last parameter.
+    Conductor = 8,
+    /// No word: the address is that of a [`Range`] function for the next parameter, a `Pointer`. If no part of the
+    /// range is present, it gets the implicit `action`.
+    Range = 9,
 }
+
+/// Host code that runs a region's control flow, and launches its kernels through the `gangway_run_` entry points. A
+/// region that has none runs each kernel once, in order.
+pub type Conductor = unsafe extern "C" fn(words: *const u64, run: *mut c_void);
+
+/// Host code that gives the bytes that a region may reach through a pointer: the first one's distance from the pointer,
+/// and their number, which is not positive if there are none. It reads only the words of values and of that pointer.
+pub type Range = unsafe extern "C" fn(words: *const u64, range: *mut [i64; 2]);
 
 #[repr(C)]
 #[derive(Debug)]
 pub struct Parameter {
     pub name: *const c_char,
     pub pass: Pass,
-    /// For `Mapped`: `Copy`, `CopyIn`, `Present` or `NoCreate`.
+    /// For `Mapped`: `Copy`, `CopyIn`, `Present` or `NoCreate`. For `Range`: `Copy`, `CopyIn` or `CopyOut`.
     pub action: Action,
     pub flags: u64,
     /// The index of the [`Capture`], or [`Parameter::NO_CAPTURE`].
@@ -158,6 +173,8 @@ pub struct Demand {
     /// Unless all are zero, the first argument word is the 64-byte-aligned address of [`Demand::SCRATCH_HEADER`] zero
     /// bytes followed by that much unset memory. The kernel leaves the header zero, so one buffer serves a whole queue.
     pub scratch: [u64; 3],
+    /// Not zero if the kernel is not to run, because another version of it suits these arguments.
+    pub skip: u64,
 }
 
 impl Demand {

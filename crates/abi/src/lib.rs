@@ -17,7 +17,7 @@ pub use data::*;
 pub use shape::*;
 
 /// The version that this compiler writes, and the newest that this runtime reads.
-pub const VERSION: u64 = 1;
+pub const VERSION: u64 = 2;
 
 /// The runtime's entry points for compiled code.
 pub mod symbol {
@@ -48,6 +48,16 @@ pub mod symbol {
     pub const USE_DEVICE: &str = "gangway_use_device";
     /// `fn(&Directive, &Region, captures: *const Capture)`. Runs a compute construct with its data clauses.
     pub const COMPUTE: &str = "gangway_compute";
+
+    /// `fn(run, first: u64, count: u64)`. For a [`Conductor`](crate::Conductor): queues these kernels of the variant.
+    pub const RUN_LAUNCH: &str = "gangway_run_launch";
+    /// `fn(run, word: u64, value: u64)`. Sets a `Computed` word for the launches that follow.
+    pub const RUN_SET: &str = "gangway_run_set";
+    /// `fn(run, word: u64, size: u64) -> *mut u8`. Points a `Computed` word at new device memory, and frees what an
+    /// earlier call gave it. A size of zero only frees. What is left is freed when the region ends.
+    pub const RUN_ALLOCATE: &str = "gangway_run_allocate";
+    /// `fn(run, device: *const u8, size: u64) -> u64`. Waits for the kernels so far, and reads up to eight bytes.
+    pub const RUN_FETCH: &str = "gangway_run_fetch";
 }
 
 /// A kind of code that a region is compiled to.

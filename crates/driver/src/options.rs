@@ -65,6 +65,7 @@ pub struct Options {
     /// The lowest compute capability named, such as 80.
     pub arch: Option<u32>,
     pub keep_ptx: bool,
+    pub no_autopar: bool,
     pub remarks: bool,
     pub verbose: bool,
 }
@@ -81,6 +82,7 @@ impl Options {
             targets: BTreeSet::new(),
             arch: None,
             keep_ptx: false,
+            no_autopar: false,
             remarks: false,
             verbose: false,
         }

@@ -162,6 +162,43 @@ impl Builder {
 }
 
 impl Function {
+    /// A copy of this function without its debug info, and the copy of each parameter and instruction.
+    pub fn duplicate(self, name: &str) -> (Function, HashMap<Value, Value>) {
+        let copy = self.module().add_function(name, self.ty());
+        copy.copy_options_from(self);
+        copy.add_attribute("nounwind");
+        let mut values: HashMap<Value, Value> = HashMap::new();
+        values.extend(
+            self.parameters().into_iter().zip(copy.parameters()).map(|(old, new)| (old, new.named(&old.name()))),
+        );
+        let blocks: HashMap<Block, Block> =
+            self.blocks().into_iter().map(|old| (old, copy.add_block(&old.name()))).collect();
+        for old in self.instructions() {
+            let at = Builder::at_end(blocks[&old.block()]).located(old.location());
+            values.insert(old, if old.is(LLVMPHI) { at.phi(old.ty()) } else { at.insert(old.duplicate()) });
+            if !old.ty().is_void() {
+                values[&old].named(&old.name());
+            }
+        }
+        let mapped = |value: Value| values.get(&value).copied().unwrap_or(value);
+        for old in self.instructions() {
+            if old.is(LLVMPHI) {
+                old.incoming()
+                    .into_iter()
+                    .for_each(|(value, from)| values[&old].add_incoming(mapped(value), blocks[&from]));
+            } else {
+                old.operands()
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(index, each)| values[&old].set_operand(index, mapped(each)));
+            }
+        }
+        for old in self.blocks() {
+            old.successors().into_iter().for_each(|next| blocks[&old].redirect(next, blocks[&next]));
+        }
+        (copy, values)
+    }
+
     /// A new function, with this one's options, made of `blocks`, which leave this function. Its own entry block jumps
     /// to the first of them, and edges that leave them become returns. Operands from outside are the caller's to mend.
     pub fn outline(self, blocks: &[Block], name: &str, parameters: &[Type]) -> Function {

@@ -175,9 +175,18 @@ impl Function {
 impl Value {
     /// Whether this parameter is `noalias`.
     pub fn is_unaliased(self) -> bool {
+        self.has_parameter_attribute("noalias")
+    }
+
+    /// Whether this is the parameter through which a nested function reaches the variables of the one around it.
+    pub fn is_host_link(self) -> bool {
+        self.is_parameter() && self.has_parameter_attribute("nest")
+    }
+
+    fn has_parameter_attribute(self, name: &str) -> bool {
         let function = Function(llvm!(LLVMGetParamParent(self.0)));
         let index = function.parameters().iter().position(|&each| each == self).expect("it is a parameter") as u32;
-        !llvm!(LLVMGetEnumAttributeAtIndex(function.0, index + 1, attribute_kind("noalias"))).is_null()
+        !llvm!(LLVMGetEnumAttributeAtIndex(function.0, index + 1, attribute_kind(name))).is_null()
     }
 }
 

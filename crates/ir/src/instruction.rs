@@ -6,10 +6,13 @@ use llvm_sys::prelude::LLVMMetadataRef;
 use llvm_sys::*;
 
 use crate::function::attribute_kind;
-use crate::{Block, Builder, Function, IntPredicate, Opcode, Opcode::*, RealPredicate, Type, Value, context, non_null};
+use crate::{
+    AtomicOp, Block, Builder, Function, IntPredicate, Opcode, Opcode::*, RealPredicate, Type, Value, context, non_null,
+};
 
 /// In the value of a `memory` attribute, each kind of location has a read bit and, above it, a write bit.
 const WRITE_BITS: u64 = 0xAAAA;
+const ARGUMENT_BITS: u64 = 3;
 
 impl Value {
     pub fn block(self) -> Block {
@@ -30,6 +33,11 @@ impl Value {
 
     pub fn is_cast(self) -> bool {
         !llvm!(LLVMIsACastInst(self.0)).is_null()
+    }
+
+    /// Of integers, which may trap.
+    pub fn is_division(self) -> bool {
+        matches!(self.opcode(), Some(LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem))
     }
 
     /// Any remaining use becomes poison.
@@ -84,6 +92,11 @@ impl Value {
         if llvm!(LLVMCanValueUseFastMathFlags(self.0)) != 0 {
             llvm!(LLVMSetFastMathFlags(self.0, LLVMGetFastMathFlags(self.0) | LLVMFastMathAllowReassoc));
         }
+    }
+
+    /// Whether this floating-point operation may assume that it meets no NaN.
+    pub fn excludes_nans(self) -> bool {
+        llvm!(LLVMCanValueUseFastMathFlags(self.0) != 0 && LLVMGetFastMathFlags(self.0) & LLVMFastMathNoNaNs != 0)
     }
 
     pub fn allocated_type(self) -> Type {
@@ -226,6 +239,16 @@ impl Value {
 
     fn call_effects(self) -> u64 {
         if self.is_hint() { 0 } else { self.call_attribute(LLVMAttributeFunctionIndex, "memory").unwrap_or(u64::MAX) }
+    }
+
+    /// Whether this call touches no memory but what its arguments point to.
+    pub fn keeps_to_arguments(self) -> bool {
+        self.call_effects() & !ARGUMENT_BITS == 0
+    }
+
+    /// The operation of an `atomicrmw`.
+    pub fn atomic_operation(self) -> Option<AtomicOp> {
+        self.is(LLVMAtomicRMW).then(|| llvm!(LLVMGetAtomicRMWBinOp(self.0)))
     }
 
     /// Whether running this twice could differ from running it once. An ordered load counts.

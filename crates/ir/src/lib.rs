@@ -14,6 +14,7 @@ macro_rules! llvm {
 
 mod address;
 mod aggregate;
+mod alias;
 mod builder;
 mod cfg;
 mod debug;
@@ -24,6 +25,7 @@ mod loops;
 mod machine;
 mod module;
 mod note;
+mod polynomial;
 mod symbol;
 mod types;
 mod value;
@@ -33,6 +35,7 @@ use std::ffi::{CStr, CString, c_char};
 use llvm_sys::core::*;
 use llvm_sys::prelude::{LLVMContextRef, LLVMDiagnosticInfoRef};
 
+pub use alias::AliasClass;
 pub use builder::Builder;
 pub use cfg::{Dominators, reachable};
 pub use debug::{DebugLocation, DebugType, DebugVariable, Extents, Frame, Member, Shape};
@@ -44,6 +47,7 @@ pub use llvm_sys::{
 pub use loops::{Loop, Loops};
 pub use machine::TargetMachine;
 pub use module::{Global, Module};
+pub use polynomial::Polynomial;
 pub use types::Type;
 pub use value::Value;
 

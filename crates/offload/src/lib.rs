@@ -7,6 +7,7 @@
 
 mod across;
 mod analysis;
+mod dependence;
 mod host;
 pub mod library;
 mod lower;
@@ -19,6 +20,7 @@ mod problem;
 mod reduction;
 mod region;
 pub mod remark;
+mod replay;
 pub mod table;
 mod unit;
 

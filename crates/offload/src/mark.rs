@@ -8,16 +8,24 @@ use gangway_diagnostic::Location;
 use gangway_directive::{ClauseKind, Directive, Kind, Operand};
 use gangway_ir::{Builder, Function, Type, Value};
 
+use crate::plan::Proviso;
+use crate::problem::location_of;
 use crate::reduction::Reducer;
 
-/// `(text, file, line, independent, a word for each operand...)`
+/// `(text, file, line, claim, a word for each operand...)`
 pub const ENTER: &str = "__gangway_enter";
 /// `(enter, depth, null, each variable that the loop statement itself steps...)`, in the header of each loop of the
-/// directive. Once the loop is counted, `(enter, depth, trips, whether trips < 2^32, each induction phi...)`, with the
-/// phi that ends the loop first.
+/// directive. Once the loop is counted, `(enter, depth, trips, whether trips < 2^32, last, each induction phi...)`,
+/// with the phi that ends the loop first.
 const HEADER: &str = "__gangway_header";
 /// `(enter, copy, target, reducer, name, implicit)`. The copy starts here, and joins the target at `exit`.
 const REDUCTION: &str = "__gangway_reduction";
+/// `(enter, test, text, whether it is about strides)`. The iterations are independent only if the test passes.
+const TEST: &str = "__gangway_test";
+/// `(enter, local)`. It only keeps the local in memory.
+const PIN: &str = "__gangway_pin";
+/// `(values...)`, which belongs to no loop. It only keeps them alive.
+const HOLD: &str = "__gangway_hold";
 /// `(enter)`
 const EXIT: &str = "__gangway_exit";
 
@@ -35,7 +43,9 @@ fn call(at: &Builder, name: &str, arguments: &[Value]) -> Value {
 }
 
 pub fn is_mark(instruction: Value) -> bool {
-    instruction.callee().is_some_and(|callee| [ENTER, HEADER, REDUCTION, EXIT].contains(&callee.name().as_str()))
+    instruction
+        .callee()
+        .is_some_and(|callee| [ENTER, HEADER, REDUCTION, TEST, PIN, HOLD, EXIT].contains(&callee.name().as_str()))
 }
 
 pub fn is_header(instruction: Value) -> bool {
@@ -46,33 +56,50 @@ pub fn is_counted_header(instruction: Value) -> bool {
     is_header(instruction) && Header(instruction).is_counted()
 }
 
+pub fn hold(at: &Builder, values: &[Value]) -> Value {
+    call(at, HOLD, values)
+}
+
 fn flag(value: bool) -> Value {
     Value::i32(value.into())
 }
 
-/// A `loop` construct, or a compute construct that has a reduction.
+/// What the user has said of a loop's iterations, by a clause or by default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim {
+    InOrder,
+    Independent,
+    Auto,
+    /// A `loop` with no level, in a routine.
+    Orphan,
+    Undirected,
+}
+
+impl Claim {
+    const ALL: [Claim; 5] = [Claim::InOrder, Claim::Independent, Claim::Auto, Claim::Orphan, Claim::Undirected];
+
+    /// Whether dependence analysis decides.
+    pub fn is_automatic(self) -> bool {
+        !matches!(self, Claim::InOrder | Claim::Independent)
+    }
+}
+
+/// A `loop` construct, a loop that may become one, or a compute construct that has a reduction.
 #[derive(Clone, Debug)]
 pub struct Marked {
     pub enter: Value,
     pub directive: Directive,
     pub location: Location,
-    /// Whether the user has promised, by a clause or by default, that iterations are independent.
-    pub independent: bool,
+    pub claim: Claim,
 }
 
 impl Marked {
-    pub fn write(
-        at: &Builder,
-        directive: &Directive,
-        location: &Location,
-        independent: bool,
-        words: &[Value],
-    ) -> Marked {
+    pub fn write(at: &Builder, directive: &Directive, location: &Location, claim: Claim, words: &[Value]) -> Marked {
         let module = at.module();
         let (text, file) = (module.string(&directive.to_string()), module.string(&location.file));
-        let fixed: [Value; ENTER_OPERANDS] = [text, file, Value::i32(location.line), flag(independent)];
+        let fixed: [Value; ENTER_OPERANDS] = [text, file, Value::i32(location.line), Value::i32(claim as u32)];
         let enter = call(at, ENTER, &[&fixed, words].concat());
-        Marked { enter, directive: directive.clone(), location: location.clone(), independent }
+        Marked { enter, directive: directive.clone(), location: location.clone(), claim }
     }
 
     /// Every construct of `function`, each before those inside it.
@@ -93,12 +120,17 @@ impl Marked {
             enter,
             directive,
             location: Location::new(text(1), line),
-            independent: !enter.operand(3).is_null(),
+            claim: Claim::ALL[enter.operand(3).as_int().expect("`enter` has its claim") as usize],
         })
     }
 
     pub fn is_loop(&self) -> bool {
         self.directive.kind == Kind::Loop
+    }
+
+    /// Of the loop itself, which comes after its directive.
+    pub fn statement(&self) -> Location {
+        self.headers().first().and_then(|header| location_of(header.0)).unwrap_or(self.location.clone())
     }
 
     /// The values of a clause's arguments; `None` for a star.
@@ -140,6 +172,43 @@ impl Marked {
         self.parts(REDUCTION).into_iter().map(Reduction).collect()
     }
 
+    pub fn dissolve_implicit_reductions(&self) {
+        self.reductions().into_iter().filter(|each| each.is_implicit()).for_each(Reduction::dissolve);
+    }
+
+    pub fn add_test(&self, test: Value, proviso: &Proviso) {
+        // The test may have been computed just after `enter`.
+        let at = Builder::before(self.enter.block().terminator());
+        call(
+            &at,
+            TEST,
+            &[self.enter, test, at.module().string(&proviso.to_string()), flag(!proviso.strided.is_empty())],
+        );
+    }
+
+    pub fn test(&self) -> Option<Test> {
+        self.parts(TEST).pop().map(Test)
+    }
+
+    /// Takes back what was done to a loop that is not declared parallel, in the hope that it could be.
+    pub fn run_in_order(&self) {
+        if self.claim.is_automatic() {
+            self.dissolve_implicit_reductions();
+        }
+        if self.claim == Claim::Undirected {
+            return self.erase();
+        }
+        self.parts(TEST).into_iter().for_each(Value::erase);
+        for (depth, Header(old)) in self.headers().into_iter().enumerate() {
+            self.add_header(&Builder::before(old), depth, &[]);
+            old.erase();
+        }
+    }
+
+    pub fn pin(&self, local: Value) {
+        call(&Builder::after(self.enter), PIN, &[self.enter, local]);
+    }
+
     pub fn add_exit(&self, at: &Builder) {
         call(at, EXIT, &[self.enter]);
     }
@@ -150,9 +219,13 @@ impl Marked {
     }
 
     /// The instructions after `enter`, up to and including the exits.
-    pub fn extent(&self) -> HashSet<Value> {
+    pub fn code(&self) -> Vec<Value> {
         let exits = self.exits();
-        self.enter.run_until(|instruction| exits.contains(&instruction)).into_iter().collect()
+        self.enter.run_until(|instruction| exits.contains(&instruction))
+    }
+
+    pub fn extent(&self) -> HashSet<Value> {
+        self.code().into_iter().collect()
     }
 
     pub fn erase(&self) {
@@ -165,8 +238,8 @@ impl Marked {
 pub struct Header(pub Value);
 
 impl Header {
-    pub fn set_count(self, trips: Value, narrow: bool, inductions: &[Value]) {
-        let fixed = [self.0.operand(0), self.0.operand(1), trips, flag(narrow)];
+    pub fn set_count(self, trips: Value, narrow: bool, last: Value, inductions: &[Value]) {
+        let fixed = [self.0.operand(0), self.0.operand(1), trips, flag(narrow), last];
         call(&Builder::before(self.0), HEADER, &[&fixed, inductions].concat());
         self.0.erase();
     }
@@ -188,8 +261,31 @@ impl Header {
         !self.0.operand(3).is_null()
     }
 
+    /// The trips less one, when there are any, in a form that shows how it follows from the loop's bounds: the
+    /// span from the first counter to the bound if the step is one, and `(span + step) / step - 1` for other constants.
+    pub fn last(self) -> Value {
+        self.0.operand(4)
+    }
+
     pub fn inductions(self) -> Vec<Value> {
-        self.0.arguments().split_off(4)
+        self.0.arguments().split_off(5)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Test(Value);
+
+impl Test {
+    pub fn value(self) -> Value {
+        self.0.operand(1)
+    }
+
+    pub fn text(self) -> String {
+        self.0.operand(2).as_string().expect("a test has its text")
+    }
+
+    pub fn is_about_strides(self) -> bool {
+        !self.0.operand(3).is_null()
     }
 }
 

@@ -4,7 +4,7 @@ use gangway_diagnostic::{Diagnostic, Location};
 use gangway_directive::Language;
 use gangway_ir::Value;
 
-use crate::plan::{Level, Obstacle};
+use crate::plan::{Conflict, Level, Obstacle};
 
 #[derive(Clone, Debug)]
 pub enum Problem {
@@ -48,11 +48,15 @@ pub enum Problem {
     CannotPartition(Obstacle),
     /// A loop that was declared parallel, and is run with less parallelism than that.
     HeldBack(Obstacle),
-    KernelsInOrder,
+    /// Why its first loop is not parallel.
+    KernelsInOrder(u32, Obstacle),
+    Race(Conflict),
+    UnreachableLoop {
+        function: String,
+    },
     PointerNotCopiedBack {
         name: String,
     },
-    KernelsInOneGang,
     NotInlined {
         function: String,
     },
@@ -110,6 +114,13 @@ pub fn location_of(instruction: Value) -> Option<Location> {
     Some(Location { file: frame.file, line: frame.line, column: frame.column })
 }
 
+/// The line of `instruction` in the file of `near`: a callee from another file counts as its call.
+pub fn line_of(instruction: Value, near: &Location) -> u32 {
+    let frames = instruction.location().map(|location| location.frames()).unwrap_or_default();
+    let is_near = |file: &str| std::path::Path::new(file).file_name() == std::path::Path::new(&near.file).file_name();
+    frames.into_iter().find(|frame| frame.line != 0 && is_near(&frame.file)).map_or(near.line, |frame| frame.line)
+}
+
 impl Problem {
     pub fn unsupported(what: impl Into<String>, word: impl Into<String>) -> Problem {
         Problem::Unsupported { what: what.into(), word: word.into() }
@@ -159,21 +170,29 @@ impl Problem {
                 .underline(inner.to_string())
                 .help("from the outside in, the levels are `gang`, `worker` and `vector`"),
             Problem::CannotPartition(obstacle) => {
-                error(format!("this loop can't run in parallel: {obstacle}")).help(remedy(&obstacle))
+                error(format!("this loop can't run in parallel: {obstacle}")).help(or_in_order(&obstacle))
             }
             Problem::HeldBack(obstacle) => {
-                warning(format!("each gang runs its part of this loop in order: {obstacle}")).help(remedy(&obstacle))
+                warning(format!("each gang runs its part of this loop in order: {obstacle}"))
+                    .help(or_in_order(&obstacle))
             }
             Problem::PointerNotCopiedBack { name } => error(format!(
                 "this region assigns the pointer `{name}`, whose new value the host would not see"
             ))
             .help(format!("assign it outside the region, or use a pointer of the region's own in place of `{name}`")),
-            Problem::KernelsInOrder => warning("this `kernels` region runs in one thread".into())
-                .help("put `loop independent` on the loops whose iterations are independent"),
-            Problem::KernelsInOneGang => {
-                warning("this loop gets only one gang, as the `kernels` code around it runs in order".into())
-                    .help("put the construct directly on this loop, and leave the code around it to the host")
-            }
+            Problem::KernelsInOrder(line, obstacle) => warning("this `kernels` region runs in one thread".into())
+                .note(format!("the loop at line {line} runs in order: {obstacle}"))
+                .help(obstacle.remedy()),
+            Problem::Race(conflict) => warning(format!("this parallel loop has a race on `{}`", conflict.written))
+                .note(conflict.to_string())
+                .help("write to another array, use `atomic`, `private` or `reduction`, or mark the loop `seq`"),
+            Problem::UnreachableLoop { function } => warning(format!(
+                "this `loop` has no effect: no `parallel` or `kernels` construct holds it or calls `{function}`"
+            ))
+            .underline("loop")
+            .help(format!(
+                "write `parallel loop`, or mark `{function}` as a `routine` if a region in another file calls it"
+            )),
             Problem::NotInlined { function } => {
                 warning(format!("this loop runs in order, as `{function}` can't be inlined into the region"))
             }
@@ -198,17 +217,8 @@ impl Problem {
     }
 }
 
-fn remedy(obstacle: &Obstacle) -> String {
-    match obstacle {
-        Obstacle::EarlyExit(_) => "remove the `break`, or mark the loop `seq`".into(),
-        Obstacle::Uncounted(_) => {
-            "write it as `for (i = first; i < bound; i += step)` with an integer or pointer counter, or mark it `seq`"
-                .into()
-        }
-        Obstacle::Recurrence(name) => {
-            format!("add `reduction(OP:{name})` or `private({name})`, or mark the loop `seq`")
-        }
-    }
+fn or_in_order(obstacle: &Obstacle) -> String {
+    format!("{}, or mark the loop `seq`", obstacle.remedy())
 }
 
 fn unqualified(function: &str) -> &str {

@@ -12,6 +12,8 @@ pub struct Reducer {
     pub operator: Option<Operator>,
     pub class: Class,
     pub ty: Type,
+    /// A maximum or minimum whose loop passes over NaNs, so that it is NaN only if every value is.
+    pub from_nan: bool,
 }
 
 impl Reducer {
@@ -24,17 +26,22 @@ impl Reducer {
             Class::Complex if matches!(operator, Add | Multiply) => Type::record(&[Type::real(size / 2); 2]),
             _ => return None,
         };
-        Some(Reducer { operator: Some(operator), class, ty })
+        Some(Reducer { operator: Some(operator), class, ty, from_nan: false })
     }
 
     pub fn encode(self) -> Value {
         let operator = OPERATORS.iter().position(|&each| Some(each) == self.operator).unwrap_or(OPERATORS.len());
-        Value::i32((operator as u32) << 8 | self.class as u32)
+        Value::i32((operator as u32) << 9 | u32::from(self.from_nan) << 8 | self.class as u32)
     }
 
     pub fn decode(code: Value, ty: Type) -> Reducer {
         let code = code.as_int().expect("a reducer is a constant") as usize;
-        Reducer { operator: OPERATORS.get(code >> 8).copied(), class: Class::ALL[code & 0xff], ty }
+        Reducer {
+            operator: OPERATORS.get(code >> 9).copied(),
+            class: Class::ALL[code & 0xff],
+            ty,
+            from_nan: code & 0x100 != 0,
+        }
     }
 
     /// A `bool` holds 0 or 1, so its arithmetic is logic.
@@ -54,6 +61,7 @@ impl Reducer {
         match (operator, self.class) {
             (Multiply, Class::Complex) => Value::record(&[ty.field(0).0.constant(1), ty.field(0).0.zero()]),
             (Multiply | And | Equivalent, _) => ty.constant(1),
+            _ if self.from_nan => ty.real_constant(f64::NAN),
             (Max, Class::Real) => ty.real_constant(f64::NEG_INFINITY),
             (Min, Class::Real) => ty.real_constant(f64::INFINITY),
             (Max, Class::Signed) => at.sub(ty.constant(-1), half_range()),

@@ -1,6 +1,7 @@
 //! `-Minfo=accel`: the plan in words, in the layout that NVIDIA's compilers use.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use gangway_abi::Target;
 use gangway_diagnostic::Location;
@@ -56,10 +57,23 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
     if machine.separate_memory {
         add(plan.location.line, implicit(&plan.implicit));
     }
+    if plan.is_conducted {
+        add(
+            plan.location.line,
+            vec!["Running the branches, loops and allocations around its kernels on the host".into()],
+        );
+    }
+    let own_file = |place: &Location| Path::new(&place.file).file_name() == Path::new(&plan.location.file).file_name();
+    for (place, obstacle) in plan.in_order.iter().filter(|(place, _)| own_file(place)) {
+        add(place.line, explain(obstacle));
+    }
     let directive = if plan.language == Language::Fortran { "!$acc loop" } else { "#pragma acc loop" };
     let in_order = format!("{directive} seq");
+    let mut kernel_line = plan.location.line;
     for kernel in &plan.kernels {
-        let mut text = vec![format!("Generating {} code", machine.title)];
+        kernel_line = if kernel.is_fallback { kernel_line } else { kernel.location.line };
+        let when = if kernel.is_fallback { ", for when a test at launch fails" } else { "" };
+        let mut text = vec![format!("Generating {} code{when}", machine.title)];
         if let Some(((asked_workers, asked_lanes), (workers, lanes))) =
             kernel.shape.clamped.zip(kernel.shape.constant())
         {
@@ -69,20 +83,27 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
         }
         let mut lines: Vec<(u32, Vec<String>)> =
             kernel.plain_loops.iter().map(|&line| (line, vec![in_order.clone()])).collect();
-        for each in &kernel.loops {
-            let reductions = each.reductions.iter().filter_map(|each| reduction(each, plan.language));
+        let fastest: Vec<Axis> = kernel.loops.iter().filter_map(|each| each.spread()?.fastest).collect();
+        for (construct, each) in kernel.loops.iter().enumerate() {
+            let reductions = each.reductions.iter().map(|each| reduction(each, plan.language));
             if !each.is_loop {
                 text.extend(reductions);
                 continue;
             }
-            lines.push((
-                each.line,
-                [schedule(each, directive, &kernel.shape, machine)].into_iter().chain(reductions).collect(),
-            ));
+            let level = each.spread().and_then(|spread| spread.levels.iter().next());
+            let routine =
+                each.routine.iter().zip(level).map(|(name, level)| format!("Using {name} as a {level} routine"));
+            let own = schedule(each, directive, &kernel.shape, machine);
+            lines.push((each.line, [own].into_iter().chain(reductions).chain(routine).collect()));
             let inner = if matches!(each.schedule, Schedule::InOrder(_)) { in_order.as_str() } else { COLLAPSED };
             lines.extend(each.inner_lines.iter().map(|&line| (line, vec![inner.into()])));
-            for &line in [each.line].iter().chain(&each.inner_lines) {
-                add(line, verdict(&each.schedule).into_iter().collect());
+            for (depth, &line) in
+                [each.line].iter().chain(&each.inner_lines).enumerate().filter(|_| !kernel.is_fallback)
+            {
+                add(line, verdict(each));
+                if fastest.contains(&Axis { construct, depth }) {
+                    add(line, vec!["Loop is made the innermost of its nest, as it has the unit stride".into()]);
+                }
             }
         }
         lines.sort_by_key(|(line, _)| *line);
@@ -97,7 +118,7 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
             );
         }
         text.extend(kernel.locals.iter().filter(|local| !local.name.is_empty()).filter_map(storage));
-        add(kernel.location.line, text);
+        add(kernel_line, text);
     }
     remarks
 }
@@ -108,8 +129,10 @@ fn implicit(variables: &[(String, Implicit)]) -> Vec<String> {
     let kinds = [
         (Implicit::Copy, "copy", " [if not already present]"),
         (Implicit::CopyIn, "copyin", " [if not already present]"),
+        (Implicit::CopyOut, "copyout", " [if not already present]"),
         (Implicit::Present, "present", ""),
         (Implicit::FirstPrivate, "firstprivate", ""),
+        (Implicit::Private, "private", ""),
     ];
     let mut text = Vec::new();
     for (kind, clause, suffix) in kinds {
@@ -117,29 +140,46 @@ fn implicit(variables: &[(String, Implicit)]) -> Vec<String> {
             variables.iter().filter(|(_, what)| *what == kind).map(|(name, _)| name.as_str()).collect();
         names.dedup();
         // Scripts look for each mapped variable in a clause of its own.
-        let groups = names.chunks(if kind == Implicit::FirstPrivate { usize::MAX } else { 1 });
+        let groups = names.chunks(if kind >= Implicit::FirstPrivate { usize::MAX } else { 1 });
         text.extend(groups.map(|names| format!("Generating implicit {clause}({}){suffix}", names.join(","))));
     }
     text
 }
 
-fn reduction(plan: &ReductionPlan, language: Language) -> Option<String> {
-    let implicit = if plan.implicit { "implicit " } else { "" };
-    Some(format!("Generating {implicit}reduction({}:{})", plan.operator?.spelling(language), plan.name))
+fn reduction(plan: &ReductionPlan, language: Language) -> String {
+    let (implicit, name) = (if plan.implicit { "implicit " } else { "" }, &plan.name);
+    match plan.operator {
+        _ if name.is_empty() => "Generating implicit reduction of a temporary".into(),
+        Some(operator) => format!("Generating {implicit}reduction({}:{name})", operator.spelling(language)),
+        None => format!("Generating implicit private({name}), and keeping any new value"),
+    }
 }
 
-fn verdict(schedule: &Schedule) -> Option<String> {
-    Some(match schedule {
-        Schedule::InOrder(Reason::Requested) => return None,
-        Schedule::InOrder(Reason::NotIndependent) => {
-            "Loop is not marked independent, which prevents parallelization".into()
+fn verdict(plan: &LoopPlan) -> Vec<String> {
+    let kept = match &plan.schedule {
+        Schedule::InOrder(Reason::Requested | Reason::NotIndependent) => return Vec::new(),
+        Schedule::InOrder(Reason::Obstacle(obstacle)) => return explain(obstacle),
+        Schedule::InOrder(Reason::Kept(Kept::Short)) => Some("it is short"),
+        Schedule::InOrder(Reason::Kept(Kept::Strided)) => Some("the loop around it has the unit stride"),
+        Schedule::InOrder(Reason::Kept(Kept::SerialWork)) => Some("the loop around it has more for each thread to do"),
+        _ => None,
+    };
+    let finding = match &plan.proviso {
+        None => "Loop is parallelizable".into(),
+        Some(proviso) => format!("Loop is parallelizable if {proviso}, which is tested at launch"),
+    };
+    [finding].into_iter().chain(kept.map(|why| format!("Loop stays in its thread, as {why}"))).collect()
+}
+
+fn explain(obstacle: &Obstacle) -> Vec<String> {
+    let cause = match obstacle.variable() {
+        _ if *obstacle == Obstacle::Requested => return vec![format!("Loop runs in order on the host: {obstacle}")],
+        Some(name) => {
+            vec![format!("Loop carried dependence of {name} prevents parallelization"), format!("  {obstacle}")]
         }
-        Schedule::InOrder(Reason::Obstacle(Obstacle::Recurrence(name))) => {
-            format!("Loop carried dependence of {name} prevents parallelization")
-        }
-        Schedule::InOrder(Reason::Obstacle(obstacle)) => format!("Loop is not parallelized: {obstacle}"),
-        _ => "Loop is parallelizable".into(),
-    })
+        None => vec![format!("Loop is not parallelized: {obstacle}")],
+    };
+    [cause, vec![format!("  to lift it, {}", obstacle.remedy())]].concat()
 }
 
 fn schedule(plan: &LoopPlan, directive: &str, shape: &Shape, machine: &Machine) -> String {
@@ -151,6 +191,7 @@ fn schedule(plan: &LoopPlan, directive: &str, shape: &Shape, machine: &Machine) 
     let amounts = [shape.gangs, Some(shape.workers), Some(shape.lanes)];
     let clause = |level: Level| match amounts[level as usize] {
         Some(Amount::Constant(count)) => format!("{level}({count})"),
+        Some(Amount::Fitted) if level == Level::Vector => format!("{level}(to suit its trip count)"),
         _ => level.to_string(),
     };
     let mut text = format!("{directive} {}", spread.levels.iter().map(clause).collect::<Vec<_>>().join(", "));
@@ -174,7 +215,9 @@ fn schedule(plan: &LoopPlan, directive: &str, shape: &Shape, machine: &Machine) 
 fn storage(local: &LocalPlan) -> Option<String> {
     let owner = ["gang", "worker", "thread"][local.owner as usize];
     match local.home {
-        Home::Stack => None,
+        Home::Stack => {
+            Some(format!("Local memory used for {}, one copy for each {owner}", local.name)).filter(|_| local.is_array)
+        }
         Home::Shared { .. } => Some(format!("CUDA shared memory used for {}, one copy for each {owner}", local.name)),
         Home::Scratch => Some(format!("Scratch memory used for {}, one copy for each {owner}", local.name)),
     }

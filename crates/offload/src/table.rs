@@ -2,7 +2,7 @@
 
 use gangway_abi as abi;
 use gangway_diagnostic::Location;
-use gangway_ir::{Builder, Module, Value};
+use gangway_ir::{Builder, Function, Global, Module, Value};
 
 use crate::prepare::Parameter;
 use crate::{Kernel, Variant};
@@ -45,7 +45,8 @@ pub fn image(module: Module, ptx: Option<&str>, constants: &[(Value, u64)]) -> V
 }
 
 fn parameter(module: Module, parameter: &Parameter) -> Value {
-    let global = parameter.global.as_ref().map(|name| module.global(name).expect("the host has the global").value());
+    let symbol = |name: &String| module.global(name).map(Global::value).or(module.function(name).map(Function::value));
+    let global = parameter.global.as_ref().map(|name| symbol(name).expect("the host has the symbol"));
     record::<abi::Parameter, 7>([
         module.string(&parameter.name),
         Value::word(parameter.pass as u64),

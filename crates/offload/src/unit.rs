@@ -6,8 +6,9 @@ use gangway_diagnostic::{Diagnostic, Location};
 use gangway_ir::{Function, Global, Linkage, Module, Value};
 
 use crate::across::{self, Library, Shared, Source};
+use crate::mark::Marked;
 use crate::plan::{self, RegionPlan};
-use crate::prepare::{self, Parameter};
+use crate::prepare::{self, Parameter, Prepared, Setting};
 use crate::problem::Problems;
 use crate::region::Region;
 use crate::remark::{self, Remark};
@@ -50,9 +51,18 @@ pub struct Kernel {
     pub location: Location,
     /// Workers and lanes, if both are constants.
     pub shape: Option<(u32, u32)>,
+    /// The threads of a gang whose lanes are chosen at launch. Its workers are within a warp each, or there is one.
+    pub fitted_threads: Option<u32>,
     pub(crate) measure: Function,
     pub(crate) flags: u64,
     pub(crate) shared_bytes: u64,
+}
+
+impl Kernel {
+    /// Whether so few gangs start that each thread has many iterations.
+    pub fn has_few_gangs(&self) -> bool {
+        self.flags & gangway_abi::Kernel::FEW_GANGS != 0
+    }
 }
 
 impl Program {
@@ -71,6 +81,7 @@ impl Unit {
         }
         let names: Vec<String> = host.regions.iter().map(|(region, _)| region.name.clone()).collect();
         let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        host::warn_of_unreached(module, &names, &host.orphans, &mut problems);
         let (shared, mut declared) = (Shared::find(module, source.id, &names), host.declared_globals());
         let wanted = match library {
             Some(library) => {
@@ -121,16 +132,18 @@ impl Unit {
         awaits && !self.problems.any_error()
     }
 
-    /// Plans and lowers every region. `None` if that found errors.
-    pub fn build(&mut self, machine: &Machine) -> Option<Program> {
+    /// Plans and lowers every region. `None` if that found errors. With `autopar`, loops that have no directive inside
+    /// `parallel` are examined too.
+    pub fn build(&mut self, machine: &Machine, autopar: bool) -> Option<Program> {
         let (module, problems) = (self.kernels.duplicate(), &mut self.problems);
         prepare::specialise(module, machine);
         let (mut variants, mut globals) = (Vec::new(), lower::Globals::default());
+        let setting = Setting { machine, declared: &self.declared, autopar, host: self.host };
         for (region, _) in &self.regions {
-            let prepared = prepare::region(module, region, machine, &self.declared, problems);
+            let mut prepared = prepare::region(module, region, &setting, problems);
+            add_versions(&mut prepared, region, machine);
             let facts: Vec<_> = prepared.kernels.iter().map(|&kernel| analysis::examine(kernel, &prepared)).collect();
-            let plan =
-                plan::region(region, &prepared.parameters, facts.iter().map(|each| &each.facts), machine, problems);
+            let plan = plan::region(region, &prepared, facts.iter().map(|each| &each.facts), machine, problems);
             if problems.any_error() {
                 continue;
             }
@@ -171,4 +184,20 @@ impl Unit {
         self.shared.define(self.host);
         self.host
     }
+}
+
+/// Which tests a kernel needs depends on which of its loops the plan would share out.
+fn add_versions(prepared: &mut Prepared, region: &Region, machine: &Machine) {
+    let mut versions: Vec<Vec<Function>> = Vec::new();
+    for kernel in std::mem::take(&mut prepared.kernels) {
+        if Marked::all(kernel).iter().all(|marked| marked.test().is_none()) {
+            versions.push(vec![kernel]);
+            continue;
+        }
+        let examined = analysis::examine(kernel, prepared);
+        let is_spread = plan::spread_loops(&examined.facts, region.directive.kind, machine);
+        versions.push(prepare::versions::write(&examined, &is_spread, region.location.line, prepared));
+    }
+    prepared.conductor.iter().for_each(|conductor| conductor.number_kernels(versions.iter().map(Vec::len)));
+    prepared.kernels = versions.concat();
 }

@@ -76,3 +76,12 @@ pub fn page_size() -> usize {
     // SAFETY: `sysconf` has no preconditions.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
+
+/// Whether the process has all the pages of `span`.
+pub fn exists(span: Span) -> bool {
+    const PAGE: usize = 4096;
+    let start = span.start - span.start % PAGE;
+    // SAFETY: with this flag the call only looks the pages up.
+    let status = unsafe { libc::msync(start as *mut libc::c_void, span.end - start, libc::MS_ASYNC) };
+    status == 0 || std::io::Error::last_os_error().raw_os_error() != Some(libc::ENOMEM)
+}

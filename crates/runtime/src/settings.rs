@@ -13,6 +13,8 @@ pub struct Settings {
     pub cores: Option<usize>,
     pub cuda_stack_bytes: Option<usize>,
     pub cuda_heap_bytes: Option<usize>,
+    /// Whether each kernel launch is told on standard error.
+    pub notify_launches: bool,
     pub check: CheckSettings,
 }
 
@@ -42,11 +44,12 @@ fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
         let invalid = || Error::new(format!("{name}={value} is not valid")).fix(format!("set it to {expected}"));
         parse(&value.trim().to_ascii_lowercase()).map(Some).ok_or_else(invalid)
     }
-    let nvidia_size = |name: &str| {
-        let sizes = ["NV_ACC_", "NVCOMPILER_ACC_", "PGI_ACC_"]
-            .map(|prefix| read(variable, &format!("{prefix}{name}"), "a size such as 65536 or 64MB", size));
-        sizes.into_iter().find_map(Result::transpose).transpose()
+    let nvidia = |name: &str, expected: &str, parse: fn(&str) -> Option<usize>| {
+        let values = ["NV_ACC_", "NVCOMPILER_ACC_", "PGI_ACC_"]
+            .map(|prefix| read(variable, &format!("{prefix}{name}"), expected, parse));
+        values.into_iter().find_map(Result::transpose).transpose()
     };
+    let nvidia_size = |name: &str| nvidia(name, "a size such as 65536 or 64MB", size);
     let cores = |text: &str| text.parse().ok().filter(|cores| (1..=4096).contains(cores));
     Ok(Settings {
         target: read(variable, "ACC_DEVICE_TYPE", "nvidia, multicore, host or check", target)?,
@@ -54,6 +57,7 @@ fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
         cores: read(variable, "ACC_NUM_CORES", "a number from 1 to 4096", cores)?,
         cuda_stack_bytes: nvidia_size("CUDA_STACKSIZE")?,
         cuda_heap_bytes: nvidia_size("CUDA_HEAPSIZE")?,
+        notify_launches: nvidia("NOTIFY", "a number", |text| text.parse().ok())?.is_some_and(|bits| bits & 1 != 0),
         check: read(variable, "GANGWAY_CHECK", "a comma list of `reverse` and `memory=SIZE`", check)?
             .unwrap_or_default(),
     })

@@ -59,7 +59,7 @@ pub fn item(name: &'static CStr, action: Action, address: usize, dimensions: &[(
 pub fn kernel(entry: Entry, flags: u64) -> &'static Kernel {
     unsafe extern "C" fn measure(_words: *const u64, demand: *mut Demand) {
         // SAFETY: the runtime passes a demand to fill in.
-        unsafe { *demand = Demand { gangs: 2, workers: 1, lanes: 2, iterations: [0; 3], scratch: [16, 0, 0] } };
+        unsafe { *demand = Demand { gangs: 2, workers: 1, lanes: 2, scratch: [16, 0, 0], ..Demand::default() } };
     }
     let (name, entry, cache) = (std::ptr::null(), Some(entry), Default::default());
     Box::leak(Box::new(Kernel { site: site(2), name, entry, measure, flags, shared_bytes: 1024, cache }))

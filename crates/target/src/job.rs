@@ -20,6 +20,8 @@ pub struct Job {
     pub keep_ptx: Option<PathBuf>,
     pub remarks: bool,
     pub debug: bool,
+    pub no_autopar: bool,
+    pub no_warnings: bool,
     /// The flags that clang will be given for the output, which are only recorded.
     pub code_flags: Vec<OsString>,
     /// Lists the other objects, when this is the link step.
@@ -46,6 +48,8 @@ impl Job {
                 Some("--code-flag") => job.code_flags.push(value()?),
                 Some("--catalogue") => job.catalogue = Some(value()?.into()),
                 Some("--info") => job.remarks = true,
+                Some("--no-autopar") => job.no_autopar = true,
+                Some("--no-warnings") => job.no_warnings = true,
                 Some("--debug") => job.debug = true,
                 Some("--arch") => {
                     job.architecture = Some(value()?.to_string_lossy().parse().map_err(|_| "bad --arch")?)

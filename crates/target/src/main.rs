@@ -63,7 +63,10 @@ fn compile(job: &Job) -> Result<bool, String> {
     if job.remarks && succeeded && is_final {
         eprint!("{}", unit.remarks());
     }
-    unit.diagnostics().iter().filter(|_| is_final).for_each(Diagnostic::emit);
+    unit.diagnostics()
+        .iter()
+        .filter(|each| is_final && (each.is_error() || !job.no_warnings))
+        .for_each(Diagnostic::emit);
     if succeeded {
         let wanted = unit.wanted().to_vec();
         let host = unit.finish();
@@ -85,7 +88,7 @@ fn machine(target: Target) -> Machine {
 }
 
 fn build(unit: &mut Unit, machine: &Machine, job: &Job) -> Result<Option<()>, String> {
-    let Some(program) = unit.build(machine) else { return Ok(None) };
+    let Some(program) = unit.build(machine, !job.no_autopar) else { return Ok(None) };
     verify(program.module);
     let image = match machine.target {
         Target::Gpu => nvptx::generate(&program, unit.host, job)?,

@@ -1,8 +1,8 @@
 //! The `gpu` target: PTX, which the installed NVIDIA driver compiles when the program starts.
 
 use gangway_diagnostic::Diagnostic;
-use gangway_ir::{Builder, Function, Module, Opcode::*, TargetMachine, Type, Value};
-use gangway_offload::{Program, library, table};
+use gangway_ir::{Builder, Dominators, Function, Loops, Module, Opcode::*, TargetMachine, Type, Value};
+use gangway_offload::{Program, library, primitive, table};
 
 use crate::device;
 use crate::job::Job;
@@ -27,6 +27,9 @@ const ARCHITECTURES: &[(u32, u32)] = &[
 /// The maths intrinsics that are exact as GPU instructions. LLVM can't compile the others, so they go to libdevice.
 const NATIVE: &[&str] = &["ceil", "copysign", "fabs", "floor", "fma", "nearbyint", "rint", "round", "sqrt", "trunc"];
 
+/// In `support/nvptx.c`.
+const UNNAMED_BARRIER: &str = "__gangway_unnamed_barrier";
+
 /// Returns the image, in `host`.
 pub fn generate(program: &Program, host: Module, job: &Job) -> Result<Value, String> {
     let wanted = job.architecture.unwrap_or(0);
@@ -38,6 +41,12 @@ pub fn generate(program: &Program, host: Module, job: &Job) -> Result<Value, Str
     let machine = TargetMachine::nvptx(&format!("sm_{architecture}"), &format!("+ptx{version}"))?;
     let module = program.module;
     device::make_self_contained(program);
+    for kernel in program.kernels().filter(|kernel| kernel.fitted_threads.is_some()) {
+        let function = module.function(&kernel.name).expect("each kernel is a function");
+        for call in function.instructions().into_iter().filter(|call| call.calls(primitive::BARRIER)) {
+            call.replace_operand(call.called_value(), module.declare(UNNAMED_BARRIER, call.called_type()).value());
+        }
+    }
     module.strip_debug_info();
     machine.retarget(module);
     module.link_library(device::support(include_bytes!(concat!(env!("OUT_DIR"), "/nvptx.bc"))));
@@ -56,16 +65,39 @@ pub fn generate(program: &Program, host: Module, job: &Job) -> Result<Value, Str
         function.make_gpu_entry();
         match kernel.shape {
             Some((workers, lanes)) => function.set_option("nvvm.reqntid", &format!("{lanes},{workers},1")),
-            None => function.set_option("nvvm.maxntid", &gangway_abi::MOST_THREADS.to_string()),
+            None => function
+                .set_option("nvvm.maxntid", &kernel.fitted_threads.unwrap_or(gangway_abi::MOST_THREADS).to_string()),
         }
     }
     crate::verify(module);
     machine.run_passes(module, "default<O3>");
+    program
+        .kernels()
+        .filter(|kernel| kernel.has_few_gangs())
+        .filter_map(|kernel| module.function(&kernel.name))
+        .for_each(keep_counters);
     let ptx = machine.assembly(module)?;
     if let Some(path) = &job.keep_ptx {
         std::fs::write(path, &ptx).map_err(|error| format!("can't write {}: {error}", path.display()))?;
     }
     Ok(table::image(host, Some(&ptx), &[]))
+}
+
+/// Hides from LLVM's strength reduction the counters that step by the size of the launch. It would give an unrolled
+/// loop one for each copy of the body, and keep the additions between them too.
+fn keep_counters(kernel: Function) {
+    let loops = Loops::new(&Dominators::new(kernel));
+    for (natural, phi) in
+        loops.all.iter().flat_map(|natural| natural.header.phis().into_iter().map(move |phi| (natural, phi)))
+    {
+        for (position, (next, from)) in phi.incoming().into_iter().enumerate() {
+            let steps =
+                next.is(LLVMAdd) && next.operands().iter().any(|&step| !step.is_constant() && !natural.defines(step));
+            if steps && natural.contains(from) {
+                phi.set_operand(position, Builder::before(from.terminator()).freeze(next));
+            }
+        }
+    }
 }
 
 fn libdevice_name(name: &str) -> String {

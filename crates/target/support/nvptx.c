@@ -43,6 +43,12 @@ INLINE void __gangway_barrier(u32 group) {
   else sync_some(1 + y_index(), x_count());
 }
 
+/* For a gang in which a worker that is wider than a warp is the only one. Named barriers would limit occupancy. */
+INLINE void __gangway_unnamed_barrier(u32 group) {
+  if (group == GANG || x_count() > WARP) sync_block(0);
+  else sync_warp(mask_of(x_count()));
+}
+
 /* The driver supplies these. Calls to `printf` are turned into calls to `vprintf`. */
 int vprintf(const char *format, const void *arguments);
 void __assertfail(const char *message, const char *file, u32 line, const char *function, unsigned long char_size);

@@ -43,9 +43,13 @@ pub const SUBSCRIPT: &str = "__gangway_subscript";
 /// `void *(int id, int parent, const char *text, const char *file, int line)`
 ///
 /// `text` is the directive in C's syntax, without `#pragma acc`, and must parse again. `parent` is the nearest
-/// construct around it in the text, or the latest `declare` of a block around it, or zero; it may lie in another
-/// function, as around a lambda. A stand-alone directive has nothing after this marker.
+/// construct around it in the text, or the latest `declare` of a block around it; it may lie in another
+/// function, as around a lambda. With none it is zero, or [`AMONG_ROUTINES`]. A stand-alone directive has nothing after
+/// this marker.
 pub const BEGIN: &str = "__gangway_begin";
+
+/// The `parent` of an outermost directive in a file that has a `routine` directive.
+pub const AMONG_ROUTINES: u32 = i32::MAX as u32;
 
 /// `void (int id)`. Follows the statement of a compute, `loop` or `atomic` construct, which has no other way out. The
 /// statement of an `atomic` is left as it is.

@@ -35,6 +35,8 @@ pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path, declare
     }
     command.args(declared.iter().flat_map(|symbol| ["--declared", symbol]));
     command.args(options.remarks.then_some("--info")).args(options.debug().then_some("--debug"));
+    command.args(options.flags(&[Role::Warnings]).any(|flag| flag == "-w").then_some("--no-warnings"));
+    command.args(options.no_autopar.then_some("--no-autopar"));
     for flag in options.flags(&[Role::Code, Role::Optimisation, Role::Debug, Role::DebugPaths]) {
         command.arg("--code-flag").arg(flag);
     }

@@ -15,6 +15,7 @@ use crate::input::Input;
 use crate::options::{Argument, Mode, Options, Role};
 
 /// The values that nvc takes after `-Minfo=`. Only the first two print anything here.
+const AUTOPAR: [&str; 2] = ["autopar", "noautopar"];
 const REMARK_KINDS: &[&str] =
     &["accel", "all", "ccff", "ftn", "inline", "intensity", "ipa", "loop", "lre", "mp", "opt", "par", "stdpar", "vect"];
 
@@ -79,9 +80,19 @@ impl Parser {
             Action::Acc if !spelling.joined => self.plain_acc = true,
             Action::Acc => {
                 for name in text.split(',') {
-                    let target = Target::ALL.into_iter().find(|target| target.name() == name);
-                    let names = Target::ALL.map(Target::name);
-                    options.targets.insert(target.ok_or_else(|| unknown_value("-acc", name, &names))?);
+                    match Target::ALL.into_iter().find(|target| target.name() == name) {
+                        Some(target) => _ = options.targets.insert(target),
+                        None if AUTOPAR.contains(&name) => {
+                            (options.no_autopar, self.plain_acc) = (name != AUTOPAR[0], true)
+                        }
+                        None => {
+                            return Err(unknown_value(
+                                "-acc",
+                                name,
+                                &[&Target::ALL.map(Target::name)[..], &AUTOPAR].concat(),
+                            ));
+                        }
+                    }
                 }
             }
             Action::Gpu => {

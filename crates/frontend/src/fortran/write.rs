@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 use gangway_diagnostic::Location;
-use gangway_directive::marker::DECLARE_FUNCTION;
 use gangway_directive::marker::fortran::{BEGIN, CONDITION, END, EXISTS, SECTION, VALUE, VARIABLE};
+use gangway_directive::marker::{AMONG_ROUTINES, DECLARE_FUNCTION};
 use gangway_directive::{ClauseKind, Directive, Kind, Operand};
 
 use super::module_file;
@@ -31,7 +31,7 @@ struct Ids {
 }
 
 pub fn rewrite(outline: &Outline) -> Vec<u8> {
-    let ids = number(&outline.sites);
+    let ids = number(&outline.sites, if outline.has_routines { AMONG_ROUTINES as usize } else { 0 });
     let marked: HashSet<usize> = outline.sites.iter().map(|site| site.unit).collect();
     let mut output = Output::default();
     for (place, step) in &outline.steps {
@@ -61,12 +61,12 @@ pub fn rewrite(outline: &Outline) -> Vec<u8> {
     output.text
 }
 
-fn number(sites: &[Site]) -> Vec<Ids> {
+fn number(sites: &[Site], no_parent: usize) -> Vec<Ids> {
     let mut all: Vec<Ids> = Vec::new();
     for site in sites {
         let first = all.last().map_or(1, |ids| ids.own.end);
         let own = first..first + if site.silent { 0 } else { site.directive.halves().len() };
-        let parent = site.parent.map_or(0, |parent| all[parent].inner);
+        let parent = site.parent.map_or(no_parent, |parent| all[parent].inner);
         all.push(Ids { inner: own.clone().next_back().unwrap_or(parent), own, parent });
     }
     all

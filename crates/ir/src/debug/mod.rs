@@ -57,11 +57,11 @@ fn operands(node: LLVMMetadataRef) -> Vec<LLVMValueRef> {
     operands
 }
 
-fn child(node: LLVMMetadataRef, index: usize) -> Option<LLVMMetadataRef> {
+pub(crate) fn child(node: LLVMMetadataRef, index: usize) -> Option<LLVMMetadataRef> {
     non_null(*operands(node).get(index)?).map(|child| llvm!(LLVMValueAsMetadata(child)))
 }
 
-fn text(node: LLVMMetadataRef, index: usize) -> String {
+pub(crate) fn text(node: LLVMMetadataRef, index: usize) -> String {
     let mut length = 0;
     let text = non_null(operands(node)[index]).map(|string| llvm!(LLVMGetMDString(string, &mut length)));
     text.map(|text| borrowed(text, length as usize)).unwrap_or_default()

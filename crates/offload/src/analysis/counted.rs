@@ -53,6 +53,11 @@ impl Counted {
         self.blocks.contains(&block)
     }
 
+    /// Whether the header loads its bound anew, so that the count holds only if the loop is found independent.
+    pub fn is_guessed(&self) -> bool {
+        self.natural.header.instructions().into_iter().any(|each| each.is(LLVMLoad))
+    }
+
     /// The header's phis that are not inductions.
     pub fn carried(&self) -> Vec<Value> {
         let inductions = self.header.inductions();

@@ -10,7 +10,11 @@ use gangway_ir::{Function, Value};
 
 pub use self::counted::{Counted, between, leads_nowhere, loop_of};
 pub use self::locals::is_live_after;
-pub use self::uses::{Touch, callees, direct_callees, globals_used, has_marks, launch_slice, source_name};
+pub use self::uses::{
+    TESTED_ADDRESS, Touch, callees, direct_callees, frees, globals_used, has_marks, is_portable, is_run_time_sized,
+    is_short_lived, launch_slice, source_name,
+};
+use crate::dependence::strides;
 use crate::library;
 use crate::mark::Marked;
 use crate::plan::KernelFacts;
@@ -31,8 +35,11 @@ pub fn examine(function: Function, prepared: &Prepared) -> Examined {
     let calls_itself = |&callee: &Function| callees(callee).contains(&callee);
     let instructions = || reached.iter().flat_map(|each| each.instructions());
     let has_run_time_local = |each: &Function| each.instructions().iter().any(|&local| uses::is_run_time_sized(local));
+    let (trips, accesses) = strides::examine(function, &nest.constructs);
     let facts = KernelFacts {
-        loops: nest.facts(prepared),
+        loops: nest.facts(prepared, &trips),
+        accesses,
+        is_fallback: prepared.fallbacks.contains(&function),
         plain_loops: nest.plain_loops(),
         locals: local_facts,
         sizes: prepared.sizes,

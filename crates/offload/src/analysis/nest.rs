@@ -6,8 +6,8 @@ use gangway_directive::ClauseKind;
 use gangway_ir::{Block, Dominators, Function, Loops, Opcode::*, Value};
 
 use super::{Counted, between, launch_slice};
-use crate::mark::{self, Marked, Reduction};
-use crate::plan::{Amount, Levels, LoopFacts, Obstacle, ReductionFacts};
+use crate::mark::{self, Claim, Marked, Reduction, Test};
+use crate::plan::{Amount, Levels, LoopFacts, Obstacle, ReductionFacts, Trips};
 use crate::prepare::{Prepared, hoistable};
 use crate::problem::location_of;
 
@@ -17,6 +17,7 @@ pub struct Nest {
     extents: Vec<HashSet<Value>>,
     /// The loops of each construct that has been counted, outermost first.
     counted: Vec<Vec<Counted>>,
+    dominators: Dominators,
     pub cycles: Loops,
 }
 
@@ -25,16 +26,18 @@ impl Nest {
         let constructs = Marked::all(function);
         let counted = |marked: &Marked| {
             let stopped =
-                prepared.obstacles.get(&marked.enter).is_some_and(|each| !matches!(each, Obstacle::Recurrence(_)));
+                prepared.obstacles.get(&marked.enter).is_some_and(|each| !matches!(each, Obstacle::Recurrence { .. }));
             let headers = marked.headers().into_iter().filter(|header| !stopped && header.is_counted());
             headers.map(Counted::new).collect()
         };
+        let dominators = Dominators::new(function);
         Nest {
             function,
             extents: constructs.iter().map(Marked::extent).collect(),
             counted: constructs.iter().map(counted).collect(),
             constructs,
-            cycles: Loops::new(&Dominators::new(function)),
+            cycles: Loops::new(&dominators),
+            dominators,
         }
     }
 
@@ -51,7 +54,7 @@ impl Nest {
         (0..index).rev().find(|&outer| self.extents[outer].contains(&self.constructs[index].enter))
     }
 
-    pub fn facts(&self, prepared: &Prepared) -> Vec<LoopFacts> {
+    pub fn facts(&self, prepared: &Prepared, trips: &[Trips]) -> Vec<LoopFacts> {
         let facts = |(index, marked): (usize, &Marked)| {
             let has = |kind| marked.directive.has(kind);
             let mut lines =
@@ -77,12 +80,17 @@ impl Nest {
                     vector: has(ClauseKind::Vector),
                 },
                 sizes: [(0, ClauseKind::Gang), (1, ClauseKind::Worker), (2, ClauseKind::Vector)].map(size),
+                is_inferred: matches!(marked.claim, Claim::Undirected | Claim::Orphan),
+                routine: routine(marked.enter),
+                proviso: marked.test().map(Test::text),
+                trips: trips[index],
+                has_serial_loop: self.has_serial_loop(index),
                 wants_order: has(ClauseKind::Seq),
                 counted: self.counted(index).is_some(),
                 obstacle: prepared.obstacles.get(&marked.enter).cloned(),
                 tiled: has(ClauseKind::Tile),
                 tight: self.is_tight(index),
-                alone: prepared.own_kernel.contains(&marked.enter) || self.is_alone(index),
+                alone: index == 0 && prepared.of_one_loop.contains(&self.function) || self.is_alone(index),
                 reductions: marked.reductions().into_iter().map(reduction_facts).collect(),
             }
         };
@@ -110,11 +118,24 @@ impl Nest {
             self.cycles.around(inner.preheader).next().is_some_and(|each| each.header == outer.natural.header);
         let only_child = (0..self.constructs.len()).filter(|&each| self.parent(each) == Some(parent)).count() == 1;
         let is_inert = |each: Value| !each.has_side_effect() && (!each.reads_memory() || trips.contains(&each));
+        // The inner count is computed before the nest, whether the inner loop is reached or not.
+        let may_fault =
+            trips.iter().any(|each| each.reads_memory() || each.is_division() && !each.operand(1).is_constant());
         directly_inside
+            && (!may_fault || self.dominators.dominates(inner.preheader, outer.latch))
             && only_child
             && !trips.iter().any(from_stack)
             && self.constructs[index].reductions().iter().all(feeds_parent)
             && between(outer, inner).all(is_inert)
+    }
+
+    /// Whether its body has a loop that runs in order, and is neither inside a counted loop nor around one.
+    fn has_serial_loop(&self, index: usize) -> bool {
+        let Some(own) = self.counted[index].last().and_then(|each| self.cycles.index_of(each.natural.header)) else {
+            return false;
+        };
+        let is_serial = |child: usize| !self.cycles.all[child].instructions().into_iter().any(mark::is_counted_header);
+        self.cycles.children(own).into_iter().any(is_serial)
     }
 
     /// Whether the kernel does nothing but this loop, once, so that the number of gangs can't be told.
@@ -139,6 +160,12 @@ impl Nest {
         let frames = plain.filter_map(|each| each.header.terminator().location()).map(|location| location.frames());
         frames.filter(|frames| frames.len() == 2 && frames[0].line != 0).map(|frames| frames[0].line).collect()
     }
+}
+
+/// The function that an instruction was inlined from.
+fn routine(instruction: Value) -> Option<String> {
+    let frames = instruction.location()?.frames();
+    (frames.len() > 2).then(|| frames[0].function.clone())
 }
 
 fn reduction_facts(reduction: Reduction) -> ReductionFacts {

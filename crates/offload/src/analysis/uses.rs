@@ -7,6 +7,9 @@ use gangway_ir::{Function, Global, Opcode::*, Value, reachable};
 use crate::library;
 use crate::mark::{self, Reduction};
 
+/// The name of an address, as an integer, that only a test of independence looks at.
+pub const TESTED_ADDRESS: &str = "acc.tested";
+
 /// What one instruction does with one pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Touch {
@@ -26,6 +29,7 @@ impl Touch {
             Some(LLVMStore) if user.operand(0) == pointer => Touch::Unknown,
             Some(LLVMStore | LLVMAtomicRMW | LLVMAtomicCmpXchg) => Touch::Write,
             Some(LLVMICmp) => Touch::None,
+            Some(LLVMPtrToInt) if user.name().starts_with(TESTED_ADDRESS) => Touch::None,
             _ if !user.is_call() => Touch::Unknown,
             _ if Reduction::of(user).is_some() => Touch::Reduce,
             _ if user.is_hint() || mark::is_mark(user) => Touch::None,
@@ -89,12 +93,29 @@ pub fn is_run_time_sized(local: Value) -> bool {
 /// The instructions that compute `value` from parameters, constants and `leaf`s alone, if that is possible.
 pub fn launch_slice(value: Value, leaf: impl Fn(Value) -> bool) -> Option<Vec<Value>> {
     let slice = value.slice(|each| !leaf(each));
-    let portable =
-        |each: &Value| each.is_pure() && each.callee().is_none_or(Function::is_intrinsic) || each.is(LLVMFreeze);
-    slice.iter().all(portable).then_some(slice)
+    slice.iter().copied().all(is_portable).then_some(slice)
+}
+
+/// Whether it gives the same result from the same operands anywhere, on the host too.
+pub fn is_portable(instruction: Value) -> bool {
+    instruction.is_pure() && instruction.callee().is_none_or(Function::is_intrinsic) || instruction.is(LLVMFreeze)
 }
 
 /// What LLVM calls a variable, without the suffixes that it adds.
 pub fn source_name(value: Value) -> String {
     value.name().split('.').next().unwrap_or_default().into()
+}
+
+pub fn frees(block: Value) -> Vec<Value> {
+    block.users().into_iter().filter(|user| user.calls("free")).collect()
+}
+
+/// A block that is freed on every path, under its own name, lasts no longer than one pass through its code.
+pub fn is_short_lived(block: Value) -> bool {
+    let survives = || {
+        let frees = frees(block);
+        let mut onward = block.run_until(|each| frees.contains(&each)).into_iter();
+        onward.any(|each| each.is(LLVMRet) || !frees.contains(&each) && each.followers().contains(&block))
+    };
+    block.calls("malloc") && !survives()
 }

@@ -25,6 +25,8 @@ pub struct Scope<'a> {
     pub counters: Vec<(Place, Value)>,
     /// The same for every Fortran `do` loop.
     pub do_variables: Vec<(Place, Value)>,
+    /// The names of the Fortran dummy arguments that nothing else can reach.
+    pub plain_dummies: HashSet<String>,
     /// Only a Fortran procedure has these.
     pub extents: Option<Extents>,
     pub dominators: &'a Dominators,

@@ -7,7 +7,7 @@ use gangway_ir::{Builder, DebugType, DebugVariable, Opcode::*, Shape, Type, Valu
 use super::capture::{Capture, Origin, Scope, View};
 use super::clauses::Clause;
 use super::construct::Construct;
-use super::fortran::Descriptor;
+use super::fortran::{Descriptor, targets};
 use super::liveness;
 use super::place::{Place, Step};
 use super::private::Source;
@@ -145,7 +145,7 @@ impl Finder<'_> {
             named: clause.is_some(),
             settled: clause.is_some_and(settles),
             distinct: if place.root.is_parameter() {
-                place.root.is_unaliased()
+                self.scope.plain_dummies.contains(name)
             } else {
                 ty.is_some_and(DebugType::is_allocatable)
             },
@@ -217,7 +217,7 @@ impl Finder<'_> {
             shared: !is_counter && (captured || self.construct.directive.kind == Kind::Kernels),
             escapes,
             // In Fortran only a `target` can be reached by another name.
-            aliased: escapes && !is_hidden && self.scope.extents.is_none(),
+            aliased: escapes && !is_hidden && (self.scope.extents.is_none() || targets::is_target(place.root)),
             live_after: !name.is_empty()
                 && !is_counter
                 && (escapes || liveness::is_live_after(place.root, self.construct, self.scope)),

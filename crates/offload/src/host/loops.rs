@@ -7,7 +7,7 @@ use super::capture::Scope;
 use super::construct::Construct;
 use super::place::Place;
 use super::private;
-use crate::mark::Marked;
+use crate::mark::{Claim, Marked};
 use crate::problem::{Problem, Problems};
 
 /// `enclosing` lists the constructs around this one, innermost first.
@@ -21,16 +21,25 @@ pub fn mark(
     let directive = &construct.directive;
     let has_level =
         [ClauseKind::Gang, ClauseKind::Worker, ClauseKind::Vector].into_iter().any(|kind| directive.has(kind));
-    let independent = match enclosing.iter().find(|outer| outer.is_compute()).map(|outer| outer.directive.kind) {
-        _ if directive.has(ClauseKind::Seq) || directive.has(ClauseKind::Auto) => false,
-        Some(Kind::Parallel) => true,
-        Some(_) => directive.has(ClauseKind::Independent),
-        // A routine's level isn't known here, and in a `seq` one a loop with no level is `seq`.
-        None => has_level,
+    let claim = match enclosing.iter().find(|outer| outer.is_compute()).map(|outer| outer.directive.kind) {
+        _ if directive.has(ClauseKind::Seq) => Claim::InOrder,
+        _ if directive.has(ClauseKind::Auto) => Claim::Auto,
+        Some(Kind::Parallel) => Claim::Independent,
+        Some(_) if directive.has(ClauseKind::Independent) => Claim::Independent,
+        Some(_) => Claim::Auto,
+        None if has_level => Claim::Independent,
+        // In a `seq` routine a loop with no level may count on its order, so only analysis can tell.
+        None => Claim::Orphan,
     };
+    let independent = claim == Claim::Independent;
     let at = Builder::before(construct.begin);
-    let marked = Marked::write(&at, directive, &construct.location, independent, &construct.words());
-    private::privatise_loop(construct, &marked, problems);
+    let marked = Marked::write(&at, directive, &construct.location, claim, &construct.words());
+    let counters_of = |natural: &Loop| {
+        let own = scope.do_variables.iter().filter(|(_, step)| natural.latches.contains(&step.block()));
+        own.cloned().chain(steps(natural)).map(|(place, _)| place).collect::<Vec<_>>()
+    };
+    let outer_counters: Vec<Place> = loops.around(construct.begin.block()).flat_map(counters_of).collect();
+    private::privatise_loop(construct, &marked, &outer_counters, problems);
     construct.ends.iter().for_each(|&end| marked.add_exit(&Builder::before(end)));
 
     let nest = associated(construct, loops).unwrap_or_else(|problem| {

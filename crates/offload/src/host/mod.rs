@@ -13,6 +13,7 @@ mod implicit;
 mod launch;
 mod liveness;
 mod loops;
+mod orphans;
 mod place;
 mod private;
 mod record;
@@ -27,8 +28,10 @@ pub use self::capture::is_variable;
 use self::capture::{Captures, Scope};
 use self::clauses::Clause;
 use self::construct::Construct;
-use self::fortran::Adapted;
+pub use self::fortran::targets::forget_dummies;
+use self::fortran::{Adapted, targets};
 pub use self::fortran::{expose_loops, is_descriptor};
+pub use self::orphans::{Orphan, warn_of_unreached};
 pub use self::record::{action, drop_declarations};
 use crate::problem::Problems;
 use crate::region::Region;
@@ -43,6 +46,7 @@ pub struct Host {
     /// Each region, and the descriptor that its launch passes, which has no contents yet.
     pub regions: Vec<(Region, Global)>,
     pub remarks: Vec<Remark>,
+    pub orphans: Vec<Orphan>,
     /// The data clauses of `declare` directives outside functions.
     declared: Vec<Clause>,
 }
@@ -123,6 +127,7 @@ fn lower_function(
         dominators: &dominators,
         regions: HashMap::new(),
         counters: Vec::new(),
+        plain_dummies: fortran.iter().flat_map(|_| targets::plain_dummies(function)).collect(),
         do_variables: fortran.map(|each| each.counters).unwrap_or_default(),
         extents,
     };
@@ -133,7 +138,10 @@ fn lower_function(
         clauses.insert(construct.id, clauses::read(construct));
         match construct.directive.kind {
             Kind::Atomic | Kind::Cache => {}
-            Kind::Loop => loops::mark(construct, &enclosing(construct), &natural_loops, &mut scope, problems),
+            Kind::Loop => {
+                host.orphans.extend(Orphan::of(construct, &enclosing(construct)));
+                loops::mark(construct, &enclosing(construct), &natural_loops, &mut scope, problems);
+            }
             Kind::Init | Kind::Shutdown | Kind::Set => {}
             _ if construct.is_compute() => {
                 records.insert(construct.id, record::write(construct, &name));

@@ -10,7 +10,7 @@ use gangway_ir::{Builder, DebugType, Shape, Type, Value};
 use super::capture::Scope;
 use super::construct::{Construct, Named};
 use super::place::Place;
-use crate::mark::Marked;
+use crate::mark::{Claim, Marked};
 use crate::problem::{Problem, Problems};
 use crate::reduction::Reducer;
 
@@ -28,9 +28,16 @@ struct Replacement<'a> {
     address: Value,
 }
 
-pub fn privatise_loop(construct: &Construct, marked: &Marked, problems: &mut Problems) {
+/// `outer_counters` are those of the loops around this one. Programs name them in `private` and go on using them, which
+/// NVIDIA's compilers let pass, so their copies start with their values.
+pub fn privatise_loop(construct: &Construct, marked: &Marked, outer_counters: &[Place], problems: &mut Problems) {
     let at = Builder::before(construct.begin);
     let mut replacements = copies(construct, &at, &mut HashMap::new(), &|_| false, problems);
+    for Replacement { named, address } in
+        replacements.iter().filter(|each| outer_counters.contains(&each.named.place()))
+    {
+        at.copy(*address, named.place().address(&at), named.size(), 1);
+    }
     for (named, reducer) in reductions(construct, problems) {
         let address = marked.add_reduction(&at, reducer, &named.variable.base, named.address(), false).copy();
         replacements.push(Replacement { named, address });
@@ -60,7 +67,7 @@ pub fn privatise_region(construct: &Construct, scope: &mut Scope, problems: &mut
     let mut targets = Vec::new();
     if !reductions.is_empty() {
         let words = vec![Value::word(0); construct.directive.operands().count()];
-        let marked = Marked::write(&at, &construct.directive, &construct.location, false, &words);
+        let marked = Marked::write(&at, &construct.directive, &construct.location, Claim::InOrder, &words);
         for end in &construct.ends {
             let last = end.block().predecessors()[0];
             marked.add_exit(&Builder::before(last.terminator()).located(construct.begin.location()));

@@ -2,74 +2,55 @@
 //!
 //! Trip counts and sizes that follow from the kernel's parameters are computed again here, from the same instructions.
 
-use std::collections::HashMap;
-
-use gangway_abi::Demand;
+use gangway_abi::{Demand, WARP};
 use gangway_directive::ClauseKind;
-use gangway_ir::{Builder, Function, IntPredicate, Module, Opcode::*, Type, Value};
+use gangway_ir::{Builder, Function, IntPredicate, Module, Type, Value};
 
 use super::storage::Scratch;
 use super::{Space, partition, walks};
-use crate::analysis::{Examined, launch_slice};
+use crate::analysis::Examined;
+use crate::plan::lanes::{FITTED_THREADS, ITERATIONS_OF_LANE};
 use crate::plan::{Amount, KernelPlan, Threads};
+use crate::replay::Replayer;
 use crate::table::{fields, store_words};
 
-/// Computes a kernel's values somewhere else.
-pub struct Replayer {
-    pub at: Builder,
-    known: HashMap<Value, Value>,
+/// `None` if only the device can tell.
+fn iterations_of(space: &Space, replayer: &mut Replayer) -> Option<Value> {
+    let axes: Option<Vec<_>> =
+        partition::axes(space).into_iter().map(|axis| axis.map(|value| replayer.value(value))).collect();
+    Some(partition::Digits::new(&replayer.at, &axes?).total)
 }
 
-impl Replayer {
-    /// `parameters` pairs the kernel's with what stands for them.
-    pub fn new(at: Builder, parameters: impl Iterator<Item = (Value, Value)>) -> Replayer {
-        Replayer { at, known: parameters.collect() }
-    }
-
-    pub fn value(&mut self, value: Value) -> Option<Value> {
-        let slice = launch_slice(value, |_| false)?;
-        let is_foreign = |symbol: Value| !symbol.as_function().is_some_and(Function::is_intrinsic);
-        if slice.iter().flat_map(|each| each.operands()).chain([value]).flat_map(Value::symbols).any(is_foreign) {
-            return None;
-        }
-        for instruction in slice {
-            if self.known.contains_key(&instruction) {
-                continue;
-            }
-            self.at.replay(&[instruction], &mut self.known);
-            let copy = self.known[&instruction];
-            copy.set_location(None);
-            if let Some(intrinsic) = copy.callee() {
-                copy.replace_operand(
-                    intrinsic.value(),
-                    self.at.module().declare(&intrinsic.name(), intrinsic.ty()).value(),
-                );
-            }
-            // The kernel may have a condition around its division.
-            if [LLVMUDiv, LLVMSDiv, LLVMURem, LLVMSRem].into_iter().any(|opcode| copy.is(opcode)) {
-                let (at, divisor) = (Builder::before(copy), copy.operand(1));
-                copy.set_operand(1, at.select(at.is_zero(divisor), divisor.ty().constant(1), divisor));
-            }
-        }
-        Some(self.known.get(&value).copied().unwrap_or(value))
-    }
+/// [`lanes::for_trips`](crate::plan::lanes::for_trips), at launch.
+fn fitted_lanes(at: &Builder, trips: Value) -> Value {
+    let steps = (0..WARP.ilog2()).map(|power| ((ITERATIONS_OF_LANE << power) + 1, 2 << power));
+    steps.chain([(FITTED_THREADS * ITERATIONS_OF_LANE, FITTED_THREADS)]).fold(Value::word(1), |lanes, (least, more)| {
+        at.select(at.less(trips, Value::word(least)), lanes, Value::word(more))
+    })
 }
 
-pub fn write(host: Module, examined: &Examined, plan: &KernelPlan, spaces: &[Space], scratch: &Scratch) -> Function {
+/// The kernel runs only if `condition` holds.
+pub fn write(
+    host: Module,
+    examined: &Examined,
+    plan: &KernelPlan,
+    spaces: &[Space],
+    scratch: &Scratch,
+    condition: Option<Value>,
+) -> Function {
     let kernel = examined.function;
-    let function =
-        host.add_function(&format!("{}.measure", kernel.name()), Type::void().function(&[Type::pointer(); 2]));
-    function.make_internal();
-    function.add_attribute("nounwind");
-    let [words, demand] = function.parameters()[..] else { unreachable!() };
-    let at = Builder::at_end(function.add_block("entry"));
-    let load = |(word, index): (Value, u64)| (word, at.load(word.ty(), at.offset(words, Value::word(8 * index))));
-    let parameters: Vec<(Value, Value)> = kernel.parameters().into_iter().zip(0..).skip(1).map(load).collect();
-    let mut replayer = Replayer::new(at, parameters.into_iter());
+    let (function, mut replayer) = Replayer::on_host(host, kernel, "measure");
+    let inner =
+        spaces.iter().filter(|space| space.spread.threads == Threads::Lanes && plan.shape.lanes == Amount::Fitted);
+    let inner: Vec<Value> =
+        inner.map(|space| iterations_of(space, &mut replayer).unwrap_or(Value::word(FITTED_THREADS))).collect();
+    let fitted =
+        inner.into_iter().reduce(|most, each| replayer.at.max(most, each)).map(|most| fitted_lanes(&replayer.at, most));
 
     let mut amount = |amount: Amount| {
         let value = match amount {
             Amount::Constant(count) => Value::word(count as u64),
+            Amount::Fitted => return fitted.expect("some loop has the lanes"),
             Amount::Word(word) => kernel.parameters()[word],
             Amount::OfLoop(index, level) => {
                 let kind = [ClauseKind::Gang, ClauseKind::Worker, ClauseKind::Vector][level];
@@ -80,6 +61,7 @@ pub fn write(host: Module, examined: &Examined, plan: &KernelPlan, spaces: &[Spa
     };
     let (gangs, workers, lanes) =
         (plan.shape.gangs.map(&mut amount), amount(plan.shape.workers), amount(plan.shape.lanes));
+    let workers = fitted.map_or(workers, |lanes| replayer.at.div(Value::word(FITTED_THREADS), lanes));
     // Zero would leave the number to the runtime, which the user hasn't.
     let gangs = gangs.map_or(Value::word(0), |gangs| {
         replayer.at.select(replayer.at.compare(IntPredicate::LLVMIntEQ, gangs, Value::word(0)), Value::word(1), gangs)
@@ -92,10 +74,7 @@ pub fn write(host: Module, examined: &Examined, plan: &KernelPlan, spaces: &[Spa
             Threads::Workers => 1,
             Threads::Lanes | Threads::All => 2,
         };
-        let axes: Option<Vec<_>> =
-            partition::axes(space).into_iter().map(|axis| axis.map(|value| replayer.value(value))).collect();
-        let total = axes.map_or(Value::word(Demand::UNKNOWN), |axes| {
-            let total = partition::Digits::new(&replayer.at, &axes).total;
+        let total = iterations_of(space, &mut replayer).map_or(Value::word(Demand::UNKNOWN), |total| {
             if partition::is_chunked(space, plan.has_few_gangs()) {
                 walks::chunked_threads(&replayer.at, total)
             } else {
@@ -105,8 +84,11 @@ pub fn write(host: Module, examined: &Examined, plan: &KernelPlan, spaces: &[Spa
         iterations[level] = replayer.at.max(iterations[level], total);
     }
     let bytes = scratch.layout(&mut replayer).sizes;
-    let words = [gangs, workers, lanes, iterations[0], iterations[1], iterations[2], bytes[0], bytes[1], bytes[2]];
-    store_words(&replayer.at, demand, 0, &fields::<Demand, 9>(words));
+    let runs = condition.map(|runs| replayer.value(runs).expect("the host can make the tests"));
+    let skip = runs.map_or(Value::word(0), |runs| replayer.at.resize(replayer.at.is_zero(runs), Type::i64(), false));
+    let words =
+        [gangs, workers, lanes, iterations[0], iterations[1], iterations[2], bytes[0], bytes[1], bytes[2], skip];
+    store_words(&replayer.at, function.parameters()[1], 0, &fields::<Demand, 10>(words));
     replayer.at.ret();
     function
 }

@@ -1,5 +1,6 @@
 //! Carries out a kernel's plan, against the [`primitive`](crate::primitive)s.
 
+mod addresses;
 mod globals;
 mod guards;
 mod measure;
@@ -14,7 +15,8 @@ use gangway_ir::{Dominators, Function, Loops, Module, Value};
 pub use self::globals::Globals;
 use crate::analysis::Examined;
 use crate::mark::{Marked, Reduction};
-use crate::plan::{KernelPlan, Schedule, Spread};
+use crate::plan::lanes::FITTED_THREADS;
+use crate::plan::{Amount, KernelPlan, Schedule, Spread};
 use crate::prepare::Prepared;
 use crate::{Kernel, Machine};
 
@@ -22,15 +24,22 @@ use crate::{Kernel, Machine};
 struct Space<'a> {
     spread: Spread,
     members: Vec<&'a Marked>,
+    /// The position among its loops of the one that varies fastest, if that is not the last.
+    fastest: Option<usize>,
     /// It has no loop inside, so the cost of an iteration's index counts.
     is_leaf: bool,
 }
 
 fn spaces<'a>(constructs: &'a [Marked], plan: &KernelPlan) -> Vec<Space<'a>> {
     let mut spaces: Vec<Space> = Vec::new();
-    for (marked, each) in constructs.iter().zip(&plan.loops) {
+    for (index, (marked, each)) in constructs.iter().zip(&plan.loops).enumerate() {
         match each.schedule {
-            Schedule::Spread(spread) => spaces.push(Space { spread, members: vec![marked], is_leaf: false }),
+            Schedule::Spread(spread) => {
+                let before =
+                    |construct| constructs[index..construct].iter().map(|each| each.headers().len()).sum::<usize>();
+                let fastest = spread.fastest.map(|axis| before(axis.construct) + axis.depth);
+                spaces.push(Space { spread, members: vec![marked], fastest, is_leaf: false });
+            }
             // A merged loop is its parent's only child, so it comes next.
             Schedule::Merged => spaces.last_mut().expect("a merged loop has a parent").members.push(marked),
             Schedule::InOrder(_) => {}
@@ -57,9 +66,12 @@ pub fn kernel(
     function.value().named(&format!("{}_{}", function.name(), machine.target.name()));
     let spaces = spaces(&examined.constructs, plan);
     spaces.iter().for_each(partition::gather_counts);
+    if machine.has_threads {
+        addresses::share(function);
+    }
 
     let scratch = storage::Scratch::new(examined, plan, reductions::partial_bytes(&examined.constructs, plan));
-    let measure = measure::write(host, examined, plan, &spaces, &scratch);
+    let measure = measure::write(host, examined, plan, &spaces, &scratch, prepared.conditions.get(&function).copied());
     let gang_record = storage::place(examined, plan, &scratch);
     let pending = reductions::join(&examined.constructs, plan, machine);
     if plan.shape.has_threads() {
@@ -80,6 +92,7 @@ pub fn kernel(
         name: function.name(),
         location: plan.location.clone(),
         shape: plan.shape.constant(),
+        fitted_threads: (plan.shape.lanes == Amount::Fitted).then_some(FITTED_THREADS as u32),
         measure,
         flags: plan.flags | if waits { abi::Kernel::SYNCHRONISES } else { 0 },
         shared_bytes: plan.shared_bytes,

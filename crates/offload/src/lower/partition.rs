@@ -1,7 +1,7 @@
 //! Shares a nest's iterations among gangs and threads.
 //!
-//! The nest becomes one loop over a flat index, whose digits are the indices of the original loops, innermost fastest.
-//! A tiled loop has two digits: the tile, and the place in it. The original blocks stay as they are, and run once for
+//! The nest becomes one loop over a flat index, whose digits are the indices of the original loops. The innermost
+//! is fastest, unless the plan names another. A tiled loop has two digits: the tile, and the place in it. The original blocks stay as they are, and run once for
 //! each index: every header gets its counters from the digits, and inner back edges go to their exits.
 
 use gangway_directive::ClauseKind;
@@ -40,12 +40,15 @@ fn headers(space: &Space) -> Vec<Header> {
     space.members.iter().flat_map(|marked| marked.headers()).collect()
 }
 
-/// Outermost first. `tile` lists its sizes innermost first.
+/// Slowest first. `tile` lists its sizes innermost first.
 pub fn axes(space: &Space) -> Vec<Axis> {
     let sizes = space.members[0].values(ClauseKind::Tile).into_iter().enumerate();
     let mut tiles: Vec<Value> =
         sizes.map(|(index, size)| size.unwrap_or(Value::word(TILE.get(index).copied().unwrap_or(1)))).collect();
-    headers(space).into_iter().map(|header| Axis { trips: header.trips(), tile: tiles.pop() }).collect()
+    let mut axes: Vec<Axis> =
+        headers(space).into_iter().map(|header| Axis { trips: header.trips(), tile: tiles.pop() }).collect();
+    space.fastest.inspect(|&position| axes[position..].rotate_left(1));
+    axes
 }
 
 /// Computes the trip counts of merged loops before the nest.
@@ -142,7 +145,8 @@ pub fn lower(space: &Space, machine: &Machine, few_gangs: bool) {
         true => walks::strided(&before, &block, &digits, space.spread, long, outermost.exit),
         false => walks::blocked(&before, &block, &digits, outermost.exit),
     };
-    let (indices, within) = digits.indices(&frame.top, &frame.digits, &axes);
+    let (mut indices, within) = digits.indices(&frame.top, &frame.digits, &axes);
+    space.fastest.inspect(|&position| indices[position..].rotate_right(1));
     match within {
         Some(within) => frame.top.branch(within, outermost.natural.header, frame.next),
         None => frame.top.jump(outermost.natural.header),

@@ -3,13 +3,13 @@
 
 use gangway_ir::{Builder, Function, Opcode::*, Type, Value, reachable};
 
-use super::measure::Replayer;
 use super::storage::first_record;
 use crate::Machine;
 use crate::mark::{Marked, Reduction};
 use crate::plan::{Join, KernelPlan, ReductionPlan, Threads};
 use crate::primitive::{GANG, Group, LANE, collective, read};
 use crate::reduction::Reducer;
+use crate::replay::Replayer;
 
 /// The room for one share in a gang's record.
 const SHARE_BYTES: u64 = 32;
@@ -71,6 +71,13 @@ pub fn join(constructs: &[Marked], plan: &KernelPlan, machine: &Machine) -> Vec<
         let (reducer, copy, target) = (reduction.reducer(), reduction.copy(), reduction.target());
         let function = copy.function();
         let at = Builder::before(reduction.0);
+        // A loop with no trips need not have a target, unless a clause says so.
+        let may_be_null = own.implicit && own.operator.is_some() && target.is_parameter();
+        let target = if may_be_null {
+            at.select(at.is_zero(target), function.local(reducer.ty, "spare"), target)
+        } else {
+            target
+        };
         let old = old_value(&at, reducer, target);
         at.store(reducer.identity(&at, old), copy);
         let share = if let Join::AcrossGangs { only_first } = own.join {

@@ -3,10 +3,10 @@
 use gangway_abi::Demand;
 use gangway_ir::{Builder, Type, Value};
 
-use super::measure::Replayer;
 use crate::analysis::Examined;
 use crate::plan::{Home, KernelPlan, Owner};
 use crate::primitive::{self, GANG, GANGS, Group, WORKER, WORKERS, read};
+use crate::replay::Replayer;
 
 /// After its header, the scratch buffer has a record for each gang, then one for each worker, then one for each thread.
 /// A gang's record starts with its shares of the reductions.

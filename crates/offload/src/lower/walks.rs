@@ -70,8 +70,29 @@ pub fn strided(
     if long {
         back.set_loop_property("llvm.loop.unroll.count", Value::i32(UNROLL));
     }
+    let place = match long && digits.extents.len() > 1 {
+        true => odometer(digits, [first, stride], [&setup, &top, &Builder::before(back)]),
+        false => digits.split(&top, index),
+    };
     setup.jump(top.block());
-    Frame { digits: digits.split(&top, index), top, next: next.block() }
+    Frame { digits: place, top, next: next.block() }
+}
+
+/// The digits of an index that goes up by a fixed stride, with no division in the loop: the stride's own digits are
+/// added, with carries.
+fn odometer(digits: &Digits, [first, stride]: [Value; 2], [setup, top, next]: [&Builder; 3]) -> Vec<Value> {
+    let (starts, steps) = (digits.split(setup, first), digits.split(setup, stride));
+    let place: Vec<Value> = starts.iter().map(|_| top.phi(digits.ty)).collect();
+    let mut carry = digits.ty.zero();
+    for position in (0..place.len()).rev() {
+        let (digit, step) = (place[position], next.add(steps[position], carry));
+        let left = next.sub(setup.resize(digits.extents[position], digits.ty, false), digit);
+        let wraps = if position == 0 { Type::int(1).zero() } else { next.compare(LLVMIntUGE, step, left) };
+        digit.add_incoming(starts[position], setup.block());
+        digit.add_incoming(next.select(wraps, next.sub(step, left), next.add(digit, step)), next.block());
+        carry = next.resize(wraps, digits.ty, false);
+    }
+    place
 }
 
 /// Each gang takes one contiguous block, a row of the fastest digit at a time, so that the loop over a row vectorises.

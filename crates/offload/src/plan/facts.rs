@@ -5,6 +5,7 @@ use std::fmt;
 use gangway_diagnostic::Location;
 use gangway_directive::Operator;
 
+use super::Obstacle;
 use crate::region::Size;
 
 #[derive(Clone, Debug, Default)]
@@ -13,6 +14,7 @@ pub struct KernelFacts {
     pub loops: Vec<LoopFacts>,
     /// The lines of loops that have no directive.
     pub plain_loops: Vec<u32>,
+    pub accesses: Vec<AccessFacts>,
     pub locals: Vec<LocalFacts>,
     pub pointers: Vec<PointerFacts>,
     /// `num_gangs`, `num_workers` and `vector_length`; a variable is given by its word.
@@ -20,6 +22,8 @@ pub struct KernelFacts {
     /// It asks which gang, worker or lane it is.
     pub observes_indices: bool,
     pub deep_stack: bool,
+    /// It runs when the tests of another version fail.
+    pub is_fallback: bool,
     /// Callees find the device's globals through a table in gang storage.
     pub globals_for_callees: bool,
 }
@@ -36,8 +40,17 @@ pub struct LoopFacts {
     pub requested: Levels,
     /// The argument of each level's clause, and whether it is known at launch.
     pub sizes: [Option<Option<Amount>>; 3],
+    /// It has no directive, or one that names no level in a routine. Each gang that reaches it must run all of it.
+    pub is_inferred: bool,
+    /// The function that it was inlined from.
+    pub routine: Option<String>,
+    /// What is tested before it runs in parallel.
+    pub proviso: Option<String>,
+    pub trips: Trips,
+    /// Its body has a loop that only one thread can run.
+    pub has_serial_loop: bool,
     pub wants_order: bool,
-    /// It is declared independent, and its trip count is known on entry.
+    /// It is declared or found to be independent, and its trip count is known on entry.
     pub counted: bool,
     pub obstacle: Option<Obstacle>,
     pub tiled: bool,
@@ -97,24 +110,45 @@ pub enum Amount {
     Word(usize),
     /// The argument of this loop's clause for this level.
     OfLoop(usize, usize),
+    /// Lanes to suit the trips of the inner loops at launch, and workers to fill the gang.
+    Fitted,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Obstacle {
-    EarlyExit(Location),
-    Uncounted(Location),
-    /// This scalar carries a value from one iteration to the next.
-    Recurrence(String),
+/// What is known of a number of iterations, from the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Trips {
+    Constant(u64),
+    AtLaunch,
+    /// It is read from memory for each iteration of an outer loop.
+    Irregular,
+    Unknown,
 }
 
-impl fmt::Display for Obstacle {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Obstacle::EarlyExit(_) => write!(out, "a `break` or a second condition can end it early"),
-            Obstacle::Uncounted(_) => write!(out, "its trip count can't be computed on entry"),
-            Obstacle::Recurrence(name) => write!(out, "each iteration uses the `{name}` of the one before"),
+impl Trips {
+    pub fn times(self, other: Trips) -> Trips {
+        match (self, other) {
+            (Trips::Constant(own), Trips::Constant(others)) => Trips::Constant(own.saturating_mul(others)),
+            _ => self.max(other),
         }
     }
+}
+
+/// One of the loops that a directive covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Axis {
+    pub construct: usize,
+    pub depth: usize,
+}
+
+/// A load or a store of what is not on the stack.
+#[derive(Clone, Debug)]
+pub struct AccessFacts {
+    /// How many loops of any kind it is in.
+    pub depth: usize,
+    /// The counted constructs that it is in.
+    pub loops: Vec<usize>,
+    /// The loops whose neighbouring iterations take it far apart.
+    pub scattered: Vec<Axis>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

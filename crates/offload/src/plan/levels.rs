@@ -1,19 +1,25 @@
 //! Gives each loop its levels of parallelism (OpenACC 3.3, sections 2.9.2 to 2.9.4).
 //!
 //! Levels that the user names are kept. Of the rest, the outermost loop gets the gangs and the innermost the lanes, and
-//! a tight nest that names none becomes one index space.
+//! a tight nest that names none becomes one index space. But an inner loop that is short or strided leaves the lanes to
+//! the loop around it, and one of middling length gets part of a gang.
 
 use gangway_directive::Kind;
 
-use super::{KernelFacts, Level, Levels, Obstacle, Reason, Schedule, Spread, Threads};
+use super::{Kept, KernelFacts, Level, Levels, Obstacle, Reason, Schedule, Spread, Threads, Trips, lanes};
 use crate::Machine;
 use crate::problem::{Problem, Problems};
 
 pub fn assign(facts: &KernelFacts, kind: Kind, machine: &Machine, problems: &mut Problems) -> Vec<Schedule> {
     check_order(facts, problems);
+    let mut kept = vec![None; facts.loops.len()];
+    for index in (0..facts.loops.len()).rev().filter(|_| machine.has_threads) {
+        let found = Planner { facts, kind, machine, index, kept: &kept, earlier: &[] }.keep_inner_loops();
+        found.into_iter().for_each(|(inner, why)| kept[inner] = Some(why));
+    }
     let mut schedules: Vec<Schedule> = Vec::new();
     for index in 0..facts.loops.len() {
-        let planner = Planner { facts, kind, machine, index, earlier: &schedules };
+        let planner = Planner { facts, kind, machine, index, kept: &kept, earlier: &schedules };
         schedules.push(planner.schedule(problems));
     }
     schedules
@@ -33,6 +39,8 @@ struct Planner<'a> {
     kind: Kind,
     machine: &'a Machine,
     index: usize,
+    /// The loops that stay in their thread although they could be shared out.
+    kept: &'a [Option<Kept>],
     earlier: &'a [Schedule],
 }
 
@@ -53,21 +61,21 @@ impl Planner<'_> {
         if let Some(obstacle) = own.obstacle.clone() {
             // Under `parallel` each gang would repeat the whole loop. It can keep a recurrence of its own, though.
             let needs_gangs = in_parallel && is_free(Level::Gang) && (own.requested.gang || own.requested.is_empty());
-            let place = match &obstacle {
-                Obstacle::EarlyExit(place) | Obstacle::Uncounted(place) => place,
-                Obstacle::Recurrence(_) => &own.location,
-            };
+            let place = obstacle.place().unwrap_or(&own.location);
             if needs_gangs && !own.counted {
                 problems.report(place, Problem::CannotPartition(obstacle.clone()));
             } else if is_free(Level::Vector) || is_free(Level::Worker) || !needs_gangs {
                 problems.report(place, Problem::HeldBack(obstacle.clone()));
             }
-            if !(needs_gangs && matches!(obstacle, Obstacle::Recurrence(_))) {
+            if !(needs_gangs && matches!(obstacle, Obstacle::Recurrence { .. })) {
                 return Schedule::InOrder(Reason::Obstacle(obstacle));
             }
         }
         if !own.counted {
             return Schedule::InOrder(Reason::NotIndependent);
+        }
+        if let Some(why) = self.kept[self.index] {
+            return Schedule::InOrder(Reason::Kept(why));
         }
         if self.merges(self.index)
             && own.parent.is_some_and(|parent| !matches!(self.earlier[parent], Schedule::InOrder(_)))
@@ -80,22 +88,22 @@ impl Planner<'_> {
         let keeps_state = self.changes_gang_state();
         let mut levels = own.requested;
         levels.gang |= is_free(Level::Gang) && (open || !keeps_state && (own.alone || self.gangs_exist()));
-        if levels.gang && !in_parallel && !own.alone {
-            problems.report(&own.location, Problem::KernelsInOneGang);
-            levels.gang = false;
-        }
+        levels.gang &=
+            if in_parallel { !own.is_inferred || own.alone && self.facts.sizes[0].is_none() } else { own.alone };
         // A gang's iterations run in order, and may count on that, unless the user lets its threads share them.
         let in_order = own.obstacle.is_some() || levels.gang && keeps_state;
-        let fills_gang = own.requested == Levels { gang: true, ..Levels::default() } && self.facts.sizes[0].is_none();
         if own.obstacle.is_some() {
             levels = Levels { gang: true, ..Levels::default() };
         } else if open && !in_order {
             let wanted_inside = self.inner_loops(self.index).any(|inner| self.inner_loops(inner).next().is_some());
             levels.worker = workers_given && is_free(Level::Worker) && (is_leaf || !levels.gang || !wanted_inside);
             levels.vector = is_leaf && is_free(Level::Vector);
-        } else if fills_gang && is_leaf && !in_order && !self.facts.observes_indices {
+        } else if self.fills_gang() && is_leaf && !in_order {
             levels.vector = true;
         }
+        let is_fitted =
+            levels.gang && !is_leaf && !in_order && (open || self.fills_gang()) && self.suits_small_groups();
+        levels.worker |= is_fitted;
         if !self.machine.has_threads {
             levels = Levels { gang: levels.gang, ..Levels::default() };
             if !outer.is_empty() {
@@ -114,11 +122,90 @@ impl Planner<'_> {
             (false, false) => Threads::None,
             _ => Threads::All,
         };
+        let space = self.space(self.index);
+        let (best, _) = lanes::best_axis(self.facts, &space, self.index);
+        let is_innermost =
+            Some(&best.construct) == space.last() && best.depth == self.facts.loops[best.construct].inner_lines.len();
+        let walks_memory = levels.vector || threads == Threads::All || !self.machine.has_threads;
         Schedule::Spread(Spread {
+            fastest: (walks_memory && !is_innermost && !in_order && !own.tiled && !self.facts.observes_indices)
+                .then_some(best),
+            is_fitted: is_fitted && self.machine.has_threads,
             levels,
             threads,
             sets_gangs: levels.gang && (open || own.requested.gang || own.alone),
         })
+    }
+
+    /// Whether a loop that names only `gang` may use the gang's threads as well.
+    fn fills_gang(&self) -> bool {
+        self.facts.loops[self.index].requested == Levels { gang: true, ..Levels::default() }
+            && self.facts.sizes[0].is_none()
+            && !self.facts.observes_indices
+    }
+
+    /// A loop, and those that are merged into it.
+    fn space(&self, index: usize) -> Vec<usize> {
+        let merged = |&outer: &usize| self.facts.descendants(outer).next().filter(|&inner| self.merges(inner));
+        std::iter::successors(Some(index), merged).collect()
+    }
+
+    fn trips(&self, index: usize) -> Trips {
+        self.space(index).into_iter().map(|each| self.facts.loops[each].trips).fold(Trips::Constant(1), Trips::times)
+    }
+
+    /// The loops directly inside this one's index space that should stay in their thread.
+    fn keep_inner_loops(&self) -> Vec<(usize, Kept)> {
+        let (facts, own, space) = (self.facts, &self.facts.loops[self.index], self.space(self.index));
+        if !self.is_parallel(self.index) || self.merges(self.index) {
+            return Vec::new();
+        }
+        let inner: Vec<usize> = self.inner_loops(self.index).collect();
+        let children = inner.iter().copied().filter(|&each| !facts.ancestors(each).any(|outer| inner.contains(&outer)));
+        let is_wide = !matches!(self.trips(self.index), Trips::Constant(trips) if trips < lanes::FITTED_THREADS);
+        let takes_lanes = is_wide
+            && !self.changes_gang_state()
+            && (own.requested.is_empty() || own.requested.worker || own.requested.vector || self.fills_gang());
+        let has_serial_work = space.iter().any(|&each| facts.loops[each].has_serial_loop);
+
+        let why = |child: usize| {
+            let loop_ = &facts.loops[child];
+            let is_open =
+                loop_.requested.is_empty() && (loop_.is_inferred || facts.sizes[1..].iter().all(Option::is_none));
+            let scatter = |space: &[usize]| lanes::best_axis(facts, space, child).1;
+            if !is_open || facts.observes_indices || self.inner_loops(child).next().is_some() {
+                None
+            } else if matches!(self.trips(child), Trips::Constant(trips) if trips < lanes::SHORT) {
+                Some(Kept::Short)
+            } else if scatter(&self.space(child)) > scatter(&space) {
+                Some(Kept::Strided)
+            } else {
+                (loop_.is_inferred && (has_serial_work || self.shares_state(child))).then_some(Kept::SerialWork)
+            }
+        };
+        let reasons: Vec<(usize, Option<Kept>)> = children.map(|child| (child, why(child))).collect();
+        // Unless all of them stay, the lanes go inside anyway.
+        let all_stay = takes_lanes && reasons.iter().all(|(_, why)| why.is_some());
+        let stays = |&(child, why): &(usize, Kept)| all_stay || why == Kept::Short && facts.loops[child].is_inferred;
+        let heads = reasons.into_iter().filter_map(|(child, why)| Some((child, why?))).filter(stays);
+        heads.flat_map(|(child, why)| self.space(child).into_iter().map(move |each| (each, why))).collect()
+    }
+
+    /// Whether the loops that get the lanes are too short for a whole gang, or may be, and nothing fixes its shape.
+    fn suits_small_groups(&self) -> bool {
+        let facts = self.facts;
+        let is_open = |each: &super::LoopFacts| !each.requested.worker && !each.requested.vector;
+        let is_own = |local: &super::LocalFacts| {
+            local.is_temporary
+                || local.uses.iter().all(|each| !each.one_thread && (!each.writes || each.loops == local.scope))
+        };
+        let leaves =
+            self.inner_loops(self.index).filter(|&each| self.inner_loops(each).next().is_none() && !self.merges(each));
+        facts.sizes[1..].iter().all(Option::is_none)
+            && !facts.observes_indices
+            && facts.loops.iter().all(is_open)
+            && facts.locals.iter().all(|local| is_own(local) && local.size.is_some())
+            && { leaves }.all(|each| lanes::for_trips(self.trips(each)) != Some(lanes::FITTED_THREADS))
     }
 
     /// The loops inside that could run in parallel and stay apart from this one.
@@ -129,7 +216,9 @@ impl Planner<'_> {
                 .chain(self.facts.ancestors(inner).take_while(|&outer| outer != index))
                 .all(|each| self.merges(each))
         };
-        self.facts.descendants(index).filter(move |&inner| self.is_parallel(inner) && !joins(inner))
+        self.facts
+            .descendants(index)
+            .filter(move |&inner| self.is_parallel(inner) && self.kept[inner].is_none() && !joins(inner))
     }
 
     fn is_parallel(&self, index: usize) -> bool {
@@ -150,7 +239,8 @@ impl Planner<'_> {
 
     fn gangs_exist(&self) -> bool {
         let drives = |each: &super::LoopFacts| {
-            each.counted && (each.requested.gang || each.requested.is_empty() && each.parent.is_none())
+            each.counted
+                && (each.requested.gang || each.requested.is_empty() && each.parent.is_none() && !each.is_inferred)
         };
         self.kind == Kind::Parallel && (self.facts.sizes[0].is_some() || self.facts.loops.iter().any(drives))
     }

@@ -4,7 +4,9 @@
 //! disagree.
 
 mod facts;
+pub(crate) mod lanes;
 mod levels;
+mod obstacle;
 mod shape;
 mod storage;
 #[cfg(test)]
@@ -15,8 +17,9 @@ use gangway_diagnostic::Location;
 use gangway_directive::{Kind, Language, Operator};
 
 pub use self::facts::*;
+pub use self::obstacle::*;
 use crate::Machine;
-use crate::prepare::Parameter;
+use crate::prepare::Prepared;
 use crate::problem::{Problem, Problems};
 use crate::region::Region;
 
@@ -29,14 +32,20 @@ pub struct RegionPlan {
     /// The variables that no clause names, and what is done with each.
     pub implicit: Vec<(String, Implicit)>,
     pub kernels: Vec<KernelPlan>,
+    /// The loops that might have been parallel, and why each is not.
+    pub in_order: Vec<(Location, Obstacle)>,
+    /// The host runs the branches and loops around the kernels.
+    pub is_conducted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Implicit {
     Copy,
     CopyIn,
+    CopyOut,
     Present,
     FirstPrivate,
+    Private,
 }
 
 #[derive(Clone, Debug)]
@@ -45,6 +54,8 @@ pub struct KernelPlan {
     /// In the order of the facts' loops.
     pub loops: Vec<LoopPlan>,
     pub plain_loops: Vec<u32>,
+    /// It runs when the tests of another version fail.
+    pub is_fallback: bool,
     pub shape: Shape,
     /// In the order of the facts' locals.
     pub locals: Vec<LocalPlan>,
@@ -62,6 +73,8 @@ pub struct LoopPlan {
     pub line: u32,
     pub inner_lines: Vec<u32>,
     pub parent: Option<usize>,
+    pub routine: Option<String>,
+    pub proviso: Option<String>,
     pub schedule: Schedule,
     pub reductions: Vec<ReductionPlan>,
 }
@@ -82,6 +95,10 @@ pub struct Spread {
     pub threads: Threads,
     /// Whether its trip count decides how many gangs start.
     pub sets_gangs: bool,
+    /// The loop of its index space that varies fastest, if that is not the innermost.
+    pub fastest: Option<Axis>,
+    /// It has workers only so that the loops inside can have part of a gang each.
+    pub is_fitted: bool,
 }
 
 /// Who shares a loop's iterations within one gang. The rest of the gang runs each of them redundantly.
@@ -100,7 +117,17 @@ pub enum Reason {
     Requested,
     NotIndependent,
     NoLevelLeft,
+    /// The loop around it makes better use of the lanes, for this reason.
+    Kept(Kept),
     Obstacle(Obstacle),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kept {
+    Short,
+    Strided,
+    /// The rest of the outer loop's body would run redundantly.
+    SerialWork,
 }
 
 #[derive(Clone, Debug)]
@@ -152,6 +179,7 @@ impl Shape {
 #[derive(Clone, Debug)]
 pub struct LocalPlan {
     pub name: String,
+    pub is_array: bool,
     pub owner: Owner,
     pub home: Home,
 }
@@ -189,43 +217,52 @@ impl LoopPlan {
 
 pub(crate) fn region<'a>(
     region: &Region,
-    parameters: &[Parameter],
+    prepared: &Prepared,
     facts: impl Iterator<Item = &'a KernelFacts> + Clone,
     machine: &Machine,
     problems: &mut Problems,
 ) -> RegionPlan {
     let kernels: Vec<KernelPlan> =
         facts.clone().map(|facts| kernel(facts, region.directive.kind, &region.location, machine, problems)).collect();
-    let loops = || kernels.iter().flat_map(|kernel| &kernel.loops);
-    let unexamined = loops().any(|each| each.schedule == Schedule::InOrder(Reason::NotIndependent))
-        || kernels.iter().any(|kernel| !kernel.plain_loops.is_empty());
-    if region.is_kernels()
-        && machine.has_gangs
-        && unexamined
-        && !facts.flat_map(|each| &each.loops).any(|each| each.counted)
-    {
-        problems.report(&region.location, Problem::KernelsInOrder);
+    let is_serial = !facts.flat_map(|each| &each.loops).any(|each| each.counted);
+    if let Some((place, obstacle)) = prepared.in_order.first().filter(|_| region.is_kernels() && is_serial) {
+        problems.report(&region.location, Problem::KernelsInOrder(place.line, obstacle.clone()));
     }
 
-    let implicit = parameters.iter().filter(|each| each.implicit && !each.name.is_empty()).filter_map(|each| {
-        let what = match (each.pass, each.action) {
-            (Pass::Value | Pass::CurrentValue, _) if region.is_kernels() => return None,
-            (Pass::Value | Pass::CurrentValue, _) => Implicit::FirstPrivate,
-            (Pass::Mapped, Action::Copy) => Implicit::Copy,
-            (Pass::Mapped, Action::CopyIn) => Implicit::CopyIn,
-            (Pass::Mapped | Pass::Pointer, _) => Implicit::Present,
-            _ => return None,
-        };
-        Some((each.name.clone(), what))
-    });
+    let implicit =
+        prepared.parameters.iter().filter(|each| each.implicit && !each.name.is_empty()).filter_map(|each| {
+            let what = match (each.pass, each.action) {
+                (Pass::Value | Pass::CurrentValue, _) => Implicit::FirstPrivate,
+                (Pass::Mapped | Pass::Pointer, Action::Copy) => Implicit::Copy,
+                (Pass::Mapped | Pass::Pointer, Action::CopyIn) => Implicit::CopyIn,
+                (Pass::Pointer, Action::CopyOut) => Implicit::CopyOut,
+                (Pass::Mapped | Pass::Pointer, _) => Implicit::Present,
+                _ => return None,
+            };
+            let section = match (&each.bounds, region.directive.language) {
+                (None, _) => String::new(),
+                (Some([first, count]), Language::Fortran) if first == "0" => format!("(:{count})"),
+                (Some([first, count]), Language::Fortran) => format!("({first}+1:{first}+{count})"),
+                (Some([first, count]), _) => format!("[{first}:{count}]"),
+            };
+            Some((format!("{}{section}", each.name), what))
+        });
     RegionPlan {
         target: machine.target,
         language: region.directive.language,
         function: region.parent.clone(),
         location: region.location.clone(),
-        implicit: implicit.collect(),
+        implicit: implicit.chain(prepared.private.iter().map(|name| (name.clone(), Implicit::Private))).collect(),
         kernels,
+        in_order: prepared.in_order.clone(),
+        is_conducted: prepared.conductor.is_some(),
     }
+}
+
+/// Whether each loop's iterations would be shared out.
+pub(crate) fn spread_loops(facts: &KernelFacts, kind: Kind, machine: &Machine) -> Vec<bool> {
+    let schedules = levels::assign(facts, kind, machine, &mut Problems::default());
+    schedules.iter().map(|schedule| !matches!(schedule, Schedule::InOrder(_))).collect()
 }
 
 fn kernel(
@@ -260,6 +297,7 @@ fn kernel(
     KernelPlan {
         location: own_line.map_or(location, |each| &each.location).clone(),
         plain_loops: facts.plain_loops.clone(),
+        is_fallback: facts.is_fallback,
         unaliased: facts.pointers.iter().filter(|each| each.read_only || is_flat).copied().collect(),
         flags: flags.into_iter().filter(|(wanted, _)| *wanted).map(|(_, flag)| flag).sum(),
         loops,

@@ -3,7 +3,8 @@
 use gangway_directive::Kind;
 
 use super::{
-    Amount, Join, KernelFacts, Level, LoopPlan, ReductionFacts, ReductionPlan, Schedule, Shape, Spread, Threads,
+    Amount, Join, KernelFacts, Level, LoopPlan, ReductionFacts, ReductionPlan, Schedule, Shape, Spread, Threads, Trips,
+    lanes,
 };
 use crate::Machine;
 use crate::problem::{Problem, Problems};
@@ -51,6 +52,10 @@ pub fn choose(
     if spreads(schedules).all(|spread| spread.threads == Threads::None) {
         return Shape { gangs, workers: one, lanes: one, clamped: None };
     }
+    if spreads(schedules).any(|spread| spread.is_fitted) {
+        let (workers, lanes) = fitted(facts, schedules);
+        return Shape { gangs, workers, lanes, clamped: None };
+    }
     let has_workers = spreads(schedules).any(|spread| spread.levels.worker && !spread.levels.vector);
     let has_lanes = spreads(schedules).any(|spread| matches!(spread.threads, Threads::Lanes | Threads::All));
     let workers = workers.unwrap_or(Amount::Constant(if has_workers { WORKERS } else { 1 }));
@@ -64,6 +69,23 @@ pub fn choose(
     let (workers, lanes) = (i64::from(workers), i64::from(lanes));
     let clamped = Some((asked_workers, asked_lanes)).filter(|&asked| asked != (workers, lanes));
     Shape { gangs, workers: Amount::Constant(workers), lanes: Amount::Constant(lanes), clamped }
+}
+
+/// The workers and lanes that suit the longest of the loops that each worker runs.
+fn fitted(facts: &KernelFacts, schedules: &[Schedule]) -> (Amount, Amount) {
+    let is_inner =
+        |&index: &usize| matches!(schedules[index], Schedule::Spread(spread) if spread.threads == Threads::Lanes);
+    let trips = |index: usize| {
+        let merged = (index + 1..schedules.len()).take_while(|&each| schedules[each] == Schedule::Merged);
+        merged.map(|each| facts.loops[each].trips).fold(facts.loops[index].trips, Trips::times)
+    };
+    let all: Vec<Trips> = (0..schedules.len()).filter(is_inner).map(trips).collect();
+    if all.iter().max() == Some(&Trips::AtLaunch) {
+        return (Amount::Fitted, Amount::Fitted);
+    }
+    let most =
+        all.into_iter().map(|trips| lanes::for_trips(trips).unwrap_or(LANES_OF_WORKER as u64)).max().unwrap_or(1);
+    (Amount::Constant((lanes::FITTED_THREADS / most) as i64), Amount::Constant(most as i64))
 }
 
 pub fn loops(facts: &KernelFacts, schedules: Vec<Schedule>, shape: &Shape) -> Vec<LoopPlan> {
@@ -93,6 +115,8 @@ pub fn loops(facts: &KernelFacts, schedules: Vec<Schedule>, shape: &Shape) -> Ve
             line: own.line,
             inner_lines: own.inner_lines.clone(),
             parent: own.parent,
+            routine: own.routine.clone(),
+            proviso: own.proviso.clone(),
             schedule: schedules[index].clone(),
             reductions: own.reductions.iter().map(reduction).collect(),
         }

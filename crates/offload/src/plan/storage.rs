@@ -54,7 +54,7 @@ pub fn place(
                 Home::Stack
             }
         };
-        LocalPlan { name: local.name.clone(), owner, home }
+        LocalPlan { name: local.name.clone(), is_array: local.size.is_none_or(|size| size > 8), owner, home }
     };
     let locals = facts.locals.iter().map(&mut plan).collect();
     (locals, used)

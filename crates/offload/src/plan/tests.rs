@@ -35,6 +35,11 @@ fn nest(levels: &str) -> KernelFacts {
             vector: names.contains("vector"),
         },
         sizes: [None; 3],
+        is_inferred: false,
+        routine: None,
+        proviso: None,
+        trips: Trips::Constant(1000),
+        has_serial_loop: false,
         wants_order: names == "seq",
         counted: names != "seq",
         obstacle: None,
@@ -101,6 +106,21 @@ fn only_a_tight_nest_with_open_levels_is_merged() {
         let mut facts = nest(asked);
         facts.loops[1].tight = true;
         assert_eq!(levels(&facts, &gpu()), planned);
+    }
+}
+
+#[test]
+fn an_inner_loop_gets_lanes_to_suit_its_trips() {
+    for (trips, planned, shape) in [
+        (Trips::Constant(3), "gang,vector seq", Some((1, 128))),
+        (Trips::Constant(60), "gang,worker vector", Some((8, 16))),
+        (Trips::Constant(512), "gang vector", Some((1, 128))),
+        (Trips::Irregular, "gang,worker vector", Some((16, 8))),
+        (Trips::AtLaunch, "gang,worker vector", None),
+    ] {
+        let mut facts = nest("- -");
+        facts.loops[1].trips = trips;
+        assert_eq!((levels(&facts, &gpu()).as_str(), plan(&facts, &gpu()).0.shape.constant()), (planned, shape));
     }
 }
 

@@ -1,27 +1,62 @@
 //! Takes the values that a parallel loop carries between iterations out of its header.
 //!
 //! Besides inductions there are three kinds. An accumulation becomes a reduction. A variable that is only assigned
-//! becomes one too, which keeps a new value from any thread. Anything else needs the iterations in order.
+//! becomes one too, which keeps a new value from any thread; but a loop that is not declared parallel must leave the
+//! value that it would in order. Anything else needs the iterations in order.
 
 use std::collections::HashSet;
 
-use gangway_directive::Operator::{self, *};
 use gangway_directive::marker::Type as Class;
-use gangway_ir::{Builder, Function, IntPredicate::*, Opcode::*, RealPredicate::*, Value, reachable};
+use gangway_ir::{Builder, Loop, Opcode::*, Value, reachable};
 
+use super::{accumulation, last_value};
 use crate::analysis::{Counted, source_name};
-use crate::mark::{Marked, Reduction};
+use crate::mark::{Claim, Marked, Reduction};
 use crate::plan::Obstacle;
+use crate::problem::{line_of, location_of};
 use crate::reduction::Reducer;
+
+/// What keeps an automatic loop in order, among its scalars.
+pub fn obstacle(marked: &Marked) -> Option<Obstacle> {
+    let counted = Counted::new(*marked.headers().first()?);
+    let is_carried =
+        |&phi: &Value| classify(phi, &counted, marked.claim).is_none() && last_value::chain(marked, phi).is_none();
+    counted.carried().into_iter().find(is_carried).map(|phi| recurrence(marked, phi, &counted))
+}
+
+fn recurrence(marked: &Marked, phi: Value, counted: &Counted) -> Obstacle {
+    let merges = |value: Value| value.is(LLVMPHI) && counted.contains(value.block());
+    let onward = reachable(phi, |value| if merges(value) { users(value, &counted.natural) } else { Vec::new() });
+    let back =
+        reachable(phi.incoming_from(counted.latch), |value| if merges(value) { value.operands() } else { Vec::new() });
+    let line = |values: &[Value]| {
+        let mut own = values.iter().filter(|each| !merges(**each) && counted.natural.defines(**each));
+        own.find_map(|&each| location_of(each)).map(|place| place.line)
+    };
+    let passes_on = |each: Value| merges(each) || each.is(LLVMSelect) && !onward.contains(&each.operand(0));
+    let is_read = !onward.iter().copied().all(passes_on);
+    let write_line = line(&back).unwrap_or(line_of(counted.header.0, &marked.location));
+    let name = Some(source_name(phi)).filter(|name| !name.is_empty()).unwrap_or("a temporary".into());
+    Obstacle::Recurrence { name, write_line, read_line: line(&onward).filter(|_| is_read) }
+}
+
+fn users(value: Value, natural: &Loop) -> Vec<Value> {
+    value.users().into_iter().filter(|&user| natural.defines(user)).collect()
+}
 
 pub fn demote(marked: &Marked) -> Option<Obstacle> {
     let counted = Counted::new(*marked.headers().first()?);
     let mut obstacle = None;
     for phi in counted.carried() {
+        // Keeping a last value adds blocks.
+        let counted = Counted::new(counted.header);
         let (name, start) = (source_name(phi), phi.incoming_from(counted.preheader));
         let after = |user: Value| !counted.contains(user.block());
-        let Some(reducer) = classify(phi, &counted) else {
-            obstacle.get_or_insert(Obstacle::Recurrence(name));
+        let Some(reducer) = classify(phi, &counted, marked.claim) else {
+            match last_value::chain(marked, phi).filter(|_| marked.claim.is_automatic()) {
+                Some(chain) => last_value::keep(marked, &chain),
+                None => _ = obstacle.get_or_insert_with(|| recurrence(marked, phi, &counted)),
+            }
             continue;
         };
         let at = Builder::before(counted.preheader.terminator());
@@ -33,7 +68,10 @@ pub fn demote(marked: &Marked) -> Option<Obstacle> {
             }
             None => {
                 let local = marked.enter.function().local(phi.ty(), &name);
-                at.store(at.freeze(start), local);
+                // Every gang reads the old value of a variable that is only assigned, so none may be the one to set it.
+                let is_early = reducer.operator.is_none() && !marked.extent().contains(&start);
+                let first = Builder::before(if is_early { marked.enter } else { counted.preheader.terminator() });
+                first.store(first.freeze(start), local);
                 for exit in marked.exits() {
                     // Only closed forms and the ends of lifetimes lie between the loop and its mark.
                     exit.move_before(counted.exit.first_after_phis());
@@ -75,81 +113,39 @@ fn round_trip(phi: Value, counted: &Counted, reducer: Reducer) -> Option<(Value,
 /// Whether `store` puts back what the loop has accumulated onto the value from the same address.
 pub fn accumulates_into(marked: &Marked, store: Value) -> bool {
     let (counted, phi) = (Counted::new(marked.headers()[0]), store.operand(0));
-    let reducer = counted.carried().contains(&phi).then(|| classify(phi, &counted)).flatten();
+    let reducer = counted.carried().contains(&phi).then(|| classify(phi, &counted, marked.claim)).flatten();
     reducer.is_some_and(|reducer| reducer.operator.is_some() && round_trip(phi, &counted, reducer).is_some())
 }
 
-fn classify(phi: Value, counted: &Counted) -> Option<Reducer> {
-    let ty = Some(phi.ty()).filter(|ty| ty.is_scalar())?;
+fn classify(phi: Value, counted: &Counted, claim: Claim) -> Option<Reducer> {
     let users = |value: Value| -> Vec<Value> {
         value.users().into_iter().filter(|user| counted.contains(user.block())).collect()
     };
-    let next = phi.incoming_from(counted.latch);
-    let (operator, class) = match accumulation(&reachable(phi, users), next) {
-        Some((operator, class)) => (Some(operator), class),
-        None => only_assigned(phi, counted, &users).then_some((None, Class::Other))?,
-    };
-    Some(Reducer { operator, class, ty })
+    let chain = reachable(phi, users);
+    accumulation::reducer(&chain, phi.incoming_from(counted.latch)).or_else(|| {
+        let any_will_do =
+            if claim.is_automatic() { is_flag(&chain, counted) } else { only_assigned(phi, counted, &users) };
+        (phi.ty().is_scalar() && any_will_do).then(|| Reducer {
+            operator: None,
+            class: Class::Other,
+            ty: phi.ty(),
+            from_nan: false,
+        })
+    })
 }
 
-/// `chain` is everything in the loop that depends on the carried value. It is an accumulation if each link passes the
-/// value on, or applies one and the same operator to it and something else.
-fn accumulation(chain: &[Value], next: Value) -> Option<(Operator, Class)> {
-    let linked = |value: Value| chain.contains(&value);
-    let mut found = HashSet::new();
-    for &link in &chain[1..] {
-        let operands = if link.is_call() { link.arguments() } else { link.operands() };
-        let links: Vec<bool> = operands.iter().map(|&operand| linked(operand)).collect();
-        let one_side = links == [true, false] || links == [false, true];
-        let callee = link.callee().map(Function::name).unwrap_or_default();
-        let callee =
-            callee.strip_prefix("llvm.").map_or(callee.as_str(), |name| name.split('.').next().unwrap_or_default());
-        found.insert(match (link.opcode()?, callee) {
-            (LLVMPHI, _) if links.iter().all(|&each| each) => continue,
-            (LLVMSelect, _) if links == [false, true, true] => continue,
-            // A comparison is judged with the selection that it steers.
-            (LLVMICmp | LLVMFCmp, _) if matches!(link.users()[..], [user] if extreme(user).is_some()) => continue,
-            (LLVMSelect, _) if links[0] && links[1] != links[2] => extreme(link)?,
-            (LLVMAdd, _) if one_side => (Add, Class::Signed),
-            (LLVMSub, _) if links == [true, false] => (Add, Class::Signed),
-            (LLVMFAdd, _) if one_side => (Add, Class::Real),
-            (LLVMFSub, _) if links == [true, false] => (Add, Class::Real),
-            (_, "fmuladd") if links == [false, false, true] => (Add, Class::Real),
-            (LLVMMul, _) if one_side => (Multiply, Class::Signed),
-            (LLVMFMul, _) if one_side => (Multiply, Class::Real),
-            (LLVMAnd, _) if one_side => (BitAnd, Class::Unsigned),
-            (LLVMOr, _) if one_side => (BitOr, Class::Unsigned),
-            (LLVMXor, _) if one_side => (BitXor, Class::Unsigned),
-            (_, "maxnum" | "fmax" | "fmaxf") if one_side => (Max, Class::Real),
-            (_, "minnum" | "fmin" | "fminf") if one_side => (Min, Class::Real),
-            (_, "smax") if one_side => (Max, Class::Signed),
-            (_, "smin") if one_side => (Min, Class::Signed),
-            _ => return None,
-        });
-    }
-    (found.len() == 1 && linked(next)).then(|| found.into_iter().next()).flatten()
+/// The reduction that a loop carries in `phi`, if it is one.
+pub fn accumulator(phi: Value, natural: &Loop) -> Option<Reducer> {
+    accumulation::reducer(&reachable(phi, |value| users(value, natural)), phi.incoming_from(natural.latches[0]))
 }
 
-/// `a > b ? a : b` and its relatives.
-fn extreme(select: Value) -> Option<(Operator, Class)> {
-    let [test, then, otherwise] = select.operands()[..] else { return None };
-    let (greater, class) = match (select.is(LLVMSelect), test.opcode()?) {
-        (true, LLVMICmp) if then.ty().is_int() => match test.int_predicate() {
-            LLVMIntSGT | LLVMIntSGE => (true, Class::Signed),
-            LLVMIntSLT | LLVMIntSLE => (false, Class::Signed),
-            LLVMIntUGT | LLVMIntUGE => (true, Class::Unsigned),
-            LLVMIntULT | LLVMIntULE => (false, Class::Unsigned),
-            _ => return None,
-        },
-        (true, LLVMFCmp) => match test.real_predicate() {
-            LLVMRealOGT | LLVMRealOGE => (true, Class::Real),
-            LLVMRealOLT | LLVMRealOLE => (false, Class::Real),
-            _ => return None,
-        },
-        _ => return None,
-    };
-    let in_order = test.operands() == [then, otherwise];
-    (in_order || test.operands() == [otherwise, then]).then_some((if greater == in_order { Max } else { Min }, class))
+/// Whether nothing reads the value, and whichever iterations assign it give it the same.
+fn is_flag(chain: &[Value], counted: &Counted) -> bool {
+    let is_choice = |link: &Value| link.is(LLVMPHI) || link.is(LLVMSelect) && !chain.contains(&link.operand(0));
+    let choices = chain[1..].iter().flat_map(|link| link.operands().into_iter().skip(link.is(LLVMSelect).into()));
+    let new: HashSet<Value> =
+        choices.chain([chain[0].incoming_from(counted.latch)]).filter(|each| !chain.contains(each)).collect();
+    chain.iter().all(is_choice) && new.len() <= 1 && !new.into_iter().any(|value| counted.natural.defines(value))
 }
 
 /// Whether no iteration plainly reads the value from before it, and none decides on a new value by an old one.

@@ -5,29 +5,38 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gangway_diagnostic::Location;
 use gangway_directive::{ClauseKind, Modifier};
 use gangway_ir::IntPredicate::{self, *};
 use gangway_ir::{Block, Builder, Dominators, Loop, Opcode::*, RealPredicate::*, Type, Value, reachable};
 
 use super::induction::{Induction, advance, hoist, strip_extension};
 use crate::analysis::{Counted, between, leads_nowhere, loop_of};
-use crate::mark::{Header, Marked};
+use crate::dependence::{Stretch, Variables};
+use crate::mark::{Claim, Header, Marked};
 use crate::plan::Obstacle;
 use crate::problem::{Problem, Problems, location_of};
 
-pub fn loops(marked: &Marked, in_kernels: bool, problems: &mut Problems) -> Result<(), Obstacle> {
+/// A loop that is `seq` or has no directive keeps the meaning that its language gives it, so its bounds may be read
+/// early only if nothing in it can change them.
+pub fn loops(
+    marked: &Marked,
+    in_kernels: bool,
+    variables: &Variables,
+    problems: &mut Problems,
+) -> Result<(), Obstacle> {
     // A loop whose body never comes round again has been simplified away.
     if marked.headers().iter().any(|&header| loop_of(header).is_none()) {
         marked.headers().into_iter().for_each(|header| header.0.erase());
         return Ok(());
     }
+    let declared = marked.claim == Claim::Independent;
     // Each gang of an explicit gang loop may count its own iterations, which no closed form gives.
-    let per_gang = marked.directive.has(ClauseKind::Gang) && !in_kernels;
+    let per_gang = declared && marked.directive.has(ClauseKind::Gang) && !in_kernels;
+    let statement = |header: Header| location_of(header.0).unwrap_or(marked.location.clone());
     for header in marked.headers().into_iter().rev() {
-        let statement = location_of(header.0).unwrap_or(marked.location.clone());
-        count(header, per_gang)
-            .map_err(|early_exit| early_exit.map_or(Obstacle::Uncounted(statement), Obstacle::EarlyExit))?;
+        let place = statement(header);
+        count(header, Rules { fixed_bounds: declared || marked.claim == Claim::Auto, per_gang, variables })
+            .map_err(|why| why.unwrap_or(Obstacle::Uncounted(place)))?;
     }
     let nest: Vec<Counted> = marked.headers().into_iter().map(Counted::new).collect();
     let [outermost, .., innermost] = &nest[..] else { return Ok(()) };
@@ -37,16 +46,23 @@ pub fn loops(marked: &Marked, in_kernels: bool, problems: &mut Problems) -> Resu
         let outer = pair[0].natural.header.phis();
         pair[1].carried().into_iter().any(|phi| !outer.contains(&phi.incoming_from(pair[1].preheader)))
     };
-    if let Some(inner) = nest[1..].iter().find(|inner| !hoist(inner.header.trips(), &outermost.natural, true)) {
-        problems.report(
-            &location_of(inner.header.0).unwrap_or(marked.location.clone()),
-            Problem::NestNotRectangular { clause },
-        );
-    } else if nest.windows(2).any(starts_afresh) || !forced && between(outermost, innermost).any(Value::has_side_effect)
-    {
-        problems.report(&marked.location, Problem::NestNotTight { clause });
+    let uneven = nest[1..].iter().find(|inner| !hoist(inner.header.trips(), &outermost.natural, declared));
+    let is_loose =
+        nest.windows(2).any(starts_afresh) || !forced && between(outermost, innermost).any(Value::has_side_effect);
+    match uneven {
+        _ if !declared && (uneven.is_some() || is_loose) => return Err(Obstacle::Uncounted(marked.location.clone())),
+        Some(inner) => problems.report(&statement(inner.header), Problem::NestNotRectangular { clause }),
+        None if is_loose => problems.report(&marked.location, Problem::NestNotTight { clause }),
+        None => {}
     }
     Ok(())
+}
+
+#[derive(Clone, Copy)]
+struct Rules<'a> {
+    fixed_bounds: bool,
+    per_gang: bool,
+    variables: &'a Variables<'a>,
 }
 
 /// `side` is compared with `bound`, and the loop goes on while that holds.
@@ -59,20 +75,21 @@ struct Test {
     signed: bool,
 }
 
-/// Where a second way out of the loop is, if that is why it can't be counted.
-type Uncounted = Option<Location>;
+/// Why a loop can't be counted, if there is more to say than that.
+type Uncounted = Option<Obstacle>;
 
-fn count(header: Header, per_gang: bool) -> Result<(), Uncounted> {
+fn count(header: Header, rules: Rules) -> Result<(), Uncounted> {
     let natural = loop_of(header).expect("the caller has looked");
     let dominators = Dominators::new(header.0.function());
     let exits: Vec<(Block, Block)> = natural.exits().into_iter().filter(|&(_, to)| !leads_nowhere(to)).collect();
     let [(tester, exit)] = exits[..] else {
-        return Err(exits.last().and_then(|(from, _)| location_of(from.terminator())));
+        return Err(exits.last().and_then(|(from, _)| location_of(from.terminator())).map(Obstacle::EarlyExit));
     };
     let branch = tester.terminator();
     // Simplifying joins a `break` at the top of the body to the loop's own test.
     if let Some(both) = branch.condition().filter(|each| each.is(LLVMSelect) || each.is(LLVMAnd) || each.is(LLVMOr)) {
-        return Err(both.operands().into_iter().filter(|each| each.is_instruction()).filter_map(location_of).max());
+        let places = both.operands().into_iter().filter(|each| each.is_instruction()).filter_map(location_of);
+        return Err(places.max().map(Obstacle::EarlyExit));
     }
     let body = tester.successors().into_iter().find(|&block| block != exit && block != natural.header);
     let body = body.filter(|&body| dominators.dominates(body, natural.latches[0])).ok_or(None)?;
@@ -80,18 +97,28 @@ fn count(header: Header, per_gang: bool) -> Result<(), Uncounted> {
 
     let phis = natural.header.phis();
     let mut varying: HashSet<Value> = phis.iter().copied().collect();
-    let mut kept = Vec::new();
+    let (mut kept, mut invariant, mut at_risk) = (Vec::new(), Vec::new(), None);
     for instruction in test_blocks.flat_map(|block| block.instructions()) {
         if phis.contains(&instruction) || instruction == header.0 || instruction == branch {
             continue;
         }
         let varies = instruction.operands().iter().any(|operand| varying.contains(operand));
-        let is_temporary = instruction.is(LLVMStore) && instruction.operand(1).is(LLVMAlloca);
+        let is_temporary = rules.fixed_bounds && instruction.is(LLVMStore) && instruction.operand(1).is(LLVMAlloca);
+        if !rules.fixed_bounds && !varies && instruction.reads_memory() {
+            let code = Stretch::new(rules.variables, natural.instructions());
+            let writes = instruction.is(LLVMLoad).then(|| code.clobberers(instruction)).ok_or(None)?;
+            at_risk = at_risk.or(writes.first().map(|write| Obstacle::BoundMayChange {
+                name: rules.variables.name(instruction.operand(0)),
+                line: location_of(write.instruction).map_or(0, |place| place.line),
+            }));
+        }
         if if varies { !instruction.is_pure() } else { instruction.has_side_effect() && !is_temporary } {
             return Err(None);
         } else if varies {
             varying.insert(instruction);
             kept.push(instruction);
+        } else {
+            invariant.push(instruction);
         }
     }
     let test = read_test(branch, tester.successors()[0] == body, &varying).ok_or(None)?;
@@ -100,10 +127,25 @@ fn count(header: Header, per_gang: bool) -> Result<(), Uncounted> {
         return Err(None);
     }
 
+    // If the loop might change its bound, it goes on loading that, and the count is a guess that dependence analysis
+    // must confirm. Nothing but a parallel version may then rely on it.
+    let is_used_after = |value: &Value| value.users().into_iter().any(|user| !natural.defines(user));
+    let has_closed_form = |&phi: &Value| is_used_after(&phi) && Induction::of(phi, &natural, false).is_some();
+    let is_simple =
+        tester == natural.header && strip_extension(test.side) == counter && !phis.iter().any(has_closed_form);
+    if at_risk.is_some() && (!is_simple || kept.iter().any(is_used_after)) {
+        return Err(at_risk);
+    }
+
     let preheader = natural.preheader();
     let new_preheader = branch.split_off_head();
     let old_header = if tester == natural.header { new_preheader } else { natural.header };
     phis.iter().chain([&header.0]).chain(&kept).for_each(|instruction| instruction.move_before(branch));
+    if at_risk.is_some() {
+        let mut again = HashMap::new();
+        Builder::after(header.0).replay(&invariant, &mut again);
+        invariant.iter().for_each(|each| each.replace_uses_if(again[each], |user| !invariant.contains(&user)));
+    }
     natural.latches[0].redirect(old_header, tester);
     let position = phis.iter().position(|&phi| phi == counter).expect("the counter is a phi");
     let is_phi = |value: Value| phis.iter().position(|&phi| phi == value);
@@ -111,12 +153,20 @@ fn count(header: Header, per_gang: bool) -> Result<(), Uncounted> {
     tester.map_predecessors(|from| Some(if from == preheader { new_preheader } else { from }));
     let phis = tester.phis();
     let test = Test { side: side_phi.map_or(test.side, |index| phis[index]), ..test };
-    finish(header, phis[position], &test, &kept, per_gang)
+    finish(header, phis[position], &test, &kept, rules)
 }
 
-fn finish(header: Header, counter: Value, test: &Test, kept: &[Value], per_gang: bool) -> Result<(), Uncounted> {
+fn finish(header: Header, counter: Value, test: &Test, kept: &[Value], rules: Rules) -> Result<(), Uncounted> {
     let natural = loop_of(header).expect("the loop is still one");
-    let control = Induction::of(counter, &natural, true).ok_or(None)?;
+    let control = Induction::of(counter, &natural, rules.fixed_bounds).ok_or(None)?;
+    // An unsigned counter may be meant to wrap round, which only a constant step shows.
+    if !rules.fixed_bounds
+        && control.rises().is_none()
+        && !control.next.has_no_signed_wrap()
+        && !counter.ty().is_pointer()
+    {
+        return Err(None);
+    }
     let upward = match (test.upward, control.rises()) {
         (Some(upward), Some(rises)) if upward != rises => return Err(None),
         (upward, rises) => upward.or(rises).ok_or(None)?,
@@ -135,7 +185,7 @@ fn finish(header: Header, counter: Value, test: &Test, kept: &[Value], per_gang:
         .filter(|&phi| phi != counter)
         .filter_map(|phi| Induction::of(phi, &natural, false));
     let others: Vec<Induction> =
-        others.filter(|each| header.stepped().contains(&each.phi) || !per_gang && is_read(each)).collect();
+        others.filter(|each| header.stepped().contains(&each.phi) || !rules.per_gang && is_read(each)).collect();
 
     let inductions: Vec<(Value, Value)> =
         [&control].into_iter().chain(&others).map(|each| (each.phi, each.normalise(&natural))).collect();
@@ -144,9 +194,9 @@ fn finish(header: Header, counter: Value, test: &Test, kept: &[Value], per_gang:
     let mut first: HashMap<Value, Value> =
         natural.header.phis().into_iter().map(|phi| (phi, phi.incoming_from(preheader))).collect();
     at.replay(&test.side.slice(|value| kept.contains(&value)), &mut first);
-    let trips = trips(&at, first[&test.side], inductions[0].1, upward, test);
+    let (trips, last) = trips(&at, first[&test.side], inductions[0].1, upward, test, control.next.has_no_signed_wrap());
     let phis: Vec<Value> = inductions.iter().map(|&(phi, _)| phi).collect();
-    header.set_count(trips, counter.ty().bits() <= 32 || others.iter().any(Induction::limits_trips), &phis);
+    header.set_count(trips, counter.ty().bits() <= 32 || others.iter().any(Induction::limits_trips), last, &phis);
     close(&natural, &dominators, &inductions, kept, trips);
     Ok(())
 }
@@ -228,8 +278,8 @@ fn counter_of(side: Value, varying: &HashSet<Value>) -> Option<Value> {
     }
 }
 
-/// The trip count, as an unsigned word.
-fn trips(at: &Builder, first: Value, step: Value, upward: bool, test: &Test) -> Value {
+/// The trip count, as an unsigned word, and the number of the last iteration.
+fn trips(at: &Builder, first: Value, step: Value, upward: bool, test: &Test, never_wraps: bool) -> (Value, Value) {
     let word = Type::i64();
     let magnitude = if upward { step } else { at.sub(step.ty().zero(), step) };
     let magnitude = at.max(at.resize(magnitude, word, false), Value::word(1));
@@ -244,8 +294,24 @@ fn trips(at: &Builder, first: Value, step: Value, upward: bool, test: &Test) -> 
     };
     let (low, high) = if upward { (first, bound) } else { (bound, first) };
     let distance = at.resize(at.sub(high, low), word, false);
+    let with_last = |trips: Value| {
+        let step =
+            magnitude.as_int().filter(|&step| step > 0 && (test.upward.is_some() || never_wraps || low.ty() == word));
+        let span = || {
+            at.sub(
+                at.sub(at.resize(high, word, signed), at.resize(low, word, signed)),
+                Value::word((!test.inclusive).into()),
+            )
+        };
+        let last = match step {
+            Some(1) => span(),
+            Some(_) => at.sub(at.binary(LLVMSDiv, at.add(span(), magnitude), magnitude), Value::word(1)),
+            None => at.sub(trips, Value::word(1)),
+        };
+        (trips, last)
+    };
     if test.upward.is_none() {
-        return at.div(distance, magnitude);
+        return with_last(at.div(distance, magnitude));
     }
     let predicate = match (signed, test.inclusive) {
         (true, true) => LLVMIntSLE,
@@ -254,5 +320,5 @@ fn trips(at: &Builder, first: Value, step: Value, upward: bool, test: &Test) -> 
         (false, false) => LLVMIntULT,
     };
     let steps = at.div(at.sub(distance, Value::word((!test.inclusive).into())), magnitude);
-    at.select(at.compare(predicate, low, high), at.add(steps, Value::word(1)), Value::word(0))
+    with_last(at.select(at.compare(predicate, low, high), at.add(steps, Value::word(1)), Value::word(0)))
 }

@@ -7,7 +7,7 @@ use gangway_ir::{Function, Linkage, Module, reachable};
 use super::SIMPLIFY;
 use crate::analysis::{direct_callees, has_marks};
 use crate::library::{self, Effect};
-use crate::mark::Marked;
+use crate::mark::{Claim, Marked};
 use crate::problem::{Problem, Problems};
 
 /// A callee of up to this many instructions, its own callees included, is always inlined, so that analysis sees
@@ -25,6 +25,7 @@ pub fn extract(host: Module, regions: &[&str], problems: &mut Problems) -> Modul
             function.calls().into_iter().for_each(|call| call.add_call_attribute("memory", 0));
         }
     }
+    module.definitions().into_iter().filter(|each| !roots.contains(each)).for_each(crate::host::forget_dummies);
     choose_inlining(&roots);
     module.run_passes("always-inline,globaldce");
     let roots: HashSet<Function> = roots.into_iter().collect();
@@ -33,7 +34,7 @@ pub fn extract(host: Module, regions: &[&str], problems: &mut Problems) -> Modul
             function.run_passes("lower-invoke,unreachableblockelim");
             function.clear_personality();
         } else if has_marks(function) {
-            for marked in Marked::all(function).into_iter().filter(|marked| marked.independent) {
+            for marked in Marked::all(function).into_iter().filter(|marked| marked.claim == Claim::Independent) {
                 problems.report(&marked.location, Problem::NotInlined { function: function.source_name() });
             }
             crate::lower::serialise(function);

@@ -2,22 +2,17 @@
 //!
 //! flang takes array temporaries from the heap, and a device's heap is small and slow.
 
-use gangway_ir::{Builder, Function, Opcode::*, Type, Value};
+use gangway_ir::{Builder, Function, Type, Value};
 
-use crate::analysis::launch_slice;
+use crate::analysis::{frees, is_short_lived, launch_slice};
 
 const ALIGNMENT: u32 = 16;
 
 pub fn replace(kernel: Function) {
-    for block in kernel.instructions().into_iter().filter(|each| each.calls("malloc")) {
-        let (size, frees) =
-            (block.operand(0), block.users().into_iter().filter(|user| user.calls("free")).collect::<Vec<_>>());
-        // A block that is freed on every path, under its own name, lasts no longer than one pass through this code.
-        let survives = block
-            .run_until(|each| frees.contains(&each))
-            .into_iter()
-            .any(|each| each.is(LLVMRet) || !frees.contains(&each) && each.followers().contains(&block));
-        if survives || launch_slice(size, |_| false).is_none() {
+    let blocks: Vec<Value> = kernel.instructions().into_iter().filter(|&each| is_short_lived(each)).collect();
+    for block in blocks {
+        let size = block.operand(0);
+        if launch_slice(size, |_| false).is_none() {
             continue;
         }
         let at = Builder::before(block);
@@ -25,7 +20,7 @@ pub fn replace(kernel: Function) {
             Some(bytes) => kernel.local(Type::bytes(bytes as u64), ""),
             None => at.alloca(Type::int(8), size),
         };
-        frees.into_iter().for_each(Value::erase);
+        frees(block).into_iter().for_each(Value::erase);
         block.replace_and_erase(local.aligned(ALIGNMENT));
     }
 }

@@ -30,6 +30,10 @@ pub fn variables(function: Function, region: &Region, used_by_callees: &HashSet<
             !constructs.iter().zip(&extents).any(|(outer, extent)| outer.is_loop() && extent.contains(&marked.enter))
         })
         .collect();
+    let refers =
+        |(variable, _): &(&Variable, Value)| matches!(variable.sharing, Sharing::Mapped(mapped) if !mapped.distinct);
+    let references: Vec<Value> =
+        region.variables.iter().zip(function.parameters()).filter(refers).map(|each| each.1).collect();
     let bind = |(variable, address): (&Variable, Value)| {
         let global = variable.global.as_ref().and_then(|name| function.module().global(name));
         let is_private = matches!(variable.sharing, Sharing::Scalar(scalar) if !scalar.shared);
@@ -48,7 +52,7 @@ pub fn variables(function: Function, region: &Region, used_by_callees: &HashSet<
             }
             Sharing::Scalar(_) => {
                 let reached_otherwise = global.is_some_and(|global| used_by_callees.contains(&global));
-                scalar(function, address, variable, reached_otherwise, &outermost)
+                scalar(function, address, variable, reached_otherwise, &references, &outermost)
             }
         }
     };
@@ -68,6 +72,7 @@ fn scalar(
     address: Value,
     variable: &Variable,
     reached_otherwise: bool,
+    references: &[Value],
     outermost: &[&Marked],
 ) -> Binding {
     let Sharing::Scalar(scalar) = variable.sharing else { unreachable!("the caller matched a scalar") };
@@ -98,7 +103,7 @@ fn scalar(
         let is_atomic = uses.iter().any(|(user, _)| user.is_ordered());
         let hidden = reached_otherwise
             || touches.contains(&Touch::Unknown)
-            || scalar.aliased && may_be_aliased(function, ty, written);
+            || scalar.aliased && may_be_aliased(function, ty, written, references);
         if is_atomic || hidden && !unseen {
             return in_place;
         }
@@ -115,12 +120,13 @@ fn scalar(
     Binding { local: true, shared: scalar.shared, tentative: stored_back && !scalar.shared }
 }
 
-/// Whether the region uses a value of the scalar's type through a pointer, in a way that would matter if that led to it.
-fn may_be_aliased(function: Function, ty: Option<Type>, written: bool) -> bool {
+/// Whether the region uses a value of the scalar's type through a pointer or one of `references`, in a way that would
+/// matter if that led to it.
+fn may_be_aliased(function: Function, ty: Option<Type>, written: bool, references: &[Value]) -> bool {
     let accesses =
         function.instructions().into_iter().filter(|each| written || each.has_side_effect()).filter_map(Value::access);
     let mut alike = accesses.filter(|&(_, accessed)| ty.is_none_or(|ty| ty == accessed));
-    alike.any(|(address, _)| address.objects().iter().any(|object| object.is(LLVMLoad)))
+    alike.any(|(address, _)| address.objects().iter().any(|object| object.is(LLVMLoad) || references.contains(object)))
 }
 
 fn copy_in(function: Function, address: Value, variable: &Variable, ty: Type) -> Value {
@@ -129,6 +135,22 @@ fn copy_in(function: Function, address: Value, variable: &Variable, ty: Type) ->
     let at = Builder::after(local);
     at.store(at.load(ty, address).aligned(1), local);
     local
+}
+
+/// Drops the locals that are only written, such as the text of a marker. They would look like work between loops.
+pub fn drop_unread(function: Function) {
+    let locals: Vec<Value> = function.instructions().into_iter().filter(|each| each.is(LLVMAlloca)).collect();
+    for local in locals {
+        let uses = local.pointer_uses();
+        let only_writes = |&(user, pointer): &(Value, Value)| {
+            user.is_lifetime_marker()
+                || Touch::of(user, pointer) == Touch::Write && !user.is_ordered() && pointer.objects() == [local]
+        };
+        if uses.iter().all(only_writes) {
+            HashSet::<Value>::from_iter(uses.into_iter().map(|(user, _)| user)).into_iter().for_each(Value::erase);
+        }
+    }
+    function.run_passes("adce");
 }
 
 /// A `firstprivate` copy that nothing changes can be its own source.

@@ -1,22 +1,31 @@
 //! Brings a region's function into the form that analysis reads: callees inlined, variables in registers, each
 //! parallel loop counted and free of carried values, and one function for each kernel.
 
-mod addresses;
+mod accumulation;
+mod accumulators;
+mod automatic;
 mod carried;
+mod choices;
 mod count;
 mod extract;
 mod heap;
 mod host_only;
 mod induction;
+mod last_value;
 mod localise;
+mod loops;
 mod parameter;
 mod passing;
+mod ranges;
 mod reductions;
 mod signature;
 mod split;
+pub mod versions;
 
 use std::collections::{HashMap, HashSet};
 
+use gangway_diagnostic::Location;
+use gangway_directive::Kind;
 use gangway_ir::{Builder, Function, IntPredicate, Module, Type, Value};
 
 pub use self::carried::through_memory;
@@ -24,27 +33,56 @@ pub use self::extract::extract;
 pub use self::host_only::awaits_link;
 pub use self::induction::{advance, hoist, hoistable};
 pub use self::localise::replace_global;
+use self::loops::Loops;
 pub use self::parameter::{Aliasing, Parameter, word_of};
+use self::split::Conductor;
 use crate::Machine;
-use crate::analysis::callees;
-use crate::mark::Marked;
+use crate::analysis::{callees, has_marks};
+use crate::dependence::Variables;
 use crate::plan::Obstacle;
 use crate::problem::Problems;
-use crate::region::{Region, Size};
+use crate::region::{Region, Sharing, Size, Variable};
 
 /// Leaves each loop's shape and every marker in place, and makes no library call into another.
 const SIMPLIFY: &str =
     "sroa,lower-expect,lower-constant-intrinsics,early-cse,instsimplify,simplifycfg,sroa,early-cse,simplifycfg,adce";
 
+#[derive(Default)]
 pub struct Prepared {
     pub kernels: Vec<Function>,
+    pub conductor: Option<Conductor>,
     pub parameters: Vec<Parameter>,
+    /// The scalars in no clause whose values neither come into the region nor leave it.
+    pub private: Vec<String>,
     /// Why a loop that was declared independent can't be run as such, by its `enter` mark.
     pub obstacles: HashMap<Value, Obstacle>,
-    /// The loops that have a kernel to themselves, by their `enter` marks.
-    pub own_kernel: HashSet<Value>,
+    /// Why each of the other loops that might have been parallel runs in order.
+    pub in_order: Vec<(Location, Obstacle)>,
+    /// The kernels that consist of one parallel loop.
+    pub of_one_loop: HashSet<Function>,
+    /// The kernels that run when the tests of another version fail.
+    pub fallbacks: HashSet<Function>,
+    /// When each of the kernels that have versions is to be launched, if the host can tell.
+    pub conditions: HashMap<Function, Value>,
     /// `num_gangs`, `num_workers` and `vector_length`; a variable is given by its word.
     pub sizes: [Option<Size>; 3],
+}
+
+/// What is the same for all regions of a file, on one machine.
+pub struct Setting<'a> {
+    pub machine: &'a Machine,
+    /// The globals that are in a `declare` directive.
+    pub declared: &'a HashSet<String>,
+    /// Whether loops with no directive inside `parallel` are examined.
+    pub autopar: bool,
+    /// Where the functions that the runtime calls go.
+    pub host: Module,
+}
+
+impl Setting<'_> {
+    fn is_parallel(&self, region: &Region) -> bool {
+        self.machine.has_gangs && region.directive.kind != Kind::Serial
+    }
 }
 
 /// Folds what differs between machines, throughout a copy of the extracted module.
@@ -72,51 +110,61 @@ pub fn specialise(module: Module, machine: &Machine) {
     }
 }
 
-/// `declared` names the globals that are in a `declare` directive.
-pub fn region(
-    module: Module,
-    region: &Region,
-    machine: &Machine,
-    declared: &HashSet<String>,
-    problems: &mut Problems,
-) -> Prepared {
+/// Until the function has been given its words.
+fn variables(function: Function, region: &Region) -> Variables<'_> {
+    Variables(function.parameters().into_iter().zip(&region.variables).collect())
+}
+
+pub fn region(module: Module, region: &Region, setting: &Setting, problems: &mut Problems) -> Prepared {
+    let (machine, mut prepared) = (setting.machine, Prepared::default());
     let function = module.function(&region.name).expect("each region was extracted");
     if machine.separate_memory {
         host_only::refuse(function, region, machine, problems);
     }
+    let is_parallel = setting.is_parallel(region);
     let used_by_callees = callees(function).into_iter().flat_map(crate::analysis::globals_used).collect();
+    if is_parallel || machine.separate_memory {
+        automatic::mark_loops(function, region);
+    }
     reductions::complete(function);
     let mut bindings = localise::variables(function, region, &used_by_callees);
     reductions::free_targets(function);
     function.run_passes(SIMPLIFY);
+    choices::of_values(function);
+    localise::drop_unread(function);
     function.run_passes("loop-simplify");
-
-    let mut obstacles = HashMap::new();
-    let is_serial = region.directive.kind == gangway_directive::Kind::Serial;
-    let mut loops = Marked::all(function);
-    // The serial version is prepared alike, so that it infers the same reductions.
-    loops.retain(|marked| marked.independent && !is_serial);
-    // An inner loop's closed forms may make an outer loop's variables into inductions.
-    for marked in loops.iter().rev() {
-        if let Err(obstacle) = count::loops(marked, region.is_kernels(), problems) {
-            obstacles.insert(marked.enter, obstacle);
-        }
-    }
-    loops.retain(|marked| !obstacles.contains_key(&marked.enter) && !marked.headers().is_empty());
-    localise::settle_results(function, &loops, &mut bindings);
-    for marked in &loops {
-        obstacles.extend(carried::demote(marked).map(|obstacle| (marked.enter, obstacle)));
+    if is_parallel {
+        accumulators::infer(function, region);
     }
 
-    let (function, mut parameters) = signature::rewrite(function, region, &bindings, machine, declared);
-    let sizes = region.sizes.map(|size| match size? {
-        Size::Variable(index) => word_of(&parameters, |each| each.capture == Some(index)).map(Size::Variable),
+    // The serial version is counted alike, so that it infers the same reductions.
+    let counted = Loops::count(function, region, problems);
+    localise::settle_results(function, &counted.directed(region), &mut bindings);
+    let ranges = if machine.separate_memory { ranges::infer(function, region) } else { Vec::new() };
+    let parallel = counted.settle(function, region, setting, &mut prepared, problems);
+
+    let is_private = |(variable, address): &(&Variable, Value)| {
+        matches!(variable.sharing, Sharing::Scalar(_)) && !variable.name.is_empty() && !address.is_used()
+    };
+    let private = region.variables.iter().zip(function.parameters()).filter(is_private);
+    prepared.private = private.map(|(variable, _)| variable.name.clone()).collect();
+    let (function, parameters) = signature::rewrite(function, region, &bindings, machine, setting.declared);
+    (prepared.kernels, prepared.parameters) = (vec![function], parameters);
+    ranges::publish(ranges, function, &mut prepared.parameters, setting.host);
+    prepared.sizes = region.sizes.map(|size| match size? {
+        Size::Variable(index) => word_of(&prepared.parameters, |each| each.capture == Some(index)).map(Size::Variable),
         constant => Some(constant),
     });
-    parameter::check_size(&parameters, region, machine, problems);
-    loops.retain(|marked| region.is_kernels() && machine.has_gangs && !obstacles.contains_key(&marked.enter));
-    let (kernels, own_kernel) = split::kernels(function, &loops, region, &mut parameters);
-    kernels.iter().copied().filter(|_| machine.separate_memory).for_each(heap::replace);
-    kernels.iter().copied().filter(|_| machine.has_threads).for_each(addresses::share);
-    Prepared { kernels, parameters, obstacles, own_kernel, sizes }
+    if is_parallel && region.is_kernels() && !parallel.is_empty() {
+        let roots = loops::keep_roots(function, &parallel, &mut prepared, problems);
+        (prepared.kernels, prepared.conductor) =
+            split::kernels(function, &roots, region, &mut prepared.parameters, setting.host);
+        prepared.of_one_loop = prepared.kernels.iter().copied().filter(|&kernel| has_marks(kernel)).collect();
+        // A kernel that does nothing has gone, and new marks may take the addresses of its own.
+        let left: HashSet<Value> = prepared.kernels.iter().flat_map(|kernel| kernel.instructions()).collect();
+        prepared.obstacles.retain(|enter, _| left.contains(enter));
+    }
+    parameter::check_size(&prepared.parameters, region, machine, problems);
+    prepared.kernels.iter().copied().filter(|_| machine.separate_memory).for_each(heap::replace);
+    prepared
 }

@@ -1,12 +1,13 @@
 //! How one variable reaches a region's kernels: a row of its table for the runtime.
 
 use gangway_abi::{Action, Pass};
+use gangway_ir::Function;
 
 use crate::Machine;
 use crate::problem::{Problem, Problems};
 use crate::region::Region;
 
-/// A kernel has 4 KiB of parameters, and splitting may add one.
+/// A kernel has 4 KiB of parameters. One word is the scratch address.
 const MOST_WORDS: usize = 511;
 
 #[derive(Clone, Debug)]
@@ -16,12 +17,14 @@ pub struct Parameter {
     pub action: Action,
     pub flags: u64,
     pub capture: Option<usize>,
-    /// The host's symbol, for a global that only callees use.
+    /// The host's symbol, for a global that only callees use, or for a function that the runtime is to call.
     pub global: Option<String>,
     pub offset: u64,
     pub size: Option<u64>,
     /// No clause names it.
     pub implicit: bool,
+    /// The first element and the number of elements of a pointer's inferred range.
+    pub bounds: Option<[String; 2]>,
     pub aliasing: Aliasing,
     /// The symbol by which functions that were not inlined know it.
     pub known_to_callees: Option<String>,
@@ -50,15 +53,20 @@ impl Parameter {
             offset: 0,
             size,
             implicit: false,
+            bounds: None,
             aliasing: Aliasing::Unknown,
             known_to_callees: None,
         }
     }
 
+    pub fn for_function(pass: Pass, function: Function) -> Parameter {
+        Parameter { global: Some(function.name()), ..Parameter::new("", pass, None) }
+    }
+
     pub fn words(&self) -> usize {
         match self.pass {
             Pass::Value | Pass::CurrentValue => self.size.expect("a value has a size").div_ceil(8) as usize,
-            Pass::Attach => 0,
+            Pass::Attach | Pass::Conductor | Pass::Range => 0,
             _ => 1,
         }
     }
@@ -71,7 +79,7 @@ pub fn word_of(parameters: &[Parameter], wanted: impl Fn(&Parameter) -> bool) ->
 }
 
 pub fn check_size(parameters: &[Parameter], region: &Region, machine: &Machine, problems: &mut Problems) {
-    if machine.separate_memory && parameters.iter().map(Parameter::words).sum::<usize>() >= MOST_WORDS {
+    if machine.separate_memory && parameters.iter().map(Parameter::words).sum::<usize>() > MOST_WORDS {
         problems.report(&region.location, Problem::TooManyVariables { most: MOST_WORDS - 1 });
     }
 }

@@ -53,7 +53,7 @@ fn inherit_from_inside(marked: &Marked) {
 }
 
 /// A loop that writes an outer construct's private copy needs copies of its own.
-fn inherit_from_outside(marked: &Marked) {
+pub fn inherit_from_outside(marked: &Marked) {
     let extent = marked.extent();
     let function = marked.enter.function();
     for outer in function.instructions().into_iter().filter(|each| !extent.contains(each)).filter_map(Reduction::of) {

@@ -19,6 +19,7 @@ use gangway_abi::check::Thread;
 use gangway_abi::{ASYNC_SYNC, Directive, Region, Site};
 use memory::Call;
 
+use crate::compute::Run;
 use crate::data::Count::{Dynamic, Finalize};
 use crate::data::declared;
 use crate::device::check::hooks;
@@ -255,4 +256,9 @@ entry_points! {
         queues::wait_any(current(), count, list).map(fortran::from_one);
     gangway_f_wait_any_device(count: c_int, list: *mut c_int, device: c_int) -> c_int =
         queues::wait_any(numbered(device), count, list).map(fortran::from_one);
+
+    gangway_run_launch(run: &mut Run, first: usize, count: usize) = run.launch(first..first + count);
+    gangway_run_set(run: &mut Run, word: usize, value: u64) = { run.set(word, value); Ok(()) };
+    gangway_run_allocate(run: &mut Run, word: usize, size: usize) -> Address = run.allocate(word, size);
+    gangway_run_fetch(run: &mut Run, device: Address, size: usize) -> u64 = run.fetch(device, size);
 }

@@ -16,9 +16,13 @@ pub struct Arguments<'a> {
     pub untranslated: SmallVec<[Text; 8]>,
     /// Device memory to free after the last kernel.
     pub temporaries: SmallVec<[usize; 8]>,
+    /// Where the data of a pointer with an inferred range starts, by the pointer's capture.
+    pub section_offsets: SectionOffsets,
     context: &'a Context,
     queue: Queue,
 }
+
+pub type SectionOffsets = SmallVec<[(u64, i64); 8]>;
 
 fn span_of(variable: Capture) -> Span {
     Span::new(variable.address as usize, variable.size as usize)
@@ -75,6 +79,7 @@ impl<'a> Arguments<'a> {
             words: smallvec::smallvec![0],
             untranslated: SmallVec::new(),
             temporaries: SmallVec::new(),
+            section_offsets: SmallVec::new(),
             context,
             queue,
         }
@@ -85,10 +90,23 @@ impl<'a> Arguments<'a> {
         parameters.iter().try_for_each(|parameter| self.add(parameter, captures.variable(parameter), session))
     }
 
+    /// The words that are known before anything is translated or allocated. Pointers are the host's, and the rest zero.
+    pub fn add_values(&mut self, parameters: &[Parameter], captures: Captures, session: &Session) -> Result {
+        for parameter in parameters {
+            match parameter.pass {
+                Pass::Mapped | Pass::Snapshot | Pass::Temporary => self.words.push(0),
+                Pass::Pointer => self.add(parameter, captures.variable(parameter), None)?,
+                _ => self.add(parameter, captures.variable(parameter), Some(session))?,
+            }
+        }
+        Ok(())
+    }
+
     fn add(&mut self, parameter: &Parameter, variable: Capture, session: Option<&Session>) -> Result {
         let (name, span) = (Text::of_record(parameter.name), span_of(variable));
         let word = match (parameter.pass, session) {
-            (Pass::Attach, _) => return Ok(()),
+            (Pass::Attach | Pass::Conductor | Pass::Range, _) => return Ok(()),
+            (Pass::Computed, _) => 0,
             (Pass::Value, _) | (Pass::CurrentValue, None) => return self.add_value(span, None),
             (Pass::CurrentValue, Some(session)) => return self.add_value(span, session.table.find(span)),
             (Pass::Pointer, _) if span.start == 0 => 0,
@@ -124,7 +142,9 @@ impl<'a> Arguments<'a> {
     fn translate_pointer(&mut self, parameter: &Parameter, variable: Capture, session: &Session) -> Result<usize> {
         let (name, device) = (Text::of_record(parameter.name), &self.context.device);
         let pointer = host::load_pointer(variable.address as usize);
-        if let Some(translated) = session.table.translate(pointer, variable.section_offset) {
+        let inferred = self.section_offsets.iter().find(|(capture, _)| *capture == parameter.capture);
+        let section_offset = inferred.map_or(variable.section_offset, |&(_, offset)| offset);
+        if let Some(translated) = session.table.translate(pointer, section_offset) {
             return Ok(translated);
         }
         if pointer != 0 && parameter.flags & Parameter::MUST_BE_PRESENT != 0 && !device.can_reach(pointer) {

@@ -1,18 +1,21 @@
 //! Compute constructs (section 2.5). With its data present, a region allocates nothing.
 
 mod arguments;
+mod ranges;
+mod run;
 mod scratch;
 mod shape;
 #[cfg(test)]
 mod tests;
 
 use arguments::Arguments;
-use gangway_abi::{Demand, Directive, Region};
+use gangway_abi::{Directive, Region};
+pub use run::Run;
 pub use scratch::Scratch;
 
 use crate::context::Context;
 use crate::data::{Clauses, Count, Session};
-use crate::device::{Code, Launch, Users};
+use crate::device::Users;
 use crate::error::{Error, Result};
 use crate::queue::Queue;
 use crate::records::{self, Captures, Place};
@@ -40,32 +43,15 @@ pub fn run(context: &Context, directive: &Directive, region: &Region, captures: 
         let mut session = Session::new(context, queue, place);
         session.enter(&mut clauses, Count::Structured)?;
         arguments::map_implicitly(&mut session, &mut clauses, parameters, captures)?;
+        arguments.section_offsets = ranges::map(&mut session, &mut clauses, parameters, captures, context, queue)?;
         session.attach(&mut clauses)?;
         arguments.add_all(parameters, captures, Some(&session))?;
     }
 
-    for kernel in records::kernels(variant) {
-        let code = Code { kernel, image: records::image(variant) };
-        launch(context, code, &mut arguments, queue).map_err(|error| error.at(code.place()))?;
-    }
+    Run::new(context, variant, &mut arguments, queue, place).perform()?;
 
     if !context.shares_memory() {
         Session::new(context, queue, place).leave(&clauses, Count::Structured)?;
     }
     arguments.temporaries.iter().try_for_each(|&block| device.free(block, Users::Only(queue)))
-}
-
-fn launch(context: &Context, code: Code, arguments: &mut Arguments, queue: Queue) -> Result {
-    let Arguments { words, untranslated, .. } = arguments;
-    let mut demand = Demand::default();
-    // SAFETY: the words are those that this kernel's variant describes.
-    unsafe { (code.kernel.measure)(words.as_ptr(), &mut demand) };
-    let device = &*context.device;
-    let resident = |threads| device.resident_gangs(code, threads);
-    let shape = shape::choose(context.target, &demand, code.kernel.flags, device.most_threads(code)?, resident)?;
-    let scratch_bytes = shape::scratch_per_gang(&demand, shape).saturating_mul(shape.gangs.into());
-    context.scratch.lend(context, queue, scratch_bytes as usize, |scratch| {
-        words[0] = scratch as u64;
-        device.launch(&Launch { code, shape, words, untranslated }, queue)
-    })
 }

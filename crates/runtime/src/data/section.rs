@@ -49,7 +49,11 @@ pub struct Clauses {
 
 impl Piece {
     pub fn contiguous(name: Text, action: Action, span: Span) -> Piece {
-        Piece { name, action, flags: 0, span, origin: span.start, run: span.size(), repeats: SmallVec::new() }
+        Piece::section(name, action, span, span.start)
+    }
+
+    pub fn section(name: Text, action: Action, span: Span, origin: usize) -> Piece {
+        Piece { name, action, flags: 0, span, origin, run: span.size(), repeats: SmallVec::new() }
     }
 
     /// `None` if it doesn't fit in memory. No dimension is empty, and none but the first is indirect.

@@ -6,6 +6,8 @@ mod stacked;
 
 use std::ops::Range;
 
+use gangway_directive::marker::AMONG_ROUTINES;
+
 use super::Dialect;
 use super::lex::{Place, Token, first_line};
 use super::read::{Outline, Shape};
@@ -29,7 +31,8 @@ pub fn rewrite(unit: &Unit, outline: &Outline) -> Vec<u8> {
     let mut closings = Vec::new();
     for site in &outline.sites {
         let token = &unit.tokens[site.token];
-        let parent = site.parent.map_or(0, |parent| inner_ids[parent]);
+        let parent =
+            site.parent.map_or(if unit.routines.is_empty() { 0 } else { AMONG_ROUTINES }, |parent| inner_ids[parent]);
         let text = markers::site(site, token.place, unit.dialect, parent, &mut ids);
         inner_ids.push(text.inner_id);
         edits.replace(token.start..token.end, text.opening);

@@ -39,6 +39,7 @@ impl Reader<'_> {
     fn start(&mut self, directive: Directive, rest: &[Item]) -> Result<(), Diagnostic> {
         let kind = directive.kind;
         if kind == Kind::Routine {
+            self.outline.has_routines = true;
             return check_routine(&directive);
         }
         if self.outer.is_empty() {

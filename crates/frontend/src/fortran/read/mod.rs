@@ -17,6 +17,7 @@ pub struct Outline {
     pub steps: Vec<(Location, Step)>,
     pub sites: Vec<Site>,
     pub units: Vec<Unit>,
+    pub has_routines: bool,
 }
 
 pub enum Step {

@@ -175,10 +175,16 @@ impl Recomputer<'_> {
     }
 }
 
-/// An assumed-shape dummy's descriptor never changes.
+/// An assumed-shape dummy's descriptor never changes, nor does the copy that an internal procedure takes of its host's.
 fn reads_dummy_descriptor(value: Value) -> bool {
+    let from_host = |local: Value| {
+        let mut copies = local.users().into_iter().filter(|user| user.is_block_copy() && user.operand(0) == local);
+        copies.any(|copy| copy.operand(1).is(LLVMGetElementPtr) && copy.operand(1).operand(0).is_host_link())
+    };
     let slot = value.is(LLVMLoad).then(|| value.operand(0)).filter(|slot| slot.is(LLVMGetElementPtr));
-    slot.is_some_and(|slot| is_descriptor(slot.indexed_type()) && slot.operand(0).is_parameter())
+    slot.is_some_and(|slot| {
+        is_descriptor(slot.indexed_type()) && (slot.operand(0).is_parameter() || from_host(slot.operand(0)))
+    })
 }
 
 fn is_address_arithmetic(value: Value) -> bool {

@@ -9,6 +9,7 @@ mod counters;
 mod derived;
 mod descriptor;
 mod markers;
+pub mod targets;
 
 use std::collections::HashMap;
 

@@ -1,0 +1,39 @@
+//! What the source language's rules about types say of two accesses.
+
+use llvm_sys::core::{LLVMGetMetadata, LLVMValueAsMetadata};
+
+use crate::debug::{child, text};
+use crate::instruction::metadata_kind;
+use crate::{Value, non_null};
+
+/// The part of [`Value::alias_names`] that holds across calls and iterations.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct AliasClass(Vec<String>);
+
+impl Value {
+    /// The names from the root of the type-based alias information down to this access's own.
+    pub fn alias_names(self) -> Vec<String> {
+        let tag = non_null(llvm!(LLVMGetMetadata(self.0, metadata_kind("tbaa"))));
+        let accessed = tag.and_then(|tag| child(llvm!(LLVMValueAsMetadata(tag)), 1));
+        let mut names: Vec<String> =
+            std::iter::successors(accessed, |&ty| child(ty, 1)).map(|ty| text(ty, 0)).collect();
+        names.reverse();
+        names
+    }
+}
+
+impl AliasClass {
+    pub fn of(access: Value) -> AliasClass {
+        let mut names = access.alias_names();
+        // Below the split between descriptors and data, flang's classes hold only within one call of one procedure.
+        if names.first().is_some_and(|root| root.starts_with("Flang")) {
+            names.truncate(3);
+            names[0].truncate("Flang".len());
+        }
+        AliasClass(names)
+    }
+
+    pub fn may_overlap(&self, other: &AliasClass) -> bool {
+        self.0.first() != other.0.first() || self.0.starts_with(&other.0) || other.0.starts_with(&self.0)
+    }
+}

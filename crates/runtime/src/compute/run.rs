@@ -1,0 +1,112 @@
+//! One execution of a region's kernels: in order, or as its conductor directs.
+
+use std::ops::Range;
+
+use gangway_abi::{Conductor, Demand, Pass, Variant};
+use smallvec::SmallVec;
+
+use super::arguments::Arguments;
+use super::shape;
+use crate::context::Context;
+use crate::device::{Code, Launch, Shape, Users};
+use crate::error::Result;
+use crate::host::Span;
+use crate::queue::Queue;
+use crate::records::{self, Place, Text};
+use crate::settings::settings;
+
+pub struct Run<'a, 'b> {
+    context: &'a Context,
+    variant: &'static Variant,
+    arguments: &'a mut Arguments<'b>,
+    queue: Queue,
+    place: Place,
+}
+
+impl<'a, 'b> Run<'a, 'b> {
+    pub fn new(
+        context: &'a Context,
+        variant: &'static Variant,
+        arguments: &'a mut Arguments<'b>,
+        queue: Queue,
+        place: Place,
+    ) -> Run<'a, 'b> {
+        Run { context, variant, arguments, queue, place }
+    }
+
+    pub fn perform(mut self) -> Result {
+        let last = records::parameters(self.variant).last();
+        let Some(conductor) = last.filter(|parameter| parameter.pass == Pass::Conductor) else {
+            return self.launch(0..records::kernels(self.variant).len());
+        };
+        let words = SmallVec::<[u64; 128]>::from_slice(&self.arguments.words);
+        // SAFETY: that is what the parameter's address is, and the words are those that its variant describes.
+        unsafe { std::mem::transmute::<usize, Conductor>(conductor.offset)(words.as_ptr(), (&raw mut self).cast()) };
+        Ok(())
+    }
+
+    pub fn launch(&mut self, kernels: Range<usize>) -> Result {
+        records::kernels(self.variant)[kernels].iter().try_for_each(|kernel| {
+            let code = Code { kernel, image: records::image(self.variant) };
+            self.launch_one(code).map_err(|error| error.at(code.place()))
+        })
+    }
+
+    fn launch_one(&mut self, code: Code) -> Result {
+        let (context, queue, Arguments { words, untranslated, .. }) = (self.context, self.queue, &mut *self.arguments);
+        let mut demand = Demand::default();
+        // SAFETY: the words are those that this kernel's variant describes.
+        unsafe { (code.kernel.measure)(words.as_ptr(), &mut demand) };
+        if demand.skip != 0 {
+            return Ok(());
+        }
+        let device = &*context.device;
+        let resident = |threads| device.resident_gangs(code, threads);
+        let shape = shape::choose(context.target, &demand, code.kernel.flags, device.most_threads(code)?, resident)?;
+        if settings().notify_launches && !context.shares_memory() {
+            notify(code.place(), context.number, shape);
+        }
+        let scratch_bytes = shape::scratch_per_gang(&demand, shape).saturating_mul(shape.gangs.into());
+        context.scratch.lend(context, queue, scratch_bytes as usize, |scratch| {
+            words[0] = scratch as u64;
+            device.launch(&Launch { code, shape, words, untranslated }, queue)
+        })
+    }
+
+    pub fn set(&mut self, word: usize, value: u64) {
+        self.arguments.words[word] = value;
+    }
+
+    pub fn allocate(&mut self, word: usize, size: usize) -> Result<usize> {
+        let Arguments { words, temporaries, .. } = &mut *self.arguments;
+        let old = std::mem::take(&mut words[word]) as usize;
+        if let Some(position) = temporaries.iter().position(|&block| block == old) {
+            self.context.device.free(temporaries.remove(position), Users::Only(self.queue))?;
+        }
+        if size > 0 {
+            let block = self.context.allocate(size, 0, Text::new(c"a temporary array"));
+            let block = block.map_err(|error| error.at(self.place))?;
+            temporaries.push(block);
+            words[word] = block as u64;
+        }
+        Ok(words[word] as usize)
+    }
+
+    pub fn fetch(&mut self, address: usize, size: usize) -> Result<u64> {
+        let (device, mut value) = (&self.context.device, 0u64);
+        let done = device.download(Span::new(&raw mut value as usize, size), address, self.queue);
+        done.and_then(|()| device.finish(self.queue)).map_err(|error| error.at(self.place))?;
+        Ok(value)
+    }
+}
+
+/// In the layout that NVIDIA's runtime uses, which scripts parse.
+#[cold]
+fn notify(kernel: Place, device: usize, Shape { gangs, workers, lanes }: Shape) {
+    let Place::Source { file, function, line } = kernel else { return };
+    let block = if workers == 1 { lanes.to_string() } else { format!("{lanes}x{workers}") };
+    eprintln!(
+        "launch CUDA kernel  file={file} function={function} line={line} device={device} threadid=1 \
+         num_gangs={gangs} num_workers={workers} vector_length={lanes} grid={gangs} block={block}"
+    );
+}
