@@ -1,0 +1,89 @@
+//! The program of one seed, and what must hold when it runs.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use fastrand::Rng;
+
+use crate::run::{Finished, run};
+use crate::truth::Nest;
+use crate::{data, directives, generate, print, simulate, truth};
+
+const RUNS: [&[(&str, &str)]; 3] = [
+    &[("ACC_DEVICE_TYPE", "multicore"), ("ACC_NUM_CORES", "3")],
+    &[("ACC_DEVICE_TYPE", "check"), ("GANGWAY_CHECK", "reverse")],
+    &[("ACC_DEVICE_TYPE", "check"), ("NV_ACC_NOTIFY", "1")],
+];
+
+/// Linking is a third of the time that a program takes, and gold is quicker at it than the default.
+static LINKER: LazyLock<Option<&str>> =
+    LazyLock::new(|| run(Command::new("ld.gold").arg("--version")).is_ok().then_some("-fuse-ld=gold"));
+
+pub struct Case {
+    pub text: String,
+    level: &'static str,
+    simulated_output: String,
+    /// For each nest that should run in parallel, the lines that its launch may name.
+    pub counted: Vec<Nest<RangeInclusive<usize>>>,
+}
+
+impl Case {
+    pub fn new(seed: u64, bare_pointers: bool) -> Case {
+        let rng = &mut Rng::with_seed(seed);
+        let level = rng.choice(["-O0", "-O0", "-O0", "-O0", "-O0", "-O1", "-O1", "-O2"]).unwrap();
+        let (program, trace) = loop {
+            let program = generate::generate(rng);
+            if let Some(trace) = simulate::simulate(&program) {
+                break (program, trace);
+            }
+        };
+        let directives = directives::choose(&program, &trace, rng);
+        let data = data::choose(&program, &trace, rng, bare_pointers);
+        let source = print::print(&program, &trace, &directives, &data);
+        let lines = |loops: Vec<usize>| loops.iter().map(|&id| source.loop_lines[id].clone()).collect();
+        let nests = truth::counted_nests(&program, &trace, &directives).into_iter();
+        let counted = nests.map(|nest| Nest { outer: lines(nest.outer), inner: lines(nest.inner) }).collect();
+        Case { text: source.text, level, simulated_output: trace.output, counted }
+    }
+
+    /// Builds and runs the text, which is in `source`. Returns the line of each counted nest whose outermost loop ran in
+    /// order, and whether an inner loop ran in parallel instead.
+    pub fn check(&self, source: &Path, folder: &Path) -> Result<Vec<(usize, bool)>, String> {
+        let build = |compiler: &str, flags: &[&str], name: &str| {
+            let program = folder.join(name);
+            run(Command::new(compiler).args(flags).args(*LINKER).arg(source).args(["-w", "-lm", "-o"]).arg(&program))?
+                .succeeded()?;
+            Ok::<_, String>(program)
+        };
+        let serial = run(&mut Command::new(build("cc", &["-O0"], "serial")?))?.succeeded()?;
+        // The truth about the loops is only as good as the simulation.
+        same_output(&serial, &self.simulated_output, "the generator's simulation")?;
+
+        let program = build(env!("CARGO_BIN_EXE_gwcc"), &[self.level, "-acc=check,multicore"], "program")?;
+        let mut launches = Vec::new();
+        for settings in RUNS {
+            let finished = run(Command::new(&program).envs(settings.iter().copied()))?;
+            finished.require(finished.status.success(), &format!("the {} build failed to run", self.level))?;
+            same_output(&finished, &serial.stdout, &format!("the serial build, at {}", self.level))?;
+            launches = finished.stderr.lines().filter_map(parallel_launch).collect();
+        }
+        let was_launched = |lines: &RangeInclusive<usize>| launches.iter().any(|line| lines.contains(line));
+        let missed = self.counted.iter().filter(|nest| !nest.outer.iter().any(was_launched));
+        Ok(missed.map(|nest| (*nest.outer[0].end(), nest.inner.iter().any(was_launched))).collect())
+    }
+}
+
+fn same_output(finished: &Finished, expected: &str, reference: &str) -> Result<(), String> {
+    let missing = expected.lines().filter(|&line| finished.stdout.lines().all(|printed| printed != line));
+    let missing: String = missing.map(|line| format!("\n  expected: {line}")).collect();
+    finished.require(finished.stdout == expected, &format!("the output differs from {reference}{missing}"))
+}
+
+/// The source line in a notice of a launch with several threads.
+fn parallel_launch(notice: &str) -> Option<usize> {
+    let fields = notice.strip_prefix("launch ")?;
+    let field = |name: &str| fields.split(' ').find_map(|it| it.strip_prefix(name)?.parse::<usize>().ok());
+    field("line=").filter(|_| ["num_gangs=", "num_workers=", "vector_length="].iter().any(|name| field(name) > Some(1)))
+}
