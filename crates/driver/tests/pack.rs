@@ -69,7 +69,7 @@ fn contents() -> (Vec<Job>, Vec<(String, Vec<u8>)>) {
             }
         }
     }
-    for case in ["bench/acc", "bench/fortran"].into_iter().flat_map(Case::all) {
+    for case in ["bench/acc", "bench/fortran", "bench/kernels"].into_iter().flat_map(Case::all) {
         let program = format!("bench/built/{}", case.path.file_stem().unwrap().display());
         jobs.push(Job { case, level: "-O3", program });
     }
