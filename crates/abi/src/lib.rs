@@ -25,6 +25,9 @@ pub mod symbol {
     /// other entry point. `targets` has the [`Target::bit`](crate::Target::bit) of each target named on the command
     /// line. Every region has a `Host` variant, whether that bit is set or not.
     pub const REGISTER: &str = "gangway_register";
+    /// `fn()`. Does nothing, and is called after [`REGISTER`]. Its name ends in [`VERSION`](crate::VERSION), so a
+    /// shared library with an older runtime lacks it, and the linker takes the runtime of this version instead.
+    pub const INTERFACE: &str = "gangway_interface_2";
     /// `fn(targets: u64)`. The targets of the link command, which count only when no object has registered.
     pub const LINKED_FOR: &str = "gangway_linked_for";
     /// `fn(&Directive)`. A `declare` on globals, called by a constructor, or by a procedure for its static variables.
@@ -95,4 +98,12 @@ pub struct Site {
     pub file: *const c_char,
     pub function: *const c_char,
     pub line: u64,
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_interface_symbol_names_the_version() {
+        assert_eq!(super::symbol::INTERFACE, format!("gangway_interface_{}", super::VERSION));
+    }
 }

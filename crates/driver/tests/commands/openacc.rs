@@ -158,3 +158,21 @@ fn two_shared_libraries_share_their_data() {
         assert_eq!(project.ok("./a.out").stdout, "42");
     }
 }
+
+#[test]
+fn a_program_does_not_take_the_older_runtime_of_a_library() {
+    let older = "#include <stdlib.h>\n\
+                 #define OLD(name) void gangway_##name(void) { abort(); }\n\
+                 OLD(register) OLD(linked_for) OLD(compute)\n\
+                 int seven(void) { return 7; }\n";
+    let main = "#include <stdio.h>\nint seven(void);\nint main(void) {\nint n = seven(), sum = 0;\n\
+                #pragma acc parallel loop reduction(+:sum)\nfor (int i = 0; i < n; i++) sum += i;\n\
+                printf(\"%d\", sum);\n}\n";
+    let project = Project::with(&[("older.c", older), ("main.c", main)]);
+    project.ok("gcc -fPIC -shared older.c -o libolder.so");
+    project.ok("gwcc -acc=multicore -c main.c");
+    for link in ["gwcc -acc=multicore", "gwcc"] {
+        project.ok(&format!("{link} main.o -L. -lolder -Wl,-rpath,$ORIGIN"));
+        assert_eq!(project.ok("./a.out").stdout, "21");
+    }
+}

@@ -77,6 +77,7 @@ pub fn lower(module: Module, declared_elsewhere: &[String], targets: u64, proble
     register.make_internal();
     let at = Builder::at_end(register.add_block("entry"));
     at.call_named(symbol::REGISTER, Type::void(), &[Value::word(gangway_abi::VERSION), Value::word(targets)]);
+    at.call_named(symbol::INTERFACE, Type::void(), &[]);
     at.ret();
     module.add_constructor(register, REGISTER_PRIORITY);
     host

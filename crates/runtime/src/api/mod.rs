@@ -261,4 +261,5 @@ entry_points! {
     gangway_run_set(run: &mut Run, word: usize, value: u64) = { run.set(word, value); Ok(()) };
     gangway_run_allocate(run: &mut Run, word: usize, size: usize) -> Address = run.allocate(word, size);
     gangway_run_fetch(run: &mut Run, device: Address, size: usize) -> u64 = run.fetch(device, size);
+    gangway_interface_2() = Ok(());
 }

@@ -7,8 +7,9 @@ use super::*;
 
 const HEADER: &str = include_str!("../../include/openacc.h");
 
-const FOR_COMPILED_CODE: [&str; 17] = [
+const FOR_COMPILED_CODE: [&str; 22] = [
     symbol::REGISTER,
+    symbol::INTERFACE,
     symbol::LINKED_FOR,
     symbol::DECLARE,
     symbol::DATA_BEGIN,
@@ -19,6 +20,10 @@ const FOR_COMPILED_CODE: [&str; 17] = [
     symbol::WAIT,
     symbol::USE_DEVICE,
     symbol::COMPUTE,
+    symbol::RUN_LAUNCH,
+    symbol::RUN_SET,
+    symbol::RUN_ALLOCATE,
+    symbol::RUN_FETCH,
     check::THREAD,
     check::BARRIER,
     check::SHUFFLE,
