@@ -193,7 +193,9 @@ impl<'a> Reader<'a> {
                 Some(Form { exact: false, ..self.form(value.operand(0), signed) })
             }
             opcode @ (LLVMAdd | LLVMSub | LLVMMul) => {
-                let [left, right] = [0, 1].map(|index| self.form(value.operand(index), signed));
+                // Signed arithmetic may have negative operands, even if its result is then used as unsigned.
+                let has_signs = signed || value.has_no_signed_wrap();
+                let [left, right] = [0, 1].map(|index| self.form(value.operand(index), has_signs));
                 let polynomial = match opcode {
                     LLVMAdd => left.polynomial + &right.polynomial,
                     LLVMSub => left.polynomial - &right.polynomial,

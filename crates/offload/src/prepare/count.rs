@@ -311,7 +311,8 @@ fn trips(at: &Builder, first: Value, step: Value, upward: bool, test: &Test, nev
         (trips, last)
     };
     if test.upward.is_none() {
-        return with_last(at.div(distance, magnitude));
+        // Analysis can't see through a quotient.
+        return with_last(if magnitude.as_int() == Some(1) { distance } else { at.div(distance, magnitude) });
     }
     let predicate = match (signed, test.inclusive) {
         (true, true) => LLVMIntSLE,
