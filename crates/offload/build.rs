@@ -3,5 +3,5 @@
 include!("support/compile.rs");
 
 fn main() {
-    compile_support("gang");
+    compile_support("gang", &[]);
 }

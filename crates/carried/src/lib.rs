@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use wire::{Reader, Writer};
 
 pub const SECTION: &str = ".gangway.ir";
-pub const VERSION: u64 = 2;
+pub const VERSION: u64 = 3;
 const MAGIC: &[u8] = b"GANGWAY\0";
 
 /// One source file. A partial link leaves several in one section.

@@ -66,6 +66,9 @@ pub struct Options {
     pub arch: Option<u32>,
     pub keep_ptx: bool,
     pub no_autopar: bool,
+    pub gpu_fast_maths: bool,
+    /// CPU kernels call the same maths functions as the rest of the program.
+    pub ieee: bool,
     pub remarks: bool,
     pub verbose: bool,
 }
@@ -83,6 +86,8 @@ impl Options {
             arch: None,
             keep_ptx: false,
             no_autopar: false,
+            gpu_fast_maths: false,
+            ieee: false,
             remarks: false,
             verbose: false,
         }

@@ -1,10 +1,10 @@
-//! What the source language's rules about types say of two accesses.
+//! What is known of whether two accesses overlap: from the source language's rules about types, or from a pass.
 
-use llvm_sys::core::{LLVMGetMetadata, LLVMValueAsMetadata};
+use llvm_sys::core::*;
 
 use crate::debug::{child, text};
-use crate::instruction::metadata_kind;
-use crate::{Value, non_null};
+use crate::instruction::{distinct_node, metadata_kind};
+use crate::{Value, context, non_null};
 
 /// The part of [`Value::alias_names`] that holds across calls and iterations.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -19,6 +19,21 @@ impl Value {
             std::iter::successors(accessed, |&ty| child(ty, 1)).map(|ty| text(ty, 0)).collect();
         names.reverse();
         names
+    }
+
+    /// For an access that takes the place of `other`.
+    pub fn take_alias_names(self, other: Value) {
+        let kind = metadata_kind("tbaa");
+        llvm!(LLVMSetMetadata(self.0, kind, LLVMGetMetadata(other.0, kind)));
+    }
+}
+
+/// Promises that none of `these` accesses ever overlaps one of `those`.
+pub fn set_apart(these: &[Value], those: &[Value]) {
+    let mut scope = distinct_node(&[distinct_node(&[])]);
+    let list = llvm!(LLVMMetadataAsValue(context(), LLVMMDNodeInContext2(context(), &mut scope, 1)));
+    for (accesses, kind) in [(these, "alias.scope"), (those, "noalias")] {
+        accesses.iter().for_each(|access| llvm!(LLVMSetMetadata(access.0, metadata_kind(kind), list)));
     }
 }
 

@@ -7,9 +7,9 @@ use llvm_sys::prelude::*;
 use crate::{AtomicOp, Block, DebugLocation, Function, IntPredicate, Module, Opcode, Opcode::*, RealPredicate};
 use crate::{Type, Value, context};
 
-const NO_NAME: *const std::ffi::c_char = c"".as_ptr();
+pub(crate) const NO_NAME: *const std::ffi::c_char = c"".as_ptr();
 
-pub struct Builder(LLVMBuilderRef);
+pub struct Builder(pub(crate) LLVMBuilderRef);
 
 impl Drop for Builder {
     fn drop(&mut self) {

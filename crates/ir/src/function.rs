@@ -4,7 +4,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 use llvm_sys::*;
 
-use crate::{Builder, Linkage, Module, Opcode, Type, Value, c_string, context, list, non_null};
+use crate::{Builder, Linkage, Module, Opcode, Type, Value, borrowed, c_string, context, list, non_null};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Function(pub(crate) LLVMValueRef);
@@ -130,6 +130,13 @@ impl Function {
         let attribute =
             llvm!(LLVMCreateStringAttribute(context(), key.as_ptr().cast(), key_length, value.as_ptr().cast(), length));
         llvm!(LLVMAddAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute));
+    }
+
+    pub fn option(self, key: &str) -> Option<String> {
+        let (index, mut length) = (LLVMAttributeFunctionIndex, 0);
+        let attribute = llvm!(LLVMGetStringAttributeAtIndex(self.0, index, key.as_ptr().cast(), key.len() as _));
+        let text = llvm!(LLVMGetStringAttributeValue(non_null(attribute)?, &mut length));
+        Some(borrowed(text, length as usize))
     }
 
     fn options(self) -> Vec<LLVMAttributeRef> {

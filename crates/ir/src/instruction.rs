@@ -89,8 +89,21 @@ impl Value {
 
     /// Lets the optimiser regroup this floating-point operation with others like it.
     pub fn allow_reassociation(self) {
+        self.relax(LLVMFastMathAllowReassoc);
+    }
+
+    /// Lets this multiplication or addition be half of a fused one.
+    pub fn allow_fusing(self) {
+        self.relax(LLVMFastMathAllowContract);
+    }
+
+    pub fn allow_approximation(self) {
+        self.relax(LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal | LLVMFastMathAllowContract);
+    }
+
+    fn relax(self, flags: LLVMFastMathFlags) {
         if llvm!(LLVMCanValueUseFastMathFlags(self.0)) != 0 {
-            llvm!(LLVMSetFastMathFlags(self.0, LLVMGetFastMathFlags(self.0) | LLVMFastMathAllowReassoc));
+            llvm!(LLVMSetFastMathFlags(self.0, LLVMGetFastMathFlags(self.0) | flags));
         }
     }
 
@@ -214,6 +227,11 @@ impl Value {
         llvm!(LLVMSetOrdering(self.0, LLVMAtomicOrderingMonotonic));
     }
 
+    /// The whole system's has no name.
+    pub fn has_sync_scope(self, scope: &str) -> bool {
+        llvm!(LLVMGetAtomicSyncScopeID(self.0) == LLVMGetSyncScopeID(context(), scope.as_ptr().cast(), scope.len()))
+    }
+
     pub fn set_sync_scope(self, scope: &str) {
         llvm!(LLVMSetAtomicSyncScopeID(self.0, LLVMGetSyncScopeID(context(), scope.as_ptr().cast(), scope.len())));
     }
@@ -283,12 +301,18 @@ impl Value {
     }
 
     pub(crate) fn set_loop_properties(self, properties: &[LLVMMetadataRef]) {
-        let itself = llvm!(debuginfo::LLVMTemporaryMDNode(context(), std::ptr::null_mut(), 0));
-        let mut operands = [&[itself], properties].concat();
-        let node = llvm!(LLVMMDNodeInContext2(context(), operands.as_mut_ptr(), operands.len()));
-        llvm!(debuginfo::LLVMMetadataReplaceAllUsesWith(itself, node));
+        let node = distinct_node(properties);
         llvm!(LLVMSetMetadata(self.0, metadata_kind("llvm.loop"), LLVMMetadataAsValue(context(), node)));
     }
+}
+
+/// A node that starts with itself, and so equals no other.
+pub(crate) fn distinct_node(rest: &[LLVMMetadataRef]) -> LLVMMetadataRef {
+    let itself = llvm!(debuginfo::LLVMTemporaryMDNode(context(), std::ptr::null_mut(), 0));
+    let mut operands = [&[itself], rest].concat();
+    let node = llvm!(LLVMMDNodeInContext2(context(), operands.as_mut_ptr(), operands.len()));
+    llvm!(debuginfo::LLVMMetadataReplaceAllUsesWith(itself, node));
+    node
 }
 
 pub(crate) fn metadata_kind(name: &str) -> u32 {

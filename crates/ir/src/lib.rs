@@ -17,6 +17,7 @@ mod aggregate;
 mod alias;
 mod builder;
 mod cfg;
+mod copies;
 mod debug;
 mod edit;
 mod function;
@@ -29,15 +30,17 @@ mod polynomial;
 mod symbol;
 mod types;
 mod value;
+mod vectors;
 
 use std::ffi::{CStr, CString, c_char};
 
 use llvm_sys::core::*;
 use llvm_sys::prelude::{LLVMContextRef, LLVMDiagnosticInfoRef};
 
-pub use alias::AliasClass;
+pub use alias::{AliasClass, set_apart};
 pub use builder::Builder;
 pub use cfg::{Dominators, reachable};
+pub use copies::{Copies, Place, influence};
 pub use debug::{DebugLocation, DebugType, DebugVariable, Extents, Frame, Member, Shape};
 pub use function::{Block, Function};
 pub use llvm_sys::{

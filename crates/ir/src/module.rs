@@ -147,6 +147,11 @@ impl Module {
         string
     }
 
+    pub fn set_flag(self, key: &str, value: u32) {
+        let behaviour = llvm_sys::LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorOverride;
+        llvm!(LLVMAddModuleFlag(self.0, behaviour, key.as_ptr().cast(), key.len(), LLVMValueAsMetadata(Value::i32(value).0)));
+    }
+
     /// Has `function` run before `main` and before constructors of a higher `priority`.
     pub fn add_constructor(self, function: Function, priority: u32) {
         const LIST: &str = "llvm.global_ctors";

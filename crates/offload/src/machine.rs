@@ -22,4 +22,8 @@ pub struct Machine {
     pub largest_local: u64,
     /// Lanes in a gang of one worker, when the user names no number.
     pub default_lanes: u32,
+    /// The width of one thread's vector registers.
+    pub vector_bytes: u64,
+    /// The maths functions that it supplies as [`VECTOR_MATHS`](crate::primitive::VECTOR_MATHS).
+    pub vector_functions: Vec<String>,
 }

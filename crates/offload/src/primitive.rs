@@ -20,6 +20,8 @@ pub const SHUFFLE: &str = "__gangway_shuffle";
 pub const FENCE: &str = "__gangway_fence";
 /// `ptr ()`: the storage that this gang's threads share, 16-byte aligned.
 pub const STORAGE: &str = "__gangway_storage";
+/// Followed by the name of a maths function: that function, in a form that the target can vectorise.
+pub const VECTOR_MATHS: &str = "__gangway_maths_";
 
 /// The start of gang storage belongs to `support/gang.c`, which passes one 16-byte value for each warp through it.
 pub(crate) const EXCHANGE_BYTES: u64 = 512;

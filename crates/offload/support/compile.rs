@@ -1,7 +1,7 @@
 // Included by the build scripts of the crates that have support code for kernels.
 
 /// Compiles `support/NAME.c` to `NAME.bc` in the build's output folder, with the clang of the LLVM that we link.
-fn compile_support(name: &str) {
+fn compile_support(name: &str, more_flags: &[&str]) {
     let source = format!("support/{name}.c");
     // A source may include others.
     println!("cargo::rerun-if-changed=support");
@@ -12,6 +12,7 @@ fn compile_support(name: &str) {
     // Unoptimised, so that it takes no call for another and is simplified only where it is inlined.
     let flags = "-O2 -Xclang -disable-llvm-passes -ffreestanding -fno-strict-aliasing -fconvergent-functions -fPIC \
                  -fno-math-errno -Wall -Werror -emit-llvm -c";
-    let status = std::process::Command::new(&clang).args(flags.split(' ')).arg(&source).arg("-o").arg(output).status();
+    let mut command = std::process::Command::new(&clang);
+    let status = command.args(flags.split(' ')).args(more_flags).arg(&source).arg("-o").arg(output).status();
     assert!(status.is_ok_and(|status| status.success()), "{clang} could not compile {source}; run scripts/setup");
 }

@@ -93,3 +93,21 @@ INLINE void __gangway_collect(void *value, u64 size, Combine *combine, const voi
   __gangway_reduce(value, size, combine, old, GANG);
   if (thread() == 0) combine(target, value, old);
 }
+
+/* Sets each entry of a gang's table to the low bytes of `identity`. */
+INLINE void __gangway_clear_table(char *table, u64 entries, u64 size, u64 identity) {
+  for (u32 entry = thread(); entry < entries; entry += size_of(GANG))
+    __builtin_memcpy(__builtin_assume_aligned(table + entry * size, 4), &identity, size);
+  __gangway_barrier(GANG);
+}
+
+/* Updates the array from each entry that has changed. The others may stand for elements that it doesn't have. */
+INLINE void __gangway_pass_on_table(const char *table, u64 entries, u64 size, u64 identity, char *array,
+                                    void (*update)(void *element, const void *entry)) {
+  __gangway_barrier(GANG);
+  for (u32 entry = thread(); entry < entries; entry += size_of(GANG)) {
+    u64 bits = 0;
+    __builtin_memcpy(&bits, __builtin_assume_aligned(table + entry * size, 4), size);
+    if (bits != identity) update(array + entry * size, &bits);
+  }
+}

@@ -4,10 +4,17 @@ use gangway_abi::Target;
 use gangway_ir::{Builder, Function, Module, Type, Value};
 use gangway_offload::{Machine, Program, primitive};
 
+use crate::job::Job;
+use crate::vector_maths;
+
 /// The thread that launches a region runs gangs too, on whatever stack it has.
 const LARGEST_LOCAL: u64 = 64 << 10;
 
-pub fn machine(target: Target) -> Machine {
+/// `host` was compiled for the processor that kernels will be.
+pub fn machine(target: Target, host: Module, job: &Job) -> Machine {
+    let features = host.definitions().into_iter().find_map(|each| each.option("target-features")).unwrap_or_default();
+    let vector_bytes = if features.split(',').any(|feature| feature == "+avx2") { 32 } else { 16 };
+    let has_vector_maths = job.vector_maths && target == Target::Multicore;
     Machine {
         target,
         title: "Multicore",
@@ -18,11 +25,13 @@ pub fn machine(target: Target) -> Machine {
         gang_storage: 0,
         largest_local: LARGEST_LOCAL,
         default_lanes: 1,
+        vector_bytes,
+        vector_functions: if has_vector_maths { vector_maths::names(vector_bytes) } else { Vec::new() },
     }
 }
 
 /// Links the kernels into `host`, to be optimised with the user's own code. They need no image.
-pub fn generate(program: &Program, host: Module) -> Value {
+pub fn generate(program: &Program, machine: &Machine, host: Module) -> Value {
     let module = program.module;
     let entries = add_entries(program);
     module.run_passes("always-inline,globaldce");
@@ -57,6 +66,7 @@ pub fn generate(program: &Program, host: Module) -> Value {
         }
     }
     module.run_passes("globaldce");
+    vector_maths::supply(module, machine.vector_bytes);
     host.link(module);
     Value::null()
 }

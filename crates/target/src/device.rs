@@ -42,6 +42,8 @@ pub fn machine(target: Target) -> Machine {
         gang_storage: SHARED_MEMORY,
         largest_local: LARGEST_LOCAL,
         default_lanes: LANES,
+        vector_bytes: 0,
+        vector_functions: Vec::new(),
     }
 }
 

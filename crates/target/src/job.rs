@@ -21,6 +21,8 @@ pub struct Job {
     pub remarks: bool,
     pub debug: bool,
     pub no_autopar: bool,
+    pub fast_maths: bool,
+    pub vector_maths: bool,
     pub no_warnings: bool,
     /// The flags that clang will be given for the output, which are only recorded.
     pub code_flags: Vec<OsString>,
@@ -49,6 +51,8 @@ impl Job {
                 Some("--catalogue") => job.catalogue = Some(value()?.into()),
                 Some("--info") => job.remarks = true,
                 Some("--no-autopar") => job.no_autopar = true,
+                Some("--fast-maths") => job.fast_maths = true,
+                Some("--vector-maths") => job.vector_maths = true,
                 Some("--no-warnings") => job.no_warnings = true,
                 Some("--debug") => job.debug = true,
                 Some("--arch") => {

@@ -5,8 +5,10 @@ mod carry;
 mod check;
 mod cpu;
 mod device;
+mod fast_maths;
 mod job;
 mod nvptx;
+mod vector_maths;
 
 use std::process::ExitCode;
 
@@ -51,7 +53,7 @@ fn compile(job: &Job) -> Result<bool, String> {
     let mut targets = order.into_iter().filter(|target| *target == Target::Host || job.targets.contains(target));
     let (mut succeeded, mut incomplete) = (true, false);
     while succeeded && let Some(target) = targets.next().filter(|_| unit.has_regions()) {
-        let machine = machine(target);
+        let machine = machine(target, unit.host, job);
         if unit.awaits_link(&machine) {
             incomplete = true;
         } else {
@@ -80,10 +82,10 @@ fn compile(job: &Job) -> Result<bool, String> {
     Ok(succeeded)
 }
 
-fn machine(target: Target) -> Machine {
+fn machine(target: Target, host: Module, job: &Job) -> Machine {
     match target {
         Target::Gpu | Target::Check => device::machine(target),
-        Target::Multicore | Target::Host => cpu::machine(target),
+        Target::Multicore | Target::Host => cpu::machine(target, host, job),
     }
 }
 
@@ -93,7 +95,7 @@ fn build(unit: &mut Unit, machine: &Machine, job: &Job) -> Result<Option<()>, St
     let image = match machine.target {
         Target::Gpu => nvptx::generate(&program, unit.host, job)?,
         Target::Check => check::generate(&program, unit.host),
-        Target::Multicore | Target::Host => cpu::generate(&program, unit.host),
+        Target::Multicore | Target::Host => cpu::generate(&program, machine, unit.host),
     };
     unit.add(&program, image);
     Ok(Some(()))

@@ -4,8 +4,8 @@ use gangway_diagnostic::Diagnostic;
 use gangway_ir::{Builder, Dominators, Function, Loops, Module, Opcode::*, TargetMachine, Type, Value};
 use gangway_offload::{Program, library, primitive, table};
 
-use crate::device;
 use crate::job::Job;
+use crate::{device, fast_maths};
 
 /// Each compute capability that we compile for, and the PTX version that it needs. The first is the default, and runs
 /// on all the later ones. Version 7.3 brought `alloca`.
@@ -59,6 +59,9 @@ pub fn generate(program: &Program, host: Module, job: &Job) -> Result<Value, Str
         for attribute in ["uwtable", "ssp", "sspstrong", "sspreq", "optsize", "minsize"] {
             function.remove_attribute(attribute);
         }
+    }
+    if job.fast_maths {
+        fast_maths::flush_denormals(module);
     }
     for kernel in program.kernels() {
         let function = module.function(&kernel.name).expect("each kernel is a function");
@@ -114,6 +117,9 @@ fn link_libdevice(module: Module, job: &Job) -> Result<(), String> {
             function.erase();
         }
     }
+    if job.fast_maths {
+        fast_maths::relax(module);
+    }
     if module.functions().iter().any(|function| function.name().starts_with("__nv_")) {
         let path = job.libdevice.as_ref().ok_or("the maths library needs libdevice; see `gangway info`")?;
         let bitcode = std::fs::read(path).map_err(|error| format!("can't read {}: {error}", path.display()))?;
@@ -133,7 +139,9 @@ fn adapt(instruction: Value) {
     let intrinsic = name.strip_prefix("llvm.").and_then(|name| name.split('.').next()).unwrap_or_default();
     if instruction.is_atomic() {
         // No host thread touches device memory, and the system's scope is slower.
-        instruction.set_sync_scope("device");
+        if instruction.has_sync_scope("") {
+            instruction.set_sync_scope("device");
+        }
     } else if instruction.is(LLVMFRem) {
         instruction.replace_and_erase(maths("fmod", instruction.ty(), &instruction.operands()));
     } else if name == "printf" || name == "__printf_chk" {
@@ -148,6 +156,8 @@ fn adapt(instruction: Value) {
         };
         instruction
             .replace_and_erase(at.aggregate(instruction.ty(), &[at.load(types[0], first), at.load(types[1], second)]));
+    } else if name == "sqrtf" && instruction.is_pure() {
+        instruction.replace_and_erase(at.intrinsic("sqrt", &instruction.arguments()));
     } else if intrinsic == "powi" || library::maths(intrinsic).is_some() && !NATIVE.contains(&intrinsic) {
         instruction.replace_and_erase(maths(intrinsic, instruction.ty(), &instruction.arguments()));
     }

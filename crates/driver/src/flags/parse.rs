@@ -100,7 +100,8 @@ impl Parser {
                     match option.strip_prefix("cc").map(str::parse::<u32>) {
                         Some(Ok(arch @ 10..1000)) => options.arch = Some(arch.min(options.arch.unwrap_or(arch))),
                         _ if option == "keep" => options.keep_ptx = true,
-                        _ => return Err(unknown_value("-gpu", option, &["ccXY", "keep"])),
+                        _ if option == "fastmath" => options.gpu_fast_maths = true,
+                        _ => return Err(unknown_value("-gpu", option, &["ccXY", "fastmath", "keep"])),
                     }
                 }
             }
@@ -118,6 +119,7 @@ impl Parser {
                 let cpu = if text == "host" { "native" } else { &text };
                 options.arguments.push(Argument::Flag(Role::Code, vec![format!("{choose}={cpu}").into()]));
             }
+            Action::Ieee => options.ieee = true,
             Action::Output => options.output = Some(value.into()),
             Action::Modules => options.module_folder = Some(value.into()),
             Action::Flang(theirs) => options.arguments.push(Argument::Flag(Role::Fortran, vec![theirs.into()])),

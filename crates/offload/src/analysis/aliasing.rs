@@ -8,17 +8,42 @@ use crate::mark;
 use crate::plan::PointerFacts;
 use crate::prepare::{Aliasing, Parameter};
 
+/// A kernel's words, after the first, and the parameter that each belongs to.
+pub struct Words<'a>(Vec<(Value, &'a Parameter)>);
+
+impl<'a> Words<'a> {
+    pub fn new(function: Function, parameters: &'a [Parameter]) -> Words<'a> {
+        let owners = parameters.iter().flat_map(|each| std::iter::repeat_n(each, each.words()));
+        Words(function.parameters().into_iter().skip(1).zip(owners).collect())
+    }
+
+    pub fn parameter(&self, object: Value) -> Option<&'a Parameter> {
+        self.0.iter().find(|(word, _)| *word == object).map(|&(_, parameter)| parameter)
+    }
+
+    fn kind(&self, object: Value) -> Aliasing {
+        let is_own = object.is(LLVMAlloca) || object.as_global().is_some_and(|each| each.is_constant());
+        self.parameter(object).map_or(if is_own { Aliasing::Exclusive } else { Aliasing::Unknown }, |each| each.aliasing)
+    }
+
+    /// Whether pointers with these origins can lead to the same memory.
+    pub fn may_meet(&self, one: Value, other: Value) -> bool {
+        let is_named = |object: Value| object.is_parameter() || object.is_symbol() || object.is(LLVMAlloca);
+        let escapes =
+            |object: Value| object.pointer_uses().into_iter().any(|(user, at)| Touch::of(user, at) == Touch::Unknown);
+        one == other
+            || match (self.kind(one), self.kind(other)) {
+                (Aliasing::Exclusive, _) => !is_named(other) && escapes(one),
+                (_, Aliasing::Exclusive) => !is_named(one) && escapes(other),
+                kinds => kinds != (Aliasing::Distinct, Aliasing::Distinct),
+            }
+    }
+}
+
 /// The pointers for which LLVM's `noalias` holds within one thread.
 pub fn examine(function: Function, parameters: &[Parameter]) -> Vec<PointerFacts> {
-    let kinds = parameters.iter().flat_map(|each| std::iter::repeat_n(each.aliasing, each.words()));
-    let words: Vec<(Value, Aliasing)> = function.parameters().into_iter().skip(1).zip(kinds).collect();
-    let kind = |object: Value| match words.iter().find(|(word, _)| *word == object) {
-        Some(&(_, kind)) => kind,
-        None if object.is(LLVMAlloca) || object.as_global().is_some_and(|each| each.is_constant()) => {
-            Aliasing::Exclusive
-        }
-        None => Aliasing::Unknown,
-    };
+    let words = Words::new(function, parameters);
+    let kind = |object: Value| words.kind(object);
 
     // A reduction joins its target only once every iteration is over, so marks count for nothing.
     let (mut reads, mut writes) = (Vec::new(), Vec::new());
@@ -35,11 +60,11 @@ pub fn examine(function: Function, parameters: &[Parameter]) -> Vec<PointerFacts
         }
     }
 
-    let facts = |(index, &(word, own)): (usize, &(Value, Aliasing))| {
+    let facts = |(index, &(word, own)): (usize, &(Value, &Parameter))| {
         let touches = word.pointer_uses().into_iter().map(|(user, pointer)| Touch::of(user, pointer));
         let touches: Vec<Touch> = touches.collect();
         let read_only = !touches.iter().any(|touch| touch.changes());
-        let alone = match own {
+        let alone = match own.aliasing {
             Aliasing::Exclusive => true,
             Aliasing::Distinct => {
                 !writes.contains(&Aliasing::Unknown) && (read_only || !reads.contains(&Aliasing::Unknown))
@@ -50,5 +75,5 @@ pub fn examine(function: Function, parameters: &[Parameter]) -> Vec<PointerFacts
         let ordered = word.pointer_uses().iter().any(|(user, _)| user.is_ordered());
         (alone && !ordered && !touches.contains(&Touch::Reduce)).then_some(PointerFacts { word: index + 1, read_only })
     };
-    words.iter().enumerate().filter(|(_, (word, _))| word.ty().is_pointer()).filter_map(facts).collect()
+    words.0.iter().enumerate().filter(|(_, (word, _))| word.ty().is_pointer()).filter_map(facts).collect()
 }

@@ -1,15 +1,19 @@
 //! Reads a prepared kernel, and says what the planner needs to know of it. Nothing here changes the IR.
 
 mod aliasing;
+mod body;
 mod counted;
 mod locals;
+mod maths;
 mod nest;
+mod tallies;
 mod uses;
 
 use gangway_ir::{Function, Value};
 
 pub use self::counted::{Counted, between, leads_nowhere, loop_of};
 pub use self::locals::is_live_after;
+pub use self::tallies::{Operation, Tally};
 pub use self::uses::{
     TESTED_ADDRESS, Touch, callees, direct_callees, frees, globals_used, has_marks, is_portable, is_run_time_sized,
     is_short_lived, launch_slice, source_name,
@@ -26,6 +30,8 @@ pub struct Examined {
     pub function: Function,
     pub constructs: Vec<Marked>,
     pub locals: Vec<Value>,
+    pub tallies: Vec<Tally>,
+    pub maths: Vec<Value>,
 }
 
 pub fn examine(function: Function, prepared: &Prepared) -> Examined {
@@ -35,10 +41,16 @@ pub fn examine(function: Function, prepared: &Prepared) -> Examined {
     let calls_itself = |&callee: &Function| callees(callee).contains(&callee);
     let instructions = || reached.iter().flat_map(|each| each.instructions());
     let has_run_time_local = |each: &Function| each.instructions().iter().any(|&local| uses::is_run_time_sized(local));
-    let (trips, accesses) = strides::examine(function, &nest.constructs);
+    let strides = strides::examine(function, &nest.constructs);
+    let loops = nest.facts(prepared, &strides);
+    let (tallies, tally_facts) = tallies::examine(function, &nest, &loops, &strides, prepared).into_iter().unzip();
+    let (maths, maths_facts) = maths::examine(&nest).into_iter().unzip();
     let facts = KernelFacts {
-        loops: nest.facts(prepared, &trips),
-        accesses,
+        loops,
+        accesses: strides.accesses,
+        tallies: tally_facts,
+        maths: maths_facts,
+        unit_strides: strides.units,
         is_fallback: prepared.fallbacks.contains(&function),
         plain_loops: nest.plain_loops(),
         locals: local_facts,
@@ -48,5 +60,5 @@ pub fn examine(function: Function, prepared: &Prepared) -> Examined {
         globals_for_callees: prepared.parameters.iter().any(|each| each.known_to_callees.is_some()),
         pointers: aliasing::examine(function, &prepared.parameters),
     };
-    Examined { facts, function, constructs: nest.constructs, locals }
+    Examined { facts, function, constructs: nest.constructs, locals, tallies, maths }
 }

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use gangway_directive::ClauseKind;
 use gangway_ir::{Block, Dominators, Function, Loops, Opcode::*, Value};
 
-use super::{Counted, between, launch_slice};
+use super::{Counted, between, body, launch_slice};
+use crate::dependence::strides::Strides;
 use crate::mark::{self, Claim, Marked, Reduction, Test};
-use crate::plan::{Amount, Levels, LoopFacts, Obstacle, ReductionFacts, Trips};
+use crate::plan::{Amount, Levels, LoopFacts, Obstacle, ReductionFacts};
 use crate::prepare::{Prepared, hoistable};
 use crate::problem::location_of;
 
@@ -50,11 +51,16 @@ impl Nest {
         self.counted[index].first()
     }
 
+    /// Outermost first.
+    pub fn loops_of(&self, index: usize) -> &[Counted] {
+        &self.counted[index]
+    }
+
     fn parent(&self, index: usize) -> Option<usize> {
         (0..index).rev().find(|&outer| self.extents[outer].contains(&self.constructs[index].enter))
     }
 
-    pub fn facts(&self, prepared: &Prepared, trips: &[Trips]) -> Vec<LoopFacts> {
+    pub fn facts(&self, prepared: &Prepared, strides: &Strides) -> Vec<LoopFacts> {
         let facts = |(index, marked): (usize, &Marked)| {
             let has = |kind| marked.directive.has(kind);
             let mut lines =
@@ -73,6 +79,7 @@ impl Nest {
                 line: lines.next().unwrap_or(marked.location.line),
                 inner_lines: lines.collect(),
                 parent: self.parent(index),
+                depth: self.cycles.around(marked.enter.block()).count(),
                 is_loop: marked.is_loop(),
                 requested: Levels {
                     gang: has(ClauseKind::Gang),
@@ -83,7 +90,7 @@ impl Nest {
                 is_inferred: matches!(marked.claim, Claim::Undirected | Claim::Orphan),
                 routine: routine(marked.enter),
                 proviso: marked.test().map(Test::text),
-                trips: trips[index],
+                trips: strides.trips[index],
                 has_serial_loop: self.has_serial_loop(index),
                 wants_order: has(ClauseKind::Seq),
                 counted: self.counted(index).is_some(),
@@ -92,6 +99,7 @@ impl Nest {
                 tight: self.is_tight(index),
                 alone: index == 0 && prepared.of_one_loop.contains(&self.function) || self.is_alone(index),
                 reductions: marked.reductions().into_iter().map(reduction_facts).collect(),
+                body: self.counted(index).map(|own| body::examine(own, self, strides)).unwrap_or_default(),
             }
         };
         self.constructs.iter().enumerate().map(facts).collect()

@@ -21,7 +21,7 @@ pub struct Access {
     pub writes: bool,
     /// Empty if there is no address.
     pub origins: Vec<Value>,
-    class: AliasClass,
+    pub class: AliasClass,
 }
 
 impl Access {

@@ -2,19 +2,30 @@
 
 use std::collections::HashSet;
 
-use gangway_ir::{Function, Opcode::*, Polynomial, Value};
+use gangway_ir::{Function, Opcode::*, Polynomial, Value, influence};
 
 use super::forms::{Atom, Reader};
 use super::{Stretch, Survey, Variables};
 use crate::analysis::launch_slice;
 use crate::mark::Marked;
-use crate::plan::{AccessFacts, Axis, Trips};
+use crate::plan::{AccessFacts, Axis, Trips, UnitStride};
 
 /// Neighbouring lanes that are no further apart than this share what the memory system fetches.
 const NEAR_BYTES: i128 = 32;
 
-/// The trips of each construct, and the kernel's accesses to what is not on the stack.
-pub fn examine(kernel: Function, constructs: &[Marked]) -> (Vec<Trips>, Vec<AccessFacts>) {
+pub struct Strides {
+    /// Of each construct.
+    pub trips: Vec<Trips>,
+    /// Those to what is not on the stack.
+    pub accesses: Vec<AccessFacts>,
+    /// For each counted loop, the values that may differ between its iterations.
+    pub varying: Vec<(Axis, HashSet<Value>)>,
+    /// The atomic updates that reach another element in each iteration of the outermost counted loop around them.
+    pub uncontended: HashSet<Value>,
+    pub units: Vec<UnitStride>,
+}
+
+pub fn examine(kernel: Function, constructs: &[Marked]) -> Strides {
     let survey = Survey::new(kernel, Variables::default());
     let code = Stretch::new(&survey.variables, kernel.instructions());
     let mut reader = Reader::new(&survey, &code, None);
@@ -24,23 +35,47 @@ pub fn examine(kernel: Function, constructs: &[Marked]) -> (Vec<Trips>, Vec<Acce
         survey.loops_of(marked).into_iter().enumerate().map(move |(depth, index)| (Axis { construct, depth }, index))
     };
     let axes: Vec<(Axis, usize)> = constructs.iter().enumerate().flat_map(of_construct).collect();
-    let mut accesses = Vec::new();
-    for access in code.accesses.iter().filter(|each| axes.len() > 1 && !each.origins.iter().all(|it| it.is(LLVMAlloca)))
-    {
-        let Some((address, size)) = access.address.zip(access.size) else { continue };
-        let (address, around) = (reader.read(address), survey.around(access.instruction));
-        let near = NEAR_BYTES.max(size.as_int().unwrap_or(0).into());
+    let varying_with = |index: usize| {
+        let natural = &survey.loops.all[index];
+        let written = code.accesses.iter().filter(|each| each.writes && natural.defines(each.instruction));
+        let locals = written.flat_map(|each| each.origins.clone()).filter(|origin| origin.is(LLVMAlloca));
+        influence(natural.header.phis().into_iter().chain(locals))
+    };
+    let varying: Vec<HashSet<Value>> = (0..survey.loops.all.len()).map(varying_with).collect();
+
+    let (mut accesses, mut uncontended, mut units) = (Vec::new(), HashSet::new(), Vec::new());
+    for access in code.accesses.iter().filter(|each| !each.origins.iter().all(|it| it.is(LLVMAlloca))) {
+        let Some((pointer, size)) = access.address.zip(access.size) else { continue };
+        let (address, around) = (reader.read(pointer), survey.around(access.instruction));
+        let bytes = size.as_int().unwrap_or(0);
+        let near = NEAR_BYTES.max(bytes.into());
         let axes = axes.iter().filter(|(_, index)| around.contains(index));
+        let varies = |index: usize| varying[index].contains(&pointer);
+        let outermost = axes.clone().next().filter(|_| access.instruction.is_atomic() && reader.is_affine(&address));
+        if outermost.is_some_and(|&(_, index)| !address.split(reader.number(Atom::Iteration(index))).0.is_zero()) {
+            uncontended.insert(access.instruction);
+        }
+        let stride = first_byte_stride(&reader, &address).and_then(|stride| stride.atoms().next());
+        let is_stride = |&word: &Value| stride.is_some_and(|atom| reader.atoms[atom] == Atom::Value(word, true));
+        units.extend(kernel.parameters().iter().position(is_stride).filter(|_| bytes > 1).map(|word| UnitStride { word, bytes: bytes as u64 }));
         accesses.push(AccessFacts {
             depth: around.len(),
             loops: axes.clone().map(|(axis, _)| axis.construct).collect(),
+            varies: axes.clone().filter(|(_, index)| varies(*index)).map(|each| each.0).collect(),
             scattered: axes
                 .filter(|(_, index)| scatters(&mut reader, &address, *index, near))
                 .map(|each| each.0)
                 .collect(),
+            moves: around.first().is_some_and(|&index| varies(index)),
+            jumps: around.first().is_some_and(|&index| scatters(&mut reader, &address, index, near)),
+            bytes: bytes as u64,
+            writes: access.writes,
         });
     }
-    (trips, accesses)
+    let varying = axes.iter().map(|&(axis, index)| (axis, varying[index].clone())).collect();
+    units.sort();
+    units.dedup_by_key(|each| each.word);
+    Strides { trips, accesses, varying, uncontended, units }
 }
 
 fn scatters(reader: &mut Reader, address: &Polynomial, index: usize, near: i128) -> bool {

@@ -137,6 +137,9 @@ fn update(statement: &[Value], store: Value, loads: &[Value]) -> Option<()> {
     } else {
         exchange_loop(store, ty, &early, &arithmetic)
     };
+    if old.is(LLVMAtomicRMW) {
+        old.take_alias_names(store);
+    }
     dependent.into_iter().for_each(|instruction| instruction.move_before(store));
     early.into_iter().for_each(|load| load.replace_and_erase(old));
     store.erase();

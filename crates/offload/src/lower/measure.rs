@@ -7,18 +7,42 @@ use gangway_directive::ClauseKind;
 use gangway_ir::{Builder, Function, IntPredicate, Module, Type, Value};
 
 use super::storage::Scratch;
+use super::tiles::Tiles;
 use super::{Space, partition, walks};
+use crate::Machine;
 use crate::analysis::Examined;
 use crate::plan::lanes::{FITTED_THREADS, ITERATIONS_OF_LANE};
 use crate::plan::{Amount, KernelPlan, Threads};
 use crate::replay::Replayer;
 use crate::table::{fields, store_words};
 
+/// On a CPU, a gang gets at least about this many instructions. Fewer take less time than handing them to a core.
+const WORTH_A_CORE: u64 = 16_000;
+
 /// `None` if only the device can tell.
 fn iterations_of(space: &Space, replayer: &mut Replayer) -> Option<Value> {
     let axes: Option<Vec<_>> =
         partition::axes(space).into_iter().map(|axis| axis.map(|value| replayer.value(value))).collect();
     Some(partition::Digits::new(&replayer.at, &axes?).total)
+}
+
+/// How many gangs, workers or threads a loop that sets the gangs has use for.
+fn takers(space: &Space, plan: &KernelPlan, machine: &Machine, replayer: &mut Replayer) -> Option<Value> {
+    let total = iterations_of(space, replayer)?;
+    let trips: Option<Vec<Value>> = partition::headers(space).into_iter().map(|each| replayer.value(each.trips())).collect();
+    let at = &replayer.at;
+    let chunked = partition::is_chunked(space, plan.has_few_gangs());
+    let mut takers = if chunked { walks::chunked_threads(at, total) } else { total };
+    if let Some(tiling) = space.tiling {
+        let tiles = Tiles::new(at, tiling, trips?);
+        let threads = Value::word(tiling.tile.threads.iter().product());
+        takers = at.select(tiles.pay, at.mul(tiles.digits.total, threads), takers);
+    }
+    if !machine.has_threads && space.is_leaf {
+        let worthwhile = at.div(total, Value::word(WORTH_A_CORE.div_ceil(space.size.max(1))));
+        takers = at.intrinsic("umin", &[takers, worthwhile]);
+    }
+    Some(takers)
 }
 
 /// [`lanes::for_trips`](crate::plan::lanes::for_trips), at launch.
@@ -37,6 +61,7 @@ pub fn write(
     spaces: &[Space],
     scratch: &Scratch,
     condition: Option<Value>,
+    machine: &Machine,
 ) -> Function {
     let kernel = examined.function;
     let (function, mut replayer) = Replayer::on_host(host, kernel, "measure");
@@ -74,13 +99,7 @@ pub fn write(
             Threads::Workers => 1,
             Threads::Lanes | Threads::All => 2,
         };
-        let total = iterations_of(space, &mut replayer).map_or(Value::word(Demand::UNKNOWN), |total| {
-            if partition::is_chunked(space, plan.has_few_gangs()) {
-                walks::chunked_threads(&replayer.at, total)
-            } else {
-                total
-            }
-        });
+        let total = takers(space, plan, machine, &mut replayer).unwrap_or(Value::word(Demand::UNKNOWN));
         iterations[level] = replayer.at.max(iterations[level], total);
     }
     let bytes = scratch.layout(&mut replayer).sizes;

@@ -1,12 +1,17 @@
 //! Carries out a kernel's plan, against the [`primitive`](crate::primitive)s.
 
 mod addresses;
+mod counters;
 mod globals;
 mod guards;
+mod iteration;
 mod measure;
 mod partition;
 mod reductions;
 mod storage;
+mod strides;
+mod tables;
+mod tiles;
 mod walks;
 
 use gangway_abi as abi;
@@ -16,8 +21,9 @@ pub use self::globals::Globals;
 use crate::analysis::Examined;
 use crate::mark::{Marked, Reduction};
 use crate::plan::lanes::FITTED_THREADS;
-use crate::plan::{Amount, KernelPlan, Schedule, Spread};
+use crate::plan::{Amount, Axis, KernelPlan, Schedule, Spread, Tile};
 use crate::prepare::Prepared;
+use crate::primitive::VECTOR_MATHS;
 use crate::{Kernel, Machine};
 
 /// One index space, and the directives whose loops make it up, outermost first.
@@ -28,17 +34,29 @@ struct Space<'a> {
     fastest: Option<usize>,
     /// It has no loop inside, so the cost of an iteration's index counts.
     is_leaf: bool,
+    tiling: Option<tiles::Tiling>,
+    /// About how many instructions an iteration has, if it is a leaf.
+    size: u64,
 }
 
-fn spaces<'a>(constructs: &'a [Marked], plan: &KernelPlan) -> Vec<Space<'a>> {
+fn spaces<'a>(examined: &'a Examined, plan: &KernelPlan) -> Vec<Space<'a>> {
+    let constructs = &examined.constructs;
     let mut spaces: Vec<Space> = Vec::new();
     for (index, (marked, each)) in constructs.iter().zip(&plan.loops).enumerate() {
         match each.schedule {
             Schedule::Spread(spread) => {
                 let before =
                     |construct| constructs[index..construct].iter().map(|each| each.headers().len()).sum::<usize>();
-                let fastest = spread.fastest.map(|axis| before(axis.construct) + axis.depth);
-                spaces.push(Space { spread, members: vec![marked], fastest, is_leaf: false });
+                let position = |axis: Axis| before(axis.construct) + axis.depth;
+                let tiling = |tile: Tile| tiles::Tiling { tile, sides: [tile.rows, Some(tile.columns)].map(|side| side.map(position)) };
+                spaces.push(Space {
+                    spread,
+                    members: vec![marked],
+                    fastest: spread.fastest.map(position),
+                    is_leaf: false,
+                    tiling: each.tile.map(tiling),
+                    size: examined.facts.loops[index].body.size,
+                });
             }
             // A merged loop is its parent's only child, so it comes next.
             Schedule::Merged => spaces.last_mut().expect("a merged loop has a parent").members.push(marked),
@@ -64,23 +82,37 @@ pub fn kernel(
 ) -> Kernel {
     let function = examined.function;
     function.value().named(&format!("{}_{}", function.name(), machine.target.name()));
-    let spaces = spaces(&examined.constructs, plan);
+    for (call, maths) in examined.maths.iter().zip(&plan.vector_maths) {
+        maths.iter().for_each(|maths| use_vector_form(*call, &maths.name));
+    }
+    let spaces = spaces(examined, plan);
     spaces.iter().for_each(partition::gather_counts);
     if machine.has_threads {
         addresses::share(function);
     }
 
-    let scratch = storage::Scratch::new(examined, plan, reductions::partial_bytes(&examined.constructs, plan));
-    let measure = measure::write(host, examined, plan, &spaces, &scratch, prepared.conditions.get(&function).copied());
+    let mut scratch = storage::Scratch::new(examined, plan, reductions::partial_bytes(&examined.constructs, plan));
+    let tables = tables::Tables::new(examined, plan, &mut scratch);
+    let condition = prepared.conditions.get(&function).copied();
+    let measure = measure::write(host, examined, plan, &spaces, &scratch, condition, machine);
     let gang_record = storage::place(examined, plan, &scratch);
     let pending = reductions::join(&examined.constructs, plan, machine);
     if plan.shape.has_threads() {
         guards::insert(function, &spaces, plan);
     }
+    tables.clear_and_pass_on(function);
     reductions::finish(function, &pending, gang_record);
     globals.publish(function, &prepared.parameters);
     spaces.iter().rev().for_each(|space| partition::lower(space, machine, plan.has_few_gangs()));
     examined.constructs.iter().for_each(Marked::erase);
+    tables.divert_updates(function);
+    if !plan.unit_strides.is_empty() {
+        strides::specialise(function, &plan.unit_strides);
+    }
+    if spaces.iter().any(|space| space.tiling.is_some()) {
+        function.run_passes("instsimplify");
+        addresses::share(function);
+    }
 
     plan.unaliased.iter().for_each(|each| function.add_parameter_attribute(each.word, "noalias"));
     function.add_attribute("convergent");
@@ -97,6 +129,13 @@ pub fn kernel(
         flags: plan.flags | if waits { abi::Kernel::SYNCHRONISES } else { 0 },
         shared_bytes: plan.shared_bytes,
     }
+}
+
+fn use_vector_form(call: Value, name: &str) {
+    let function = call.function().module().declare(&format!("{VECTOR_MATHS}{name}"), call.called_type());
+    call.replace_operand(call.called_value(), function.value());
+    call.add_call_attribute("memory", 0);
+    call.add_call_attribute("willreturn", 0);
 }
 
 /// Runs the marked loops of a function that is not part of a kernel as they are written.

@@ -7,12 +7,15 @@
 use gangway_directive::ClauseKind;
 use gangway_ir::{Block, Builder, IntPredicate::*, Type, Value};
 
+use super::counters::{self, Number};
+use super::iteration::Iteration;
+use super::tiles::Tiles;
 use super::{Space, walks};
 use crate::Machine;
 use crate::analysis::Counted;
 use crate::mark::Header;
 use crate::plan::Threads;
-use crate::prepare::{advance, hoist, through_memory};
+use crate::prepare::{hoist, through_memory};
 
 /// For a star in `tile`: a warp along the innermost loop, and a few rows.
 const TILE: [u64; 2] = [32, 4];
@@ -36,7 +39,7 @@ impl Axis {
     }
 }
 
-fn headers(space: &Space) -> Vec<Header> {
+pub fn headers(space: &Space) -> Vec<Header> {
     space.members.iter().flat_map(|marked| marked.headers()).collect()
 }
 
@@ -77,7 +80,10 @@ impl Digits {
             Some(size) => at.div(at.add(axis.trips, at.sub(size, one)), size),
             None => axis.trips,
         });
-        let extents: Vec<Value> = outer.chain(sizes.iter().flatten().copied()).collect();
+        Digits::of(at, outer.chain(sizes.iter().flatten().copied()).collect())
+    }
+
+    pub fn of(at: &Builder, extents: Vec<Value>) -> Digits {
         Digits {
             total: extents[1..].iter().fold(extents[0], |product, &extent| at.mul(product, extent)),
             extents,
@@ -133,13 +139,20 @@ pub fn lower(space: &Space, machine: &Machine, few_gangs: bool) {
     }
     let location = outermost.natural.header.terminator().location();
     let block = |name| Builder::at_end(function.add_block(name)).located(location);
-    let before = outermost.preheader.reopen();
+    let mut before = outermost.preheader.reopen();
+    let tiled = space.tiling.map(|tiling| {
+        let tiles = Tiles::new(&before, tiling, nest.iter().map(|each| each.header.trips()).collect());
+        let (tiled, plain) = (block("acc.tiled"), block("acc.plain"));
+        before.branch(tiles.pay, tiled.block(), plain.block());
+        before = plain;
+        (tiles, tiled)
+    });
     let narrow = axes[0].tile.is_none() && nest.iter().all(|each| each.header.is_narrow());
     let digits = Digits {
         ty: if narrow && machine.has_threads { Type::i32() } else { Type::i64() },
         ..Digits::new(&before, &axes)
     };
-    let long = few_gangs && space.spread.levels.gang && space.is_leaf;
+    let long = (few_gangs && space.spread.levels.gang || !space.spread.levels.gang && crate::plan::tune("T_IU", 0) == 1) && space.is_leaf;
     let frame = match machine.has_threads {
         true if is_chunked(space, few_gangs) => walks::chunked(&before, &block, &digits, outermost.exit),
         true => walks::strided(&before, &block, &digits, space.spread, long, outermost.exit),
@@ -147,33 +160,33 @@ pub fn lower(space: &Space, machine: &Machine, few_gangs: bool) {
     };
     let (mut indices, within) = digits.indices(&frame.top, &frame.digits, &axes);
     space.fastest.inspect(|&position| indices[position..].rotate_right(1));
+    // Copies of the iteration put their own values in place of these.
+    let placeholders: Vec<Value> = indices.iter().map(|&index| frame.top.freeze(index)).collect();
+    let offsets = [(); 2].map(|()| frame.top.freeze(Value::word(0)));
     match within {
         Some(within) => frame.top.branch(within, outermost.natural.header, frame.next),
         None => frame.top.jump(outermost.natural.header),
     };
     for (depth, counted) in nest.iter().enumerate().rev() {
-        run_once(counted, indices[depth], if depth == 0 { frame.next } else { counted.exit });
+        let side = space.tiling.and_then(|tiling| tiling.sides.iter().position(|&side| side == Some(depth)));
+        let after = if depth == 0 { frame.next } else { counted.exit };
+        run_once(counted, Number { index: placeholders[depth], offset: side.map(|side| offsets[side]) }, after);
     }
+    if let Some((tiles, tiled)) = tiled {
+        let iteration = Iteration::new(outermost.natural.header, frame.next, placeholders.clone(), offsets);
+        tiles.walk(tiled, &iteration, space.spread, machine, outermost.exit);
+    }
+    placeholders.into_iter().chain(offsets).for_each(|each| each.replace_and_erase(each.operand(0)));
 }
 
-/// Makes a loop run only its iteration number `index`, and then go to `after`.
-fn run_once(counted: &Counted, index: Value, after: Block) {
+/// Makes a loop run only one iteration, and then go to `after`.
+fn run_once(counted: &Counted, number: Number, after: Block) {
     let header = counted.natural.header;
     for phi in counted.carried() {
         phi.replace_uses_if(phi.incoming_from(counted.latch), |user| !counted.contains(user.block()));
         phi.replace_and_erase(phi.incoming_from(counted.preheader));
     }
-    let at = Builder::before(header.first_after_phis());
-    for phi in counted.header.inductions() {
-        let (start, next) = (phi.incoming_from(counted.preheader), phi.incoming_from(counted.latch));
-        let step = next.operand(1);
-        let value = advance(&at, start, step, index);
-        // What the original increment promised, which lets the optimiser widen the counter and drop sign extensions.
-        if let Some(step) = step.as_int().filter(|_| next.has_no_signed_wrap()) {
-            at.overloaded("assume", &[], &[at.compare(if step > 0 { LLVMIntSGE } else { LLVMIntSLE }, value, start)]);
-        }
-        phi.replace_and_erase(value);
-    }
+    counters::fix(counted, number);
     header.reopen().jump(counted.body);
     counted.latch.reopen().jump(after);
 }

@@ -28,6 +28,10 @@ impl Scratch {
         Scratch { locals: locals.map(|(&local, plan)| (local, plan.owner)).collect(), partial_bytes }
     }
 
+    pub fn add(&mut self, local: Value, owner: Owner) {
+        self.locals.push((local, owner));
+    }
+
     pub fn layout(&self, replayer: &mut Replayer) -> Layout {
         const ALIGNMENT: u64 = 64;
         let first =

@@ -68,7 +68,7 @@ pub fn strided(
     };
     let back = next.branch(more, top.block(), exit);
     if long {
-        back.set_loop_property("llvm.loop.unroll.count", Value::i32(UNROLL));
+        back.set_loop_property("llvm.loop.unroll.count", Value::i32(crate::plan::tune("T_U", UNROLL.into()) as u32));
     }
     let place = match long && digits.extents.len() > 1 {
         true => odometer(digits, [first, stride], [&setup, &top, &Builder::before(back)]),
@@ -119,7 +119,8 @@ pub fn blocked(before: &Builder, block: &impl Fn(&'static str) -> Builder, digit
     let after = next_row.add(index, next_row.sub(last, first));
     index.add_incoming(begin, before.block());
     index.add_incoming(after, next_row.block());
-    next_row.branch(next_row.less(after, end), row.block(), exit);
+    let more = if place.is_empty() { Type::int(1).zero() } else { next_row.less(after, end) };
+    next_row.branch(more, row.block(), exit);
     place.push(column);
     Frame { top, next: next.block(), digits: place }
 }
@@ -169,4 +170,19 @@ pub fn chunked(before: &Builder, block: &impl Fn(&'static str) -> Builder, digit
     fresh.add_incoming(first, before.block());
     place.extend([row, column]);
     Frame { top, next: next.block(), digits: place }
+}
+
+/// Runs `body` for zero and each further multiple of `step` below `end`. It returns where its code goes on, as this does.
+pub fn repeat(at: Builder, end: Value, step: u64, body: impl FnOnce(Builder, Value) -> Builder) -> Builder {
+    let function = at.block().function();
+    let (top, after) = (function.add_block("acc.repeat"), function.add_block("acc.repeated"));
+    let location = at.jump(top).location();
+    let inside = Builder::at_end(top).located(location);
+    let counter = inside.phi(Type::i64());
+    let last = body(inside, counter);
+    let following = last.add(counter, Value::word(step));
+    last.branch(last.less(following, end), top, after);
+    counter.add_incoming(Value::word(0), at.block());
+    counter.add_incoming(following, last.block());
+    Builder::at_end(after).located(location)
 }

@@ -17,6 +17,9 @@ pub struct KernelFacts {
     pub accesses: Vec<AccessFacts>,
     pub locals: Vec<LocalFacts>,
     pub pointers: Vec<PointerFacts>,
+    pub tallies: Vec<TallyFacts>,
+    pub maths: Vec<MathsFacts>,
+    pub unit_strides: Vec<UnitStride>,
     /// `num_gangs`, `num_workers` and `vector_length`; a variable is given by its word.
     pub(crate) sizes: [Option<Size>; 3],
     /// It asks which gang, worker or lane it is.
@@ -36,6 +39,8 @@ pub struct LoopFacts {
     pub line: u32,
     pub inner_lines: Vec<u32>,
     pub parent: Option<usize>,
+    /// How many loops of any kind it is in.
+    pub depth: usize,
     pub is_loop: bool,
     pub requested: Levels,
     /// The argument of each level's clause, and whether it is known at launch.
@@ -59,6 +64,40 @@ pub struct LoopFacts {
     /// The kernel does nothing else.
     pub alone: bool,
     pub reductions: Vec<ReductionFacts>,
+    pub body: BodyFacts,
+}
+
+/// The code of a counted loop, with all the loops inside it.
+#[derive(Clone, Debug, Default)]
+pub struct BodyFacts {
+    /// About how many instructions it has. A call counts as what it might cost.
+    pub size: u64,
+    /// How many loops of any kind it is made of.
+    pub loops: usize,
+    /// Several copies of it may stand side by side.
+    pub can_copy: bool,
+    /// It only computes, loads, stores and updates, and each local that it writes is a scalar of its own.
+    pub is_plain: bool,
+    pub has_atomics: bool,
+    /// The loops whose iterations may take different ways through it.
+    pub steering: Vec<Axis>,
+    /// The bytes that one iteration keeps in registers from one pass of an inner loop to the next.
+    pub carried_bytes: u64,
+}
+
+/// The atomic updates of one array, by one operator, whose results nothing uses.
+#[derive(Clone, Debug)]
+pub struct TallyFacts {
+    pub name: String,
+    /// Of the first update.
+    pub line: u32,
+    pub element_bytes: u64,
+    /// The counted constructs that the first update is in.
+    pub loops: Vec<usize>,
+    /// How many loops of any kind it is in.
+    pub depth: usize,
+    /// The line of an access that may see an update, and so needs it made at once.
+    pub seen_at: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -93,6 +132,21 @@ pub struct Use {
     pub writes: bool,
     /// In code that several threads run redundantly, only one would run this.
     pub one_thread: bool,
+}
+
+/// A call of a maths function, in a loop that could otherwise be vectorised.
+#[derive(Clone, Debug)]
+pub struct MathsFacts {
+    pub name: String,
+    /// Of the loop.
+    pub line: u32,
+}
+
+/// A word of a descriptor that gives an array's first stride, and what that is if the array is contiguous.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct UnitStride {
+    pub word: usize,
+    pub bytes: u64,
 }
 
 /// A pointer parameter whose memory a thread reaches in no other way.
@@ -149,6 +203,13 @@ pub struct AccessFacts {
     pub loops: Vec<usize>,
     /// The loops whose neighbouring iterations take it far apart.
     pub scattered: Vec<Axis>,
+    /// The loops whose iterations may differ in its address.
+    pub varies: Vec<Axis>,
+    /// Whether its address changes with the innermost loop of any kind that it is in, and whether by far.
+    pub moves: bool,
+    pub jumps: bool,
+    pub bytes: u64,
+    pub writes: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

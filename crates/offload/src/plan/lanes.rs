@@ -20,20 +20,25 @@ pub fn for_trips(trips: Trips) -> Option<u64> {
         Trips::Constant(count) if count >= FITTED_THREADS * ITERATIONS_OF_LANE => Some(FITTED_THREADS),
         Trips::Constant(count) => Some(count.div_ceil(ITERATIONS_OF_LANE).next_power_of_two().min(WARP.into())),
         Trips::AtLaunch => None,
-        Trips::Irregular => Some(IRREGULAR_LANES),
+        Trips::Irregular => Some(super::tune("T_IL", IRREGULAR_LANES)),
         Trips::Unknown => Some(WARP.into()),
     }
+}
+
+/// The loops of the constructs in `space`, outermost first.
+pub fn axes(facts: &KernelFacts, space: &[usize]) -> Vec<Axis> {
+    let depths =
+        |&construct: &usize| (0..=facts.loops[construct].inner_lines.len()).map(move |depth| Axis { construct, depth });
+    space.iter().flat_map(depths).collect()
 }
 
 /// The loop of an index space whose neighbouring iterations scatter the accesses inside the construct `within` least,
 /// and by how much they do. Of equals, the innermost wins.
 pub fn best_axis(facts: &KernelFacts, space: &[usize], within: usize) -> (Axis, u64) {
-    let depths =
-        |&construct: &usize| (0..=facts.loops[construct].inner_lines.len()).map(move |depth| Axis { construct, depth });
     let cost = |axis: Axis| {
         let scattered =
             facts.accesses.iter().filter(|each| each.loops.contains(&within) && each.scattered.contains(&axis));
         (axis, scattered.map(|each| 8u64.pow(each.depth.min(12) as u32)).sum())
     };
-    space.iter().flat_map(depths).rev().map(cost).min_by_key(|&(_, cost)| cost).expect("a space has a loop")
+    axes(facts, space).into_iter().rev().map(cost).min_by_key(|&(_, cost)| cost).expect("a space has a loop")
 }

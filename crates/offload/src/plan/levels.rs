@@ -130,6 +130,7 @@ impl Planner<'_> {
         Schedule::Spread(Spread {
             fastest: (walks_memory && !is_innermost && !in_order && !own.tiled && !self.facts.observes_indices)
                 .then_some(best),
+            is_unordered: !in_order,
             is_fitted: is_fitted && self.machine.has_threads,
             levels,
             threads,

@@ -7,10 +7,13 @@ mod facts;
 pub(crate) mod lanes;
 mod levels;
 mod obstacle;
+mod regroup;
 mod shape;
 mod storage;
+mod tables;
 #[cfg(test)]
 mod tests;
+mod tiles;
 
 use gangway_abi::{Action, Pass, Target};
 use gangway_diagnostic::Location;
@@ -18,6 +21,8 @@ use gangway_directive::{Kind, Language, Operator};
 
 pub use self::facts::*;
 pub use self::obstacle::*;
+pub use self::tables::{Table, TablePlan};
+pub use self::tiles::{Order, Purpose, Tile, tune};
 use crate::Machine;
 use crate::prepare::Prepared;
 use crate::problem::{Problem, Problems};
@@ -59,6 +64,14 @@ pub struct KernelPlan {
     pub shape: Shape,
     /// In the order of the facts' locals.
     pub locals: Vec<LocalPlan>,
+    /// In the order of the facts' tallies.
+    pub tables: Vec<TablePlan>,
+    /// In the order of the facts' calls: those that use the target's vector form.
+    pub vector_maths: Vec<Option<MathsFacts>>,
+    /// It has a second body, for when these strides are those of contiguous arrays.
+    pub unit_strides: Vec<UnitStride>,
+    /// The levels that its directives name were set aside, for the sake of a tile.
+    pub is_regrouped: bool,
     /// Bytes of gang storage.
     pub shared_bytes: u64,
     /// The words that LLVM may take as `noalias`.
@@ -76,6 +89,7 @@ pub struct LoopPlan {
     pub routine: Option<String>,
     pub proviso: Option<String>,
     pub schedule: Schedule,
+    pub tile: Option<Tile>,
     pub reductions: Vec<ReductionPlan>,
 }
 
@@ -97,6 +111,8 @@ pub struct Spread {
     pub sets_gangs: bool,
     /// The loop of its index space that varies fastest, if that is not the innermost.
     pub fastest: Option<Axis>,
+    /// No iteration counts on coming after another in its gang.
+    pub is_unordered: bool,
     /// It has workers only so that the loops inside can have part of a gang each.
     pub is_fitted: bool,
 }
@@ -222,8 +238,11 @@ pub(crate) fn region<'a>(
     machine: &Machine,
     problems: &mut Problems,
 ) -> RegionPlan {
-    let kernels: Vec<KernelPlan> =
-        facts.clone().map(|facts| kernel(facts, region.directive.kind, &region.location, machine, problems)).collect();
+    let plan = |facts| {
+        let as_written = kernel(facts, region.directive.kind, &region.location, machine, problems);
+        regroup::for_tiles(facts, region.directive.kind, &region.location, machine).unwrap_or(as_written)
+    };
+    let kernels: Vec<KernelPlan> = facts.clone().map(plan).collect();
     let is_serial = !facts.flat_map(|each| &each.loops).any(|each| each.counted);
     if let Some((place, obstacle)) = prepared.in_order.first().filter(|_| region.is_kernels() && is_serial) {
         problems.report(&region.location, Problem::KernelsInOrder(place.line, obstacle.clone()));
@@ -275,8 +294,16 @@ fn kernel(
     use gangway_abi::Kernel;
     let schedules = levels::assign(facts, kind, machine, problems);
     let shape = shape::choose(facts, &schedules, kind, machine, problems);
-    let loops = shape::loops(facts, schedules, &shape);
-    let (locals, shared_bytes) = storage::place(facts, &loops, &shape, machine, location, problems);
+    let mut loops = shape::loops(facts, &schedules, &shape);
+    let (locals, mut shared_bytes) = storage::place(facts, &loops, &shape, machine, location, problems);
+    let threads = shape.constant().map_or(0, |(workers, lanes)| workers * lanes);
+    let tables = tables::place(facts, &schedules, threads.into(), &mut shared_bytes, machine);
+    let has_tables = tables.iter().any(|each| each.table.exists());
+    for (index, each) in loops.iter_mut().enumerate() {
+        let merged = (index + 1..schedules.len()).take_while(|&inner| schedules[inner] == Schedule::Merged);
+        let space: Vec<usize> = [index].into_iter().chain(merged).collect();
+        each.tile = each.spread().and_then(|spread| tiles::choose(facts, &space, spread, &shape, &locals, has_tables, machine)).filter(|_| tune("T_OFF", 0) == 0);
+    }
 
     let across = |each: &LoopPlan| each.reductions.iter().any(|each| matches!(each.join, Join::AcrossGangs { .. }));
     let spreads = || loops.iter().filter_map(LoopPlan::spread);
@@ -290,7 +317,7 @@ fn kernel(
             && facts.loops.iter().zip(&loops).any(|(facts, plan)| facts.alone && plan.spread().is_some());
     let flags = [
         (spreads().any(|spread| spread.threads == Threads::Workers), Kernel::WORKER_BARRIERS),
-        (loops.iter().any(across) || in_scratch, Kernel::FEW_GANGS),
+        (loops.iter().any(across) || in_scratch || has_tables, Kernel::FEW_GANGS),
         (facts.deep_stack || unplaced, Kernel::DEEP_STACK),
     ];
     let own_line = facts.loops.iter().find(|each| kind == Kind::Kernels && each.alone);
@@ -303,6 +330,11 @@ fn kernel(
         loops,
         shape,
         locals,
+        tables,
+        vector_maths: facts.maths.iter().map(|call| machine.vector_functions.contains(&call.name).then(|| call.clone())).collect(),
+        // Only a CPU's vectors need to know.
+        unit_strides: facts.unit_strides.iter().copied().filter(|_| machine.has_gangs && !machine.has_threads).collect(),
+        is_regrouped: false,
         shared_bytes,
     }
 }

@@ -4,7 +4,7 @@ use gangway_directive::Kind;
 
 use super::{
     Amount, Join, KernelFacts, Level, LoopPlan, ReductionFacts, ReductionPlan, Schedule, Shape, Spread, Threads, Trips,
-    lanes,
+    lanes, tables,
 };
 use crate::Machine;
 use crate::problem::{Problem, Problems};
@@ -59,7 +59,12 @@ pub fn choose(
     let has_workers = spreads(schedules).any(|spread| spread.levels.worker && !spread.levels.vector);
     let has_lanes = spreads(schedules).any(|spread| matches!(spread.threads, Threads::Lanes | Threads::All));
     let workers = workers.unwrap_or(Amount::Constant(if has_workers { WORKERS } else { 1 }));
-    let usual_lanes = if workers == one && !has_workers { machine.default_lanes.into() } else { LANES_OF_WORKER };
+    let is_flat = spreads(schedules).all(|spread| spread.threads == Threads::All);
+    let usual_lanes = match workers == one && !has_workers {
+        true if is_flat && tables::wanted(facts, schedules) > 0 => super::tune("T_HL", tables::LANES as u64) as i64,
+        true => super::tune("T_L", machine.default_lanes.into()) as i64,
+        false => LANES_OF_WORKER,
+    };
     let lanes = if has_lanes { lanes.unwrap_or(Amount::Constant(usual_lanes)) } else { one };
     let (Amount::Constant(asked_workers), Amount::Constant(asked_lanes)) = (workers, lanes) else {
         return Shape { gangs, workers, lanes, clamped: None };
@@ -85,10 +90,10 @@ fn fitted(facts: &KernelFacts, schedules: &[Schedule]) -> (Amount, Amount) {
     }
     let most =
         all.into_iter().map(|trips| lanes::for_trips(trips).unwrap_or(LANES_OF_WORKER as u64)).max().unwrap_or(1);
-    (Amount::Constant((lanes::FITTED_THREADS / most) as i64), Amount::Constant(most as i64))
+    (Amount::Constant((super::tune("T_FT", lanes::FITTED_THREADS) / most) as i64), Amount::Constant(most as i64))
 }
 
-pub fn loops(facts: &KernelFacts, schedules: Vec<Schedule>, shape: &Shape) -> Vec<LoopPlan> {
+pub fn loops(facts: &KernelFacts, schedules: &[Schedule], shape: &Shape) -> Vec<LoopPlan> {
     let spread = |index: usize| if let Schedule::Spread(spread) = schedules[index] { Some(spread) } else { None };
     let many_gangs = shape.gangs != Some(Amount::Constant(1));
     let plan = |(index, own): (usize, &super::LoopFacts)| {
@@ -118,6 +123,7 @@ pub fn loops(facts: &KernelFacts, schedules: Vec<Schedule>, shape: &Shape) -> Ve
             routine: own.routine.clone(),
             proviso: own.proviso.clone(),
             schedule: schedules[index].clone(),
+            tile: None,
             reductions: own.reductions.iter().map(reduction).collect(),
         }
     };

@@ -14,6 +14,8 @@ fn gpu() -> Machine {
         gang_storage: 4096,
         largest_local: 1024,
         default_lanes: 128,
+        vector_bytes: 32,
+        vector_functions: Vec::new(),
     }
 }
 
@@ -28,6 +30,7 @@ fn nest(levels: &str) -> KernelFacts {
         line: index as u32 + 1,
         inner_lines: Vec::new(),
         parent: index.checked_sub(1),
+        depth: index,
         is_loop: true,
         requested: Levels {
             gang: names.contains("gang"),
@@ -47,6 +50,7 @@ fn nest(levels: &str) -> KernelFacts {
         tight: false,
         alone: index == 0,
         reductions: Vec::new(),
+        body: BodyFacts::default(),
     };
     KernelFacts { loops: levels.split(' ').enumerate().map(facts).collect(), ..KernelFacts::default() }
 }

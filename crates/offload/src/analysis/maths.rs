@@ -1,0 +1,43 @@
+//! The calls of maths functions that are all that keeps a loop from being vectorised.
+
+use gangway_ir::{Opcode::*, Value};
+
+use super::nest::Nest;
+use crate::library::{self, Effect};
+use crate::mark;
+use crate::plan::MathsFacts;
+use crate::problem::location_of;
+
+/// The C library's name for what an instruction calls, also if that is an intrinsic.
+fn function_name(call: Value) -> Option<String> {
+    let name = call.callee().filter(|callee| !callee.is_defined())?.name();
+    let name = match name.strip_prefix("llvm.") {
+        Some(rest) => format!("{}{}", rest.split('.').next()?, if call.ty().size() == 4 { "f" } else { "" }),
+        None => name,
+    };
+    let is_usual = call.ty().is_real() && [4, 8].contains(&call.ty().size());
+    (is_usual && library::maths(&name) == Some(Effect::None)).then_some(name)
+}
+
+pub fn examine(nest: &Nest) -> Vec<(Value, MathsFacts)> {
+    let mut found = Vec::new();
+    for counted in (0..nest.constructs.len()).flat_map(|index| nest.loops_of(index)) {
+        let code = counted.natural.instructions();
+        let is_simple = |&each: &Value| match each.opcode() {
+            Some(LLVMCall) => mark::is_mark(each) || each.is_hint() || each.is_pure() && each.callee().is_some_and(|it| !it.is_defined()),
+            _ => !each.is_ordered() && !each.is(LLVMInvoke),
+        };
+        let is_innermost = nest.cycles.index_of(counted.natural.header).is_some_and(|own| nest.cycles.children(own).is_empty());
+        // Vectors would make a call under a condition for every lane.
+        let is_straight = counted.natural.blocks.iter().filter(|block| block.successors().len() > 1).count() == 1;
+        if !is_innermost || !is_straight || !code.iter().all(is_simple) {
+            continue;
+        }
+        let widest = code.iter().filter_map(|each| each.access()).map(|(_, ty)| ty.size()).max().unwrap_or(0);
+        for &call in code.iter().filter(|each| each.ty().size() >= widest) {
+            let line = location_of(counted.header.0).map_or(0, |place| place.line);
+            found.extend(function_name(call).map(|name| (call, MathsFacts { name, line })));
+        }
+    }
+    found
+}

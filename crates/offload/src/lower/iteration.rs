@@ -1,0 +1,104 @@
+//! One iteration of an index space, to be written again elsewhere: alone, or several in step.
+
+use std::collections::HashSet;
+
+use gangway_ir::{
+    Block, Builder, Copies, Dominators, Function, Loops, Opcode::*, Type, Value, influence, reachable, set_apart,
+};
+
+use crate::mark;
+
+/// Its number along each loop is an index plus a small offset. Those stand in the original as placeholders.
+pub struct Iteration {
+    blocks: Vec<Block>,
+    indices: Vec<Value>,
+    /// Of the rows and of the columns.
+    offsets: [Value; 2],
+}
+
+/// For copies in step.
+#[derive(Clone, Copy)]
+pub struct Style {
+    /// How many neighbouring columns make a vector.
+    pub lanes: usize,
+    /// For each innermost loop.
+    pub property: &'static str,
+    pub value: Value,
+}
+
+impl Iteration {
+    /// The code from `first` up to `after`.
+    pub fn new(first: Block, after: Block, indices: Vec<Value>, offsets: [Value; 2]) -> Iteration {
+        let blocks = reachable(first, |block| block.successors().into_iter().filter(|&next| next != after).collect());
+        Iteration { blocks, indices, offsets }
+    }
+
+    /// `offsets` and `indices` are words.
+    pub fn write(&self, at: Builder, indices: &[Value], offsets: [Value; 2]) -> Builder {
+        let mut copies = Copies::single();
+        for (&placeholder, &value) in self.indices.iter().zip(indices).chain(self.offsets.iter().zip(&offsets)) {
+            copies.set(placeholder, [0, 0], at.resize(value, placeholder.ty(), false));
+        }
+        copies.write(at, &self.blocks, |each| !mark::is_mark(each))
+    }
+
+    /// One copy for each row offset and column offset. With no atomics, two may be the same iteration, as both
+    /// load before either stores.
+    pub fn write_in_step(&self, at: Builder, indices: &[Value], offsets: [&[Value]; 2], style: Style) -> Builder {
+        let (function, inputs) = self.isolate();
+        let input = |value: Value| inputs.iter().position(|&each| each == value).map(|index| function.parameters()[index]);
+        let varying = |side: usize| {
+            let own = function.instructions().into_iter().filter(|each| each.is(LLVMAlloca) || each.is_atomic());
+            influence(own.chain(input(self.offsets[side])))
+        };
+        function.run_passes("sroa,instsimplify,simplifycfg,adce");
+        // What two iterations load, none stores. Knowing that, LLVM keeps in a register what an inner loop updates.
+        let sides: Vec<HashSet<Value>> = (0..2).filter(|&side| offsets[side].len() > 1).map(varying).collect();
+        let is_shared = |each: &Value| each.is(LLVMLoad) && sides.iter().any(|side| !side.contains(each));
+        let (shared, rest): (Vec<Value>, Vec<Value>) = function.instructions().into_iter().partition(is_shared);
+        set_apart(&shared, &rest.into_iter().filter(|each| each.is(LLVMStore)).collect::<Vec<_>>());
+        function.run_passes("loop-mssa(loop-rotate,licm),instsimplify");
+        let loops = Loops::new(&Dominators::new(function));
+        for (index, natural) in loops.all.iter().enumerate() {
+            let latches = natural.latches.iter().filter(|_| loops.children(index).is_empty());
+            latches.for_each(|latch| latch.terminator().set_loop_property(style.property, style.value));
+        }
+
+        let mut copies = Copies::in_step(offsets.map(<[Value]>::len), [0, 1].map(varying), style.lanes);
+        inputs.iter().zip(function.parameters()).for_each(|(&outer, own)| copies.set(own, [0, 0], outer));
+        let mut give = |placeholder: Value, place, value| {
+            input(placeholder).inspect(|&own| copies.set(own, place, at.resize(value, own.ty(), false)));
+        };
+        self.indices.iter().zip(indices).for_each(|(&placeholder, &index)| give(placeholder, [0, 0], index));
+        for (placeholder, values) in self.offsets.into_iter().zip(offsets) {
+            values.iter().enumerate().for_each(|(copy, &value)| give(placeholder, [copy; 2], value));
+        }
+        let done = copies.write(at, &reachable(function.entry(), Block::successors), |_| true);
+        function.erase();
+        done
+    }
+
+    /// A function that does the same, which passes can work on alone, and the value that each of its parameters is.
+    fn isolate(&self) -> (Function, Vec<Value>) {
+        let is_kept = |each: Value| !mark::is_mark(each) && !each.is_lifetime_marker();
+        let code = || self.blocks.iter().flat_map(|block| block.instructions());
+        let members: HashSet<Value> = code().collect();
+        let mut seen = HashSet::new();
+        let used = code().filter(|&each| is_kept(each)).flat_map(Value::operands);
+        let outer = used.filter(|&each| (each.is_instruction() || each.is_parameter()) && !members.contains(&each));
+        let is_own = |value: &Value| {
+            value.is(LLVMAlloca)
+                && value.allocated_type().is_scalar()
+                && value.users().into_iter().all(|user| members.contains(&user) || !is_kept(user))
+        };
+        let (locals, inputs): (Vec<Value>, Vec<Value>) = outer.filter(|&each| seen.insert(each)).partition(is_own);
+
+        let types: Vec<Type> = inputs.iter().map(|each| each.ty()).collect();
+        let function = self.blocks[0].function().module().add_function("acc.iteration", Type::void().function(&types));
+        let (at, mut copies) = (Builder::at_end(function.add_block("entry")), Copies::single());
+        locals.into_iter().for_each(|local| copies.set(local, [0, 0], at.insert(local.duplicate())));
+        inputs.iter().zip(function.parameters()).for_each(|(&outer, own)| copies.set(outer, [0, 0], own));
+        copies.write(at, &self.blocks, is_kept).ret();
+        (function, inputs)
+    }
+}

@@ -1,0 +1,149 @@
+//! Gathers atomic updates in a table of the gang's own, which is cleared as the gang starts and passed on as it ends.
+
+use gangway_ir::{AtomicOp::*, Builder, Function, Module, Opcode::*, Type, Value};
+
+use super::storage::Scratch;
+use crate::analysis::{Examined, Operation, Tally};
+use crate::plan::{KernelPlan, Owner, Table};
+use crate::primitive::{self, GANGS, collective, read};
+use crate::replay::Replayer;
+
+/// On a CPU a gang uses this many entries for each update that it is likely to make, and at least this many.
+const ENTRIES_OF_UPDATE: u64 = 2;
+const LEAST_ENTRIES: u64 = 256;
+/// For a loop whose count the launch doesn't know.
+const LIKELY_TRIPS: u64 = 1024;
+
+pub struct Tables<'a>(Vec<Gathering<'a>>);
+
+struct Gathering<'a> {
+    tally: &'a Tally,
+    /// The table's address, in an instruction of its own that comes before every update.
+    table: Value,
+    entries: Value,
+    is_shared: bool,
+}
+
+impl<'a> Tables<'a> {
+    pub fn new(examined: &'a Examined, plan: &KernelPlan, scratch: &mut Scratch) -> Tables<'a> {
+        let function = examined.function;
+        let gathering = |(index, tally): (usize, &'a Tally)| {
+            let at = Builder::before(function.entry().terminator());
+            let (address, entries, is_shared) = match plan.tables[index].table {
+                Table::Shared { offset, entries } => (primitive::storage(&at, Value::word(offset)), Value::word(entries), true),
+                Table::Scratch { entries } => {
+                    let local = function.local(tally.operation.ty.array(entries), "table");
+                    scratch.add(local, Owner::Gang);
+                    let wanted = at.mul(at.div(likely_updates(examined, index), read(&at, GANGS)), Value::word(ENTRIES_OF_UPDATE));
+                    (local, at.intrinsic("umin", &[at.max(wanted, Value::word(LEAST_ENTRIES)), Value::word(entries)]), false)
+                }
+                Table::Seen(_) | Table::Absent => return None,
+            };
+            Some(Gathering { tally, table: at.element(Type::int(8), address, &[Value::word(0)]), entries, is_shared })
+        };
+        Tables(examined.tallies.iter().enumerate().filter_map(gathering).collect())
+    }
+
+    /// Once the kernel has its guards, which are not for this code.
+    pub fn clear_and_pass_on(&self, function: Function) {
+        for (number, each) in self.0.iter().enumerate() {
+            let Operation { operator, ty } = each.tally.operation;
+            let identity = match operator {
+                LLVMAtomicRMWBinOpFAdd => 1 << (ty.bits() - 1),
+                LLVMAtomicRMWBinOpAnd => u64::MAX >> (64 - ty.bits()),
+                _ => 0,
+            };
+            let table = [each.table, each.entries, Value::word(ty.size()), Value::word(identity)];
+            collective(&Builder::after(each.table), "__gangway_clear_table", Type::void(), &table);
+            each.tally.updates.iter().for_each(|update| update.set_sync_scope(&tag(number)));
+            let target = [each.tally.origin, updater(function.module(), each.tally.operation).value()];
+            for end in function.returns() {
+                collective(&Builder::before(end), "__gangway_pass_on_table", Type::void(), &[&table[..], &target].concat());
+            }
+        }
+    }
+
+    /// Once tiles have made their copies of them.
+    pub fn divert_updates(&self, function: Function) {
+        for (number, each) in self.0.iter().enumerate() {
+            let (code, tag) = (function.instructions(), tag(number));
+            let is_update = |each: &Value| each.is_atomic() && each.has_sync_scope(&tag);
+            let runs = code.chunk_by(|one, next| is_update(one) && is_update(next)).filter(|run| is_update(&run[0]));
+            runs.collect::<Vec<_>>().into_iter().for_each(|run| each.divert(run));
+        }
+    }
+}
+
+/// A scope that stands on a table's updates for a while, to find their copies by.
+fn tag(table: usize) -> String {
+    format!("table{table}")
+}
+
+/// The product of the trips of the loops around a tally's first update, computed as the kernel starts.
+fn likely_updates(examined: &Examined, tally: usize) -> Value {
+    let facts = &examined.facts.tallies[tally];
+    let headers: Vec<_> = facts.loops.iter().flat_map(|&index| examined.constructs[index].headers()).collect();
+    let mut entry = Replayer::new(Builder::before(examined.function.entry().terminator()), std::iter::empty());
+    let others = Value::word(if facts.depth > headers.len() { LIKELY_TRIPS } else { 1 });
+    headers.into_iter().fold(others, |product, header| {
+        let trips = entry.value(header.trips()).unwrap_or(Value::word(LIKELY_TRIPS * LIKELY_TRIPS));
+        entry.at.mul(product, entry.at.freeze(trips))
+    })
+}
+
+/// `void (ptr element, ptr entry)`: makes the updates that an entry has gathered.
+fn updater(module: Module, Operation { operator, ty }: Operation) -> Function {
+    let name = format!("__gangway_update.{operator:?}.{ty:?}");
+    module.function(&name).unwrap_or_else(|| {
+        let function = module.add_function(&name, Type::void().function(&[Type::pointer(); 2]));
+        function.make_internal();
+        function.add_attribute("alwaysinline");
+        let at = Builder::at_end(function.add_block("entry"));
+        at.atomic(operator, function.parameters()[0], at.load(ty, function.parameters()[1]));
+        at.ret();
+        function
+    })
+}
+
+impl Gathering<'_> {
+    /// Updates that are next to each other share one test, and have one each only if that fails.
+    fn divert(&self, updates: &[Value]) {
+        let (at, size) = (Builder::before(updates[0]), Value::word(self.tally.operation.ty.size()));
+        let distance = |update: &Value| at.sub(at.bits(update.operand(0)), at.bits(self.tally.origin));
+        let distances: Vec<Value> = updates.iter().map(distance).collect();
+        let all = distances[1..].iter().fold(distances[0], |all, &each| at.or(all, each));
+        let within = at.and(at.less(all, at.mul(self.entries, size)), at.is_zero(at.rem(all, size)));
+        let within = at.intrinsic("expect", &[within, within.ty().constant(1)]);
+
+        let next = updates[updates.len() - 1].next().expect("an update is no terminator");
+        let (head, own) = next.insert_if(within);
+        let direct = head.function().add_block("direct");
+        let end = Builder::at_end(direct).located(updates[0].location()).jump(next.block());
+        head.redirect(next.block(), direct);
+        for (&update, distance) in updates.iter().zip(distances) {
+            self.enter(&Builder::before(own.terminator()).located(update.location()), update, distance);
+            update.move_before(end);
+        }
+        match updates {
+            [update] => update.set_sync_scope(""),
+            _ => updates.chunks(1).for_each(|each| self.divert(each)),
+        }
+    }
+
+    fn enter(&self, at: &Builder, update: Value, distance: Value) {
+        let (entry, operand, ty) = (at.offset(self.table, distance), update.operand(1), update.ty());
+        let operator = update.atomic_operation().expect("it is an update");
+        if self.is_shared {
+            return at.atomic(operator, entry, operand).set_sync_scope("block");
+        }
+        let opcode = match operator {
+            LLVMAtomicRMWBinOpAdd => LLVMAdd,
+            LLVMAtomicRMWBinOpSub => LLVMSub,
+            LLVMAtomicRMWBinOpFAdd => LLVMFAdd,
+            LLVMAtomicRMWBinOpAnd => LLVMAnd,
+            LLVMAtomicRMWBinOpOr => LLVMOr,
+            _ => LLVMXor,
+        };
+        at.store(at.binary(opcode, at.load(ty, entry), operand), entry);
+    }
+}

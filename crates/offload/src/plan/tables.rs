@@ -1,0 +1,76 @@
+//! Which atomic updates go to a table of the gang's own first.
+//!
+//! A table stands for the first elements of its array, and an update beyond those is made directly. Only the entries
+//! that have changed are passed on, so the array's extent need not be known.
+
+use super::{KernelFacts, Schedule, TallyFacts};
+use crate::Machine;
+
+/// A gang that has tables gets this many lanes, so that few copies of them are resident.
+pub const LANES: i64 = 512;
+/// On a GPU, all of a gang's tables together get this much for each thread, within these bounds.
+const BYTES_OF_THREAD: u64 = 64;
+const BYTES_OF_GANG: [u64; 2] = [16 << 10, 32 << 10];
+/// On a CPU, each gets up to this much.
+const BYTES_ON_CPU: u64 = 256 << 10;
+const LEAST_ENTRIES: u64 = 64;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TablePlan {
+    pub name: String,
+    pub line: u32,
+    pub table: Table,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Table {
+    /// In gang storage.
+    Shared { offset: u64, entries: u64 },
+    /// In the gang's scratch record. A short launch uses fewer of the entries.
+    Scratch { entries: u64 },
+    /// None, as the access on this line may need to see the updates.
+    Seen(u32),
+    /// None, as it would not pay.
+    Absent,
+}
+
+/// Whether many gangs of our choosing make these updates. Each pays to clear and to read its table.
+fn is_shared_out(facts: &KernelFacts, tally: &TallyFacts, schedules: &[Schedule]) -> bool {
+    let sets_gangs = |&index: &usize| matches!(schedules[index], Schedule::Spread(spread) if spread.sets_gangs);
+    let asks_for_gangs = facts.sizes[0].is_some() || facts.loops.iter().any(|each| each.sizes[0].is_some());
+    tally.loops.iter().any(sets_gangs) && !asks_for_gangs && super::tune("T_OFF", 0) == 0
+}
+
+pub fn wanted(facts: &KernelFacts, schedules: &[Schedule]) -> usize {
+    facts.tallies.iter().filter(|each| each.seen_at.is_none() && is_shared_out(facts, each, schedules)).count()
+}
+
+/// In the order of the facts' tallies. Adds what the tables take to `shared_bytes`.
+pub fn place(
+    facts: &KernelFacts,
+    schedules: &[Schedule],
+    threads: u64,
+    shared_bytes: &mut u64,
+    machine: &Machine,
+) -> Vec<TablePlan> {
+    let room = (threads * BYTES_OF_THREAD).clamp(BYTES_OF_GANG[0], BYTES_OF_GANG[1]);
+    let room = room.min(machine.gang_storage.saturating_sub(*shared_bytes));
+    let bytes = room / wanted(facts, schedules).max(1) as u64 / 16 * 16;
+    let mut table = |tally: &TallyFacts| match tally.seen_at {
+        _ if !is_shared_out(facts, tally, schedules) => Table::Absent,
+        Some(line) => Table::Seen(line),
+        None if !machine.has_threads => Table::Scratch { entries: BYTES_ON_CPU / tally.element_bytes },
+        None if bytes < LEAST_ENTRIES * tally.element_bytes => Table::Absent,
+        None => {
+            *shared_bytes += bytes;
+            Table::Shared { offset: *shared_bytes - bytes, entries: bytes / tally.element_bytes }
+        }
+    };
+    facts.tallies.iter().map(|each| TablePlan { name: each.name.clone(), line: each.line, table: table(each) }).collect()
+}
+
+impl Table {
+    pub fn exists(self) -> bool {
+        matches!(self, Table::Shared { .. } | Table::Scratch { .. })
+    }
+}
