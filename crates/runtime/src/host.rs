@@ -79,8 +79,7 @@ pub fn page_size() -> usize {
 
 /// Whether the process has all the pages of `span`.
 pub fn exists(span: Span) -> bool {
-    const PAGE: usize = 4096;
-    let start = span.start - span.start % PAGE;
+    let start = span.start - span.start % page_size();
     // SAFETY: with this flag the call only looks the pages up.
     let status = unsafe { libc::msync(start as *mut libc::c_void, span.end - start, libc::MS_ASYNC) };
     status == 0 || std::io::Error::last_os_error().raw_os_error() != Some(libc::ENOMEM)
