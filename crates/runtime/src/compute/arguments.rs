@@ -160,8 +160,7 @@ impl<'a> Arguments<'a> {
         let address = variable.address as usize;
         let translated = match variable.size {
             _ if address == 0 => return 0,
-            // An array of unknown size can only be found as a pointer is.
-            0 => table.translate(address, variable.section_offset),
+            0 => table.translate_array(address, variable.section_offset),
             _ => mapping_of(table, variable).map(|mapping| mapping.translate(address)),
         };
         translated.unwrap_or_else(|| {

@@ -183,8 +183,10 @@ impl<'a> Session<'a> {
 
     pub(super) fn attach_one(&mut self, Pointer { address, size, section_offset }: Pointer) -> Result<bool> {
         let slot = Span::new(address, size);
+        // A descriptor's base is never an end pointer.
+        let translate = if size > POINTER_SIZE { Table::translate_array } else { Table::translate };
         let target =
-            self.table.find(slot).and_then(|_| self.table.translate(host::load_pointer(address), section_offset));
+            self.table.find(slot).and_then(|_| translate(&self.table, host::load_pointer(address), section_offset));
         let (Some(target), Some(mapping)) = (target, target.and_then(|_| self.table.find_mut(slot))) else {
             return Ok(false);
         };

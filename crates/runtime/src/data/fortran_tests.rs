@@ -52,6 +52,15 @@ fn a_descriptor_is_attached_and_detached_whole_and_never_copied_back() {
 }
 
 #[test]
+fn a_descriptor_is_not_attached_to_the_data_that_ends_at_its_base() {
+    let (context, data) = (context(), words([1, 2, 3, 4]));
+    let array = words(descriptor(data + 16, 1, 2));
+    enter(&context, Dynamic, &[whole(CopyIn, data, 2), whole(CopyIn, array, DESCRIPTOR_WORDS)]).unwrap();
+    enter(&context, Dynamic, &[section(Attach, array, 0, &[(2, 1)])]).unwrap();
+    assert_eq!(get(on_device(&context, array), 0), data + 16);
+}
+
+#[test]
 fn a_backward_strided_section_updates_only_its_elements() {
     let (context, data) = (context(), words(0..12));
     let array = words(descriptor(data, 1, 12));

@@ -111,18 +111,22 @@ impl Table {
             .take_while(move |found| found.host.end > span.start)
     }
 
-    /// The device's value for a host pointer. It may point to the origin of the section that is `section_offset`
-    /// further on, into present data, to the origin of any section, or just past the end of present data.
+    /// The device's value for a host pointer, which may be one that [`Table::translate_array`] takes, or point just
+    /// past the end of present data.
     pub fn translate(&self, pointer: usize, section_offset: i64) -> Option<usize> {
+        let as_end = || Some(self.at(pointer.checked_sub(1)?)?.translate(pointer));
+        self.translate_array(pointer, section_offset).or_else(as_end)
+    }
+
+    /// The device's value for the address of an array, which has nothing to do with the data that ends there. It may be
+    /// the origin of the section that is `section_offset` further on, in present data, or the origin of any section.
+    pub fn translate_array(&self, pointer: usize, section_offset: i64) -> Option<usize> {
         if pointer == 0 {
             return None;
         }
         let by_origin = || self.by_host.get(&self.origins.range((pointer, 0)..=(pointer, usize::MAX)).next()?.1);
-        let mapping = self
-            .at(pointer.wrapping_add(section_offset as usize))
-            .or_else(|| self.at(pointer))
-            .or_else(by_origin)
-            .or_else(|| self.at(pointer - 1))?;
+        let mapping =
+            self.at(pointer.wrapping_add(section_offset as usize)).or_else(|| self.at(pointer)).or_else(by_origin)?;
         Some(mapping.translate(pointer))
     }
 

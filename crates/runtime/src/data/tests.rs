@@ -126,7 +126,7 @@ fn pointers_are_found_by_section_containment_origin_and_end() {
     let table = lock(&context.table);
     assert_eq!(table.translate(a, 80), Some(origin));
     assert_eq!(table.translate(a, 200), Some(table.at(a).unwrap().device));
-    assert_eq!(table.translate(a + 128, 0), None);
+    assert_eq!((table.translate(a + 128, 0), table.translate_array(a + 120, 0)), (None, None));
     assert_eq!((table.host_address(origin + 88), table.host_address(origin + 120)), (Some(a + 88), None));
 }
 
