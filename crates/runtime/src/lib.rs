@@ -11,9 +11,11 @@
 //!
 //! 1. the list of declared globals
 //! 2. a context's present table, or its scratch buffers (never both, and never those of two contexts)
-//! 3. a device's own locks: on a GPU the allocator, the list of streams, then one stream's recent kernels
+//! 3. a device's own locks: on a GPU the allocator, one stream's batch, the list of streams, then one stream's recent
+//!    kernels
 
 mod api;
+mod background;
 mod compute;
 mod context;
 mod data;

@@ -15,8 +15,28 @@ pub struct Settings {
     pub cuda_heap_bytes: Option<usize>,
     /// Whether each kernel launch is told on standard error.
     pub notify_launches: bool,
+    pub gpu: GpuSettings,
     pub check: CheckSettings,
 }
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GpuSettings {
+    /// Whether copies may pass through pinned buffers. `None` leaves it to the runtime.
+    pub staging: Option<bool>,
+    /// Whether small kernels may be batched, likewise.
+    pub batching: Option<bool>,
+    /// How many MPI ranks share this machine, if the launcher has said.
+    pub local_ranks: Option<usize>,
+}
+
+/// Where Open MPI, MPICH and its relatives, MVAPICH, Cray's launcher and Slurm give the number of ranks on a node.
+const LOCAL_RANKS: [&str; 5] = [
+    "OMPI_COMM_WORLD_LOCAL_SIZE",
+    "MPI_LOCALNRANKS",
+    "MV2_COMM_WORLD_LOCAL_SIZE",
+    "PALS_LOCAL_SIZE",
+    "SLURM_STEP_TASKS_PER_NODE",
+];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CheckSettings {
@@ -58,6 +78,11 @@ fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
         cuda_stack_bytes: nvidia_size("CUDA_STACKSIZE")?,
         cuda_heap_bytes: nvidia_size("CUDA_HEAPSIZE")?,
         notify_launches: nvidia("NOTIFY", "a number", |text| text.parse().ok())?.is_some_and(|bits| bits & 1 != 0),
+        gpu: GpuSettings {
+            staging: read(variable, "GANGWAY_STAGING", "on or off", switch)?,
+            batching: read(variable, "GANGWAY_BATCHING", "on or off", switch)?,
+            local_ranks: LOCAL_RANKS.into_iter().find_map(|name| leading_count(&variable(name)?)),
+        },
         check: read(variable, "GANGWAY_CHECK", "a comma list of `reverse` and `memory=SIZE`", check)?
             .unwrap_or_default(),
     })
@@ -65,6 +90,19 @@ fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
 
 fn target(word: &str) -> Option<Target> {
     if word == "nvidia" { Some(Target::Gpu) } else { Target::ALL.into_iter().find(|target| target.name() == word) }
+}
+
+fn switch(word: &str) -> Option<bool> {
+    match word {
+        "on" | "1" => Some(true),
+        "off" | "0" => Some(false),
+        _ => None,
+    }
+}
+
+/// Slurm writes a list, such as `4(x2),3`.
+fn leading_count(text: &str) -> Option<usize> {
+    text.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok().filter(|&count| count > 0)
 }
 
 fn size(text: &str) -> Option<usize> {
@@ -98,6 +136,9 @@ mod tests {
         assert_eq!(with("ACC_DEVICE_TYPE", " NVidia ").unwrap().target, Some(Target::Gpu));
         assert_eq!(with("ACC_DEVICE_TYPE", "").unwrap().target, None);
         assert_eq!(with("PGI_ACC_CUDA_HEAPSIZE", "64MB").unwrap().cuda_heap_bytes, Some(64 << 20));
+        assert_eq!(with("GANGWAY_BATCHING", "Off").unwrap().gpu.batching, Some(false));
+        assert_eq!(with("SLURM_STEP_TASKS_PER_NODE", "4(x2),3").unwrap().gpu.local_ranks, Some(4));
+        assert_eq!(with("MPI_LOCALNRANKS", "many").unwrap().gpu.local_ranks, None);
         let check = with("GANGWAY_CHECK", "memory=2k, reverse").unwrap().check;
         assert_eq!((check.reverse, check.memory), (true, Some(2048)));
     }

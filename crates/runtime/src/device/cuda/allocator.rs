@@ -79,7 +79,8 @@ impl Allocator {
         let mut events = SmallVec::new();
         for stream in gpu.streams.busy().into_iter().filter(|stream| users.include(stream.queue)) {
             let event = self.spare_events.pop().map_or_else(|| gpu.new_event(), Ok)?;
-            call!(gpu, cuEventRecord(event, stream.handle))?;
+            let stream = stream.flushed(gpu)?;
+            call!(gpu, cuEventRecord(event, stream))?;
             events.push(event);
         }
         if events.is_empty() {

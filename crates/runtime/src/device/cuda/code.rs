@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicPtr, AtomicU64};
 
 use gangway_abi::{Image, Kernel};
 
-use super::driver::{Handle, call, text_in};
+use super::driver::{Handle, call, status, text_in};
 use super::{Gpu, LIMIT_STACK_SIZE};
 use crate::device::Code;
 use crate::error::{Error, Result};
@@ -20,10 +20,14 @@ const FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: c_int = 3;
 /// What a thread gets beyond its known frames when the depth is unknown. The driver reserves it for every thread
 /// that can be resident, which on a large GPU comes to 2 GiB.
 const DEEP_STACK_BYTES: usize = 8 << 10;
+/// Half of the driver's first limit.
+const SHALLOW_STACK_BYTES: usize = 512;
 
 pub struct Function {
     pub handle: Handle,
     pub most_threads: u32,
+    /// Its stack fits in what the driver reserves from the start, so that launching it allocates nothing.
+    pub is_shallow: bool,
     /// The last occupancy query: the gang's threads in the high half, and the answer in the low.
     occupancy: AtomicU64,
 }
@@ -54,21 +58,31 @@ impl Gpu {
             let mut value = 0;
             call!(self, cuFuncGetAttribute(&mut value, attribute, handle)).map(|()| value as u32)
         };
+        let stack = attribute(FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)? as usize;
         if code.has(Kernel::DEEP_STACK) && settings().cuda_stack_bytes.is_none() {
-            self.raise_stack_limit(attribute(FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)? as usize + DEEP_STACK_BYTES)?;
+            self.raise_stack_limit(stack + DEEP_STACK_BYTES)?;
         }
-        Ok(Function { handle, most_threads: attribute(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?, occupancy: 0.into() })
+        let is_shallow = stack <= SHALLOW_STACK_BYTES && !code.has(Kernel::DEEP_STACK);
+        Ok(Function {
+            handle,
+            is_shallow,
+            most_threads: attribute(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+            occupancy: 0.into(),
+        })
     }
 
     fn load_module(&self, image: &Image) -> Result<Handle> {
         let mut log = vec![0u8; 16 << 10];
         let mut options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
-        let mut values = [log.as_mut_ptr() as usize, log.len() - 1];
+        let mut values = [log.as_mut_ptr() as usize, 0];
         let mut module = 0;
-        match call!(
-            self,
-            cuModuleLoadDataEx(&mut module, image.ptx.cast(), 2, options.as_mut_ptr(), values.as_mut_ptr())
-        ) {
+        match self.with_room("cuModuleLoadDataEx", || {
+            values[1] = log.len() - 1;
+            status!(
+                self,
+                cuModuleLoadDataEx(&mut module, image.ptx.cast(), 2, options.as_mut_ptr(), values.as_mut_ptr())
+            )
+        }) {
             Ok(()) => Ok(module),
             Err(error) => {
                 let (major, minor) = self.description.capability;
@@ -90,7 +104,7 @@ impl Gpu {
         if limit >= bytes {
             return Ok(());
         }
-        call!(self, cuCtxSetLimit(LIMIT_STACK_SIZE, bytes)).map_err(|error| {
+        self.with_room("cuCtxSetLimit", || status!(self, cuCtxSetLimit(LIMIT_STACK_SIZE, bytes))).map_err(|error| {
             error
                 .note(format!("while reserving {bytes} bytes of stack for each thread"))
                 .fix("set NV_ACC_CUDA_STACKSIZE to a smaller size")

@@ -14,14 +14,20 @@ pub type Handle = usize;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 #[must_use]
-pub struct Status(c_uint);
+pub struct Status(pub(super) c_uint);
 
 impl Status {
     pub const SUCCESS: Status = Status(0);
+    pub const INVALID_VALUE: Status = Status(1);
     pub const OUT_OF_MEMORY: Status = Status(2);
     const DEINITIALIZED: Status = Status(4);
     const NO_DEVICE: Status = Status(100);
     pub const NOT_READY: Status = Status(600);
+
+    /// For code that has no GPU at hand to explain a failure.
+    pub fn result(self) -> std::result::Result<(), Status> {
+        if self == Status::SUCCESS { Ok(()) } else { Err(self) }
+    }
 
     /// Whether a kernel caused it. Every later call in the context then fails in the same way.
     pub fn is_fault(self) -> bool {
@@ -29,25 +35,34 @@ impl Status {
     }
 }
 
+const EVENT_DISABLE_TIMING: c_uint = 2;
 const MULTIPROCESSOR_COUNT: c_int = 16;
+const INTEGRATED: c_int = 18;
+const MAX_THREADS_PER_MULTIPROCESSOR: c_int = 39;
 const COMPUTE_CAPABILITY_MAJOR: c_int = 75;
 const COMPUTE_CAPABILITY_MINOR: c_int = 76;
+const PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES: c_int = 100;
+
+/// Gives the address of one of the driver's functions.
+pub type Lookup<'a> = &'a dyn Fn(&str) -> Option<*const c_void>;
 
 macro_rules! functions {
-    ($($name:ident($($parameter:ty),*);)*) => {
+    ($table:ident: $($name:ident($($parameter:ty),*);)*) => {
         #[allow(non_snake_case)]
-        pub struct Functions {
+        pub struct $table {
             $(pub $name: unsafe extern "C" fn($($parameter),*) -> Status,)*
-            _library: Library,
         }
 
-        impl Functions {
-            fn find(library: Library) -> std::result::Result<Functions, String> {
-                let too_old = |name| format!("the NVIDIA driver is too old: it has no {name}");
-                Ok(Functions {
-                    // SAFETY: the types are those of `cuda.h`, and the library is kept with the pointers.
-                    $($name: *unsafe { library.get(stringify!($name)) }.map_err(|_| too_old(stringify!($name)))?,)*
-                    _library: library,
+        impl $table {
+            /// The error is the name of a missing function.
+            fn find(lookup: Lookup) -> std::result::Result<$table, &'static str> {
+                Ok($table {
+                    $($name: {
+                        let address = lookup(stringify!($name)).ok_or(stringify!($name))?;
+                        type Function = unsafe extern "C" fn($($parameter),*) -> Status;
+                        // SAFETY: the types are those of `cuda.h`, and the library is never unloaded.
+                        unsafe { std::mem::transmute::<*const c_void, Function>(address) }
+                    },)*
                 })
             }
         }
@@ -55,6 +70,7 @@ macro_rules! functions {
 }
 
 functions! {
+    Functions:
     cuInit(c_uint);
     cuDriverGetVersion(*mut c_int);
     cuGetErrorName(Status, *mut *const c_char);
@@ -72,6 +88,7 @@ functions! {
     cuMemGetInfo_v2(*mut usize, *mut usize);
     cuMemAlloc_v2(*mut usize, usize);
     cuMemFree_v2(usize);
+    cuMemHostAlloc(*mut usize, usize, c_uint);
     cuPointerGetAttribute(*mut c_void, c_int, usize);
     cuMemcpyHtoDAsync_v2(usize, *const c_void, usize, Handle);
     cuMemcpyDtoHAsync_v2(*mut c_void, usize, usize, Handle);
@@ -91,6 +108,22 @@ functions! {
     cuFuncGetAttribute(*mut c_int, c_int, Handle);
     cuOccupancyMaxActiveBlocksPerMultiprocessor(*mut c_int, Handle, c_int, usize);
     cuLaunchKernel(Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut usize, *mut usize);
+}
+
+// These came with CUDA 12. Without them, kernels are launched one by one.
+functions! {
+    Graphs:
+    cuGraphCreate(*mut Handle, c_uint);
+    cuGraphAddKernelNode_v2(*mut Handle, Handle, *const Handle, usize, *const super::launch::NodeParameters);
+    cuGraphInstantiateWithFlags(*mut Handle, Handle, u64);
+    cuGraphExecKernelNodeSetParams_v2(Handle, Handle, *const super::launch::NodeParameters);
+    cuGraphLaunch(Handle, Handle);
+}
+
+impl Graphs {
+    pub fn functions(&self) -> &Graphs {
+        self
+    }
 }
 
 /// Calls the driver and gives its [`Status`]. Every pointer passed must be valid as `cuda.h` asks.
@@ -113,6 +146,9 @@ pub(super) use {call, status};
 
 pub struct Driver {
     functions: Functions,
+    pub graphs: Option<Graphs>,
+    /// Other code in the process had loaded the library first.
+    pub was_loaded: bool,
     pub device_count: usize,
     /// The newest CUDA that it supports, such as "CUDA 12.4".
     pub version: String,
@@ -124,6 +160,9 @@ pub struct Description {
     pub memory: usize,
     pub capability: (c_int, c_int),
     pub multiprocessors: u32,
+    pub threads_per_multiprocessor: u32,
+    /// It reaches ordinary host memory about as fast as pinned memory.
+    pub is_coherent: bool,
 }
 
 /// The driver if it has a GPU to offer, else the reason.
@@ -134,15 +173,26 @@ pub fn driver() -> std::result::Result<&'static Driver, &'static str> {
 
 impl Driver {
     fn load() -> std::result::Result<Driver, String> {
+        let was_loaded = super::neighbours::driver_is_loaded();
         // SAFETY: the library's initialisers have no preconditions.
         let library = unsafe { Library::new("libcuda.so.1") }
             .map_err(|_| "the NVIDIA driver's libcuda.so.1 could not be loaded".to_owned())?;
         // A driver that has been asked to start may have threads running, so it must never be unloaded.
-        let mut driver = std::mem::ManuallyDrop::new(Driver {
-            functions: Functions::find(library)?,
+        let library = std::mem::ManuallyDrop::new(library);
+        // SAFETY: any symbol can be taken as an address.
+        let lookup = |name: &str| unsafe { library.get::<*const c_void>(name) }.ok().map(|symbol| *symbol);
+        Ok(Driver { was_loaded, ..Driver::start(&lookup)? })
+    }
+
+    pub fn start(lookup: Lookup) -> std::result::Result<Driver, String> {
+        let mut driver = Driver {
+            functions: Functions::find(lookup)
+                .map_err(|name| format!("the NVIDIA driver is too old: it has no {name}"))?,
+            graphs: Graphs::find(lookup).ok(),
+            was_loaded: false,
             device_count: 0,
             version: String::new(),
-        });
+        };
         let (mut count, mut version) = (0, 0);
         let mut status = status!(driver, cuInit(0));
         if status == Status::SUCCESS {
@@ -155,7 +205,7 @@ impl Driver {
             Status::SUCCESS if count > 0 => {
                 driver.device_count = count as usize;
                 driver.version = format!("CUDA {}.{}", version / 1000, version % 1000 / 10);
-                Ok(std::mem::ManuallyDrop::into_inner(driver))
+                Ok(driver)
             }
             Status::SUCCESS | Status::NO_DEVICE => Err(match std::env::var("CUDA_VISIBLE_DEVICES") {
                 Ok(visible) => format!("the NVIDIA driver finds no GPU with CUDA_VISIBLE_DEVICES={visible}"),
@@ -190,6 +240,17 @@ impl Driver {
         format!("{} ({}, error {})", meaning.to_string_lossy(), name.to_string_lossy(), status.0)
     }
 
+    pub fn new_event(&self) -> std::result::Result<Handle, Status> {
+        let mut event = 0;
+        status!(self, cuEventCreate(&mut event, EVENT_DISABLE_TIMING)).result().map(|()| event)
+    }
+
+    /// Pinned host memory, which is never freed.
+    pub fn pin(&self, size: usize) -> Option<usize> {
+        let mut address = 0;
+        status!(self, cuMemHostAlloc(&mut address, size, 0)).result().ok().map(|()| address)
+    }
+
     /// Needs no context, so it costs the GPU nothing.
     pub fn describe(&self, number: usize) -> Result<Description> {
         let (mut device, mut memory, mut name) = (0, 0, [0u8; 256]);
@@ -206,6 +267,10 @@ impl Driver {
             memory,
             capability: (attribute(COMPUTE_CAPABILITY_MAJOR)?, attribute(COMPUTE_CAPABILITY_MINOR)?),
             multiprocessors: attribute(MULTIPROCESSOR_COUNT)? as u32,
+            threads_per_multiprocessor: attribute(MAX_THREADS_PER_MULTIPROCESSOR)? as u32,
+            is_coherent: [INTEGRATED, PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES]
+                .into_iter()
+                .any(|name| attribute(name).is_ok_and(|value| value != 0)),
         })
     }
 }

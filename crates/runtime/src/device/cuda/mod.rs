@@ -1,17 +1,30 @@
 //! An NVIDIA GPU, through the driver API and the primary context, which other CUDA code in the process shares.
 
 mod allocator;
+mod batch;
 mod code;
+mod copies;
 mod driver;
+mod launch;
+#[cfg(test)]
+mod mock;
+mod neighbours;
 mod rows;
+mod staging;
 mod streams;
+#[cfg(test)]
+mod tests;
 
 use std::ffi::{c_int, c_uint};
 use std::sync::Mutex;
 
 use allocator::Allocator;
+use batch::Batching;
+use copies::Mailboxes;
 pub use driver::{Description, Driver, driver};
 use driver::{Functions, Handle, Status, call, status};
+use launch::Call;
+use staging::Staging;
 use streams::Streams;
 
 use super::{ALIGNMENT, Code, Device, Direction, Launch, Rows, Shape, Users};
@@ -25,9 +38,6 @@ use crate::settings::{Settings, settings};
 const LIMIT_STACK_SIZE: c_int = 0;
 const LIMIT_MALLOC_HEAP_SIZE: c_int = 2;
 const POINTER_ATTRIBUTE_MEMORY_TYPE: c_int = 2;
-const LAUNCH_PARAM_END: usize = 0;
-const LAUNCH_PARAM_BUFFER_POINTER: usize = 1;
-const LAUNCH_PARAM_BUFFER_SIZE: usize = 2;
 
 pub struct Gpu {
     driver: &'static Driver,
@@ -36,18 +46,34 @@ pub struct Gpu {
     context: Handle,
     streams: Streams,
     allocator: Mutex<Allocator>,
+    batching: Batching,
+    staging: Option<Staging>,
+    mailboxes: Mailboxes,
 }
 
 impl Gpu {
     pub fn open(number: usize) -> Result<Gpu> {
-        let driver = driver().map_err(Error::new)?;
+        Gpu::new(driver().map_err(Error::new)?, number, settings())
+    }
+
+    fn new(driver: &'static Driver, number: usize, settings: &Settings) -> Result<Gpu> {
         let description = driver.describe(number)?;
         let mut context = 0;
         call!(driver, cuDevicePrimaryCtxRetain(&mut context, description.device))?;
-        let allocator = Mutex::new(Allocator::new(description.memory));
-        let gpu = Gpu { driver, number, description, context, streams: Streams::default(), allocator };
-        gpu.bind()?;
-        let Settings { cuda_stack_bytes, cuda_heap_bytes, .. } = *settings();
+        call!(driver, cuCtxSetCurrent(context))?;
+        let stages = settings.gpu.staging.unwrap_or(!description.is_coherent);
+        let gpu = Gpu {
+            driver,
+            number,
+            context,
+            streams: Streams::default(),
+            allocator: Mutex::new(Allocator::new(description.memory)),
+            batching: Batching::new(settings.gpu.batching),
+            staging: stages.then(|| Staging::new(driver, context, settings.gpu.local_ranks)),
+            mailboxes: if stages { Mailboxes::new(driver) } else { Mailboxes::default() },
+            description,
+        };
+        let Settings { cuda_stack_bytes, cuda_heap_bytes, .. } = *settings;
         for (limit, bytes) in [(LIMIT_STACK_SIZE, cuda_stack_bytes), (LIMIT_MALLOC_HEAP_SIZE, cuda_heap_bytes)] {
             bytes.map_or(Ok(()), |bytes| call!(gpu, cuCtxSetLimit(limit, bytes)))?;
         }
@@ -74,6 +100,35 @@ impl Gpu {
         let mut current = 0;
         call!(self, cuCtxGetCurrent(&mut current))?;
         if current == self.context { Ok(()) } else { call!(self, cuCtxSetCurrent(self.context)) }
+    }
+
+    /// Makes a call for which the driver may need device memory, and again if that takes what we keep for reuse.
+    fn with_room(&self, function: &str, mut call: impl FnMut() -> Status) -> Result {
+        let mut status = call();
+        if status == Status::OUT_OF_MEMORY {
+            self.trim()?;
+            status = call();
+        }
+        self.check(status, function)
+    }
+
+    fn submit(&self, queue: Queue, enqueue: impl FnOnce(Handle) -> Result) -> Result {
+        self.stream(queue)?.submit(self, enqueue)
+    }
+
+    fn launch_singly(&self, call: Call, stream: Handle) -> Result {
+        self.with_room("cuLaunchKernel", || call.launch(self.driver, stream))
+    }
+
+    fn runs_at_once(&self, shape: Shape) -> bool {
+        let Description { multiprocessors, threads_per_multiprocessor, .. } = self.description;
+        u64::from(shape.gangs) * u64::from(shape.threads()) <= u64::from(multiprocessors * threads_per_multiprocessor)
+    }
+
+    /// Succeeds if the address is in device, managed or pinned memory.
+    fn look_up(&self, address: usize) -> Status {
+        let mut kind: c_uint = 0;
+        status!(self, cuPointerGetAttribute((&raw mut kind).cast(), POINTER_ATTRIBUTE_MEMORY_TYPE, address))
     }
 }
 
@@ -105,36 +160,30 @@ impl Device for Gpu {
     }
 
     fn can_reach(&self, address: usize) -> bool {
-        let mut kind: c_uint = 0;
-        self.owns(address)
-            || self.bind().is_ok()
-                && status!(self, cuPointerGetAttribute((&raw mut kind).cast(), POINTER_ATTRIBUTE_MEMORY_TYPE, address))
-                    == Status::SUCCESS
+        self.owns(address) || self.bind().is_ok() && self.look_up(address) == Status::SUCCESS
     }
 
     fn upload(&self, device: usize, host: Span, queue: Queue) -> Result {
-        let from = host.start as *const _;
-        self.stream(queue)?.submit(|stream| call!(self, cuMemcpyHtoDAsync_v2(device, from, host.size(), stream)))
+        self.upload_on(self.stream(queue)?, device, host)
     }
 
     fn download(&self, host: Span, device: usize, queue: Queue) -> Result {
-        let to = host.start as *mut _;
-        self.stream(queue)?.submit(|stream| call!(self, cuMemcpyDtoHAsync_v2(to, device, host.size(), stream)))
+        self.download_on(self.stream(queue)?, host, device)
     }
 
     fn copy_rows(&self, direction: Direction, rows: Rows, device: usize, queue: Queue) -> Result {
-        match rows::Copy2D::new(direction, rows, device) {
-            Some(copy) => self.stream(queue)?.submit(|stream| call!(self, cuMemcpy2DAsync_v2(&copy, stream))),
+        match rows::Copy2D::new(direction, rows, device).filter(|_| rows.first.size() < staging::LEAST_BYTES) {
+            Some(copy) => self.submit(queue, |stream| call!(self, cuMemcpy2DAsync_v2(&copy, stream))),
             None => rows.copy_singly(self, direction, device, queue),
         }
     }
 
     fn copy(&self, to: usize, from: Span, queue: Queue) -> Result {
-        self.stream(queue)?.submit(|stream| call!(self, cuMemcpyDtoDAsync_v2(to, from.start, from.size(), stream)))
+        self.submit(queue, |stream| call!(self, cuMemcpyDtoDAsync_v2(to, from.start, from.size(), stream)))
     }
 
     fn zero(&self, span: Span, queue: Queue) -> Result {
-        self.stream(queue)?.submit(|stream| call!(self, cuMemsetD8Async(span.start, 0, span.size(), stream)))
+        self.submit(queue, |stream| call!(self, cuMemsetD8Async(span.start, 0, span.size(), stream)))
     }
 
     fn most_threads(&self, code: Code) -> Result<u32> {
@@ -146,23 +195,14 @@ impl Device for Gpu {
     }
 
     fn launch(&self, launch: &Launch, queue: Queue) -> Result {
-        let function = self.function(launch.code)?.handle;
-        let Shape { gangs, workers, lanes } = launch.shape;
-        let shared = launch.code.kernel.shared_bytes as c_uint;
-        // Every parameter is one word, so the words are already laid out as the kernel's parameter buffer.
-        let size = size_of_val(launch.words);
-        let mut buffer = [
-            LAUNCH_PARAM_BUFFER_POINTER,
-            launch.words.as_ptr() as usize,
-            LAUNCH_PARAM_BUFFER_SIZE,
-            &raw const size as usize,
-            LAUNCH_PARAM_END,
-        ];
-        let (separate, buffer) = (std::ptr::null_mut(), buffer.as_mut_ptr());
-        let stream = self.stream(queue)?;
-        stream.submit(|stream| {
-            call!(self, cuLaunchKernel(function, gangs, 1, 1, lanes, workers, 1, shared, stream, separate, buffer))
-        })?;
+        let (function, stream) = (self.function(launch.code)?, self.stream(queue)?);
+        let call = Call::new(function.handle, launch);
+        if queue == Queue::Sync {
+            stream.submit(self, |stream| self.launch_singly(call, stream))?;
+        } else {
+            self.batching.launch(self, &stream.batch, call, function.is_shallow && self.runs_at_once(launch.shape))?;
+            stream.count();
+        }
         stream.remember(launch);
         Ok(())
     }
@@ -173,9 +213,10 @@ impl Device for Gpu {
 
     fn join(&self, queue: Queue, other: Queue) -> Result {
         let Some(other) = self.streams.if_busy(other) else { return Ok(()) };
-        self.stream(queue)?.submit(|stream| {
+        self.submit(queue, |stream| {
+            let awaited = other.flushed(self)?;
             // The wait is for the event as it is now, so one event serves every join.
-            call!(self, cuEventRecord(other.event, other.handle))?;
+            call!(self, cuEventRecord(other.event, awaited))?;
             call!(self, cuStreamWaitEvent(stream, other.event, 0))
         })
     }
@@ -183,20 +224,22 @@ impl Device for Gpu {
     fn is_finished(&self, queue: Queue) -> Result<bool> {
         let Some(stream) = self.streams.if_busy(queue) else { return Ok(true) };
         self.bind()?;
-        match status!(self, cuStreamQuery(stream.handle)) {
-            Status::NOT_READY => Ok(false),
-            // Only synchronising prints what the kernels wrote.
-            status => self.check(status, "cuStreamQuery").and_then(|()| self.finish(queue)).map(|()| true),
-        }
+        // Only synchronising prints what the kernels wrote.
+        if stream.is_idle(self)? { stream.drain(self).map(|()| true) } else { Ok(false) }
     }
 
     fn finish(&self, queue: Queue) -> Result {
         let Some(stream) = self.streams.if_busy(queue) else { return Ok(()) };
         self.bind()?;
-        stream.drain(|stream| call!(self, cuStreamSynchronize(stream)))
+        stream.drain(self)
+    }
+
+    fn finish_at_exit(&self) -> Result {
+        self.batching.stop();
+        self.busy_queues().into_iter().try_for_each(|queue| self.finish(queue))
     }
 
     fn cuda_stream(&self, queue: Queue) -> Result<usize> {
-        Ok(self.stream(queue)?.lend())
+        self.stream(queue)?.lend(self)
     }
 }

@@ -9,7 +9,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use smallvec::SmallVec;
 
 use super::Gpu;
-use super::driver::{Handle, call};
+use super::batch::Batch;
+use super::driver::{Handle, Status, call, status};
 use crate::device::{Launch, blame};
 use crate::error::{Error, Result};
 use crate::lock;
@@ -18,7 +19,6 @@ use crate::records::{Place, Text};
 
 const STREAM_DEFAULT: c_uint = 0;
 const STREAM_NON_BLOCKING: c_uint = 1;
-const EVENT_DISABLE_TIMING: c_uint = 2;
 const MOST_SUSPECTS: usize = 8;
 
 #[derive(Default)]
@@ -26,7 +26,9 @@ pub struct Streams(Mutex<BTreeMap<Queue, &'static Stream>>);
 
 pub struct Stream {
     pub queue: Queue,
-    pub handle: Handle,
+    handle: Handle,
+    /// Launches that are on the queue, but not yet on the stream.
+    pub batch: Batch,
     /// For other streams to wait on.
     pub event: Handle,
     submitted: AtomicU64,
@@ -54,10 +56,11 @@ impl Gpu {
         // theirs. The lock is not held here, because reporting a fault takes it.
         let flags = if queue == Queue::Sync { STREAM_DEFAULT } else { STREAM_NON_BLOCKING };
         let mut handle = 0;
-        call!(self, cuStreamCreate(&mut handle, flags))?;
+        self.with_room("cuStreamCreate", || status!(self, cuStreamCreate(&mut handle, flags)))?;
         let stream = Stream {
             queue,
             handle,
+            batch: Batch::new(handle),
             event: self.new_event()?,
             submitted: 0.into(),
             finished: 0.into(),
@@ -68,8 +71,7 @@ impl Gpu {
     }
 
     pub(super) fn new_event(&self) -> Result<Handle> {
-        let mut event = 0;
-        call!(self, cuEventCreate(&mut event, EVENT_DISABLE_TIMING)).map(|()| event)
+        self.driver.new_event().or_else(|status| self.check(status, "cuEventCreate").map(|()| 0))
     }
 }
 
@@ -102,16 +104,45 @@ impl Stream {
         self.finished.load(Acquire) < self.submitted.load(Acquire) || self.lent.load(Acquire)
     }
 
-    /// Work is counted once it is on the stream, so that another thread's [`Stream::drain`] can't pass it off as done.
-    pub fn submit(&self, enqueue: impl FnOnce(Handle) -> Result) -> Result {
-        enqueue(self.handle)?;
-        self.submitted.fetch_add(1, AcqRel);
+    /// The only way to the handle, so that nothing can overtake a held launch.
+    pub fn flushed(&self, gpu: &Gpu) -> Result<Handle> {
+        if self.queue != Queue::Sync {
+            self.batch.flush(gpu)?;
+        }
+        Ok(self.handle)
+    }
+
+    /// Work is counted once it is on the queue, so that another thread's [`Stream::drain`] can't pass it off as done.
+    pub fn submit(&self, gpu: &Gpu, enqueue: impl FnOnce(Handle) -> Result) -> Result {
+        enqueue(self.flushed(gpu)?)?;
+        self.count();
         Ok(())
     }
 
-    pub fn drain(&self, synchronise: impl FnOnce(Handle) -> Result) -> Result {
+    pub fn count(&self) {
+        self.submitted.fetch_add(1, AcqRel);
+    }
+
+    pub fn is_idle(&self, gpu: &Gpu) -> Result<bool> {
+        if !self.is_busy() {
+            return Ok(true);
+        }
+        let handle = self.flushed(gpu)?;
+        match status!(gpu, cuStreamQuery(handle)) {
+            Status::NOT_READY => Ok(false),
+            status => gpu.check(status, "cuStreamQuery").map(|()| true),
+        }
+    }
+
+    /// Waits for the work so far. The other queues' held launches start first.
+    pub fn drain(&self, gpu: &Gpu) -> Result {
+        if !self.is_busy() {
+            return Ok(());
+        }
         let submitted = self.submitted.load(Acquire);
-        synchronise(self.handle)?;
+        let handle = self.flushed(gpu)?;
+        gpu.batching.flush_all(gpu)?;
+        call!(gpu, cuStreamSynchronize(handle))?;
         self.finished.fetch_max(submitted, AcqRel);
         let mut suspects = lock(&self.suspects);
         if self.submitted.load(Acquire) == submitted {
@@ -120,9 +151,10 @@ impl Stream {
         Ok(())
     }
 
-    pub fn lend(&self) -> Handle {
+    pub fn lend(&self, gpu: &Gpu) -> Result<Handle> {
         self.lent.store(true, Release);
-        self.handle
+        self.batch.close();
+        self.flushed(gpu)
     }
 
     /// When the list is full, the oldest kernel with no untranslated pointer makes room.

@@ -1,0 +1,191 @@
+//! Long runs of small kernels on one queue, sent to the GPU many at a time.
+//!
+//! The host takes longer to launch a small kernel than the GPU to run it. So a queue in the middle of such a run (see
+//! `pace`) holds launches back, and sends them as one graph (see `chain`). They go when there are enough of them,
+//! before anything else touches the stream, before the host waits for any queue, or when the `watcher` finds them left.
+
+mod chain;
+mod pace;
+mod watcher;
+
+use std::cell::Cell;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Mutex, OnceLock};
+
+use chain::Chains;
+use pace::{Nanoseconds, Pace, now};
+use watcher::Watcher;
+
+use super::driver::{Driver, Handle, Status};
+use super::launch::{Call, Kept};
+use super::{Gpu, neighbours};
+use crate::error::Result;
+use crate::lock;
+use crate::records::Place;
+
+thread_local! {
+    /// When this thread last came back from queueing a kernel, on any queue.
+    static LAST_LAUNCH: Cell<Nanoseconds> = const { Cell::new(0) };
+}
+
+/// What the queues of one GPU share.
+pub struct Batching {
+    is_on: AtomicBool,
+    /// The user vouches that other CUDA code doesn't wait for our queues behind our back.
+    is_forced: bool,
+    pub longest_gap: Nanoseconds,
+    /// Started when a launch is first to be held. Without one, none is.
+    watcher: OnceLock<Option<Watcher>>,
+}
+
+impl Batching {
+    pub fn new(setting: Option<bool>) -> Batching {
+        let (is_on, is_forced) = ((setting != Some(false)).into(), setting == Some(true));
+        Batching { is_on, is_forced, longest_gap: pace::LONGEST_GAP, watcher: OnceLock::new() }
+    }
+
+    /// From now on nothing is held, so that the watcher stays out of a driver that is shutting down.
+    pub fn stop(&self) {
+        self.is_on.store(false, Relaxed);
+    }
+
+    pub fn launch(&self, gpu: &Gpu, batch: &'static Batch, call: Call, is_small: bool) -> Result {
+        if !self.hold(gpu, batch, call, is_small)? {
+            gpu.launch_singly(call, batch.stream)?;
+        }
+        let time = now();
+        LAST_LAUNCH.set(time);
+        if let Some(Some(watcher)) = self.watcher.get() {
+            watcher.note_launch(time);
+        }
+        Ok(())
+    }
+
+    /// Takes the launch, or else leaves nothing held ahead of it.
+    fn hold(&self, gpu: &Gpu, batch: &'static Batch, call: Call, is_small: bool) -> Result<bool> {
+        let time = now();
+        let mut state = lock(&batch.state);
+        let may_hold = self.is_on.load(Relaxed) && !state.is_closed;
+        if !may_hold || !is_small || time - LAST_LAUNCH.get() > self.longest_gap {
+            return batch.end_run(gpu, &mut state).map(|()| false);
+        }
+        let Some(enough) = state.pace.admit(time) else { return Ok(false) };
+        let Some(watcher) = self.watcher.get_or_init(|| self.start_watcher(gpu)) else {
+            self.stop();
+            return Ok(false);
+        };
+        if !std::mem::replace(&mut state.is_watched, true) {
+            watcher.add(batch);
+        }
+        state.push(call);
+        if state.count == 1 {
+            batch.held_since.store(time, SeqCst);
+            watcher.rouse();
+        }
+        if state.count >= enough {
+            batch.send(gpu.driver, &mut state).or_else(|refusal| refusal.explain(gpu))?;
+        }
+        Ok(true)
+    }
+
+    fn start_watcher(&self, gpu: &Gpu) -> Option<Watcher> {
+        // `cudaDeviceSynchronize` would not wait for a held launch.
+        let is_safe = self.is_forced || !neighbours::use_cuda(gpu.driver);
+        (is_safe && gpu.driver.graphs.is_some()).then(|| Watcher::start(gpu.driver, gpu.context))?
+    }
+
+    /// For when the host is about to wait.
+    pub fn flush_all(&self, gpu: &Gpu) -> Result {
+        let Some(Some(watcher)) = self.watcher.get() else { return Ok(()) };
+        watcher.holding().into_iter().try_for_each(|batch| batch.flush(gpu))
+    }
+}
+
+/// The launches that one queue holds.
+pub struct Batch {
+    stream: Handle,
+    /// When the oldest came, or zero.
+    held_since: AtomicU64,
+    /// Locked for as long as launches are being sent, so that no other thread's work gets ahead of them.
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// The first `count` are held. The rest are storage.
+    calls: Vec<Kept>,
+    count: usize,
+    pace: Pace,
+    chains: Chains,
+    is_watched: bool,
+    is_closed: bool,
+}
+
+/// A launch that the driver would not take.
+struct Refusal(Status, Place);
+
+impl Refusal {
+    fn explain(self, gpu: &Gpu) -> Result {
+        gpu.check(self.0, "cuLaunchKernel").map_err(|error| error.at(self.1))
+    }
+}
+
+impl State {
+    fn push(&mut self, call: Call) {
+        match self.calls.get_mut(self.count) {
+            Some(kept) => kept.set(call),
+            None => self.calls.push(Kept::new(call)),
+        }
+        self.count += 1;
+    }
+}
+
+impl Batch {
+    pub fn new(stream: Handle) -> Batch {
+        Batch { stream, held_since: 0.into(), state: Mutex::default() }
+    }
+
+    /// No more launches are held.
+    pub fn close(&self) {
+        lock(&self.state).is_closed = true;
+    }
+
+    pub fn flush(&self, gpu: &Gpu) -> Result {
+        self.end_run(gpu, &mut lock(&self.state))
+    }
+
+    fn end_run(&self, gpu: &Gpu, state: &mut State) -> Result {
+        self.send(gpu.driver, state).or_else(|refusal| refusal.explain(gpu))?;
+        state.pace.end_run();
+        Ok(())
+    }
+
+    /// A refused launch stays held with those after it, so that the next flush reports what the watcher met.
+    fn send(&self, driver: &Driver, state: &mut State) -> std::result::Result<(), Refusal> {
+        if state.count == 0 {
+            return Ok(());
+        }
+        self.held_since.store(0, SeqCst);
+        state.pace.sent(state.count, now());
+        let calls = &mut state.calls[..state.count];
+        match driver.graphs.as_ref().map_or(Ok(false), |graphs| state.chains.launch(graphs, calls, self.stream)) {
+            Ok(true) => state.count = 0,
+            Ok(false) => {}
+            // If the fault is a kernel's, and not the graph's, a single launch meets it too.
+            Err(_) => state.is_closed = true,
+        }
+        for sent in 0..state.count {
+            let call = calls[sent].get();
+            if let Err(refusal) =
+                call.launch(driver, self.stream).result().map_err(|status| Refusal(status, call.place))
+            {
+                calls.rotate_left(sent);
+                (state.count, state.is_closed) = (state.count - sent, true);
+                return Err(refusal);
+            }
+        }
+        state.count = 0;
+        Ok(())
+    }
+}

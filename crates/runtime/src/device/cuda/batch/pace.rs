@@ -1,0 +1,135 @@
+//! When holding launches back pays.
+//!
+//! A run is a series of small launches on one queue, each close behind the thread's last, with no other work between
+//! them. The first few go singly. After those, a batch is never longer than what the run has sent already, so the GPU
+//! has work while the next one fills. The end of a run can't be foreseen, and its last batch waits for a flush: where
+//! that loses more than batching gained, the next run must go on for longer before it is batched.
+
+use super::chain::{LONGEST, SHORTEST};
+
+pub type Nanoseconds = u64;
+
+/// A host that does more than this between launches is not held up by them.
+pub const LONGEST_GAP: Nanoseconds = 5_000;
+/// What a launch in a batch saves, at the least.
+const SAVING: Nanoseconds = 2_000;
+/// So many launches in runs pay for starting the watcher.
+const WARM_UP: usize = 64;
+const LEAST_LEAD: usize = SHORTEST;
+const MOST_LEAD: usize = 1024;
+/// A program changes its habits, and a run may have been late by chance, so a long lead lasts for only so many runs.
+const MEMORY: usize = 256;
+
+pub fn now() -> Nanoseconds {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the call only fills in the local.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+}
+
+pub struct Pace {
+    /// How many launches of a run go singly.
+    lead: usize,
+    launches: usize,
+    runs: usize,
+    run: Run,
+}
+
+#[derive(Default)]
+struct Run {
+    /// Launches since the one that began it.
+    length: usize,
+    held: usize,
+    last_held: Nanoseconds,
+    gained: Nanoseconds,
+    lost: Nanoseconds,
+}
+
+impl Default for Pace {
+    fn default() -> Pace {
+        Pace { lead: LEAST_LEAD, launches: 0, runs: 0, run: Run::default() }
+    }
+}
+
+impl Pace {
+    /// Adds a launch to the run. If it is to be held, gives the size at which its batch is full.
+    pub fn admit(&mut self, time: Nanoseconds) -> Option<usize> {
+        self.launches += 1;
+        self.run.length += 1;
+        if self.run.length < self.lead || self.launches < WARM_UP {
+            return None;
+        }
+        let sent = self.run.length - self.run.held;
+        (self.run.held, self.run.last_held) = (self.run.held + 1, time);
+        Some(sent.min(LONGEST))
+    }
+
+    pub fn sent(&mut self, count: usize, time: Nanoseconds) {
+        self.run.held = 0;
+        self.run.gained += if count < SHORTEST { 0 } else { count as u64 * SAVING };
+        self.run.lost += time.saturating_sub(self.run.last_held);
+    }
+
+    pub fn end_run(&mut self) {
+        let Run { length, gained, lost, .. } = std::mem::take(&mut self.run);
+        self.runs += usize::from(length >= LEAST_LEAD);
+        if self.runs == MEMORY {
+            (self.runs, self.lead) = (0, LEAST_LEAD);
+        } else if lost > gained {
+            self.lead = (self.lead * 2).min(MOST_LEAD);
+        } else if gained > 0 {
+            self.lead = (self.lead / 2).max(LEAST_LEAD);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The sizes of the batches of a run of `length` launches, which is flushed `pause` after its last.
+    fn batches(pace: &mut Pace, length: usize, pause: Nanoseconds) -> Vec<usize> {
+        let (mut sizes, mut held) = (Vec::new(), 0);
+        for _ in 1..length {
+            let Some(enough) = pace.admit(0) else { continue };
+            held += 1;
+            if held >= enough {
+                pace.sent(held, 0);
+                sizes.push(std::mem::take(&mut held));
+            }
+        }
+        if held > 0 {
+            pace.sent(held, pause);
+            sizes.push(held);
+        }
+        pace.end_run();
+        sizes
+    }
+
+    fn warm() -> Pace {
+        let mut pace = Pace::default();
+        assert_eq!(batches(&mut pace, WARM_UP, 0), []);
+        pace
+    }
+
+    #[test]
+    fn batches_grow_with_the_run() {
+        assert_eq!(batches(&mut warm(), 4, 0), []);
+        assert_eq!(batches(&mut warm(), 85, 0), [4, 8, 16, 24, 24, 5]);
+    }
+
+    #[test]
+    fn runs_whose_ends_are_left_waiting_stop_being_batched_for_a_time() {
+        let mut pace = warm();
+        let batched = (0..MEMORY - 2).filter(|_| !batches(&mut pace, 21, 100_000).is_empty()).count();
+        assert_eq!(batched, 3);
+        batches(&mut pace, 21, 0);
+        assert_eq!(batches(&mut pace, 21, 0), [4, 8, 5]);
+    }
+
+    #[test]
+    fn a_long_run_pays_for_its_end() {
+        let mut pace = warm();
+        assert!((0..10).all(|_| batches(&mut pace, 1001, 150_000)[0] == SHORTEST));
+    }
+}

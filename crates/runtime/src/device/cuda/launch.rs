@@ -1,0 +1,94 @@
+//! One launch of a kernel, in the forms that the driver takes.
+
+use std::ffi::c_uint;
+
+use super::driver::{Driver, Handle, Status, status};
+use crate::device::{Launch, Shape};
+use crate::records::Place;
+
+const LAUNCH_PARAM_END: usize = 0;
+const LAUNCH_PARAM_BUFFER_POINTER: usize = 1;
+const LAUNCH_PARAM_BUFFER_SIZE: usize = 2;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Call<'a> {
+    function: Handle,
+    shape: Shape,
+    shared_bytes: c_uint,
+    words: &'a [u64],
+    pub place: Place,
+}
+
+/// `CUDA_KERNEL_NODE_PARAMS_v2`
+#[repr(C)]
+pub struct NodeParameters {
+    pub function: Handle,
+    pub grid: [c_uint; 3],
+    pub block: [c_uint; 3],
+    pub shared_bytes: c_uint,
+    pub separate: *mut usize,
+    pub buffer: *mut usize,
+    kernel: Handle,
+    context: Handle,
+}
+
+const _: () = assert!(size_of::<NodeParameters>() == 72);
+
+impl<'a> Call<'a> {
+    pub fn new(function: Handle, &Launch { code, shape, words, .. }: &Launch<'a>) -> Call<'a> {
+        Call { function, shape, shared_bytes: code.kernel.shared_bytes as c_uint, words, place: code.place() }
+    }
+
+    pub fn with_parameters<T>(self, pass: impl FnOnce(&NodeParameters) -> T) -> T {
+        // Every parameter is one word, so the words are already laid out as the kernel's parameter buffer.
+        let size = size_of_val(self.words);
+        let mut buffer = [
+            LAUNCH_PARAM_BUFFER_POINTER,
+            self.words.as_ptr() as usize,
+            LAUNCH_PARAM_BUFFER_SIZE,
+            &raw const size as usize,
+            LAUNCH_PARAM_END,
+        ];
+        pass(&NodeParameters {
+            function: self.function,
+            grid: [self.shape.gangs, 1, 1],
+            block: [self.shape.lanes, self.shape.workers, 1],
+            shared_bytes: self.shared_bytes,
+            separate: std::ptr::null_mut(),
+            buffer: buffer.as_mut_ptr(),
+            kernel: 0,
+            context: 0,
+        })
+    }
+
+    pub fn launch(self, driver: &Driver, stream: Handle) -> Status {
+        self.with_parameters(|&NodeParameters { function, grid, block, shared_bytes, separate, buffer, .. }| {
+            let ([gangs, ..], [lanes, workers, _]) = (grid, block);
+            status!(
+                driver,
+                cuLaunchKernel(function, gangs, 1, 1, lanes, workers, 1, shared_bytes, stream, separate, buffer)
+            )
+        })
+    }
+}
+
+/// A call with a copy of its words, in storage that serves for the next one.
+pub struct Kept {
+    call: Call<'static>,
+    words: Vec<u64>,
+}
+
+impl Kept {
+    pub fn new(call: Call) -> Kept {
+        Kept { call: Call { words: &[], ..call }, words: call.words.to_vec() }
+    }
+
+    pub fn get(&self) -> Call<'_> {
+        Call { words: &self.words, ..self.call }
+    }
+
+    pub fn set(&mut self, call: Call) {
+        self.call = Call { words: &[], ..call };
+        call.words.clone_into(&mut self.words);
+    }
+}
