@@ -104,6 +104,9 @@ impl Parameter {
     pub const MUST_BE_PRESENT: u64 = 2;
     /// It is an error for this `Mapped` variable to be present only in part.
     pub const WHOLE: u64 = 4;
+    /// Kernels touch this `Mapped` variable only to join reductions to it, once each, and its address goes nowhere
+    /// else. So its device copy may be in memory that is slow to reach.
+    pub const RESULT: u64 = 8;
 }
 
 /// The device code of one object file.

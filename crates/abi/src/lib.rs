@@ -1,7 +1,7 @@
 //! The contract between compiled code and the runtime.
 //!
 //! Objects that users have built hold these layouts and call these symbols, so a released field, value or
-//! signature never changes meaning. Additions raise [`VERSION`].
+//! signature never changes meaning. Additions raise [`VERSION`], except for flags that an older runtime may ignore.
 //!
 //! Every field is eight bytes wide, so the compiler writes each record as a plain array of words.
 

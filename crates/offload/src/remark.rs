@@ -102,6 +102,7 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
             {
                 add(line, verdict(each));
                 add(line, each.tile.iter().filter(|_| depth == 0).flat_map(|own| tile(own, kernel)).collect());
+                add(line, walk(each.walk).filter(|_| depth == 0).into_iter().collect());
                 if fastest.contains(&Axis { construct, depth }) {
                     add(line, vec!["Loop is made the innermost of its nest, as it has the unit stride".into()]);
                 }
@@ -111,9 +112,10 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
         for call in kernel.vector_maths.iter().flatten() {
             add(call.line, vec![format!("Using the vector form of {}", call.name)]);
         }
-        if !kernel.unit_strides.is_empty() {
-            text.push("Generating a second version, for contiguous arrays".into());
-        }
+        text.extend(kernel.layouts.first().map(|layout| match layout {
+            Layout::Contiguous { .. } => "Generating a second version, for contiguous arrays".into(),
+            Layout::Aligned { .. } => "Generating a second version, with wide accesses to aligned records".into(),
+        }));
         lines.sort_by_key(|(line, _)| *line);
         for (line, paragraph) in lines {
             let label = format!("{line}, ");
@@ -198,7 +200,16 @@ fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
     let in_step = format!("  each thread runs {} iterations in step (unroll and jam)", by(tile.copies));
     let regrouped = "  the levels that the directives name are shared by the whole tile".to_owned();
     let text = [format!("{loops} in tiles of {}, {why}", by(tile.size()))].into_iter();
-    text.chain((tile.order == Order::InStep).then_some(in_step)).chain(kernel.is_regrouped.then_some(regrouped)).collect()
+    let staged = (!tile.staged.is_empty()).then(|| "  strided loads are staged in CUDA shared memory".to_owned());
+    text.chain(staged).chain((tile.order == Order::InStep).then_some(in_step)).chain(kernel.is_regrouped.then_some(regrouped)).collect()
+}
+
+fn walk(walk: Walk) -> Option<String> {
+    match walk {
+        Walk::Plain | Walk::Chunked => None,
+        Walk::Unrolled(copies) => Some(format!("Loop is unrolled {copies} times, as each thread has many iterations")),
+        Walk::Batched(copies) => Some(format!("Loop runs {copies} iterations at once in each lane, to keep more loads in flight")),
+    }
 }
 
 fn table(plan: &TablePlan) -> Vec<String> {

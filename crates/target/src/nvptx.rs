@@ -76,7 +76,7 @@ pub fn generate(program: &Program, host: Module, job: &Job) -> Result<Value, Str
     machine.run_passes(module, "default<O3>");
     program
         .kernels()
-        .filter(|kernel| kernel.has_few_gangs())
+        .filter(|kernel| kernel.has_few_gangs() || gangway_offload::plan::tune("T_K", 0) == 1)
         .filter_map(|kernel| module.function(&kernel.name))
         .for_each(keep_counters);
     let ptx = machine.assembly(module)?;

@@ -5,7 +5,7 @@ static void check(int m, int n) {
   float *a = malloc(m * n * sizeof *a), *b = malloc(m * n * sizeof *b);
   for (int at = 0; at < m * n; at++) a[at] = at % 1013, b[at] = at % 3;
 #pragma acc parallel loop tile(32, 32) copyin(a[0:m * n]) copy(b[0:m * n])
-  for (int i = 0; i < m; i++) // info: unit stride of some access
+  for (int i = 0; i < m; i++) // info: unit stride of some access // info: staged in CUDA shared memory
     for (int j = 0; j < n; j++) b[i * n + j] += a[j * m + i];
   CHECK_EACH(at, m * n, b[at], at % 3 + a[at % n * m + at / n]);
 

@@ -140,6 +140,8 @@ impl Unit<'_> {
             folder.push(std::env::current_dir().unwrap_or_default());
             command.arg(folder);
         }
+        // `-w` leaves the warnings that are errors unless the user says otherwise.
+        command.args(options.flags(&[Role::Warnings]).filter(|flag| flag.as_encoded_bytes().starts_with(b"-Wno-")));
         command.args(["-w", "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fdiagnostics-format=clang"]);
         command.args(["-g", "-fstandalone-debug", "-fno-discard-value-names", "-fno-lto"]);
         command.args(["-emit-llvm", "-c", "-Xclang", "-disable-llvm-passes", "-x", self.language(true)]);

@@ -8,7 +8,7 @@ use super::nest::Nest;
 use super::{Counted, Touch};
 use crate::dependence::strides::Strides;
 use crate::library;
-use crate::mark::{self, Reduction};
+use crate::mark::{self, Marked, Reduction};
 use crate::plan::{Axis, BodyFacts};
 
 const DIVISION: u64 = 10;
@@ -36,7 +36,7 @@ fn cost(instruction: Value) -> u64 {
     }
 }
 
-pub fn examine(own: &Counted, nest: &Nest, strides: &Strides) -> BodyFacts {
+pub fn examine(marked: &Marked, own: &Counted, nest: &Nest, strides: &Strides) -> BodyFacts {
     let code = own.natural.instructions();
     let inside = || nest.cycles.all.iter().filter(|each| own.natural.contains(each.header));
     let is_confined = |local: Value| {
@@ -70,7 +70,12 @@ pub fn examine(own: &Counted, nest: &Nest, strides: &Strides) -> BodyFacts {
     };
     let phis = inside().skip(1).flat_map(|each| each.header.phis()).filter(accumulates).map(Value::ty);
     let copies = code.iter().filter_map(|&each| Reduction::of(each)).map(|each| each.reducer().ty);
+    let targets: Vec<Value> = marked.reductions().into_iter().map(Reduction::copy).collect();
+    let only_reduces = |each: &Value| {
+        is_plain(each) && (!each.has_side_effect() || mark::is_header(*each) || each.is(LLVMStore) && targets.contains(&each.operand(1)))
+    };
     BodyFacts {
+        only_reduces: own.is_straight() && own.carried().is_empty() && code.iter().all(only_reduces),
         size: code.iter().copied().map(cost).sum(),
         loops: inside().count(),
         can_copy: !has_recurrence && !code.iter().any(|each| each.is(LLVMInvoke) || each.is(LLVMIndirectBr) || each.is(LLVMAlloca)),

@@ -58,6 +58,11 @@ impl Counted {
         self.natural.header.instructions().into_iter().any(|each| each.is(LLVMLoad))
     }
 
+    /// Whether it has no branch but its own test.
+    pub fn is_straight(&self) -> bool {
+        self.natural.blocks.iter().filter(|block| block.successors().len() > 1).count() == 1
+    }
+
     /// The header's phis that are not inductions.
     pub fn carried(&self) -> Vec<Value> {
         let inductions = self.header.inductions();

@@ -27,10 +27,8 @@ pub fn examine(nest: &Nest) -> Vec<(Value, MathsFacts)> {
             Some(LLVMCall) => mark::is_mark(each) || each.is_hint() || each.is_pure() && each.callee().is_some_and(|it| !it.is_defined()),
             _ => !each.is_ordered() && !each.is(LLVMInvoke),
         };
-        let is_innermost = nest.cycles.index_of(counted.natural.header).is_some_and(|own| nest.cycles.children(own).is_empty());
         // Vectors would make a call under a condition for every lane.
-        let is_straight = counted.natural.blocks.iter().filter(|block| block.successors().len() > 1).count() == 1;
-        if !is_innermost || !is_straight || !code.iter().all(is_simple) {
+        if !counted.is_straight() || !code.iter().all(is_simple) {
             continue;
         }
         let widest = code.iter().filter_map(|each| each.access()).map(|(_, ty)| ty.size()).max().unwrap_or(0);

@@ -30,6 +30,7 @@ pub struct Examined {
     pub function: Function,
     pub constructs: Vec<Marked>,
     pub locals: Vec<Value>,
+    pub accesses: Vec<Value>,
     pub tallies: Vec<Tally>,
     pub maths: Vec<Value>,
 }
@@ -45,12 +46,13 @@ pub fn examine(function: Function, prepared: &Prepared) -> Examined {
     let loops = nest.facts(prepared, &strides);
     let (tallies, tally_facts) = tallies::examine(function, &nest, &loops, &strides, prepared).into_iter().unzip();
     let (maths, maths_facts) = maths::examine(&nest).into_iter().unzip();
+    let (accesses, access_facts) = strides.accesses.into_iter().unzip();
     let facts = KernelFacts {
         loops,
-        accesses: strides.accesses,
+        accesses: access_facts,
         tallies: tally_facts,
         maths: maths_facts,
-        unit_strides: strides.units,
+        layouts: strides.layouts,
         is_fallback: prepared.fallbacks.contains(&function),
         plain_loops: nest.plain_loops(),
         locals: local_facts,
@@ -60,5 +62,5 @@ pub fn examine(function: Function, prepared: &Prepared) -> Examined {
         globals_for_callees: prepared.parameters.iter().any(|each| each.known_to_callees.is_some()),
         pointers: aliasing::examine(function, &prepared.parameters),
     };
-    Examined { facts, function, constructs: nest.constructs, locals, tallies, maths }
+    Examined { facts, function, constructs: nest.constructs, locals, accesses, tallies, maths }
 }

@@ -99,7 +99,7 @@ impl Nest {
                 tight: self.is_tight(index),
                 alone: index == 0 && prepared.of_one_loop.contains(&self.function) || self.is_alone(index),
                 reductions: marked.reductions().into_iter().map(reduction_facts).collect(),
-                body: self.counted(index).map(|own| body::examine(own, self, strides)).unwrap_or_default(),
+                body: self.counted(index).map(|own| body::examine(marked, own, self, strides)).unwrap_or_default(),
             }
         };
         self.constructs.iter().enumerate().map(facts).collect()

@@ -73,6 +73,7 @@ pub fn examine(
             name: words.parameter(tally.origin).map_or_else(|| tally.origin.name(), |each| each.name.clone()),
             line: line(tally.updates[0]),
             element_bytes: tally.operation.ty.size(),
+            is_real: tally.operation.ty.is_real(),
             loops: nest.around(tally.updates[0].block()),
             depth: nest.cycles.around(tally.updates[0].block()).count(),
             seen_at: seen.map(line),

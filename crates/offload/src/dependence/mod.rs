@@ -7,6 +7,7 @@
 mod bounds;
 mod condition;
 mod forms;
+mod layouts;
 mod memory;
 mod pair;
 pub mod range;

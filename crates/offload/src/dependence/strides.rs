@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use gangway_ir::{Function, Opcode::*, Polynomial, Value, influence};
 
 use super::forms::{Atom, Reader};
-use super::{Stretch, Survey, Variables};
+use super::{Stretch, Survey, Variables, layouts};
 use crate::analysis::launch_slice;
-use crate::mark::Marked;
-use crate::plan::{AccessFacts, Axis, Trips, UnitStride};
+use crate::mark::{self, Marked};
+use crate::plan::{AccessFacts, Axis, Layout, Trips};
 
 /// Neighbouring lanes that are no further apart than this share what the memory system fetches.
 const NEAR_BYTES: i128 = 32;
@@ -17,12 +17,12 @@ pub struct Strides {
     /// Of each construct.
     pub trips: Vec<Trips>,
     /// Those to what is not on the stack.
-    pub accesses: Vec<AccessFacts>,
+    pub accesses: Vec<(Value, AccessFacts)>,
     /// For each counted loop, the values that may differ between its iterations.
     pub varying: Vec<(Axis, HashSet<Value>)>,
     /// The atomic updates that reach another element in each iteration of the outermost counted loop around them.
     pub uncontended: HashSet<Value>,
-    pub units: Vec<UnitStride>,
+    pub layouts: Vec<Layout>,
 }
 
 pub fn examine(kernel: Function, constructs: &[Marked]) -> Strides {
@@ -43,7 +43,7 @@ pub fn examine(kernel: Function, constructs: &[Marked]) -> Strides {
     };
     let varying: Vec<HashSet<Value>> = (0..survey.loops.all.len()).map(varying_with).collect();
 
-    let (mut accesses, mut uncontended, mut units) = (Vec::new(), HashSet::new(), Vec::new());
+    let (mut accesses, mut uncontended, mut plain) = (Vec::new(), HashSet::new(), Vec::new());
     for access in code.accesses.iter().filter(|each| !each.origins.iter().all(|it| it.is(LLVMAlloca))) {
         let Some((pointer, size)) = access.address.zip(access.size) else { continue };
         let (address, around) = (reader.read(pointer), survey.around(access.instruction));
@@ -55,10 +55,10 @@ pub fn examine(kernel: Function, constructs: &[Marked]) -> Strides {
         if outermost.is_some_and(|&(_, index)| !address.split(reader.number(Atom::Iteration(index))).0.is_zero()) {
             uncontended.insert(access.instruction);
         }
-        let stride = first_byte_stride(&reader, &address).and_then(|stride| stride.atoms().next());
-        let is_stride = |&word: &Value| stride.is_some_and(|atom| reader.atoms[atom] == Atom::Value(word, true));
-        units.extend(kernel.parameters().iter().position(is_stride).filter(|_| bytes > 1).map(|word| UnitStride { word, bytes: bytes as u64 }));
-        accesses.push(AccessFacts {
+        let is_plain = access.instruction.access().is_some() && !access.instruction.is_ordered();
+        plain.extend((is_plain && !around.is_empty()).then(|| (access.instruction, address.clone())));
+        let outermost = axes.clone().next().map(|&(_, index)| index);
+        accesses.push((access.instruction, AccessFacts {
             depth: around.len(),
             loops: axes.clone().map(|(axis, _)| axis.construct).collect(),
             varies: axes.clone().filter(|(_, index)| varies(*index)).map(|each| each.0).collect(),
@@ -70,12 +70,29 @@ pub fn examine(kernel: Function, constructs: &[Marked]) -> Strides {
             jumps: around.first().is_some_and(|&index| scatters(&mut reader, &address, index, near)),
             bytes: bytes as u64,
             writes: access.writes,
-        });
+            is_early: outermost.is_some_and(|outermost| is_early(&survey, access.instruction, outermost)),
+        }));
     }
     let varying = axes.iter().map(|&(axis, index)| (axis, varying[index].clone())).collect();
-    units.sort();
-    units.dedup_by_key(|each| each.word);
-    Strides { trips, accesses, varying, uncontended, units }
+    Strides { trips, accesses, varying, uncontended, layouts: layouts::examine(&reader, &kernel.parameters(), &plain) }
+}
+
+fn is_early(survey: &Survey, load: Value, outermost: usize) -> bool {
+    if !load.is(LLVMLoad) || load.is_ordered() || !survey.always_runs(load, Some(outermost)) {
+        return false;
+    }
+    let natural = &survey.loops.all[outermost];
+    let is_counter = |phi: Value| {
+        let header = survey.loops.index_of(phi.block()).and_then(|index| survey.header(index));
+        header.is_some_and(|header| header.inductions().contains(&phi))
+    };
+    let is_computed = |each: Value| each.is_pure() && !each.is_division() || each.is(LLVMPHI) && is_counter(each);
+    let address = load.operand(0);
+    // Blocks are in reverse post-order.
+    let mut before = natural.instructions().into_iter().take_while(|&each| each != load);
+    let is_local = |each: Value| each.is(LLVMStore) && each.operand(1).is(LLVMAlloca);
+    address.slice(|each| natural.defines(each)).into_iter().all(is_computed)
+        && !address.objects().iter().any(|each| each.is(LLVMAlloca)) && before.all(|each| !each.has_side_effect() || mark::is_mark(each) || is_local(each))
 }
 
 fn scatters(reader: &mut Reader, address: &Polynomial, index: usize, near: i128) -> bool {
@@ -94,7 +111,7 @@ fn scatters(reader: &mut Reader, address: &Polynomial, index: usize, near: i128)
 }
 
 /// A descriptor gives strides in bytes, and its first is the shortest unless the array is an odd section.
-fn first_byte_stride(reader: &Reader, address: &Polynomial) -> Option<Polynomial> {
+pub fn first_byte_stride(reader: &Reader, address: &Polynomial) -> Option<Polynomial> {
     let position = |atom: usize| match reader.atoms[atom] {
         Atom::Value(value, _) if value.is(LLVMLoad) => Some(value.operand(0).base_and_offset().1),
         Atom::Value(value, _) if value.is_parameter() => {

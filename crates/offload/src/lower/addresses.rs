@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use gangway_ir::{Builder, Function, Opcode::*, Polynomial, Type, Value};
+use gangway_ir::{Block, Builder, Function, Opcode::*, Polynomial, Type, Value};
 
 const MOST_TERMS: usize = 48;
 const MOST_TERMS_APART: usize = 2;
@@ -63,6 +63,17 @@ impl Reader {
 
     fn write(&self, at: &Builder, polynomial: &Polynomial) -> Value {
         polynomial.write(at, |atom| at.resize(self.atoms[atom], Type::i64(), true))
+    }
+}
+
+/// Tells each access in `blocks` the alignment that follows from that of its base.
+pub fn align(blocks: &[Block], bases: &HashMap<Value, u64>) {
+    let mut reader = Reader::default();
+    for access in blocks.iter().flat_map(|block| block.instructions()) {
+        let Some((base, bytes)) = access.access().map(|(address, _)| reader.address(address)) else { continue };
+        let Some(&own) = bases.get(&base) else { continue };
+        let bits = bytes.terms().fold(own, |bits, (_, coefficient)| bits | coefficient as u64);
+        access.aligned(access.alignment().max(1 << bits.trailing_zeros()));
     }
 }
 

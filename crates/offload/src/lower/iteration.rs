@@ -1,6 +1,6 @@
 //! One iteration of an index space, to be written again elsewhere: alone, or several in step.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use gangway_ir::{
     Block, Builder, Copies, Dominators, Function, Loops, Opcode::*, Type, Value, influence, reachable, set_apart,
@@ -36,10 +36,35 @@ impl Iteration {
     /// `offsets` and `indices` are words.
     pub fn write(&self, at: Builder, indices: &[Value], offsets: [Value; 2]) -> Builder {
         let mut copies = Copies::single();
-        for (&placeholder, &value) in self.indices.iter().zip(indices).chain(self.offsets.iter().zip(&offsets)) {
-            copies.set(placeholder, [0, 0], at.resize(value, placeholder.ty(), false));
-        }
+        self.given(&at, indices, offsets).for_each(|(placeholder, value)| copies.set(placeholder, [0, 0], value));
         copies.write(at, &self.blocks, |each| !mark::is_mark(each))
+    }
+
+    /// For a single loop that only changes the `reduced` locals. Unless it `counts`, they get their old values back.
+    pub fn write_tentatively(&self, at: Builder, index: Value, counts: Value, reduced: &[Value]) -> Builder {
+        let old: Vec<Value> = reduced.iter().map(|&local| at.load(local.allocated_type(), local)).collect();
+        let at = self.write(at, &[index], [Value::word(0); 2]);
+        for (&local, old) in reduced.iter().zip(old) {
+            at.store(at.select(counts, at.load(old.ty(), local), old), local);
+        }
+        at
+    }
+
+    /// The address that one of its loads has in another iteration. That takes nothing but arithmetic.
+    pub fn address(&self, at: &Builder, load: Value, indices: &[Value], offsets: [Value; 2]) -> Value {
+        let mut known: HashMap<Value, Value> = self.given(at, indices, offsets).collect();
+        let address = load.operand(0);
+        at.replay(&address.slice(|each| self.blocks.contains(&each.block())), &mut known);
+        known.get(&address).copied().unwrap_or(address)
+    }
+
+    pub fn offsets(&self) -> [Value; 2] {
+        self.offsets
+    }
+
+    fn given(&self, at: &Builder, indices: &[Value], offsets: [Value; 2]) -> impl Iterator<Item = (Value, Value)> {
+        let pairs = self.indices.iter().copied().zip(indices.iter().copied()).chain(self.offsets.into_iter().zip(offsets));
+        pairs.map(|(placeholder, value)| (placeholder, at.resize(value, placeholder.ty(), false)))
     }
 
     /// One copy for each row offset and column offset. With no atomics, two may be the same iteration, as both

@@ -12,7 +12,7 @@ use super::{Space, partition, walks};
 use crate::Machine;
 use crate::analysis::Examined;
 use crate::plan::lanes::{FITTED_THREADS, ITERATIONS_OF_LANE};
-use crate::plan::{Amount, KernelPlan, Threads};
+use crate::plan::{Amount, KernelPlan, Threads, Walk};
 use crate::replay::Replayer;
 use crate::table::{fields, store_words};
 
@@ -27,19 +27,19 @@ fn iterations_of(space: &Space, replayer: &mut Replayer) -> Option<Value> {
 }
 
 /// How many gangs, workers or threads a loop that sets the gangs has use for.
-fn takers(space: &Space, plan: &KernelPlan, machine: &Machine, replayer: &mut Replayer) -> Option<Value> {
+fn takers(space: &Space, machine: &Machine, replayer: &mut Replayer) -> Option<Value> {
     let total = iterations_of(space, replayer)?;
     let trips: Option<Vec<Value>> = partition::headers(space).into_iter().map(|each| replayer.value(each.trips())).collect();
     let at = &replayer.at;
-    let chunked = partition::is_chunked(space, plan.has_few_gangs());
-    let mut takers = if chunked { walks::chunked_threads(at, total) } else { total };
+    let is_leaf = space.body.loops == partition::headers(space).len();
+    let mut takers = if space.walk == Walk::Chunked { walks::chunked_threads(at, total) } else { total };
     if let Some(tiling) = space.tiling {
         let tiles = Tiles::new(at, tiling, trips?);
         let threads = Value::word(tiling.tile.threads.iter().product());
         takers = at.select(tiles.pay, at.mul(tiles.digits.total, threads), takers);
     }
-    if !machine.has_threads && space.is_leaf {
-        let worthwhile = at.div(total, Value::word(WORTH_A_CORE.div_ceil(space.size.max(1))));
+    if !machine.has_threads && is_leaf {
+        let worthwhile = at.div(total, Value::word(WORTH_A_CORE.div_ceil(space.body.size.max(1))));
         takers = at.intrinsic("umin", &[takers, worthwhile]);
     }
     Some(takers)
@@ -99,7 +99,7 @@ pub fn write(
             Threads::Workers => 1,
             Threads::Lanes | Threads::All => 2,
         };
-        let total = takers(space, plan, machine, &mut replayer).unwrap_or(Value::word(Demand::UNKNOWN));
+        let total = takers(space, machine, &mut replayer).unwrap_or(Value::word(Demand::UNKNOWN));
         iterations[level] = replayer.at.max(iterations[level], total);
     }
     let bytes = scratch.layout(&mut replayer).sizes;

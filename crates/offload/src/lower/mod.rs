@@ -5,23 +5,23 @@ mod counters;
 mod globals;
 mod guards;
 mod iteration;
+mod layouts;
 mod measure;
 mod partition;
 mod reductions;
 mod storage;
-mod strides;
 mod tables;
 mod tiles;
 mod walks;
 
 use gangway_abi as abi;
-use gangway_ir::{Dominators, Function, Loops, Module, Value};
+use gangway_ir::{Function, Module, Value};
 
 pub use self::globals::Globals;
 use crate::analysis::Examined;
 use crate::mark::{Marked, Reduction};
 use crate::plan::lanes::FITTED_THREADS;
-use crate::plan::{Amount, Axis, KernelPlan, Schedule, Spread, Tile};
+use crate::plan::{Amount, Axis, BodyFacts, KernelPlan, Schedule, Spread, Tile, Walk};
 use crate::prepare::Prepared;
 use crate::primitive::VECTOR_MATHS;
 use crate::{Kernel, Machine};
@@ -32,14 +32,12 @@ struct Space<'a> {
     members: Vec<&'a Marked>,
     /// The position among its loops of the one that varies fastest, if that is not the last.
     fastest: Option<usize>,
-    /// It has no loop inside, so the cost of an iteration's index counts.
-    is_leaf: bool,
-    tiling: Option<tiles::Tiling>,
-    /// About how many instructions an iteration has, if it is a leaf.
-    size: u64,
+    tiling: Option<tiles::Tiling<'a>>,
+    walk: Walk,
+    body: &'a BodyFacts,
 }
 
-fn spaces<'a>(examined: &'a Examined, plan: &KernelPlan) -> Vec<Space<'a>> {
+fn spaces<'a>(examined: &'a Examined, plan: &'a KernelPlan) -> Vec<Space<'a>> {
     let constructs = &examined.constructs;
     let mut spaces: Vec<Space> = Vec::new();
     for (index, (marked, each)) in constructs.iter().zip(&plan.loops).enumerate() {
@@ -48,25 +46,24 @@ fn spaces<'a>(examined: &'a Examined, plan: &KernelPlan) -> Vec<Space<'a>> {
                 let before =
                     |construct| constructs[index..construct].iter().map(|each| each.headers().len()).sum::<usize>();
                 let position = |axis: Axis| before(axis.construct) + axis.depth;
-                let tiling = |tile: Tile| tiles::Tiling { tile, sides: [tile.rows, Some(tile.columns)].map(|side| side.map(position)) };
+                let tiling = |tile: &'a Tile| tiles::Tiling {
+                    tile,
+                    sides: [tile.rows, Some(tile.columns)].map(|side| side.map(position)),
+                    accesses: &examined.accesses,
+                };
                 spaces.push(Space {
                     spread,
                     members: vec![marked],
                     fastest: spread.fastest.map(position),
-                    is_leaf: false,
-                    tiling: each.tile.map(tiling),
-                    size: examined.facts.loops[index].body.size,
+                    tiling: each.tile.as_ref().map(tiling),
+                    walk: each.walk,
+                    body: &examined.facts.loops[index].body,
                 });
             }
             // A merged loop is its parent's only child, so it comes next.
             Schedule::Merged => spaces.last_mut().expect("a merged loop has a parent").members.push(marked),
             Schedule::InOrder(_) => {}
         }
-    }
-    for space in &mut spaces {
-        let innermost = *space.members.last().expect("a space has a loop").headers().last().expect("it is counted");
-        let loops = Loops::new(&Dominators::new(innermost.0.function()));
-        space.is_leaf = loops.index_of(innermost.0.block()).is_some_and(|index| loops.children(index).is_empty());
     }
     spaces
 }
@@ -96,6 +93,8 @@ pub fn kernel(
     let condition = prepared.conditions.get(&function).copied();
     let measure = measure::write(host, examined, plan, &spaces, &scratch, condition, machine);
     let gang_record = storage::place(examined, plan, &scratch);
+    let copies: Vec<Vec<Value>> =
+        spaces.iter().map(|space| space.members[0].reductions().into_iter().map(Reduction::copy).collect()).collect();
     let pending = reductions::join(&examined.constructs, plan, machine);
     if plan.shape.has_threads() {
         guards::insert(function, &spaces, plan);
@@ -103,18 +102,24 @@ pub fn kernel(
     tables.clear_and_pass_on(function);
     reductions::finish(function, &pending, gang_record);
     globals.publish(function, &prepared.parameters);
-    spaces.iter().rev().for_each(|space| partition::lower(space, machine, plan.has_few_gangs()));
+    spaces.iter().zip(&copies).rev().for_each(|(space, copies)| partition::lower(space, copies, machine));
     examined.constructs.iter().for_each(Marked::erase);
     tables.divert_updates(function);
-    if !plan.unit_strides.is_empty() {
-        strides::specialise(function, &plan.unit_strides);
+    if !plan.layouts.is_empty() {
+        layouts::specialise(function, &plan.layouts);
     }
     if spaces.iter().any(|space| space.tiling.is_some()) {
         function.run_passes("instsimplify");
         addresses::share(function);
     }
 
-    plan.unaliased.iter().for_each(|each| function.add_parameter_attribute(each.word, "noalias"));
+    for pointer in &plan.unaliased {
+        function.add_parameter_attribute(pointer.word, "noalias");
+        // LLVM no longer infers this once the address has been tested.
+        if pointer.read_only {
+            function.add_parameter_attribute(pointer.word, "readonly");
+        }
+    }
     function.add_attribute("convergent");
     // Inlining needs every call to have a place in the source.
     function.fill_locations();

@@ -14,7 +14,7 @@ use super::{Space, walks};
 use crate::Machine;
 use crate::analysis::Counted;
 use crate::mark::Header;
-use crate::plan::Threads;
+use crate::plan::Walk;
 use crate::prepare::{hoist, through_memory};
 
 /// For a star in `tile`: a warp along the innermost loop, and a few rows.
@@ -118,17 +118,8 @@ impl Digits {
     }
 }
 
-/// With few gangs, chunks would lie so far apart that gangs shared nothing in the cache.
-pub fn is_chunked(space: &Space, few_gangs: bool) -> bool {
-    let fills_launch = space.spread.levels.gang && space.spread.threads == Threads::All;
-    fills_launch
-        && space.is_leaf
-        && !few_gangs
-        && headers(space).len() > 1
-        && !space.members[0].directive.has(ClauseKind::Tile)
-}
-
-pub fn lower(space: &Space, machine: &Machine, few_gangs: bool) {
+/// `reduced` has the copies of its reductions.
+pub fn lower(space: &Space, reduced: &[Value], machine: &Machine) {
     let (nest, axes): (Vec<Counted>, _) = (headers(space).into_iter().map(Counted::new).collect(), axes(space));
     let (outermost, function) = (&nest[0], nest[0].preheader.function());
     // A recurrence goes from each of a gang's iterations to that gang's next.
@@ -152,11 +143,10 @@ pub fn lower(space: &Space, machine: &Machine, few_gangs: bool) {
         ty: if narrow && machine.has_threads { Type::i32() } else { Type::i64() },
         ..Digits::new(&before, &axes)
     };
-    let long = (few_gangs && space.spread.levels.gang || !space.spread.levels.gang && crate::plan::tune("T_IU", 0) == 1) && space.is_leaf;
-    let frame = match machine.has_threads {
-        true if is_chunked(space, few_gangs) => walks::chunked(&before, &block, &digits, outermost.exit),
-        true => walks::strided(&before, &block, &digits, space.spread, long, outermost.exit),
-        false => walks::blocked(&before, &block, &digits, outermost.exit),
+    let frame = match space.walk {
+        _ if !machine.has_threads => walks::blocked(&before, &block, &digits, outermost.exit),
+        Walk::Chunked if nest.len() > 1 => walks::chunked(&before, &block, &digits, outermost.exit),
+        walk => walks::strided(&before, &block, &digits, space.spread, walk, outermost.exit),
     };
     let (mut indices, within) = digits.indices(&frame.top, &frame.digits, &axes);
     space.fastest.inspect(|&position| indices[position..].rotate_right(1));
@@ -172,9 +162,16 @@ pub fn lower(space: &Space, machine: &Machine, few_gangs: bool) {
         let after = if depth == 0 { frame.next } else { counted.exit };
         run_once(counted, Number { index: placeholders[depth], offset: side.map(|side| offsets[side]) }, after);
     }
+    let iteration = Iteration::new(outermost.natural.header, frame.next, placeholders.clone(), offsets);
     if let Some((tiles, tiled)) = tiled {
-        let iteration = Iteration::new(outermost.natural.header, frame.next, placeholders.clone(), offsets);
         tiles.walk(tiled, &iteration, space.spread, machine, outermost.exit);
+    }
+    if !frame.batch.is_empty() {
+        // The original stands for the first of the batch, so its way out has to be there while it is copied.
+        let start = block("acc.batch");
+        let (first, write) = (start.block(), |at, &(index, counts): &_| iteration.write_tentatively(at, index, counts, reduced));
+        frame.batch.iter().fold(start, write).jump(frame.next);
+        outermost.latch.redirect(frame.next, first);
     }
     placeholders.into_iter().chain(offsets).for_each(|each| each.replace_and_erase(each.operand(0)));
 }

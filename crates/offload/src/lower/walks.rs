@@ -3,11 +3,9 @@
 use gangway_ir::{Block, Builder, IntPredicate::*, Type, Value};
 
 use super::partition::Digits;
-use crate::plan::{Spread, Threads};
+use crate::plan::{Spread, Threads, Walk};
 use crate::primitive::{GANG, GANGS, Group, WORKER, WORKERS, read};
 
-/// A thread with many iterations keeps this many loads in flight.
-const UNROLL: u32 = 4;
 /// In [`chunked`], a thread gets up to this many iterations, as long as the launch keeps this many threads. Longer
 /// chunks spread the running gangs over more than a stencil can keep in the cache.
 const CHUNK_ROUNDS: u64 = 3;
@@ -18,6 +16,8 @@ pub struct Frame {
     pub top: Builder,
     pub next: Block,
     pub digits: Vec<Value>,
+    /// The indices of the other iterations that go with this one, and whether each is within the loop.
+    pub batch: Vec<(Value, Value)>,
 }
 
 /// This thread's place among those that share the loop, and their number.
@@ -34,14 +34,13 @@ fn sharers(at: &Builder, spread: Spread) -> (Value, Value) {
     (at.add(at.mul(read(at, GANG), count), index), at.mul(read(at, GANGS), count))
 }
 
-/// Neighbouring threads take neighbouring iterations, so that their accesses coalesce. `long` says that each is
-/// likely to take many.
+/// Neighbouring threads take neighbouring iterations, so that their accesses coalesce.
 pub fn strided(
     before: &Builder,
     block: &impl Fn(&'static str) -> Builder,
     digits: &Digits,
     spread: Spread,
-    long: bool,
+    walk: Walk,
     exit: Block,
 ) -> Frame {
     let (setup, top, next) = (block("acc.setup"), block("acc.top"), block("acc.next"));
@@ -50,7 +49,14 @@ pub fn strided(
     let ty = if digits.extents.len() == 1 { digits.ty } else { Type::i64() };
     let narrowed = |value| setup.resize(value, ty, false);
 
+    let (long, copies) = (matches!(walk, Walk::Unrolled(_)), if let Walk::Batched(copies) = walk { copies } else { 1 });
     let index = top.phi(ty);
+    let batch = (1..copies).map(|copy| {
+        let distance = narrowed(setup.mul(stride, Value::word(copy.into())));
+        let counts = top.less(distance, top.sub(narrowed(digits.total), index));
+        (top.select(counts, top.add(index, distance), index), counts)
+    });
+    let (batch, stride) = (batch.collect(), setup.mul(stride, Value::word(copies.into())));
     index.add_incoming(narrowed(first), setup.block());
     index.add_incoming(next.add(index, narrowed(stride)), next.block());
     let more = if long {
@@ -67,15 +73,15 @@ pub fn strided(
         next.less(index, narrowed(setup.intrinsic("usub.sat", &[digits.total, stride])))
     };
     let back = next.branch(more, top.block(), exit);
-    if long {
-        back.set_loop_property("llvm.loop.unroll.count", Value::i32(crate::plan::tune("T_U", UNROLL.into()) as u32));
+    if let Walk::Unrolled(copies) = walk {
+        back.set_loop_property("llvm.loop.unroll.count", Value::i32(copies));
     }
     let place = match long && digits.extents.len() > 1 {
         true => odometer(digits, [first, stride], [&setup, &top, &Builder::before(back)]),
         false => digits.split(&top, index),
     };
     setup.jump(top.block());
-    Frame { digits: place, top, next: next.block() }
+    Frame { digits: place, top, next: next.block(), batch }
 }
 
 /// The digits of an index that goes up by a fixed stride, with no division in the loop: the stride's own digits are
@@ -122,7 +128,7 @@ pub fn blocked(before: &Builder, block: &impl Fn(&'static str) -> Builder, digit
     let more = if place.is_empty() { Type::int(1).zero() } else { next_row.less(after, end) };
     next_row.branch(more, row.block(), exit);
     place.push(column);
-    Frame { top, next: next.block(), digits: place }
+    Frame { top, next: next.block(), digits: place, batch: Vec::new() }
 }
 
 /// How many threads to ask for, to walk `total` iterations with [`chunked`].
@@ -169,7 +175,7 @@ pub fn chunked(before: &Builder, block: &impl Fn(&'static str) -> Builder, digit
     }
     fresh.add_incoming(first, before.block());
     place.extend([row, column]);
-    Frame { top, next: next.block(), digits: place }
+    Frame { top, next: next.block(), digits: place, batch: Vec::new() }
 }
 
 /// Runs `body` for zero and each further multiple of `step` below `end`. It returns where its code goes on, as this does.

@@ -19,7 +19,7 @@ pub struct KernelFacts {
     pub pointers: Vec<PointerFacts>,
     pub tallies: Vec<TallyFacts>,
     pub maths: Vec<MathsFacts>,
-    pub unit_strides: Vec<UnitStride>,
+    pub layouts: Vec<Layout>,
     /// `num_gangs`, `num_workers` and `vector_length`; a variable is given by its word.
     pub(crate) sizes: [Option<Size>; 3],
     /// It asks which gang, worker or lane it is.
@@ -79,6 +79,8 @@ pub struct BodyFacts {
     /// It only computes, loads, stores and updates, and each local that it writes is a scalar of its own.
     pub is_plain: bool,
     pub has_atomics: bool,
+    /// It has no branch and no effect but on its own reductions, so an iteration can be run and then forgotten.
+    pub only_reduces: bool,
     /// The loops whose iterations may take different ways through it.
     pub steering: Vec<Axis>,
     /// The bytes that one iteration keeps in registers from one pass of an inner loop to the next.
@@ -92,6 +94,7 @@ pub struct TallyFacts {
     /// Of the first update.
     pub line: u32,
     pub element_bytes: u64,
+    pub is_real: bool,
     /// The counted constructs that the first update is in.
     pub loops: Vec<usize>,
     /// How many loops of any kind it is in.
@@ -142,11 +145,13 @@ pub struct MathsFacts {
     pub line: u32,
 }
 
-/// A word of a descriptor that gives an array's first stride, and what that is if the array is contiguous.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct UnitStride {
-    pub word: usize,
-    pub bytes: u64,
+/// What is usually true of one of the kernel's words, and would make its accesses cheaper.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// It is a descriptor's first stride, and is the size of an element. Vectors can then be loaded whole.
+    Contiguous { word: usize, bytes: u64 },
+    /// It points to records, at a multiple of this. One wide access can then serve several members.
+    Aligned { word: usize, bytes: u64 },
 }
 
 /// A pointer parameter whose memory a thread reaches in no other way.
@@ -210,6 +215,8 @@ pub struct AccessFacts {
     pub jumps: bool,
     pub bytes: u64,
     pub writes: bool,
+    /// It is a load that each iteration makes before it has written anything, from an address that needs no other load.
+    pub is_early: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -14,6 +14,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod walks;
 
 use gangway_abi::{Action, Pass, Target};
 use gangway_diagnostic::Location;
@@ -21,8 +22,9 @@ use gangway_directive::{Kind, Language, Operator};
 
 pub use self::facts::*;
 pub use self::obstacle::*;
+pub use self::walks::Walk;
 pub use self::tables::{Table, TablePlan};
-pub use self::tiles::{Order, Purpose, Tile, tune};
+pub use self::tiles::{Order, Purpose, Staged, Tile, tune};
 use crate::Machine;
 use crate::prepare::Prepared;
 use crate::problem::{Problem, Problems};
@@ -68,8 +70,8 @@ pub struct KernelPlan {
     pub tables: Vec<TablePlan>,
     /// In the order of the facts' calls: those that use the target's vector form.
     pub vector_maths: Vec<Option<MathsFacts>>,
-    /// It has a second body, for when these strides are those of contiguous arrays.
-    pub unit_strides: Vec<UnitStride>,
+    /// It has a second body, for when all of these hold.
+    pub layouts: Vec<Layout>,
     /// The levels that its directives name were set aside, for the sake of a tile.
     pub is_regrouped: bool,
     /// Bytes of gang storage.
@@ -89,7 +91,10 @@ pub struct LoopPlan {
     pub routine: Option<String>,
     pub proviso: Option<String>,
     pub schedule: Schedule,
+    /// For launches that are large enough.
     pub tile: Option<Tile>,
+    /// For all others.
+    pub walk: Walk,
     pub reductions: Vec<ReductionPlan>,
 }
 
@@ -220,6 +225,10 @@ pub enum Home {
 }
 
 impl KernelPlan {
+    pub fn has_tables(&self) -> bool {
+        self.tables.iter().any(|each| each.table.exists())
+    }
+
     pub fn has_few_gangs(&self) -> bool {
         self.flags & gangway_abi::Kernel::FEW_GANGS != 0
     }
@@ -294,16 +303,11 @@ fn kernel(
     use gangway_abi::Kernel;
     let schedules = levels::assign(facts, kind, machine, problems);
     let shape = shape::choose(facts, &schedules, kind, machine, problems);
-    let mut loops = shape::loops(facts, &schedules, &shape);
+    let loops = shape::loops(facts, &schedules, &shape);
     let (locals, mut shared_bytes) = storage::place(facts, &loops, &shape, machine, location, problems);
     let threads = shape.constant().map_or(0, |(workers, lanes)| workers * lanes);
     let tables = tables::place(facts, &schedules, threads.into(), &mut shared_bytes, machine);
     let has_tables = tables.iter().any(|each| each.table.exists());
-    for (index, each) in loops.iter_mut().enumerate() {
-        let merged = (index + 1..schedules.len()).take_while(|&inner| schedules[inner] == Schedule::Merged);
-        let space: Vec<usize> = [index].into_iter().chain(merged).collect();
-        each.tile = each.spread().and_then(|spread| tiles::choose(facts, &space, spread, &shape, &locals, has_tables, machine)).filter(|_| tune("T_OFF", 0) == 0);
-    }
 
     let across = |each: &LoopPlan| each.reductions.iter().any(|each| matches!(each.join, Join::AcrossGangs { .. }));
     let spreads = || loops.iter().filter_map(LoopPlan::spread);
@@ -320,8 +324,14 @@ fn kernel(
         (loops.iter().any(across) || in_scratch || has_tables, Kernel::FEW_GANGS),
         (facts.deep_stack || unplaced, Kernel::DEEP_STACK),
     ];
+    // A CPU loads from any address, and a GPU's lanes with any stride.
+    let is_worth_a_body = |layout: &Layout| match layout {
+        Layout::Contiguous { .. } => machine.has_gangs && !machine.has_threads,
+        Layout::Aligned { .. } => shape.has_threads() && tune("T_W", 1) == 1,
+    };
+    let layouts = facts.layouts.iter().copied().filter(is_worth_a_body).collect();
     let own_line = facts.loops.iter().find(|each| kind == Kind::Kernels && each.alone);
-    KernelPlan {
+    let mut plan = KernelPlan {
         location: own_line.map_or(location, |each| &each.location).clone(),
         plain_loops: facts.plain_loops.clone(),
         is_fallback: facts.is_fallback,
@@ -332,9 +342,11 @@ fn kernel(
         locals,
         tables,
         vector_maths: facts.maths.iter().map(|call| machine.vector_functions.contains(&call.name).then(|| call.clone())).collect(),
-        // Only a CPU's vectors need to know.
-        unit_strides: facts.unit_strides.iter().copied().filter(|_| machine.has_gangs && !machine.has_threads).collect(),
+        layouts,
         is_regrouped: false,
         shared_bytes,
-    }
+    };
+    tiles::choose(facts, &mut plan, machine);
+    walks::choose(facts, &mut plan, machine);
+    plan
 }

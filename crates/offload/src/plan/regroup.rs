@@ -24,6 +24,6 @@ pub fn for_tiles(facts: &KernelFacts, kind: Kind, location: &Location, machine: 
     open.loops[..nest].iter_mut().for_each(|each| each.requested = Levels::default());
     let plan = kernel(&open, kind, location, machine, &mut Problems::default());
     let is_one_space = plan.loops[1..nest].iter().all(|each| each.schedule == Schedule::Merged);
-    let gains = plan.loops[0].tile.is_some_and(|tile| tile.purpose != Purpose::Streaming);
+    let gains = plan.loops[0].tile.as_ref().is_some_and(|tile| tile.purpose != Purpose::Streaming);
     (is_one_space && gains).then_some(KernelPlan { is_regrouped: true, ..plan })
 }

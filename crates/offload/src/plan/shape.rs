@@ -3,7 +3,7 @@
 use gangway_directive::Kind;
 
 use super::{
-    Amount, Join, KernelFacts, Level, LoopPlan, ReductionFacts, ReductionPlan, Schedule, Shape, Spread, Threads, Trips,
+    Amount, Join, KernelFacts, Level, LoopPlan, ReductionFacts, ReductionPlan, Schedule, Shape, Spread, Threads, Trips, Walk,
     lanes, tables,
 };
 use crate::Machine;
@@ -60,8 +60,11 @@ pub fn choose(
     let has_lanes = spreads(schedules).any(|spread| matches!(spread.threads, Threads::Lanes | Threads::All));
     let workers = workers.unwrap_or(Amount::Constant(if has_workers { WORKERS } else { 1 }));
     let is_flat = spreads(schedules).all(|spread| spread.threads == Threads::All);
+    // Fewer gangs leave fewer shares for the last to add up.
+    let joins_gangs = gangs.is_none() && facts.loops.iter().flat_map(|each| &each.reductions).any(|each| !each.private_target);
     let usual_lanes = match workers == one && !has_workers {
-        true if is_flat && tables::wanted(facts, schedules) > 0 => super::tune("T_HL", tables::LANES as u64) as i64,
+        true if is_flat && let Some(lanes) = tables::lanes(facts, schedules) => lanes,
+        true if is_flat && joins_gangs => super::tune("T_RL", 2 * u64::from(machine.default_lanes)) as i64,
         true => super::tune("T_L", machine.default_lanes.into()) as i64,
         false => LANES_OF_WORKER,
     };
@@ -90,7 +93,7 @@ fn fitted(facts: &KernelFacts, schedules: &[Schedule]) -> (Amount, Amount) {
     }
     let most =
         all.into_iter().map(|trips| lanes::for_trips(trips).unwrap_or(LANES_OF_WORKER as u64)).max().unwrap_or(1);
-    (Amount::Constant((super::tune("T_FT", lanes::FITTED_THREADS) / most) as i64), Amount::Constant(most as i64))
+    (Amount::Constant((lanes::FITTED_THREADS / most) as i64), Amount::Constant(most as i64))
 }
 
 pub fn loops(facts: &KernelFacts, schedules: &[Schedule], shape: &Shape) -> Vec<LoopPlan> {
@@ -124,6 +127,7 @@ pub fn loops(facts: &KernelFacts, schedules: &[Schedule], shape: &Shape) -> Vec<
             proviso: own.proviso.clone(),
             schedule: schedules[index].clone(),
             tile: None,
+            walk: Walk::Plain,
             reductions: own.reductions.iter().map(reduction).collect(),
         }
     };

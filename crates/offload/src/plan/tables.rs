@@ -6,8 +6,10 @@
 use super::{KernelFacts, Schedule, TallyFacts};
 use crate::Machine;
 
-/// A gang that has tables gets this many lanes, so that few copies of them are resident.
-pub const LANES: i64 = 512;
+/// A gang that has tables gets many lanes, so that few copies of them are resident. Gang storage updates all but 32-bit
+/// integers by trying until no other thread interferes, so those get fewer.
+const LANES: i64 = 512;
+const LANES_THAT_RETRY: i64 = 256;
 /// On a GPU, all of a gang's tables together get this much for each thread, within these bounds.
 const BYTES_OF_THREAD: u64 = 64;
 const BYTES_OF_GANG: [u64; 2] = [16 << 10, 32 << 10];
@@ -41,8 +43,13 @@ fn is_shared_out(facts: &KernelFacts, tally: &TallyFacts, schedules: &[Schedule]
     tally.loops.iter().any(sets_gangs) && !asks_for_gangs && super::tune("T_OFF", 0) == 0
 }
 
-pub fn wanted(facts: &KernelFacts, schedules: &[Schedule]) -> usize {
-    facts.tallies.iter().filter(|each| each.seen_at.is_none() && is_shared_out(facts, each, schedules)).count()
+fn wanted<'a>(facts: &'a KernelFacts, schedules: &'a [Schedule]) -> impl Iterator<Item = &'a TallyFacts> {
+    facts.tallies.iter().filter(|each| each.seen_at.is_none() && is_shared_out(facts, each, schedules))
+}
+
+/// If the kernel is to have tables.
+pub fn lanes(facts: &KernelFacts, schedules: &[Schedule]) -> Option<i64> {
+    wanted(facts, schedules).map(|each| if each.is_real || each.element_bytes > 4 { LANES_THAT_RETRY } else { LANES }).min()
 }
 
 /// In the order of the facts' tallies. Adds what the tables take to `shared_bytes`.
@@ -55,7 +62,7 @@ pub fn place(
 ) -> Vec<TablePlan> {
     let room = (threads * BYTES_OF_THREAD).clamp(BYTES_OF_GANG[0], BYTES_OF_GANG[1]);
     let room = room.min(machine.gang_storage.saturating_sub(*shared_bytes));
-    let bytes = room / wanted(facts, schedules).max(1) as u64 / 16 * 16;
+    let bytes = room / wanted(facts, schedules).count().max(1) as u64 / 16 * 16;
     let mut table = |tally: &TallyFacts| match tally.seen_at {
         _ if !is_shared_out(facts, tally, schedules) => Table::Absent,
         Some(line) => Table::Seen(line),

@@ -6,11 +6,11 @@
 
 use gangway_abi::WARP;
 
-use super::{AccessFacts, Axis, BodyFacts, Home, KernelFacts, LocalPlan, Shape, Spread, Threads, lanes};
+use super::{AccessFacts, Axis, BodyFacts, Home, KernelFacts, KernelPlan, Schedule, Threads, lanes};
 use crate::Machine;
 
 /// Each pair is rows, then columns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tile {
     pub purpose: Purpose,
     pub rows: Option<Axis>,
@@ -21,6 +21,17 @@ pub struct Tile {
     /// How many of a thread's columns make one vector.
     pub lanes: u64,
     pub order: Order,
+    pub staged: Vec<Staged>,
+}
+
+/// A load that the gang makes for a whole tile at once, along the rows, and passes through its storage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Staged {
+    /// Among the facts' accesses.
+    pub access: usize,
+    pub offset: u64,
+    /// The bytes from one column's values to the next's. They are padded, to spread a row over the banks.
+    pub pitch: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +64,7 @@ const VECTOR_ACCUMULATORS: u64 = 8;
 const BLOCK: u64 = 32;
 /// What a GPU thread should have in flight, and the largest body for which that is worth more code.
 const BYTES_IN_FLIGHT: u64 = 32;
+const MOST_IN_FLIGHT: u64 = 4;
 const STREAMING_SIZE: u64 = 48;
 /// On a CPU, this many updates of a table share one test of their range.
 const UPDATES_AT_ONCE: u64 = 16;
@@ -69,7 +81,8 @@ impl Tile {
     /// A launch uses tiles only if it has this many, and they would hold at most this many times its iterations.
     pub fn limits(&self) -> (u64, u64) {
         match self.purpose {
-            Purpose::Reuse => (32, 4),
+            Purpose::Reuse if self.threads == [1, 1] => (16, 4),
+            Purpose::Reuse => (64, 4),
             Purpose::Transposed => (16, 2),
             Purpose::Streaming => (1024, 2),
         }
@@ -79,7 +92,8 @@ impl Tile {
 struct Chooser<'a> {
     axes: Vec<Axis>,
     body: &'a BodyFacts,
-    accesses: Vec<&'a AccessFacts>,
+    /// With their positions among the facts'.
+    accesses: Vec<(usize, &'a AccessFacts)>,
     /// How many loops an access of the space's own body is in.
     depth: usize,
     columns: Axis,
@@ -88,63 +102,69 @@ struct Chooser<'a> {
     machine: &'a Machine,
 }
 
-/// `space` is a spread loop and those that are merged into it.
-pub fn choose(
-    facts: &KernelFacts,
-    space: &[usize],
-    spread: Spread,
-    shape: &Shape,
-    locals: &[LocalPlan],
-    has_tables: bool,
-    machine: &Machine,
-) -> Option<Tile> {
-    let (own, (workers, lanes)) = (&facts.loops[space[0]], shape.constant()?);
-    let threads = u64::from(workers * lanes);
-    let fills_gang = !machine.has_threads || spread.threads == Threads::All && threads.is_multiple_of(WARP.into());
-    if !(spread.levels.gang && spread.is_unordered && fills_gang && own.body.can_copy) || facts.observes_indices {
-        return None;
-    }
-    let axes = lanes::axes(facts, space);
-    let chooser = Chooser {
-        body: &own.body,
-        accesses: facts.accesses.iter().filter(|each| each.loops.contains(&space[0])).collect(),
-        depth: own.depth + axes.len(),
-        axes,
-        columns: lanes::best_axis(facts, space, space[0]).0,
-        is_plain: own.body.is_plain && locals.iter().all(|local| local.home == Home::Stack),
-        threads,
-        machine,
-    };
-    // Those calls cost far more than loads, and only the loop that they are in can vectorise them.
-    let has_vector_maths = facts.maths.iter().any(|call| machine.vector_functions.contains(&call.name));
-    match machine.has_threads {
-        _ if own.body.loops > chooser.axes.len() => {
-            chooser.for_reuse().filter(|_| !own.body.has_atomics && !has_vector_maths)
-        }
-        true => chooser.transposed().or_else(|| chooser.streaming().filter(|_| !own.tiled)),
-        // The user's own tiles do as well.
-        false if own.tiled => None,
-        // LLVM can't vectorise or unroll the updates of a table.
-        false => chooser.transposed().or_else(|| chooser.streaming().filter(|_| has_tables)),
+/// Gives each index space of the plan its tile, if one would pay.
+pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
+    for index in 0..plan.loops.len() {
+        let Some(chooser) = Chooser::new(facts, plan, index, machine) else { continue };
+        let own = &facts.loops[index];
+        // Those calls cost far more than loads, and only the loop that they are in can vectorise them.
+        let has_vector_maths = plan.vector_maths.iter().any(Option::is_some);
+        let tile = match machine.has_threads {
+            _ if own.body.loops > chooser.axes.len() => {
+                chooser.for_reuse().filter(|_| !own.body.has_atomics && !has_vector_maths)
+            }
+            true => chooser.transposed(&mut plan.shared_bytes).or_else(|| chooser.streaming().filter(|_| !own.tiled)),
+            // The user's own tiles do as well.
+            false if own.tiled => None,
+            // LLVM can't vectorise or unroll the updates of a table.
+            false => chooser.transposed(&mut 0).or_else(|| chooser.streaming().filter(|_| plan.has_tables())),
+        };
+        plan.loops[index].tile = tile;
     }
 }
 
-impl Chooser<'_> {
+impl<'a> Chooser<'a> {
+    fn new(facts: &'a KernelFacts, plan: &KernelPlan, index: usize, machine: &'a Machine) -> Option<Chooser<'a>> {
+        let (own, spread, (workers, lanes)) = (&facts.loops[index], plan.loops[index].spread()?, plan.shape.constant()?);
+        let threads = u64::from(workers * lanes);
+        let fills_gang = !machine.has_threads || spread.threads == Threads::All && threads.is_multiple_of(WARP.into());
+        if !(spread.levels.gang && spread.is_unordered && fills_gang && own.body.can_copy) || facts.observes_indices || tune("T_OFF", 0) == 1 {
+            return None;
+        }
+        let merged = (index + 1..plan.loops.len()).take_while(|&inner| plan.loops[inner].schedule == Schedule::Merged);
+        let space: Vec<usize> = [index].into_iter().chain(merged).collect();
+        let axes = lanes::axes(facts, &space);
+        Some(Chooser {
+            body: &own.body,
+            accesses: facts.accesses.iter().enumerate().filter(|(_, each)| each.loops.contains(&index)).collect(),
+            depth: own.depth + axes.len(),
+            axes,
+            columns: lanes::best_axis(facts, &space, index).0,
+            is_plain: own.body.is_plain && plan.locals.iter().all(|local| local.home == Home::Stack),
+            threads,
+            machine,
+        })
+    }
+
+    fn accesses(&self) -> impl Iterator<Item = &AccessFacts> {
+        self.accesses.iter().map(|&(_, each)| each)
+    }
+
     fn others(&self) -> impl DoubleEndedIterator<Item = Axis> {
         self.axes.iter().copied().filter(|&axis| axis != self.columns)
     }
 
-    fn runs_in_step(&self, rows: Option<Axis>) -> bool {
+    fn runs_in_step(&self, sides: [Option<Axis>; 2]) -> bool {
         let suits = |axis: Axis| {
             !self.body.steering.contains(&axis)
-                && self.accesses.iter().all(|each| !each.writes || each.varies.contains(&axis))
+                && self.accesses().all(|each| !each.writes || each.varies.contains(&axis))
         };
-        self.is_plain && rows.into_iter().chain([self.columns]).all(suits)
+        self.is_plain && sides.into_iter().flatten().all(suits)
     }
 
     /// The loads that inner loops repeat.
     fn inner_loads(&self) -> impl Iterator<Item = &AccessFacts> {
-        self.accesses.iter().copied().filter(|each| each.depth > self.depth && each.moves && !each.writes)
+        self.accesses().filter(|each| each.depth > self.depth && each.moves && !each.writes)
     }
 
     /// How many of those a thread makes for these copies.
@@ -156,14 +176,14 @@ impl Chooser<'_> {
     }
 
     fn for_reuse(&self) -> Option<Tile> {
-        let in_memory = self.accesses.iter().filter(|each| each.depth > self.depth && each.writes && !each.moves);
+        let in_memory = self.accesses().filter(|each| each.depth > self.depth && each.writes && !each.moves);
         let carried = (self.body.carried_bytes + in_memory.map(|each| each.bytes).sum::<u64>()).max(4);
         let element = self.inner_loads().map(|load| load.bytes).max()?.max(4);
         let is_across = self.inner_loads().any(|load| load.scattered.contains(&self.columns));
         let shares = |rows: Axis, copies: [u64; 2]| {
             2 * self.loads(Some(rows), copies) <= self.loads(Some(rows), [1, 1]) * copies[0] * copies[1]
         };
-        let candidates = self.others().filter(|&rows| self.runs_in_step(Some(rows)));
+        let candidates = self.others().filter(|&rows| self.runs_in_step([Some(rows), Some(self.columns)]));
         let rows = candidates.rev().filter(|&rows| shares(rows, [4, 4])).min_by_key(|&rows| self.loads(Some(rows), [4, 4]));
         let fits = |copies: &[u64; 2]| copies[0] * copies[1] * self.body.size <= MOST_CODE;
         let tile = |threads, copies, lanes| Tile {
@@ -174,6 +194,7 @@ impl Chooser<'_> {
             copies,
             lanes,
             order: Order::InStep,
+            staged: Vec::new(),
         };
 
         if self.machine.has_threads {
@@ -185,7 +206,7 @@ impl Chooser<'_> {
         }
         // The columns become the lanes of vectors, unless they are far apart.
         let width = if is_across { 1 } else { (self.machine.vector_bytes / element).max(1) };
-        let needs_lanes = !is_across && self.inner_loads().any(|load| load.jumps) && self.runs_in_step(None);
+        let needs_lanes = !is_across && self.inner_loads().any(|load| load.jumps) && self.runs_in_step([None, Some(self.columns)]);
         let shapes = match rows {
             Some(_) => [[tune("T_CR", 4), tune("T_CC", 2)], [2, 2], [2, 1]],
             None if needs_lanes => [[1, 4], [1, 2], [1, 1]],
@@ -196,49 +217,73 @@ impl Chooser<'_> {
         Some(tile([1, 1], copies, width))
     }
 
-    fn transposed(&self) -> Option<Tile> {
-        let turned = |rows: &Axis| {
-            let is_turned = |each: &&AccessFacts| {
-                each.scattered.contains(&self.columns) && each.varies.contains(rows) && !each.scattered.contains(rows)
-            };
-            self.accesses.iter().any(is_turned)
+    /// Adds the storage that it stages loads in to `shared_bytes`.
+    fn transposed(&self, shared_bytes: &mut u64) -> Option<Tile> {
+        let is_turned = |access: &AccessFacts, [rows, columns]: [Axis; 2]| {
+            access.scattered.contains(&columns) && access.varies.contains(&rows) && !access.scattered.contains(&rows)
         };
-        let rows = Some(self.others().rfind(turned)?);
-        let (threads, copies, order) = if self.machine.has_threads {
-            // Each warp reaches whole sectors of memory in both directions.
-            let columns = tune("T_TT", 8);
-            let copies = [tune("T_TR", BLOCK.div_ceil(self.threads / columns)), tune("T_TC", BLOCK / columns)];
-            ([self.threads / columns, columns], copies, self.order(rows, copies))
-        } else {
-            ([1, 1], [BLOCK; 2], Order::Looped)
+        let other = self.others().rfind(|&rows| self.accesses().any(|each| is_turned(each, [rows, self.columns])))?;
+        // A store that covers part of a sector costs more than such a load, and only loads are staged.
+        let turned_stores = |sides: &[Axis; 2]| self.accesses().filter(|each| each.writes && is_turned(each, *sides)).count();
+        let [rows, columns] = [[other, self.columns], [self.columns, other]].into_iter().min_by_key(turned_stores)?;
+        let tile = |threads, copies, order, staged| Tile {
+            purpose: Purpose::Transposed,
+            rows: Some(rows),
+            columns,
+            threads,
+            copies,
+            lanes: 1,
+            order,
+            staged,
         };
-        Some(Tile { purpose: Purpose::Transposed, rows, columns: self.columns, threads, copies, lanes: 1, order })
+        if !self.machine.has_threads {
+            return Some(tile([1, 1], [BLOCK; 2], Order::Looped, Vec::new()));
+        }
+
+        let (mut staged, mut used, warps) = (Vec::new(), *shared_bytes, self.threads / BLOCK);
+        for &(access, load) in self.accesses.iter().filter(|(_, each)| is_turned(each, [rows, columns])) {
+            let pitch = (BLOCK + 1) * load.bytes;
+            let fits = used + BLOCK * pitch <= self.machine.gang_storage && BLOCK.is_multiple_of(warps) && [4, 8, 16].contains(&load.bytes);
+            if load.is_early && fits && tune("T_TS", 1) == 1 {
+                staged.push(Staged { access, offset: used, pitch });
+                used += (BLOCK * pitch).next_multiple_of(16);
+            }
+        }
+        let sides = [Some(rows), Some(columns)];
+        let copies = [BLOCK.div_ceil(warps), 1];
+        if !staged.is_empty() && self.order(sides, copies) != Order::Looped {
+            *shared_bytes = used;
+            return Some(tile([warps, BLOCK], copies, self.order(sides, copies), staged));
+        }
+        // Half a warp goes each way, so that both reach whole sectors.
+        let copies = [2, 2];
+        Some(tile([2 * warps, BLOCK / 2], copies, self.order(sides, copies), Vec::new()))
     }
 
-    fn order(&self, rows: Option<Axis>, copies: [u64; 2]) -> Order {
+    fn order(&self, sides: [Option<Axis>; 2], copies: [u64; 2]) -> Order {
         match copies[0] * copies[1] * self.body.size {
             size if size > MOST_CODE => Order::Looped,
-            _ if self.runs_in_step(rows) => Order::InStep,
+            _ if self.runs_in_step(sides) => Order::InStep,
             _ => Order::Unrolled,
         }
     }
 
     fn streaming(&self) -> Option<Tile> {
-        let loads = self.accesses.iter().filter(|each| !each.writes && each.varies.contains(&self.columns));
-        let bytes = loads.map(|each| each.bytes).sum::<u64>().max(1);
-        let rows = self.others().next_back();
-        let rows = if tune("T_SK", 0) == 1 { self.others().next() } else { rows };
-        let rows = rows.filter(|_| self.machine.has_threads);
+        let moving = || self.accesses().filter(|each| each.varies.contains(&self.columns));
+        let loaded = moving().filter(|each| !each.writes).map(|each| each.bytes).sum::<u64>().max(1);
+        let widest = moving().map(|each| each.bytes).max()?.max(1);
+        let rows = self.others().next_back().filter(|_| self.machine.has_threads);
         let (threads, copies) = match rows {
             _ if !self.machine.has_threads => ([1, 1], [1, UPDATES_AT_ONCE]),
-            None => ([1, self.threads], [1, tune("T_S1", (BYTES_IN_FLIGHT / bytes).next_power_of_two().min(4))]),
+            None => ([1, self.threads], [1, (BYTES_IN_FLIGHT / loaded).next_power_of_two().min(MOST_IN_FLIGHT)]),
+            // A stencil's loads mostly come from the cache, and neighbouring rows share some.
             Some(_) => {
-                let columns = tune("T_ST", 64);
-                ([self.threads / columns, columns], [tune("T_SR", 4), tune("T_SC", 1)])
+                let columns = if self.threads.is_multiple_of(2 * BLOCK) { 2 * BLOCK } else { BLOCK };
+                ([self.threads / columns, columns], [(BYTES_IN_FLIGHT / 2 / widest).clamp(1, MOST_IN_FLIGHT), 1])
             }
         };
-        let order = self.order(rows, copies);
-        let pays = self.body.size <= tune("T_SS", STREAMING_SIZE) && copies != [1, 1] && (order == Order::InStep || tune("T_SU", 0) == 1 && rows.is_some());
-        pays.then_some(Tile { purpose: Purpose::Streaming, rows, columns: self.columns, threads, copies, lanes: 1, order })
+        let order = self.order([rows, Some(self.columns)], copies);
+        let tile = Tile { purpose: Purpose::Streaming, rows, columns: self.columns, threads, copies, lanes: 1, order, staged: Vec::new() };
+        (self.body.size <= STREAMING_SIZE && copies != [1, 1] && order == Order::InStep).then_some(tile)
     }
 }

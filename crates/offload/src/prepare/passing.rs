@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use gangway_abi::{self as abi, Action, Pass};
 use gangway_directive::Language;
-use gangway_ir::{Function, Global, Opcode::*, Type, Value};
+use gangway_ir::{Dominators, Function, Global, Loops, Opcode::*, Type, Value};
 
 use super::localise::Binding;
 use super::parameter::{Aliasing, Parameter};
 use crate::analysis::{Touch, callees, globals_used};
+use crate::mark::Reduction;
 use crate::region::{Mapped, Region, Sharing, Variable};
 use crate::remark::demangle;
 
@@ -84,6 +85,7 @@ pub fn pass(
         } else {
             implicit_action(must_be_present && !mapped.named, if mapped.constant { stored } else { written })
         },
+        flags: u64::from(is_only_a_result(&uses)) * abi::Parameter::RESULT,
         implicit: !mapped.named,
         aliasing: if mapped.distinct { Aliasing::Distinct } else { Aliasing::Unknown },
         ..new(Pass::Mapped)
@@ -95,6 +97,13 @@ pub fn pass(
     let attach = |offset| (Parameter { offset: offset as u64, size: Some(8), ..new(Pass::Attach) }, Use::Nothing);
     plan.extend(offsets.into_iter().map(attach));
     plan
+}
+
+/// Whether these uses of an address only join reductions to it, outside every loop.
+fn is_only_a_result(uses: &[(Value, Value)]) -> bool {
+    let joins = |user: Value| Reduction::of(user).is_some_and(|each| each.reducer().operator.is_some());
+    let is_once = |user: Value| Loops::new(&Dominators::new(user.function())).index_of(user.block()).is_none();
+    !uses.is_empty() && uses.iter().all(|&(user, _)| joins(user) && is_once(user))
 }
 
 fn implicit_action(must_be_present: bool, written: bool) -> Action {

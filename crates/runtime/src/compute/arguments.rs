@@ -3,6 +3,7 @@
 use gangway_abi::{Action, Capture, Parameter, Pass};
 use smallvec::SmallVec;
 
+use super::results::Results;
 use crate::context::Context;
 use crate::data::{Clauses, Count, Mapping, Piece, Pointer, Session, Table};
 use crate::error::Result;
@@ -18,6 +19,7 @@ pub struct Arguments<'a> {
     pub temporaries: SmallVec<[usize; 8]>,
     /// Where the data of a pointer with an inferred range starts, by the pointer's capture.
     pub section_offsets: SectionOffsets,
+    pub results: Results,
     context: &'a Context,
     queue: Queue,
 }
@@ -41,6 +43,7 @@ pub fn map_implicitly(
     clauses: &mut Clauses,
     parameters: &[Parameter],
     captures: Captures,
+    results: &Results,
 ) -> Result {
     let mut implicit = Clauses::default();
     for parameter in parameters.iter().filter(|parameter| matches!(parameter.pass, Pass::Mapped | Pass::Attach)) {
@@ -54,7 +57,7 @@ pub fn map_implicitly(
                 let size = span.size().max(host::POINTER_SIZE);
                 clauses.pointers.push(Pointer { address: span.start, size, section_offset: variable.section_offset })
             }
-            _ if span.size() == 0 => {}
+            _ if span.size() == 0 || results.address_of(span).is_some() => {}
             _ => match mapping_of(&session.table, variable).map(|mapping| mapping.host) {
                 Some(present) if parameter.flags & Parameter::WHOLE != 0 && !present.contains(span) => {
                     implicit.pieces.push(Piece::contiguous(name, Action::Present, span));
@@ -80,6 +83,7 @@ impl<'a> Arguments<'a> {
             untranslated: SmallVec::new(),
             temporaries: SmallVec::new(),
             section_offsets: SmallVec::new(),
+            results: Results::default(),
             context,
             queue,
         }
@@ -113,7 +117,9 @@ impl<'a> Arguments<'a> {
             (Pass::Pointer, None) => host::load_pointer(span.start),
             (Pass::Pointer, Some(session)) => self.translate_pointer(parameter, variable, session)?,
             (Pass::Mapped, None) => span.start,
-            (Pass::Mapped, Some(session)) => self.translate_variable(name, variable, &session.table),
+            (Pass::Mapped, Some(session)) => {
+                self.results.address_of(span).unwrap_or_else(|| self.translate_variable(name, variable, &session.table))
+            }
             (Pass::Snapshot, _) => self.snapshot(name, span)?,
             (Pass::Temporary, _) => self.temporary(name, span.size())?,
         };

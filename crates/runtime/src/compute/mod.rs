@@ -2,6 +2,7 @@
 
 mod arguments;
 mod ranges;
+mod results;
 mod run;
 mod scratch;
 mod shape;
@@ -10,6 +11,7 @@ mod tests;
 
 use arguments::Arguments;
 use gangway_abi::{Directive, Region};
+use results::Results;
 pub use run::Run;
 pub use scratch::Scratch;
 
@@ -42,7 +44,10 @@ pub fn run(context: &Context, directive: &Directive, region: &Region, captures: 
         clauses.add_items(directive)?;
         let mut session = Session::new(context, queue, place);
         session.enter(&mut clauses, Count::Structured)?;
-        arguments::map_implicitly(&mut session, &mut clauses, parameters, captures)?;
+        if queue == Queue::Sync {
+            arguments.results = Results::gather(context, &session.table, parameters, captures);
+        }
+        arguments::map_implicitly(&mut session, &mut clauses, parameters, captures, &arguments.results)?;
         arguments.section_offsets = ranges::map(&mut session, &mut clauses, parameters, captures, context, queue)?;
         session.attach(&mut clauses)?;
         arguments.add_all(parameters, captures, Some(&session))?;
@@ -52,6 +57,7 @@ pub fn run(context: &Context, directive: &Directive, region: &Region, captures: 
 
     if !context.shares_memory() {
         Session::new(context, queue, place).leave(&clauses, Count::Structured)?;
+        arguments.results.deliver(context);
     }
     arguments.temporaries.iter().try_for_each(|&block| device.free(block, Users::Only(queue)))
 }

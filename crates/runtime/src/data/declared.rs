@@ -15,14 +15,15 @@ use crate::lock;
 use crate::queue::Queue;
 use crate::records::Place;
 
-type Declaration = (Place, Vec<Piece>, Vec<Allocatable>);
+/// The address of its site comes first: files that include one header have the same line, and statics of their own.
+type Declaration = (usize, Place, Vec<Piece>, Vec<Allocatable>);
 
 static DECLARED: Mutex<Vec<Declaration>> = Mutex::new(Vec::new());
 /// The length of that list, to be read without its lock.
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 
 pub fn declare(directive: &Directive) -> Result {
-    if lock(&DECLARED).iter().any(|(place, _, _)| *place == Place::of(directive.site)) {
+    if lock(&DECLARED).iter().any(|(site, ..)| *site == directive.site as usize) {
         return Ok(());
     }
     let mut clauses = Clauses::default();
@@ -32,7 +33,7 @@ pub fn declare(directive: &Directive) -> Result {
         piece.action = Action::CopyIn;
     }
     let mut declared = lock(&DECLARED);
-    declared.push((Place::of(directive.site), clauses.pieces.into_vec(), clauses.allocatables));
+    declared.push((directive.site as usize, Place::of(directive.site), clauses.pieces.into_vec(), clauses.allocatables));
     COUNT.store(declared.len(), Release);
     drop(declared);
     Context::all_open().try_for_each(map_new)
@@ -44,7 +45,7 @@ pub fn map_new(context: &Context) -> Result {
         return Ok(());
     }
     let declared = lock(&DECLARED);
-    for &(place, ref pieces, ref allocatables) in &declared[context.declared.load(Acquire)..] {
+    for &(_, place, ref pieces, ref allocatables) in &declared[context.declared.load(Acquire)..] {
         let (pieces, allocatables) = (pieces.iter().cloned().collect(), allocatables.clone());
         let clauses = Clauses { pieces, allocatables, ..Clauses::default() };
         Request { context, queue: Queue::Sync, place, clauses }

@@ -35,6 +35,12 @@ pub trait Device: Send + Sync {
         self.owns(address)
     }
 
+    /// A little host memory that kernels can use too, slowly. It is aligned as allocations are.
+    fn borrow_mailbox(&self) -> Option<Span> {
+        None
+    }
+    fn return_mailbox(&self, _mailbox: Span) {}
+
     /// Ordinary host memory has been read when this returns; memory that the program pinned may be read later.
     fn upload(&self, device: usize, host: Span, queue: Queue) -> Result;
     fn download(&self, host: Span, device: usize, queue: Queue) -> Result;

@@ -15,7 +15,7 @@ use crate::host::{self, Span};
 use crate::lock;
 use crate::queue::Queue;
 
-const MAILBOX_BYTES: usize = 4 << 10;
+pub const MAILBOX_BYTES: usize = 4 << 10;
 const MAILBOXES: usize = 16;
 
 /// Those not in use. With one, a single wait serves both the download and the end of its directive.
@@ -28,7 +28,11 @@ impl Mailboxes {
         Mailboxes(Mutex::new(driver.pin(MAILBOXES * MAILBOX_BYTES).map_or_else(Vec::new, divide)))
     }
 
-    fn take(&self) -> Option<usize> {
+    pub fn give_back(&self, mailbox: usize) {
+        lock(&self.0).push(mailbox);
+    }
+
+    pub fn take(&self) -> Option<usize> {
         lock(&self.0).pop()
     }
 }
@@ -62,7 +66,7 @@ impl Gpu {
         fetch(mailbox)?;
         stream.drain(self)?;
         host::copy(host.start, mailbox, host.size());
-        lock(&self.mailboxes.0).push(mailbox);
+        self.mailboxes.give_back(mailbox);
         Ok(())
     }
 

@@ -20,7 +20,7 @@ use std::sync::Mutex;
 
 use allocator::Allocator;
 use batch::Batching;
-use copies::Mailboxes;
+use copies::{MAILBOX_BYTES, Mailboxes};
 pub use driver::{Description, Driver, driver};
 use driver::{Functions, Handle, Status, call, status};
 use launch::Call;
@@ -161,6 +161,16 @@ impl Device for Gpu {
 
     fn can_reach(&self, address: usize) -> bool {
         self.owns(address) || self.bind().is_ok() && self.look_up(address) == Status::SUCCESS
+    }
+
+    fn borrow_mailbox(&self) -> Option<Span> {
+        // Pinned memory has the same address on the GPU. Once the driver has shut down, it has gone.
+        let mailbox = self.mailboxes.take()?;
+        (self.bind().is_ok() && self.look_up(mailbox) == Status::SUCCESS).then(|| Span::new(mailbox, MAILBOX_BYTES))
+    }
+
+    fn return_mailbox(&self, mailbox: Span) {
+        self.mailboxes.give_back(mailbox.start);
     }
 
     fn upload(&self, device: usize, host: Span, queue: Queue) -> Result {
