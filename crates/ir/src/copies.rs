@@ -54,7 +54,8 @@ impl Copies {
     }
 
     fn places(&self, value: Value) -> Vec<Place> {
-        let [rows, columns] = [0, 1].map(|axis| if self.varying[axis].contains(&value) { self.counts[axis] } else { 1 });
+        let [rows, columns] =
+            [0, 1].map(|axis| if self.varying[axis].contains(&value) { self.counts[axis] } else { 1 });
         (0..rows).flat_map(|row| (0..columns).map(move |column| [row, column])).collect()
     }
 

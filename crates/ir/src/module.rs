@@ -149,7 +149,13 @@ impl Module {
 
     pub fn set_flag(self, key: &str, value: u32) {
         let behaviour = llvm_sys::LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorOverride;
-        llvm!(LLVMAddModuleFlag(self.0, behaviour, key.as_ptr().cast(), key.len(), LLVMValueAsMetadata(Value::i32(value).0)));
+        llvm!(LLVMAddModuleFlag(
+            self.0,
+            behaviour,
+            key.as_ptr().cast(),
+            key.len(),
+            LLVMValueAsMetadata(Value::i32(value).0)
+        ));
     }
 
     /// Has `function` run before `main` and before constructors of a higher `priority`.

@@ -45,8 +45,8 @@ pub fn widen(copies: &[Value]) {
     let operand = |at: &Builder, index| at.pack(&copies.iter().map(|each| each.operand(index)).collect::<Vec<_>>());
     let own = |index| operand(&at, index);
     let vector = match first.opcode().expect("it is an instruction") {
-        opcode @ (LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMAdd | LLVMSub | LLVMMul | LLVMAnd | LLVMOr | LLVMXor
-        | LLVMShl | LLVMLShr | LLVMAShr) => at.binary(opcode, own(0), own(1)),
+        opcode @ (LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMAdd | LLVMSub | LLVMMul | LLVMAnd | LLVMOr
+        | LLVMXor | LLVMShl | LLVMLShr | LLVMAShr) => at.binary(opcode, own(0), own(1)),
         LLVMFNeg => Value(llvm!(LLVMBuildFNeg(at.0, own(0).0, NO_NAME))),
         LLVMICmp => at.compare(first.int_predicate(), own(0), own(1)),
         LLVMFCmp => at.compare_reals(first.real_predicate(), own(0), own(1)),
@@ -66,7 +66,9 @@ pub fn widen(copies: &[Value]) {
             None => return,
         },
     };
-    if vector.is_instruction() && llvm!(LLVMCanValueUseFastMathFlags(first.0) & LLVMCanValueUseFastMathFlags(vector.0)) != 0 {
+    if vector.is_instruction()
+        && llvm!(LLVMCanValueUseFastMathFlags(first.0) & LLVMCanValueUseFastMathFlags(vector.0)) != 0
+    {
         llvm!(LLVMSetFastMathFlags(vector.0, LLVMGetFastMathFlags(first.0)));
     }
     let at = Builder::after(last);

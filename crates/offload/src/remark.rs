@@ -186,7 +186,9 @@ fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
         let own = &kernel.loops[axis.construct];
         axis.depth.checked_sub(1).map_or(own.line, |inner| own.inner_lines[inner])
     };
-    let by = |[rows, columns]: [u64; 2]| if tile.rows.is_some() { format!("{rows} by {columns}") } else { columns.to_string() };
+    let by = |[rows, columns]: [u64; 2]| {
+        if tile.rows.is_some() { format!("{rows} by {columns}") } else { columns.to_string() }
+    };
     let loops = match tile.rows {
         Some(rows) => format!("Loops at lines {} and {} run", line(rows), line(tile.columns)),
         None => format!("Loop at line {} runs", line(tile.columns)),
@@ -201,14 +203,19 @@ fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
     let regrouped = "  the levels that the directives name are shared by the whole tile".to_owned();
     let text = [format!("{loops} in tiles of {}, {why}", by(tile.size()))].into_iter();
     let staged = (!tile.staged.is_empty()).then(|| "  strided loads are staged in CUDA shared memory".to_owned());
-    text.chain(staged).chain((tile.order == Order::InStep).then_some(in_step)).chain(kernel.is_regrouped.then_some(regrouped)).collect()
+    text.chain(staged)
+        .chain((tile.order == Order::InStep).then_some(in_step))
+        .chain(kernel.is_regrouped.then_some(regrouped))
+        .collect()
 }
 
 fn walk(walk: Walk) -> Option<String> {
     match walk {
         Walk::Plain | Walk::Chunked => None,
         Walk::Unrolled(copies) => Some(format!("Loop is unrolled {copies} times, as each thread has many iterations")),
-        Walk::Batched(copies) => Some(format!("Loop runs {copies} iterations at once in each lane, to keep more loads in flight")),
+        Walk::Batched(copies) => {
+            Some(format!("Loop runs {copies} iterations at once in each lane, to keep more loads in flight"))
+        }
     }
 }
 

@@ -53,16 +53,11 @@ pub struct Kernel {
     pub shape: Option<(u32, u32)>,
     /// The threads of a gang whose lanes are chosen at launch. Its workers are within a warp each, or there is one.
     pub fitted_threads: Option<u32>,
+    /// Its loops over shares of the work are too short, or too far unrolled, for strength reduction to pay.
+    pub keeps_counters: bool,
     pub(crate) measure: Function,
     pub(crate) flags: u64,
     pub(crate) shared_bytes: u64,
-}
-
-impl Kernel {
-    /// Whether so few gangs start that each thread has many iterations.
-    pub fn has_few_gangs(&self) -> bool {
-        self.flags & gangway_abi::Kernel::FEW_GANGS != 0
-    }
 }
 
 impl Program {

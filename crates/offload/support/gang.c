@@ -86,12 +86,11 @@ INLINE u32 __gangway_is_last_gang(u32 *ticket) {
   return last;
 }
 
-/* Folds every gang's share into the target. `value` starts as the operator's identity. */
-INLINE void __gangway_collect(void *value, u64 size, Combine *combine, const void *old, const char *shares, u64 stride,
-                              void *target) {
+/* Gives every thread the combination of all gangs' shares. `value` starts as the operator's identity. */
+INLINE void __gangway_collect(void *value, u64 size, Combine *combine, const void *old, const char *shares, u64 stride) {
+#pragma clang loop unroll_count(4)
   for (u32 gang = thread(); gang < __gangway_gangs(); gang += size_of(GANG)) combine(value, shares + gang * stride, old);
   __gangway_reduce(value, size, combine, old, GANG);
-  if (thread() == 0) combine(target, value, old);
 }
 
 /* Sets each entry of a gang's table to the low bytes of `identity`. */

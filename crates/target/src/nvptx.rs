@@ -76,7 +76,7 @@ pub fn generate(program: &Program, host: Module, job: &Job) -> Result<Value, Str
     machine.run_passes(module, "default<O3>");
     program
         .kernels()
-        .filter(|kernel| kernel.has_few_gangs() || gangway_offload::plan::tune("T_K", 0) == 1)
+        .filter(|kernel| kernel.keeps_counters)
         .filter_map(|kernel| module.function(&kernel.name))
         .for_each(keep_counters);
     let ptx = machine.assembly(module)?;
@@ -86,8 +86,8 @@ pub fn generate(program: &Program, host: Module, job: &Job) -> Result<Value, Str
     Ok(table::image(host, Some(&ptx), &[]))
 }
 
-/// Hides from LLVM's strength reduction the counters that step by the size of the launch. It would give an unrolled
-/// loop one for each copy of the body, and keep the additions between them too.
+/// Hides from LLVM's strength reduction the counters that step by the size of the launch. It would set up a pointer
+/// for each array before a loop that runs once, and give an unrolled loop a counter for each copy of the body.
 fn keep_counters(kernel: Function) {
     let loops = Loops::new(&Dominators::new(kernel));
     for (natural, phi) in

@@ -30,7 +30,8 @@ pub fn supply(module: Module, vector_bytes: u64) {
     if is_wanted {
         // Were they internal, LLVM could change a vector function to suit the one call that it has until vectorising.
         let library = library();
-        for function in library.definitions().into_iter().filter(|each| each.linkage() == Linkage::LLVMExternalLinkage) {
+        for function in library.definitions().into_iter().filter(|each| each.linkage() == Linkage::LLVMExternalLinkage)
+        {
             function.value().set_linkage(Linkage::LLVMLinkOnceODRLinkage);
             function.value().hide();
         }

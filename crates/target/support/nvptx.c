@@ -14,7 +14,6 @@ void sync_block(u32 barrier) NVVM("barrier.cta.sync.all");
 void sync_some(u32 barrier, u32 threads) NVVM("barrier.cta.sync.count");
 void sync_warp(u32 mask) NVVM("bar.warp.sync");
 u32 shuffle(u32 mask, u32 word, u32 source, u32 segment) NVVM("shfl.sync.idx.i32");
-void fence(void) NVVM("membar.gl");
 
 extern __attribute__((address_space(3), aligned(16))) char __gangway_shared[];
 
@@ -25,7 +24,7 @@ INLINE u32 __gangway_workers(void) { return y_count(); }
 INLINE u32 __gangway_lane(void) { return x_index(); }
 INLINE u32 __gangway_lanes(void) { return x_count(); }
 INLINE void *__gangway_storage(void) { return (void *)__gangway_shared; }
-INLINE void __gangway_fence(void) { fence(); }
+INLINE void __gangway_fence(void) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
 
 /* The aligned run of `width` threads that this one is in. */
 static INLINE u32 mask_of(u32 width) {

@@ -23,7 +23,8 @@ impl<'a> Words<'a> {
 
     fn kind(&self, object: Value) -> Aliasing {
         let is_own = object.is(LLVMAlloca) || object.as_global().is_some_and(|each| each.is_constant());
-        self.parameter(object).map_or(if is_own { Aliasing::Exclusive } else { Aliasing::Unknown }, |each| each.aliasing)
+        self.parameter(object)
+            .map_or(if is_own { Aliasing::Exclusive } else { Aliasing::Unknown }, |each| each.aliasing)
     }
 
     /// Whether pointers with these origins can lead to the same memory.
@@ -76,4 +77,12 @@ pub fn examine(function: Function, parameters: &[Parameter]) -> Vec<PointerFacts
         (alone && !ordered && !touches.contains(&Touch::Reduce)).then_some(PointerFacts { word: index + 1, read_only })
     };
     words.0.iter().enumerate().filter(|(_, (word, _))| word.ty().is_pointer()).filter_map(facts).collect()
+}
+
+/// The words whose memory the kernel reaches only by joining reductions to it.
+pub fn results(function: Function, parameters: &[Parameter]) -> Vec<usize> {
+    let is_result =
+        |own: &Parameter| own.flags & gangway_abi::Parameter::RESULT != 0 && own.aliasing == Aliasing::Distinct;
+    let words = Words::new(function, parameters).0.into_iter().zip(1..);
+    words.filter(|((_, own), _)| is_result(own)).map(|(_, word)| word).collect()
 }

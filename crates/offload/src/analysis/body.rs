@@ -11,6 +11,7 @@ use crate::library;
 use crate::mark::{self, Marked, Reduction};
 use crate::plan::{Axis, BodyFacts};
 
+const DIVISION_BY_CONSTANT: u64 = 3;
 const DIVISION: u64 = 10;
 const MATHS_CALL: u64 = 40;
 const UNKNOWN_CALL: u64 = 10_000;
@@ -18,7 +19,9 @@ const UNKNOWN_CALL: u64 = 10_000;
 const CHEAP: &[&str] = &["ceil", "copysign", "fabs", "floor", "fma", "nearbyint", "rint", "round", "trunc"];
 
 fn cost(instruction: Value) -> u64 {
-    if instruction.is_division() || instruction.is(LLVMFDiv) {
+    if instruction.is_division() && instruction.operand(1).is_constant() {
+        return DIVISION_BY_CONSTANT;
+    } else if instruction.is_division() || instruction.is(LLVMFDiv) {
         return DIVISION;
     } else if instruction.is(LLVMFRem) {
         return MATHS_CALL;
@@ -28,7 +31,9 @@ fn cost(instruction: Value) -> u64 {
     let name = instruction.callee().map(|callee| callee.name()).unwrap_or_default();
     match name.strip_prefix("llvm.").and_then(|name| name.split('.').next()) {
         _ if mark::is_mark(instruction) || instruction.is_hint() => 0,
-        _ if instruction.is_block_write() => instruction.operand(2).as_int().map_or(UNKNOWN_CALL, |bytes| bytes as u64 / 8),
+        _ if instruction.is_block_write() => {
+            instruction.operand(2).as_int().map_or(UNKNOWN_CALL, |bytes| bytes as u64 / 8)
+        }
         Some(name) if CHEAP.contains(&name) || library::maths(name).is_none() => 1,
         Some(_) => MATHS_CALL,
         None if library::maths(&name).is_some() => MATHS_CALL,
@@ -72,13 +77,17 @@ pub fn examine(marked: &Marked, own: &Counted, nest: &Nest, strides: &Strides) -
     let copies = code.iter().filter_map(|&each| Reduction::of(each)).map(|each| each.reducer().ty);
     let targets: Vec<Value> = marked.reductions().into_iter().map(Reduction::copy).collect();
     let only_reduces = |each: &Value| {
-        is_plain(each) && (!each.has_side_effect() || mark::is_header(*each) || each.is(LLVMStore) && targets.contains(&each.operand(1)))
+        is_plain(each)
+            && (!each.has_side_effect()
+                || mark::is_header(*each)
+                || each.is(LLVMStore) && targets.contains(&each.operand(1)))
     };
     BodyFacts {
         only_reduces: own.is_straight() && own.carried().is_empty() && code.iter().all(only_reduces),
         size: code.iter().copied().map(cost).sum(),
         loops: inside().count(),
-        can_copy: !has_recurrence && !code.iter().any(|each| each.is(LLVMInvoke) || each.is(LLVMIndirectBr) || each.is(LLVMAlloca)),
+        can_copy: !has_recurrence
+            && !code.iter().any(|each| each.is(LLVMInvoke) || each.is(LLVMIndirectBr) || each.is(LLVMAlloca)),
         is_plain: code.iter().all(is_plain) && own.natural.exits().len() == 1 && { locals }.all(is_confined),
         has_atomics: code.iter().any(|each| each.is_atomic()),
         steering: strides.varying.iter().filter_map(steers).collect(),

@@ -24,7 +24,11 @@ pub fn examine(nest: &Nest) -> Vec<(Value, MathsFacts)> {
     for counted in (0..nest.constructs.len()).flat_map(|index| nest.loops_of(index)) {
         let code = counted.natural.instructions();
         let is_simple = |&each: &Value| match each.opcode() {
-            Some(LLVMCall) => mark::is_mark(each) || each.is_hint() || each.is_pure() && each.callee().is_some_and(|it| !it.is_defined()),
+            Some(LLVMCall) => {
+                mark::is_mark(each)
+                    || each.is_hint()
+                    || each.is_pure() && each.callee().is_some_and(|it| !it.is_defined())
+            }
             _ => !each.is_ordered() && !each.is(LLVMInvoke),
         };
         // Vectors would make a call under a condition for every lane.

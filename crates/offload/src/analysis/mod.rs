@@ -50,6 +50,7 @@ pub fn examine(function: Function, prepared: &Prepared) -> Examined {
     let facts = KernelFacts {
         loops,
         accesses: access_facts,
+        results: aliasing::results(function, &prepared.parameters),
         tallies: tally_facts,
         maths: maths_facts,
         layouts: strides.layouts,

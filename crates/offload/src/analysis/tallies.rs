@@ -35,7 +35,9 @@ impl Operation {
     fn of(update: Value) -> Option<Operation> {
         let operator = match update.atomic_operation()? {
             LLVMAtomicRMWBinOpAdd | LLVMAtomicRMWBinOpSub => LLVMAtomicRMWBinOpAdd,
-            own @ (LLVMAtomicRMWBinOpFAdd | LLVMAtomicRMWBinOpAnd | LLVMAtomicRMWBinOpOr | LLVMAtomicRMWBinOpXor) => own,
+            own @ (LLVMAtomicRMWBinOpFAdd | LLVMAtomicRMWBinOpAnd | LLVMAtomicRMWBinOpOr | LLVMAtomicRMWBinOpXor) => {
+                own
+            }
             _ => return None,
         };
         (!update.is_used() && [4, 8].contains(&update.ty().size())).then_some(Operation { operator, ty: update.ty() })
@@ -63,7 +65,8 @@ pub fn examine(
         }
     }
 
-    let independent = (0..loops.len()).filter(|&index| loops[index].obstacle.is_none() && loops[index].proviso.is_none());
+    let independent =
+        (0..loops.len()).filter(|&index| loops[index].obstacle.is_none() && loops[index].proviso.is_none());
     let ends: HashMap<Block, Block> =
         independent.flat_map(|index| nest.loops_of(index)).map(|each| (each.latch, each.exit)).collect();
     let line = |instruction: Value| location_of(instruction).map_or(0, |place| place.line);

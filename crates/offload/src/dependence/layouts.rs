@@ -26,7 +26,8 @@ pub fn examine(reader: &Reader, words: &[Value], accesses: &[(Value, Polynomial)
         let constant = address.coefficient(&[]);
         let record = address.clone() + -constant;
         let distance = record.clone() - &Polynomial::atom(base);
-        let alignment = [WIDEST, 8, 4, 2].into_iter().find(|&bytes| distance.divided(bytes.into()).is_some()).unwrap_or(1);
+        let alignment =
+            [WIDEST, 8, 4, 2].into_iter().find(|&bytes| distance.divided(bytes.into()).is_some()).unwrap_or(1);
         // A member of a packed record is read a byte at a time, and two members of any record one at a time.
         let is_split = u64::from(access.alignment()) < bytes.min(alignment);
         let piece = record + constant.div_euclid(alignment.into()) * i128::from(alignment);

@@ -58,20 +58,23 @@ pub fn examine(kernel: Function, constructs: &[Marked]) -> Strides {
         let is_plain = access.instruction.access().is_some() && !access.instruction.is_ordered();
         plain.extend((is_plain && !around.is_empty()).then(|| (access.instruction, address.clone())));
         let outermost = axes.clone().next().map(|&(_, index)| index);
-        accesses.push((access.instruction, AccessFacts {
-            depth: around.len(),
-            loops: axes.clone().map(|(axis, _)| axis.construct).collect(),
-            varies: axes.clone().filter(|(_, index)| varies(*index)).map(|each| each.0).collect(),
-            scattered: axes
-                .filter(|(_, index)| scatters(&mut reader, &address, *index, near))
-                .map(|each| each.0)
-                .collect(),
-            moves: around.first().is_some_and(|&index| varies(index)),
-            jumps: around.first().is_some_and(|&index| scatters(&mut reader, &address, index, near)),
-            bytes: bytes as u64,
-            writes: access.writes,
-            is_early: outermost.is_some_and(|outermost| is_early(&survey, access.instruction, outermost)),
-        }));
+        accesses.push((
+            access.instruction,
+            AccessFacts {
+                depth: around.len(),
+                loops: axes.clone().map(|(axis, _)| axis.construct).collect(),
+                varies: axes.clone().filter(|(_, index)| varies(*index)).map(|each| each.0).collect(),
+                scattered: axes
+                    .filter(|(_, index)| scatters(&mut reader, &address, *index, near))
+                    .map(|each| each.0)
+                    .collect(),
+                moves: around.first().is_some_and(|&index| varies(index)),
+                jumps: around.first().is_some_and(|&index| scatters(&mut reader, &address, index, near)),
+                bytes: bytes as u64,
+                writes: access.writes,
+                is_early: outermost.is_some_and(|outermost| is_early(&survey, access.instruction, outermost)),
+            },
+        ));
     }
     let varying = axes.iter().map(|&(axis, index)| (axis, varying[index].clone())).collect();
     Strides { trips, accesses, varying, uncontended, layouts: layouts::examine(&reader, &kernel.parameters(), &plain) }
@@ -92,7 +95,8 @@ fn is_early(survey: &Survey, load: Value, outermost: usize) -> bool {
     let mut before = natural.instructions().into_iter().take_while(|&each| each != load);
     let is_local = |each: Value| each.is(LLVMStore) && each.operand(1).is(LLVMAlloca);
     address.slice(|each| natural.defines(each)).into_iter().all(is_computed)
-        && !address.objects().iter().any(|each| each.is(LLVMAlloca)) && before.all(|each| !each.has_side_effect() || mark::is_mark(each) || is_local(each))
+        && !address.objects().iter().any(|each| each.is(LLVMAlloca))
+        && before.all(|each| !each.has_side_effect() || mark::is_mark(each) || is_local(each))
 }
 
 fn scatters(reader: &mut Reader, address: &Polynomial, index: usize, near: i128) -> bool {

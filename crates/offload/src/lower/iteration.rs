@@ -63,7 +63,8 @@ impl Iteration {
     }
 
     fn given(&self, at: &Builder, indices: &[Value], offsets: [Value; 2]) -> impl Iterator<Item = (Value, Value)> {
-        let pairs = self.indices.iter().copied().zip(indices.iter().copied()).chain(self.offsets.into_iter().zip(offsets));
+        let pairs =
+            self.indices.iter().copied().zip(indices.iter().copied()).chain(self.offsets.into_iter().zip(offsets));
         pairs.map(|(placeholder, value)| (placeholder, at.resize(value, placeholder.ty(), false)))
     }
 
@@ -71,7 +72,8 @@ impl Iteration {
     /// load before either stores.
     pub fn write_in_step(&self, at: Builder, indices: &[Value], offsets: [&[Value]; 2], style: Style) -> Builder {
         let (function, inputs) = self.isolate();
-        let input = |value: Value| inputs.iter().position(|&each| each == value).map(|index| function.parameters()[index]);
+        let input =
+            |value: Value| inputs.iter().position(|&each| each == value).map(|index| function.parameters()[index]);
         let varying = |side: usize| {
             let own = function.instructions().into_iter().filter(|each| each.is(LLVMAlloca) || each.is_atomic());
             influence(own.chain(input(self.offsets[side])))

@@ -29,7 +29,8 @@ fn iterations_of(space: &Space, replayer: &mut Replayer) -> Option<Value> {
 /// How many gangs, workers or threads a loop that sets the gangs has use for.
 fn takers(space: &Space, machine: &Machine, replayer: &mut Replayer) -> Option<Value> {
     let total = iterations_of(space, replayer)?;
-    let trips: Option<Vec<Value>> = partition::headers(space).into_iter().map(|each| replayer.value(each.trips())).collect();
+    let trips: Option<Vec<Value>> =
+        partition::headers(space).into_iter().map(|each| replayer.value(each.trips())).collect();
     let at = &replayer.at;
     let is_leaf = space.body.loops == partition::headers(space).len();
     let mut takers = if space.walk == Walk::Chunked { walks::chunked_threads(at, total) } else { total };

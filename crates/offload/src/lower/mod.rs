@@ -130,6 +130,8 @@ pub fn kernel(
         location: plan.location.clone(),
         shape: plan.shape.constant(),
         fitted_threads: (plan.shape.lanes == Amount::Fitted).then_some(FITTED_THREADS as u32),
+        keeps_counters: plan.has_few_gangs()
+            || spaces.iter().all(|each| each.spread.levels.gang || each.walk != Walk::Plain),
         measure,
         flags: plan.flags | if waits { abi::Kernel::SYNCHRONISES } else { 0 },
         shared_bytes: plan.shared_bytes,

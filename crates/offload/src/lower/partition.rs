@@ -169,7 +169,8 @@ pub fn lower(space: &Space, reduced: &[Value], machine: &Machine) {
     if !frame.batch.is_empty() {
         // The original stands for the first of the batch, so its way out has to be there while it is copied.
         let start = block("acc.batch");
-        let (first, write) = (start.block(), |at, &(index, counts): &_| iteration.write_tentatively(at, index, counts, reduced));
+        let (first, write) =
+            (start.block(), |at, &(index, counts): &_| iteration.write_tentatively(at, index, counts, reduced));
         frame.batch.iter().fold(start, write).jump(frame.next);
         outermost.latch.redirect(frame.next, first);
     }

@@ -21,6 +21,8 @@ pub struct Pending {
     /// A local that holds the target's address, as the loop that computes it may be in a branch.
     target: Value,
     only_first: bool,
+    /// A local that holds the target's old value in the launch's first thread, which adds it to its gang's share.
+    early: Option<Value>,
 }
 
 fn planned<'a>(constructs: &'a [Marked], plan: &'a KernelPlan) -> Vec<(usize, Reduction, &'a ReductionPlan)> {
@@ -62,7 +64,7 @@ pub fn join(constructs: &[Marked], plan: &KernelPlan, machine: &Machine) -> Vec<
     if machine.has_gangs && !machine.has_threads {
         all.iter().for_each(|&(_, reduction, _)| allow_reordering(reduction));
     }
-    let mut pending = Vec::new();
+    let (mut pending, uses) = (Vec::new(), Vec::from_iter(all.iter().map(|(_, reduction, _)| reduction.target())));
     for &(index, reduction, own) in all.iter().rev() {
         if own.join == Join::Direct {
             reduction.dissolve();
@@ -89,7 +91,13 @@ pub fn join(constructs: &[Marked], plan: &KernelPlan, machine: &Machine) -> Vec<
             entry.at.store(reducer.identity(&entry.at, old), share);
             entry.at.store(known.unwrap_or(share), address);
             at.store(target, address);
-            pending.push(Pending { reducer, share, target: address, only_first });
+            // The target may be far away, in the host's memory, and the whole GPU would wait for a load at the end.
+            let is_ours = target.is_parameter() && uses.iter().filter(|&&each| each == target).count() == 1;
+            let is_early = machine.has_threads
+                && is_ours
+                && plan.results.iter().any(|&word| function.parameters()[word] == target);
+            let early = is_early.then(|| load_early(reducer, target, function));
+            pending.push(Pending { reducer, share, target: address, only_first, early });
             Some(share)
         } else {
             None
@@ -115,6 +123,17 @@ pub fn join(constructs: &[Marked], plan: &KernelPlan, machine: &Machine) -> Vec<
         }
     }
     pending
+}
+
+fn is_first_of_all(at: &Builder) -> Value {
+    at.is_zero(at.or(read(at, GANG), Group::Gang.index(at)))
+}
+
+/// Every thread loads from somewhere, so that there is no branch and nothing waits for the result yet.
+fn load_early(reducer: Reducer, target: Value, function: Function) -> Value {
+    let (at, local) = (Builder::before(function.entry().terminator()), function.local(reducer.ty, "early"));
+    at.store(at.load(reducer.ty, at.select(is_first_of_all(&at), target, function.parameters()[0])), local);
+    local
 }
 
 /// Lets the vectoriser keep several partial sums.
@@ -143,6 +162,11 @@ pub fn finish(function: Function, pending: &[Pending], record_bytes: Value) {
             if each.only_first {
                 reset_if(&at, at.less(Value::word(0), gang), each.reducer, each.share, old);
             }
+            if let Some(early) = each.early {
+                reset_if(&at, at.is_zero(is_first_of_all(&at)), each.reducer, early, old);
+                combine(&at, each.reducer, early, each.share, old);
+                at.store(at.load(each.reducer.ty, early), each.share);
+            }
             let (shares, size) = (at.offset(records, Value::word(offset)), Value::word(each.reducer.ty.size()));
             at.call_named(
                 "__gangway_offer",
@@ -153,16 +177,27 @@ pub fn finish(function: Function, pending: &[Pending], record_bytes: Value) {
         }
         let last = collective(&at, "__gangway_is_last_gang", Type::i32(), &[function.parameters()[0]]);
         let (_, then) = end.insert_if(at.less(Value::i32(0), last));
-        let at = Builder::before(then.terminator());
+        let done = then.terminator();
+        let in_first_thread = || {
+            let at = Builder::before(done);
+            Builder::before(done.insert_if(at.is_zero(Group::Gang.index(&at))).1.terminator())
+        };
         for (each, target, old, shares, size) in joins {
+            let at = Builder::before(done);
             at.store(each.reducer.identity(&at, old), each.share);
-            let combine = each.reducer.function(at.module()).value();
+            let function = each.reducer.function(at.module()).value();
             collective(
                 &at,
                 "__gangway_collect",
                 Type::void(),
-                &[each.share, size, combine, old, shares, record_bytes, target],
+                &[each.share, size, function, old, shares, record_bytes],
             );
+            let at = in_first_thread();
+            let total = if each.early.is_some() { each.share } else { snapshot(&at, each.reducer, target) };
+            if each.early.is_none() {
+                combine(&at, each.reducer, total, each.share, old);
+            }
+            at.store(at.load(each.reducer.ty, total), target);
         }
     }
 }

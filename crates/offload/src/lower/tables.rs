@@ -30,12 +30,19 @@ impl<'a> Tables<'a> {
         let gathering = |(index, tally): (usize, &'a Tally)| {
             let at = Builder::before(function.entry().terminator());
             let (address, entries, is_shared) = match plan.tables[index].table {
-                Table::Shared { offset, entries } => (primitive::storage(&at, Value::word(offset)), Value::word(entries), true),
+                Table::Shared { offset, entries } => {
+                    (primitive::storage(&at, Value::word(offset)), Value::word(entries), true)
+                }
                 Table::Scratch { entries } => {
                     let local = function.local(tally.operation.ty.array(entries), "table");
                     scratch.add(local, Owner::Gang);
-                    let wanted = at.mul(at.div(likely_updates(examined, index), read(&at, GANGS)), Value::word(ENTRIES_OF_UPDATE));
-                    (local, at.intrinsic("umin", &[at.max(wanted, Value::word(LEAST_ENTRIES)), Value::word(entries)]), false)
+                    let wanted = at
+                        .mul(at.div(likely_updates(examined, index), read(&at, GANGS)), Value::word(ENTRIES_OF_UPDATE));
+                    (
+                        local,
+                        at.intrinsic("umin", &[at.max(wanted, Value::word(LEAST_ENTRIES)), Value::word(entries)]),
+                        false,
+                    )
                 }
                 Table::Seen(_) | Table::Absent => return None,
             };
@@ -58,7 +65,12 @@ impl<'a> Tables<'a> {
             each.tally.updates.iter().for_each(|update| update.set_sync_scope(&tag(number)));
             let target = [each.tally.origin, updater(function.module(), each.tally.operation).value()];
             for end in function.returns() {
-                collective(&Builder::before(end), "__gangway_pass_on_table", Type::void(), &[&table[..], &target].concat());
+                collective(
+                    &Builder::before(end),
+                    "__gangway_pass_on_table",
+                    Type::void(),
+                    &[&table[..], &target].concat(),
+                );
             }
         }
     }

@@ -91,13 +91,19 @@ impl<'a> Tiles<'a> {
             top.and(all, top.compare(LLVMIntULE, end, self.trips[position]))
         });
         let (property, value) = match machine.has_threads {
-            true => ("llvm.loop.unroll.count", crate::plan::tune("T_RU", UNROLL.into()) as u32),
+            true => ("llvm.loop.unroll.count", UNROLL),
             false => ("llvm.loop.vectorize.width", 1),
         };
-        let share = Share::new(&top, self.tiling, corner, iteration, Style { lanes: tile.lanes as usize, property, value: Value::i32(value) });
+        let share = Share::new(
+            &top,
+            self.tiling,
+            corner,
+            iteration,
+            Style { lanes: tile.lanes as usize, property, value: Value::i32(value) },
+        );
 
         let (edge, part) = (block("acc.edge"), block("acc.part"));
-        if tile.order == Order::Looped || crate::plan::tune("T_RW", 1) == 0 {
+        if tile.order == Order::Looped {
             top.jump(edge.block());
         } else {
             let whole = block("acc.tile");
@@ -105,7 +111,8 @@ impl<'a> Tiles<'a> {
             share.whole(whole).jump(next);
         }
         // How far this thread's first iteration is from the end of each loop.
-        let left = sides.map(|side| side.map_or(Value::word(1), |position| edge.sub(self.trips[position], share.first[position])));
+        let left = sides
+            .map(|side| side.map_or(Value::word(1), |position| edge.sub(self.trips[position], share.first[position])));
         let [has_rows, has_columns] = left.map(|left| edge.compare(LLVMIntSGT, left, Value::word(0)));
         edge.branch(edge.and(has_rows, has_columns), part.block(), next);
         // Running an edge's iterations one by one would hold up a whole GPU, if each is long.
@@ -131,7 +138,11 @@ impl<'a> Share<'a> {
     /// Neighbouring lanes take neighbouring columns. A thread's rows are together where they may share loads.
     fn new(at: &Builder, tiling: Tiling<'a>, corner: Vec<Value>, iteration: &'a Iteration, style: Style) -> Share<'a> {
         let tile = tiling.tile;
-        let (apart, rows) = if tile.purpose == Purpose::Transposed { (tile.threads, 1) } else { ([1, tile.threads[1]], tile.copies[0]) };
+        let (apart, rows) = if tile.purpose == Purpose::Transposed {
+            (tile.threads, 1)
+        } else {
+            ([1, tile.threads[1]], tile.copies[0])
+        };
         let (thread, columns) = (Group::Gang.index(at), Value::word(tile.threads[1]));
         let place = [at.mul(at.div(thread, columns), Value::word(rows)), at.rem(thread, columns)];
         Share { first: tiling.moved(at, &corner, place), tiling, iteration, style, corner, place, apart }
@@ -162,13 +173,19 @@ impl<'a> Share<'a> {
     /// the results, and returns each with the address that it had. The tile is square, and a thread has one column.
     fn stage(&self, at: &Builder) -> Vec<(Value, Value)> {
         let (Tiling { tile, accesses, .. }, [row, column]) = (self.tiling, self.place);
-        let barrier = || (!tile.staged.is_empty()).then(|| collective(at, BARRIER, Type::void(), &[Group::Gang.value()]));
+        let barrier =
+            || (!tile.staged.is_empty()).then(|| collective(at, BARRIER, Type::void(), &[Group::Gang.value()]));
         let turned = self.tiling.moved(at, &self.corner, [column, row]);
         let mut values = Vec::new();
-        for (staged, offset) in tile.staged.iter().flat_map(|staged| self.offsets()[0].clone().into_iter().map(move |each| (staged, each))) {
+        for (staged, offset) in
+            tile.staged.iter().flat_map(|staged| self.offsets()[0].clone().into_iter().map(move |each| (staged, each)))
+        {
             let load = accesses[staged.access];
             let value = at.insert(load.duplicate());
-            value.set_operand(0, self.iteration.address(&Builder::before(value), load, &turned, [Value::word(0), offset]));
+            value.set_operand(
+                0,
+                self.iteration.address(&Builder::before(value), load, &turned, [Value::word(0), offset]),
+            );
             values.push((staged, value, [column, at.add(row, offset)]));
         }
         let slot = |at: &Builder, start: Value, staged: &Staged, [row, column]: [Value; 2]| {
@@ -178,7 +195,9 @@ impl<'a> Share<'a> {
         let start = |staged: &Staged| primitive::storage(at, Value::word(staged.offset));
         // Other threads may still be reading the last tile's.
         barrier();
-        values.into_iter().for_each(|(staged, value, place)| _ = at.store(value, slot(at, start(staged), staged, place)));
+        values
+            .into_iter()
+            .for_each(|(staged, value, place)| _ = at.store(value, slot(at, start(staged), staged, place)));
         barrier();
 
         let redirect = |staged: &Staged| {

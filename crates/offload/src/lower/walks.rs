@@ -52,9 +52,9 @@ pub fn strided(
     let (long, copies) = (matches!(walk, Walk::Unrolled(_)), if let Walk::Batched(copies) = walk { copies } else { 1 });
     let index = top.phi(ty);
     let batch = (1..copies).map(|copy| {
-        let distance = narrowed(setup.mul(stride, Value::word(copy.into())));
-        let counts = top.less(distance, top.sub(narrowed(digits.total), index));
-        (top.select(counts, top.add(index, distance), index), counts)
+        let distance = setup.mul(stride, Value::word(copy.into()));
+        let counts = top.less(index, narrowed(setup.intrinsic("usub.sat", &[digits.total, distance])));
+        (top.select(counts, top.add(index, narrowed(distance)), index), counts)
     });
     let (batch, stride) = (batch.collect(), setup.mul(stride, Value::word(copies.into())));
     index.add_incoming(narrowed(first), setup.block());

@@ -17,6 +17,8 @@ pub struct KernelFacts {
     pub accesses: Vec<AccessFacts>,
     pub locals: Vec<LocalFacts>,
     pub pointers: Vec<PointerFacts>,
+    /// The words that point to variables which only reductions touch.
+    pub results: Vec<usize>,
     pub tallies: Vec<TallyFacts>,
     pub maths: Vec<MathsFacts>,
     pub layouts: Vec<Layout>,

@@ -20,7 +20,7 @@ pub fn for_trips(trips: Trips) -> Option<u64> {
         Trips::Constant(count) if count >= FITTED_THREADS * ITERATIONS_OF_LANE => Some(FITTED_THREADS),
         Trips::Constant(count) => Some(count.div_ceil(ITERATIONS_OF_LANE).next_power_of_two().min(WARP.into())),
         Trips::AtLaunch => None,
-        Trips::Irregular => Some(super::tune("T_IL", IRREGULAR_LANES)),
+        Trips::Irregular => Some(IRREGULAR_LANES),
         Trips::Unknown => Some(WARP.into()),
     }
 }

@@ -22,9 +22,9 @@ use gangway_directive::{Kind, Language, Operator};
 
 pub use self::facts::*;
 pub use self::obstacle::*;
-pub use self::walks::Walk;
 pub use self::tables::{Table, TablePlan};
-pub use self::tiles::{Order, Purpose, Staged, Tile, tune};
+pub use self::tiles::{Order, Purpose, Staged, Tile};
+pub use self::walks::Walk;
 use crate::Machine;
 use crate::prepare::Prepared;
 use crate::problem::{Problem, Problems};
@@ -78,6 +78,8 @@ pub struct KernelPlan {
     pub shared_bytes: u64,
     /// The words that LLVM may take as `noalias`.
     pub unaliased: Vec<PointerFacts>,
+    /// The words that point to variables which only reductions touch.
+    pub results: Vec<usize>,
     /// The flags of [`gangway_abi::Kernel`].
     pub flags: u64,
 }
@@ -248,8 +250,11 @@ pub(crate) fn region<'a>(
     problems: &mut Problems,
 ) -> RegionPlan {
     let plan = |facts| {
-        let as_written = kernel(facts, region.directive.kind, &region.location, machine, problems);
-        regroup::for_tiles(facts, region.directive.kind, &region.location, machine).unwrap_or(as_written)
+        let (kind, location) = (region.directive.kind, &region.location);
+        let as_written = kernel(facts, kind, location, machine, problems);
+        let again =
+            |facts: &KernelFacts, machine: &Machine| kernel(facts, kind, location, machine, &mut Problems::default());
+        regroup::for_tiles(facts, as_written, machine, again)
     };
     let kernels: Vec<KernelPlan> = facts.clone().map(plan).collect();
     let is_serial = !facts.flat_map(|each| &each.loops).any(|each| each.counted);
@@ -327,7 +332,7 @@ fn kernel(
     // A CPU loads from any address, and a GPU's lanes with any stride.
     let is_worth_a_body = |layout: &Layout| match layout {
         Layout::Contiguous { .. } => machine.has_gangs && !machine.has_threads,
-        Layout::Aligned { .. } => shape.has_threads() && tune("T_W", 1) == 1,
+        Layout::Aligned { .. } => shape.has_threads(),
     };
     let layouts = facts.layouts.iter().copied().filter(is_worth_a_body).collect();
     let own_line = facts.loops.iter().find(|each| kind == Kind::Kernels && each.alone);
@@ -341,8 +346,13 @@ fn kernel(
         shape,
         locals,
         tables,
-        vector_maths: facts.maths.iter().map(|call| machine.vector_functions.contains(&call.name).then(|| call.clone())).collect(),
+        vector_maths: facts
+            .maths
+            .iter()
+            .map(|call| machine.vector_functions.contains(&call.name).then(|| call.clone()))
+            .collect(),
         layouts,
+        results: facts.results.clone(),
         is_regrouped: false,
         shared_bytes,
     };

@@ -1,29 +1,50 @@
-//! Sets aside the levels that a tight nest names, where that lets it run in tiles.
+//! Plans a kernel again, where other levels or a larger gang would suit a tile.
 //!
 //! `loop gang` around `loop vector` says that all iterations of both are independent. Which thread runs which can't
 //! be told, unless the kernel asks where it is or keeps something for each gang, and the planner already looks for those.
 
-use gangway_diagnostic::Location;
-use gangway_directive::Kind;
-
-use super::{KernelFacts, KernelPlan, Levels, Purpose, Schedule, kernel};
+use super::{KernelFacts, KernelPlan, Levels, Purpose, Schedule};
 use crate::Machine;
-use crate::problem::Problems;
 
-/// The plan for the nest as one index space, if that has a tile which is worth more than the user's choice.
-pub fn for_tiles(facts: &KernelFacts, kind: Kind, location: &Location, machine: &Machine) -> Option<KernelPlan> {
-    let outermost = facts.loops.first().filter(|each| each.alone && (each.requested.gang || each.requested.is_empty()))?;
+/// A gang that stages loads gets this many lanes. Its tile is then done sooner, while the cache still holds the parts
+/// of lines that it shares with its neighbours.
+const STAGING_LANES: u32 = 512;
+
+pub fn for_tiles(
+    facts: &KernelFacts,
+    as_written: KernelPlan,
+    machine: &Machine,
+    plan: impl Fn(&KernelFacts, &Machine) -> KernelPlan,
+) -> KernelPlan {
+    let regrouped = without_levels(facts).and_then(|(open, nest)| {
+        let plan = plan(&open, machine);
+        let is_one_space = plan.loops[1..nest].iter().all(|each| each.schedule == Schedule::Merged);
+        let gains = plan.loops[0].tile.as_ref().is_some_and(|tile| tile.purpose != Purpose::Streaming);
+        (is_one_space && gains).then_some((open, plan))
+    });
+    let is_regrouped = regrouped.is_some();
+    let (facts, best) = regrouped.unwrap_or_else(|| (facts.clone(), as_written));
+    let stages = best.loops.iter().flat_map(|each| &each.tile).any(|tile| !tile.staged.is_empty());
+    let is_alone = best.loops.iter().filter(|each| each.spread().is_some()).count() == 1;
+    let best = if stages && is_alone {
+        plan(&facts, &Machine { default_lanes: STAGING_LANES, ..machine.clone() })
+    } else {
+        best
+    };
+    KernelPlan { is_regrouped, ..best }
+}
+
+/// If the kernel is a tight nest that names levels: the same without them, and the depth of the nest.
+fn without_levels(facts: &KernelFacts) -> Option<(KernelFacts, usize)> {
+    let outermost =
+        facts.loops.first().filter(|each| each.alone && (each.requested.gang || each.requested.is_empty()))?;
     let nest = 1 + facts.loops[1..].iter().take_while(|each| each.tight).count();
     let names_levels = facts.loops[..nest].iter().any(|each| !each.requested.is_empty());
     // Which tests a kernel makes at launch follows from the levels as written.
     let is_tested = facts.loops.iter().any(|each| each.proviso.is_some());
-    if nest == 1 || !names_levels || is_tested || outermost.tiled || facts.sizes[0].is_some() {
-        return None;
-    }
-    let mut open = facts.clone();
-    open.loops[..nest].iter_mut().for_each(|each| each.requested = Levels::default());
-    let plan = kernel(&open, kind, location, machine, &mut Problems::default());
-    let is_one_space = plan.loops[1..nest].iter().all(|each| each.schedule == Schedule::Merged);
-    let gains = plan.loops[0].tile.as_ref().is_some_and(|tile| tile.purpose != Purpose::Streaming);
-    (is_one_space && gains).then_some(KernelPlan { is_regrouped: true, ..plan })
+    (nest > 1 && names_levels && !is_tested && !outermost.tiled && facts.sizes[0].is_none()).then(|| {
+        let mut open = facts.clone();
+        open.loops[..nest].iter_mut().for_each(|each| each.requested = Levels::default());
+        (open, nest)
+    })
 }

@@ -3,8 +3,8 @@
 use gangway_directive::Kind;
 
 use super::{
-    Amount, Join, KernelFacts, Level, LoopPlan, ReductionFacts, ReductionPlan, Schedule, Shape, Spread, Threads, Trips, Walk,
-    lanes, tables,
+    Amount, Join, KernelFacts, Level, LoopPlan, ReductionFacts, ReductionPlan, Schedule, Shape, Spread, Threads, Trips,
+    Walk, lanes, tables,
 };
 use crate::Machine;
 use crate::problem::{Problem, Problems};
@@ -13,6 +13,8 @@ use crate::region::Size;
 /// For a kernel that has workers: one warp each.
 const WORKERS: i64 = 4;
 const LANES_OF_WORKER: i64 = gangway_abi::WARP as i64;
+/// For a flat kernel with a reduction. Fewer gangs leave fewer shares for the last one to add up.
+const LANES_THAT_JOIN: i64 = 256;
 
 fn spreads(schedules: &[Schedule]) -> impl Iterator<Item = &Spread> {
     schedules.iter().filter_map(|schedule| if let Schedule::Spread(spread) = schedule { Some(spread) } else { None })
@@ -60,12 +62,12 @@ pub fn choose(
     let has_lanes = spreads(schedules).any(|spread| matches!(spread.threads, Threads::Lanes | Threads::All));
     let workers = workers.unwrap_or(Amount::Constant(if has_workers { WORKERS } else { 1 }));
     let is_flat = spreads(schedules).all(|spread| spread.threads == Threads::All);
-    // Fewer gangs leave fewer shares for the last to add up.
-    let joins_gangs = gangs.is_none() && facts.loops.iter().flat_map(|each| &each.reductions).any(|each| !each.private_target);
+    let joins_gangs =
+        gangs.is_none() && facts.loops.iter().flat_map(|each| &each.reductions).any(|each| !each.private_target);
     let usual_lanes = match workers == one && !has_workers {
         true if is_flat && let Some(lanes) = tables::lanes(facts, schedules) => lanes,
-        true if is_flat && joins_gangs => super::tune("T_RL", 2 * u64::from(machine.default_lanes)) as i64,
-        true => super::tune("T_L", machine.default_lanes.into()) as i64,
+        true if is_flat && joins_gangs => LANES_THAT_JOIN,
+        true => machine.default_lanes.into(),
         false => LANES_OF_WORKER,
     };
     let lanes = if has_lanes { lanes.unwrap_or(Amount::Constant(usual_lanes)) } else { one };

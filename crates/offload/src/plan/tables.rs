@@ -40,7 +40,7 @@ pub enum Table {
 fn is_shared_out(facts: &KernelFacts, tally: &TallyFacts, schedules: &[Schedule]) -> bool {
     let sets_gangs = |&index: &usize| matches!(schedules[index], Schedule::Spread(spread) if spread.sets_gangs);
     let asks_for_gangs = facts.sizes[0].is_some() || facts.loops.iter().any(|each| each.sizes[0].is_some());
-    tally.loops.iter().any(sets_gangs) && !asks_for_gangs && super::tune("T_OFF", 0) == 0
+    tally.loops.iter().any(sets_gangs) && !asks_for_gangs
 }
 
 fn wanted<'a>(facts: &'a KernelFacts, schedules: &'a [Schedule]) -> impl Iterator<Item = &'a TallyFacts> {
@@ -49,7 +49,9 @@ fn wanted<'a>(facts: &'a KernelFacts, schedules: &'a [Schedule]) -> impl Iterato
 
 /// If the kernel is to have tables.
 pub fn lanes(facts: &KernelFacts, schedules: &[Schedule]) -> Option<i64> {
-    wanted(facts, schedules).map(|each| if each.is_real || each.element_bytes > 4 { LANES_THAT_RETRY } else { LANES }).min()
+    wanted(facts, schedules)
+        .map(|each| if each.is_real || each.element_bytes > 4 { LANES_THAT_RETRY } else { LANES })
+        .min()
 }
 
 /// In the order of the facts' tallies. Adds what the tables take to `shared_bytes`.
@@ -73,7 +75,11 @@ pub fn place(
             Table::Shared { offset: *shared_bytes - bytes, entries: bytes / tally.element_bytes }
         }
     };
-    facts.tallies.iter().map(|each| TablePlan { name: each.name.clone(), line: each.line, table: table(each) }).collect()
+    facts
+        .tallies
+        .iter()
+        .map(|each| TablePlan { name: each.name.clone(), line: each.line, table: table(each) })
+        .collect()
 }
 
 impl Table {

@@ -63,15 +63,11 @@ const VECTOR_ACCUMULATORS: u64 = 8;
 /// The side of a tile that is there for the cache.
 const BLOCK: u64 = 32;
 /// What a GPU thread should have in flight, and the largest body for which that is worth more code.
-const BYTES_IN_FLIGHT: u64 = 32;
+pub const BYTES_IN_FLIGHT: u64 = 32;
 const MOST_IN_FLIGHT: u64 = 4;
 const STREAMING_SIZE: u64 = 48;
 /// On a CPU, this many updates of a table share one test of their range.
 const UPDATES_AT_ONCE: u64 = 16;
-
-pub fn tune(name: &str, default: u64) -> u64 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}
 
 impl Tile {
     pub fn size(&self) -> [u64; 2] {
@@ -125,10 +121,11 @@ pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
 
 impl<'a> Chooser<'a> {
     fn new(facts: &'a KernelFacts, plan: &KernelPlan, index: usize, machine: &'a Machine) -> Option<Chooser<'a>> {
-        let (own, spread, (workers, lanes)) = (&facts.loops[index], plan.loops[index].spread()?, plan.shape.constant()?);
+        let (own, spread, (workers, lanes)) =
+            (&facts.loops[index], plan.loops[index].spread()?, plan.shape.constant()?);
         let threads = u64::from(workers * lanes);
         let fills_gang = !machine.has_threads || spread.threads == Threads::All && threads.is_multiple_of(WARP.into());
-        if !(spread.levels.gang && spread.is_unordered && fills_gang && own.body.can_copy) || facts.observes_indices || tune("T_OFF", 0) == 1 {
+        if !(spread.levels.gang && spread.is_unordered && fills_gang && own.body.can_copy) || facts.observes_indices {
             return None;
         }
         let merged = (index + 1..plan.loops.len()).take_while(|&inner| plan.loops[inner].schedule == Schedule::Merged);
@@ -184,7 +181,8 @@ impl<'a> Chooser<'a> {
             2 * self.loads(Some(rows), copies) <= self.loads(Some(rows), [1, 1]) * copies[0] * copies[1]
         };
         let candidates = self.others().filter(|&rows| self.runs_in_step([Some(rows), Some(self.columns)]));
-        let rows = candidates.rev().filter(|&rows| shares(rows, [4, 4])).min_by_key(|&rows| self.loads(Some(rows), [4, 4]));
+        let rows =
+            candidates.rev().filter(|&rows| shares(rows, [4, 4])).min_by_key(|&rows| self.loads(Some(rows), [4, 4]));
         let fits = |copies: &[u64; 2]| copies[0] * copies[1] * self.body.size <= MOST_CODE;
         let tile = |threads, copies, lanes| Tile {
             purpose: Purpose::Reuse,
@@ -198,22 +196,23 @@ impl<'a> Chooser<'a> {
         };
 
         if self.machine.has_threads {
-            let first = [[tune("T_RR", 8), tune("T_RC", 4)]];
-            let has_registers = |copies: &[u64; 2]| copies[0] * copies[1] * carried <= tune("T_REG", MOST_CARRIED_BYTES);
-            let copies = first.into_iter().chain(REGISTER_TILES).filter(fits).find(has_registers).filter(|_| rows.is_some())?;
-            let columns = if is_across { 8 } else { tune("T_RT", WARP.into()) };
+            let has_registers = |copies: &[u64; 2]| copies[0] * copies[1] * carried <= MOST_CARRIED_BYTES;
+            let copies = REGISTER_TILES.into_iter().filter(fits).find(has_registers).filter(|_| rows.is_some())?;
+            let columns = if is_across { 8 } else { WARP.into() };
             return Some(tile([self.threads / columns, columns], copies, 1));
         }
         // The columns become the lanes of vectors, unless they are far apart.
         let width = if is_across { 1 } else { (self.machine.vector_bytes / element).max(1) };
-        let needs_lanes = !is_across && self.inner_loads().any(|load| load.jumps) && self.runs_in_step([None, Some(self.columns)]);
+        let needs_lanes =
+            !is_across && self.inner_loads().any(|load| load.jumps) && self.runs_in_step([None, Some(self.columns)]);
         let shapes = match rows {
-            Some(_) => [[tune("T_CR", 4), tune("T_CC", 2)], [2, 2], [2, 1]],
+            Some(_) => [[4, 2], [2, 2], [2, 1]],
             None if needs_lanes => [[1, 4], [1, 2], [1, 1]],
             None => return None,
         };
-        let has_registers = |shape: &[u64; 2]| shape[0] * shape[1] * carried.div_ceil(element) <= tune("T_VA", VECTOR_ACCUMULATORS);
-        let copies = shapes.into_iter().filter(has_registers).map(|[rows, vectors]| [rows, vectors * width]).find(fits)?;
+        let has_registers = |shape: &[u64; 2]| shape[0] * shape[1] * carried.div_ceil(element) <= VECTOR_ACCUMULATORS;
+        let copies =
+            shapes.into_iter().filter(has_registers).map(|[rows, vectors]| [rows, vectors * width]).find(fits)?;
         Some(tile([1, 1], copies, width))
     }
 
@@ -224,7 +223,8 @@ impl<'a> Chooser<'a> {
         };
         let other = self.others().rfind(|&rows| self.accesses().any(|each| is_turned(each, [rows, self.columns])))?;
         // A store that covers part of a sector costs more than such a load, and only loads are staged.
-        let turned_stores = |sides: &[Axis; 2]| self.accesses().filter(|each| each.writes && is_turned(each, *sides)).count();
+        let turned_stores =
+            |sides: &[Axis; 2]| self.accesses().filter(|each| each.writes && is_turned(each, *sides)).count();
         let [rows, columns] = [[other, self.columns], [self.columns, other]].into_iter().min_by_key(turned_stores)?;
         let tile = |threads, copies, order, staged| Tile {
             purpose: Purpose::Transposed,
@@ -243,8 +243,10 @@ impl<'a> Chooser<'a> {
         let (mut staged, mut used, warps) = (Vec::new(), *shared_bytes, self.threads / BLOCK);
         for &(access, load) in self.accesses.iter().filter(|(_, each)| is_turned(each, [rows, columns])) {
             let pitch = (BLOCK + 1) * load.bytes;
-            let fits = used + BLOCK * pitch <= self.machine.gang_storage && BLOCK.is_multiple_of(warps) && [4, 8, 16].contains(&load.bytes);
-            if load.is_early && fits && tune("T_TS", 1) == 1 {
+            let fits = used + BLOCK * pitch <= self.machine.gang_storage
+                && BLOCK.is_multiple_of(warps)
+                && [4, 8, 16].contains(&load.bytes);
+            if load.is_early && fits {
                 staged.push(Staged { access, offset: used, pitch });
                 used += (BLOCK * pitch).next_multiple_of(16);
             }
@@ -283,7 +285,16 @@ impl<'a> Chooser<'a> {
             }
         };
         let order = self.order([rows, Some(self.columns)], copies);
-        let tile = Tile { purpose: Purpose::Streaming, rows, columns: self.columns, threads, copies, lanes: 1, order, staged: Vec::new() };
+        let tile = Tile {
+            purpose: Purpose::Streaming,
+            rows,
+            columns: self.columns,
+            threads,
+            copies,
+            lanes: 1,
+            order,
+            staged: Vec::new(),
+        };
         (self.body.size <= STREAMING_SIZE && copies != [1, 1] && order == Order::InStep).then_some(tile)
     }
 }

@@ -1,5 +1,6 @@
 //! How a GPU thread goes through its share of an innermost index space, outside tiles.
 
+use super::tiles::BYTES_IN_FLIGHT;
 use super::{KernelFacts, KernelPlan, Schedule, Threads, lanes};
 use crate::Machine;
 
@@ -16,9 +17,14 @@ pub enum Walk {
     Chunked,
 }
 
-/// About how many instructions an unrolled loop has, and the bounds on its copies.
-const UNROLLED_SIZE: u64 = 128;
-const UNROLLED_COPIES: [u64; 2] = [4, 16];
+/// About how many instructions an unrolled loop has.
+const UNROLLED_SIZE: u64 = 256;
+/// The most copies of a nest, of a loop whose remainder waits for each load in turn, and of any other.
+const NEST_COPIES: u64 = 4;
+const LOADING_COPIES: u64 = 16;
+const MOST_COPIES: u64 = 32;
+/// The most for a thread that takes many iterations.
+const LONG_BATCH: u64 = 8;
 /// A longer body has enough to do while it waits for its loads.
 const BATCHED_SIZE: u64 = 24;
 /// A body of this size keeps so much in registers from one iteration to the next that computing it counts.
@@ -30,17 +36,26 @@ pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
         let merged = (index + 1..plan.loops.len()).take_while(|&inner| plan.loops[inner].schedule == Schedule::Merged);
         let axes = lanes::axes(facts, &[index].into_iter().chain(merged).collect::<Vec<_>>()).len();
         let size = own.body.size.max(1);
-        let reads = facts.accesses.iter().any(|each| each.loops.contains(&index) && each.moves);
+        let moving = facts.accesses.iter().filter(|each| each.loops.contains(&index) && each.moves);
+        let bytes: u64 = moving.map(|each| each.bytes.max(1)).sum();
+        let reads = bytes > 0;
+        let can_batch = axes == 1 && own.body.only_reduces && size <= BATCHED_SIZE && reads && !own.tiled;
+        let most_copies = if axes > 1 {
+            NEST_COPIES
+        } else if reads {
+            LOADING_COPIES
+        } else {
+            MOST_COPIES
+        };
         plan.loops[index].walk = match spread.levels.gang {
             _ if own.body.loops > axes => Walk::Plain,
             // With few gangs, chunks would lie so far apart that gangs shared nothing in the cache.
-            true if plan.has_few_gangs() => {
-                Walk::Unrolled(super::tune("T_U", 1 << (UNROLLED_SIZE / size).clamp(UNROLLED_COPIES[0], UNROLLED_COPIES[1]).ilog2()) as u32)
+            true if plan.has_few_gangs() && can_batch && 2 * bytes < BYTES_IN_FLIGHT => {
+                Walk::Batched((BYTES_IN_FLIGHT / bytes).min(LONG_BATCH) as u32)
             }
-            true if spread.threads == Threads::All && !own.tiled && (axes > 1 || size >= super::tune("T_CH", COSTLY_START)) => Walk::Chunked,
-            false if axes == 1 && own.body.only_reduces && size <= BATCHED_SIZE && reads && !own.tiled && super::tune("T_B", 4) > 1 => {
-                Walk::Batched(super::tune("T_B", lanes::ITERATIONS_OF_LANE) as u32)
-            }
+            true if plan.has_few_gangs() => Walk::Unrolled(1 << (UNROLLED_SIZE / size).clamp(2, most_copies).ilog2()),
+            true if spread.threads == Threads::All && !own.tiled && (axes > 1 || size >= COSTLY_START) => Walk::Chunked,
+            false if can_batch => Walk::Batched(lanes::ITERATIONS_OF_LANE as u32),
             _ => Walk::Plain,
         };
     }

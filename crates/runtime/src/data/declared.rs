@@ -33,7 +33,12 @@ pub fn declare(directive: &Directive) -> Result {
         piece.action = Action::CopyIn;
     }
     let mut declared = lock(&DECLARED);
-    declared.push((directive.site as usize, Place::of(directive.site), clauses.pieces.into_vec(), clauses.allocatables));
+    declared.push((
+        directive.site as usize,
+        Place::of(directive.site),
+        clauses.pieces.into_vec(),
+        clauses.allocatables,
+    ));
     COUNT.store(declared.len(), Release);
     drop(declared);
     Context::all_open().try_for_each(map_new)
