@@ -14,7 +14,7 @@ const LANES: u32 = 128;
 const FROM_TARGET: &[&str] = &["printf", "__printf_chk", "puts", "putchar", "__assert_fail", "abort", "malloc", "free"];
 
 pub fn support(bitcode: &[u8]) -> Module {
-    Module::parse(bitcode).expect("the support code is valid")
+    Module::parse_lazily(bitcode).expect("the support code is valid")
 }
 
 /// Each may call those after it.

@@ -61,7 +61,17 @@ fn facts(local: Value, nest: &Nest, in_loops: &HashSet<Value>) -> LocalFacts {
         let exit = nest.counted(index).expect("only counted loops are listed").exit.first_after_phis();
         is_live_after(local, exit, in_loops)
     };
+    let element = |&(user, pointer, touch): &(Value, Value, Touch)| {
+        let bytes = user.access().filter(|_| touch != Touch::Unknown && pointer.objects() == [local])?.1.size();
+        (bytes.is_power_of_two() && u64::from(user.alignment()) >= bytes).then_some(bytes)
+    };
+    let elements: Vec<Option<u64>> = touches.iter().map(element).collect();
     LocalFacts {
+        element_bytes: elements
+            .first()
+            .copied()
+            .flatten()
+            .filter(|&first| elements.iter().all(|&each| each == Some(first))),
         name: source_name(local),
         location: touches.iter().find_map(|&(user, _, _)| location_of(user)),
         size: local.allocated_size(),

@@ -1,6 +1,6 @@
 //! Moves private variables to where the plan puts them.
 
-use gangway_abi::Demand;
+use gangway_abi::{Demand, WARP};
 use gangway_ir::{Builder, Type, Value};
 
 use crate::analysis::Examined;
@@ -9,7 +9,8 @@ use crate::primitive::{self, GANG, GANGS, Group, WORKER, WORKERS, read};
 use crate::replay::Replayer;
 
 /// After its header, the scratch buffer has a record for each gang, then one for each worker, then one for each thread.
-/// A gang's record starts with its shares of the reductions.
+/// A gang's record starts with its shares of the reductions. If a local is interleaved, the records of each warp's
+/// threads are pooled, and each local has one part of the pool.
 pub struct Scratch {
     locals: Vec<(Value, Owner)>,
     partial_bytes: u64,
@@ -20,6 +21,8 @@ pub struct Layout {
     pub sizes: [Value; 3],
     /// Of each local within its record.
     offsets: Vec<Value>,
+    /// Of each local, with its padding.
+    lengths: Vec<Value>,
 }
 
 impl Scratch {
@@ -36,7 +39,7 @@ impl Scratch {
         const ALIGNMENT: u64 = 64;
         let first =
             if self.locals.is_empty() { self.partial_bytes } else { self.partial_bytes.next_multiple_of(ALIGNMENT) };
-        let mut layout = Layout { sizes: [first, 0, 0].map(Value::word), offsets: Vec::new() };
+        let mut layout = Layout { sizes: [first, 0, 0].map(Value::word), offsets: Vec::new(), lengths: Vec::new() };
         for &(local, owner) in &self.locals {
             let count = replayer.value(local.operand(0)).expect("the planner saw that the size is known at launch");
             let at = &replayer.at;
@@ -49,7 +52,9 @@ impl Scratch {
             let bytes = at.mul(count, Value::word(local.allocated_type().size()));
             let size = &mut layout.sizes[owner as usize];
             layout.offsets.push(*size);
-            *size = at.add(*size, at.and(at.add(bytes, Value::word(ALIGNMENT - 1)), Value::word(!(ALIGNMENT - 1))));
+            let length = at.and(at.add(bytes, Value::word(ALIGNMENT - 1)), Value::word(!(ALIGNMENT - 1)));
+            layout.lengths.push(length);
+            *size = at.add(*size, length);
         }
         layout
     }
@@ -63,6 +68,16 @@ pub fn first_record(at: &Builder) -> Value {
 fn move_local(local: Value, address: Value) {
     local.users().into_iter().filter(|user| user.is_lifetime_marker()).for_each(Value::erase);
     local.replace_and_erase(address);
+}
+
+/// Multiplies each access's distance from the start of the local.
+fn spread_elements(local: Value, factor: Value) {
+    for (access, address) in local.pointer_uses().into_iter().filter(|(user, _)| user.access().is_some()) {
+        let at = Builder::before(access);
+        let distance = at.sub(at.bits(address), at.bits(local));
+        access.aligned(access.access().expect("it is an access").1.size() as u32);
+        access.replace_operand(address, at.offset(local, at.mul(distance, factor)));
+    }
 }
 
 /// Returns the size of a gang's record.
@@ -92,8 +107,23 @@ pub fn place(examined: &Examined, plan: &KernelPlan, scratch: &Scratch) -> Value
             records.push(at.offset(start, at.mul(index, size)));
             start = at.offset(start, at.mul(count, size));
         }
-        for (&(local, owner), offset) in scratch.locals.iter().zip(layout.offsets.iter().copied()) {
-            move_local(local, at.offset(records[owner as usize], offset));
+        let element = |local: Value| {
+            examined.locals.iter().position(|&each| each == local).and_then(|index| plan.locals[index].interleaved)
+        };
+        let is_pooled = plan.locals.iter().any(|local| local.interleaved.is_some());
+        let (warp, lane) = (Value::word(WARP.into()), at.rem(threads.0, Value::word(WARP.into())));
+        let pool = at.offset(records[Owner::Thread as usize], at.sub(Value::word(0), at.mul(lane, layout.sizes[2])));
+        for (index, &(local, owner)) in scratch.locals.iter().enumerate() {
+            let offset = layout.offsets[index];
+            if owner != Owner::Thread || !is_pooled {
+                move_local(local, at.offset(records[owner as usize], offset));
+                continue;
+            }
+            let step = element(local).map_or(layout.lengths[index], Value::word);
+            if element(local).is_some() {
+                spread_elements(local, warp);
+            }
+            move_local(local, at.offset(pool, at.add(at.mul(offset, warp), at.mul(lane, step))));
         }
     }
     for (&local, plan) in examined.locals.iter().zip(&plan.locals) {

@@ -128,6 +128,8 @@ pub struct LocalFacts {
     pub uses: Vec<Use>,
     /// A scalar that no loop inside its scope passes a value out of.
     pub is_temporary: bool,
+    /// If nothing but aligned loads and stores of this size reach it, and those reach nothing else.
+    pub element_bytes: Option<u64>,
 }
 
 #[derive(Clone, Debug)]

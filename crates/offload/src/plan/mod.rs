@@ -205,6 +205,8 @@ pub struct LocalPlan {
     pub is_array: bool,
     pub owner: Owner,
     pub home: Home,
+    /// In scratch memory, the copies of a warp's threads take turns in elements of this size, so that accesses coalesce.
+    pub interleaved: Option<u64>,
 }
 
 /// Who has one copy of a local.

@@ -3,6 +3,7 @@
 //! Threads that run code redundantly can each keep a copy, as they all make the same changes. They must share one
 //! when an inner loop divides its writes among them, or when only one of them runs something that changes it.
 
+use gangway_abi::WARP;
 use gangway_diagnostic::Location;
 
 use super::{Home, KernelFacts, LocalFacts, LocalPlan, LoopPlan, Owner, Shape, Threads};
@@ -54,7 +55,16 @@ pub fn place(
                 Home::Stack
             }
         };
-        LocalPlan { name: local.name.clone(), is_array: local.size.is_none_or(|size| size > 8), owner, home }
+        let is_in_warps = shape.constant().is_some_and(|(workers, lanes)| (workers * lanes).is_multiple_of(WARP));
+        let interleaved =
+            local.element_bytes.filter(|_| is_in_warps && (owner, home) == (Owner::Thread, Home::Scratch));
+        LocalPlan {
+            name: local.name.clone(),
+            is_array: local.size.is_none_or(|size| size > 8),
+            owner,
+            home,
+            interleaved,
+        }
     };
     let locals = facts.locals.iter().map(&mut plan).collect();
     (locals, used)

@@ -77,6 +77,7 @@ fn array(size: u64, scope: &[usize], written_in: &[usize]) -> LocalFacts {
         one_thread: false,
     });
     LocalFacts {
+        element_bytes: None,
         name: "a".into(),
         location: None,
         size: Some(size),

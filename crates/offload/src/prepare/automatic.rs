@@ -82,20 +82,12 @@ pub fn judge(
         {
             Some(Obstacle::TooShort)
         } else {
-            let is_long =
-                |each: &Marked| matches!(survey.trips(each), Trips::AtLaunch | Trips::Constant(FILLS_A_DEVICE..));
-            let leaves_it_to_inner = is_kernels
-                && root.is_none()
-                && matches!(survey.trips(marked), Trips::Constant(..FEW_GANGS))
-                && !is_one_nest(&survey, marked)
-                && inner().any(|each| {
-                    is_long(each) && !obstacles.contains_key(&each.enter) && carried::obstacle(each).is_none()
-                });
-            match carried::obstacle(marked) {
-                None if leaves_it_to_inner => Some(Obstacle::TooShort),
-                None => examine(&scope().hopeful(), &survey, marked).err(),
-                found => found,
-            }
+            let is_open = |each: &&Marked| !obstacles.contains_key(&each.enter);
+            let yields =
+                || is_kernels && root.is_none() && leaves_it_to_inner(&survey, marked, inner().filter(is_open));
+            carried::obstacle(marked)
+                .or_else(|| yields().then_some(Obstacle::TooShort))
+                .or_else(|| examine(&scope().hopeful(), &survey, marked).err())
         };
         obstacles.extend(obstacle.map(|obstacle| (marked.enter, obstacle)));
         match obstacles.get(&marked.enter) {
@@ -110,6 +102,14 @@ pub fn judge(
 fn takes_precedence(inner: &Marked, outer: &Marked, is_kernels: bool) -> bool {
     let wants_gangs = inner.directive.has(ClauseKind::Gang);
     if is_kernels { wants_gangs } else { outer.claim == Claim::Undirected && inner.claim == Claim::Independent }
+}
+
+/// Whether a loop has too few iterations for the gangs, and one of the `inner` loops has or may have plenty.
+fn leaves_it_to_inner<'a>(survey: &Survey, marked: &Marked, mut inner: impl Iterator<Item = &'a Marked>) -> bool {
+    let is_long = |each: &Marked| matches!(survey.trips(each), Trips::AtLaunch | Trips::Constant(FILLS_A_DEVICE..));
+    matches!(survey.trips(marked), Trips::Constant(..FEW_GANGS))
+        && !is_one_nest(survey, marked)
+        && inner.any(|each| is_long(each) && carried::obstacle(each).is_none())
 }
 
 /// Whether the loop does nothing but run one inner loop, so that the two can share their iterations out together.

@@ -1,5 +1,7 @@
 //! `-Minfo=accel`: the plan in words, in the layout that NVIDIA's compilers use.
 
+mod speed;
+
 use std::fmt::Write;
 use std::path::Path;
 
@@ -101,21 +103,18 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
                 [each.line].iter().chain(&each.inner_lines).enumerate().filter(|_| !kernel.is_fallback)
             {
                 add(line, verdict(each));
-                add(line, each.tile.iter().filter(|_| depth == 0).flat_map(|own| tile(own, kernel)).collect());
-                add(line, walk(each.walk).filter(|_| depth == 0).into_iter().collect());
+                add(line, each.tile.iter().filter(|_| depth == 0).flat_map(|own| speed::tile(own, kernel)).collect());
+                add(line, speed::walk(each.walk).filter(|_| depth == 0).into_iter().collect());
                 if fastest.contains(&Axis { construct, depth }) {
                     add(line, vec!["Loop is made the innermost of its nest, as it has the unit stride".into()]);
                 }
             }
         }
-        kernel.tables.iter().filter(|_| !kernel.is_fallback).for_each(|each| add(each.line, table(each)));
+        kernel.tables.iter().filter(|_| !kernel.is_fallback).for_each(|each| add(each.line, speed::table(each)));
         for call in kernel.vector_maths.iter().flatten() {
             add(call.line, vec![format!("Using the vector form of {}", call.name)]);
         }
-        text.extend(kernel.layouts.first().map(|layout| match layout {
-            Layout::Contiguous { .. } => "Generating a second version, for contiguous arrays".into(),
-            Layout::Aligned { .. } => "Generating a second version, with wide accesses to aligned records".into(),
-        }));
+        text.extend(kernel.layouts.first().map(speed::layout));
         lines.sort_by_key(|(line, _)| *line);
         for (line, paragraph) in lines {
             let label = format!("{line}, ");
@@ -181,58 +180,6 @@ fn verdict(plan: &LoopPlan) -> Vec<String> {
     [finding].into_iter().chain(kept.map(|why| format!("Loop stays in its thread, as {why}"))).collect()
 }
 
-fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
-    let line = |axis: Axis| {
-        let own = &kernel.loops[axis.construct];
-        axis.depth.checked_sub(1).map_or(own.line, |inner| own.inner_lines[inner])
-    };
-    let by = |[rows, columns]: [u64; 2]| {
-        if tile.rows.is_some() { format!("{rows} by {columns}") } else { columns.to_string() }
-    };
-    let loops = match tile.rows {
-        Some(rows) => format!("Loops at lines {} and {} run", line(rows), line(tile.columns)),
-        None => format!("Loop at line {} runs", line(tile.columns)),
-    };
-    let why = match tile.purpose {
-        Purpose::Reuse if tile.rows.is_some() => "to reuse in registers what the inner loop loads",
-        Purpose::Reuse => "to vectorise across the inner loop, whose accesses are strided",
-        Purpose::Transposed => "as each has the unit stride of some access",
-        Purpose::Streaming => "to keep more loads in flight",
-    };
-    let in_step = format!("  each thread runs {} iterations in step (unroll and jam)", by(tile.copies));
-    let regrouped = "  the levels that the directives name are shared by the whole tile".to_owned();
-    let text = [format!("{loops} in tiles of {}, {why}", by(tile.size()))].into_iter();
-    let staged = (!tile.staged.is_empty()).then(|| "  strided loads are staged in CUDA shared memory".to_owned());
-    text.chain(staged)
-        .chain((tile.order == Order::InStep).then_some(in_step))
-        .chain(kernel.is_regrouped.then_some(regrouped))
-        .collect()
-}
-
-fn walk(walk: Walk) -> Option<String> {
-    match walk {
-        Walk::Plain | Walk::Chunked => None,
-        Walk::Unrolled(copies) => Some(format!("Loop is unrolled {copies} times, as each thread has many iterations")),
-        Walk::Batched(copies) => {
-            Some(format!("Loop runs {copies} iterations at once in each lane, to keep more loads in flight"))
-        }
-    }
-}
-
-fn table(plan: &TablePlan) -> Vec<String> {
-    let name = if plan.name.is_empty() { "an array" } else { &plan.name };
-    match plan.table {
-        Table::Shared { entries, .. } | Table::Scratch { entries } => {
-            vec![format!("Atomic updates of {name} are gathered in a table for each gang, up to element {entries}")]
-        }
-        Table::Seen(line) => vec![
-            format!("Atomic updates of {name} go straight to memory, as line {line} may need to see them"),
-            "  if that is another array, declare either pointer `restrict`".into(),
-        ],
-        Table::Absent => Vec::new(),
-    }
-}
-
 fn explain(obstacle: &Obstacle) -> Vec<String> {
     let cause = match obstacle.variable() {
         _ if *obstacle == Obstacle::Requested => return vec![format!("Loop runs in order on the host: {obstacle}")],
@@ -281,7 +228,10 @@ fn storage(local: &LocalPlan) -> Option<String> {
             Some(format!("Local memory used for {}, one copy for each {owner}", local.name)).filter(|_| local.is_array)
         }
         Home::Shared { .. } => Some(format!("CUDA shared memory used for {}, one copy for each {owner}", local.name)),
-        Home::Scratch => Some(format!("Scratch memory used for {}, one copy for each {owner}", local.name)),
+        Home::Scratch => {
+            let order = if local.interleaved.is_some() { ", interleaved so that accesses coalesce" } else { "" };
+            Some(format!("Scratch memory used for {}, one copy for each {owner}{order}", local.name))
+        }
     }
 }
 

@@ -1,0 +1,62 @@
+//! The transformations that only change how fast a kernel runs, in words.
+
+use crate::plan::*;
+
+pub fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
+    let line = |axis: Axis| {
+        let own = &kernel.loops[axis.construct];
+        axis.depth.checked_sub(1).map_or(own.line, |inner| own.inner_lines[inner])
+    };
+    let by = |[rows, columns]: [u64; 2]| {
+        if tile.rows.is_some() { format!("{rows} by {columns}") } else { columns.to_string() }
+    };
+    let loops = match tile.rows {
+        Some(rows) => format!("Loops at lines {} and {} run", line(rows), line(tile.columns)),
+        None => format!("Loop at line {} runs", line(tile.columns)),
+    };
+    let why = match tile.purpose {
+        Purpose::Reuse if tile.rows.is_some() => "to reuse in registers what the inner loop loads",
+        Purpose::Reuse => "to vectorise across the inner loop, whose accesses are strided",
+        Purpose::Transposed => "as each has the unit stride of some access",
+        Purpose::Streaming => "to keep more loads in flight",
+    };
+    let in_step = format!("  each thread runs {} iterations in step (unroll and jam)", by(tile.copies));
+    let regrouped = "  the levels that the directives name are shared by the whole tile".to_owned();
+    let text = [format!("{loops} in tiles of {}, {why}", by(tile.size()))].into_iter();
+    let staged = (!tile.staged.is_empty()).then(|| "  strided loads are staged in CUDA shared memory".to_owned());
+    text.chain(staged)
+        .chain((tile.order == Order::InStep).then_some(in_step))
+        .chain(kernel.is_regrouped.then_some(regrouped))
+        .collect()
+}
+
+pub fn walk(walk: Walk) -> Option<String> {
+    match walk {
+        Walk::Plain | Walk::Chunked => None,
+        Walk::Unrolled(copies) => Some(format!("Loop is unrolled {copies} times, as each thread has many iterations")),
+        Walk::Batched(copies) => {
+            Some(format!("Loop runs {copies} iterations at once in each lane, to keep more loads in flight"))
+        }
+    }
+}
+
+pub fn table(plan: &TablePlan) -> Vec<String> {
+    let name = if plan.name.is_empty() { "an array" } else { &plan.name };
+    match plan.table {
+        Table::Shared { entries, .. } | Table::Scratch { entries } => {
+            vec![format!("Atomic updates of {name} are gathered in a table for each gang, up to element {entries}")]
+        }
+        Table::Seen(line) => vec![
+            format!("Atomic updates of {name} go straight to memory, as line {line} may need to see them"),
+            "  if that is another array, declare either pointer `restrict`".into(),
+        ],
+        Table::Absent => Vec::new(),
+    }
+}
+
+pub fn layout(layout: &Layout) -> String {
+    match layout {
+        Layout::Contiguous { .. } => "Generating a second version, for contiguous arrays".into(),
+        Layout::Aligned { .. } => "Generating a second version, with wide accesses to aligned records".into(),
+    }
+}
