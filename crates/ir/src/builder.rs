@@ -201,9 +201,11 @@ impl Builder {
         Value(llvm!(LLVMBuildAtomicRMW(self.0, operation, address.0, operand.0, RELAXED, 0)))
     }
 
-    pub fn fence(&self) -> Value {
-        let ordering = llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingAcquireRelease;
-        Value(llvm!(LLVMBuildFence(self.0, ordering, 0, NO_NAME)))
+    /// Adds one to a 32-bit counter, acquiring and releasing, and gives what it was.
+    pub fn take_ticket(&self, counter: Value) -> Value {
+        let (add, ordering) =
+            (AtomicOp::LLVMAtomicRMWBinOpAdd, llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingAcquireRelease);
+        Value(llvm!(LLVMBuildAtomicRMW(self.0, add, counter.0, Value::i32(1).0, ordering, 0)))
     }
 
     /// What was at the address, and whether it was replaced.

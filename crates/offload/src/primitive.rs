@@ -1,7 +1,7 @@
 //! What lowered kernels ask of a target.
 //!
 //! `support/gang.c` builds reductions and broadcasts from these. A machine without threads supplies only [`GANG`],
-//! [`GANGS`] and [`FENCE`].
+//! [`GANGS`] and [`TICKET`].
 
 use gangway_ir::{Builder, Module, Type, Value};
 
@@ -16,8 +16,8 @@ pub const LANES: &str = "__gangway_lanes";
 pub const BARRIER: &str = "__gangway_barrier";
 /// `i32 (i32 word, i32 source, i32 width)`: see [`gangway_abi::check::SHUFFLE`].
 pub const SHUFFLE: &str = "__gangway_shuffle";
-/// `void ()`: orders this thread's accesses as seen by other gangs.
-pub const FENCE: &str = "__gangway_fence";
+/// `i32 (ptr)`: adds one to a counter that all gangs share, and returns what it was. It acquires and releases.
+pub const TICKET: &str = "__gangway_ticket";
 /// `ptr ()`: the storage that this gang's threads share, 16-byte aligned.
 pub const STORAGE: &str = "__gangway_storage";
 /// Followed by the name of a maths function: that function, in a form that the target can vectorise.

@@ -12,8 +12,9 @@ enum { WARP = 32 };
 
 u32 __gangway_gang(void), __gangway_gangs(void), __gangway_worker(void), __gangway_workers(void);
 u32 __gangway_lane(void), __gangway_lanes(void);
-void __gangway_barrier(u32 group), __gangway_fence(void);
+void __gangway_barrier(u32 group);
 u32 __gangway_shuffle(u32 word, u32 source, u32 width);
+u32 __gangway_ticket(u32 *counter);
 void *__gangway_storage(void);
 
 #define INLINE __attribute__((always_inline))
@@ -73,23 +74,33 @@ INLINE void __gangway_offer(const void *share, u64 size, void *to) {
   if (thread() == 0) __builtin_memcpy(__builtin_assume_aligned(to, 16), share, size);
 }
 
-/* Whether every other gang has made its offers. The last gang leaves the ticket at zero for the next launch. */
+/* Whether every other gang has made its offers. The last gang leaves the ticket at zero for the next launch.
+ * Its first thread acquires the offers, and the broadcast passes that on to the rest. */
 INLINE u32 __gangway_is_last_gang(u32 *ticket) {
   u32 last = 0;
   if (thread() == 0) {
-    __gangway_fence();
-    last = __atomic_add_fetch(ticket, 1, __ATOMIC_RELAXED) == __gangway_gangs();
+    last = __gangway_ticket(ticket) + 1 == __gangway_gangs();
     if (last) __atomic_store_n(ticket, 0, __ATOMIC_RELAXED);
   }
   __gangway_broadcast(&last, sizeof last, GANG);
-  if (last) __gangway_fence();
   return last;
 }
 
 /* Gives every thread the combination of all gangs' shares. `value` starts as the operator's identity. */
 INLINE void __gangway_collect(void *value, u64 size, Combine *combine, const void *old, const char *shares, u64 stride) {
-#pragma clang loop unroll_count(4)
-  for (u32 gang = thread(); gang < __gangway_gangs(); gang += size_of(GANG)) combine(value, shares + gang * stride, old);
+  /* The whole GPU waits for this, so each thread's loads are in flight together. */
+  enum { AT_ONCE = 8 };
+  u32 threads = size_of(GANG), gangs = __gangway_gangs(), batch = threads > 1 ? AT_ONCE : 1;
+#pragma clang loop unroll(disable)
+  for (u32 first = thread(); first < gangs; first += batch * threads) {
+    Value others[AT_ONCE];
+    for (u32 each = 0; each < batch; each++) {
+      u32 gang = each * threads < gangs - first ? first + each * threads : first;
+      __builtin_memcpy(&others[each], __builtin_assume_aligned(shares + gang * stride, 16), size);
+    }
+    for (u32 each = 0; each < batch; each++)
+      if (each * threads < gangs - first) combine(value, &others[each], old);
+  }
   __gangway_reduce(value, size, combine, old, GANG);
 }
 

@@ -43,10 +43,7 @@ pub fn generate(program: &Program, machine: &Machine, host: Module) -> Value {
                 Some(primitive::GANGS) => call.replace_and_erase(gangs),
                 Some(primitive::WORKER | primitive::LANE) => call.replace_and_erase(Value::i32(0)),
                 Some(primitive::WORKERS | primitive::LANES) => call.replace_and_erase(Value::i32(1)),
-                Some(primitive::FENCE) => {
-                    Builder::before(call).fence();
-                    call.erase();
-                }
+                Some(primitive::TICKET) => call.replace_and_erase(Builder::before(call).take_ticket(call.operand(0))),
                 // A group of one thread never reaches these.
                 Some(primitive::BARRIER | primitive::SHUFFLE | primitive::STORAGE) => call.erase(),
                 _ => {}

@@ -21,7 +21,7 @@ INLINE unsigned __gangway_lanes(void) { return gangway_check_thread()->lanes; }
 INLINE void *__gangway_storage(void) { return gangway_check_thread()->storage; }
 
 /* Gangs run one at a time. */
-INLINE void __gangway_fence(void) {}
+INLINE unsigned __gangway_ticket(unsigned *counter) { return (*counter)++; }
 
 /* A fault on a GPU loses none of what the kernel has printed. */
 int fflush(void *);

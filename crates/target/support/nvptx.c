@@ -24,7 +24,13 @@ INLINE u32 __gangway_workers(void) { return y_count(); }
 INLINE u32 __gangway_lane(void) { return x_index(); }
 INLINE u32 __gangway_lanes(void) { return x_count(); }
 INLINE void *__gangway_storage(void) { return (void *)__gangway_shared; }
-INLINE void __gangway_fence(void) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
+
+/* LLVM would drop the ordering from an atomic operation of its own. */
+INLINE u32 __gangway_ticket(u32 *counter) {
+  u32 old;
+  __asm__ volatile("atom.acq_rel.gpu.add.u32 %0, [%1], 1;" : "=r"(old) : "l"(counter) : "memory");
+  return old;
+}
 
 /* The aligned run of `width` threads that this one is in. */
 static INLINE u32 mask_of(u32 width) {

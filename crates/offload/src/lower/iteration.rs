@@ -40,16 +40,6 @@ impl Iteration {
         copies.write(at, &self.blocks, |each| !mark::is_mark(each))
     }
 
-    /// For a single loop that only changes the `reduced` locals. Unless it `counts`, they get their old values back.
-    pub fn write_tentatively(&self, at: Builder, index: Value, counts: Value, reduced: &[Value]) -> Builder {
-        let old: Vec<Value> = reduced.iter().map(|&local| at.load(local.allocated_type(), local)).collect();
-        let at = self.write(at, &[index], [Value::word(0); 2]);
-        for (&local, old) in reduced.iter().zip(old) {
-            at.store(at.select(counts, at.load(old.ty(), local), old), local);
-        }
-        at
-    }
-
     /// The address that one of its loads has in another iteration. That takes nothing but arithmetic.
     pub fn address(&self, at: &Builder, load: Value, indices: &[Value], offsets: [Value; 2]) -> Value {
         let mut known: HashMap<Value, Value> = self.given(at, indices, offsets).collect();

@@ -26,14 +26,18 @@ fn iterations_of(space: &Space, replayer: &mut Replayer) -> Option<Value> {
     Some(partition::Digits::new(&replayer.at, &axes?).total)
 }
 
-/// How many gangs, workers or threads a loop that sets the gangs has use for.
-fn takers(space: &Space, machine: &Machine, replayer: &mut Replayer) -> Option<Value> {
+/// How many gangs, workers or threads a loop that sets the gangs has use for. Each of those has `threads`.
+fn takers(space: &Space, threads: Value, machine: &Machine, replayer: &mut Replayer) -> Option<Value> {
     let total = iterations_of(space, replayer)?;
     let trips: Option<Vec<Value>> =
         partition::headers(space).into_iter().map(|each| replayer.value(each.trips())).collect();
     let at = &replayer.at;
     let is_leaf = space.body.loops == partition::headers(space).len();
-    let mut takers = if space.walk == Walk::Chunked { walks::chunked_threads(at, total) } else { total };
+    let mut takers = match space.walk {
+        Walk::Chunked => walks::chunked_threads(at, total),
+        Walk::Jammed(copies) => walks::jammed_takers(at, total, copies, threads),
+        _ => total,
+    };
     if let Some(tiling) = space.tiling {
         let tiles = Tiles::new(at, tiling, trips?);
         let threads = Value::word(tiling.tile.threads.iter().product());
@@ -93,6 +97,7 @@ pub fn write(
         replayer.at.select(replayer.at.compare(IntPredicate::LLVMIntEQ, gangs, Value::word(0)), Value::word(1), gangs)
     });
 
+    let threads = [replayer.at.mul(workers, lanes), lanes, Value::word(1)];
     let mut iterations = [Value::word(0); 3];
     for space in spaces.iter().filter(|space| space.spread.sets_gangs) {
         let level = match space.spread.threads {
@@ -100,7 +105,7 @@ pub fn write(
             Threads::Workers => 1,
             Threads::Lanes | Threads::All => 2,
         };
-        let total = takers(space, machine, &mut replayer).unwrap_or(Value::word(Demand::UNKNOWN));
+        let total = takers(space, threads[level], machine, &mut replayer).unwrap_or(Value::word(Demand::UNKNOWN));
         iterations[level] = replayer.at.max(iterations[level], total);
     }
     let bytes = scratch.layout(&mut replayer).sizes;

@@ -1,6 +1,7 @@
 //! Carries out a kernel's plan, against the [`primitive`](crate::primitive)s.
 
 mod addresses;
+mod batches;
 mod counters;
 mod globals;
 mod guards;
@@ -131,7 +132,7 @@ pub fn kernel(
         shape: plan.shape.constant(),
         fitted_threads: (plan.shape.lanes == Amount::Fitted).then_some(FITTED_THREADS as u32),
         keeps_counters: plan.has_few_gangs()
-            || spaces.iter().all(|each| each.spread.levels.gang || each.walk != Walk::Plain),
+            || spaces.iter().all(|each| each.spread.levels.gang || matches!(each.walk, Walk::Batched(_))),
         measure,
         flags: plan.flags | if waits { abi::Kernel::SYNCHRONISES } else { 0 },
         shared_bytes: plan.shared_bytes,

@@ -10,7 +10,7 @@ use gangway_ir::{Block, Builder, IntPredicate::*, Type, Value};
 use super::counters::{self, Number};
 use super::iteration::Iteration;
 use super::tiles::Tiles;
-use super::{Space, walks};
+use super::{Space, batches, walks};
 use crate::Machine;
 use crate::analysis::Counted;
 use crate::mark::Header;
@@ -162,17 +162,16 @@ pub fn lower(space: &Space, reduced: &[Value], machine: &Machine) {
         let after = if depth == 0 { frame.next } else { counted.exit };
         run_once(counted, Number { index: placeholders[depth], offset: side.map(|side| offsets[side]) }, after);
     }
-    let iteration = Iteration::new(outermost.natural.header, frame.next, placeholders.clone(), offsets);
+    let first = outermost.natural.header;
+    let iteration = Iteration::new(first, frame.next, placeholders.clone(), offsets);
     if let Some((tiles, tiled)) = tiled {
         tiles.walk(tiled, &iteration, space.spread, machine, outermost.exit);
     }
-    if !frame.batch.is_empty() {
-        // The original stands for the first of the batch, so its way out has to be there while it is copied.
-        let start = block("acc.batch");
-        let (first, write) =
-            (start.block(), |at, &(index, counts): &_| iteration.write_tentatively(at, index, counts, reduced));
-        frame.batch.iter().fold(start, write).jump(frame.next);
-        outermost.latch.redirect(frame.next, first);
+    let index = placeholders[0];
+    match space.walk {
+        Walk::Batched(_) => batches::add_rest(&frame, &iteration, outermost.latch, reduced),
+        Walk::Jammed(_) => batches::jam(&frame, &Iteration::new(first, frame.next, Vec::new(), [offsets[0], index])),
+        _ => {}
     }
     placeholders.into_iter().chain(offsets).for_each(|each| each.replace_and_erase(each.operand(0)));
 }

@@ -10,6 +10,8 @@ use crate::primitive::{GANG, GANGS, Group, WORKER, WORKERS, read};
 /// chunks spread the running gangs over more than a stencil can keep in the cache.
 const CHUNK_ROUNDS: u64 = 3;
 const CHUNK_THREADS: u64 = 1 << 20;
+/// Iterations run in step only as far as that leaves the launch this many threads.
+const JAMMED_THREADS: u64 = 1 << 19;
 
 /// The new blocks around the nest: `top` starts an iteration and `next` ends it.
 pub struct Frame {
@@ -49,7 +51,10 @@ pub fn strided(
     let ty = if digits.extents.len() == 1 { digits.ty } else { Type::i64() };
     let narrowed = |value| setup.resize(value, ty, false);
 
-    let (long, copies) = (matches!(walk, Walk::Unrolled(_)), if let Walk::Batched(copies) = walk { copies } else { 1 });
+    let (long, copies) = (
+        matches!(walk, Walk::Unrolled(_)),
+        if let Walk::Batched(copies) | Walk::Jammed(copies) = walk { copies } else { 1 },
+    );
     let index = top.phi(ty);
     let batch = (1..copies).map(|copy| {
         let distance = setup.mul(stride, Value::word(copy.into()));
@@ -134,6 +139,12 @@ pub fn blocked(before: &Builder, block: &impl Fn(&'static str) -> Builder, digit
 /// How many threads to ask for, to walk `total` iterations with [`chunked`].
 pub fn chunked_threads(at: &Builder, total: Value) -> Value {
     at.max(at.intrinsic("umin", &[total, Value::word(CHUNK_THREADS)]), at.div(total, Value::word(CHUNK_ROUNDS)))
+}
+
+/// How many to ask for of those that share a jammed loop, each of which has `threads` threads.
+pub fn jammed_takers(at: &Builder, total: Value, copies: u32, threads: Value) -> Value {
+    let least = at.intrinsic("umin", &[total, at.div(Value::word(JAMMED_THREADS), at.max(threads, Value::word(1)))]);
+    at.max(least, at.div(at.add(total, Value::word((copies - 1).into())), Value::word(copies.into())))
 }
 
 /// For a collapsed nest, whose digits cost a division each. A gang takes one contiguous chunk, and its threads stride

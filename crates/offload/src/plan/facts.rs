@@ -89,6 +89,16 @@ pub struct BodyFacts {
     pub carried_bytes: u64,
 }
 
+impl BodyFacts {
+    /// Whether independent iterations of a loop can go through it together: they must take the same branches, and each
+    /// store to its own place. `accesses` are its own.
+    pub fn runs_in_step<'a>(&self, axis: Axis, mut accesses: impl Iterator<Item = &'a AccessFacts>) -> bool {
+        self.is_plain
+            && !self.steering.contains(&axis)
+            && accesses.all(|each| !each.writes || each.varies.contains(&axis))
+    }
+}
+
 /// The atomic updates of one array, by one operator, whose results nothing uses.
 #[derive(Clone, Debug)]
 pub struct TallyFacts {

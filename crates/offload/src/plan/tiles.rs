@@ -53,7 +53,7 @@ pub enum Order {
 }
 
 /// The most instructions in all of a thread's copies.
-const MOST_CODE: u64 = 1600;
+pub const MOST_CODE: u64 = 1600;
 /// A GPU thread has 255 registers of four bytes, and needs half of them for addresses and operands.
 const MOST_CARRIED_BYTES: u64 = 256;
 /// On a GPU, largest first.
@@ -93,7 +93,8 @@ struct Chooser<'a> {
     /// How many loops an access of the space's own body is in.
     depth: usize,
     columns: Axis,
-    is_plain: bool,
+    /// Each thread has its own locals.
+    is_on_stack: bool,
     threads: u64,
     machine: &'a Machine,
 }
@@ -137,7 +138,7 @@ impl<'a> Chooser<'a> {
             depth: own.depth + axes.len(),
             axes,
             columns: lanes::best_axis(facts, &space, index).0,
-            is_plain: own.body.is_plain && plan.locals.iter().all(|local| local.home == Home::Stack),
+            is_on_stack: plan.locals.iter().all(|local| local.home == Home::Stack),
             threads,
             machine,
         })
@@ -152,11 +153,7 @@ impl<'a> Chooser<'a> {
     }
 
     fn runs_in_step(&self, sides: [Option<Axis>; 2]) -> bool {
-        let suits = |axis: Axis| {
-            !self.body.steering.contains(&axis)
-                && self.accesses().all(|each| !each.writes || each.varies.contains(&axis))
-        };
-        self.is_plain && sides.into_iter().flatten().all(suits)
+        self.is_on_stack && sides.into_iter().flatten().all(|axis| self.body.runs_in_step(axis, self.accesses()))
     }
 
     /// The loads that inner loops repeat.

@@ -1,7 +1,7 @@
-//! How a GPU thread goes through its share of an innermost index space, outside tiles.
+//! How a GPU thread goes through its share of an index space, outside tiles.
 
-use super::tiles::BYTES_IN_FLIGHT;
-use super::{KernelFacts, KernelPlan, Schedule, Threads, lanes};
+use super::tiles::{BYTES_IN_FLIGHT, MOST_CODE};
+use super::{Axis, Home, KernelFacts, KernelPlan, Schedule, Threads, lanes};
 use crate::Machine;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +13,8 @@ pub enum Walk {
     /// The same, this many at once, so that their loads are in flight together. Those past the end repeat the first,
     /// and what they add to the reductions is dropped.
     Batched(u32),
+    /// The same, this many in step, so that they share what their inner loops load. Each has threads of its own.
+    Jammed(u32),
     /// Each thread takes a few, to spread the cost of its start. In a collapsed nest each gang has one chunk.
     Chunked,
 }
@@ -29,6 +31,8 @@ const LONG_BATCH: u64 = 8;
 const BATCHED_SIZE: u64 = 24;
 /// A body of this size keeps so much in registers from one iteration to the next that computing it counts.
 const COSTLY_START: u64 = 100;
+/// What copies in step may keep in registers between them, without costing the GPU threads that it could run.
+const JAMMED_BYTES: u64 = 96;
 
 pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
     for index in (0..plan.loops.len()).filter(|_| machine.has_threads) {
@@ -48,6 +52,9 @@ pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
             MOST_COPIES
         };
         plan.loops[index].walk = match spread.levels.gang {
+            true if own.body.loops > 1 && axes == 1 && spread.is_unordered => {
+                jammed_copies(facts, plan, index).map_or(Walk::Plain, Walk::Jammed)
+            }
             _ if own.body.loops > axes => Walk::Plain,
             // With few gangs, chunks would lie so far apart that gangs shared nothing in the cache.
             true if plan.has_few_gangs() && can_batch && 2 * bytes < BYTES_IN_FLIGHT => {
@@ -59,4 +66,21 @@ pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
             _ => Walk::Plain,
         };
     }
+}
+
+/// It is legal as for a tile's iterations, and pays if the inner loops load little that is not the same for them all.
+fn jammed_copies(facts: &KernelFacts, plan: &KernelPlan, index: usize) -> Option<u32> {
+    let (own, axis) = (&facts.loops[index], Axis { construct: index, depth: 0 });
+    let accesses = || facts.accesses.iter().filter(|each| each.loops.contains(&index));
+    let is_legal = own.body.runs_in_step(axis, accesses())
+        && own.body.can_copy
+        && !own.body.has_atomics
+        && plan.locals.iter().all(|local| local.home == Home::Stack)
+        && !facts.observes_indices;
+    let repeated = || accesses().filter(|each| each.depth > own.depth + 1 && each.moves);
+    let shared = repeated().filter(|each| !each.varies.contains(&axis)).count();
+    let pays = shared > 0 && 3 * shared >= 2 * repeated().count() && !own.tiled && plan.shape.gangs.is_none();
+    let fits =
+        |&copies: &u64| copies * own.body.size <= MOST_CODE / 2 && copies * own.body.carried_bytes <= JAMMED_BYTES;
+    [4, 2].into_iter().find(fits).filter(|_| is_legal && pays).map(|copies| copies as u32)
 }

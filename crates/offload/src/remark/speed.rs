@@ -33,6 +33,9 @@ pub fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
 pub fn walk(walk: Walk) -> Option<String> {
     match walk {
         Walk::Plain | Walk::Chunked => None,
+        Walk::Jammed(copies) => {
+            Some(format!("Loop runs {copies} iterations in step (unroll and jam), to share what inner loops load"))
+        }
         Walk::Unrolled(copies) => Some(format!("Loop is unrolled {copies} times, as each thread has many iterations")),
         Walk::Batched(copies) => {
             Some(format!("Loop runs {copies} iterations at once in each lane, to keep more loads in flight"))
