@@ -91,6 +91,13 @@ impl Value {
         (self.is_a(LLVMIsAConstantInt) && self.ty().bits() <= 64).then(|| llvm!(LLVMConstIntGetSExtValue(self.0)))
     }
 
+    /// A real constant that a `double` holds exactly.
+    pub fn as_real(self) -> Option<f64> {
+        let mut loses = 0;
+        let value = self.is_a(LLVMIsAConstantFP).then(|| llvm!(LLVMConstRealGetDouble(self.0, &mut loses)));
+        value.filter(|_| loses == 0)
+    }
+
     /// The text of the string constant that this points to.
     pub fn as_string(self) -> Option<String> {
         let data = self.as_global()?.initializer()?;

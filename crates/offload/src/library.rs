@@ -21,6 +21,10 @@ pub const MATHS: &[(Effect, &[&str])] = &[
     (Effect::WritesArgument, &["frexp", "modf", "remquo", "sincos"]),
 ];
 
+/// Those that processors have an exact instruction for.
+pub const INSTRUCTIONS: &[&str] =
+    &["ceil", "copysign", "fabs", "floor", "fma", "nearbyint", "rint", "round", "sqrt", "trunc"];
+
 pub fn maths(name: &str) -> Option<Effect> {
     let listed = |names: &[&str]| names.contains(&name) || name.strip_suffix('f').is_some_and(|n| names.contains(&n));
     MATHS.iter().find(|(_, names)| listed(names)).map(|(effect, _)| *effect)

@@ -205,6 +205,11 @@ impl Marked {
         }
     }
 
+    /// Whether it has no reduction and keeps no variable in memory.
+    pub fn is_bare(&self) -> bool {
+        self.parts(REDUCTION).is_empty() && self.parts(PIN).is_empty()
+    }
+
     pub fn pin(&self, local: Value) {
         call(&Builder::after(self.enter), PIN, &[self.enter, local]);
     }

@@ -190,7 +190,7 @@ fn add_versions(prepared: &mut Prepared, region: &Region, machine: &Machine) {
             continue;
         }
         let examined = analysis::examine(kernel, prepared);
-        let is_spread = plan::spread_loops(&examined.facts, region.directive.kind, machine);
+        let is_spread = plan::spread_loops(&examined.facts, region, machine);
         versions.push(prepare::versions::write(&examined, &is_spread, region.location.line, prepared));
     }
     prepared.conductor.iter().for_each(|conductor| conductor.number_kernels(versions.iter().map(Vec::len)));

@@ -6,6 +6,7 @@
 typedef unsigned int u32;
 typedef unsigned long u64;
 typedef void Combine(void *into, const void *other, const void *old);
+typedef void Update(void *element, const void *entry);
 
 enum { GANG, WORKER };
 enum { WARP = 32 };
@@ -112,12 +113,25 @@ INLINE void __gangway_clear_table(char *table, u64 entries, u64 size, u64 identi
 }
 
 /* Updates the array from each entry that has changed. The others may stand for elements that it doesn't have. */
-INLINE void __gangway_pass_on_table(const char *table, u64 entries, u64 size, u64 identity, char *array,
-                                    void (*update)(void *element, const void *entry)) {
+INLINE void __gangway_pass_on_table(const char *table, u64 entries, u64 size, u64 identity, char *const *array,
+                                    Update *update) {
   __gangway_barrier(GANG);
   for (u32 entry = thread(); entry < entries; entry += size_of(GANG)) {
     u64 bits = 0;
     __builtin_memcpy(&bits, __builtin_assume_aligned(table + entry * size, 4), size);
+    if (bits != identity) update(*array + entry * size, &bits);
+  }
+}
+
+/* Does so now for the entries that stand for `bytes` at `address`, if any do, and empties them. */
+INLINE void __gangway_pass_on_entries(char *table, u64 entries, u64 size, u64 identity, char *array, Update *update,
+                                      const char *address, u64 bytes) {
+  u64 last = (u64)address + bytes - 1 - (u64)array;
+  if (__builtin_expect(last >= entries * size + bytes - 1, 1)) return;
+#pragma clang loop unroll(disable)
+  for (u64 entry = last < bytes ? 0 : (last - bytes + 1) / size; entry <= last / size && entry < entries; entry++) {
+    u64 bits = size == 4 ? __atomic_exchange_n((u32 *)table + entry, identity, __ATOMIC_RELAXED)
+                         : __atomic_exchange_n((u64 *)table + entry, identity, __ATOMIC_RELAXED);
     if (bits != identity) update(array + entry * size, &bits);
   }
 }

@@ -12,8 +12,11 @@ const LARGEST_LOCAL: u64 = 64 << 10;
 
 /// `host` was compiled for the processor that kernels will be.
 pub fn machine(target: Target, host: Module, job: &Job) -> Machine {
-    let features = host.definitions().into_iter().find_map(|each| each.option("target-features")).unwrap_or_default();
-    let vector_bytes = if features.split(',').any(|feature| feature == "+avx2") { 32 } else { 16 };
+    // One function may have features of its own.
+    let features: Vec<String> =
+        host.definitions().into_iter().filter_map(|each| each.option("target-features")).collect();
+    let has_avx2 = |list: &String| list.split(',').any(|feature| feature == "+avx2");
+    let vector_bytes = if !features.is_empty() && features.iter().all(has_avx2) { 32 } else { 16 };
     let has_vector_maths = job.vector_maths && target == Target::Multicore;
     Machine {
         target,

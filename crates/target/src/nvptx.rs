@@ -24,9 +24,6 @@ const ARCHITECTURES: &[(u32, u32)] = &[
     (121, 88),
 ];
 
-/// The maths intrinsics that are exact as GPU instructions. LLVM can't compile the others, so they go to libdevice.
-const NATIVE: &[&str] = &["ceil", "copysign", "fabs", "floor", "fma", "nearbyint", "rint", "round", "sqrt", "trunc"];
-
 /// In `support/nvptx.c`.
 const UNNAMED_BARRIER: &str = "__gangway_unnamed_barrier";
 
@@ -158,7 +155,9 @@ fn adapt(instruction: Value) {
             .replace_and_erase(at.aggregate(instruction.ty(), &[at.load(types[0], first), at.load(types[1], second)]));
     } else if name == "sqrtf" && instruction.is_pure() {
         instruction.replace_and_erase(at.intrinsic("sqrt", &instruction.arguments()));
-    } else if intrinsic == "powi" || library::maths(intrinsic).is_some() && !NATIVE.contains(&intrinsic) {
+    } else if intrinsic == "powi" || library::maths(intrinsic).is_some() && !library::INSTRUCTIONS.contains(&intrinsic)
+    {
+        // LLVM can't compile these for a GPU.
         instruction.replace_and_erase(maths(intrinsic, instruction.ty(), &instruction.arguments()));
     }
 }

@@ -21,8 +21,8 @@ pub fn supply(module: Module, vector_bytes: u64) {
         let Some(name) = function.name().strip_prefix(VECTOR_MATHS).map(String::from) else { continue };
         let [scalar, vector] = [SCALAR, VECTOR].map(|form| format!("{form}{vector_bytes}_{name}"));
         for call in function.calls() {
-            let (lanes, arguments) = (vector_bytes / call.ty().size(), "v".repeat(call.arguments().len()));
-            call.set_note("vector-function-abi-variant", &format!("_ZGV_LLVM_N{lanes}{arguments}_{scalar}({vector})"));
+            let lanes = vector_bytes / call.ty().size();
+            call.set_note("vector-function-abi-variant", &format!("_ZGV_LLVM_N{lanes}v_{scalar}({vector})"));
         }
         function.value().named(&scalar);
         is_wanted = true;

@@ -45,8 +45,34 @@ static void read_back(int n, const int *place, int *tally, const int *same, int 
   for (int i = 0; i < n; i++) {
     int at = place[i];
 #pragma acc atomic
-    tally[at] += 2; // info: go straight to memory, as line 49
+    tally[at] += 2; // info: are gathered
     seen[i] = same[at];
+  }
+}
+
+// What the loop has added is read afterwards, by threads that didn't add it.
+static void read_later(int n, int *tally, const int *same, int *seen) {
+#pragma acc parallel loop gang copy(tally[0:n], same[0:n]) copyout(seen[0:n])
+  for (int row = 0; row < n; row++) {
+#pragma acc loop vector
+    for (int i = 0; i < 100; i++) {
+#pragma acc atomic
+      tally[row * 7 % n]++; // info: go straight to memory, as line 62
+    }
+    seen[row] = same[row * 7 % n];
+  }
+}
+
+typedef struct {
+  int count;
+  float *bins;
+} Histogram;
+
+static void in_a_record(int n, const Histogram *histogram) {
+#pragma acc parallel loop copyin(histogram[0:1]) copy(histogram->bins[0:histogram->count])
+  for (int i = 0; i < n; i++) {
+#pragma acc atomic
+    histogram->bins[i % histogram->count] += 0.5; // info: are gathered
   }
 }
 
@@ -79,6 +105,12 @@ int main(void) {
   for (int i = 0; i < 500; i++) place[i] = i * 7 % 500;
   read_back(opaque(500), place, tally, tally, seen);
   CHECK_EACH(i, 500, seen[i], 2);
+  read_later(opaque(500), tally, tally, seen);
+  CHECK_EACH(i, 500, seen[i], 102);
+
+  float halves[7] = {0};
+  in_a_record(opaque(7000), &(Histogram){7, halves});
+  CHECK_EACH(bin, 7, halves[bin], 500);
 
   // Enough for each thread to make several updates at once.
   int many = opaque(2200003), digits[10] = {0};

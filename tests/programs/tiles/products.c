@@ -46,6 +46,30 @@ static void tiled(int m, int n, int p, const double *a, const double *b, double 
         if (k % 3 != 7) c[i * n + j] += a[i * p + k] * b[k * n + j];
 }
 
+static void middle_serial(int m, int n, int p, const double *a, const double *b, double *c) {
+  const double *restrict left = a, *restrict right = b;
+  double *restrict sums = c;
+#pragma acc parallel loop gang copyin(left[0:m * p], right[0:p * n]) copy(sums[0:m * n])
+  for (int i = 0; i < m; i++) // info: to reuse in registers // info: serial loops run inside
+#pragma acc loop seq
+    for (int k = 0; k < p; k++) {
+      double factor = left[i * p + k];
+#pragma acc loop vector
+      for (int j = 0; j < n; j++) sums[i * n + j] += factor * right[k * n + j];
+    }
+}
+
+// Each pass of the serial loop gives a column to another iteration, so that loop must stay outside.
+static void middle_shifting(int m, int n, int p, const double *a, const double *b, double *c) {
+  const double *restrict left = a, *restrict right = b;
+  double *restrict sums = c;
+#pragma acc parallel loop gang copyin(left[0:m * p], right[0:p * n]) copy(sums[0:m * n])
+  for (int i = 0; i < m; i++)
+    for (int k = 0; k < p; k++)
+#pragma acc loop vector
+      for (int j = 0; j < n; j++) sums[i * n + (j + k) % n] += left[i * p + k] * right[k * n + (j + k) % n];
+}
+
 // The inner loop's count depends on the row, so rows can't go in step.
 static void ragged(int m, int n, int p, const double *a, const double *b, double *c) {
 #pragma acc parallel loop collapse(2) copyin(a[0:m * p], b[0:p * n]) copy(c[0:m * n])
@@ -71,7 +95,7 @@ static void with_shared_store(int m, int n, int p, const double *a, const double
 
 int main(void) {
   void (*forms[])(int, int, int, const double *, const double *, double *) = {
-      collapsed, in_memory, with_levels, automatic, tiled, ragged, with_shared_store};
+      collapsed, in_memory, with_levels, automatic, tiled, middle_serial, middle_shifting, ragged, with_shared_store};
   int sizes[][3] = {{261, 517, 5}, {256, 512, 2}, {9, 4099, 3}, {1031, 35, 1}, {261, 517, 0}, {1, 9001, 2}, {3, 5, 7}};
   for (int size = 0; size < 7; size++) {
     int m = opaque(sizes[size][0]), n = opaque(sizes[size][1]), p = opaque(sizes[size][2]);
@@ -83,7 +107,7 @@ int main(void) {
       want[at] = at % 5;
       for (int k = 0; k < p; k++) want[at] += a[at / n * p + k] * b[k * n + at % n];
     }
-    for (int form = 0; form < 7; form++) {
+    for (int form = 0; form < 9; form++) {
       for (int at = 0; at < m * n; at++) c[at] = at % 5;
       forms[form](m, n, p, a, b, c);
       CHECK_EACH(at, m * n, c[at], want[at]);

@@ -16,6 +16,21 @@ contains
     end do
   end subroutine
 
+  subroutine by_columns(a, b, c)
+    real(8), intent(in) :: a(:,:), b(:,:)
+    real(8), intent(inout) :: c(:,:)
+    integer :: i, j, k
+    !$acc kernels present(a, b, c)
+    do j = 1, size(c, 2) ! info: serial loops run inside
+      do k = 1, size(b, 1)
+        do i = 1, size(c, 1)
+          c(i,j) = c(i,j) + a(i,k)*b(k,j)
+        end do
+      end do
+    end do
+    !$acc end kernels
+  end subroutine
+
   subroutine turn(c, t)
     real(8), intent(in) :: c(:,:)
     real(8), intent(inout) :: t(:,:)
@@ -39,11 +54,13 @@ program main
   a = reshape([(real(mod(i, 23) - 7, 8), i = 1, m*p)], [m, p])
   b = reshape([(real(mod(i, 19) - 4, 8), i = 1, p*n)], [p, n])
   allocate(c(m,n), t(n,m), source=1d0)
-  want = 1 + matmul(a, b)
+  want = 1 + 2*matmul(a, b)
   want(::2,:) = 2*want(::2,:) - 1
   !$acc data copyin(a, b) copy(c, t)
   call multiply(a, b, c)
   call multiply(a(::2,:), b, c(::2,:))
+  call by_columns(a, b, c)
+  call by_columns(a(::2,:), b, c(::2,:))
   call turn(c, t)
   !$acc end data
   if (any(c /= want)) error stop 'the product is wrong'

@@ -3,6 +3,7 @@
 use gangway_ir::{Function, Opcode::*, Value};
 
 use super::Touch;
+use crate::dependence::Access;
 use crate::library;
 use crate::mark;
 use crate::plan::PointerFacts;
@@ -27,8 +28,13 @@ impl<'a> Words<'a> {
             .map_or(if is_own { Aliasing::Exclusive } else { Aliasing::Unknown }, |each| each.aliasing)
     }
 
-    /// Whether pointers with these origins can lead to the same memory.
-    pub fn may_meet(&self, one: Value, other: Value) -> bool {
+    /// Whether two accesses can reach the same memory, whatever their subscripts. The first has an address.
+    pub fn may_meet(&self, one: &Access, other: &Access) -> bool {
+        let by_origin = one.origins.iter().any(|&own| other.origins.iter().any(|&origin| self.may_share(own, origin)));
+        one.class.may_overlap(&other.class) && (by_origin || other.address.is_none())
+    }
+
+    fn may_share(&self, one: Value, other: Value) -> bool {
         let is_named = |object: Value| object.is_parameter() || object.is_symbol() || object.is(LLVMAlloca);
         let escapes =
             |object: Value| object.pointer_uses().into_iter().any(|(user, at)| Touch::of(user, at) == Touch::Unknown);

@@ -15,8 +15,6 @@ const DIVISION_BY_CONSTANT: u64 = 3;
 const DIVISION: u64 = 10;
 const MATHS_CALL: u64 = 40;
 const UNKNOWN_CALL: u64 = 10_000;
-/// The intrinsics among the maths functions that are one or two instructions.
-const CHEAP: &[&str] = &["ceil", "copysign", "fabs", "floor", "fma", "nearbyint", "rint", "round", "trunc"];
 
 fn cost(instruction: Value) -> u64 {
     if instruction.is_division() && instruction.operand(1).is_constant() {
@@ -34,7 +32,7 @@ fn cost(instruction: Value) -> u64 {
         _ if instruction.is_block_write() => {
             instruction.operand(2).as_int().map_or(UNKNOWN_CALL, |bytes| bytes as u64 / 8)
         }
-        Some(name) if CHEAP.contains(&name) || library::maths(name).is_none() => 1,
+        Some(name) if library::INSTRUCTIONS.contains(&name) && name != "sqrt" || library::maths(name).is_none() => 1,
         Some(_) => MATHS_CALL,
         None if library::maths(&name).is_some() => MATHS_CALL,
         None => UNKNOWN_CALL,

@@ -1,6 +1,6 @@
 //! The calls of maths functions that are all that keeps a loop from being vectorised.
 
-use gangway_ir::{Opcode::*, Value};
+use gangway_ir::{Opcode::*, Value, influence};
 
 use super::nest::Nest;
 use crate::library::{self, Effect};
@@ -17,6 +17,22 @@ fn function_name(call: Value) -> Option<String> {
     };
     let is_usual = call.ty().is_real() && [4, 8].contains(&call.ty().size());
     (is_usual && library::maths(&name) == Some(Effect::None)).then_some(name)
+}
+
+fn is_exact(call: Value, name: &str) -> bool {
+    let is = |other: &str| name == other || name.strip_suffix('f') == Some(other);
+    library::INSTRUCTIONS.iter().chain(&["fmax", "fmin"]).any(|each| is(each))
+        || is("pow") && call.operand(1).as_real().is_some_and(|power| [2.0, -1.0].contains(&power))
+}
+
+/// Whether the result goes on to be made a whole number, where its last bit may decide a great deal.
+fn is_rounded(call: Value) -> bool {
+    const ROUNDING: &[&str] = &["ceil", "floor", "trunc"];
+    let rounds = |each: &Value| {
+        let name = function_name(*each).unwrap_or_default();
+        each.is(LLVMFPToSI) || each.is(LLVMFPToUI) || ROUNDING.contains(&name.trim_end_matches('f'))
+    };
+    influence([call]).iter().any(rounds)
 }
 
 pub fn examine(nest: &Nest) -> Vec<(Value, MathsFacts)> {
@@ -36,9 +52,14 @@ pub fn examine(nest: &Nest) -> Vec<(Value, MathsFacts)> {
             continue;
         }
         let widest = code.iter().filter_map(|each| each.access()).map(|(_, ty)| ty.size()).max().unwrap_or(0);
-        for &call in code.iter().filter(|each| each.ty().size() >= widest) {
+        for &call in code
+            .iter()
+            .filter(|each| each.ty().size() >= widest && function_name(**each).is_some() && !is_rounded(**each))
+        {
             let line = location_of(counted.header.0).map_or(0, |place| place.line);
-            found.extend(function_name(call).map(|name| (call, MathsFacts { name, line })));
+            found.extend(
+                function_name(call).map(|name| (call, MathsFacts { is_exact: is_exact(call, &name), name, line })),
+            );
         }
     }
     found

@@ -6,6 +6,7 @@ mod counted;
 mod locals;
 mod maths;
 mod nest;
+mod sinking;
 mod tallies;
 mod uses;
 

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use gangway_directive::ClauseKind;
 use gangway_ir::{Block, Dominators, Function, Loops, Opcode::*, Value};
 
-use super::{Counted, between, body, launch_slice};
+use super::aliasing::Words;
+use super::{Counted, between, body, launch_slice, sinking};
 use crate::dependence::strides::Strides;
 use crate::mark::{self, Claim, Marked, Reduction, Test};
 use crate::plan::{Amount, Levels, LoopFacts, Obstacle, ReductionFacts};
@@ -61,6 +62,7 @@ impl Nest {
     }
 
     pub fn facts(&self, prepared: &Prepared, strides: &Strides) -> Vec<LoopFacts> {
+        let words = Words::new(self.function, &prepared.parameters);
         let facts = |(index, marked): (usize, &Marked)| {
             let has = |kind| marked.directive.has(kind);
             let mut lines =
@@ -96,7 +98,8 @@ impl Nest {
                 counted: self.counted(index).is_some(),
                 obstacle: prepared.obstacles.get(&marked.enter).cloned(),
                 tiled: has(ClauseKind::Tile),
-                tight: self.is_tight(index),
+                tight: self.is_tight(index, None),
+                can_rise: self.is_tight(index, Some(&words)),
                 alone: index == 0 && prepared.of_one_loop.contains(&self.function) || self.is_alone(index),
                 reductions: marked.reductions().into_iter().map(reduction_facts).collect(),
                 body: self.counted(index).map(|own| body::examine(marked, own, self, strides)).unwrap_or_default(),
@@ -105,8 +108,9 @@ impl Nest {
         self.constructs.iter().enumerate().map(facts).collect()
     }
 
-    /// Whether the loop and the one around it could be one index space, with no one able to tell.
-    fn is_tight(&self, index: usize) -> bool {
+    /// Whether the loop and the one around it could be one index space, with no one able to tell: with nothing
+    /// between them, or given `words`, with serial loops between them that then go inside.
+    fn is_tight(&self, index: usize, words: Option<&Words>) -> bool {
         let Some(parent) = self.parent(index) else { return false };
         let (Some(outer), Some(inner)) = (self.counted[parent].last(), self.counted(index)) else { return false };
         let root = (0..=parent)
@@ -129,12 +133,18 @@ impl Nest {
         // The inner count is computed before the nest, whether the inner loop is reached or not.
         let may_fault =
             trips.iter().any(|each| each.reads_memory() || each.is_division() && !each.operand(1).is_constant());
-        directly_inside
-            && (!may_fault || self.dominators.dominates(inner.preheader, outer.latch))
+        let fits = match words {
+            None => directly_inside && between(outer, inner).all(is_inert),
+            Some(words) => {
+                !directly_inside
+                    && self.constructs[index].reductions().is_empty()
+                    && sinking::is_legal(&self.counted[parent], &self.counted[index], words, &self.dominators)
+            }
+        };
+        fits && (!may_fault || self.dominators.dominates(inner.preheader, outer.latch))
             && only_child
             && !trips.iter().any(from_stack)
             && self.constructs[index].reductions().iter().all(feeds_parent)
-            && between(outer, inner).all(is_inert)
     }
 
     /// Whether its body has a loop that runs in order, and is neither inside a counted loop nor around one.

@@ -2,11 +2,12 @@
 //!
 //! Nothing may see the difference. The iterations of a parallel loop can run in any order, so an update may wait until
 //! the kernel ends unless something that must come after it can reach its element: an access later in the same
-//! iteration, in a later pass of a serial loop, or after the loop.
+//! iteration, in a later pass of a serial loop, or after the loop. Where only its own thread makes such accesses,
+//! each can have the entry for its address passed on first.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use gangway_ir::{AtomicOp, AtomicOp::*, Block, Function, Type, Value, reachable};
+use gangway_ir::{AtomicOp, AtomicOp::*, Block, Function, Opcode::*, Type, Value, reachable};
 
 use super::aliasing::Words;
 use super::nest::Nest;
@@ -24,11 +25,16 @@ pub struct Operation {
 }
 
 pub struct Tally {
-    /// The pointer that every address is made from.
+    /// The pointer that every address is made from: a parameter, a symbol, or a load that always gives the same.
     pub origin: Value,
     pub operation: Operation,
     pub updates: Vec<Value>,
+    /// The accesses that must come after an update, and may meet it.
+    pub observers: Vec<Value>,
 }
+
+/// The most accesses that are each to look in a table first.
+const MOST_OBSERVERS: usize = 16;
 
 impl Operation {
     /// If `update` is an atomic whose result nothing uses, and of a kind that can be done in any order and grouping.
@@ -56,10 +62,10 @@ pub fn examine(
     for update in function.instructions().into_iter().filter(|each| !strides.uncontended.contains(each)) {
         let Some(operation) = Operation::of(update) else { continue };
         let [origin] = update.operand(0).objects()[..] else { continue };
-        match tallies.iter_mut().find(|each| (each.origin, each.operation) == (origin, operation)) {
+        match tallies.iter_mut().find(|each| source(each.origin) == source(origin) && each.operation == operation) {
             Some(tally) => tally.updates.push(update),
-            None if origin.is_parameter() || origin.is_symbol() => {
-                tallies.push(Tally { origin, operation, updates: vec![update] })
+            None if origin.is_parameter() || origin.is_symbol() || is_fixed_member(origin, &words) => {
+                tallies.push(Tally { origin, operation, updates: vec![update], observers: Vec::new() })
             }
             None => {}
         }
@@ -70,33 +76,62 @@ pub fn examine(
     let ends: HashMap<Block, Block> =
         independent.flat_map(|index| nest.loops_of(index)).map(|each| (each.latch, each.exit)).collect();
     let line = |instruction: Value| location_of(instruction).map_or(0, |place| place.line);
-    let describe = |tally: Tally| {
-        let seen = tally.updates.iter().find_map(|&update| observer(update, &tally, &ends, &words));
+    let describe = |mut tally: Tally| {
+        tally.observers = observers(&tally.updates, &tally, &ends, &words);
+        let loops = nest.around(tally.updates[0].block());
+        let is_plain = |each: &Value| (each.is(LLVMLoad) || each.is(LLVMStore)) && !each.is_ordered();
+        let can_look = !tally.origin.is(LLVMLoad)
+            && tally.observers.len() <= MOST_OBSERVERS
+            && tally.observers.iter().all(is_plain);
+        let confines = |&index: &usize| {
+            let own = nest.counted(index).expect("only counted loops are listed");
+            tally.updates.iter().all(|&each| own.natural.defines(each))
+                && observers(&[own.exit.first_after_phis()], &tally, &ends, &words).is_empty()
+        };
         let facts = TallyFacts {
-            name: words.parameter(tally.origin).map_or_else(|| tally.origin.name(), |each| each.name.clone()),
+            name: words.parameter(source(tally.origin).0).map_or_else(|| tally.origin.name(), |each| each.name.clone()),
             line: line(tally.updates[0]),
             element_bytes: tally.operation.ty.size(),
             is_real: tally.operation.ty.is_real(),
-            loops: nest.around(tally.updates[0].block()),
             depth: nest.cycles.around(tally.updates[0].block()).count(),
-            seen_at: seen.map(line),
+            seen_at: tally.observers.first().copied().map(line),
+            confined_to: loops.iter().copied().filter(|index| can_look && confines(index)).collect(),
+            loops,
         };
         (tally, facts)
     };
     tallies.into_iter().map(describe).collect()
 }
 
-/// An access that must come after `update`, and may meet it. `ends` has the latch and exit of each independent loop.
-fn observer(update: Value, tally: &Tally, ends: &HashMap<Block, Block>, words: &Words) -> Option<Value> {
-    let later = reachable(update, |at| match ends.get(&at.block()) {
+/// A pointer itself, or the place that it is loaded from.
+fn source(origin: Value) -> (Value, Option<i64>) {
+    if !origin.is(LLVMLoad) {
+        return (origin, None);
+    }
+    let (record, offset) = origin.operand(0).base_and_offset();
+    (record, Some(offset))
+}
+
+/// Whether a pointer is loaded from a fixed part of a parameter's record, which the kernel leaves alone.
+fn is_fixed_member(origin: Value, words: &Words) -> bool {
+    let is_left_alone = || {
+        let own = Access::all(origin).pop().expect("a load is an access");
+        let mut all = origin.function().instructions().into_iter().flat_map(Access::all);
+        all.all(|each| !each.writes || !words.may_meet(&own, &each))
+    };
+    origin.is(LLVMLoad) && !origin.is_ordered() && source(origin).0.is_parameter() && is_left_alone()
+}
+
+/// The accesses from `starts` on that may meet the tally's. `ends` has the latch and exit of each independent loop.
+fn observers(starts: &[Value], tally: &Tally, ends: &HashMap<Block, Block>, words: &Words) -> Vec<Value> {
+    let onward = |at: Value| match ends.get(&at.block()) {
         Some(exit) if at.is_terminator() => Vec::from_iter(exit.first()),
         _ => at.followers(),
-    });
-    let own = Access::all(update).pop().expect("an update is an access");
-    let meets = |other: &Access| {
-        let by_origin = |&origin: &Value| words.may_meet(origin, tally.origin);
-        own.class.may_overlap(&other.class) && (other.address.is_none() || other.origins.iter().any(by_origin))
     };
-    let commutes = |other: &Value| Operation::of(*other) == Some(tally.operation);
-    later.into_iter().filter(|each| !commutes(each)).find(|&each| Access::all(each).iter().any(meets))
+    let later: HashSet<Value> = starts.iter().flat_map(|&start| reachable(start, onward)).collect();
+    let own: Vec<Access> = tally.updates.iter().copied().flat_map(Access::all).collect();
+    let meets = |other: &Access| own.iter().any(|own| words.may_meet(own, other));
+    let commutes = |other: Value| Operation::of(other) == Some(tally.operation);
+    let code = starts[0].function().instructions().into_iter();
+    code.filter(|&each| later.contains(&each) && !commutes(each) && Access::all(each).iter().any(meets)).collect()
 }

@@ -8,7 +8,7 @@ use super::forms::{Atom, Reader};
 use super::{Stretch, Survey, Variables, layouts};
 use crate::analysis::launch_slice;
 use crate::mark::{self, Marked};
-use crate::plan::{AccessFacts, Axis, Layout, Trips};
+use crate::plan::{AccessFacts, Axis, Layout, Motion, Trips};
 
 /// Neighbouring lanes that are no further apart than this share what the memory system fetches.
 const NEAR_BYTES: i128 = 32;
@@ -58,6 +58,12 @@ pub fn examine(kernel: Function, constructs: &[Marked]) -> Strides {
         let is_plain = access.instruction.access().is_some() && !access.instruction.is_ordered();
         plain.extend((is_plain && !around.is_empty()).then(|| (access.instruction, address.clone())));
         let outermost = axes.clone().next().map(|&(_, index)| index);
+        let [innermost, serial] =
+            [around.first(), around.iter().find(|&&index| survey.header(index).is_none())].map(|index| match index {
+                Some(&index) if varies(index) && scatters(&mut reader, &address, index, near) => Motion::Jumps,
+                Some(&index) if varies(index) => Motion::Steps,
+                _ => Motion::Stays,
+            });
         accesses.push((
             access.instruction,
             AccessFacts {
@@ -68,8 +74,8 @@ pub fn examine(kernel: Function, constructs: &[Marked]) -> Strides {
                     .filter(|(_, index)| scatters(&mut reader, &address, *index, near))
                     .map(|each| each.0)
                     .collect(),
-                moves: around.first().is_some_and(|&index| varies(index)),
-                jumps: around.first().is_some_and(|&index| scatters(&mut reader, &address, index, near)),
+                innermost,
+                serial,
                 bytes: bytes as u64,
                 writes: access.writes,
                 is_early: outermost.is_some_and(|outermost| is_early(&survey, access.instruction, outermost)),

@@ -149,6 +149,9 @@ fn update(statement: &[Value], store: Value, loads: &[Value]) -> Option<()> {
 /// `new` as one operation on the old value, and its other operand.
 fn single_operation(at: &Builder, new: Value, loads: &[Value], tainted: &HashSet<Value>) -> Option<(AtomicOp, Value)> {
     let ty = new.ty();
+    if new.is(LLVMFPTrunc) {
+        return promoted_sum(new, loads).map(|operand| (LLVMAtomicRMWBinOpFAdd, operand));
+    }
     // Integer promotions make no difference to the low bits of these operations.
     let sum = if new.is(LLVMTrunc) { new.operand(0) } else { new };
     let is_old = |value: Value| {
@@ -177,6 +180,14 @@ fn single_operation(at: &Builder, new: Value, loads: &[Value], tainted: &HashSet
         _ if ty.is_int() => (operation, at.resize(operand, ty, false)),
         _ => (operation, operand),
     })
+}
+
+/// What `x += 1.0` adds to a `float`. A `double` has enough bits that rounding such a sum twice is as rounding it once.
+fn promoted_sum(new: Value, loads: &[Value]) -> Option<Value> {
+    let sum = Some(new.operand(0)).filter(|sum| sum.is(LLVMFAdd) || sum.is(LLVMFSub))?;
+    let is_old = sum.operand(0).is(LLVMFPExt) && loads.contains(&sum.operand(0).operand(0));
+    let constant = sum.operand(1).as_real().filter(|&wide| is_old && f64::from(wide as f32) == wide)?;
+    (new.ty().size() == 4).then(|| new.ty().real_constant(if sum.is(LLVMFSub) { -constant } else { constant }))
 }
 
 /// Repeats `arithmetic` until its result replaces the value that it started from, and returns that value.

@@ -11,8 +11,8 @@ use crate::replay::Replayer;
 /// On a CPU a gang uses this many entries for each update that it is likely to make, and at least this many.
 const ENTRIES_OF_UPDATE: u64 = 2;
 const LEAST_ENTRIES: u64 = 256;
-/// For a loop whose count the launch doesn't know.
-const LIKELY_TRIPS: u64 = 1024;
+/// For an outermost loop, and an inner one, whose count the launch doesn't know.
+const LIKELY_TRIPS: [u64; 2] = [1 << 20, 8];
 
 pub struct Tables<'a>(Vec<Gathering<'a>>);
 
@@ -63,14 +63,16 @@ impl<'a> Tables<'a> {
             let table = [each.table, each.entries, Value::word(ty.size()), Value::word(identity)];
             collective(&Builder::after(each.table), "__gangway_clear_table", Type::void(), &table);
             each.tally.updates.iter().for_each(|update| update.set_sync_scope(&tag(number)));
-            let target = [each.tally.origin, updater(function.module(), each.tally.operation).value()];
+            let (origin, update) = (each.tally.origin, updater(function.module(), each.tally.operation).value());
+            for &observer in &each.tally.observers {
+                let (address, ty) = observer.access().expect("the planner saw that it is plain");
+                let arguments = [&table[..], &[origin, update, address, Value::word(ty.size())]].concat();
+                Builder::before(observer).call_named("__gangway_pass_on_entries", Type::void(), &arguments);
+            }
             for end in function.returns() {
-                collective(
-                    &Builder::before(end),
-                    "__gangway_pass_on_table",
-                    Type::void(),
-                    &[&table[..], &target].concat(),
-                );
+                let at = Builder::before(end);
+                let arguments = [&table[..], &[place_of(&at, origin), update]].concat();
+                collective(&at, "__gangway_pass_on_table", Type::void(), &arguments);
             }
         }
     }
@@ -86,6 +88,17 @@ impl<'a> Tables<'a> {
     }
 }
 
+/// Where a tally's origin can be loaded from. A record that holds it may be absent, if there are no updates.
+fn place_of(at: &Builder, origin: Value) -> Value {
+    if origin.is(LLVMLoad) {
+        let (record, offset) = origin.operand(0).base_and_offset();
+        return at.offset(record, Value::word(offset as u64));
+    }
+    let local = at.block().function().local(Type::pointer(), "origin");
+    at.store(origin, local);
+    local
+}
+
 /// A scope that stands on a table's updates for a while, to find their copies by.
 fn tag(table: usize) -> String {
     format!("table{table}")
@@ -96,9 +109,9 @@ fn likely_updates(examined: &Examined, tally: usize) -> Value {
     let facts = &examined.facts.tallies[tally];
     let headers: Vec<_> = facts.loops.iter().flat_map(|&index| examined.constructs[index].headers()).collect();
     let mut entry = Replayer::new(Builder::before(examined.function.entry().terminator()), std::iter::empty());
-    let others = Value::word(if facts.depth > headers.len() { LIKELY_TRIPS } else { 1 });
-    headers.into_iter().fold(others, |product, header| {
-        let trips = entry.value(header.trips()).unwrap_or(Value::word(LIKELY_TRIPS * LIKELY_TRIPS));
+    let others = Value::word(if facts.depth > headers.len() { LIKELY_TRIPS[1] } else { 1 });
+    headers.into_iter().enumerate().fold(others, |product, (depth, header)| {
+        let trips = entry.value(header.trips()).unwrap_or(Value::word(LIKELY_TRIPS[depth.min(1)]));
         entry.at.mul(product, entry.at.freeze(trips))
     })
 }
@@ -121,7 +134,7 @@ impl Gathering<'_> {
     /// Updates that are next to each other share one test, and have one each only if that fails.
     fn divert(&self, updates: &[Value]) {
         let (at, size) = (Builder::before(updates[0]), Value::word(self.tally.operation.ty.size()));
-        let distance = |update: &Value| at.sub(at.bits(update.operand(0)), at.bits(self.tally.origin));
+        let distance = |update: &Value| at.sub(at.bits(update.operand(0)), at.bits(update.operand(0).objects()[0]));
         let distances: Vec<Value> = updates.iter().map(distance).collect();
         let all = distances[1..].iter().fold(distances[0], |all, &each| at.or(all, each));
         let within = at.and(at.less(all, at.mul(self.entries, size)), at.is_zero(at.rem(all, size)));

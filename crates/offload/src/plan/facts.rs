@@ -63,6 +63,8 @@ pub struct LoopFacts {
     pub tiled: bool,
     /// Nothing lies between it and its parent.
     pub tight: bool,
+    /// Only serial loops do, and they could go inside it.
+    pub can_rise: bool,
     /// The kernel does nothing else.
     pub alone: bool,
     pub reductions: Vec<ReductionFacts>,
@@ -111,8 +113,10 @@ pub struct TallyFacts {
     pub loops: Vec<usize>,
     /// How many loops of any kind it is in.
     pub depth: usize,
-    /// The line of an access that may see an update, and so needs it made at once.
+    /// The line of an access that may need to see an update.
     pub seen_at: Option<u32>,
+    /// Those of `loops` that no such access follows, if all are plain loads and stores that can look in a table first.
+    pub confined_to: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -157,6 +161,8 @@ pub struct MathsFacts {
     pub name: String,
     /// Of the loop.
     pub line: u32,
+    /// It comes down to instructions, as `sqrt` or a square does.
+    pub is_exact: bool,
 }
 
 /// What is usually true of one of the kernel's words, and would make its accesses cheaper.
@@ -213,6 +219,15 @@ pub struct Axis {
     pub depth: usize,
 }
 
+/// What one pass of a loop does to an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Motion {
+    Stays,
+    Steps,
+    /// It goes too far to share what the memory system fetches.
+    Jumps,
+}
+
 /// A load or a store of what is not on the stack.
 #[derive(Clone, Debug)]
 pub struct AccessFacts {
@@ -224,9 +239,9 @@ pub struct AccessFacts {
     pub scattered: Vec<Axis>,
     /// The loops whose iterations may differ in its address.
     pub varies: Vec<Axis>,
-    /// Whether its address changes with the innermost loop of any kind that it is in, and whether by far.
-    pub moves: bool,
-    pub jumps: bool,
+    /// Along the innermost loop of any kind that it is in, and along the innermost that is not counted.
+    pub innermost: Motion,
+    pub serial: Motion,
     pub bytes: u64,
     pub writes: bool,
     /// It is a load that each iteration makes before it has written anything, from an address that needs no other load.

@@ -72,7 +72,7 @@ pub struct KernelPlan {
     pub vector_maths: Vec<Option<MathsFacts>>,
     /// It has a second body, for when all of these hold.
     pub layouts: Vec<Layout>,
-    /// The levels that its directives name were set aside, for the sake of a tile.
+    /// Its nest was made one index space, whatever levels it names or serial loops it has, for the sake of a tile.
     pub is_regrouped: bool,
     /// Bytes of gang storage.
     pub shared_bytes: u64,
@@ -251,14 +251,10 @@ pub(crate) fn region<'a>(
     machine: &Machine,
     problems: &mut Problems,
 ) -> RegionPlan {
-    let plan = |facts| {
-        let (kind, location) = (region.directive.kind, &region.location);
-        let as_written = kernel(facts, kind, location, machine, problems);
-        let again =
-            |facts: &KernelFacts, machine: &Machine| kernel(facts, kind, location, machine, &mut Problems::default());
-        regroup::for_tiles(facts, as_written, machine, again)
-    };
-    let kernels: Vec<KernelPlan> = facts.clone().map(plan).collect();
+    let kernels: Vec<KernelPlan> = facts
+        .clone()
+        .map(|facts| best_kernel(facts, region.directive.kind, &region.location, machine, problems))
+        .collect();
     let is_serial = !facts.flat_map(|each| &each.loops).any(|each| each.counted);
     if let Some((place, obstacle)) = prepared.in_order.first().filter(|_| region.is_kernels() && is_serial) {
         problems.report(&region.location, Problem::KernelsInOrder(place.line, obstacle.clone()));
@@ -295,9 +291,30 @@ pub(crate) fn region<'a>(
 }
 
 /// Whether each loop's iterations would be shared out.
-pub(crate) fn spread_loops(facts: &KernelFacts, kind: Kind, machine: &Machine) -> Vec<bool> {
-    let schedules = levels::assign(facts, kind, machine, &mut Problems::default());
-    schedules.iter().map(|schedule| !matches!(schedule, Schedule::InOrder(_))).collect()
+pub(crate) fn spread_loops(facts: &KernelFacts, region: &Region, machine: &Machine) -> Vec<bool> {
+    let (kind, problems) = (region.directive.kind, &mut Problems::default());
+    // A kernel that makes its own tests may be left as it is written, so both count.
+    let as_written = levels::assign(facts, kind, machine, problems);
+    let best = best_kernel(facts, kind, &region.location, machine, problems);
+    let is_spread = |schedule: &Schedule| !matches!(schedule, Schedule::InOrder(_));
+    as_written
+        .iter()
+        .zip(&best.loops)
+        .map(|(schedule, each)| is_spread(schedule) || is_spread(&each.schedule))
+        .collect()
+}
+
+fn best_kernel(
+    facts: &KernelFacts,
+    kind: Kind,
+    location: &Location,
+    machine: &Machine,
+    problems: &mut Problems,
+) -> KernelPlan {
+    let as_written = kernel(facts, kind, location, machine, problems);
+    regroup::for_tiles(facts, as_written, machine, |facts, machine| {
+        kernel(facts, kind, location, machine, &mut Problems::default())
+    })
 }
 
 fn kernel(
@@ -348,11 +365,7 @@ fn kernel(
         shape,
         locals,
         tables,
-        vector_maths: facts
-            .maths
-            .iter()
-            .map(|call| machine.vector_functions.contains(&call.name).then(|| call.clone()))
-            .collect(),
+        vector_maths: vector_maths(facts, machine),
         layouts,
         results: facts.results.clone(),
         is_regrouped: false,
@@ -361,4 +374,11 @@ fn kernel(
     tiles::choose(facts, &mut plan, machine);
     walks::choose(facts, &mut plan, machine);
     plan
+}
+
+/// A loop uses vector forms only if none of its calls keeps it from being vectorised.
+fn vector_maths(facts: &KernelFacts, machine: &Machine) -> Vec<Option<MathsFacts>> {
+    let has_form = |call: &MathsFacts| machine.vector_functions.contains(&call.name);
+    let is_vectorised = |line| facts.maths.iter().all(|call| call.line != line || has_form(call) || call.is_exact);
+    facts.maths.iter().map(|call| (has_form(call) && is_vectorised(call.line)).then(|| call.clone())).collect()
 }

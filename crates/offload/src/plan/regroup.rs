@@ -20,6 +20,9 @@ pub fn for_tiles(
         let plan = plan(&open, machine);
         let is_one_space = plan.loops[1..nest].iter().all(|each| each.schedule == Schedule::Merged);
         let gains = plan.loops[0].tile.as_ref().is_some_and(|tile| tile.purpose != Purpose::Streaming);
+        // A serial loop is better left outside, unless it has something to gain.
+        let has_risen = open.loops[..nest].iter().any(|each| each.can_rise);
+        let gains = gains && (!has_risen || plan.loops[0].tile.as_ref().is_some_and(|tile| tile.rows.is_some()));
         (is_one_space && gains).then_some((open, plan))
     });
     let is_regrouped = regrouped.is_some();
@@ -34,17 +37,18 @@ pub fn for_tiles(
     KernelPlan { is_regrouped, ..best }
 }
 
-/// If the kernel is a tight nest that names levels: the same without them, and the depth of the nest.
+/// If the kernel is a nest that names levels or has serial loops in between: the same as one tight nest that names
+/// none, and the depth of the nest.
 fn without_levels(facts: &KernelFacts) -> Option<(KernelFacts, usize)> {
     let outermost =
         facts.loops.first().filter(|each| each.alone && (each.requested.gang || each.requested.is_empty()))?;
-    let nest = 1 + facts.loops[1..].iter().take_while(|each| each.tight).count();
-    let names_levels = facts.loops[..nest].iter().any(|each| !each.requested.is_empty());
-    // Which tests a kernel makes at launch follows from the levels as written.
-    let is_tested = facts.loops.iter().any(|each| each.proviso.is_some());
-    (nest > 1 && names_levels && !is_tested && !outermost.tiled && facts.sizes[0].is_none()).then(|| {
+    let nest = 1 + facts.loops[1..].iter().take_while(|each| each.tight || each.can_rise).count();
+    let changes = facts.loops[..nest].iter().any(|each| !each.requested.is_empty() || each.can_rise);
+    (nest > 1 && changes && !outermost.tiled && facts.sizes[0].is_none()).then(|| {
         let mut open = facts.clone();
-        open.loops[..nest].iter_mut().for_each(|each| each.requested = Levels::default());
+        open.loops[..nest].iter_mut().for_each(|each| {
+            (each.requested, each.tight) = (Levels::default(), each.tight || each.can_rise);
+        });
         (open, nest)
     })
 }

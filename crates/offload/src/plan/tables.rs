@@ -3,7 +3,7 @@
 //! A table stands for the first elements of its array, and an update beyond those is made directly. Only the entries
 //! that have changed are passed on, so the array's extent need not be known.
 
-use super::{KernelFacts, Schedule, TallyFacts};
+use super::{KernelFacts, Schedule, TallyFacts, Threads};
 use crate::Machine;
 
 /// A gang that has tables gets many lanes, so that few copies of them are resident. Gang storage updates all but 32-bit
@@ -43,8 +43,19 @@ fn is_shared_out(facts: &KernelFacts, tally: &TallyFacts, schedules: &[Schedule]
     tally.loops.iter().any(sets_gangs) && !asks_for_gangs
 }
 
+/// The line of an access that may need to see an update which another thread has made.
+fn seen_at(tally: &TallyFacts, schedules: &[Schedule]) -> Option<u32> {
+    let is_of_one_thread = |&index: &usize| match schedules[index] {
+        Schedule::Spread(spread) => spread.is_unordered && matches!(spread.threads, Threads::Lanes | Threads::All),
+        _ => false,
+    };
+    let has_threads =
+        schedules.iter().any(|each| matches!(each, Schedule::Spread(spread) if spread.threads != Threads::None));
+    tally.seen_at.filter(|_| !tally.confined_to.iter().any(|index| !has_threads || is_of_one_thread(index)))
+}
+
 fn wanted<'a>(facts: &'a KernelFacts, schedules: &'a [Schedule]) -> impl Iterator<Item = &'a TallyFacts> {
-    facts.tallies.iter().filter(|each| each.seen_at.is_none() && is_shared_out(facts, each, schedules))
+    facts.tallies.iter().filter(|each| seen_at(each, schedules).is_none() && is_shared_out(facts, each, schedules))
 }
 
 /// If the kernel is to have tables.
@@ -65,7 +76,7 @@ pub fn place(
     let room = (threads * BYTES_OF_THREAD).clamp(BYTES_OF_GANG[0], BYTES_OF_GANG[1]);
     let room = room.min(machine.gang_storage.saturating_sub(*shared_bytes));
     let bytes = room / wanted(facts, schedules).count().max(1) as u64 / 16 * 16;
-    let mut table = |tally: &TallyFacts| match tally.seen_at {
+    let mut table = |tally: &TallyFacts| match seen_at(tally, schedules) {
         _ if !is_shared_out(facts, tally, schedules) => Table::Absent,
         Some(line) => Table::Seen(line),
         None if !machine.has_threads => Table::Scratch { entries: BYTES_ON_CPU / tally.element_bytes },

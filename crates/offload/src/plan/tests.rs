@@ -48,6 +48,7 @@ fn nest(levels: &str) -> KernelFacts {
         obstacle: None,
         tiled: false,
         tight: false,
+        can_rise: false,
         alone: index == 0,
         reductions: Vec::new(),
         body: BodyFacts::default(),

@@ -6,7 +6,7 @@
 
 use gangway_abi::WARP;
 
-use super::{AccessFacts, Axis, BodyFacts, Home, KernelFacts, KernelPlan, Schedule, Threads, lanes};
+use super::{AccessFacts, Axis, BodyFacts, Home, KernelFacts, KernelPlan, Motion, Schedule, Threads, lanes};
 use crate::Machine;
 
 /// Each pair is rows, then columns.
@@ -62,10 +62,11 @@ const REGISTER_TILES: [[u64; 2]; 4] = [[8, 4], [4, 4], [4, 2], [2, 2]];
 const VECTOR_ACCUMULATORS: u64 = 8;
 /// The side of a tile that is there for the cache.
 const BLOCK: u64 = 32;
-/// What a GPU thread should have in flight, and the largest body for which that is worth more code.
+/// What a GPU thread should have in flight.
 pub const BYTES_IN_FLIGHT: u64 = 32;
 const MOST_IN_FLIGHT: u64 = 4;
-const STREAMING_SIZE: u64 = 48;
+/// The largest body for which that is worth more code: of one loop, and of a nest, whose subscripts take more.
+const STREAMING_SIZES: [u64; 2] = [48, 128];
 /// On a CPU, this many updates of a table share one test of their range.
 const UPDATES_AT_ONCE: u64 = 16;
 
@@ -90,8 +91,8 @@ struct Chooser<'a> {
     body: &'a BodyFacts,
     /// With their positions among the facts'.
     accesses: Vec<(usize, &'a AccessFacts)>,
-    /// How many loops an access of the space's own body is in.
-    depth: usize,
+    /// One of its loops is written inside a serial one.
+    has_risen: bool,
     columns: Axis,
     /// Each thread has its own locals.
     is_on_stack: bool,
@@ -99,25 +100,27 @@ struct Chooser<'a> {
     machine: &'a Machine,
 }
 
-/// Gives each index space of the plan its tile, if one would pay.
+/// Gives the plan's gang loop a tile, if one would pay.
 pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
-    for index in 0..plan.loops.len() {
-        let Some(chooser) = Chooser::new(facts, plan, index, machine) else { continue };
-        let own = &facts.loops[index];
-        // Those calls cost far more than loads, and only the loop that they are in can vectorise them.
-        let has_vector_maths = plan.vector_maths.iter().any(Option::is_some);
-        let tile = match machine.has_threads {
-            _ if own.body.loops > chooser.axes.len() => {
-                chooser.for_reuse().filter(|_| !own.body.has_atomics && !has_vector_maths)
-            }
-            true => chooser.transposed(&mut plan.shared_bytes).or_else(|| chooser.streaming().filter(|_| !own.tiled)),
-            // The user's own tiles do as well.
-            false if own.tiled => None,
-            // LLVM can't vectorise or unroll the updates of a table.
-            false => chooser.transposed(&mut 0).or_else(|| chooser.streaming().filter(|_| plan.has_tables())),
-        };
-        plan.loops[index].tile = tile;
-    }
+    // Programs count on like gang loops giving an iteration to the same thread, although the standard doesn't say so.
+    let mut gang_loops =
+        (0..plan.loops.len()).filter(|&index| plan.loops[index].spread().is_some_and(|each| each.levels.gang));
+    let (Some(index), None) = (gang_loops.next(), gang_loops.next()) else { return };
+    let Some(chooser) = Chooser::new(facts, plan, index, machine) else { return };
+    let own = &facts.loops[index];
+    // Those calls cost far more than loads, and only the loop that they are in can vectorise them.
+    let has_vector_maths = plan.vector_maths.iter().any(Option::is_some);
+    let tile = match machine.has_threads {
+        _ if own.body.loops > chooser.axes.len() => {
+            chooser.for_reuse().filter(|_| !own.body.has_atomics && !has_vector_maths)
+        }
+        true => chooser.transposed(&mut plan.shared_bytes).or_else(|| chooser.streaming().filter(|_| !own.tiled)),
+        // The user's own tiles do as well.
+        false if own.tiled => None,
+        // LLVM can't vectorise or unroll the updates of a table.
+        false => chooser.transposed(&mut 0).or_else(|| chooser.streaming().filter(|_| plan.has_tables())),
+    };
+    plan.loops[index].tile = tile;
 }
 
 impl<'a> Chooser<'a> {
@@ -126,7 +129,7 @@ impl<'a> Chooser<'a> {
             (&facts.loops[index], plan.loops[index].spread()?, plan.shape.constant()?);
         let threads = u64::from(workers * lanes);
         let fills_gang = !machine.has_threads || spread.threads == Threads::All && threads.is_multiple_of(WARP.into());
-        if !(spread.levels.gang && spread.is_unordered && fills_gang && own.body.can_copy) || facts.observes_indices {
+        if !(own.depth == 0 && spread.is_unordered && fills_gang && own.body.can_copy) || facts.observes_indices {
             return None;
         }
         let merged = (index + 1..plan.loops.len()).take_while(|&inner| plan.loops[inner].schedule == Schedule::Merged);
@@ -135,7 +138,7 @@ impl<'a> Chooser<'a> {
         Some(Chooser {
             body: &own.body,
             accesses: facts.accesses.iter().enumerate().filter(|(_, each)| each.loops.contains(&index)).collect(),
-            depth: own.depth + axes.len(),
+            has_risen: space[1..].iter().any(|&each| facts.loops[each].can_rise),
             axes,
             columns: lanes::best_axis(facts, &space, index).0,
             is_on_stack: plan.locals.iter().all(|local| local.home == Home::Stack),
@@ -156,9 +159,15 @@ impl<'a> Chooser<'a> {
         self.is_on_stack && sides.into_iter().flatten().all(|axis| self.body.runs_in_step(axis, self.accesses()))
     }
 
+    /// Along the innermost loop that a thread runs itself, if the access is in one.
+    fn motion(&self, access: &AccessFacts) -> Option<Motion> {
+        let depth = self.axes.iter().filter(|axis| access.loops.contains(&axis.construct)).count();
+        (access.depth > depth).then_some(if self.has_risen { access.serial } else { access.innermost })
+    }
+
     /// The loads that inner loops repeat.
     fn inner_loads(&self) -> impl Iterator<Item = &AccessFacts> {
-        self.accesses().filter(|each| each.depth > self.depth && each.moves && !each.writes)
+        self.accesses().filter(|each| self.motion(each).is_some_and(|it| it != Motion::Stays) && !each.writes)
     }
 
     /// How many of those a thread makes for these copies.
@@ -170,7 +179,7 @@ impl<'a> Chooser<'a> {
     }
 
     fn for_reuse(&self) -> Option<Tile> {
-        let in_memory = self.accesses().filter(|each| each.depth > self.depth && each.writes && !each.moves);
+        let in_memory = self.accesses().filter(|each| each.writes && self.motion(each) == Some(Motion::Stays));
         let carried = (self.body.carried_bytes + in_memory.map(|each| each.bytes).sum::<u64>()).max(4);
         let element = self.inner_loads().map(|load| load.bytes).max()?.max(4);
         let is_across = self.inner_loads().any(|load| load.scattered.contains(&self.columns));
@@ -200,8 +209,9 @@ impl<'a> Chooser<'a> {
         }
         // The columns become the lanes of vectors, unless they are far apart.
         let width = if is_across { 1 } else { (self.machine.vector_bytes / element).max(1) };
-        let needs_lanes =
-            !is_across && self.inner_loads().any(|load| load.jumps) && self.runs_in_step([None, Some(self.columns)]);
+        let needs_lanes = !is_across
+            && self.inner_loads().any(|load| self.motion(load) == Some(Motion::Jumps))
+            && self.runs_in_step([None, Some(self.columns)]);
         let shapes = match rows {
             Some(_) => [[4, 2], [2, 2], [2, 1]],
             None if needs_lanes => [[1, 4], [1, 2], [1, 1]],
@@ -292,6 +302,7 @@ impl<'a> Chooser<'a> {
             order,
             staged: Vec::new(),
         };
-        (self.body.size <= STREAMING_SIZE && copies != [1, 1] && order == Order::InStep).then_some(tile)
+        (self.body.size <= STREAMING_SIZES[usize::from(rows.is_some())] && copies != [1, 1] && order == Order::InStep)
+            .then_some(tile)
     }
 }

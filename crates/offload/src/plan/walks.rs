@@ -1,7 +1,7 @@
 //! How a GPU thread goes through its share of an index space, outside tiles.
 
 use super::tiles::{BYTES_IN_FLIGHT, MOST_CODE};
-use super::{Axis, Home, KernelFacts, KernelPlan, Schedule, Threads, lanes};
+use super::{Axis, Home, KernelFacts, KernelPlan, Motion, Schedule, Threads, lanes};
 use crate::Machine;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,8 @@ pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
         let merged = (index + 1..plan.loops.len()).take_while(|&inner| plan.loops[inner].schedule == Schedule::Merged);
         let axes = lanes::axes(facts, &[index].into_iter().chain(merged).collect::<Vec<_>>()).len();
         let size = own.body.size.max(1);
-        let moving = facts.accesses.iter().filter(|each| each.loops.contains(&index) && each.moves);
+        let moving =
+            facts.accesses.iter().filter(|each| each.loops.contains(&index) && each.innermost != Motion::Stays);
         let bytes: u64 = moving.map(|each| each.bytes.max(1)).sum();
         let reads = bytes > 0;
         let can_batch = axes == 1 && own.body.only_reduces && size <= BATCHED_SIZE && reads && !own.tiled;
@@ -77,7 +78,7 @@ fn jammed_copies(facts: &KernelFacts, plan: &KernelPlan, index: usize) -> Option
         && !own.body.has_atomics
         && plan.locals.iter().all(|local| local.home == Home::Stack)
         && !facts.observes_indices;
-    let repeated = || accesses().filter(|each| each.depth > own.depth + 1 && each.moves);
+    let repeated = || accesses().filter(|each| each.depth > own.depth + 1 && each.innermost != Motion::Stays);
     let shared = repeated().filter(|each| !each.varies.contains(&axis)).count();
     let pays = shared > 0 && 3 * shared >= 2 * repeated().count() && !own.tiled && plan.shape.gangs.is_none();
     let fits =

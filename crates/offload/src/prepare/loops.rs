@@ -71,7 +71,13 @@ impl Loops {
         for marked in in_order {
             let obstacle = obstacles.remove(&marked.enter).filter(|_| is_parallel && marked.claim.is_automatic());
             prepared.in_order.extend(obstacle.map(|obstacle| (marked.statement(), obstacle)));
-            marked.run_in_order();
+            // With no marks, a serial loop leaves the parallel ones on either side of it parent and child.
+            let is_between = |extent: HashSet<Value>| {
+                parallel.iter().any(|inner| extent.contains(&inner.enter))
+                    && parallel.iter().any(|outer| outer.extent().contains(&marked.enter))
+            };
+            let goes = marked.claim != Claim::Undirected && marked.is_bare() && is_between(marked.extent());
+            if goes { marked.erase() } else { marked.run_in_order() }
         }
         parallel
     }

@@ -21,7 +21,7 @@ pub fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
         Purpose::Streaming => "to keep more loads in flight",
     };
     let in_step = format!("  each thread runs {} iterations in step (unroll and jam)", by(tile.copies));
-    let regrouped = "  the levels that the directives name are shared by the whole tile".to_owned();
+    let regrouped = "  the levels of the nest are shared by the whole tile, and its serial loops run inside".to_owned();
     let text = [format!("{loops} in tiles of {}, {why}", by(tile.size()))].into_iter();
     let staged = (!tile.staged.is_empty()).then(|| "  strided loads are staged in CUDA shared memory".to_owned());
     text.chain(staged)
@@ -51,7 +51,8 @@ pub fn table(plan: &TablePlan) -> Vec<String> {
         }
         Table::Seen(line) => vec![
             format!("Atomic updates of {name} go straight to memory, as line {line} may need to see them"),
-            "  if that is another array, declare either pointer `restrict`".into(),
+            "  to lift it, move that access out of the region, or if it is to another array, declare either `restrict`"
+                .into(),
         ],
         Table::Absent => Vec::new(),
     }

@@ -71,6 +71,7 @@ impl Call {
         if start == 0 || device == 0 {
             return Err(Error::new("acc_map_data was given a null pointer"));
         }
+        context.device.share_with_others()?;
         let span = Span::new(start, bytes);
         let mut table = lock(&context.table);
         if let Some(Mapping { name, host, place, .. }) = table.overlapping(span).next() {
@@ -102,7 +103,9 @@ pub fn is_present(start: usize, bytes: usize) -> Result<bool> {
 }
 
 pub fn device_address(host: usize) -> Result<usize> {
-    Ok(separate()?.map_or(host, |context| lock(&context.table).at(host).map_or(0, |mapping| mapping.translate(host))))
+    let Some(context) = separate()? else { return Ok(host) };
+    context.device.share_with_others()?;
+    Ok(lock(&context.table).at(host).map_or(0, |mapping| mapping.translate(host)))
 }
 
 pub fn host_address(device: usize) -> Result<usize> {
@@ -114,7 +117,9 @@ pub fn allocate(bytes: usize) -> Result<usize> {
     if bytes == 0 {
         return Ok(0);
     }
-    Ok(select::current()?.device.allocate(bytes, 0, Text::new(c"memory from acc_malloc"))?.unwrap_or(0))
+    let device = &select::current()?.device;
+    device.share_with_others()?;
+    Ok(device.allocate(bytes, 0, Text::new(c"memory from acc_malloc"))?.unwrap_or(0))
 }
 
 pub fn free(address: usize) -> Result {

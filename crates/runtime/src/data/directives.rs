@@ -63,6 +63,7 @@ pub fn use_device(context: &Context, directive: &Directive, item: &Item, host: u
     if context.shares_memory() || host == 0 {
         return Ok(host);
     }
+    context.device.share_with_others()?;
     let dimensions = records::dimensions(item);
     let direct = dimensions.iter().enumerate().take_while(|(index, dimension)| *index == 0 || dimension.indirect == 0);
     let section_offset = direct.fold(0i64, |sum, (_, next)| sum.wrapping_add(next.lower.wrapping_mul(next.stride)));

@@ -68,6 +68,10 @@ pub trait Device: Send + Sync {
     fn finish_at_exit(&self) -> Result {
         self.busy_queues().into_iter().try_for_each(|queue| self.finish(queue))
     }
+    /// Says that the program has device addresses, which it may give to code that waits for the device by other means.
+    fn share_with_others(&self) -> Result {
+        Ok(())
+    }
     /// The CUDA stream behind a queue, or null.
     fn cuda_stream(&self, _queue: Queue) -> Result<usize> {
         Ok(0)

@@ -249,6 +249,10 @@ impl Device for Gpu {
         self.busy_queues().into_iter().try_for_each(|queue| self.finish(queue))
     }
 
+    fn share_with_others(&self) -> Result {
+        self.batching.give_way(self)
+    }
+
     fn cuda_stream(&self, queue: Queue) -> Result<usize> {
         self.stream(queue)?.lend(self)
     }

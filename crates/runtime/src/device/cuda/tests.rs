@@ -113,7 +113,9 @@ fn some_launches_are_never_held() {
     let mut shared = mock::driver(true);
     shared.was_loaded = true;
     let shared = gpu_with(shared, GpuSettings::default());
-    let cases = [slow, lent, exited, old, off, shared].map(|gpu| (gpu, ONE, 1));
+    let exposed = gpu();
+    exposed.share_with_others().unwrap();
+    let cases = [slow, lent, exited, old, off, shared, exposed].map(|gpu| (gpu, ONE, 1));
     for (gpu, queue, gangs) in cases.into_iter().chain([(gpu(), Queue::Sync, 1), (gpu(), ONE, 1000)]) {
         let mut series = Series::new(&gpu, queue);
         for launches in 1..300 {

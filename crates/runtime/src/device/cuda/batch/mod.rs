@@ -95,6 +95,15 @@ impl Batching {
         (is_safe && gpu.driver.graphs.is_some()).then(|| Watcher::start(gpu.driver, gpu.context))?
     }
 
+    /// For when CUDA code that we can't see may be about to use the GPU.
+    pub fn give_way(&self, gpu: &Gpu) -> Result {
+        if self.is_forced || !self.is_on.load(Relaxed) {
+            return Ok(());
+        }
+        self.stop();
+        gpu.bind().and_then(|()| self.flush_all(gpu))
+    }
+
     /// For when the host is about to wait.
     pub fn flush_all(&self, gpu: &Gpu) -> Result {
         let Some(Some(watcher)) = self.watcher.get() else { return Ok(()) };
