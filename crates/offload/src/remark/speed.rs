@@ -32,7 +32,10 @@ pub fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
 
 pub fn walk(walk: Walk) -> Option<String> {
     match walk {
-        Walk::Plain | Walk::Chunked => None,
+        Walk::Plain => None,
+        Walk::Chunked => {
+            Some("Loop gives each thread of a long launch a few iterations, to spread the cost of starting".into())
+        }
         Walk::Jammed(copies) => {
             Some(format!("Loop runs {copies} iterations in step (unroll and jam), to share what inner loops load"))
         }
