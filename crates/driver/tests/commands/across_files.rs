@@ -162,3 +162,21 @@ fn constructors_methods_and_instances_of_templates() {
         assert_eq!(project.ok("./a.out").stdout, "447\n", "{flags}");
     }
 }
+
+#[test]
+fn each_file_has_its_own_copy_of_a_static_that_a_header_declares() {
+    let header = "static int factor = FACTOR;\n#pragma acc declare copyin(factor)\n\
+                  static int scaled(int x) {\n#pragma acc serial copy(x)\n  x *= factor;\n  return x;\n}\n";
+    let project = Project::with(&[
+        ("scaled.h", header),
+        ("other.c", "#define FACTOR 3\n#include \"scaled.h\"\nint other(int x) { return scaled(x); }\n"),
+        (
+            "main.c",
+            "#define FACTOR 2\n#include \"scaled.h\"\nint other(int);\nint main(void) { return other(scaled(5)) != 30; }\n",
+        ),
+    ]);
+    for optimisation in ["-O0", "-O2"] {
+        project.ok(&format!("gwcc -acc=check {optimisation} main.c other.c -o program"));
+        project.ok("./program");
+    }
+}

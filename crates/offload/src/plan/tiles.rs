@@ -209,9 +209,10 @@ impl<'a> Chooser<'a> {
         }
         // The columns become the lanes of vectors, unless they are far apart.
         let width = if is_across { 1 } else { (self.machine.vector_bytes / element).max(1) };
-        let needs_lanes = !is_across
-            && self.inner_loads().any(|load| self.motion(load) == Some(Motion::Jumps))
-            && self.runs_in_step([None, Some(self.columns)]);
+        let walks_memory =
+            |load: &AccessFacts| load.varies.contains(&self.columns) || self.motion(load) == Some(Motion::Jumps);
+        let needs_lanes =
+            !is_across && self.inner_loads().any(walks_memory) && self.runs_in_step([None, Some(self.columns)]);
         let shapes = match rows {
             Some(_) => [[4, 2], [2, 2], [2, 1]],
             None if needs_lanes => [[1, 4], [1, 2], [1, 1]],

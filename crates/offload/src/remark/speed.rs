@@ -16,7 +16,7 @@ pub fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
     };
     let why = match tile.purpose {
         Purpose::Reuse if tile.rows.is_some() => "to reuse in registers what the inner loop loads",
-        Purpose::Reuse => "to vectorise across the inner loop, whose accesses are strided",
+        Purpose::Reuse => "to vectorise across the inner loop",
         Purpose::Transposed => "as each has the unit stride of some access",
         Purpose::Streaming => "to keep more loads in flight",
     };
