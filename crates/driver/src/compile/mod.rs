@@ -45,14 +45,23 @@ impl Unit<'_> {
             let copied = File::create(&copy).and_then(|mut file| std::io::copy(&mut std::io::stdin(), &mut file));
             copied.map_err(cannot("copy standard input to", &copy))?;
         }
-        let text = self.preprocess()?;
+        // A source that plainly has a directive will need both runs of the preprocessor, so they go side by side.
+        let is_likely = !self.preprocessed
+            && self.input.path.is_file()
+            && !self.input.is_stdin()
+            && fs::read(&self.input.path).is_ok_and(|source| c::has_directives(&source));
+        let (text, early) = std::thread::scope(|scope| {
+            let early = is_likely.then(|| scope.spawn(|| self.run_with_extensions()));
+            (self.preprocess(), early.map(|early| early.join().expect("preprocessing doesn't panic")))
+        });
+        let text = text?;
         if !c::has_directives(&text) {
             return runner.run(self.finish(&mut self.clang_on_original(&[Role::Warnings])?, output));
         }
 
         let (checked, translated) = std::thread::scope(|scope| {
             let checked = scope.spawn(|| self.check(&[]));
-            let translated = self.expand(&text).map(|expanded| (self.translate(&text, &expanded), expanded));
+            let translated = self.expand(&text, early).map(|expanded| (self.translate(&text, &expanded), expanded));
             (checked.join().expect("checking doesn't panic"), translated)
         });
         let (translated, expanded) = translated?;
@@ -98,13 +107,19 @@ impl Unit<'_> {
 
     /// clang expands macros inside unknown pragmas only with Microsoft's extensions. Those change other text too,
     /// and may upset headers, so only the directives of this run are used.
-    fn expand(&self, text: &[u8]) -> Result<Vec<u8>> {
+    fn run_with_extensions(&self) -> Result<Output> {
+        let mut command = self.clang_on_original(&[])?;
+        self.build
+            .runner
+            .capture(command.args(["-E", "-fms-extensions", "-w", "-ferror-limit=0"]).stdout(Stdio::piped()))
+    }
+
+    /// `early` is that run, if it has been made.
+    fn expand(&self, text: &[u8], early: Option<Result<Output>>) -> Result<Vec<u8>> {
         if self.preprocessed {
             return Ok(text.to_vec());
         }
-        let mut command = self.clang_on_original(&[])?;
-        command.args(["-E", "-fms-extensions", "-w", "-ferror-limit=0"]).stdout(Stdio::piped());
-        let output = self.build.runner.capture(&mut command)?;
+        let output = early.unwrap_or_else(|| self.run_with_extensions())?;
         if output.stdout.is_empty() {
             report(&output)?;
         }

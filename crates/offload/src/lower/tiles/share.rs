@@ -107,7 +107,9 @@ impl<'a> Share<'a> {
             let within = |&offset| at.select(at.compare(LLVMIntSLT, offset, left[side]), offset, Value::word(0));
             self.offsets()[side].iter().map(within).collect::<Vec<_>>()
         });
-        self.iteration.write_in_step(at, &self.first, [&rows, &columns], self.style)
+        // Each copy has addresses of its own, which leave fewer registers for unrolling.
+        let value = Value::i32(self.style.value.as_int().map_or(1, |count| count as u32 / 2));
+        self.iteration.write_in_step(at, &self.first, [&rows, &columns], Style { value, ..self.style })
     }
 
     pub fn part(&self, at: Builder, left: [Value; 2]) -> Builder {
