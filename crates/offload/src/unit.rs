@@ -193,6 +193,13 @@ fn add_versions(prepared: &mut Prepared, region: &Region, machine: &Machine) {
         let is_spread = plan::spread_loops(&examined.facts, region, machine);
         versions.push(prepare::versions::write(&examined, &is_spread, region.location.line, prepared));
     }
+    for list in versions.iter_mut().filter(|list| machine.has_threads && Marked::all(list[0]).len() > 1) {
+        let examined = analysis::examine(list[0], prepared);
+        let outer = plan::outer_constructs(&examined.facts, region, machine);
+        let wide =
+            outer.and_then(|outer| prepare::versions::for_long_loops(&examined, outer, region.location.line, prepared));
+        list.splice(0..0, wide);
+    }
     prepared.conductor.iter().for_each(|conductor| conductor.number_kernels(versions.iter().map(Vec::len)));
     prepared.kernels = versions.concat();
 }

@@ -55,6 +55,7 @@ pub fn examine(function: Function, prepared: &Prepared) -> Examined {
         tallies: tally_facts,
         maths: maths_facts,
         layouts: strides.layouts,
+        is_wide: prepared.wide.contains(&function),
         is_fallback: prepared.fallbacks.contains(&function),
         plain_loops: nest.plain_loops(),
         locals: local_facts,

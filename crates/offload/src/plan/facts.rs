@@ -29,6 +29,8 @@ pub struct KernelFacts {
     pub deep_stack: bool,
     /// It runs when the tests of another version fail.
     pub is_fallback: bool,
+    /// It is the version for long outer loops.
+    pub is_wide: bool,
     /// Callees find the device's globals through a table in gang storage.
     pub globals_for_callees: bool,
 }

@@ -15,6 +15,7 @@ mod tables;
 mod tests;
 mod tiles;
 mod walks;
+mod width;
 
 use gangway_abi::{Action, Pass, Target};
 use gangway_diagnostic::Location;
@@ -25,6 +26,7 @@ pub use self::obstacle::*;
 pub use self::tables::{Table, TablePlan};
 pub use self::tiles::{Order, Purpose, Staged, Tile};
 pub use self::walks::Walk;
+pub use self::width::WIDE;
 use crate::Machine;
 use crate::prepare::Prepared;
 use crate::problem::{Problem, Problems};
@@ -63,6 +65,8 @@ pub struct KernelPlan {
     pub plain_loops: Vec<u32>,
     /// It runs when the tests of another version fail.
     pub is_fallback: bool,
+    /// It runs in place of the next when its outer loops have [`WIDE`] iterations or more.
+    pub is_wide: bool,
     pub shape: Shape,
     /// In the order of the facts' locals.
     pub locals: Vec<LocalPlan>,
@@ -304,6 +308,13 @@ pub(crate) fn spread_loops(facts: &KernelFacts, region: &Region, machine: &Machi
         .collect()
 }
 
+/// If a kernel should have a version in which only so many constructs, from the first, are parallel: see [`WIDE`].
+pub(crate) fn outer_constructs(facts: &KernelFacts, region: &Region, machine: &Machine) -> Option<usize> {
+    width::outer_constructs(facts, |facts| {
+        best_kernel(facts, region.directive.kind, &region.location, machine, &mut Problems::default())
+    })
+}
+
 fn best_kernel(
     facts: &KernelFacts,
     kind: Kind,
@@ -359,6 +370,7 @@ fn kernel(
         location: own_line.map_or(location, |each| &each.location).clone(),
         plain_loops: facts.plain_loops.clone(),
         is_fallback: facts.is_fallback,
+        is_wide: facts.is_wide,
         unaliased: facts.pointers.iter().filter(|each| each.read_only || is_flat).copied().collect(),
         flags: flags.into_iter().filter(|(wanted, _)| *wanted).map(|(_, flag)| flag).sum(),
         loops,

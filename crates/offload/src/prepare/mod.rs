@@ -62,6 +62,8 @@ pub struct Prepared {
     pub of_one_loop: HashSet<Function>,
     /// The kernels that run when the tests of another version fail.
     pub fallbacks: HashSet<Function>,
+    /// The versions for long outer loops.
+    pub wide: HashSet<Function>,
     /// When each of the kernels that have versions is to be launched, if the host can tell.
     pub conditions: HashMap<Function, Value>,
     /// `num_gangs`, `num_workers` and `vector_length`; a variable is given by its word.

@@ -2,6 +2,8 @@
 //!
 //! The first has all such loops parallel and the last has none. One in between keeps the outermost parallel, where
 //! an inner loop's test can fail on its own. Each version runs if its tests pass and those of the one before don't.
+//!
+//! A version may also be split in two by the length of its outer loops.
 
 use std::collections::HashMap;
 
@@ -10,7 +12,8 @@ use gangway_ir::{Builder, Dominators, Function, Opcode::LLVMXor, Type, Value};
 use super::Prepared;
 use crate::analysis::{Examined, launch_slice};
 use crate::mark::{Marked, Test};
-use crate::replay::is_launch_known;
+use crate::plan::WIDE;
+use crate::replay::{Replayer, is_launch_known};
 
 /// `is_spread` says of each construct whether the plan shares out its iterations.
 pub fn write(examined: &Examined, is_spread: &[bool], line: u32, prepared: &mut Prepared) -> Vec<Function> {
@@ -33,8 +36,10 @@ pub fn write(examined: &Examined, is_spread: &[bool], line: u32, prepared: &mut 
 
     let mut versions = Vec::new();
     for number in (0..kept.len()).rev() {
-        let (version, constructs) =
-            if number == 0 { (kernel, examined.constructs.clone()) } else { copy(examined, number, line, prepared) };
+        let (version, constructs, _) = match number {
+            0 => (kernel, examined.constructs.clone(), HashMap::new()),
+            _ => copy(examined, &format!("else{number}"), line, prepared),
+        };
         let tests =
             |loops: &[usize]| loops.iter().filter_map(|&index| constructs[index].test()).map(Test::value).collect();
         let before = number.checked_sub(1).map(|before| tests(&kept[before]));
@@ -51,15 +56,43 @@ pub fn write(examined: &Examined, is_spread: &[bool], line: u32, prepared: &mut 
     versions
 }
 
-fn copy(examined: &Examined, number: usize, line: u32, prepared: &mut Prepared) -> (Function, Vec<Marked>) {
-    let (version, copies) = examined.function.duplicate(&format!("{}_else{number}", examined.function.name()));
+/// A copy in which only the first `outer` constructs are parallel, to run in the kernel's place when they are long.
+/// `None` if the launch can't tell that.
+pub fn for_long_loops(examined: &Examined, outer: usize, line: u32, prepared: &mut Prepared) -> Option<Function> {
+    let (kernel, headers) = (examined.function, examined.constructs[..outer].iter().flat_map(Marked::headers));
+    let mut entry = Replayer::new(Builder::before(kernel.entry().terminator()), std::iter::empty());
+    let trips: Vec<Value> = headers.map(|header| entry.value(header.trips())).collect::<Option<_>>()?;
+    let at = entry.at;
+    let is_short = at.less(trips.into_iter().fold(Value::word(1), |all, each| at.mul(all, each)), Value::word(WIDE));
+    if is_short.as_int().is_some_and(|holds| holds != 0) {
+        return None;
+    }
+    let runs = prepared.conditions.get(&kernel).copied().unwrap_or(Type::int(1).constant(1));
+    let [when_short, when_long] = [is_short, at.is_zero(is_short)].map(|length| at.and(runs, length));
+
+    let (version, constructs, copies) = copy(examined, "wide", line, prepared);
+    constructs[outer..].iter().rev().for_each(Marked::run_in_order);
+    prepared.conditions.extend([(kernel, when_short), (version, copies.get(&when_long).copied().unwrap_or(when_long))]);
+    prepared.of_one_loop.extend(prepared.of_one_loop.contains(&kernel).then_some(version));
+    prepared.wide.insert(version);
+    Some(version)
+}
+
+/// The copy, its constructs, and what stands in it for each of the kernel's values.
+fn copy(
+    examined: &Examined,
+    suffix: &str,
+    line: u32,
+    prepared: &mut Prepared,
+) -> (Function, Vec<Marked>, HashMap<Value, Value>) {
+    let (version, copies) = examined.function.duplicate(&format!("{}_{suffix}", examined.function.name()));
     version.adopt_locations(examined.function, line, true);
     let carry_over = |marked: &Marked| {
         let enter = copies[&marked.enter];
         prepared.obstacles.extend(prepared.obstacles.get(&marked.enter).cloned().map(|obstacle| (enter, obstacle)));
         Marked { enter, ..marked.clone() }
     };
-    (version, examined.constructs.iter().map(carry_over).collect())
+    (version, examined.constructs.iter().map(carry_over).collect(), copies)
 }
 
 /// The host skips the launch if it can make the tests. Otherwise the kernel makes them, before it does anything else.

@@ -74,7 +74,11 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
     let mut kernel_line = plan.location.line;
     for kernel in &plan.kernels {
         kernel_line = if kernel.is_fallback { kernel_line } else { kernel.location.line };
-        let when = if kernel.is_fallback { ", for when a test at launch fails" } else { "" };
+        let when = match kernel.is_fallback {
+            true => ", for when a test at launch fails".into(),
+            false if kernel.is_wide => format!(", for outer loops of {WIDE} iterations or more"),
+            false => String::new(),
+        };
         let mut text = vec![format!("Generating {} code{when}", machine.title)];
         if let Some(((asked_workers, asked_lanes), (workers, lanes))) =
             kernel.shape.clamped.zip(kernel.shape.constant())
