@@ -3,23 +3,13 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::process::Command;
-use std::sync::LazyLock;
 
 use fastrand::Rng;
 
-use crate::run::{Finished, run};
+use crate::run::run;
+use crate::runner::{self, RUNS, parallel_launch, same_output};
 use crate::truth::Nest;
 use crate::{data, directives, generate, print, simulate, truth};
-
-const RUNS: [&[(&str, &str)]; 3] = [
-    &[("ACC_DEVICE_TYPE", "multicore"), ("ACC_NUM_CORES", "3")],
-    &[("ACC_DEVICE_TYPE", "check"), ("GANGWAY_CHECK", "reverse")],
-    &[("ACC_DEVICE_TYPE", "check"), ("NV_ACC_NOTIFY", "1")],
-];
-
-/// Linking is a third of the time that a program takes, and gold is quicker at it than the default.
-static LINKER: LazyLock<Option<&str>> =
-    LazyLock::new(|| run(Command::new("ld.gold").arg("--version")).is_ok().then_some("-fuse-ld=gold"));
 
 pub struct Case {
     pub text: String,
@@ -53,9 +43,7 @@ impl Case {
     pub fn check(&self, source: &Path, folder: &Path) -> Result<Vec<(usize, bool)>, String> {
         let build = |compiler: &str, flags: &[&str], name: &str| {
             let program = folder.join(name);
-            run(Command::new(compiler).args(flags).args(*LINKER).arg(source).args(["-w", "-lm", "-o"]).arg(&program))?
-                .succeeded()?;
-            Ok::<_, String>(program)
+            runner::build(compiler, flags, source, &program).map(|_| program)
         };
         let serial = run(&mut Command::new(build("cc", &["-O0"], "serial")?))?.succeeded()?;
         // The truth about the loops is only as good as the simulation.
@@ -73,17 +61,4 @@ impl Case {
         let missed = self.counted.iter().filter(|nest| !nest.outer.iter().any(was_launched));
         Ok(missed.map(|nest| (*nest.outer[0].end(), nest.inner.iter().any(was_launched))).collect())
     }
-}
-
-fn same_output(finished: &Finished, expected: &str, reference: &str) -> Result<(), String> {
-    let missing = expected.lines().filter(|&line| finished.stdout.lines().all(|printed| printed != line));
-    let missing: String = missing.map(|line| format!("\n  expected: {line}")).collect();
-    finished.require(finished.stdout == expected, &format!("the output differs from {reference}{missing}"))
-}
-
-/// The source line in a notice of a launch with several threads.
-fn parallel_launch(notice: &str) -> Option<usize> {
-    let fields = notice.strip_prefix("launch ")?;
-    let field = |name: &str| fields.split(' ').find_map(|it| it.strip_prefix(name)?.parse::<usize>().ok());
-    field("line=").filter(|_| ["num_gangs=", "num_workers=", "vector_length="].iter().any(|name| field(name) > Some(1)))
 }
