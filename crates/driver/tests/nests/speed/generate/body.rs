@@ -19,7 +19,7 @@ impl Draft {
             }
         }
         if self.theme == Theme::Transposed {
-            results.push(self.turned_load());
+            results.push(self.turned_load(&mut lines));
         }
         if self.chance(15) {
             let (value, ty) = (self.expression(&[]), self.usual);
@@ -31,7 +31,9 @@ impl Draft {
             results.extend(self.atomics(&mut lines));
         }
         let needs_store = !reduces && (self.theme != Theme::Tables || !results.is_empty());
-        let stores = usize::from(needs_store) + usize::from(self.risk(25));
+        // Two stores outweigh the bait's, so that it is the bait's load that goes against the tile.
+        let stores =
+            usize::from(needs_store) + usize::from(self.risk(25) || self.is_baited && self.theme == Theme::Transposed);
         for _ in 0..stores {
             let store = self.store(&results);
             lines.extend(self.perhaps_guarded(store));
@@ -50,7 +52,10 @@ impl Draft {
 
     /// Whether to add what keeps iterations from running in step. Only transposed tiles have another way to run them.
     fn blocks_step(&mut self, percent: u8) -> bool {
-        if self.theme == Theme::Transposed { self.chance(35) } else { self.risk(percent) }
+        match self.theme {
+            Theme::Transposed => self.chance(if self.is_awkward { 40 } else { 12 }),
+            _ => self.risk(percent),
+        }
     }
 
     /// The layout with another loop fastest.
@@ -60,9 +65,11 @@ impl Draft {
         axes
     }
 
-    fn turned_load(&mut self) -> Value {
+    fn turned_load(&mut self, lines: &mut Vec<String>) -> Value {
         let axes = self.turned();
-        if self.chance(70) {
+        if self.is_baited || self.risk(50) {
+            return self.load_after_store(&axes, lines);
+        } else if self.chance(70) {
             return self.load(&axes);
         }
         // These are too narrow to be staged.

@@ -10,7 +10,13 @@ impl Draft {
         let kinds = if self.style == Style::Automatic { 9 } else { 5 };
         match self.rng.u8(..kinds) {
             0 | 1 if self.depth > 1 => Some(self.shared_store(lines)),
-            0..4 => Some(self.load_after_store(lines)),
+            0..4 => {
+                let mut axes = self.layout.clone();
+                if self.chance(50) {
+                    self.rng.shuffle(&mut axes);
+                }
+                Some(self.load_after_store(&axes, lines))
+            }
             4 => {
                 lines.push(format!("if (!({})) continue;", self.condition(&self.layout.clone())));
                 None
@@ -29,26 +35,30 @@ impl Draft {
     }
 
     /// The iterations of one loop all store the same value in one place and read it back, or just one of them stores.
-    fn shared_store(&mut self, lines: &mut Vec<String>) -> Value {
+    pub fn shared_store(&mut self, lines: &mut Vec<String>) -> Value {
         let (axes, missing) = self.all_but_one();
-        let (place, value) = (self.output(&axes).remove(0), self.load(&axes));
+        let (ty, value) = (self.element_type(), self.load(&axes));
+        let array = self.array(vec![ty], &axes, true);
+        let place = self.own(array).remove(0);
         if self.chance(30) {
             lines.push(format!("if ({}) {} += {};", self.loops[missing].once(), place.text, value.to(place.ty)));
             return value;
         }
         lines.push(format!("{} = {};", place.text, value.to(place.ty)));
-        place.value()
+        self.read_again(array)
     }
 
-    /// An iteration reads what it has stored, perhaps through another pointer, and in an array of any layout.
-    fn load_after_store(&mut self, lines: &mut Vec<String>) -> Value {
-        let (mut axes, ty, value) = (self.layout.clone(), self.element_type(), self.expression(&[]));
-        if self.chance(50) {
-            self.rng.shuffle(&mut axes);
-        }
-        let array = self.array(vec![ty], &axes, true);
-        let same = if self.chance(65) { self.alias(array, 0) } else { array };
+    /// An iteration reads what it has stored.
+    pub fn load_after_store(&mut self, axes: &[usize], lines: &mut Vec<String>) -> Value {
+        let (ty, value) = (self.element_type(), self.expression(&[]));
+        let array = self.array(vec![ty], axes, true);
         lines.push(format!("{} += {};", self.own(array)[0].text, value.to(ty)));
+        self.read_again(array)
+    }
+
+    /// Mostly through another pointer, as LLVM would otherwise just reuse the value that was stored.
+    fn read_again(&mut self, array: usize) -> Value {
+        let same = if self.chance(80) { self.alias(array, 0) } else { array };
         self.own(same)[0].value()
     }
 

@@ -20,6 +20,9 @@ impl Draft {
         for _ in 0..self.pick(&[1, 1, 1, 2, 2, 3]) {
             self.accumulate(&mut inner, lines);
         }
+        if self.is_baited || self.risk(35) {
+            self.store_and_reload(&mut inner, lines);
+        }
         if self.risk(25) {
             let loops = if self.chance(50) { vec![own] } else { vec![own, self.pick(&layout)] };
             let jump = self.pick(&["continue", "continue", "break"]);
@@ -82,6 +85,19 @@ impl Draft {
                 inner.reductions.push(reduction);
             }
         }
+    }
+
+    /// The load's address is the same in every pass, but it must not be taken out of the loop.
+    fn store_and_reload(&mut self, inner: &mut Inner, before: &mut Vec<String>) {
+        let (mut lines, layout, name) = (Vec::new(), self.layout.clone(), self.name("seen"));
+        let is_shared = self.depth > 1 && self.chance(80);
+        let value = if is_shared { self.shared_store(&mut lines) } else { self.load_after_store(&layout, &mut lines) };
+        before.push(format!("int {name} = 0;"));
+        lines.push(format!("{name} += {};", value.modulo(101).text));
+        // As one statement, so that no jump comes between the two.
+        inner.statements.push(lines.join(" "));
+        inner.results.push(Value::large(&name, "int"));
+        inner.is_ordered = true;
     }
 
     /// What one pass adds. The shapes of its arrays decide what the compiler can gain.

@@ -26,7 +26,7 @@ use self::loops::Loop;
 use self::values::{Reduction, Type};
 
 /// The seeds that are tested by default, and packed for the GPU.
-pub const QUICK_BATCH: Range<u64> = 0..60;
+pub const QUICK_BATCH: Range<u64> = 0..69;
 
 /// What a kernel leans towards. Whether the compiler then does it is for the remarks to say.
 #[derive(Clone, Copy, PartialEq)]
@@ -102,6 +102,8 @@ struct Draft {
     style: Style,
     /// It may have what rules a transformation out. Were that in every kernel, few would get any.
     is_awkward: bool,
+    /// Its one obstacle is a load of what it has stored. Among several, another would hide a rule that missed this.
+    is_baited: bool,
     /// How many loops the nest has.
     depth: usize,
     /// Those of the nest, and then the one that the body's loops follow.
@@ -135,10 +137,12 @@ pub fn generate(seed: u64) -> Program {
     if rng.u8(..100) < 25 {
         rng.shuffle(&mut layout);
     }
+    let is_baited = seed as usize / THEMES.len() % 4 == 3;
     let mut draft = Draft {
         theme,
         style: Style::choose(theme, &mut rng),
-        is_awkward: rng.bool(),
+        is_awkward: rng.bool() && !is_baited,
+        is_baited,
         depth,
         loops: (0..=depth).map(|number| Loop::choose(number, &mut rng)).collect(),
         layout,
