@@ -37,7 +37,7 @@ pub fn batch() -> Result<(), Failed> {
     }
     if !failed.is_empty() {
         Err(format!("these seeds failed: {failed:?}").into())
-    } else if !missing.is_empty() && seeds.start <= QUICK_BATCH.start && seeds.end >= QUICK_BATCH.end {
+    } else if !missing.is_empty() && QUICK_BATCH.into_iter().all(|seed| seeds.contains(&seed)) {
         Err(format!("no program exercised these: {missing:?}").into())
     } else {
         Ok(())

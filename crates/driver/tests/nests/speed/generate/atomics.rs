@@ -18,6 +18,7 @@ pub struct Update {
 impl Draft {
     /// Returns what the iteration reads back.
     pub fn atomics(&mut self, lines: &mut Vec<String>) -> Option<Value> {
+        self.seems_dependent = true;
         for _ in 0..self.pick(&[1, 1, 2, 3, 4]) {
             let mut updates = self.histogram();
             if self.risk(15) {
@@ -89,7 +90,6 @@ impl Draft {
         let (ty, layout) = (self.pick(&["int", "long", "float", "double"]), self.layout.clone());
         let array = self.array(vec![ty], &layout, true);
         self.arrays[array].length += " + 1";
-        self.seems_dependent = true;
         let same = if self.chance(60) { self.alias(array, 0) } else { array };
         let subscript = format!("({}) ^ 1", self.subscript(&layout, false));
         lines.extend(self.update(&self.arrays[array].places(&subscript)[0].text, ty, '+', "0"));

@@ -120,7 +120,7 @@ struct Draft {
     /// Statements for the host to run in each iteration afterwards, which count the results that are too `far` off.
     comparisons: Vec<String>,
     names: usize,
-    /// Left to judge the nest, the compiler would have to keep some of it in order.
+    /// Left to judge the nest, the compiler may have to keep some of it in order.
     seems_dependent: bool,
     has_inner_loop: bool,
     accumulates_in_memory: bool,
