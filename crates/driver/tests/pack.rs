@@ -2,16 +2,22 @@
 
 #[path = "support/case.rs"]
 mod case;
+#[expect(dead_code, reason = "only the text of a program is wanted here")]
+#[path = "nests/speed/generate/mod.rs"]
+mod generate;
 #[path = "support/run.rs"]
 mod run;
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::Mutex;
 
 use case::{Case, files_under, is_header, repository};
+
+/// Where the generated programs are written, relative to the repository.
+const GENERATED: &str = "build/generated";
 
 struct Job {
     case: Case,
@@ -69,6 +75,12 @@ fn contents() -> (Vec<Job>, Vec<(String, Vec<u8>)>) {
             }
         }
     }
+    for case in generated() {
+        let program = format!("tests/generated/{}-O2", case.file_name());
+        files.push((format!("{program}.args"), Vec::new()));
+        files.push((format!("{program}.stdout"), lines(case.expected_output().collect())));
+        jobs.push(Job { case, level: "-O2", program });
+    }
     for case in ["bench/acc", "bench/fortran", "bench/kernels"].into_iter().flat_map(Case::all) {
         let program = format!("bench/built/{}", case.path.file_stem().unwrap().display());
         jobs.push(Job { case, level: "-O3", program });
@@ -80,6 +92,30 @@ fn contents() -> (Vec<Job>, Vec<(String, Vec<u8>)>) {
         }
     }
     (jobs, files)
+}
+
+/// The default range of `nests/speed/`, as test programs that expect what their serial builds print.
+fn generated() -> Vec<Case> {
+    let folder = repository().join(GENERATED);
+    let sources = Vec::from_iter(generate::QUICK_BATCH.map(|seed| (seed, folder.join(format!("speed{seed}.c")))));
+    for (seed, source) in &sources {
+        let text = generate::generate(*seed).text + "\n// flags: -w -lm\n";
+        if fs::read_to_string(source).is_ok_and(|old| old.starts_with(&text) && old.len() > text.len()) {
+            continue;
+        }
+        write(source, text.as_bytes());
+        let output = serial_output(source).unwrap_or_else(|problem| panic!("{problem}"));
+        let notes = output.lines().filter(|&line| line != "ok").map(|line| format!("// output: {line}\n"));
+        write(source, (text + &notes.collect::<String>()).as_bytes());
+    }
+    Case::all(GENERATED).into_iter().filter(|case| sources.iter().any(|(_, source)| *source == case.path)).collect()
+}
+
+fn serial_output(source: &Path) -> Result<String, String> {
+    let folder = tempfile::tempdir().unwrap();
+    let program = folder.path().join("serial");
+    run::run(Command::new("cc").arg(source).args(["-w", "-lm", "-o"]).arg(&program))?.succeeded()?;
+    Ok(run::run(&mut Command::new(program))?.succeeded()?.stdout)
 }
 
 /// Covers all that a program depends on besides its own source. Contents count, since cargo touches unchanged files.
