@@ -76,6 +76,7 @@ impl Draft {
         let (ty, shift, value) = (self.usual, self.pick(&[1, 2, 37, 300]), self.expression(&[]));
         let array = self.array(vec![ty], &self.layout.clone(), true);
         let shifted = self.alias(array, shift);
+        self.seems_dependent = true;
         let operands = vec![self.own(shifted)[0].input(), value];
         lines.push(format!("{} = {};", self.own(array)[0].text, self.combine(operands).modulo(7).text));
         None

@@ -8,7 +8,7 @@ impl Draft {
         // A little more than the least for which a GPU uses the theme's tiles.
         let theme = self.theme;
         let enough = match theme {
-            // Each iteration may then be a launch of its own.
+            // Each iteration may then cost a launch, or a whole gang's reduction.
             _ if self.style == Style::Automatic && self.seems_dependent && self.has_inner_loop => 300,
             Theme::Reuse => 270_000,
             Theme::Streaming => 540_000,
