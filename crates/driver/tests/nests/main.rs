@@ -8,6 +8,7 @@
 mod arithmetic;
 mod case;
 mod data;
+mod descriptors;
 mod directives;
 mod generate;
 mod print;
@@ -43,7 +44,11 @@ struct Tally {
 }
 
 fn main() -> ExitCode {
-    let trials = vec![Trial::test("generated_nests", batch), Trial::test("speed_nests", speed::batch)];
+    let trials = vec![
+        Trial::test("generated_nests", batch),
+        Trial::test("speed_nests", speed::batch),
+        Trial::test("fortran_nests", descriptors::batch),
+    ];
     // Each uses every core, and prints a report.
     libtest_mimic::run(&Arguments { test_threads: Some(1), ..Arguments::from_args() }, trials).exit_code()
 }

@@ -1,5 +1,8 @@
 //! Plans made from facts alone, with no IR.
 
+use gangway_directive::Kind;
+
+use super::kernel::kernel;
 use super::*;
 use crate::region::Size;
 

@@ -22,6 +22,8 @@ pub const TRANSFORMATIONS: &[(&str, Targets, Test)] = &[
     ("register tiles", BOTH, |_, it| it.ran_in_tiles(REUSE)),
     ("register tiles, accumulating in memory", BOTH, |own, it| it.ran_in_tiles(REUSE) && own.accumulates_in_memory),
     ("register tiles, regrouped", BOTH, |_, it| it.ran_in_tiles(REUSE) && it.says(REGROUPED)),
+    ("register tiles, with the serial loop moved in", BOTH, |own, it| it.ran_in_tiles(REUSE) && own.has_serial_middle),
+    ("versions for long outer loops", GPU, |_, it| it.says("iterations or more") && it.ran(|each| each.total() >= 1 << 18)),
     ("register tiles of one loop", CPU, |_, it| it.ran_in_tiles(ACROSS)),
     ("transposed tiles", BOTH, |_, it| it.ran_in_tiles(TRANSPOSED)),
     ("transposed tiles, staged, in step", GPU, |_, it| transposed(it, [true, true])),
@@ -42,11 +44,13 @@ pub const TRANSFORMATIONS: &[(&str, Targets, Test)] = &[
     ("tables of double", BOTH, |own, it| gathers(own, it, |update, _| update.ty == "double")),
     ("tables, with updates before them", BOTH, |own, it| gathers(own, it, |update, _| update.bins.start < 0)),
     ("tables, with updates beyond them", BOTH, |own, it| gathers(own, it, |update, size| update.bins.end > size)),
+    ("tables of a record's member", BOTH, |own, it| gathers(own, it, |update, _| update.array.starts_with("holder"))),
+    ("tables, with a load of what was updated", BOTH, |own, it| own.read_back.iter().any(|array| it.table(array).is_some()) && it.ran(is_long)),
     ("tables refused", BOTH, |_, it| it.says("go straight to memory") && it.ran(is_long)),
     ("batched reductions, inner", GPU, |own, it| it.says(BATCHED) && own.has_inner_loop && it.ran(|each| each.inner_trips > 32)),
     ("batched reductions, across gangs", GPU, |own, it| it.says(BATCHED) && is_flat(own, it) && it.ran_without_tiles(is_long)),
     ("unrolled walks", GPU, |_, it| it.says("Loop is unrolled") && it.ran_without_tiles(is_long)),
-    ("chunked walks", GPU, is_chunked),
+    ("chunked walks", GPU, |_, it| it.says("to spread the cost of starting") && it.ran_without_tiles(is_long)),
     ("jammed walks", GPU, |_, it| it.says("to share what inner loops load") && it.ran(|each| each.total() > 3500)),
     ("interleaved private arrays", GPU, |_, it| it.says("interleaved so that") && it.ran(|each| each.total() > 32)),
     ("records, aligned", GPU, |_, it| it.says(ALIGNED) && it.ran(|each| !each.is_skewed)),
@@ -74,14 +78,7 @@ fn gathers(program: &Program, evidence: &Evidence, suits: fn(&Update, i64) -> bo
     program.updates.iter().filter(|update| update.operator != '*').any(is_gathered) && evidence.ran(is_long)
 }
 
-/// No remark names this walk. A flat nest that fills its gangs gets it, unless it has another.
-fn is_chunked(program: &Program, evidence: &Evidence) -> bool {
-    let has_other = evidence.says("Loop is unrolled") || program.text.contains(" tile(");
-    let fills_gangs = evidence.says("loop gang, vector") && evidence.space() > 1 && is_flat(program, evidence);
-    fills_gangs && !has_other && evidence.ran_without_tiles(is_long)
-}
-
-/// No remark names this either, as the launch decides it.
+/// No remark names this, as the launch decides it.
 fn is_tiny(program: &Program, evidence: &Evidence) -> bool {
     is_flat(program, evidence) && !program.text.contains("num_gangs") && evidence.ran(|each| each.total() < 40)
 }

@@ -77,6 +77,8 @@ impl Evidence {
 
 fn space(remarks: &str) -> usize {
     let planned = remarks.split("when a test at launch fails").next().unwrap_or_default();
+    // Of the versions for long and for short loops, the first.
+    let planned = planned.split("Generating NVIDIA GPU code").nth(1).unwrap_or(planned);
     1 + planned.matches("with the loop around it */").count()
 }
 

@@ -44,7 +44,12 @@ impl Draft {
         let parts = self.pick(&[1, 1, 1, 1, 2]);
         (self.arrays[array].length, self.arrays[array].before) = ((bins * parts + before).to_string(), before);
 
-        let mut lines = Vec::new();
+        let (mut lines, mut name, mut pointer) = (Vec::new(), name.clone(), name);
+        if self.chance(25) {
+            name = self.name("holder");
+            self.holders.push(format!("struct {{ int tag; {ty} *bins; }} {name} = {{1, {pointer}}};"));
+            pointer = format!("{name}.bins");
+        }
         for part in 0..parts {
             let operator = if !is_real(ty) && self.risk(8) { '*' } else { self.pick(operators) };
             let (bin, own) = (self.name("bin"), self.subscript(&layout, false));
@@ -52,7 +57,7 @@ impl Draft {
                 if self.chance(50) { format!(" + 8 + {}", self.load(&layout).modulo(8).text) } else { "".into() };
             let (ty_of_bin, first) = (self.pick(&["int", "long"]), (part * bins) as i64 - before as i64);
             lines.push(format!("{ty_of_bin} {bin} = {first} + (int)((({own}) * 13{noise}) % {bins});"));
-            lines.extend(self.update(&format!("{name}[{bin}]"), ty, operator, &format!("({bin} + {before})")));
+            lines.extend(self.update(&format!("{pointer}[{bin}]"), ty, operator, &format!("({bin} + {before})")));
             self.updates.push(Update { array: name.clone(), ty, operator, bins: first..first + bins as i64 });
         }
         lines
@@ -91,6 +96,7 @@ impl Draft {
         let array = self.array(vec![ty], &layout, true);
         self.arrays[array].length += " + 1";
         let same = if self.chance(60) { self.alias(array, 0) } else { array };
+        self.read_back = Some(self.arrays[array].name.clone());
         let subscript = format!("({}) ^ 1", self.subscript(&layout, false));
         lines.extend(self.update(&self.arrays[array].places(&subscript)[0].text, ty, '+', "0"));
         self.arrays[same].places(&subscript)[0].value()

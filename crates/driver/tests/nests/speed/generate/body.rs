@@ -7,13 +7,18 @@ impl Draft {
     pub fn body(&mut self) -> Vec<String> {
         if self.theme == Theme::Maths {
             return self.maths();
+        } else if self.theme == Theme::MiddleSerial {
+            return self.pass_of_serial_loop();
         }
         let (mut lines, mut results) = (Vec::new(), Vec::new());
         // Coming first, a hazard's store is before every load.
         if self.risk(40) {
             results.extend(self.hazard(&mut lines));
         }
-        if matches!(self.theme, Theme::Reuse | Theme::Across | Theme::AllPairs | Theme::RowReduction) {
+        if matches!(
+            self.theme,
+            Theme::Reuse | Theme::Across | Theme::AllPairs | Theme::RowReduction | Theme::Convolution
+        ) {
             for _ in 0..self.pick(&[1, 1, 1, 1, 1, 2]) {
                 results.extend(self.inner_loop(&mut lines));
             }
@@ -81,7 +86,13 @@ impl Draft {
     /// Of `results`, and of what the nest's counters give and index.
     pub fn expression(&mut self, results: &[Value]) -> Value {
         let (mut operands, layout) = (results.to_vec(), self.layout.clone());
-        let loads = if results.is_empty() { self.pick(&[1, 1, 2, 2, 3]) } else { self.pick(&[0, 0, 1, 2]) };
+        let loads = if self.theme == Theme::Reduction && !self.is_awkward {
+            1
+        } else if results.is_empty() {
+            self.pick(&[1, 1, 2, 2, 3])
+        } else {
+            self.pick(&[0, 0, 1, 2])
+        };
         for _ in 0..loads {
             let axes = match self.rng.u8(..10) {
                 0 => vec![self.pick(&layout)],

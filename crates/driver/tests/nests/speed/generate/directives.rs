@@ -23,6 +23,8 @@ impl Style {
         use Style::*;
         if theme == Theme::Reuse && rng.u8(..4) == 0 {
             return Levels;
+        } else if theme == Theme::MiddleSerial {
+            return rng.choice([Levels, Levels, Each, Automatic]).unwrap();
         }
         rng.choice([
             Collapsed, Collapsed, Collapsed, Tiled, Levels, Levels, Levels, Each, Outermost, Automatic, Automatic,
@@ -58,10 +60,18 @@ impl Draft {
             self.arrays.iter().map(|each| format!("{}[{}:{}]", each.name, -(each.before as i64), each.length));
         construct += &format!(" present({})", Vec::from_iter(sections).join(", "));
 
-        let nest = self.loops.iter().zip(directives).rev().fold(body, |inside, (own, directive)| {
-            let directive = directive.map(|clauses| format!("#pragma acc loop{clauses}"));
-            directive.into_iter().chain(block(&own.header(), inside)).collect()
-        });
+        let in_order = self.chance(50).then(|| "#pragma acc loop seq".to_owned());
+        let nest =
+            self.loops.iter().zip(directives).enumerate().rev().fold(body, |inside, (number, (own, directive))| {
+                let directive = directive.map(|clauses| format!("#pragma acc loop{clauses}"));
+                let lines = directive.into_iter().chain(block(&own.header(), inside)).collect();
+                match self.theme == Theme::MiddleSerial && number == self.depth - 1 {
+                    true => {
+                        in_order.clone().into_iter().chain(block(&self.loops[self.depth].header(), lines)).collect()
+                    }
+                    false => lines,
+                }
+            });
         [vec![construct], nest].concat()
     }
 
@@ -103,7 +113,8 @@ impl Draft {
     }
 
     pub fn wants_inner_lanes(&self) -> bool {
-        self.theme == Theme::RowReduction || self.theme == Theme::AllPairs && self.style == Style::Levels
+        matches!(self.theme, Theme::RowReduction | Theme::Convolution)
+            || self.theme == Theme::AllPairs && self.style == Style::Levels
     }
 
     /// For a loop of the body.

@@ -24,6 +24,7 @@ impl Draft {
         parameters.extend((0..self.arrays.len()).map(|array| self.parameter(array, is_restricted)));
         arguments.extend(self.arrays.iter().map(|each| each.name.clone()));
         kernel.extend(extents.iter().cloned());
+        kernel.extend(self.holders.iter().cloned());
         kernel.extend(self.privates.iter().map(|(ty, name)| format!("{ty} {name};")));
         kernel.extend(self.reductions.iter().map(|each| format!("{} {} = 3;", each.ty, each.name)));
         kernel.extend_from_slice(nest);

@@ -41,9 +41,31 @@ impl Draft {
         inner.results
     }
 
+    /// The body of a nest whose last loop is inside the serial one. Its iterations are independent within one pass.
+    pub fn pass_of_serial_loop(&mut self) -> Vec<String> {
+        let (layout, own, last) = (self.layout.clone(), self.depth, self.depth - 1);
+        (self.has_inner_loop, self.accumulates_in_memory) = (true, true);
+        let mut lines = Vec::new();
+        for _ in 0..self.pick(&[1, 1, 2]) {
+            let (term, array, mut subscript) =
+                (self.term(), self.array(vec![self.usual], &layout, true), self.subscript(&layout, false));
+            if self.is_baited || self.risk(30) {
+                // Every other pass gives each element to another iteration.
+                let mirrored = format!("(i{own} % 2 ? {} - 1 - i{last} : i{last})", self.loops[last].extent());
+                (subscript, self.seems_dependent) = (subscript.replace(&format!("i{last}"), &mirrored), true);
+            }
+            // The order of the passes shows in the result.
+            let (place, sign) = (self.arrays[array].places(&subscript).remove(0), self.pick(&["", "-"]));
+            let update = format!("{0} = {sign}{0} + {1};", place.text, term.to(place.ty));
+            lines.extend(self.perhaps_guarded(vec![update]));
+        }
+        lines
+    }
+
     fn accumulate(&mut self, inner: &mut Inner, before: &mut Vec<String>) {
         let (term, layout, own) = (self.term(), self.layout.clone(), self.depth);
         let kind = self.rng.u8(..if self.wants_inner_lanes() { 60 } else { 20 });
+        let kind = if self.wants_array { 4 } else { kind };
         inner.is_ordered |= kind < 7;
         match kind {
             0..4 => {
@@ -54,10 +76,10 @@ impl Draft {
                 inner.statements.push(format!("{} += {};", place.text, term.to(place.ty)));
                 self.accumulates_in_memory = true;
             }
-            4 | 5 if self.is_awkward => {
+            4 | 5 if self.is_awkward || self.wants_array => {
                 let (name, ty) = (self.name("own"), self.usual);
                 let index = if self.chance(50) { format!("i{own} % 3") } else { "1".into() };
-                if self.chance(50) {
+                if self.chance(50) && !self.wants_array {
                     before.push(format!("{ty} {name}[3] = {{1, 2, 3}};"));
                 } else {
                     before.push(format!("{ty} {name}[n{own} % 4 + 3];"));
@@ -104,12 +126,12 @@ impl Draft {
     fn term(&mut self) -> Value {
         let (own, layout) = (self.depth, self.layout.clone());
         let mut shapes = match (self.theme, &layout[..]) {
-            (Theme::Reuse, &[ref batch @ .., rows, columns]) => {
+            (Theme::Reuse | Theme::MiddleSerial, &[ref batch @ .., rows, columns]) => {
                 let of_rows = self.pick(&[[rows, own], [rows, own], [own, rows]]);
                 let of_columns = self.pick(&[[own, columns], [own, columns], [columns, own]]);
                 [of_rows, of_columns].map(|axes| [if self.chance(70) { batch } else { &[] }, &axes].concat()).to_vec()
             }
-            (Theme::AllPairs, _) => vec![vec![own]; self.rng.usize(1..=3)],
+            (Theme::AllPairs | Theme::Convolution, _) => vec![vec![own]; self.rng.usize(1..=3)],
             (Theme::Across, _) => vec![[&[own], &layout[..]].concat()],
             _ => vec![[&layout[..], &[own]].concat()],
         };
@@ -117,6 +139,14 @@ impl Draft {
             shapes.push(self.pick(&[vec![own], vec![own], shapes[0].clone(), layout.clone()]));
         }
         let mut operands: Vec<Value> = shapes.iter().map(|axes| self.load(axes)).collect();
+        if self.theme == Theme::Convolution {
+            let (ty, extent) = (self.element_type(), self.loops[own].extent());
+            // With no loops of its own, no other load takes it.
+            let (array, subscript) = (self.array(vec![ty], &layout, false), self.subscript(&layout, false));
+            (self.arrays[array].length, self.arrays[array].axes) =
+                (format!("{} + {extent}", self.arrays[array].length), Vec::new());
+            operands.push(self.arrays[array].places(&format!("{subscript} + i{own}"))[0].input());
+        }
         if self.chance(20) {
             operands.push(self.counter(&Vec::from_iter(0..=own)));
         }

@@ -26,7 +26,7 @@ use self::loops::Loop;
 use self::values::{Reduction, Type};
 
 /// The seeds that are tested by default, and packed for the GPU.
-pub const QUICK_BATCH: Range<u64> = 0..69;
+pub const QUICK_BATCH: Range<u64> = 0..92;
 
 /// What a kernel leans towards. Whether the compiler then does it is for the remarks to say.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +35,10 @@ enum Theme {
     Across,
     /// Every iteration's inner loop loads the same values.
     AllPairs,
+    /// The serial loop stands outside the nest's last.
+    MiddleSerial,
+    /// The inner loop slides along what the nest indexes.
+    Convolution,
     Transposed,
     Streaming,
     Tables,
@@ -45,7 +49,7 @@ enum Theme {
 }
 
 /// Seeds take these in turn, each with the depth of its nest, so that a short range has them all.
-const THEMES: [(Theme, usize); 20] = [
+const THEMES: [(Theme, usize); 23] = [
     (Theme::Reuse, 2),
     (Theme::Transposed, 2),
     (Theme::Tables, 1),
@@ -66,6 +70,9 @@ const THEMES: [(Theme, usize); 20] = [
     (Theme::Reduction, 1),
     (Theme::AllPairs, 1),
     (Theme::Tables, 1),
+    (Theme::MiddleSerial, 2),
+    (Theme::Convolution, 1),
+    (Theme::MiddleSerial, 2),
 ];
 
 pub struct Program {
@@ -74,6 +81,9 @@ pub struct Program {
     pub lines: Vec<usize>,
     pub launches: Vec<Launch>,
     pub updates: Vec<Update>,
+    /// The array of which an iteration loads what it has updated.
+    pub read_back: Option<String>,
+    pub has_serial_middle: bool,
     pub has_inner_loop: bool,
     pub accumulates_in_memory: bool,
     /// Two of its pointers reach the same memory.
@@ -104,6 +114,8 @@ struct Draft {
     is_awkward: bool,
     /// Its one obstacle is a load of what it has stored. Among several, another would hide a rule that missed this.
     is_baited: bool,
+    /// Its inner loops accumulate in private arrays of run-time size.
+    wants_array: bool,
     /// How many loops the nest has.
     depth: usize,
     /// Those of the nest, and then the one that the body's loops follow.
@@ -117,6 +129,9 @@ struct Draft {
     /// Scalars that are declared before the construct, and are private to an iteration.
     privates: Vec<(Type, String)>,
     updates: Vec<Update>,
+    read_back: Option<String>,
+    /// The declarations of records through which the kernel reaches an array.
+    holders: Vec<String>,
     /// Statements for the host to run in each iteration afterwards, which count the results that are too `far` off.
     comparisons: Vec<String>,
     names: usize,
@@ -143,14 +158,20 @@ pub fn generate(seed: u64) -> Program {
         style: Style::choose(theme, &mut rng),
         is_awkward: rng.bool() && !is_baited,
         is_baited,
+        wants_array: theme == Theme::Across && seed as usize / THEMES.len() % 4 == 2,
         depth,
         loops: (0..=depth).map(|number| Loop::choose(number, &mut rng)).collect(),
         layout,
-        usual: rng.choice(values::WIDE).unwrap(),
+        // Only a reduction that loads little runs in batches.
+        usual: rng
+            .choice(if theme == Theme::Reduction { ["int", "float", "float", "long"] } else { values::WIDE })
+            .unwrap(),
         arrays: Vec::new(),
         reductions: Vec::new(),
         privates: Vec::new(),
         updates: Vec::new(),
+        read_back: None,
+        holders: Vec::new(),
         comparisons: Vec::new(),
         names: 0,
         seems_dependent: false,
@@ -169,7 +190,9 @@ pub fn generate(seed: u64) -> Program {
         has_inner_loop: draft.has_inner_loop,
         accumulates_in_memory: draft.accumulates_in_memory,
         has_aliases: draft.arrays.iter().any(|each| each.alias.is_some()),
+        has_serial_middle: theme == Theme::MiddleSerial,
         updates: draft.updates,
+        read_back: draft.read_back,
     }
 }
 

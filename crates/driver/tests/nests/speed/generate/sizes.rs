@@ -10,7 +10,7 @@ impl Draft {
         let enough = match theme {
             // Each iteration may then cost a launch, or a whole gang's reduction.
             _ if self.style == Style::Automatic && self.seems_dependent && self.has_inner_loop => 300,
-            Theme::Reuse => 270_000,
+            Theme::Reuse | Theme::MiddleSerial | Theme::Convolution => 270_000,
             Theme::Streaming => 540_000,
             Theme::Tables if !self.has_inner_loop && self.chance(15) => 2_100_000,
             Theme::Transposed => 25_000 * self.depth.pow(2) as u64 / 2,
