@@ -55,7 +55,7 @@ pub const SECTIONS: &[(&str, &[Flag])] = &[
 const OPENACC: &[Flag] = &[
     flag(&["-acc", "-fopenacc"], Action::Acc, "Compile directives for the GPU and for all CPU cores"),
     flag(&["-acc=<targets>"], Action::Acc, "Compile them for any of gpu, multicore, host and check; noautopar leaves plain loops under parallel in order"),
-    flag(&["-gpu=<options>"], Action::Gpu, "ccXY: the oldest GPU to run on; fastmath: approximate in single precision, as -ffast-math also does; keep: leave NAME.ptx"),
+    flag(&["-gpu=<options>"], Action::Gpu, "ccXY: the oldest GPU to run on; fastmath: approximate in single precision; keep: leave NAME.ptx"),
     flag(&["-Minfo", "-Minfo=<kinds>"], Action::Remarks, "With accel or all, tell how each region was compiled"),
     flag(&["-tp=<cpu>", "-tp <cpu>"], Action::Processor, "The CPU to compile for, such as native"),
     flag(&["-Kieee"], Action::Ieee, "Keep vector maths functions out of multicore kernels"),

@@ -129,6 +129,7 @@ impl Draft {
 
     /// A load whose address needs another's result.
     fn look_up(&mut self, input: &Value) -> Value {
+        self.seems_dependent = true;
         let ty = self.pick(&values::ALL);
         let array = self.array(vec![ty], &[], false);
         (self.arrays[array].length, self.arrays[array].before) = ((2 * LARGEST_INPUT + 1).to_string(), LARGEST_INPUT);
