@@ -22,6 +22,8 @@ pub struct Tile {
     pub lanes: u64,
     pub order: Order,
     pub staged: Vec<Staged>,
+    /// Among the facts' accesses: the loads along the columns whose later values are asked for early.
+    pub prefetched: Vec<usize>,
 }
 
 /// A load that the gang makes for a whole tile at once, along the rows, and passes through its storage.
@@ -199,6 +201,7 @@ impl<'a> Chooser<'a> {
             lanes,
             order: Order::InStep,
             staged: Vec::new(),
+            prefetched: Vec::new(),
         };
 
         if self.machine.has_threads {
@@ -243,6 +246,7 @@ impl<'a> Chooser<'a> {
             lanes: 1,
             order,
             staged,
+            prefetched: Vec::new(),
         };
         if !self.machine.has_threads {
             return Some(tile([1, 1], [BLOCK; 2], Order::Looped, Vec::new()));
@@ -293,6 +297,10 @@ impl<'a> Chooser<'a> {
             }
         };
         let order = self.order([rows, Some(self.columns)], copies);
+        // The updates fill a CPU's window of instructions, so its own loads reach too little way ahead.
+        let is_streamed = |(_, load): &&(usize, &AccessFacts)| {
+            !self.machine.has_threads && load.is_early && load.innermost == Motion::Steps
+        };
         let tile = Tile {
             purpose: Purpose::Streaming,
             rows,
@@ -302,6 +310,7 @@ impl<'a> Chooser<'a> {
             lanes: 1,
             order,
             staged: Vec::new(),
+            prefetched: self.accesses.iter().filter(is_streamed).map(|&(position, _)| position).collect(),
         };
         (self.body.size <= STREAMING_SIZES[usize::from(rows.is_some())] && copies != [1, 1] && order == Order::InStep)
             .then_some(tile)

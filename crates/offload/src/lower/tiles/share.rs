@@ -45,6 +45,7 @@ impl<'a> Share<'a> {
     }
 
     pub fn whole(&self, at: Builder) -> Builder {
+        self.prefetch(&at);
         let redirected = self.stage(&at);
         let [rows, columns] = self.offsets();
         let end = if self.tiling.tile.order == Order::InStep {
@@ -59,6 +60,21 @@ impl<'a> Share<'a> {
             staged.slice(|each| each.block() == load.block()).into_iter().rev().for_each(Value::erase);
         }
         end
+    }
+
+    fn prefetch(&self, at: &Builder) {
+        const LINE_BYTES: u64 = 64;
+        const AHEAD_BYTES: u64 = 2048;
+        let Tiling { tile, accesses, .. } = self.tiling;
+        for load in tile.prefetched.iter().map(|&position| accesses[position]) {
+            let first = self.iteration.address(at, load, &self.first, [Value::word(0); 2]);
+            for line in (0..tile.copies[1] * load.ty().size()).step_by(LINE_BYTES as usize) {
+                // For reading, into every cache, of data.
+                let arguments =
+                    [at.offset(first, Value::word(AHEAD_BYTES + line)), Value::i32(0), Value::i32(3), Value::i32(1)];
+                at.intrinsic("prefetch", &arguments);
+            }
+        }
     }
 
     /// Makes the staged loads with rows and columns exchanged, so that lanes read neighbours. Points the originals at
