@@ -52,7 +52,7 @@ pub fn strided(
     let narrowed = |value| setup.resize(value, ty, false);
 
     let (long, copies) = (
-        matches!(walk, Walk::Unrolled(_)),
+        matches!(walk, Walk::Unrolled(_) | Walk::Backwards(_)),
         if let Walk::Batched(copies) | Walk::Jammed(copies) = walk { copies } else { 1 },
     );
     let index = top.phi(ty);
@@ -62,15 +62,17 @@ pub fn strided(
         (top.select(counts, top.add(index, narrowed(distance)), index), counts)
     });
     let (batch, stride) = (batch.collect(), setup.mul(stride, Value::word(copies.into())));
-    index.add_incoming(narrowed(first), setup.block());
-    index.add_incoming(next.add(index, narrowed(stride)), next.block());
+    let steps = || setup.div(setup.sub(setup.sub(digits.total, first), Value::word(1)), stride);
+    let (start, following) = match walk {
+        Walk::Backwards(_) => (setup.add(first, setup.mul(steps(), stride)), next.sub(index, narrowed(stride))),
+        _ => (first, next.add(index, narrowed(stride))),
+    };
+    index.add_incoming(narrowed(start), setup.block());
+    index.add_incoming(following, next.block());
     let more = if long {
         // LLVM unrolls only what it can count, and the division is cheap beside a long loop.
         let left = top.phi(ty);
-        left.add_incoming(
-            narrowed(setup.div(setup.sub(setup.sub(digits.total, first), Value::word(1)), stride)),
-            setup.block(),
-        );
+        left.add_incoming(narrowed(steps()), setup.block());
         left.add_incoming(next.sub(left, ty.constant(1)), next.block());
         next.compare(LLVMIntNE, left, ty.zero())
     } else {
@@ -78,7 +80,7 @@ pub fn strided(
         next.less(index, narrowed(setup.intrinsic("usub.sat", &[digits.total, stride])))
     };
     let back = next.branch(more, top.block(), exit);
-    if let Walk::Unrolled(copies) = walk {
+    if let Walk::Unrolled(copies) | Walk::Backwards(copies) = walk {
         back.set_loop_property("llvm.loop.unroll.count", Value::i32(copies));
     }
     let place = match long && digits.extents.len() > 1 {

@@ -235,7 +235,21 @@ pub enum Home {
     Scratch,
 }
 
+/// The loop at `index`, and those that are merged into it.
+fn space<'a>(schedules: impl Iterator<Item = &'a Schedule>, index: usize) -> Vec<usize> {
+    let merged = schedules.skip(index + 1).take_while(|&each| *each == Schedule::Merged).count();
+    (index..=index + merged).collect()
+}
+
 impl KernelPlan {
+    fn space(&self, index: usize) -> Vec<usize> {
+        space(self.loops.iter().map(|each| &each.schedule), index)
+    }
+
+    fn is_all_on_stack(&self) -> bool {
+        self.locals.iter().all(|local| local.home == Home::Stack)
+    }
+
     pub fn has_tables(&self) -> bool {
         self.tables.iter().any(|each| each.table.exists())
     }

@@ -86,8 +86,8 @@ fn fitted(facts: &KernelFacts, schedules: &[Schedule]) -> (Amount, Amount) {
     let is_inner =
         |&index: &usize| matches!(schedules[index], Schedule::Spread(spread) if spread.threads == Threads::Lanes);
     let trips = |index: usize| {
-        let merged = (index + 1..schedules.len()).take_while(|&each| schedules[each] == Schedule::Merged);
-        merged.map(|each| facts.loops[each].trips).fold(facts.loops[index].trips, Trips::times)
+        let space = super::space(schedules.iter(), index).into_iter();
+        space.map(|each| facts.loops[each].trips).fold(Trips::Constant(1), Trips::times)
     };
     let all: Vec<Trips> = (0..schedules.len()).filter(is_inner).map(trips).collect();
     if all.iter().max() == Some(&Trips::AtLaunch) {

@@ -6,7 +6,7 @@
 
 use gangway_abi::WARP;
 
-use super::{AccessFacts, Axis, BodyFacts, Home, KernelFacts, KernelPlan, Motion, Schedule, Threads, lanes};
+use super::{AccessFacts, Axis, BodyFacts, KernelFacts, KernelPlan, Motion, Threads, lanes};
 use crate::Machine;
 
 /// Each pair is rows, then columns.
@@ -134,8 +134,7 @@ impl<'a> Chooser<'a> {
         if !(own.depth == 0 && spread.is_unordered && fills_gang && own.body.can_copy) || facts.observes_indices {
             return None;
         }
-        let merged = (index + 1..plan.loops.len()).take_while(|&inner| plan.loops[inner].schedule == Schedule::Merged);
-        let space: Vec<usize> = [index].into_iter().chain(merged).collect();
+        let space = plan.space(index);
         let axes = lanes::axes(facts, &space);
         Some(Chooser {
             body: &own.body,
@@ -143,7 +142,7 @@ impl<'a> Chooser<'a> {
             has_risen: space[1..].iter().any(|&each| facts.loops[each].can_rise),
             axes,
             columns: lanes::best_axis(facts, &space, index).0,
-            is_on_stack: plan.locals.iter().all(|local| local.home == Home::Stack),
+            is_on_stack: plan.is_all_on_stack(),
             threads,
             machine,
         })

@@ -1,7 +1,7 @@
 //! How a GPU thread goes through its share of an index space, outside tiles.
 
 use super::tiles::{BYTES_IN_FLIGHT, MOST_CODE};
-use super::{Axis, Home, KernelFacts, KernelPlan, Motion, Schedule, Threads, lanes};
+use super::{Axis, KernelFacts, KernelPlan, Motion, Threads, lanes};
 use crate::Machine;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,6 +10,9 @@ pub enum Walk {
     Plain,
     /// The same, for a thread that takes many: the loop is unrolled this often.
     Unrolled(u32),
+    /// The same, from the thread's last iteration to its first. The kernel before has most likely gone forwards, and
+    /// left the end of its arrays in the cache. The next one finds their start there.
+    Backwards(u32),
     /// The same, this many at once, so that their loads are in flight together. Those past the end repeat the first,
     /// and what they add to the reductions is dropped.
     Batched(u32),
@@ -37,8 +40,7 @@ const JAMMED_BYTES: u64 = 96;
 pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
     for index in (0..plan.loops.len()).filter(|_| machine.has_threads) {
         let (own, Some(spread)) = (&facts.loops[index], plan.loops[index].spread()) else { continue };
-        let merged = (index + 1..plan.loops.len()).take_while(|&inner| plan.loops[inner].schedule == Schedule::Merged);
-        let axes = lanes::axes(facts, &[index].into_iter().chain(merged).collect::<Vec<_>>()).len();
+        let axes = lanes::axes(facts, &plan.space(index)).len();
         let size = own.body.size.max(1);
         let moving =
             facts.accesses.iter().filter(|each| each.loops.contains(&index) && each.innermost != Motion::Stays);
@@ -61,7 +63,15 @@ pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
             true if plan.has_few_gangs() && can_batch && 2 * bytes < BYTES_IN_FLIGHT => {
                 Walk::Batched((BYTES_IN_FLIGHT / bytes).min(LONG_BATCH) as u32)
             }
-            true if plan.has_few_gangs() => Walk::Unrolled(1 << (UNROLLED_SIZE / size).clamp(2, most_copies).ilog2()),
+            true if plan.has_few_gangs() => {
+                let copies = 1 << (UNROLLED_SIZE / size).clamp(2, most_copies).ilog2();
+                let is_any_order = spread.is_unordered && own.reductions.iter().all(|each| each.operator.is_some());
+                if is_any_order && reads && axes == 1 && !own.tiled {
+                    Walk::Backwards(copies)
+                } else {
+                    Walk::Unrolled(copies)
+                }
+            }
             true if spread.threads == Threads::All && !own.tiled && (axes > 1 || size >= COSTLY_START) => Walk::Chunked,
             false if can_batch => Walk::Batched(lanes::ITERATIONS_OF_LANE as u32),
             _ => Walk::Plain,
@@ -76,7 +86,7 @@ fn jammed_copies(facts: &KernelFacts, plan: &KernelPlan, index: usize) -> Option
     let is_legal = own.body.runs_in_step(axis, accesses())
         && own.body.can_copy
         && !own.body.has_atomics
-        && plan.locals.iter().all(|local| local.home == Home::Stack)
+        && plan.is_all_on_stack()
         && !facts.observes_indices;
     let repeated = || accesses().filter(|each| each.depth > own.depth + 1 && each.innermost != Motion::Stays);
     let shared = repeated().filter(|each| !each.varies.contains(&axis)).count();

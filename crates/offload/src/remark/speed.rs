@@ -40,6 +40,9 @@ pub fn walk(walk: Walk) -> Option<String> {
             Some(format!("Loop runs {copies} iterations in step (unroll and jam), to share what inner loops load"))
         }
         Walk::Unrolled(copies) => Some(format!("Loop is unrolled {copies} times, as each thread has many iterations")),
+        Walk::Backwards(copies) => Some(format!(
+            "Loop is unrolled {copies} times and runs backwards, to start with what the last kernel left in the cache"
+        )),
         Walk::Batched(copies) => {
             Some(format!("Loop runs {copies} iterations at once in each lane, to keep more loads in flight"))
         }
