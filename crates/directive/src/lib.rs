@@ -3,6 +3,7 @@
 #![allow(clippy::result_large_err, reason = "a diagnostic is built once, on the way out")]
 
 mod argument;
+mod device;
 mod display;
 mod fortran;
 pub mod marker;

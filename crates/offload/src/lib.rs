@@ -25,5 +25,5 @@ pub mod table;
 mod unit;
 
 pub use across::{Library, Source};
-pub use machine::Machine;
+pub use machine::{Machine, device_names};
 pub use unit::{Kernel, Program, Unit, Variant};

@@ -27,3 +27,14 @@ pub struct Machine {
     /// The maths functions that it supplies as [`VECTOR_MATHS`](crate::primitive::VECTOR_MATHS).
     pub vector_functions: Vec<String>,
 }
+
+/// The names by which `device_type` knows a target, the most specific first.
+pub fn device_names(target: Target) -> &'static [&'static str] {
+    match target {
+        Target::Gpu | Target::Check => {
+            &["nvidia", "acc_device_nvidia", "tesla", "gpu", "not_host", "acc_device_not_host"]
+        }
+        Target::Multicore => &["multicore", "host", "acc_device_host"],
+        Target::Host => &["host", "acc_device_host"],
+    }
+}

@@ -96,8 +96,8 @@ pub enum HostOnly {
 pub struct Problems(pub Vec<Diagnostic>);
 
 impl Problems {
-    pub fn report(&mut self, location: &Location, problem: Problem) {
-        let diagnostic = problem.describe().at(location.clone());
+    pub fn report(&mut self, location: &Location, problem: impl Into<Diagnostic>) {
+        let diagnostic = problem.into().at(location.clone());
         if !self.0.contains(&diagnostic) {
             self.0.push(diagnostic);
         }
@@ -119,6 +119,12 @@ pub fn line_of(instruction: Value, near: &Location) -> u32 {
     let frames = instruction.location().map(|location| location.frames()).unwrap_or_default();
     let is_near = |file: &str| std::path::Path::new(file).file_name() == std::path::Path::new(&near.file).file_name();
     frames.into_iter().find(|frame| frame.line != 0 && is_near(&frame.file)).map_or(near.line, |frame| frame.line)
+}
+
+impl From<Problem> for Diagnostic {
+    fn from(problem: Problem) -> Diagnostic {
+        problem.describe()
+    }
 }
 
 impl Problem {

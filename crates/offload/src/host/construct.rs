@@ -3,12 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use gangway_diagnostic::Location;
-use gangway_directive::{Argument, Clause, ClauseKind, Directive, Kind, Label, Modifier, Operand, Variable, marker};
+use gangway_directive::{Argument, Clause, ClauseKind, Directive, Kind, Operand, Variable, marker};
 use gangway_ir::{Block, Builder, Dominators, Function, Opcode::*, Type, Value, reachable};
 
 use super::fortran::descriptor_like;
 use super::place::Place;
-use crate::problem::{Problem, Problems};
 
 pub struct Construct {
     pub id: i64,
@@ -47,7 +46,7 @@ fn number(call: Value, index: usize) -> i64 {
 }
 
 /// The constructs of `function`, each before those inside it.
-pub fn read(function: Function, problems: &mut Problems) -> Vec<Construct> {
+pub fn read(function: Function) -> Vec<Construct> {
     let mut operands: HashMap<i64, HashMap<usize, Vec<Value>>> = HashMap::new();
     let (mut begins, mut ends) = (Vec::new(), HashMap::<i64, Vec<Value>>::new());
     for call in reachable(function.entry(), Block::successors).into_iter().flat_map(Block::instructions) {
@@ -76,34 +75,7 @@ pub fn read(function: Function, problems: &mut Problems) -> Vec<Construct> {
             operands: operands.remove(&id).unwrap_or_default(),
         }
     };
-    let constructs: Vec<Construct> = begins.into_iter().map(construct).collect();
-    for construct in &constructs {
-        for problem in construct.directive.clauses.iter().filter_map(|clause| unsupported(&construct.directive, clause))
-        {
-            problems.report(&construct.location, problem);
-        }
-    }
-    constructs
-}
-
-fn unsupported(directive: &Directive, clause: &Clause) -> Option<Problem> {
-    let name = clause.kind.name();
-    let label = clause.arguments.iter().find_map(|argument| argument.label);
-    let known = |modifier: &Modifier| matches!(modifier, Modifier::Force | Modifier::ReadOnly | Modifier::Zero);
-    let what = match (clause.kind, label) {
-        (ClauseKind::DeviceType, _) if !matches!(directive.kind, Kind::Init | Kind::Shutdown | Kind::Set) => {
-            "`device_type` on this directive"
-        }
-        (ClauseKind::If, _) if directive.kind == Kind::Atomic => "`if` on `atomic`",
-        (ClauseKind::NumGangs, _) if clause.arguments.len() > 1 => "more than one gang dimension",
-        (ClauseKind::Link, _) => "`declare link`",
-        (_, Some(Label::Dim)) => "`gang(dim:)`",
-        (_, Some(Label::Static)) => "`gang(static:)`",
-        (_, Some(Label::DevNum)) => "`wait(devnum:)`",
-        _ if !clause.modifiers.iter().all(known) => "this modifier",
-        _ => return None,
-    };
-    Some(Problem::unsupported(what, name))
+    begins.into_iter().map(construct).collect()
 }
 
 /// Starts a block after each `begin` and at each end, so that every construct is a set of blocks.
@@ -148,7 +120,8 @@ impl Construct {
         Builder::before(self.extent[0].first_after_phis()).located(self.begin.location())
     }
 
-    fn marker_value(&self, operand: usize) -> Option<Value> {
+    /// The value of the operand at this position, if it is an expression.
+    pub fn marker_value(&self, operand: usize) -> Option<Value> {
         self.operands.get(&operand)?.iter().find(|call| call.calls(marker::VALUE)).map(|call| call.operand(2))
     }
 

@@ -7,7 +7,7 @@ use crate::problem::{Problem, Problems};
 
 pub fn drop_handlers(function: Function, problems: &mut Problems) {
     function.run_passes("unreachableblockelim");
-    for region in construct::read(function, problems).iter().filter(|construct| construct.is_compute()) {
+    for region in construct::read(function).iter().filter(|construct| construct.is_compute()) {
         let bounds = |instruction: Value| instruction == region.begin || region.ends.contains(&instruction);
         let inside = reachable(region.begin, |at| match at {
             _ if region.ends.contains(&at) => Vec::new(),

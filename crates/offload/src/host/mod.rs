@@ -92,7 +92,7 @@ fn lower_function(
 ) {
     exceptions::drop_handlers(function, problems);
     let declarations = function.variables();
-    let mut constructs = construct::read(function, problems);
+    let mut constructs = construct::read(function);
     if problems.any_error() {
         return;
     }
