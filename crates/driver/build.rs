@@ -16,7 +16,8 @@ fn main() {
     let archive = seal(&build_runtime(&out), &out);
 
     let mut hasher = DefaultHasher::new();
-    for file in [&archive, Path::new("../runtime/include/openacc.h")] {
+    let headers = ["openacc.h", "acc_callback.h", "acc_prof.h"].map(|name| Path::new("../runtime/include").join(name));
+    for file in [&archive].into_iter().chain(&headers) {
         fs::read(file).unwrap_or_else(|error| panic!("{}: {error}", file.display())).hash(&mut hasher);
     }
     println!("cargo::rustc-env=GANGWAY_RUNTIME_HASH={:016x}", hasher.finish());

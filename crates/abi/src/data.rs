@@ -10,6 +10,8 @@ pub const ASYNC_NOVAL: i64 = -1;
 pub const ASYNC_SYNC: i64 = -2;
 /// `acc_async_default`
 pub const ASYNC_DEFAULT: i64 = -3;
+/// Stands for a device number or a queue that a clause leaves out.
+pub const UNNAMED: i64 = i64::MIN;
 
 /// One execution of a directive. It and its arrays last only for the call; the site and the names are static.
 #[repr(C)]
@@ -21,7 +23,7 @@ pub struct Directive {
     pub enabled: u64,
     pub flags: u64,
     pub queue: i64,
-    /// The queues to wait for first.
+    /// The queues to wait for first. But see [`Directive::ORDERS`].
     pub waits: *const i64,
     pub wait_count: u64,
     pub items: *const Item,
@@ -33,6 +35,54 @@ impl Directive {
     pub const IF_PRESENT: u64 = 2;
     /// `wait` with no list.
     pub const WAIT_ALL: u64 = 4;
+    /// `waits` points to `wait_count` [`Order`]s, and not to queues.
+    pub const ORDERS: u64 = 8;
+    /// Some item has [`Item::CAPTURE`].
+    pub const CAPTURES: u64 = 16;
+    /// The flags' second byte is one more than the directive's [`Construct`], or zero if that isn't known.
+    pub const CONSTRUCT_SHIFT: u32 = 8;
+}
+
+/// A kind of directive, numbered as in `acc_construct_t`.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Construct {
+    Parallel = 0,
+    Kernels = 1,
+    Data = 3,
+    EnterData = 4,
+    ExitData = 5,
+    HostData = 6,
+    Declare = 8,
+    Init = 9,
+    Shutdown = 10,
+    Set = 11,
+    Update = 12,
+    Wait = 14,
+    /// A call to a routine, which has no record.
+    RuntimeApi = 15,
+    Serial = 16,
+}
+
+/// An `async` clause, or one queue of a `wait` clause.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct Order {
+    /// The [`Target::bit`](crate::Target::bit) of each target that it holds for.
+    pub targets: u64,
+    pub role: Role,
+    /// The argument of `devnum`, or [`UNNAMED`] for the current device.
+    pub device: i64,
+    /// In a wait, [`UNNAMED`] stands for every queue.
+    pub queue: i64,
+}
+
+#[repr(u64)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The directive goes on this queue, in place of the record's.
+    Async = 0,
+    Wait = 1,
 }
 
 /// What a data clause does (OpenACC 3.3, section 2.7).
@@ -82,6 +132,11 @@ impl Item {
     /// In a `declare`: the item is an allocatable, whose device copy follows its allocation status for as long as the
     /// `declare` lasts. `address` is its descriptor, which is made present too, and the dimensions are ignored.
     pub const FOLLOWS_ALLOCATION: u64 = 8;
+    /// The `always` modifiers of OpenACC 3.4: if the action copies in, or out, it does so whatever the counts are.
+    pub const ALWAYS_IN: u64 = 16;
+    pub const ALWAYS_OUT: u64 = 32;
+    /// The `capture` modifier of OpenACC 3.4: the data gets a copy even on a device that shares the host's memory.
+    pub const CAPTURE: u64 = 64;
     /// The flags' upper half. If it isn't zero, `address` is a Fortran descriptor of that many bytes. Its first word
     /// is the pointer of the first dimension, and attaching copies the rest of it too.
     pub const DESCRIPTOR_SHIFT: u32 = 32;

@@ -17,7 +17,7 @@ pub use data::*;
 pub use shape::*;
 
 /// The version that this compiler writes, and the newest that this runtime reads.
-pub const VERSION: u64 = 2;
+pub const VERSION: u64 = 3;
 
 /// The runtime's entry points for compiled code.
 pub mod symbol {
@@ -27,7 +27,7 @@ pub mod symbol {
     pub const REGISTER: &str = "gangway_register";
     /// `fn()`. Does nothing, and is called after [`REGISTER`]. Its name ends in [`VERSION`](crate::VERSION), so a
     /// shared library with an older runtime lacks it, and the linker takes the runtime of this version instead.
-    pub const INTERFACE: &str = "gangway_interface_2";
+    pub const INTERFACE: &str = "gangway_interface_3";
     /// `fn(targets: u64)`. The targets of the link command, which count only when no object has registered.
     pub const LINKED_FOR: &str = "gangway_linked_for";
     /// `fn(&Directive)`. A `declare` on globals, called by a constructor, or by a procedure for its static variables.
@@ -46,6 +46,10 @@ pub mod symbol {
     pub const UPDATE: &str = "gangway_update";
     /// `fn(&Directive)`. The `wait` directive.
     pub const WAIT: &str = "gangway_wait";
+    /// `fn(&Directive, device_type: i64, number: i64)`. `init`, `shutdown` or `set`, as the record's
+    /// [`Construct`](crate::Construct) says. The type is an `acc_device_t`, which is zero if no clause names one, and the
+    /// number is [`UNNAMED`](crate::UNNAMED) then. The record's `queue` is the argument of `default_async`.
+    pub const DEVICES: &str = "gangway_devices";
     /// `fn(&Directive, item: u64, host: *mut u8) -> *mut u8`. The device address for `host`, which is the address or
     /// the pointer's value of a `use_device` item. Null stays null, and a false `if` returns `host`.
     pub const USE_DEVICE: &str = "gangway_use_device";

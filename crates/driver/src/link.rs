@@ -23,6 +23,8 @@ pub fn link(build: &Build, inputs: &[Option<Input>]) -> Result<()> {
     command.args(["-x", "none"]);
     if options.openacc() {
         command.arg(targets_object(build)?);
+        // A tool that is loaded at run time may call the routines.
+        command.arg("-Wl,--export-dynamic-symbol=acc_*");
     }
     command.arg(build.runtime.archive());
     command.arg(format!("-Wl,--export-dynamic-symbol={STATE_SYMBOL}"));

@@ -1,4 +1,4 @@
-//! The runtime library and its header, which the driver carries inside itself.
+//! The runtime library and its headers, which the driver carries inside itself.
 
 use std::fs::DirBuilder;
 use std::io::{self, Write};
@@ -9,9 +9,11 @@ use crate::failure::{Result, cannot};
 use crate::tools::user_folder;
 
 const ARCHIVE: &str = "lib/libgangway.a";
-const FILES: [(&str, &[u8]); 2] = [
+const FILES: [(&str, &[u8]); 4] = [
     (ARCHIVE, include_bytes!(concat!(env!("OUT_DIR"), "/libgangway.a"))),
     ("include/openacc.h", include_bytes!("../../runtime/include/openacc.h")),
+    ("include/acc_callback.h", include_bytes!("../../runtime/include/acc_callback.h")),
+    ("include/acc_prof.h", include_bytes!("../../runtime/include/acc_prof.h")),
 ];
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("GANGWAY_RUNTIME_HASH"));
 

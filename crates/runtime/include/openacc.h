@@ -119,8 +119,15 @@ void acc_memcpy_device_async(void *, void *, size_t, int) __GANGWAY_NOTHROW;
 void acc_memcpy_d2d(void *, void *, size_t, int, int) __GANGWAY_NOTHROW;
 void acc_memcpy_d2d_async(void *, void *, size_t, int, int, int) __GANGWAY_NOTHROW;
 
-/* Extensions that NVIDIA's compilers also have. */
+/* CUDA's handles (appendix A.2.1), which are null on other devices: the address of a CUdevice, a CUcontext, and the
+ * CUstream of a queue. */
+void *acc_get_current_cuda_device(void) __GANGWAY_NOTHROW;
+void *acc_get_current_cuda_context(void) __GANGWAY_NOTHROW;
 void *acc_get_cuda_stream(int) __GANGWAY_NOTHROW;
+void acc_set_cuda_stream(int, void *) __GANGWAY_NOTHROW;
+
+/* Extensions that NVIDIA's compilers also have. */
+void acc_present_dump(void) __GANGWAY_NOTHROW;
 int __pgi_gangidx(void) __GANGWAY_NOTHROW;
 int __pgi_workeridx(void) __GANGWAY_NOTHROW;
 int __pgi_vectoridx(void) __GANGWAY_NOTHROW;

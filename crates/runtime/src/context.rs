@@ -1,28 +1,32 @@
 //! A device in use, with what the runtime keeps for it.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 
-use gangway_abi::Target;
+use gangway_abi::{Construct, Target};
 
 use crate::compute::Scratch;
-use crate::data::Table;
+use crate::data::{Session, Table};
 use crate::device::{self, Device, Users};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::lock;
-use crate::queue::Queue;
 use crate::records::{Place, Text};
+use crate::task::Task;
+use crate::tools::{self, Details, Event, Occasion};
 
 pub struct Context {
     pub target: Target,
     pub number: usize,
     pub device: Box<dyn Device>,
-    pub table: Mutex<Table>,
+    table: Mutex<Table>,
     pub scratch: Scratch,
-    /// How many of the declared globals are mapped.
+    /// How many of the declared globals are mapped, or [`Context::SHUT_DOWN`].
     pub declared: AtomicUsize,
     /// How many allocatables the table follows, to be read without its lock.
     pub followed: AtomicUsize,
+    /// On a device that shares the host's memory: whether the table has anything, which only `capture` puts there.
+    pub has_captures: AtomicBool,
 }
 
 type Slots = Box<[OnceLock<Result<Context>>]>;
@@ -30,25 +34,71 @@ type Slots = Box<[OnceLock<Result<Context>>]>;
 /// By target and device number. A context lasts as long as the process.
 static CONTEXTS: [OnceLock<Slots>; Target::ALL.len()] = [const { OnceLock::new() }; Target::ALL.len()];
 
+thread_local! {
+    /// The table that this thread has locked, while it runs a callback.
+    static LENT: Cell<Option<(*const Context, *const Table)>> = const { Cell::new(None) };
+}
+
+/// What asks for a device to start: a directive or a routine that does nothing else, or else its first use.
+pub type Starter = Option<(Place, Construct)>;
+
 impl Context {
+    pub const SHUT_DOWN: usize = usize::MAX;
+
     pub fn new(target: Target, number: usize, device: Box<dyn Device>) -> Context {
-        let (table, scratch, declared, followed) = Default::default();
-        Context { target, number, device, table, scratch, declared, followed }
+        let (table, scratch, declared, followed, has_captures) = Default::default();
+        Context { target, number, device, table, scratch, declared, followed, has_captures }
     }
 
     /// The context of a device, started if this is its first use.
     pub fn open(target: Target, number: usize) -> Result<&'static Context> {
+        Context::if_open(target, number).map_or_else(|| Context::start(target, number, None), Ok)
+    }
+
+    pub fn if_open(target: Target, number: usize) -> Option<&'static Context> {
+        CONTEXTS[target as usize].get()?.get(number)?.get()?.as_ref().ok()
+    }
+
+    /// Starts a device that has not been used, or has been shut down.
+    #[cold]
+    pub fn start(target: Target, number: usize, starter: Starter) -> Result<&'static Context> {
+        static STARTING: Mutex<()> = Mutex::new(());
+        thread_local!(static IS_STARTING: Cell<bool> = const { Cell::new(false) });
+        tools::load()?;
+        // Tools hear of each start once, even if threads race for it or their callbacks use the device.
+        if IS_STARTING.replace(true) {
+            return Context::start_quietly(target, number);
+        }
+        let _turn = tools::any().then(|| lock(&STARTING));
+        let is_running = |context: &&Context| context.declared.load(Ordering::Acquire) != Context::SHUT_DOWN;
+        let result = Context::if_open(target, number).filter(is_running).map(Ok).unwrap_or_else(|| {
+            let (place, construct) = starter.unzip();
+            let details = Details::Other { implicit: starter.is_none() };
+            let occasion =
+                Occasion::at(Some((target, number)), place, construct.unwrap_or(Construct::RuntimeApi), details);
+            let occasion = occasion.announce(Event::DeviceInitStart);
+            let context = Context::start_quietly(target, number)?;
+            occasion.started(context).announce(Event::DeviceInitEnd);
+            Ok(context)
+        });
+        IS_STARTING.set(false);
+        result
+    }
+
+    fn start_quietly(target: Target, number: usize) -> Result<&'static Context> {
         let slots =
             CONTEXTS[target as usize].get_or_init(|| (0..device::count(target)).map(|_| OnceLock::new()).collect());
         let slot = slots.get(number).ok_or_else(|| no_such_device(target, number))?;
         let start = || {
-            let context = Context::new(target, number, device::open(target, number)?);
-            if !context.shares_memory() {
+            let device = device::open(target, number).map_err(|error| error.code(Code::DeviceInit))?;
+            if !device::shares_memory(target) {
                 finish_at_exit();
             }
-            Ok(context)
+            Ok(Context::new(target, number, device))
         };
-        slot.get_or_init(start).as_ref().map_err(Error::clone)
+        let context = slot.get_or_init(start).as_ref().map_err(Error::clone)?;
+        _ = context.declared.compare_exchange(Context::SHUT_DOWN, 0, Ordering::AcqRel, Ordering::Acquire);
+        Ok(context)
     }
 
     pub fn all_open() -> impl Iterator<Item = &'static Context> {
@@ -58,6 +108,42 @@ impl Context {
     /// Data clauses do nothing on such a device, and everything is present (section 2.7).
     pub fn shares_memory(&self) -> bool {
         device::shares_memory(self.target)
+    }
+
+    /// Whether data may have a copy here.
+    pub fn has_copies(&self) -> bool {
+        !self.shares_memory() || self.has_captures.load(Ordering::Acquire)
+    }
+
+    pub fn table(&self) -> MutexGuard<'_, Table> {
+        self.table.try_lock().unwrap_or_else(|_| {
+            if self.is_lent() {
+                Error::new("a callback for a data event used a construct or changed the data on that same device")
+                    .fix("there, only ask what is present; do the rest in the callback for the directive's end")
+                    .stop();
+            }
+            lock(&self.table)
+        })
+    }
+
+    /// Unlike [`Context::table`], this may be used by a callback that runs while the table is locked.
+    pub fn read_table<T>(&self, read: impl FnOnce(&Table) -> T) -> T {
+        match LENT.get().filter(|_| self.is_lent()) {
+            // SAFETY: `lend` is further up this thread's stack, and holds a shared reference to it.
+            Some((_, table)) => read(unsafe { &*table }),
+            None => read(&lock(&self.table)),
+        }
+    }
+
+    pub fn lend<T>(&self, table: &Table, callbacks: impl FnOnce() -> T) -> T {
+        let outer = LENT.replace(Some((self, table)));
+        let result = callbacks();
+        LENT.set(outer);
+        result
+    }
+
+    pub fn is_lent(&self) -> bool {
+        LENT.get().is_some_and(|(context, _)| std::ptr::eq(context, self))
     }
 
     /// As [`Device::allocate`], where running out is an error.
@@ -70,27 +156,41 @@ impl Context {
             if let Ok((total, free)) = self.device.memory() {
                 error = error.note(format!("{free} of the device's {total} bytes are free"));
             }
-            error.fix("check the bounds, remove data that is no longer needed, or work on a part at a time")
+            error
+                .code(Code::OutOfMemory)
+                .fix("check the bounds, remove data that is no longer needed, or work on a part at a time")
         };
         self.device.allocate(size, skew, name)?.ok_or_else(exhausted)
     }
 
-    /// Finishes all work and gives back what the runtime allocated (section 2.14.2). The device can be used again.
-    pub fn shut_down(&self) -> Result {
-        Queue::Sync.wait_for_all(&*self.device)?;
-        let table = std::mem::take(&mut *lock(&self.table));
-        self.declared.store(0, Ordering::Release);
-        self.followed.store(0, Ordering::Release);
-        let mut ours = table.mappings().filter(|mapping| !mapping.borrowed);
-        ours.try_for_each(|mapping| self.device.free(mapping.device, Users::Any))?;
-        self.scratch.release(self)?;
-        self.device.trim()
+    /// Frees what was allocated with a skew.
+    pub fn free_copy(&self, address: usize) -> Result {
+        let skew = if self.shares_memory() { address % device::shared::ALIGNMENT } else { 0 };
+        self.device.free(address - skew, Users::Any)
     }
+}
+
+/// Finishes all work and gives back what the runtime allocated (section 2.14.2). The device can be used again.
+pub fn shut_down(task: Task) -> Result {
+    let context = task.context;
+    if context.declared.load(Ordering::Acquire) == Context::SHUT_DOWN {
+        return Ok(());
+    }
+    let work = || {
+        task.wait_for(context, None)?;
+        Session::new(task).clear()?;
+        context.declared.store(Context::SHUT_DOWN, Ordering::Release);
+        context.followed.store(0, Ordering::Release);
+        context.scratch.release(context)?;
+        context.device.trim()
+    };
+    task.during(Event::DeviceShutdownStart, Details::explicit, work).map_err(|error| error.code(Code::DeviceShutdown))
 }
 
 pub fn no_such_device(target: Target, number: usize) -> Error {
     let count = device::count(target);
     Error::new(format!("there is no {} device number {number}", target.name()))
+        .code(Code::DeviceUnavailable)
         .note(format!("{count} found, numbered from 0"))
         .fix("check ACC_DEVICE_NUM and the device numbers that the program asks for")
 }

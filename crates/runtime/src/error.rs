@@ -1,12 +1,38 @@
 //! What can go wrong, and how it stops the program.
 
+use std::cell::Cell;
 use std::fmt;
 use std::io::Write;
 use std::sync::Mutex;
 
+use gangway_abi::Construct;
+
 use crate::records::Place;
+use crate::tools;
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
+
+/// An `acc_error_t` (section 5.2.2).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Code {
+    Other = 1,
+    System = 2,
+    Execution = 3,
+    DeviceInit = 4,
+    DeviceShutdown = 5,
+    DeviceUnavailable = 6,
+    DeviceTypeUnavailable = 7,
+    WrongDeviceType = 8,
+    OutOfMemory = 9,
+    NotPresent = 10,
+    PartlyPresent = 11,
+    Present = 12,
+    InvalidArgument = 13,
+    InvalidAsync = 14,
+    InvalidNullPointer = 15,
+    InvalidDataSection = 16,
+}
 
 /// Boxed, so that the results on the launch path stay small.
 #[derive(Clone, Debug)]
@@ -17,12 +43,37 @@ struct Report {
     headline: String,
     place: Option<Place>,
     notes: Vec<String>,
+    code: Code,
+    /// What the driver returned, or zero.
+    status: usize,
+    construct: Construct,
 }
 
 impl Error {
     #[cold]
     pub fn new(headline: impl Into<String>) -> Error {
-        Error(Box::new(Report { headline: headline.into(), place: None, notes: Vec::new() }))
+        let (headline, code, construct) = (headline.into(), Code::Other, Construct::RuntimeApi);
+        Error(Box::new(Report { headline, place: None, notes: Vec::new(), code, status: 0, construct }))
+    }
+
+    pub fn code(mut self, code: Code) -> Error {
+        self.0.code = code;
+        self
+    }
+
+    #[cfg(test)]
+    pub fn kind(&self) -> Code {
+        self.0.code
+    }
+
+    pub fn status(mut self, status: usize) -> Error {
+        self.0.status = status;
+        self
+    }
+
+    pub fn within(mut self, construct: Construct) -> Error {
+        self.0.construct = construct;
+        self
     }
 
     /// The first place given is kept, since it is the nearest to the cause.
@@ -40,11 +91,18 @@ impl Error {
         self.note(format!("fix: {fix}"))
     }
 
-    /// Ends the process with status 1. Exit handlers are skipped: destructors often hold data directives, which
-    /// would wait for our locks or report a second error.
+    /// Calls the error callbacks, and ends the process with status 1. Exit handlers are skipped: destructors often hold
+    /// data directives, which would wait for our locks or report a second error.
     pub fn stop(self) -> ! {
         static ONE_REPORT: Mutex<()> = Mutex::new(());
-        let _first = crate::lock(&ONE_REPORT);
+        thread_local!(static IS_STOPPING: Cell<bool> = const { Cell::new(false) });
+        // An error in an error callback is only printed.
+        let _first = (!IS_STOPPING.replace(true)).then(|| {
+            let first = crate::lock(&ONE_REPORT);
+            let Report { place, code, status, construct, .. } = *self.0;
+            tools::announce_error(place, construct, code, &self.to_string(), status);
+            first
+        });
         crate::flush::flush_all();
         warn(&self.to_string());
         // SAFETY: `_exit` has no preconditions.

@@ -2,7 +2,7 @@
 //!
 //! `api` exports the C symbols. `select` picks the [`Context`](context::Context) that a call works on, which is one
 //! device with its present table. `data` carries out data clauses, `compute` runs regions, and `device` hides the
-//! hardware from both. Sections cited are those of OpenACC 3.3.
+//! hardware from both. `tools` tells callbacks what they do. Sections cited are those of OpenACC 3.3.
 //!
 //! Addresses, of the host and of devices, are plain integers here. That those which reach us are valid is the
 //! contract of the C interface, and nothing else can call in.
@@ -13,6 +13,7 @@
 //! 2. a context's present table, or its scratch buffers (never both, and never those of two contexts)
 //! 3. a device's own locks: on a GPU the allocator, one stream's batch, the list of streams, then one stream's recent
 //!    kernels
+//! 4. the lists of callbacks, which are never held while one runs
 
 mod api;
 mod background;
@@ -29,8 +30,10 @@ mod queue;
 mod records;
 mod select;
 mod settings;
+mod task;
 #[cfg(test)]
 mod testing;
+mod tools;
 
 pub use api::fortran_header;
 pub use describe::describe_devices;

@@ -1,12 +1,13 @@
-//! Async arguments and waits (section 2.16).
+//! Async arguments (section 2.16).
 
 use std::cell::Cell;
 
-use gangway_abi::{ASYNC_DEFAULT, ASYNC_NOVAL, ASYNC_SYNC, Directive};
+use gangway_abi::{ASYNC_DEFAULT, ASYNC_NOVAL, ASYNC_SYNC};
 
-use crate::device::Device;
-use crate::error::Result;
-use crate::records;
+use crate::error::{Code, Error, Result};
+
+/// The default queue at the start. It has a number, so that a program can restore it, but not one that programs choose.
+const FIRST_DEFAULT: i64 = 1 << 30;
 
 /// An ordered list of work on one device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,55 +18,34 @@ pub enum Queue {
 }
 
 thread_local! {
-    /// acc-default-async-var. It starts as a queue that no number from zero up names.
-    static DEFAULT: Cell<i64> = const { Cell::new(ASYNC_NOVAL) };
+    /// acc-default-async-var.
+    static DEFAULT: Cell<i64> = const { Cell::new(FIRST_DEFAULT) };
 }
 
 pub fn default() -> i64 {
     DEFAULT.get()
 }
 
-pub fn set_default(argument: i64) {
-    match argument {
-        ASYNC_NOVAL => {}
-        ASYNC_DEFAULT => DEFAULT.set(ASYNC_NOVAL),
-        _ => DEFAULT.set(argument),
-    }
+pub fn set_default(argument: i64) -> Result {
+    DEFAULT.set(if argument == ASYNC_DEFAULT { FIRST_DEFAULT } else { Queue::named(argument)?.number() });
+    Ok(())
 }
 
 impl Queue {
-    pub fn named(argument: i64) -> Queue {
+    pub fn named(argument: i64) -> Result<Queue> {
         match if matches!(argument, ASYNC_NOVAL | ASYNC_DEFAULT) { default() } else { argument } {
-            ASYNC_SYNC => Queue::Sync,
-            number => Queue::Async(number),
+            ASYNC_SYNC => Ok(Queue::Sync),
+            number @ 0.. => Ok(Queue::Async(number)),
+            _ => Err(Error::new(format!("{argument} is not a queue"))
+                .code(Code::InvalidAsync)
+                .fix("use a number from 0, acc_async_noval or acc_async_sync")),
         }
     }
 
-    /// The directive's queue, made to wait as its `wait` clause asks.
-    pub fn after_waits(device: &dyn Device, directive: &Directive) -> Result<Queue> {
-        let queue = Queue::named(directive.queue);
-        if directive.flags & Directive::WAIT_ALL != 0 {
-            queue.wait_for_all(device)?;
-        }
-        records::waits(directive).iter().try_for_each(|&other| queue.wait_for(device, Queue::named(other)))?;
-        Ok(queue)
-    }
-
-    /// Holds back later work on this queue until what is now on `other` is done.
-    pub fn wait_for(self, device: &dyn Device, other: Queue) -> Result {
+    pub fn number(self) -> i64 {
         match self {
-            _ if other == self || other == Queue::Sync => Ok(()),
-            Queue::Sync => device.finish(other),
-            Queue::Async(_) => device.join(self, other),
+            Queue::Sync => ASYNC_SYNC,
+            Queue::Async(number) => number,
         }
-    }
-
-    pub fn wait_for_all(self, device: &dyn Device) -> Result {
-        device.busy_queues().into_iter().try_for_each(|other| self.wait_for(device, other))
-    }
-
-    /// Ends a directive: the host waits unless it was asynchronous.
-    pub fn settle(self, device: &dyn Device) -> Result {
-        if self == Queue::Sync { device.finish(self) } else { Ok(()) }
     }
 }

@@ -4,7 +4,8 @@ use std::ffi::{CStr, c_char};
 use std::fmt;
 
 use gangway_abi::{
-    Capture, Dimension, Directive, Extent, Image, Item, Kernel, Parameter, Region, Site, Target, Variant,
+    Capture, Construct, Dimension, Directive, Extent, Image, Item, Kernel, Order, Parameter, Region, Site, Target,
+    Variant,
 };
 
 /// A static C string, measured only when it is printed.
@@ -12,7 +13,7 @@ use gangway_abi::{
 pub struct Text(usize);
 
 impl Text {
-    const NONE: Text = Text(0);
+    pub const NONE: Text = Text(0);
 
     pub fn new(text: &'static CStr) -> Text {
         Text::of_record(text.as_ptr())
@@ -21,6 +22,10 @@ impl Text {
     /// `text` is a field of one of the ABI's records.
     pub fn of_record(text: *const c_char) -> Text {
         Text(text as usize)
+    }
+
+    pub fn as_ptr(self) -> *const c_char {
+        self.0 as *const c_char
     }
 }
 
@@ -83,12 +88,37 @@ macro_rules! arrays {
 
 arrays! {
     items, item_count: Directive => Item;
-    waits, wait_count: Directive => i64;
     dimensions, rank: Item => Dimension;
     variants, variant_count: Region => &'static Variant;
     parameters, parameter_count: Variant => Parameter;
     kernels, kernel_count: Variant => Kernel;
     constants, constant_count: Image => Extent;
+}
+
+/// What a directive's `waits` points to, which are `T`s if it has the flag `ORDERS` or lacks it, as `ordered` says.
+fn waits<T>(directive: &Directive, ordered: bool) -> &[T] {
+    if directive.wait_count == 0 || (directive.flags & Directive::ORDERS != 0) != ordered {
+        return &[];
+    }
+    // SAFETY: as for the other arrays.
+    unsafe { std::slice::from_raw_parts(directive.waits.cast(), directive.wait_count as usize) }
+}
+
+/// The queues to wait for, in a record that has no orders.
+pub fn queues(directive: &Directive) -> &[i64] {
+    waits(directive, false)
+}
+
+pub fn orders(directive: &Directive, target: Target) -> impl Iterator<Item = &Order> {
+    waits::<Order>(directive, true).iter().filter(move |order| order.targets & target.bit() != 0)
+}
+
+pub fn construct(directive: &Directive) -> Option<Construct> {
+    use Construct::*;
+    let number = ((directive.flags >> Directive::CONSTRUCT_SHIFT) as u8).checked_sub(1)?;
+    let all =
+        [Parallel, Kernels, Serial, Data, EnterData, ExitData, Update, Wait, HostData, Declare, Init, Shutdown, Set];
+    all.into_iter().find(|&construct| construct as u8 == number)
 }
 
 pub fn variant(region: &Region, target: Target) -> Option<&'static Variant> {

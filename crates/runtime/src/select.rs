@@ -9,7 +9,7 @@ use gangway_abi::{Target, VERSION};
 use crate::context::{Context, no_such_device};
 use crate::data::{declared, followed};
 use crate::device::{self, cuda, shared};
-use crate::error::{Error, Result, warn};
+use crate::error::{Code, Error, Result, warn};
 use crate::settings::settings;
 
 const PREFERENCE: [Target; 4] = [Target::Gpu, Target::Check, Target::Multicore, Target::Host];
@@ -18,6 +18,7 @@ const UNSET: u64 = u64::MAX;
 /// The targets that every object so far was built for.
 static REGISTERED: AtomicU64 = AtomicU64::new(UNSET);
 static LINKED: AtomicU64 = AtomicU64::new(Target::Host.bit());
+static DEFAULT: OnceLock<Result<Target>> = OnceLock::new();
 
 thread_local! {
     /// acc-current-device-type-var, once the thread has set it.
@@ -57,12 +58,13 @@ fn among(targets: u64) -> impl Iterator<Item = Target> {
 fn not_built(target: Target, built: u64) -> Error {
     let names: Vec<_> = among(built).map(Target::name).collect();
     Error::new(format!("this program was not built for the {} target", target.name()))
+        .code(Code::DeviceTypeUnavailable)
         .note(format!("the targets that all of its files have: [{}]", names.join(",")))
         .fix(format!("compile every file with {} among the values of -acc=", target.name()))
 }
 
 fn no_gpu(reason: &str) -> Error {
-    Error::new(format!("this program needs an NVIDIA GPU, but {reason}")).fix(
+    Error::new(format!("this program needs an NVIDIA GPU, but {reason}")).code(Code::DeviceTypeUnavailable).fix(
         "run it where `nvidia-smi` shows a GPU, build it with -acc=gpu,multicore to use the cores when there is \
          none, or set ACC_DEVICE_TYPE=host to run it serially",
     )
@@ -84,6 +86,7 @@ fn choose(
     let mut candidates = among(candidates);
     let first = candidates.next().ok_or_else(|| {
         Error::new("the files of this program were compiled for OpenACC targets that have none in common")
+            .code(Code::WrongDeviceType)
             .fix("compile them all with the same -acc= option")
     })?;
     let Some(reason) = (first == Target::Gpu).then(why_no_gpu).flatten() else { return Ok((first, None)) };
@@ -92,9 +95,12 @@ fn choose(
 }
 
 pub fn default_target() -> Result<Target> {
-    static DEFAULT: OnceLock<Result<Target>> = OnceLock::new();
+    if let Some(&Ok(target)) = DEFAULT.get() {
+        return Ok(target);
+    }
+    let requested = settings().target;
     let decide = || {
-        let (target, notice) = choose(built(), settings().target, || cuda::driver().err())?;
+        let (target, notice) = choose(built(), requested, || cuda::driver().err())?;
         notice.inspect(|notice| warn(notice));
         Ok(target)
     };
@@ -106,6 +112,12 @@ pub fn target() -> Result<Target> {
     shared::running().map(|gang| gang.target).or(TARGET.get()).map_or_else(default_target, Ok)
 }
 
+/// The device in use, if one has been chosen. This chooses none, and can't fail.
+pub fn if_chosen() -> Option<(Target, usize)> {
+    let target = TARGET.try_with(Cell::get).ok().flatten().or_else(|| DEFAULT.get()?.as_ref().ok().copied())?;
+    Some((target, number(target)))
+}
+
 /// The target that stands for the host, or for an accelerator: the one in use if it is of that kind, else the best.
 pub fn target_of_kind(host: bool) -> Result<Target> {
     let usable = built() | Target::Host.bit();
@@ -113,7 +125,8 @@ pub fn target_of_kind(host: bool) -> Result<Target> {
     let mut candidates = asked.chain(among(usable)).filter(|&target| device::shares_memory(target) == host);
     candidates.find(|&target| device::count(target) > 0).ok_or_else(|| {
         match (usable & Target::Gpu.bit() != 0).then(cuda::driver) {
-            Some(Err(reason)) => Error::new(format!("the program asked for an NVIDIA GPU, but {reason}")),
+            Some(Err(reason)) => Error::new(format!("the program asked for an NVIDIA GPU, but {reason}"))
+                .code(Code::DeviceTypeUnavailable),
             _ => not_built(Target::Gpu, built()),
         }
     })
@@ -132,7 +145,7 @@ pub fn number(target: Target) -> usize {
 
 /// The device that a routine's argument names. A negative number stands for the default, and the host has one
 /// device whatever the number, so that code written for several GPUs still runs there.
-pub fn checked_number(target: Target, number: i32) -> Result<usize> {
+pub fn checked_number(target: Target, number: i64) -> Result<usize> {
     if device::shares_memory(target) {
         return Ok(0);
     }
@@ -140,9 +153,16 @@ pub fn checked_number(target: Target, number: i32) -> Result<usize> {
     if number < device::count(target) { Ok(number) } else { Err(no_such_device(target, number)) }
 }
 
-pub fn set_number(target: Target, number: i32) -> Result {
+pub fn set_number(target: Target, number: i64) -> Result {
     let number = checked_number(target, number)?;
     NUMBERS.with(|numbers| numbers[target as usize].set(Some(number)));
+    Ok(())
+}
+
+/// Sets the number for every type of device (section 2.14.3). It need only be valid for those that come to be used.
+pub fn set_every_number(number: i64) -> Result {
+    checked_number(target()?, number)?;
+    NUMBERS.with(|numbers| numbers.iter().for_each(|each| each.set(number.try_into().ok())));
     Ok(())
 }
 
@@ -162,7 +182,7 @@ pub fn current() -> Result<&'static Context> {
 /// A device of the current type.
 pub fn numbered(number: i32) -> Result<&'static Context> {
     let target = target()?;
-    context(target, checked_number(target, number)?)
+    context(target, checked_number(target, number.into())?)
 }
 
 #[cfg(test)]

@@ -48,9 +48,9 @@ pub struct CheckSettings {
 
 /// The environment as it was when first needed. A bad value stops the program.
 pub fn settings() -> &'static Settings {
-    static SETTINGS: OnceLock<Settings> = OnceLock::new();
+    static SETTINGS: OnceLock<Result<Settings>> = OnceLock::new();
     let variable = |name: &str| Some(std::env::var_os(name)?.to_string_lossy().into_owned());
-    SETTINGS.get_or_init(|| parse(&variable).unwrap_or_else(|error| error.stop()))
+    SETTINGS.get_or_init(|| parse(&variable)).as_ref().unwrap_or_else(|error| error.clone().stop())
 }
 
 fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
@@ -89,7 +89,10 @@ fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
 }
 
 fn target(word: &str) -> Option<Target> {
-    if word == "nvidia" { Some(Target::Gpu) } else { Target::ALL.into_iter().find(|target| target.name() == word) }
+    match word.trim_start_matches("acc_device_") {
+        "nvidia" => Some(Target::Gpu),
+        word => Target::ALL.into_iter().find(|target| target.name() == word),
+    }
 }
 
 fn switch(word: &str) -> Option<bool> {

@@ -2,11 +2,12 @@
 
 use std::ffi::CStr;
 
-use gangway_abi::{ASYNC_SYNC, Action, Demand, Dimension, Directive, Entry, Item, Kernel, Site, Target};
+use gangway_abi::{ASYNC_SYNC, Action, Construct, Demand, Dimension, Directive, Entry, Item, Kernel, Site, Target};
 
 use crate::context::Context;
 use crate::device::check::Emulator;
 use crate::settings::CheckSettings;
+use crate::task::Task;
 
 pub const MEMORY: usize = 1 << 20;
 
@@ -39,6 +40,10 @@ pub fn directive(items: &[Item]) -> Directive {
         items: items.as_ptr(),
         item_count: items.len() as u64,
     }
+}
+
+pub fn task<'a>(context: &'a Context, directive: &Directive) -> Task<'a> {
+    Task::of(context, directive, Construct::Data).unwrap()
 }
 
 /// An item over eight-byte elements. Each dimension is a lower bound, a length, a stride in elements, and whether

@@ -24,7 +24,7 @@ impl Clause {
 }
 
 pub fn read(construct: &Construct) -> Vec<Clause> {
-    let is_data = |kind| kind == ClauseKind::DevicePtr || record::action(kind).is_some();
+    let is_data = |kind| matches!(kind, ClauseKind::DevicePtr | ClauseKind::Link) || record::action(kind).is_some();
     let variables = construct.variables().into_iter().filter(|named| is_data(named.clause.kind));
     variables
         .filter(|named| !matches!(named.clause.kind, ClauseKind::UseDevice | ClauseKind::Attach))

@@ -1,50 +1,45 @@
-//! `init`, `shutdown` and `set`, as calls to the routines that they stand for (OpenACC 3.3, section 2.14).
+//! `init`, `shutdown` and `set` (OpenACC 3.3, section 2.14).
 
+use gangway_abi::{UNNAMED, symbol};
 use gangway_directive::{ClauseKind, Kind};
-use gangway_ir::{Builder, IntPredicate, Type, Value};
+use gangway_ir::{Builder, Type, Value};
 
 use super::construct::Construct;
+use super::record;
 
-/// The `acc_device_t` of a name in `device_type`; zero for one that no device here has.
-fn device_type(name: &str) -> u32 {
-    match name.trim_start_matches("acc_device_") {
-        "default" => 1,
-        "host" | "multicore" => 2,
-        "not_host" => 3,
-        "nvidia" => 4,
-        "radeon" => 5,
-        _ => 0,
-    }
+/// The `acc_device_t` of each name in `device_type`.
+const DEVICE_TYPES: &[(&str, i64)] = &[
+    ("none", 0),
+    ("default", 1),
+    ("host", 2),
+    ("multicore", 2),
+    ("not_host", 3),
+    ("nvidia", 4),
+    ("tesla", 4),
+    ("gpu", 4),
+    ("radeon", 5),
+    ("current", 10),
+];
+/// Another implementation may know the name, so it is an error only if the directive is carried out.
+const UNKNOWN: i64 = -1;
+
+fn device_type(name: &str) -> i64 {
+    let name = name.to_ascii_lowercase();
+    DEVICE_TYPES.iter().find(|row| row.0 == name.trim_start_matches("acc_device_")).map_or(UNKNOWN, |row| row.1)
 }
 
 pub fn lower(construct: &Construct) {
-    let (all, one) = match construct.directive.kind {
-        Kind::Init => ("acc_init", "acc_init_device"),
-        Kind::Shutdown => ("acc_shutdown", "acc_shutdown_device"),
-        Kind::Set => ("acc_set_device_type", "acc_set_device_num"),
-        _ => return,
-    };
-    let mut at = Builder::before(construct.begin);
-    if let Some(condition) = construct.value(ClauseKind::If) {
-        let (_, then) = construct.begin.insert_if(at.compare(IntPredicate::LLVMIntNE, condition, Value::word(0)));
-        at = Builder::before(then.terminator());
+    if !matches!(construct.directive.kind, Kind::Init | Kind::Shutdown | Kind::Set) {
+        return;
     }
-    let int = |kind| construct.value(kind).map(|value| at.resize(value, Type::i32(), true));
-    let call = |name, arguments: &[Value]| _ = at.call_named(name, Type::void(), arguments);
-
-    let number = int(ClauseKind::DeviceNum);
-    let mut types: Vec<Value> =
-        construct.names(ClauseKind::DeviceType).into_iter().map(device_type).map(Value::i32).collect();
-    if types.is_empty() && (number.is_some() || construct.directive.kind != Kind::Set) {
-        types.push(at.call_named("acc_get_device_type", Type::i32(), &[]));
+    let record = record::write(construct, &construct.begin.function().source_name());
+    let number = construct.value(ClauseKind::DeviceNum).unwrap_or(Value::word(UNNAMED as u64));
+    let mut types: Vec<i64> = construct.names(ClauseKind::DeviceType).into_iter().map(device_type).collect();
+    if types.is_empty() {
+        types.push(0);
     }
+    let at = Builder::before(construct.begin);
     for ty in types {
-        match number {
-            Some(number) => call(one, &[number, ty]),
-            None => call(all, &[ty]),
-        }
-    }
-    if let Some(queue) = int(ClauseKind::DefaultAsync) {
-        call("acc_set_default_async", &[queue]);
+        at.call_named(symbol::DEVICES, Type::void(), &[record, Value::word(ty as u64), number]);
     }
 }

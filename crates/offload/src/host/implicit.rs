@@ -244,7 +244,9 @@ impl Finder<'_> {
 
     fn pointer(&mut self, name: &str, place: Place, restrict: bool) -> View {
         let clause = self.clause(&place).map(|(clause, _)| (clause.kind, clause.indirect));
-        let about_target = |kind| matches!(kind, ClauseKind::Present | ClauseKind::NoCreate | ClauseKind::DevicePtr);
+        let about_target = |kind| {
+            matches!(kind, ClauseKind::Present | ClauseKind::NoCreate | ClauseKind::DevicePtr | ClauseKind::Link)
+        };
         if clause.is_some_and(|(kind, indirect)| !indirect && !about_target(kind)) {
             return self.sized(name, place, 8, false);
         }

@@ -1,5 +1,8 @@
 //! Fills in the [`abi::Directive`] record of one directive, and passes it to the runtime.
 
+mod captured;
+mod orders;
+
 use gangway_abi::{self as abi, Action, symbol};
 use gangway_directive::{Argument, ClauseKind, Kind, Modifier, Operand, marker};
 use gangway_ir::{Builder, Global, Module, Opcode::LLVMFreeze, Type, Value};
@@ -26,6 +29,24 @@ pub fn action(clause: ClauseKind) -> Option<Action> {
         ClauseKind::UseDevice => Action::UseDevice,
         _ => return None,
     })
+}
+
+fn kind_of(kind: Kind) -> abi::Construct {
+    match kind {
+        Kind::Serial => abi::Construct::Serial,
+        Kind::Kernels => abi::Construct::Kernels,
+        Kind::Data => abi::Construct::Data,
+        Kind::EnterData => abi::Construct::EnterData,
+        Kind::ExitData => abi::Construct::ExitData,
+        Kind::HostData => abi::Construct::HostData,
+        Kind::Declare => abi::Construct::Declare,
+        Kind::Init => abi::Construct::Init,
+        Kind::Shutdown => abi::Construct::Shutdown,
+        Kind::Set => abi::Construct::Set,
+        Kind::Update => abi::Construct::Update,
+        Kind::Wait => abi::Construct::Wait,
+        _ => abi::Construct::Parallel,
+    }
 }
 
 fn flags(chosen: &[(bool, u64)]) -> Value {
@@ -78,15 +99,13 @@ pub fn write(construct: &Construct, function: &str) -> Value {
 fn write_for(construct: &Construct, function: &str, items: &[(Named, Action)]) -> Value {
     let (at, directive) = (Builder::before(construct.begin), &construct.directive);
     let array = reserve::<abi::Item>(&at, items.len(), "acc.items");
+    let captured = captured::among(items);
     for (index, item) in items.iter().enumerate() {
-        write_item(&at, (array, index * size_of::<abi::Item>() / 8), item, directive.kind);
+        write_item(&at, (array, index * size_of::<abi::Item>() / 8), item, directive.kind, captured[index]);
     }
 
-    let queues = construct.values(ClauseKind::Wait);
-    let waits = reserve::<i64>(&at, queues.len(), "acc.waits");
-    store_words(&at, waits, 0, &queues);
-    let no_queue = if directive.has(ClauseKind::Async) { abi::ASYNC_NOVAL } else { abi::ASYNC_SYNC };
-    let waits_for_all = directive.clauses.iter().any(|each| each.kind == ClauseKind::Wait && each.arguments.is_empty());
+    let (orders, order_count) = orders::write(&at, construct);
+    let no_queue = if directive.kind == Kind::Set { abi::ASYNC_NOVAL } else { abi::ASYNC_SYNC };
     let here = Value::word(directive.has(ClauseKind::SelfCondition).into());
     let elsewhere = at.sub(Value::word(1), construct.value(ClauseKind::SelfCondition).unwrap_or(here));
 
@@ -97,11 +116,13 @@ fn write_for(construct: &Construct, function: &str, items: &[(Named, Action)]) -
         flags(&[
             (directive.has(ClauseKind::Finalize), abi::Directive::FINALIZE),
             (directive.has(ClauseKind::IfPresent), abi::Directive::IF_PRESENT),
-            (waits_for_all, abi::Directive::WAIT_ALL),
+            (true, abi::Directive::ORDERS),
+            (captured.contains(&true), abi::Directive::CAPTURES),
+            (true, (kind_of(directive.kind) as u64 + 1) << abi::Directive::CONSTRUCT_SHIFT),
         ]),
-        construct.value(ClauseKind::Async).unwrap_or(Value::word(no_queue as u64)),
-        waits,
-        Value::word(queues.len() as u64),
+        construct.value(ClauseKind::DefaultAsync).unwrap_or(Value::word(no_queue as u64)),
+        orders,
+        Value::word(order_count as u64),
         array,
         Value::word(items.len() as u64),
     ]);
@@ -109,7 +130,7 @@ fn write_for(construct: &Construct, function: &str, items: &[(Named, Action)]) -
     record
 }
 
-fn write_item(always: &Builder, (array, first): (Value, usize), item: &(Named, Action), kind: Kind) {
+fn write_item(always: &Builder, (array, first): (Value, usize), item: &(Named, Action), kind: Kind, is_captured: bool) {
     let (named, action, block) = (&item.0, item.1, whole_block(kind, item));
     let at = named.at();
     let dimensions = reserve::<abi::Dimension>(&at, named.subscripts.len(), "acc.dimensions");
@@ -121,11 +142,15 @@ fn write_item(always: &Builder, (array, first): (Value, usize), item: &(Named, A
     let is_allocatable = named.descriptor_size() > 0 && named.class() == marker::Type::Pointer;
     let follows = kind == Kind::Declare && is_allocatable && action != Action::Present;
     let in_constant = named.address().base_and_offset().0.as_global().is_some_and(|global| global.is_constant());
+    let has = |modifier| named.clause.modifiers.contains(&modifier);
     let words = fields::<abi::Item, 7>([
         at.module().string(&named.variable.to_string()),
         Value::word(action as u64),
         flags(&[
-            (named.clause.modifiers.contains(&Modifier::Zero), abi::Item::ZERO),
+            (has(Modifier::Zero), abi::Item::ZERO),
+            (has(Modifier::Always) || has(Modifier::AlwaysIn), abi::Item::ALWAYS_IN),
+            (has(Modifier::Always) || has(Modifier::AlwaysOut), abi::Item::ALWAYS_OUT),
+            (is_captured, abi::Item::CAPTURE),
             (named.is_bare_pointer(), abi::Item::BARE_POINTER),
             (follows, abi::Item::FOLLOWS_ALLOCATION),
             (true, named.descriptor_size() << abi::Item::DESCRIPTOR_SHIFT),

@@ -206,7 +206,8 @@ pub fn add_globals(function: Function, region: &Region, declared: &HashSet<Strin
         }
         let size = global.ty().size();
         let parameter = Parameter {
-            action: implicit_action(size == 0 || declared.contains(&name), written),
+            // What is declared is present, unless it is in `link`: then a clause may have mapped only what it points to.
+            action: implicit_action(size == 0, written),
             implicit: !declared.contains(&name),
             aliasing: if known_to_callees.is_some() { Aliasing::Unknown } else { Aliasing::Distinct },
             // The members of a common block may have been mapped apart, where a callee can't find them.

@@ -1,63 +1,99 @@
 //! The directives, as compiled code calls them.
 
-use gangway_abi::{Directive, Region, Target};
+use std::ffi::c_int;
 
+use gangway_abi::{Construct, Directive, Region, Role, Target, UNNAMED};
+
+use super::devices::{self, DeviceType};
 use crate::context::Context;
 use crate::data::Count;
 use crate::data::directives::{self, Request};
 use crate::error::Result;
-use crate::queue::Queue;
+use crate::queue::{self, Queue};
 use crate::records::{self, Captures, Place};
-use crate::{compute, select};
+use crate::task::Task;
+use crate::{compute, select, tools};
 
 /// What the token of a structured data region points to.
 pub type DataRegion = Request<'static>;
 
 /// Runs a directive, whose line any error then names.
 pub fn at<T>(directive: &Directive, run: impl FnOnce(&Directive) -> Result<T>) -> Result<T> {
-    run(directive).map_err(|error| error.at(Place::of(directive.site)))
+    run(directive).map_err(|error| {
+        error.at(Place::of(directive.site)).within(records::construct(directive).unwrap_or(Construct::RuntimeApi))
+    })
 }
 
-/// A false `if` leaves the work to the host, and starts no device.
-fn context(directive: &Directive) -> Result<&'static Context> {
-    if directive.enabled == 0 { Context::open(Target::Host, 0) } else { select::current() }
+/// A false `if` leaves nothing to do, and starts no device.
+fn task(directive: &Directive, usual: Construct) -> Result<Option<Task<'static>>> {
+    (directive.enabled != 0).then(|| Task::of(select::current()?, directive, usual)).transpose()
 }
 
-fn request(directive: &Directive) -> Result<Option<Request<'static>>> {
-    Request::of(context(directive)?, directive)
+fn request(directive: &Directive, usual: Construct) -> Result<Option<Request<'static>>> {
+    task(directive, usual)?.map_or(Ok(None), |task| Request::of(task, directive))
 }
 
 pub fn data_begin(directive: &Directive) -> Result<Option<Box<DataRegion>>> {
-    let Some(mut region) = request(directive)? else { return Ok(None) };
-    region.enter(Count::Structured)?;
+    let Some(mut region) = request(directive, Construct::Data)? else { return Ok(None) };
+    region.enter(Count::Structured, Some(directive))?;
     Ok(Some(Box::new(region)))
 }
 
 pub fn data_end(region: Option<Box<DataRegion>>) -> Result {
-    region.map_or(Ok(()), |region| region.leave(Count::Structured).map_err(|error| error.at(region.place)))
+    let Some(mut region) = region else { return Ok(()) };
+    region.task.is_watched = tools::any();
+    region.leave(Count::Structured, None).map_err(|error| error.at(region.task.place).within(region.task.construct))
 }
 
 pub fn enter_data(directive: &Directive) -> Result {
-    request(directive)?.map_or(Ok(()), |mut request| request.enter(Count::Dynamic))
+    request(directive, Construct::EnterData)?.map_or(Ok(()), |mut it| it.enter(Count::Dynamic, Some(directive)))
 }
 
 pub fn exit_data(directive: &Directive) -> Result {
     let count = if directive.flags & Directive::FINALIZE != 0 { Count::Finalize } else { Count::Dynamic };
-    request(directive)?.map_or(Ok(()), |request| request.leave(count))
+    request(directive, Construct::ExitData)?.map_or(Ok(()), |request| request.leave(count, Some(directive)))
 }
 
 pub fn update(directive: &Directive) -> Result {
-    request(directive)?.map_or(Ok(()), |request| request.update(directive.flags & Directive::IF_PRESENT != 0))
+    request(directive, Construct::Update)?.map_or(Ok(()), |request| request.update(Some(directive)))
 }
 
 pub fn wait(directive: &Directive) -> Result {
-    Queue::after_waits(&*context(directive)?.device, directive).map(drop)
+    task(directive, Construct::Wait)?.map_or(Ok(()), |task| task.wait_as_told(directive))
 }
 
 pub fn use_device(directive: &Directive, item: usize, host: usize) -> Result<usize> {
-    directives::use_device(context(directive)?, directive, &records::items(directive)[item], host)
+    let Some(task) = task(directive, Construct::HostData)? else { return Ok(host) };
+    directives::use_device(task, directive, &records::items(directive)[item], host)
 }
 
 pub fn compute(directive: &Directive, region: &Region, captures: Captures) -> Result {
-    compute::run(context(directive)?, directive, region, captures)
+    let task = match directive.enabled {
+        0 => on_local_thread(directive)?,
+        _ => Task::of(select::current()?, directive, Construct::Parallel)?,
+    };
+    compute::run(&task, directive, region, captures)
+}
+
+/// A region that is left to the local thread still comes after the queues in its `wait` clauses.
+fn on_local_thread(directive: &Directive) -> Result<Task<'static>> {
+    if let Some(context) = select::if_chosen().and_then(|(target, number)| Context::if_open(target, number))
+        && records::orders(directive, context.target).any(|order| order.role == Role::Wait)
+    {
+        Task { queue: Queue::Sync, ..Task::of(context, directive, Construct::Parallel)? }.wait_as_told(directive)?;
+    }
+    let construct = records::construct(directive).unwrap_or(Construct::Parallel);
+    Ok(Task::new(Context::open(Target::Host, 0)?, Queue::Sync, Place::of(directive.site), construct))
+}
+
+/// `init`, `shutdown` and `set`.
+pub fn devices(directive: &Directive, kind: i64, number: i64) -> Result {
+    let (kind, number) = (DeviceType(kind as c_int), (number != UNNAMED).then_some(number));
+    let place = Place::of(directive.site);
+    match records::construct(directive) {
+        _ if directive.enabled == 0 => Ok(()),
+        Some(construct @ Construct::Init) => devices::init(number, kind, (place, construct)),
+        Some(construct @ Construct::Shutdown) => devices::shut_down(number, kind, (place, construct)),
+        _ => devices::set(number, kind).and_then(|()| queue::set_default(directive.queue)),
+    }
 }

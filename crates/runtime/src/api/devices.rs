@@ -4,12 +4,15 @@ use std::collections::BTreeSet;
 use std::ffi::{CString, c_char, c_int};
 use std::sync::Mutex;
 
-use gangway_abi::Target;
+use gangway_abi::{Construct, Target};
 
-use crate::context::Context;
+use crate::context::{self, Context};
 use crate::device::{self, cuda, shared};
-use crate::error::{Error, Result};
-use crate::{lock, select};
+use crate::error::{Code, Error, Result};
+use crate::queue::Queue;
+use crate::records::Place;
+use crate::task::Task;
+use crate::{host, lock, select};
 
 /// An `acc_device_t`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,8 +52,19 @@ impl DeviceType {
             DeviceType::DEFAULT => select::default_target(),
             DeviceType::HOST => select::target_of_kind(true),
             DeviceType::NOT_HOST | DeviceType::NVIDIA => select::target_of_kind(false),
-            DeviceType(other) => Err(Error::new(format!("there is no device of type {other}"))
+            _ => Err(Error::new("there is no device of the type that is asked for")
+                .code(Code::DeviceTypeUnavailable)
                 .fix("ask for acc_device_nvidia or acc_device_host")),
+        }
+    }
+
+    /// Programs start and stop `acc_device_nvidia` without asking whether there is one. That is `None` here, so that
+    /// where they would run anyway, they still do.
+    fn target_if_any(self) -> Result<Option<Target>> {
+        if matches!(self, DeviceType::NOT_HOST | DeviceType::NVIDIA) {
+            Ok(self.target().ok())
+        } else {
+            self.target().map(Some)
         }
     }
 }
@@ -63,28 +77,53 @@ pub fn number(kind: DeviceType) -> c_int {
     kind.target().map_or(-1, |target| select::number(target) as c_int)
 }
 
-pub fn set_number(number: c_int, kind: DeviceType) -> Result {
+/// Section 2.14.3. With no type, a number is for every type.
+pub fn set(number: Option<i64>, kind: DeviceType) -> Result {
+    if kind == DeviceType::NONE {
+        return number.map_or(Ok(()), select::set_every_number);
+    }
     let target = kind.target()?;
-    select::set_number(target, number)?;
+    number.map_or(Ok(()), |number| select::set_number(target, number))?;
     select::set_target(target);
     Ok(())
 }
 
-/// Programs start `acc_device_nvidia` without asking whether there is one. Where they would run anyway, they still do.
-pub fn init(number: Option<c_int>, kind: DeviceType) -> Result {
-    if let Ok(target) = kind.target() {
-        number.map_or(Ok(()), |number| select::set_number(target, number))?;
-        select::set_target(target);
+/// Section 2.14.1. Of several devices only the current one starts now, since the others may be other processes' to use.
+pub fn init(number: Option<i64>, kind: DeviceType, by: (Place, Construct)) -> Result {
+    if kind.target_if_any()?.is_some() {
+        set(number, kind)?;
     }
+    let target = select::target()?;
+    Context::start(target, select::number(target), Some(by))?;
     select::current().map(drop)
 }
 
-pub fn shut_down(number: Option<c_int>, kind: DeviceType) -> Result {
-    let Ok(target) = kind.target() else { return Ok(()) };
+/// Section 2.14.2. With no type and no number, it is for every device.
+pub fn shut_down(number: Option<i64>, kind: DeviceType, (place, construct): (Place, Construct)) -> Result {
+    let stop = |context| context::shut_down(Task::new(context, Queue::Sync, place, construct));
+    if kind == DeviceType::NONE && number.is_none() {
+        return Context::all_open().try_for_each(stop);
+    }
+    let Some(target) = kind.target_if_any()? else { return Ok(()) };
     let number = number.map(|number| select::checked_number(target, number)).transpose()?;
     Context::all_open()
         .filter(|context| context.target == target && number.is_none_or(|number| number == context.number))
-        .try_for_each(Context::shut_down)
+        .try_for_each(stop)
+}
+
+/// The address of the current device's `CUdevice`, or null.
+pub fn cuda_device() -> Result<usize> {
+    Ok(select::current()?.device.handles(Queue::Sync).device)
+}
+
+/// Its `CUcontext`, or null.
+pub fn cuda_context() -> Result<usize> {
+    let device = &select::current()?.device;
+    device.share_with_others()?;
+    Ok(match device.handles(Queue::Sync).context {
+        0 => 0,
+        address => host::load_pointer(address),
+    })
 }
 
 /// The answer on the host. In kernels for other devices, the compiler has put its own.
@@ -136,8 +175,8 @@ pub fn property_string(number: c_int, kind: DeviceType, property: Property) -> R
 }
 
 /// Prints through C's buffer, to stay in order with what the program prints.
-pub fn print_all() {
-    let text = CString::new(crate::describe_devices()).unwrap_or_default();
+pub fn print(text: String) {
+    let text = CString::new(text).unwrap_or_default();
     // SAFETY: the format asks for one C string.
     unsafe { libc::printf(c"%s".as_ptr(), text.as_ptr()) };
 }

@@ -2,19 +2,22 @@
 
 use std::ffi::c_int;
 
-use gangway_abi::Action;
+use gangway_abi::{Action, Construct};
 
+use super::SYNC;
 use crate::context::Context;
 use crate::data::directives::Request;
-use crate::data::{Clauses, Count, Mapping, Piece, Pointer, absent};
-use crate::device::{Device, Users};
-use crate::error::{Error, Result};
+use crate::data::{Asker, Clauses, Count, Mapping, Piece, Pointer, Session, Table, absent};
+use crate::device::Users;
+use crate::error::{Code, Error, Result};
 use crate::host::{POINTER_SIZE, Span};
 use crate::queue::Queue;
 use crate::records::{Place, Text};
-use crate::{lock, select};
+use crate::select;
+use crate::task::Task;
+use crate::tools::{Details, Event};
 
-/// A call to a routine that does what some data directive does.
+/// A call to a routine that does what some directive does.
 #[derive(Clone, Copy)]
 pub struct Call(pub Place);
 
@@ -22,159 +25,194 @@ fn piece(action: Action, span: Span) -> Piece {
     Piece::contiguous(Text::new(c"data"), action, span)
 }
 
-fn data(action: Action, start: usize, bytes: usize) -> Clauses {
-    let pieces = (start != 0 && bytes != 0).then(|| piece(action, Span::new(start, bytes)));
-    Clauses { pieces: pieces.into_iter().collect(), ..Clauses::default() }
-}
-
-fn pointer(address: usize) -> Clauses {
-    Clauses {
-        pointers: smallvec::smallvec![Pointer { address, size: POINTER_SIZE, section_offset: 0 }],
-        ..Clauses::default()
-    }
-}
-
-/// The current device, unless it shares the host's memory.
-fn separate() -> Result<Option<&'static Context>> {
-    select::current().map(|context| (!context.shares_memory()).then_some(context))
-}
-
-impl Call {
-    pub fn perform(self, clauses: Clauses, queue: c_int, directive: impl FnOnce(&mut Request) -> Result) -> Result {
-        let queue = Queue::named(queue.into());
-        separate()?.map_or(Ok(()), |context| directive(&mut Request { context, queue, place: self.0, clauses }))
-    }
-
-    pub fn enter(self, action: Action, start: usize, bytes: usize, queue: c_int) -> Result<usize> {
-        self.perform(data(action, start, bytes), queue, |request| request.enter(Count::Dynamic))?;
-        device_address(start)
-    }
-
-    pub fn leave(self, action: Action, count: Count, start: usize, bytes: usize, queue: c_int) -> Result {
-        self.perform(data(action, start, bytes), queue, |request| request.leave(count))
-    }
-
-    pub fn update(self, action: Action, start: usize, bytes: usize, queue: c_int) -> Result {
-        self.perform(data(action, start, bytes), queue, |request| request.update(false))
-    }
-
-    pub fn attach(self, address: usize, queue: c_int) -> Result {
-        self.perform(pointer(address), queue, |request| request.enter(Count::Dynamic))
-    }
-
-    pub fn detach(self, count: Count, address: usize, queue: c_int) -> Result {
-        self.perform(pointer(address), queue, |request| request.leave(count))
-    }
-
-    pub fn map(self, start: usize, device: usize, bytes: usize) -> Result {
-        let Some(context) = separate()?.filter(|_| bytes != 0) else { return Ok(()) };
-        if start == 0 || device == 0 {
-            return Err(Error::new("acc_map_data was given a null pointer"));
-        }
-        context.device.share_with_others()?;
-        let span = Span::new(start, bytes);
-        let mut table = lock(&context.table);
-        if let Some(Mapping { name, host, place, .. }) = table.overlapping(span).next() {
-            return Err(Error::new(format!("the data to be mapped ({span}) is already present"))
-                .note(format!("it overlaps {name} ({host}), mapped {place}")));
-        }
-        table.insert(Mapping { borrowed: true, ..Mapping::new(span, device, Text::new(c"data"), self.0) });
+pub fn not_null(addresses: &[usize]) -> Result {
+    if addresses.contains(&0) {
+        Err(Error::new("an argument is a null pointer").code(Code::InvalidNullPointer))
+    } else {
         Ok(())
     }
 }
 
-pub fn unmap(start: usize) -> Result {
-    let Some(context) = separate()?.filter(|_| start != 0) else { return Ok(()) };
-    let mut table = lock(&context.table);
-    match table.at(start).filter(|mapping| mapping.borrowed && mapping.host.start == start) {
-        None => Err(Error::new(format!("{start:#x} is not an address that acc_map_data has mapped"))),
-        Some(mapping) if mapping.structured > 0 => {
-            Err(Error::new(format!("the data at {start:#x} can't be unmapped while a region is using it")))
+fn data(action: Action, start: usize, bytes: usize) -> Result<Clauses> {
+    let pieces = (bytes != 0).then(|| not_null(&[start]).map(|()| piece(action, Span::new(start, bytes))));
+    Ok(Clauses { pieces: pieces.transpose()?.into_iter().collect(), ..Clauses::default() })
+}
+
+pub fn pointer(address: usize, size: usize) -> Result<Clauses> {
+    not_null(&[address])?;
+    let pointer = Pointer { address, size, section_offset: 0, asker: Asker::Attach };
+    Ok(Clauses { pointers: smallvec::smallvec![pointer], ..Clauses::default() })
+}
+
+/// What callbacks are told of memory that has no variable.
+fn unnamed(bytes: usize, host: usize, device: usize) -> Details {
+    Details::Data { implicit: false, name: Text::NONE, bytes, host, device }
+}
+
+impl Call {
+    pub fn by(self) -> (Place, Construct) {
+        (self.0, Construct::RuntimeApi)
+    }
+
+    pub fn task(self, context: &Context, queue: c_int) -> Result<Task<'_>> {
+        Ok(Task::new(context, Queue::named(queue.into())?, self.0, Construct::RuntimeApi))
+    }
+
+    pub fn perform(self, clauses: Clauses, queue: c_int, directive: impl FnOnce(&mut Request) -> Result) -> Result {
+        let task = self.task(select::current()?, queue)?;
+        if task.context.has_copies() || task.is_watched { directive(&mut Request { task, clauses }) } else { Ok(()) }
+    }
+
+    pub fn enter(self, action: Action, start: usize, bytes: usize, queue: c_int) -> Result<usize> {
+        self.perform(data(action, start, bytes)?, queue, |request| request.enter(Count::Dynamic, None))?;
+        device_address(start)
+    }
+
+    pub fn leave(self, action: Action, count: Count, start: usize, bytes: usize, queue: c_int) -> Result {
+        self.perform(data(action, start, bytes)?, queue, |request| request.leave(count, None))
+    }
+
+    pub fn update(self, action: Action, start: usize, bytes: usize, queue: c_int) -> Result {
+        self.perform(data(action, start, bytes)?, queue, |request| request.update(None))
+    }
+
+    pub fn attach(self, address: usize, queue: c_int) -> Result {
+        self.perform(pointer(address, POINTER_SIZE)?, queue, |request| request.enter(Count::Dynamic, None))
+    }
+
+    pub fn detach(self, count: Count, address: usize, queue: c_int) -> Result {
+        self.perform(pointer(address, POINTER_SIZE)?, queue, |request| request.leave(count, None))
+    }
+
+    pub fn map(self, start: usize, device: usize, bytes: usize) -> Result {
+        not_null(&[start, device])?;
+        if bytes == 0 {
+            return Err(Error::new("there are no bytes to map").code(Code::InvalidArgument));
         }
-        Some(_) => {
-            table.remove(start);
-            Ok(())
+        let task = self.task(select::current()?, SYNC)?;
+        if task.context.shares_memory() {
+            return Ok(());
         }
+        task.device().share_with_others()?;
+        Session::new(task).borrow(Span::new(start, bytes), device)
+    }
+
+    pub fn unmap(self, start: usize) -> Result {
+        not_null(&[start])?;
+        let task = self.task(select::current()?, SYNC)?;
+        if task.context.shares_memory() { Ok(()) } else { Session::new(task).give_back(start) }
+    }
+
+    /// Null if the memory is used up.
+    pub fn allocate(self, bytes: usize) -> Result<usize> {
+        if bytes == 0 {
+            return Ok(0);
+        }
+        let task = self.task(select::current()?, SYNC)?;
+        task.device().share_with_others()?;
+        let block = task.device().allocate(bytes, 0, Text::new(c"memory from acc_malloc"))?;
+        Ok(block.inspect(|&block| task.announce(Event::Alloc, unnamed(bytes, 0, block))).unwrap_or(0))
+    }
+
+    pub fn free(self, address: usize) -> Result {
+        if address == 0 {
+            return Ok(());
+        }
+        // The program may have moved on to another device since it allocated.
+        let owner = Context::all_open().find(|context| !context.shares_memory() && context.device.owns(address));
+        let task = self.task(owner.map_or_else(select::current, Ok)?, SYNC)?;
+        task.device().free(address, Users::Any).inspect(|()| task.announce(Event::Free, unnamed(0, 0, address)))
+    }
+
+    fn transfer(self, ends: [usize; 2], bytes: usize, queue: c_int, start: impl FnOnce(&Task) -> Result) -> Result {
+        if bytes == 0 {
+            return Ok(());
+        }
+        not_null(&ends)?;
+        let task = self.task(select::current()?, queue)?;
+        start(&task)?;
+        task.settle()
+    }
+
+    pub fn upload(self, to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
+        self.transfer([to, from], bytes, queue, |task| {
+            let upload = || task.device().upload(to, Span::new(from, bytes), task.queue);
+            task.during(Event::EnqueueUploadStart, || unnamed(bytes, from, to), upload)
+        })
+    }
+
+    pub fn download(self, to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
+        self.transfer([to, from], bytes, queue, |task| {
+            let download = || task.device().download(Span::new(to, bytes), from, task.queue);
+            task.during(Event::EnqueueDownloadStart, || unnamed(bytes, to, from), download)
+        })
+    }
+
+    pub fn copy(self, to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
+        let copy =
+            |task: &Task| if to == from { Ok(()) } else { task.device().copy(to, Span::new(from, bytes), task.queue) };
+        self.transfer([to, from], bytes, queue, copy)
+    }
+
+    /// Each end is the host address of present data, and a device number. Between two devices the bytes go by way of the
+    /// host, after the work on the source's queue, and have arrived when this returns.
+    pub fn copy_between(self, to: (usize, c_int), from: (usize, c_int), bytes: usize, queue: c_int) -> Result {
+        if bytes == 0 {
+            return Ok(());
+        }
+        not_null(&[to.0, from.0])?;
+        let locate = |(host, number): (usize, c_int)| {
+            let (context, span) = (select::numbered(number)?, Span::new(host, bytes));
+            context.read_table(|table| match table.find(span) {
+                Some(mapping) => Ok((context, mapping.translate(host))),
+                None if context.shares_memory() => Ok((context, host)),
+                None => Err(absent(table, context.number, &piece(Action::Present, span))),
+            })
+        };
+        let ((target, to), (source, from)) = (locate(to)?, locate(from)?);
+        let task = self.task(source, queue)?;
+        if std::ptr::eq(source, target) && !Span::new(to, bytes).overlaps(Span::new(from, bytes)) {
+            return source.device.copy(to, Span::new(from, bytes), task.queue).and_then(|()| task.settle());
+        }
+        let mut buffer = vec![0u8; bytes];
+        let staged = Span::new(buffer.as_mut_ptr() as usize, bytes);
+        source.device.download(staged, from, task.queue)?;
+        source.device.finish(task.queue)?;
+        target.device.upload(to, staged, Queue::Sync)?;
+        target.device.finish(Queue::Sync)
     }
 }
 
 pub fn is_present(start: usize, bytes: usize) -> Result<bool> {
-    Ok(separate()?.is_none_or(|context| lock(&context.table).find(Span::new(start, bytes.max(1))).is_some()))
+    let context = select::current()?;
+    Ok(context.shares_memory() || context.read_table(|table| table.find(Span::new(start, bytes.max(1))).is_some()))
+}
+
+/// What has no copy is null, unless the device shares the host's memory.
+fn look_up(context: &Context, address: usize, find: impl FnOnce(&Table) -> Option<usize>) -> usize {
+    let found = context.has_copies().then(|| context.read_table(find)).flatten();
+    found.unwrap_or(if context.shares_memory() { address } else { 0 })
 }
 
 pub fn device_address(host: usize) -> Result<usize> {
-    let Some(context) = separate()? else { return Ok(host) };
+    let context = select::current()?;
     context.device.share_with_others()?;
-    Ok(lock(&context.table).at(host).map_or(0, |mapping| mapping.translate(host)))
+    Ok(look_up(context, host, |table| Some(table.at(host)?.translate(host))))
 }
 
 pub fn host_address(device: usize) -> Result<usize> {
-    Ok(separate()?.map_or(device, |context| lock(&context.table).host_address(device).unwrap_or(0)))
+    Ok(look_up(select::current()?, device, |table| table.host_address(device)))
 }
 
-/// Null if the memory is used up.
-pub fn allocate(bytes: usize) -> Result<usize> {
-    if bytes == 0 {
-        return Ok(0);
-    }
-    let device = &select::current()?.device;
-    device.share_with_others()?;
-    Ok(device.allocate(bytes, 0, Text::new(c"memory from acc_malloc"))?.unwrap_or(0))
-}
-
-pub fn free(address: usize) -> Result {
-    if address == 0 {
-        return Ok(());
-    }
-    // The program may have moved on to another device since it allocated.
-    let owner = Context::all_open().find(|context| !context.shares_memory() && context.device.owns(address));
-    owner.map_or_else(select::current, Ok)?.device.free(address, Users::Any)
-}
-
-fn transfer(ends: [usize; 2], bytes: usize, queue: c_int, start: impl FnOnce(&dyn Device, Queue) -> Result) -> Result {
-    if bytes == 0 {
-        return Ok(());
-    }
-    if ends.contains(&0) {
-        return Err(Error::new(format!("a copy of {bytes} bytes was given a null pointer")));
-    }
-    let (device, queue) = (&*select::current()?.device, Queue::named(queue.into()));
-    start(device, queue)?;
-    queue.settle(device)
-}
-
-pub fn upload(to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
-    transfer([to, from], bytes, queue, |device, queue| device.upload(to, Span::new(from, bytes), queue))
-}
-
-pub fn download(to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
-    transfer([to, from], bytes, queue, |device, queue| device.download(Span::new(to, bytes), from, queue))
-}
-
-pub fn copy(to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
-    transfer([to, from], bytes, queue, |device, queue| device.copy(to, Span::new(from, bytes), queue))
-}
-
-/// Each end is the host address of present data, and a device number. The bytes go by way of the host, after the
-/// work on the source's queue, and have arrived when this returns.
-pub fn copy_between(to: (usize, c_int), from: (usize, c_int), bytes: usize, queue: c_int) -> Result {
-    if bytes == 0 {
-        return Ok(());
-    }
-    let locate = |(host, number): (usize, c_int)| {
-        let (context, span) = (select::numbered(number)?, Span::new(host, bytes));
-        let table = lock(&context.table);
-        match table.find(span) {
-            Some(mapping) => Ok((&context.device, mapping.translate(host))),
-            None if context.shares_memory() => Ok((&context.device, host)),
-            None => Err(absent(&table, context.number, &piece(Action::Present, span))),
-        }
+/// The current device's present table, for people.
+pub fn describe_table() -> Result<String> {
+    let context = select::current()?;
+    let line = |Mapping { name, host, device, structured, dynamic, borrowed, place, .. }: &Mapping| {
+        let (start, size, dynamic) = (host.start, host.size(), dynamic + u64::from(*borrowed));
+        format!(
+            "host:{start:#x} device:{device:#x} size:{size} presentcount:{structured}+{dynamic} name:{name}, mapped {place}\n"
+        )
     };
-    let ((target, to), (source, from), queue) = (locate(to)?, locate(from)?, Queue::named(queue.into()));
-    let mut buffer = vec![0u8; bytes];
-    let staged = Span::new(buffer.as_mut_ptr() as usize, bytes);
-    source.download(staged, from, queue)?;
-    source.finish(queue)?;
-    target.upload(to, staged, Queue::Sync)?;
-    target.finish(Queue::Sync)
+    let lines: String = context.read_table(|table| table.mappings().map(line).collect());
+    Ok(format!("Present table dump for device[{}]: {}\n{lines}", context.number + 1, context.target.name()))
 }

@@ -11,7 +11,8 @@ mod tests;
 
 use std::ffi::{c_char, c_int};
 
-use devices::{DeviceType, Property};
+pub use devices::DeviceType;
+use devices::Property;
 pub use fortran::interfaces::fortran_header;
 use fortran::{Characters, Length, OptionalLength, PointerVariable, Variable, WHOLE};
 use gangway_abi::Action::{CopyIn, CopyOut, Create, Delete, UpdateDevice, UpdateSelf};
@@ -26,14 +27,23 @@ use crate::device::check::hooks;
 use crate::error::Result;
 use crate::records::{Captures, Place};
 use crate::select::{current, numbered};
+use crate::tools::{self, Callback};
 use crate::{queue, select};
 
 /// `void *`
 type Address = usize;
 /// `void **`
 type PointerAddress = usize;
+/// `acc_event_t`, `acc_callback`, `acc_register_t` and `acc_query_fn`
+type EventType = c_int;
+type OptionalCallback = Option<Callback>;
+type Registration = c_int;
+type Query = usize;
 
 const SYNC: c_int = ASYNC_SYNC as c_int;
+
+/// `_OPENACC`
+pub const OPENACC_VERSION: c_int = 202211;
 
 /// A row of the table, as text.
 struct Signature {
@@ -41,6 +51,17 @@ struct Signature {
     /// The name and the type of each.
     parameters: &'static [(&'static str, &'static str)],
     result: &'static str,
+}
+
+impl Signature {
+    /// Whether it is one of chapter 5's, which only C has.
+    fn is_for_tools(&self) -> bool {
+        self.name.starts_with("acc_prof_") || self.name.starts_with("acc_callback_")
+    }
+
+    fn is_in_fortran(&self) -> bool {
+        self.name.starts_with("acc_") && !self.is_for_tools() || self.name.starts_with("__pgi_")
+    }
 }
 
 /// Each row gives a symbol's signature and its body, which is a [`Result`]: an error stops the program. A body may
@@ -110,37 +131,38 @@ entry_points! {
     acc_get_num_devices(kind: DeviceType) -> c_int = Ok(devices::count(kind));
     acc_set_device_type(kind: DeviceType) = kind.target().map(select::set_target);
     acc_get_device_type() -> DeviceType = select::target().map(DeviceType::of);
-    acc_set_device_num(number: c_int, kind: DeviceType) = devices::set_number(number, kind);
+    acc_set_device_num(number: c_int, kind: DeviceType) = devices::set(Some(number.into()), kind);
     acc_get_device_num(kind: DeviceType) -> c_int = Ok(devices::number(kind));
     acc_get_property(number: c_int, kind: DeviceType, property: Property) -> usize =
         devices::property(number, kind, property);
     acc_get_property_string(number: c_int, kind: DeviceType, property: Property) -> *const c_char =
         devices::property_string(number, kind, property);
-    acc_init(kind: DeviceType) = devices::init(None, kind);
-    acc_init_device(number: c_int, kind: DeviceType) = devices::init(Some(number), kind);
-    acc_shutdown(kind: DeviceType) = devices::shut_down(None, kind);
-    acc_shutdown_device(number: c_int, kind: DeviceType) = devices::shut_down(Some(number), kind);
+    acc_init(kind: DeviceType) = devices::init(None, kind, call.by());
+    acc_init_device(number: c_int, kind: DeviceType) = devices::init(Some(number.into()), kind, call.by());
+    acc_shutdown(kind: DeviceType) = devices::shut_down(None, kind, call.by());
+    acc_shutdown_device(number: c_int, kind: DeviceType) = devices::shut_down(Some(number.into()), kind, call.by());
     acc_on_device(kind: DeviceType) -> c_int = Ok(devices::is_running_on(kind).into());
 
     acc_async_test(queue: c_int) -> c_int = queues::test(current(), queue);
     acc_async_test_device(queue: c_int, device: c_int) -> c_int = queues::test(numbered(device), queue);
     acc_async_test_all() -> c_int = queues::test_all(current());
     acc_async_test_all_device(device: c_int) -> c_int = queues::test_all(numbered(device));
-    acc_wait(other: c_int) = queues::wait(current(), other, SYNC);
-    acc_wait_device(other: c_int, device: c_int) = queues::wait(numbered(device), other, SYNC);
-    acc_wait_async(other: c_int, queue: c_int) = queues::wait(current(), other, queue);
-    acc_wait_device_async(other: c_int, queue: c_int, device: c_int) = queues::wait(numbered(device), other, queue);
-    acc_wait_all() = queues::wait_all(current(), SYNC);
-    acc_wait_all_device(device: c_int) = queues::wait_all(numbered(device), SYNC);
-    acc_wait_all_async(queue: c_int) = queues::wait_all(current(), queue);
-    acc_wait_all_device_async(queue: c_int, device: c_int) = queues::wait_all(numbered(device), queue);
+    acc_wait(other: c_int) = queues::wait(call, current(), Some(other), SYNC);
+    acc_wait_device(other: c_int, device: c_int) = queues::wait(call, numbered(device), Some(other), SYNC);
+    acc_wait_async(other: c_int, queue: c_int) = queues::wait(call, current(), Some(other), queue);
+    acc_wait_device_async(other: c_int, queue: c_int, device: c_int) =
+        queues::wait(call, numbered(device), Some(other), queue);
+    acc_wait_all() = queues::wait(call, current(), None, SYNC);
+    acc_wait_all_device(device: c_int) = queues::wait(call, numbered(device), None, SYNC);
+    acc_wait_all_async(queue: c_int) = queues::wait(call, current(), None, queue);
+    acc_wait_all_device_async(queue: c_int, device: c_int) = queues::wait(call, numbered(device), None, queue);
     acc_wait_any(count: c_int, list: *mut c_int) -> c_int = queues::wait_any(current(), count, list);
     acc_wait_any_device(count: c_int, list: *mut c_int, device: c_int) -> c_int =
         queues::wait_any(numbered(device), count, list);
-    acc_async_wait(other: c_int) = queues::wait(current(), other, SYNC);
-    acc_async_wait_all() = queues::wait_all(current(), SYNC);
+    acc_async_wait(other: c_int) = queues::wait(call, current(), Some(other), SYNC);
+    acc_async_wait_all() = queues::wait(call, current(), None, SYNC);
     acc_get_default_async() -> c_int = Ok(queue::default() as c_int);
-    acc_set_default_async(queue: c_int) = { queue::set_default(queue.into()); Ok(()) };
+    acc_set_default_async(queue: c_int) = queue::set_default(queue.into());
 
     acc_copyin(data: Address, bytes: usize) -> Address = call.enter(CopyIn, data, bytes, SYNC);
     acc_copyin_async(data: Address, bytes: usize, queue: c_int) = call.enter(CopyIn, data, bytes, queue).map(drop);
@@ -168,7 +190,7 @@ entry_points! {
     acc_deviceptr(data: Address) -> Address = memory::device_address(data);
     acc_hostptr(device: Address) -> Address = memory::host_address(device);
     acc_map_data(data: Address, device: Address, bytes: usize) = call.map(data, device, bytes);
-    acc_unmap_data(data: Address) = memory::unmap(data);
+    acc_unmap_data(data: Address) = call.unmap(data);
     acc_attach(pointer: PointerAddress) = call.attach(pointer, SYNC);
     acc_attach_async(pointer: PointerAddress, queue: c_int) = call.attach(pointer, queue);
     acc_detach(pointer: PointerAddress) = call.detach(Dynamic, pointer, SYNC);
@@ -176,21 +198,21 @@ entry_points! {
     acc_detach_finalize(pointer: PointerAddress) = call.detach(Finalize, pointer, SYNC);
     acc_detach_finalize_async(pointer: PointerAddress, queue: c_int) = call.detach(Finalize, pointer, queue);
 
-    acc_malloc(bytes: usize) -> Address = memory::allocate(bytes);
-    acc_free(device: Address) = memory::free(device);
-    acc_memcpy_to_device(to: Address, from: Address, bytes: usize) = memory::upload(to, from, bytes, SYNC);
+    acc_malloc(bytes: usize) -> Address = call.allocate(bytes);
+    acc_free(device: Address) = call.free(device);
+    acc_memcpy_to_device(to: Address, from: Address, bytes: usize) = call.upload(to, from, bytes, SYNC);
     acc_memcpy_to_device_async(to: Address, from: Address, bytes: usize, queue: c_int) =
-        memory::upload(to, from, bytes, queue);
-    acc_memcpy_from_device(to: Address, from: Address, bytes: usize) = memory::download(to, from, bytes, SYNC);
+        call.upload(to, from, bytes, queue);
+    acc_memcpy_from_device(to: Address, from: Address, bytes: usize) = call.download(to, from, bytes, SYNC);
     acc_memcpy_from_device_async(to: Address, from: Address, bytes: usize, queue: c_int) =
-        memory::download(to, from, bytes, queue);
-    acc_memcpy_device(to: Address, from: Address, bytes: usize) = memory::copy(to, from, bytes, SYNC);
+        call.download(to, from, bytes, queue);
+    acc_memcpy_device(to: Address, from: Address, bytes: usize) = call.copy(to, from, bytes, SYNC);
     acc_memcpy_device_async(to: Address, from: Address, bytes: usize, queue: c_int) =
-        memory::copy(to, from, bytes, queue);
+        call.copy(to, from, bytes, queue);
     acc_memcpy_d2d(to: Address, from: Address, bytes: usize, to_device: c_int, from_device: c_int) =
-        memory::copy_between((to, to_device), (from, from_device), bytes, SYNC);
+        call.copy_between((to, to_device), (from, from_device), bytes, SYNC);
     acc_memcpy_d2d_async(to: Address, from: Address, bytes: usize, to_device: c_int, from_device: c_int, queue: c_int) =
-        memory::copy_between((to, to_device), (from, from_device), bytes, queue);
+        call.copy_between((to, to_device), (from, from_device), bytes, queue);
 
     acc_get_cuda_stream(queue: c_int) -> Address = queues::cuda_stream(queue);
     __pgi_gangidx() -> c_int = Ok(devices::gang_index());
@@ -198,7 +220,7 @@ entry_points! {
     __pgi_vectoridx() -> c_int = Ok(0);
     __pgi_blockidx(dimension: c_int) -> c_int = Ok(if dimension == 1 { devices::gang_index() } else { 0 });
     __pgi_threadidx(_dimension: c_int) -> c_int = Ok(0);
-    gangway_print_devices() = { devices::print_all(); Ok(()) };
+    gangway_print_devices() = { devices::print(crate::describe_devices()); Ok(()) };
 
     gangway_f_copyin(data: Variable, bytes: OptionalLength) = fortran::enter(call, CopyIn, data, bytes, SYNC);
     gangway_f_copyin_async(data: Variable, bytes: Length, queue: c_int) =
@@ -262,4 +284,21 @@ entry_points! {
     gangway_run_allocate(run: &mut Run, word: usize, size: usize) -> Address = run.allocate(word, size);
     gangway_run_fetch(run: &mut Run, device: Address, size: usize) -> u64 = run.fetch(device, size);
     gangway_interface_2() = Ok(());
+
+    gangway_interface_3() = Ok(());
+    gangway_devices(directive: &Directive, kind: i64, number: i64) =
+        compiled::at(directive, |directive| compiled::devices(directive, kind, number));
+    acc_set_cuda_stream(queue: c_int, stream: Address) = queues::set_cuda_stream(queue, stream);
+    acc_get_current_cuda_device() -> Address = devices::cuda_device();
+    acc_get_current_cuda_context() -> Address = devices::cuda_context();
+    acc_present_dump() = memory::describe_table().map(devices::print);
+    acc_callback_register(event: EventType, callback: OptionalCallback, how: Registration) =
+        { tools::register(event, callback, how); Ok(()) };
+    acc_callback_unregister(event: EventType, callback: OptionalCallback, how: Registration) =
+        { tools::unregister(event, callback, how); Ok(()) };
+    acc_prof_register(event: EventType, callback: OptionalCallback, how: Registration) =
+        { tools::register(event, callback, how); Ok(()) };
+    acc_prof_unregister(event: EventType, callback: OptionalCallback, how: Registration) =
+        { tools::unregister(event, callback, how); Ok(()) };
+    acc_prof_lookup(name: *const c_char) -> Query = Ok(tools::lookup(name));
 }

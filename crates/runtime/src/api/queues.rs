@@ -2,18 +2,20 @@
 
 use std::ffi::c_int;
 
+use super::SYNC;
+use super::memory::Call;
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::queue::Queue;
 use crate::select;
 
-fn named(argument: c_int) -> Queue {
+fn named(argument: c_int) -> Result<Queue> {
     Queue::named(argument.into())
 }
 
 pub fn test(context: Result<&Context>, queue: c_int) -> Result<c_int> {
-    let queue = named(queue);
-    Ok((queue == Queue::Sync || context?.device.is_finished(queue)?).into())
+    let (device, queue) = (&context?.device, named(queue)?);
+    Ok((queue == Queue::Sync || device.is_finished(queue)?).into())
 }
 
 pub fn test_all(context: Result<&Context>) -> Result<c_int> {
@@ -26,20 +28,23 @@ pub fn test_all(context: Result<&Context>) -> Result<c_int> {
     Ok(1)
 }
 
-pub fn wait(context: Result<&Context>, other: c_int, queue: c_int) -> Result {
-    named(queue).wait_for(&*context?.device, named(other))
-}
-
-pub fn wait_all(context: Result<&Context>, queue: c_int) -> Result {
-    named(queue).wait_for_all(&*context?.device)
+/// Has a queue of the current device wait for one of `owner`'s, or for all of them.
+pub fn wait(call: Call, owner: Result<&'static Context>, other: Option<c_int>, queue: c_int) -> Result {
+    let owner = owner?;
+    let waiter = if queue == SYNC { owner } else { select::current()? };
+    call.task(waiter, queue)?.wait_for(owner, other.map(named).transpose()?)
 }
 
 /// The index of a finished queue in the list, or -1 if every entry is `acc_async_sync`.
 pub fn wait_any(context: Result<&Context>, count: c_int, list: *const c_int) -> Result<c_int> {
     let device = &context?.device;
+    if count < 0 {
+        return Err(Error::new(format!("the number of queues is {count}")).code(Code::InvalidArgument));
+    }
     // SAFETY: the program passes a list of `count` queues.
-    let queues = (0..count).map(|index| (index, named(unsafe { *list.add(index as usize) })));
-    let queues: Vec<_> = queues.filter(|&(_, queue)| queue != Queue::Sync).collect();
+    let queues = (0..count).map(|index| Ok((index, named(unsafe { *list.add(index as usize) })?)));
+    let mut queues = queues.collect::<Result<Vec<_>>>()?;
+    queues.retain(|&(_, queue)| queue != Queue::Sync);
     for &(index, queue) in queues.iter().cycle() {
         if device.is_finished(queue)? {
             return Ok(index);
@@ -50,5 +55,9 @@ pub fn wait_any(context: Result<&Context>, count: c_int, list: *const c_int) -> 
 }
 
 pub fn cuda_stream(queue: c_int) -> Result<usize> {
-    select::current()?.device.cuda_stream(named(queue))
+    select::current()?.device.cuda_stream(named(queue)?)
+}
+
+pub fn set_cuda_stream(queue: c_int, stream: usize) -> Result {
+    select::current()?.device.set_cuda_stream(named(queue)?, stream)
 }

@@ -7,9 +7,11 @@ use super::*;
 
 const HEADER: &str = include_str!("../../include/openacc.h");
 
-const FOR_COMPILED_CODE: [&str; 22] = [
+const FOR_COMPILED_CODE: [&str; 24] = [
     symbol::REGISTER,
     symbol::INTERFACE,
+    "gangway_interface_2",
+    symbol::DEVICES,
     symbol::LINKED_FOR,
     symbol::DECLARE,
     symbol::DATA_BEGIN,
@@ -56,7 +58,7 @@ fn the_header_declares_exactly_the_routines_that_are_exported() {
     };
     let exported: BTreeSet<_> = SIGNATURES
         .iter()
-        .filter(|it| !FOR_COMPILED_CODE.contains(&it.name) && !it.name.starts_with(PREFIX))
+        .filter(|it| !FOR_COMPILED_CODE.contains(&it.name) && !it.name.starts_with(PREFIX) && !it.is_for_tools())
         .map(prototype)
         .collect();
     let declared =
@@ -82,7 +84,7 @@ fn every_symbol_of_the_abi_is_exported() {
 #[test]
 fn fortran_has_every_routine_of_the_c_header_in_lines_that_fit_fixed_form() {
     let fortran = fortran_header();
-    for name in SIGNATURES.iter().map(|it| it.name).filter(|name| name.starts_with("acc_")) {
+    for name in SIGNATURES.iter().filter(|it| it.is_in_fortran()).map(|it| it.name) {
         assert!(fortran.contains(&format!(" {name}(")) || fortran.contains(&format!("interface {name}\n")), "{name}");
     }
     for name in SIGNATURES.iter().map(|it| it.name).filter(|name| name.starts_with(PREFIX)) {

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::results::Results;
 use crate::context::Context;
-use crate::data::{Clauses, Count, Mapping, Piece, Pointer, Session, Table};
+use crate::data::{Asker, Clauses, Count, Mapping, Piece, Pointer, Session, Table};
 use crate::error::Result;
 use crate::host::{self, Span};
 use crate::queue::Queue;
@@ -55,7 +55,8 @@ pub fn map_implicitly(
             Pass::Attach if session.table.at(span.start).is_some_and(|at| at.attached.contains_key(&span.start)) => {}
             Pass::Attach => {
                 let size = span.size().max(host::POINTER_SIZE);
-                clauses.pointers.push(Pointer { address: span.start, size, section_offset: variable.section_offset })
+                let (address, section_offset) = (span.start, variable.section_offset);
+                clauses.pointers.push(Pointer { address, size, section_offset, asker: Asker::Implicit })
             }
             _ if span.size() == 0 || results.address_of(span).is_some() => {}
             _ => match mapping_of(&session.table, variable).map(|mapping| mapping.host) {
@@ -71,6 +72,7 @@ pub fn map_implicitly(
             },
         }
     }
+    implicit.mark_implicit();
     session.enter(&mut implicit, Count::Structured)?;
     clauses.pieces.append(&mut implicit.pieces);
     Ok(())
@@ -89,7 +91,7 @@ impl<'a> Arguments<'a> {
         }
     }
 
-    /// There is no session if the device shares the host's memory.
+    /// There is no session if the device has no copies.
     pub fn add_all(&mut self, parameters: &[Parameter], captures: Captures, session: Option<&Session>) -> Result {
         parameters.iter().try_for_each(|parameter| self.add(parameter, captures.variable(parameter), session))
     }
@@ -150,7 +152,7 @@ impl<'a> Arguments<'a> {
         let pointer = host::load_pointer(variable.address as usize);
         let inferred = self.section_offsets.iter().find(|(capture, _)| *capture == parameter.capture);
         let section_offset = inferred.map_or(variable.section_offset, |&(_, offset)| offset);
-        if let Some(translated) = session.table.translate(pointer, section_offset) {
+        if let Some(translated) = session.translate(pointer, section_offset) {
             return Ok(translated);
         }
         if pointer != 0 && parameter.flags & Parameter::MUST_BE_PRESENT != 0 && !device.can_reach(pointer) {

@@ -15,49 +15,59 @@ use results::Results;
 pub use run::Run;
 pub use scratch::Scratch;
 
-use crate::context::Context;
+use crate::data::directives::has_effect;
 use crate::data::{Clauses, Count, Session};
 use crate::device::Users;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::queue::Queue;
-use crate::records::{self, Captures, Place};
+use crate::records::{self, Captures};
+use crate::task::Task;
+use crate::tools::{Details, Event};
 
-pub fn run(context: &Context, directive: &Directive, region: &Region, captures: Captures) -> Result {
-    let (device, place) = (&*context.device, Place::of(directive.site));
+pub fn run(task: &Task, directive: &Directive, region: &Region, captures: Captures) -> Result {
+    task.during(Event::ComputeConstructStart, Details::explicit, || perform(task, directive, region, captures))
+}
+
+fn perform(task: &Task, directive: &Directive, region: &Region, captures: Captures) -> Result {
+    let &Task { context, queue, .. } = task;
     let variant = records::variant(region, context.target).ok_or_else(|| {
         let target = context.target.name();
-        Error::new(format!("this region was not compiled for the {target} target, which the program is using")).fix(
-            format!(
+        Error::new(format!("this region was not compiled for the {target} target, which the program is using"))
+            .code(Code::WrongDeviceType)
+            .fix(format!(
                 "compile its file with {target} among the values of -acc=; \
                  if it calls routines of other files, also link with gwcc, gwcxx or gwfc"
-            ),
-        )
+            ))
     })?;
     let parameters = records::parameters(variant);
-    let queue = if context.shares_memory() { Queue::Sync } else { Queue::after_waits(device, directive)? };
+    let moves_data = directive.enabled != 0 && has_effect(task, directive);
 
     let mut clauses = Clauses::default();
     let mut arguments = Arguments::new(context, queue);
-    if context.shares_memory() {
-        arguments.add_all(parameters, captures, None)?;
+    if moves_data {
+        task.during(Event::EnterDataStart, Details::implicit, || {
+            task.wait_as_told(directive)?;
+            clauses.add_items(directive)?;
+            let mut session = Session::new(*task);
+            session.enter(&mut clauses, Count::Structured)?;
+            if queue == Queue::Sync && !context.shares_memory() {
+                arguments.results = Results::gather(context, &session.table, parameters, captures);
+            }
+            arguments::map_implicitly(&mut session, &mut clauses, parameters, captures, &arguments.results)?;
+            arguments.section_offsets = ranges::map(&mut session, &mut clauses, parameters, captures, context, queue)?;
+            session.attach(&mut clauses)?;
+            arguments.add_all(parameters, captures, Some(&session))
+        })?;
     } else {
-        clauses.add_items(directive)?;
-        let mut session = Session::new(context, queue, place);
-        session.enter(&mut clauses, Count::Structured)?;
-        if queue == Queue::Sync {
-            arguments.results = Results::gather(context, &session.table, parameters, captures);
-        }
-        arguments::map_implicitly(&mut session, &mut clauses, parameters, captures, &arguments.results)?;
-        arguments.section_offsets = ranges::map(&mut session, &mut clauses, parameters, captures, context, queue)?;
-        session.attach(&mut clauses)?;
-        arguments.add_all(parameters, captures, Some(&session))?;
+        arguments.add_all(parameters, captures, None)?;
     }
 
-    Run::new(context, variant, &mut arguments, queue, place).perform()?;
+    Run::new(task, variant, &mut arguments).perform()?;
 
-    if !context.shares_memory() {
-        Session::new(context, queue, place).leave(&clauses, Count::Structured)?;
-        arguments.results.deliver(context);
+    if moves_data {
+        task.during(Event::ExitDataStart, Details::implicit, || {
+            Session::new(*task).leave(&clauses, Count::Structured).inspect(|()| arguments.results.deliver(context))
+        })?;
     }
-    arguments.temporaries.iter().try_for_each(|&block| device.free(block, Users::Only(queue)))
+    arguments.temporaries.iter().try_for_each(|&block| context.device.free(block, Users::Only(queue)))
 }

@@ -56,6 +56,7 @@ pub fn map(
             offsets.push((pointer.capture, first));
         }
     }
+    implicit.mark_implicit();
     session.enter(&mut implicit, Count::Structured)?;
     clauses.pieces.append(&mut implicit.pieces);
     Ok(offsets)

@@ -7,31 +7,23 @@ use smallvec::SmallVec;
 
 use super::arguments::Arguments;
 use super::shape;
-use crate::context::Context;
 use crate::device::{Code, Launch, Shape, Users};
 use crate::error::Result;
 use crate::host::Span;
-use crate::queue::Queue;
 use crate::records::{self, Place, Text};
 use crate::settings::settings;
+use crate::task::Task;
+use crate::tools::{Details, Event};
 
 pub struct Run<'a, 'b> {
-    context: &'a Context,
+    task: &'a Task<'a>,
     variant: &'static Variant,
     arguments: &'a mut Arguments<'b>,
-    queue: Queue,
-    place: Place,
 }
 
 impl<'a, 'b> Run<'a, 'b> {
-    pub fn new(
-        context: &'a Context,
-        variant: &'static Variant,
-        arguments: &'a mut Arguments<'b>,
-        queue: Queue,
-        place: Place,
-    ) -> Run<'a, 'b> {
-        Run { context, variant, arguments, queue, place }
+    pub fn new(task: &'a Task<'a>, variant: &'static Variant, arguments: &'a mut Arguments<'b>) -> Run<'a, 'b> {
+        Run { task, variant, arguments }
     }
 
     pub fn perform(mut self) -> Result {
@@ -53,7 +45,7 @@ impl<'a, 'b> Run<'a, 'b> {
     }
 
     fn launch_one(&mut self, code: Code) -> Result {
-        let (context, queue, Arguments { words, untranslated, .. }) = (self.context, self.queue, &mut *self.arguments);
+        let (&Task { context, queue, .. }, Arguments { words, untranslated, .. }) = (self.task, &mut *self.arguments);
         let mut demand = Demand::default();
         // SAFETY: the words are those that this kernel's variant describes.
         unsafe { (code.kernel.measure)(words.as_ptr(), &mut demand) };
@@ -67,9 +59,12 @@ impl<'a, 'b> Run<'a, 'b> {
             notify(code.place(), context.number, shape);
         }
         let scratch_bytes = shape::scratch_per_gang(&demand, shape).saturating_mul(shape.gangs.into());
-        context.scratch.lend(context, queue, scratch_bytes as usize, |scratch| {
-            words[0] = scratch as u64;
-            device.launch(&Launch { code, shape, words, untranslated }, queue)
+        let details = || Details::Launch { name: Text::of_record(code.kernel.name), shape };
+        self.task.during(Event::EnqueueLaunchStart, details, || {
+            context.scratch.lend(context, queue, scratch_bytes as usize, |scratch| {
+                words[0] = scratch as u64;
+                device.launch(&Launch { code, shape, words, untranslated }, queue)
+            })
         })
     }
 
@@ -81,11 +76,11 @@ impl<'a, 'b> Run<'a, 'b> {
         let Arguments { words, temporaries, .. } = &mut *self.arguments;
         let old = std::mem::take(&mut words[word]) as usize;
         if let Some(position) = temporaries.iter().position(|&block| block == old) {
-            self.context.device.free(temporaries.remove(position), Users::Only(self.queue))?;
+            self.task.context.device.free(temporaries.remove(position), Users::Only(self.task.queue))?;
         }
         if size > 0 {
-            let block = self.context.allocate(size, 0, Text::new(c"a temporary array"));
-            let block = block.map_err(|error| error.at(self.place))?;
+            let block = self.task.context.allocate(size, 0, Text::new(c"a temporary array"));
+            let block = block.map_err(|error| error.at(self.task.place))?;
             temporaries.push(block);
             words[word] = block as u64;
         }
@@ -93,9 +88,9 @@ impl<'a, 'b> Run<'a, 'b> {
     }
 
     pub fn fetch(&mut self, address: usize, size: usize) -> Result<u64> {
-        let (device, mut value) = (&self.context.device, 0u64);
-        let done = device.download(Span::new(&raw mut value as usize, size), address, self.queue);
-        done.and_then(|()| device.finish(self.queue)).map_err(|error| error.at(self.place))?;
+        let (device, mut value) = (&self.task.context.device, 0u64);
+        let done = device.download(Span::new(&raw mut value as usize, size), address, self.task.queue);
+        done.and_then(|()| device.finish(self.task.queue)).map_err(|error| error.at(self.task.place))?;
         Ok(value)
     }
 }

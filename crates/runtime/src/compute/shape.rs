@@ -3,7 +3,7 @@
 use gangway_abi::{Demand, Kernel, Target, WARP, fit};
 
 use crate::device::Shape;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// Kernels number the threads of a launch in 31 bits.
 const MOST_THREADS_IN_ALL: u64 = (1 << 31) - 1;
@@ -20,7 +20,9 @@ pub fn choose(
     resident: impl FnOnce(u32) -> Result<u32>,
 ) -> Result<Shape> {
     if demand.gangs < 0 {
-        return Err(Error::new(format!("num_gangs is {}", demand.gangs)).fix("ask for one gang or more"));
+        return Err(Error::new(format!("num_gangs is {}", demand.gangs))
+            .code(Code::InvalidArgument)
+            .fix("ask for one gang or more"));
     }
     let (workers, lanes) = gang_size(demand, flags, most_threads);
     let one = Shape { gangs: 1, workers, lanes };

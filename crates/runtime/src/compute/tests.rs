@@ -1,9 +1,9 @@
 use gangway_abi::{Action, Capture, Parameter, Pass, Target, Variant};
 
 use super::*;
+use crate::context::Context;
 use crate::device::check::hooks;
 use crate::device::shared::Cores;
-use crate::lock;
 use crate::testing::*;
 
 /// The first thread does `*sum += a[1] + value + snapshot[0]`, by way of the temporary.
@@ -53,7 +53,12 @@ impl Program {
         });
         let items = [item(c"a[1:1]", Action::CopyIn, self.pointer, &[(1, 1, 1, true)])];
         let directive = Directive { queue, ..directive(&items[..with_clause.into()]) };
-        run(context, &directive, &Region { variants: &variant, variant_count: 1 }, Captures(captures.as_ptr()))
+        run(
+            &task(context, &directive),
+            &directive,
+            &Region { variants: &variant, variant_count: 1 },
+            Captures(captures.as_ptr()),
+        )
     }
 }
 
@@ -64,7 +69,7 @@ fn every_kind_of_parameter_reaches_the_kernel_on_every_device() {
         let program = Program::new();
         program.run(&context, gangway_abi::ASYNC_SYNC, true).unwrap();
         assert_eq!(get(program.sum, 0), 121);
-        assert_eq!(lock(&context.table).mappings().count(), 0);
+        assert_eq!(context.table().mappings().count(), 0);
     }
 }
 

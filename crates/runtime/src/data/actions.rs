@@ -4,20 +4,18 @@
 //! on their order even when they overlap.
 
 use std::sync::MutexGuard;
+use std::sync::atomic::Ordering::Release;
 
 use gangway_abi::{Action, Item};
 use smallvec::SmallVec;
 
-use super::table::Attachment;
 use super::transfer::transfer;
-use super::{Clauses, Mapping, Piece, Pointer, Table, absent};
-use crate::context::Context;
-use crate::device::{ALIGNMENT, Direction, Users};
+use super::{Clauses, Mapping, Piece, Table, absent};
+use crate::device::{ALIGNMENT, Direction};
 use crate::error::{Error, Result};
-use crate::host::{self, POINTER_SIZE, Span};
-use crate::lock;
-use crate::queue::Queue;
-use crate::records::Place;
+use crate::host::{self, Span};
+use crate::task::Task;
+use crate::tools::{Details, Event};
 
 /// The reference counter that a directive works on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,21 +26,27 @@ pub enum Count {
     Finalize,
 }
 
-/// One directive's hold on the present table of a device that has memory of its own.
+/// One directive's hold on the present table of a device.
 pub struct Session<'a> {
     pub table: MutexGuard<'a, Table>,
-    pub(super) context: &'a Context,
-    pub(super) queue: Queue,
-    pub(super) place: Place,
+    pub(super) task: Task<'a>,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(context: &'a Context, queue: Queue, place: Place) -> Session<'a> {
-        Session { table: lock(&context.table), context, queue, place }
+    pub fn new(task: Task<'a>) -> Session<'a> {
+        Session { table: task.context.table(), task }
     }
 
     pub fn absent(&self, piece: &Piece) -> Error {
-        absent(&self.table, self.context.number, piece)
+        absent(&self.table, self.task.context.number, piece)
+    }
+
+    /// As [`Table::translate`]. But in shared memory, what follows a copy is in use as it is.
+    pub fn translate(&self, pointer: usize, section_offset: i64) -> Option<usize> {
+        match self.task.context.shares_memory() {
+            true => self.table.translate_array(pointer, section_offset),
+            false => self.table.translate(pointer, section_offset),
+        }
     }
 
     /// Whether all of the piece is present. It is an error if only some is.
@@ -55,6 +59,11 @@ impl<'a> Session<'a> {
 
     /// Makes the pieces present and counts them. Those that took no count are dropped from `clauses`.
     pub fn enter(&mut self, clauses: &mut Clauses, count: Count) -> Result {
+        if self.task.context.shares_memory() {
+            let is_captured = |piece: &Piece| self.table.overlapping(piece.span).next().is_some();
+            clauses.pieces.retain(|piece| piece.has(Item::CAPTURE) || is_captured(piece));
+            clauses.allocatables.clear();
+        }
         self.create(&clauses.pieces)?;
         let mut kept = 0;
         for index in 0..clauses.pieces.len() {
@@ -73,6 +82,8 @@ impl<'a> Session<'a> {
         for piece in pieces.iter().filter(|piece| piece.creates()) {
             if !self.is_present(piece)? {
                 new.push(piece);
+            } else if piece.has(Item::ALWAYS_IN) && piece.copies_in() {
+                self.transfer(piece, Direction::ToDevice)?;
             }
         }
         new.sort_unstable_by_key(|piece| (piece.span.start, std::cmp::Reverse(piece.span.end)));
@@ -93,33 +104,64 @@ impl<'a> Session<'a> {
         // Kernels count on the alignment of the variable, not of the section, and run fastest when the origin starts
         // a cache line. An origin that is itself inside a larger variable keeps its place within 16 bytes.
         let &Piece { name, origin, .. } = pieces[0];
+        let Task { context, queue, place, .. } = self.task;
         let skew = span.start.wrapping_sub(origin - origin % 16) % ALIGNMENT;
-        let mut mapping = Mapping::new(span, self.context.allocate(span.size(), skew, name)?, name, self.place);
+        let mut mapping = Mapping::new(span, context.allocate(span.size(), skew, name)?, name, place);
         for piece in pieces {
             if !span.contains(Span::new(piece.origin, 1)) {
                 mapping.origins.push(piece.origin);
             }
-            if piece.flags & Item::ZERO != 0 {
-                self.context
-                    .device
-                    .zero(Span::new(mapping.translate(piece.span.start), piece.span.size()), self.queue)?;
+            if piece.has(Item::ZERO) {
+                context.device.zero(Span::new(mapping.translate(piece.span.start), piece.span.size()), queue)?;
             }
         }
-        for piece in pieces.iter().filter(|piece| piece.copies_in()) {
-            self.transfer(&mapping, piece, Direction::ToDevice)?;
-        }
+        let details = mapping.details(pieces[0].has(Piece::IMPLICIT));
+        self.announce(Event::Alloc, details);
+        self.insert(mapping, details);
+        pieces.iter().filter(|piece| piece.copies_in()).try_for_each(|piece| self.transfer(piece, Direction::ToDevice))
+    }
+
+    pub fn insert(&mut self, mapping: Mapping, details: Details) {
         self.table.insert(mapping);
-        Ok(())
+        self.note_captures();
+        self.announce(Event::Create, details);
+    }
+
+    /// Takes out the mapping that starts there, and leaves its device memory to the caller.
+    pub fn remove(&mut self, start: usize, implicit: bool) -> Option<(usize, Details)> {
+        let mapping = self.table.remove(start)?;
+        self.note_captures();
+        self.announce(Event::Delete, mapping.details(implicit));
+        (!mapping.borrowed).then(|| (mapping.device, mapping.details(implicit)))
+    }
+
+    /// Removes a mapping, and frees its device memory if that is ours.
+    pub fn discard(&mut self, start: usize, implicit: bool) -> Result {
+        let Some((block, details)) = self.remove(start, implicit) else { return Ok(()) };
+        self.task.context.free_copy(block).inspect(|()| self.announce(Event::Free, details))
+    }
+
+    /// Ends every data lifetime.
+    pub fn clear(mut self) -> Result {
+        self.table.followed.clear();
+        let starts: Vec<usize> = self.table.mappings().map(|mapping| mapping.host.start).collect();
+        starts.into_iter().try_for_each(|start| self.discard(start, true))
+    }
+
+    fn note_captures(&self) {
+        if self.task.context.shares_memory() {
+            self.task.context.has_captures.store(self.table.mappings().next().is_some(), Release);
+        }
     }
 
     /// The present increment action. Says whether it took a count.
     fn hold(&mut self, piece: &Piece, count: Count) -> Result<bool> {
-        if piece.action == Action::Present && piece.flags & Item::BARE_POINTER != 0 {
+        if piece.action == Action::Present && piece.has(Item::BARE_POINTER) {
             let pointer = host::load_pointer(piece.span.start);
             let is_met = pointer == 0
                 || self.table.translate(pointer, 0).is_some()
                 || self.table.find(piece.span).is_some()
-                || self.context.device.can_reach(pointer);
+                || self.task.device().can_reach(pointer);
             return if is_met { Ok(false) } else { Err(self.absent(piece)) };
         }
         match self.table.find_mut(piece.span) {
@@ -134,8 +176,8 @@ impl<'a> Session<'a> {
     /// Undoes [`Session::enter`] and [`Session::attach`], and ends the directive: what loses its last holder is copied
     /// out as the pieces ask, and freed. Absent pieces are passed over (section 2.7.8).
     pub fn leave(mut self, clauses: &Clauses, count: Count) -> Result {
-        clauses.pointers.iter().try_for_each(|pointer| self.detach(pointer.address, count))?;
-        let mut unheld = SmallVec::<[usize; 16]>::new();
+        self.detach_all(&clauses.pointers, count)?;
+        let mut unheld = SmallVec::<[(usize, bool); 16]>::new();
         for piece in &clauses.pieces {
             let Some(mapping) = self.table.find_mut(piece.span) else {
                 self.is_present(piece)?;
@@ -147,95 +189,74 @@ impl<'a> Session<'a> {
                 Count::Finalize => mapping.dynamic = 0,
             }
             if !mapping.is_held() {
-                unheld.push(mapping.host.start);
+                unheld.push((mapping.host.start, piece.has(Piece::IMPLICIT)));
             }
         }
-        for piece in clauses.pieces.iter().filter(|piece| !unheld.is_empty() && piece.copies_out()) {
-            if let Some(mapping) = self.table.find(piece.span).filter(|mapping| !mapping.is_held()) {
-                self.transfer(mapping, piece, Direction::ToHost)?;
+        let may_move = |piece: &&Piece| piece.copies_out() && (piece.has(Item::ALWAYS_OUT) || !unheld.is_empty());
+        for piece in clauses.pieces.iter().filter(may_move) {
+            if self.table.find(piece.span).is_some_and(|mapping| piece.has(Item::ALWAYS_OUT) || !mapping.is_held()) {
+                self.transfer(piece, Direction::ToHost)?;
             }
         }
-        let blocks: SmallVec<[usize; 16]> =
-            unheld.into_iter().filter_map(|start| Some(self.table.remove(start)?.device)).collect();
+        let blocks: SmallVec<[_; 8]> =
+            unheld.into_iter().filter_map(|(start, implicit)| self.remove(start, implicit)).collect();
         // Freeing costs less once the work is known to be done.
-        let device = &self.context.device;
+        let task = self.task;
         self.end()?;
-        blocks.into_iter().try_for_each(|block| device.free(block, Users::Any))
+        for (block, details) in blocks {
+            task.context.free_copy(block)?;
+            task.announce(Event::Free, details);
+        }
+        Ok(())
     }
 
     /// Ends the directive, letting other threads at the table before waiting for the device.
     pub fn end(self) -> Result {
         drop(self.table);
-        self.queue.settle(&*self.context.device)
-    }
-
-    /// The attach action, for each pointer that is present along with its target. The rest are dropped from `clauses`.
-    pub fn attach(&mut self, clauses: &mut Clauses) -> Result {
-        let mut result = Ok(());
-        clauses.pointers.retain(|pointer| {
-            self.attach_one(*pointer).unwrap_or_else(|error| {
-                result = Err(error);
-                false
-            })
-        });
-        result
-    }
-
-    pub(super) fn attach_one(&mut self, Pointer { address, size, section_offset }: Pointer) -> Result<bool> {
-        let slot = Span::new(address, size);
-        // A descriptor's base is never an end pointer.
-        let translate = if size > POINTER_SIZE { Table::translate_array } else { Table::translate };
-        let target =
-            self.table.find(slot).and_then(|_| translate(&self.table, host::load_pointer(address), section_offset));
-        let (Some(target), Some(mapping)) = (target, target.and_then(|_| self.table.find_mut(slot))) else {
-            return Ok(false);
-        };
-        let mut value = SmallVec::from_elem(0, size);
-        host::copy(value.as_mut_ptr() as usize, address, size);
-        value[..POINTER_SIZE].copy_from_slice(&target.to_ne_bytes());
-        let count = match mapping.attached.get_mut(&address) {
-            Some(attachment) if attachment.value == value => {
-                attachment.count += 1;
-                return Ok(true);
-            }
-            // The same target under other bounds.
-            Some(attachment) if attachment.value[..POINTER_SIZE] == value[..POINTER_SIZE] => attachment.count + 1,
-            _ => 1,
-        };
-        self.context.device.upload(mapping.translate(address), Span::new(value.as_ptr() as usize, size), self.queue)?;
-        mapping.attached.insert(address, Attachment { count, value });
-        Ok(true)
-    }
-
-    /// The detach action, or under `finalize` the immediate one.
-    pub(super) fn detach(&mut self, address: usize, count: Count) -> Result {
-        // A declared allocatable stays attached for as long as it is allocated.
-        if self.table.followed.iter().any(|it| it.allocatable.descriptor.start == address) {
-            return Ok(());
-        }
-        let Some(mapping) = self.table.find_mut(Span::new(address, POINTER_SIZE)) else { return Ok(()) };
-        let Some(attachment) = mapping.attached.get_mut(&address) else { return Ok(()) };
-        attachment.count -= 1;
-        if attachment.count > 0 && count != Count::Finalize {
-            return Ok(());
-        }
-        let slot = Span::new(address, attachment.value.len());
-        mapping.attached.remove(&address);
-        self.context.device.upload(mapping.translate(address), slot, self.queue)
+        self.task.settle()
     }
 
     /// One piece of an `update` directive (section 2.14.4).
     pub fn update(&self, piece: &Piece, if_present: bool) -> Result {
         let direction = if piece.action == Action::UpdateDevice { Direction::ToDevice } else { Direction::ToHost };
         match self.table.find(piece.span) {
-            Some(_) if direction == Direction::ToHost && piece.flags & Item::CONSTANT != 0 => Ok(()),
-            Some(mapping) => self.transfer(mapping, piece, direction),
-            None if if_present => self.is_present(piece).map(drop),
+            Some(_) if direction == Direction::ToHost && piece.has(Item::CONSTANT) => Ok(()),
+            Some(_) => self.transfer(piece, direction),
+            None if if_present || self.task.context.shares_memory() => self.is_present(piece).map(drop),
             None => Err(self.absent(piece)),
         }
     }
 
-    fn transfer(&self, mapping: &Mapping, piece: &Piece, direction: Direction) -> Result {
-        transfer(&*self.context.device, self.queue, mapping, piece, direction)
+    fn transfer(&self, piece: &Piece, direction: Direction) -> Result {
+        let mapping = self.table.find(piece.span).ok_or_else(|| self.absent(piece))?;
+        let event =
+            if direction == Direction::ToDevice { Event::EnqueueUploadStart } else { Event::EnqueueDownloadStart };
+        let details = || Details::Data {
+            implicit: piece.has(Piece::IMPLICIT),
+            name: piece.name,
+            bytes: piece.bytes(),
+            host: piece.span.start,
+            device: mapping.translate(piece.span.start),
+        };
+        self.during(event, details, || transfer(self.task.device(), self.task.queue, mapping, piece, direction))
+    }
+
+    /// These two are as a [`Task`]'s, and let the callbacks read the table.
+    fn announce(&self, event: Event, details: Details) {
+        if self.task.is_watched {
+            self.task.context.lend(&self.table, || self.task.announce(event, details));
+        }
+    }
+
+    pub(super) fn during(
+        &self,
+        start: Event,
+        details: impl FnOnce() -> Details,
+        work: impl FnOnce() -> Result,
+    ) -> Result {
+        match self.task.is_watched {
+            true => self.task.context.lend(&self.table, || self.task.during(start, details, work)),
+            false => work(),
+        }
     }
 }

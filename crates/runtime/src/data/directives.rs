@@ -3,77 +3,92 @@
 use gangway_abi::{Action, Directive, Item};
 
 use super::{Clauses, Count, Piece, Session};
-use crate::context::Context;
 use crate::error::Result;
 use crate::host::Span;
-use crate::queue::Queue;
-use crate::records::{self, Place, Text};
+use crate::records::{self, Text};
+use crate::task::Task;
+use crate::tools::{Details, Event};
 
-/// A data directive on its way to a device that has memory of its own.
+/// A data directive on its way to a device.
 pub struct Request<'a> {
-    pub context: &'a Context,
-    pub queue: Queue,
-    pub place: Place,
+    pub task: Task<'a>,
     pub clauses: Clauses,
 }
 
+/// Whether the directive's data clauses have anything to do.
+pub fn has_effect(task: &Task, directive: &Directive) -> bool {
+    task.context.has_copies() || directive.flags & Directive::CAPTURES != 0 && directive.enabled != 0
+}
+
 impl<'a> Request<'a> {
-    /// Does the directive's waits. `None` if the device shares the host's memory, which leaves nothing to do.
-    pub fn of(context: &'a Context, directive: &Directive) -> Result<Option<Request<'a>>> {
-        if context.shares_memory() {
+    /// `None` if there is nothing to do and nobody to tell.
+    pub fn of(task: Task<'a>, directive: &Directive) -> Result<Option<Request<'a>>> {
+        let has_effect = has_effect(&task, directive);
+        if !has_effect && !task.is_watched {
             return Ok(None);
         }
-        let queue = Queue::after_waits(&*context.device, directive)?;
         let mut clauses = Clauses::default();
-        clauses.add_items(directive)?;
-        Ok(Some(Request { context, queue, place: Place::of(directive.site), clauses }))
-    }
-
-    fn session(&self) -> Session<'a> {
-        Session::new(self.context, self.queue, self.place)
-    }
-
-    /// Afterwards the request holds just what [`Request::leave`] must undo.
-    pub fn enter(&mut self, count: Count) -> Result {
-        let mut session = self.session();
-        session.enter(&mut self.clauses, count)?;
-        session.follow(&self.clauses.allocatables)?;
-        session.attach(&mut self.clauses)?;
-        session.end()
-    }
-
-    pub fn leave(&self, count: Count) -> Result {
-        let mut session = self.session();
-        if self.clauses.allocatables.is_empty() {
-            return session.leave(&self.clauses, count);
+        if has_effect {
+            clauses.add_items(directive)?;
         }
-        let clauses = session.stop_following(&self.clauses)?;
-        session.leave(&clauses, count)
+        Ok(Some(Request { task, clauses }))
     }
 
-    pub fn update(&self, if_present: bool) -> Result {
-        let session = self.session();
-        self.clauses.pieces.iter().try_for_each(|piece| session.update(piece, if_present))?;
-        session.end()
+    /// Afterwards the request holds just what [`Request::leave`] must undo. Here and below, the `wait` clauses of
+    /// `directive` come first.
+    pub fn enter(&mut self, count: Count, directive: Option<&Directive>) -> Result {
+        let Request { task, clauses } = self;
+        perform(task, Event::EnterDataStart, directive, |mut session| {
+            session.enter(clauses, count)?;
+            session.follow(&clauses.allocatables)?;
+            session.attach(clauses)?;
+            session.end()
+        })
+    }
+
+    pub fn leave(&self, count: Count, directive: Option<&Directive>) -> Result {
+        perform(&self.task, Event::ExitDataStart, directive, |mut session| {
+            if self.clauses.allocatables.is_empty() {
+                return session.leave(&self.clauses, count);
+            }
+            let clauses = session.stop_following(&self.clauses)?;
+            session.leave(&clauses, count)
+        })
+    }
+
+    pub fn update(&self, directive: Option<&Directive>) -> Result {
+        let if_present = directive.is_some_and(|directive| directive.flags & Directive::IF_PRESENT != 0);
+        perform(&self.task, Event::UpdateStart, directive, |session| {
+            self.clauses.pieces.iter().try_for_each(|piece| session.update(piece, if_present))?;
+            session.end()
+        })
     }
 }
 
+fn perform(task: &Task, start: Event, directive: Option<&Directive>, work: impl FnOnce(Session) -> Result) -> Result {
+    task.during(start, Details::explicit, || {
+        directive.map_or(Ok(()), |directive| task.wait_as_told(directive))?;
+        work(Session::new(*task))
+    })
+}
+
 /// The device address for `host`, which is the address or the pointer's value of a `use_device` item.
-pub fn use_device(context: &Context, directive: &Directive, item: &Item, host: usize) -> Result<usize> {
-    if context.shares_memory() || host == 0 {
+pub fn use_device(task: Task, directive: &Directive, item: &Item, host: usize) -> Result<usize> {
+    let context = task.context;
+    if !context.has_copies() || host == 0 {
         return Ok(host);
     }
     context.device.share_with_others()?;
     let dimensions = records::dimensions(item);
     let direct = dimensions.iter().enumerate().take_while(|(index, dimension)| *index == 0 || dimension.indirect == 0);
     let section_offset = direct.fold(0i64, |sum, (_, next)| sum.wrapping_add(next.lower.wrapping_mul(next.stride)));
-    let session = Session::new(context, Queue::Sync, Place::of(directive.site));
+    let session = Session::new(task);
     // An array of which only some section is present.
     let in_part = || {
         let whole = (item.address as usize == host).then(|| Span::new(host, item.size as usize))?;
         Some(session.table.overlapping(whole).next()?.translate(host))
     };
-    match session.table.translate(host, section_offset).or_else(in_part) {
+    match session.translate(host, section_offset).or_else(in_part) {
         Some(device) => Ok(device),
         None if directive.flags & Directive::IF_PRESENT != 0 || context.device.can_reach(host) => Ok(host),
         None => {

@@ -5,16 +5,16 @@
 
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use gangway_abi::Action;
+use gangway_abi::{Action, Construct};
 
-use super::{Clauses, Count, Piece, Pointer, Session};
+use super::{Asker, Clauses, Count, Piece, Pointer, Session};
 use crate::context::Context;
 use crate::descriptor::Descriptor;
-use crate::device::Users;
 use crate::error::Result;
 use crate::host::{self, Span};
 use crate::queue::Queue;
 use crate::records::{Place, Text};
+use crate::task::Task;
 
 /// An allocatable, as a clause names it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,10 +47,10 @@ impl Allocatable {
 /// Brings the device up to date with the allocations made and ended since the last call.
 #[inline]
 pub fn catch_up(context: &Context) -> Result {
-    if context.followed.load(Acquire) == 0 {
+    if context.followed.load(Acquire) == 0 || context.is_lent() {
         return Ok(());
     }
-    let mut session = Session::new(context, Queue::Sync, Place::Routine("allocate"));
+    let mut session = Session::new(Task::new(context, Queue::Sync, Place::Routine("allocate"), Construct::Declare));
     if session.catch_up()? { session.end() } else { Ok(()) }
 }
 
@@ -62,7 +62,7 @@ impl Session<'_> {
         }
         let new = allocatables.iter().map(|&allocatable| Followed { allocatable, seen: Vec::new(), held: None });
         self.table.followed.extend(new);
-        self.context.followed.store(self.table.followed.len(), Release);
+        self.task.context.followed.store(self.table.followed.len(), Release);
         self.catch_up().map(drop)
     }
 
@@ -76,7 +76,7 @@ impl Session<'_> {
                 self.detach(allocatable.descriptor.start, Count::Finalize)?;
             }
         }
-        self.context.followed.store(self.table.followed.len(), Release);
+        self.task.context.followed.store(self.table.followed.len(), Release);
         Ok(all)
     }
 
@@ -111,25 +111,25 @@ impl Session<'_> {
             return Ok(());
         }
         let start = mapping.host.start;
-        self.table.remove(start).map_or(Ok(()), |mapping| self.context.device.free(mapping.device, Users::Any))
+        self.discard(start, true)
     }
 
     fn adopt(&mut self, index: usize, allocatable: Allocatable, data: Option<Piece>) -> Result {
         let Allocatable { descriptor, place, .. } = allocatable;
         let mut clauses = Clauses { pieces: data.into_iter().collect(), ..Clauses::default() };
-        let outer = std::mem::replace(&mut self.place, place);
+        let outer = std::mem::replace(&mut self.task.place, place);
         self.enter(&mut clauses, Count::Structured).map_err(|error| error.at(place))?;
-        self.place = outer;
+        self.task.place = outer;
         let has_data = !clauses.pieces.is_empty();
         self.table.followed[index].held = clauses.pieces.pop();
 
         let Some(mapping) = self.table.find_mut(descriptor) else { return Ok(()) };
         mapping.attached.remove(&descriptor.start);
-        let on_device = mapping.translate(descriptor.start);
         if has_data {
-            self.attach_one(Pointer { address: descriptor.start, size: descriptor.size(), section_offset: 0 }).map(drop)
+            let (address, size) = (descriptor.start, descriptor.size());
+            self.attach_one(Pointer { address, size, section_offset: 0, asker: Asker::Implicit }).map(drop)
         } else {
-            self.context.device.upload(on_device, descriptor, self.queue)
+            self.write_pointer(descriptor.start, descriptor)
         }
     }
 }

@@ -45,9 +45,9 @@ fn a_descriptor_is_attached_and_detached_whole_and_never_copied_back() {
 
     assign(parent, descriptor(data, 9, 2));
     set(copy, DESCRIPTOR_WORDS, 7);
-    request(&context, &[whole(UpdateSelf, parent, DESCRIPTOR_WORDS + 1)]).update(false).unwrap();
+    request(&context, &[whole(UpdateSelf, parent, DESCRIPTOR_WORDS + 1)]).update(None).unwrap();
     assert_eq!(read(parent, DESCRIPTOR_WORDS + 1), [&descriptor(data, 9, 2)[..], &[7]].concat());
-    region.leave(Structured).unwrap();
+    region.leave(Structured, None).unwrap();
     assert_eq!(read(copy, DESCRIPTOR_WORDS), descriptor(data, 9, 2));
 }
 
@@ -66,7 +66,7 @@ fn a_backward_strided_section_updates_only_its_elements() {
     let array = words(descriptor(data, 1, 12));
     enter(&context, Dynamic, &[section(CopyIn, array, 0, &[(12, 1)])]).unwrap();
     (0..12).for_each(|index| set(data, index, 0));
-    request(&context, &[section(UpdateSelf, array, 3, &[(2, 8), (2, -2)])]).update(false).unwrap();
+    request(&context, &[section(UpdateSelf, array, 3, &[(2, 8), (2, -2)])]).update(None).unwrap();
     assert_eq!(read(data, 12), [0, 1, 0, 3, 0, 0, 0, 0, 0, 9, 0, 11]);
 }
 
@@ -104,7 +104,7 @@ fn a_declared_allocatable_follows_its_allocation() {
         assign(array, descriptor(memory, extent, extent));
         catch_up(&context).unwrap();
         // The program's own directives leave it attached.
-        request(&context, &[section(Delete, array, 0, &[(extent as i64, 1)])]).leave(Dynamic).unwrap();
+        request(&context, &[section(Delete, array, 0, &[(extent as i64, 1)])]).leave(Dynamic, None).unwrap();
         assert_eq!(read(copy, DESCRIPTOR_WORDS), descriptor(on_device(&context, memory), extent, extent));
         assert_eq!(read(get(copy, 0), extent), [1, 2, 3, 4][..extent]);
         set(get(copy, 0), 0, 50);
@@ -116,7 +116,7 @@ fn a_declared_allocatable_follows_its_allocation() {
     set(array, 0, memory);
     catch_up(&context).unwrap();
     set(get(copy, 0), 3, 40);
-    region.leave(Structured).unwrap();
+    region.leave(Structured, None).unwrap();
     assert_eq!((get(array, 0), read(memory, 4)), (memory, vec![1, 2, 3, 40]));
     assert_all_freed(&context);
 }
@@ -136,6 +136,6 @@ fn memory_may_pass_from_one_declared_allocatable_to_another() {
     set(a, 0, 0);
     catch_up(&context).unwrap();
     assert_eq!(get(on_device(&context, b), 0), on_device(&context, memory + 24) - 24);
-    region.leave(Structured).unwrap();
+    region.leave(Structured, None).unwrap();
     assert_all_freed(&context);
 }

@@ -1,11 +1,15 @@
 //! The device data environment (sections 2.6 and 2.7).
 
 mod actions;
+mod attachment;
+mod borrowed;
 pub mod declared;
 pub mod directives;
 pub mod followed;
 #[cfg(test)]
 mod fortran_tests;
+#[cfg(test)]
+mod model_tests;
 mod problems;
 mod section;
 mod table;
@@ -15,5 +19,5 @@ mod transfer;
 
 pub use actions::{Count, Session};
 pub use problems::absent;
-pub use section::{Clauses, Piece, Pointer};
+pub use section::{Asker, Clauses, Piece, Pointer};
 pub use table::{Mapping, Table};

@@ -3,7 +3,7 @@
 use gangway_abi::Action;
 
 use super::{Mapping, Piece, Table};
-use crate::error::Error;
+use crate::error::{Code, Error};
 
 const MOST_SHOWN: usize = 8;
 
@@ -37,7 +37,8 @@ pub fn absent(table: &Table, device_number: usize, piece: &Piece) -> Error {
         clause(piece.action),
         device_number + 1,
         span.start
-    ));
+    ))
+    .code(if is_partial { Code::PartlyPresent } else { Code::NotPresent });
     if !is_partial {
         return error.note(format!("{name} ({span}) is not present")).fix(format!(
             "put it on the device first, with a data region or `enter data copyin({name})`, on this same device"

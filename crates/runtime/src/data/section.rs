@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::followed::Allocatable;
 use crate::descriptor::Descriptor;
 use crate::device::Rows;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::host::{self, POINTER_SIZE, Span};
 use crate::records::{self, Place, Text};
 
@@ -36,6 +36,18 @@ pub struct Pointer {
     pub size: usize,
     /// Bytes from its target to the section that was named through it.
     pub section_offset: i64,
+    pub asker: Asker,
+}
+
+/// What has a pointer attached or detached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Asker {
+    /// A clause or routine that does nothing else.
+    Attach,
+    /// A clause that names a section through it.
+    Section,
+    /// The runtime, on its own account.
+    Implicit,
 }
 
 /// Sized so that usual directives need no heap.
@@ -48,6 +60,18 @@ pub struct Clauses {
 }
 
 impl Piece {
+    /// A flag of the runtime's own, beside those of an item: no clause names the piece.
+    pub const IMPLICIT: u64 = 1 << 31;
+
+    pub fn has(&self, flag: u64) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// The bytes of its elements.
+    pub fn bytes(&self) -> usize {
+        self.repeats.iter().fold(self.run, |bytes, (count, _)| bytes * count)
+    }
+
     pub fn contiguous(name: Text, action: Action, span: Span) -> Piece {
         Piece::section(name, action, span, span.start)
     }
@@ -99,7 +123,7 @@ impl Piece {
     }
 
     pub fn copies_out(&self) -> bool {
-        matches!(self.action, Action::Copy | Action::CopyOut) && self.flags & Item::CONSTANT == 0
+        matches!(self.action, Action::Copy | Action::CopyOut) && !self.has(Item::CONSTANT)
     }
 }
 
@@ -114,11 +138,15 @@ fn pointer_size(item: &Item) -> usize {
 }
 
 impl Clauses {
+    pub fn mark_implicit(&mut self) {
+        self.pieces.iter_mut().for_each(|piece| piece.flags |= Piece::IMPLICIT);
+    }
+
     pub fn add_items(&mut self, directive: &Directive) -> Result {
         records::items(directive).iter().try_for_each(|item| self.add_item(item, directive))
     }
 
-    /// Empty sections and null pointers add nothing.
+    /// Null pointers add nothing, and empty sections only the pointer that they are named through.
     fn add_item(&mut self, item: &Item, directive: &Directive) -> Result {
         let (address, dimensions) = (item.address as usize, records::dimensions(item));
         if address == 0 {
@@ -137,12 +165,16 @@ impl Clauses {
         }
         if let Some(Dimension { length, .. }) = dimensions.iter().find(|dimension| dimension.length < 0) {
             return Err(Error::new(format!("the section {} has the length {length}", Text::of_record(item.name)))
+                .code(Code::InvalidDataSection)
                 .fix("a section is written [start:length], and its length can't be negative"));
         }
         if matches!(item.action, Action::Attach | Action::Detach) {
-            self.pointers.push(Pointer { address, size: pointer_size(item), section_offset: 0 });
+            self.pointers.push(Pointer { address, size: pointer_size(item), section_offset: 0, asker: Asker::Attach });
         } else if item.size != 0 && dimensions.iter().all(|dimension| dimension.length != 0) {
             self.add_level(item, address, dimensions)?;
+        } else if let Some(first) = dimensions.first().filter(|first| first.indirect != 0) {
+            let (size, section_offset) = (pointer_size(item), first.lower.wrapping_mul(first.stride));
+            self.pointers.push(Pointer { address, size, section_offset, asker: Asker::Section });
         }
         Ok(())
     }
@@ -158,12 +190,14 @@ impl Clauses {
         let (level, rows) = dimensions.split_at(next.unwrap_or(dimensions.len()));
         let size = if rows.is_empty() { item.size as usize } else { POINTER_SIZE };
         let name = Text::of_record(item.name);
-        let mut piece = Piece::strided(name, item.action, origin, level, size)
-            .ok_or_else(|| Error::new(format!("the bounds of {name} are outside all memory")))?;
+        let mut piece = Piece::strided(name, item.action, origin, level, size).ok_or_else(|| {
+            Error::new(format!("the bounds of {name} are outside all memory")).code(Code::InvalidDataSection)
+        })?;
         piece.flags = item.flags;
         if indirect {
             let size = if address == item.address as usize { pointer_size(item) } else { POINTER_SIZE };
-            self.pointers.push(Pointer { address, size, section_offset: piece.span.start.wrapping_sub(origin) as i64 });
+            let section_offset = piece.span.start.wrapping_sub(origin) as i64;
+            self.pointers.push(Pointer { address, size, section_offset, asker: Asker::Section });
         }
         if !rows.is_empty() {
             piece.for_each_run(&mut |run| {

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::followed::Followed;
 use crate::host::Span;
 use crate::records::{Place, Text};
+use crate::tools::Details;
 
 #[derive(Debug)]
 pub struct Mapping {
@@ -49,6 +50,10 @@ impl Mapping {
         near.chain(self.attached.range(span.start..span.end))
             .map(|(&address, attachment)| Span::new(address, attachment.value.len()))
             .filter(move |attached| attached.overlaps(span))
+    }
+
+    pub fn details(&self, implicit: bool) -> Details {
+        Details::Data { implicit, name: self.name, bytes: self.host.size(), host: self.host.start, device: self.device }
     }
 
     /// Only while a directive is creating or removing it does a mapping have no holder.

@@ -1,32 +1,32 @@
 use gangway_abi::Action::*;
-use gangway_abi::{Action, Item};
+use gangway_abi::{Action, Directive, Item};
 
 use super::Count::{self, Dynamic, Finalize, Structured};
 use super::directives::Request;
 use crate::context::Context;
 use crate::error::Result;
-use crate::lock;
 use crate::testing::*;
 
 pub fn request<'a>(context: &'a Context, items: &[Item]) -> Request<'a> {
-    Request::of(context, &directive(items)).unwrap().unwrap()
+    let directive = directive(items);
+    Request::of(task(context, &directive), &directive).unwrap().unwrap()
 }
 
 pub fn enter<'a>(context: &'a Context, count: Count, items: &[Item]) -> Result<Request<'a>> {
     let mut request = request(context, items);
-    request.enter(count).map(|()| request)
+    request.enter(count, None).map(|()| request)
 }
 
-fn section(action: Action, array: usize, lower: usize, length: usize) -> Item {
+pub fn section(action: Action, array: usize, lower: usize, length: usize) -> Item {
     item(c"a[i:n]", action, array, &[(lower as i64, length as i64, 1, false)])
 }
 
 pub fn on_device(context: &Context, pointer: usize) -> usize {
-    lock(&context.table).translate(pointer, 0).unwrap()
+    context.table().translate(pointer, 0).unwrap()
 }
 
 pub fn assert_all_freed(context: &Context) {
-    assert_eq!(lock(&context.table).mappings().count(), 0);
+    assert_eq!(context.table().mappings().count(), 0);
     assert_eq!(context.device.memory().unwrap(), (MEMORY, MEMORY));
 }
 
@@ -37,9 +37,9 @@ fn data_moves_only_for_the_first_holder_and_the_last() {
     set(a, 0, 7);
     enter(&context, Dynamic, &[section(CopyIn, a, 0, 1)]).unwrap();
     let region = enter(&context, Structured, &[section(Copy, a, 0, 2)]).unwrap();
-    request(&context, &[section(CopyOut, a, 0, 2)]).leave(Finalize).unwrap();
+    request(&context, &[section(CopyOut, a, 0, 2)]).leave(Finalize, None).unwrap();
     assert_eq!(read(a, 2), [7, 2]);
-    region.leave(Structured).unwrap();
+    region.leave(Structured, None).unwrap();
     assert_eq!(read(a, 2), [1, 2]);
     assert_all_freed(&context);
 }
@@ -65,7 +65,7 @@ fn overlapping_items_copy_as_any_of_them_asks_in_every_order() {
             assert_eq!(get(element, 0) == index, asks(index, &[Copy, CopyIn]), "{index} of {picks:?}");
             set(element, 0, 100);
         }
-        region.leave(Structured).unwrap();
+        region.leave(Structured, None).unwrap();
         assert!((0..LENGTH).all(|index| (get(a, index) == 100) == asks(index, &[Copy, CopyOut])), "{picks:?}");
         assert_all_freed(&context);
     }
@@ -80,13 +80,13 @@ fn each_side_keeps_its_own_value_of_an_attached_pointer() {
     enter(&context, Dynamic, &[item(c"s.p", Attach, parent + 8, &[])]).unwrap();
     let copy = on_device(&context, parent);
     set(parent, 2, 30);
-    request(&context, &[section(UpdateDevice, parent, 0, 3)]).update(false).unwrap();
+    request(&context, &[section(UpdateDevice, parent, 0, 3)]).update(None).unwrap();
     set(copy, 0, 10);
-    request(&context, &[section(UpdateSelf, parent, 0, 3)]).update(false).unwrap();
+    request(&context, &[section(UpdateSelf, parent, 0, 3)]).update(None).unwrap();
     assert_eq!(read(parent, 3), [10, target, 30]);
-    request(&context, &[item(c"s.p", Detach, parent + 8, &[])]).leave(Dynamic).unwrap();
+    request(&context, &[item(c"s.p", Detach, parent + 8, &[])]).leave(Dynamic, None).unwrap();
     assert_eq!(get(copy, 1), on_device(&context, target + 8) - 8);
-    request(&context, &[member(Delete)]).leave(Dynamic).unwrap();
+    request(&context, &[member(Delete)]).leave(Dynamic, None).unwrap();
     assert_eq!(get(copy, 1), target);
 }
 
@@ -97,7 +97,7 @@ fn a_section_with_gaps_moves_only_its_elements() {
     let copy = on_device(&context, a);
     assert_eq!((5..11).filter(|&index| get(copy, index) == index).collect::<Vec<_>>(), [5, 6, 9, 10]);
     (5..11).for_each(|index| set(copy, index, 0));
-    region.leave(Structured).unwrap();
+    region.leave(Structured, None).unwrap();
     assert_eq!(read(a, 12), [0, 1, 2, 3, 4, 0, 0, 7, 8, 0, 0, 11]);
 }
 
@@ -111,7 +111,7 @@ fn rows_behind_pointers_are_mapped_and_attached() {
     assert_eq!((read(get(copy, 0), 2), get(copy, 1)), (vec![1, 2], 0));
     set(get(copy, 2), 1, 40);
     assert_eq!(get(rows[2], 1), 4);
-    region.leave(Structured).unwrap();
+    region.leave(Structured, None).unwrap();
     assert_eq!((read(table, 3), get(rows[2], 1)), (rows.to_vec(), 40));
     assert_all_freed(&context);
 }
@@ -123,7 +123,7 @@ fn pointers_are_found_by_section_containment_origin_and_end() {
     let origin = on_device(&context, a + 80) - 80;
     assert_eq!((on_device(&context, a), on_device(&context, a + 120)), (origin, origin + 120));
     enter(&context, Dynamic, &[section(CopyIn, a, 0, 2)]).unwrap();
-    let table = lock(&context.table);
+    let table = context.table();
     assert_eq!(table.translate(a, 80), Some(origin));
     assert_eq!(table.translate(a, 200), Some(table.at(a).unwrap().device));
     assert_eq!((table.translate(a + 128, 0), table.translate_array(a + 120, 0)), (None, None));
@@ -137,7 +137,9 @@ fn absent_partial_and_oversized_data_are_explained() {
     assert_fails(enter(&context, Structured, &[section(Present, a, 0, 4)]), &[&first_line, "fix:"]);
     enter(&context, Dynamic, &[section(Create, a, 0, 4)]).unwrap();
     assert_fails(enter(&context, Structured, &[section(Copy, a, 2, 4)]), &["partly present", "at test.c:1"]);
-    assert_fails(request(&context, &[section(UpdateSelf, a, 4, 4)]).update(false), &["UPDATE SELF"]);
-    request(&context, &[section(UpdateSelf, a, 4, 4)]).update(true).unwrap();
+    assert_fails(request(&context, &[section(UpdateSelf, a, 4, 4)]).update(None), &["UPDATE SELF"]);
+    request(&context, &[section(UpdateSelf, a, 4, 4)])
+        .update(Some(&Directive { flags: Directive::IF_PRESENT, ..directive(&[]) }))
+        .unwrap();
     assert_fails(enter(&context, Dynamic, &[section(Create, a, 4, MEMORY)]), &["out of memory", "a[i:n]"]);
 }

@@ -6,7 +6,7 @@ pub mod shared;
 
 use gangway_abi::{Image, Kernel, MOST_THREADS, Target};
 
-use crate::error::{Error, Result};
+use crate::error::{self, Error, Result};
 use crate::host::Span;
 use crate::queue::Queue;
 use crate::records::{Place, Text};
@@ -17,8 +17,7 @@ pub const ALIGNMENT: usize = 256;
 
 /// Work on a queue is done in order, at some time up to when that queue is finished.
 pub trait Device: Send + Sync {
-    /// Returns an address that is `skew` past an aligned one, or `None` if the memory is used up. Only devices with
-    /// memory of their own are given a skew.
+    /// Returns an address that is `skew` past an aligned one, or `None` if the memory is used up.
     fn allocate(&self, size: usize, skew: usize, name: Text) -> Result<Option<usize>>;
     /// The memory stays valid for the work that `users` have queued so far.
     fn free(&self, address: usize, users: Users) -> Result;
@@ -76,6 +75,22 @@ pub trait Device: Send + Sync {
     fn cuda_stream(&self, _queue: Queue) -> Result<usize> {
         Ok(0)
     }
+    /// Puts the queue's later work on a CUDA stream of the program's.
+    fn set_cuda_stream(&self, _queue: Queue, _stream: usize) -> Result {
+        Ok(())
+    }
+    fn handles(&self, _queue: Queue) -> Handles {
+        Handles::default()
+    }
+}
+
+/// The addresses of the driver's own handles, each of which lasts for ever. Null stands for one that doesn't exist.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Handles {
+    pub device: usize,
+    pub context: usize,
+    pub stream: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -174,11 +189,14 @@ pub struct Launch<'a> {
 
 /// Adds to a fault what is known about a kernel that may have caused it.
 fn blame(error: Error, kernel: Place, untranslated: &[Text]) -> Error {
-    untranslated.iter().fold(error.note(format!("in the kernel {kernel}")), |error, name| {
-        error
-            .note(format!("that kernel uses the pointer {name}, which points to no data that is present"))
-            .fix(format!("name its data in a clause, such as copy({name}[0:n])"))
-    })
+    untranslated.iter().fold(
+        error.code(error::Code::Execution).note(format!("in the kernel {kernel}")),
+        |error, name| {
+            error
+                .note(format!("that kernel uses the pointer {name}, which points to no data that is present"))
+                .fix(format!("name its data in a clause, such as copy({name}[0:n])"))
+        },
+    )
 }
 
 pub fn shares_memory(target: Target) -> bool {

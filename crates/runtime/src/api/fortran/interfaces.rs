@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use gangway_abi::{ASYNC_DEFAULT, ASYNC_NOVAL, ASYNC_SYNC};
 
 use crate::api::devices::{DeviceType, Property};
-use crate::api::{SIGNATURES, Signature};
+use crate::api::{OPENACC_VERSION, SIGNATURES, Signature};
 
 /// `gangway_f_X`, and `gangway_f_X_whole` if there is one, stand in Fortran for `acc_X`.
 pub const PREFIX: &str = "gangway_f_";
@@ -30,7 +30,7 @@ pub const CONSTANTS: &[(&str, c_int)] = &[
 ];
 
 const FORTRAN_CONSTANTS: &[(&str, c_int)] = &[
-    ("openacc_version", 202211),
+    ("openacc_version", OPENACC_VERSION),
     ("acc_device_kind", 4),
     ("acc_device_property_kind", 4),
     ("acc_device_property", 4),
@@ -48,7 +48,7 @@ pub fn fortran_header() -> String {
     for routine in SIGNATURES.iter().filter(|it| it.name.starts_with(PREFIX)) {
         text += &in_block("interface", interface(routine));
     }
-    for routine in SIGNATURES.iter().filter(|it| it.name.starts_with("acc_") || it.name.starts_with("__pgi_")) {
+    for routine in SIGNATURES.iter().filter(|it| it.is_in_fortran()) {
         let specifics: String = stand_ins(routine.name).map(|it| statement(&format!("procedure {it}"))).collect();
         text += &match specifics.is_empty() {
             true => in_block("interface", interface(routine)),
@@ -121,7 +121,7 @@ fn declaration(keyword: &str, of: &str) -> (&'static str, &'static str) {
         "c_int" | "DeviceType" | "Property" => ("integer(4), value", ""),
         "usize" => ("integer(8), value", ""),
         "*mut c_int" => ("integer(4), dimension(*)", ""),
-        "Address" if keyword.starts_with("data_dev") => ("type(c_ptr), value", ""),
+        "Address" if keyword.starts_with("data_dev") || keyword == "stream" => ("type(c_ptr), value", ""),
         "Address" => ("integer(4), dimension(*)", "tkr"),
         "Variable" => ("integer(4), dimension(..)", "tk"),
         "Length" => ("integer(8), dimension(..), intent(in)", "k"),

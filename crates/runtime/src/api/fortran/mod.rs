@@ -7,9 +7,9 @@ use std::ffi::{CStr, c_char, c_int};
 use gangway_abi::Action;
 
 use super::memory::{self, Call};
-use crate::data::{Clauses, Count, Piece, Pointer};
+use crate::data::{Clauses, Count, Piece};
 use crate::descriptor::Descriptor;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::host::{self, Span};
 use crate::records::Text;
 
@@ -32,7 +32,8 @@ fn piece(action: Action, data: Variable, bytes: OptionalLength) -> Result<Option
         return Ok(data.elements(name, action));
     }
     let bytes = bytes.integer();
-    let size = usize::try_from(bytes).map_err(|_| Error::new(format!("the length {bytes} is negative")))?;
+    let size = usize::try_from(bytes)
+        .map_err(|_| Error::new(format!("the length {bytes} is negative")).code(Code::InvalidArgument))?;
     Ok((data.base() != 0 && size != 0).then(|| Piece::contiguous(name, action, Span::new(data.base(), size))))
 }
 
@@ -40,29 +41,28 @@ fn clauses(action: Action, data: Variable, bytes: OptionalLength) -> Result<Clau
     Ok(Clauses { pieces: piece(action, data, bytes)?.into_iter().collect(), ..Clauses::default() })
 }
 
-fn pointer(variable: PointerVariable) -> Clauses {
-    let pointer = Pointer { address: variable.0, size: variable.size(), section_offset: 0 };
-    Clauses { pointers: smallvec::smallvec![pointer], ..Clauses::default() }
+fn pointer(variable: PointerVariable) -> Result<Clauses> {
+    memory::pointer(variable.0, variable.size())
 }
 
 pub fn enter(call: Call, action: Action, data: Variable, bytes: OptionalLength, queue: c_int) -> Result {
-    call.perform(clauses(action, data, bytes)?, queue, |request| request.enter(Count::Dynamic))
+    call.perform(clauses(action, data, bytes)?, queue, |request| request.enter(Count::Dynamic, None))
 }
 
 pub fn leave(call: Call, action: Action, count: Count, data: Variable, bytes: OptionalLength, queue: c_int) -> Result {
-    call.perform(clauses(action, data, bytes)?, queue, |request| request.leave(count))
+    call.perform(clauses(action, data, bytes)?, queue, |request| request.leave(count, None))
 }
 
 pub fn update(call: Call, action: Action, data: Variable, bytes: OptionalLength, queue: c_int) -> Result {
-    call.perform(clauses(action, data, bytes)?, queue, |request| request.update(false))
+    call.perform(clauses(action, data, bytes)?, queue, |request| request.update(None))
 }
 
 pub fn attach(call: Call, variable: PointerVariable, queue: c_int) -> Result {
-    call.perform(pointer(variable), queue, |request| request.enter(Count::Dynamic))
+    call.perform(pointer(variable)?, queue, |request| request.enter(Count::Dynamic, None))
 }
 
 pub fn detach(call: Call, count: Count, variable: PointerVariable, queue: c_int) -> Result {
-    call.perform(pointer(variable), queue, |request| request.leave(count))
+    call.perform(pointer(variable)?, queue, |request| request.leave(count, None))
 }
 
 pub fn is_present(data: Variable, bytes: OptionalLength) -> Result<c_int> {

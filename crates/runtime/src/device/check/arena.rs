@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use crate::device::ALIGNMENT;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::host::{self, Span};
 use crate::records::Text;
 
@@ -98,7 +98,10 @@ impl Arena {
     }
 
     pub fn free(&mut self, address: usize) -> Result {
-        let unknown = || Error::new(format!("{address:#x} is not the address of allocated device memory"));
+        let unknown = || {
+            Error::new(format!("{address:#x} is not the address of allocated device memory"))
+                .code(Code::InvalidArgument)
+        };
         let Block { span, .. } = self.blocks.remove(&address).ok_or_else(unknown)?;
         self.used -= span.size();
         let page = host::page_size();

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::Gpu;
 use super::driver::{Handle, Status, call, status};
 use crate::device::{ALIGNMENT, Users};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// The driver hands out large blocks in multiples of this.
 const LARGE_PAGE: usize = 2 << 20;
@@ -74,7 +74,10 @@ impl Allocator {
     }
 
     pub fn free(&mut self, gpu: &Gpu, address: usize, users: Users) -> Result {
-        let unknown = || Error::new(format!("{address:#x} is not the address of allocated device memory"));
+        let unknown = || {
+            Error::new(format!("{address:#x} is not the address of allocated device memory"))
+                .code(Code::InvalidArgument)
+        };
         let size = self.live.remove(&address).ok_or_else(unknown)?;
         let mut events = SmallVec::new();
         for stream in gpu.streams.busy().into_iter().filter(|stream| users.include(stream.queue)) {

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use libloading::Library;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// A context, stream, event, module or function. The driver's handles may be used from any thread.
 pub type Handle = usize;
@@ -224,7 +224,9 @@ impl Driver {
     pub fn check(&self, status: Status, function: &str) -> Result {
         match status {
             Status::SUCCESS | Status::DEINITIALIZED => Ok(()),
-            _ => Err(Error::new(format!("the NVIDIA driver's {function} failed: {}", self.explain(status)))),
+            _ => Err(Error::new(format!("the NVIDIA driver's {function} failed: {}", self.explain(status)))
+                .code(if status == Status::OUT_OF_MEMORY { Code::OutOfMemory } else { Code::System })
+                .status(status.0 as usize)),
         }
     }
 

@@ -27,8 +27,8 @@ use launch::Call;
 use staging::Staging;
 use streams::Streams;
 
-use super::{ALIGNMENT, Code, Device, Direction, Launch, Rows, Shape, Users};
-use crate::error::{Error, Result};
+use super::{ALIGNMENT, Code, Device, Direction, Handles, Launch, Rows, Shape, Users};
+use crate::error::{self, Error, Result};
 use crate::host::Span;
 use crate::lock;
 use crate::queue::Queue;
@@ -91,6 +91,7 @@ impl Gpu {
         }
         let error =
             Error::new(format!("a kernel failed on device {}: {}", self.number + 1, self.driver.explain(status)));
+        let error = error.code(error::Code::Execution).status(status.0 as usize);
         Err(self.streams.blame(error).fix("build with -acc=check to find the line and the variable"))
     }
 
@@ -255,5 +256,15 @@ impl Device for Gpu {
 
     fn cuda_stream(&self, queue: Queue) -> Result<usize> {
         self.stream(queue)?.lend(self)
+    }
+
+    fn set_cuda_stream(&self, queue: Queue, stream: usize) -> Result {
+        self.finish(queue)?;
+        self.adopt_stream(queue, stream)?.lend(self).map(drop)
+    }
+
+    fn handles(&self, queue: Queue) -> Handles {
+        let (device, context) = (&raw const self.description.device as usize, &raw const self.context as usize);
+        Handles { device, context, stream: self.streams.address_of_handle(queue) }
     }
 }

@@ -57,6 +57,19 @@ impl Gpu {
         let flags = if queue == Queue::Sync { STREAM_DEFAULT } else { STREAM_NON_BLOCKING };
         let mut handle = 0;
         self.with_room("cuStreamCreate", || status!(self, cuStreamCreate(&mut handle, flags)))?;
+        let stream = self.new_stream(queue, handle)?;
+        Ok(lock(&self.streams.0).entry(queue).or_insert(stream))
+    }
+
+    /// The stream that the queue had must be idle. It is not used again.
+    pub(super) fn adopt_stream(&self, queue: Queue, handle: Handle) -> Result<&'static Stream> {
+        self.bind()?;
+        let stream = self.new_stream(queue, handle)?;
+        lock(&self.streams.0).insert(queue, stream);
+        Ok(stream)
+    }
+
+    fn new_stream(&self, queue: Queue, handle: Handle) -> Result<&'static Stream> {
         let stream = Stream {
             queue,
             handle,
@@ -67,7 +80,7 @@ impl Gpu {
             lent: false.into(),
             suspects: Mutex::new(Vec::with_capacity(MOST_SUSPECTS)),
         };
-        Ok(lock(&self.streams.0).entry(queue).or_insert_with(|| Box::leak(Box::new(stream))))
+        Ok(Box::leak(Box::new(stream)))
     }
 
     pub(super) fn new_event(&self) -> Result<Handle> {
@@ -76,6 +89,11 @@ impl Gpu {
 }
 
 impl Streams {
+    /// Null if the queue has no stream yet.
+    pub fn address_of_handle(&self, queue: Queue) -> usize {
+        lock(&self.0).get(&queue).map_or(0, |stream| &raw const stream.handle as usize)
+    }
+
     pub fn if_busy(&self, queue: Queue) -> Option<&'static Stream> {
         lock(&self.0).get(&queue).copied().filter(|stream| stream.is_busy())
     }

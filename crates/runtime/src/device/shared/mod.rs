@@ -14,6 +14,9 @@ use crate::queue::Queue;
 use crate::records::Text;
 use crate::settings::settings;
 
+/// What allocations are aligned to, before their skew: a cache line.
+pub const ALIGNMENT: usize = 64;
+
 pub struct Cores {
     pub target: Target,
 }
@@ -48,11 +51,11 @@ impl Cores {
 }
 
 impl Device for Cores {
-    fn allocate(&self, size: usize, _skew: usize, _name: Text) -> Result<Option<usize>> {
-        let mut address = std::ptr::null_mut();
+    fn allocate(&self, size: usize, skew: usize, _name: Text) -> Result<Option<usize>> {
+        let (mut address, skew) = (std::ptr::null_mut(), skew % ALIGNMENT);
         // SAFETY: the alignment is a power of two, and the result has a place.
-        let status = unsafe { libc::posix_memalign(&mut address, 64, size) };
-        Ok((status == 0).then_some(address as usize))
+        let status = unsafe { libc::posix_memalign(&mut address, ALIGNMENT, size.saturating_add(skew)) };
+        Ok((status == 0).then_some(address as usize + skew))
     }
 
     fn free(&self, address: usize, _users: Users) -> Result {

@@ -89,6 +89,7 @@ impl Helper {
         match thread.spawn(serve) {
             Ok(_) => Ok(helper),
             Err(reason) => Err(Error::new(format!("could not start thread {index} of the multicore target: {reason}"))
+                .code(crate::error::Code::System)
                 .fix("set ACC_NUM_CORES to a smaller number")),
         }
     }

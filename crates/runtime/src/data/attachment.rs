@@ -1,0 +1,99 @@
+//! The attach and detach actions, and their counters (sections 2.6.8 and 2.7.2).
+
+use smallvec::SmallVec;
+
+use super::section::Asker;
+use super::table::Attachment;
+use super::{Clauses, Count, Pointer, Session};
+use crate::device::Direction;
+use crate::error::Result;
+use crate::host::{self, POINTER_SIZE, Span};
+use crate::records::Text;
+use crate::tools::{Details, Event};
+
+impl Session<'_> {
+    /// The attach action, for each pointer that is present along with its target. The rest are dropped from `clauses`.
+    pub fn attach(&mut self, clauses: &mut Clauses) -> Result {
+        let mut result = Ok(());
+        clauses.pointers.retain(|pointer| {
+            self.attach_one(*pointer).unwrap_or_else(|error| {
+                result = Err(error);
+                false
+            })
+        });
+        result
+    }
+
+    pub(super) fn attach_one(&mut self, Pointer { address, size, section_offset, asker }: Pointer) -> Result<bool> {
+        let slot = Span::new(address, size);
+        // A descriptor's base is never an end pointer.
+        let translate = |pointer| match size > POINTER_SIZE {
+            true => self.table.translate_array(pointer, section_offset),
+            false => self.translate(pointer, section_offset),
+        };
+        let target = self.table.find(slot).and_then(|_| translate(host::load_pointer(address)));
+        // A null pointer is passed on, but leaves nothing to undo.
+        if let Some(mapping) = self.table.find_mut(slot).filter(|_| asker == Asker::Attach)
+            && host::load_pointer(address) == 0
+        {
+            mapping.attached.remove(&address);
+            return self.write_pointer(address, slot).map(|()| false);
+        }
+        let (Some(target), Some(mapping)) = (target, target.and_then(|_| self.table.find_mut(slot))) else {
+            return Ok(false);
+        };
+        let mut value = SmallVec::from_elem(0, size);
+        host::copy(value.as_mut_ptr() as usize, address, size);
+        value[..POINTER_SIZE].copy_from_slice(&target.to_ne_bytes());
+        let count = match mapping.attached.get_mut(&address) {
+            Some(attachment) if attachment.value == value => {
+                attachment.count += 1;
+                return Ok(true);
+            }
+            // The same target under other bounds.
+            Some(attachment) if attachment.value[..POINTER_SIZE] == value[..POINTER_SIZE] => attachment.count + 1,
+            _ => 1,
+        };
+        mapping.attached.insert(address, Attachment { count, value: value.clone() });
+        self.write_pointer(address, Span::new(value.as_ptr() as usize, size)).map(|()| true)
+    }
+
+    /// The detach action, or under `finalize` the immediate one.
+    pub(super) fn detach(&mut self, address: usize, count: Count) -> Result {
+        // A declared allocatable stays attached for as long as it is allocated.
+        if self.table.followed.iter().any(|it| it.allocatable.descriptor.start == address) {
+            return Ok(());
+        }
+        let Some(mapping) = self.table.find_mut(Span::new(address, POINTER_SIZE)) else { return Ok(()) };
+        let Some(attachment) = mapping.attached.get_mut(&address) else { return Ok(()) };
+        attachment.count -= 1;
+        if attachment.count > 0 && count != Count::Finalize {
+            return Ok(());
+        }
+        let slot = Span::new(address, attachment.value.len());
+        mapping.attached.remove(&address);
+        self.write_pointer(address, slot)
+    }
+
+    /// A section's pointer stays attached if the directive has no count on that section to give back (section 2.7.11).
+    pub(super) fn detach_all(&mut self, pointers: &[Pointer], count: Count) -> Result {
+        for pointer in pointers {
+            let target = || host::load_pointer(pointer.address).wrapping_add(pointer.section_offset as usize);
+            let is_idle = count != Count::Structured
+                && pointer.asker == Asker::Section
+                && self.table.at(target()).is_some_and(|mapping| mapping.dynamic == 0 && !mapping.borrowed);
+            if !is_idle {
+                self.detach(pointer.address, count)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets the device's copy of the pointer or descriptor at `address` to the bytes in `value`.
+    pub(super) fn write_pointer(&self, address: usize, value: Span) -> Result {
+        let Some(device) = self.table.at(address).map(|mapping| mapping.translate(address)) else { return Ok(()) };
+        let details = || Details::Data { implicit: true, name: Text::NONE, bytes: value.size(), host: address, device };
+        let upload = || Direction::ToDevice.copy(self.task.device(), value, device, self.task.queue);
+        self.during(Event::EnqueueUploadStart, details, upload)
+    }
+}

@@ -1,0 +1,101 @@
+//! One directive or routine at work on one device.
+
+use gangway_abi::{Construct, Directive, Role, UNNAMED};
+
+use crate::context::Context;
+use crate::device::Device;
+use crate::error::Result;
+use crate::queue::Queue;
+use crate::records::{self, Place};
+use crate::select;
+use crate::tools::{self, Details, Event};
+
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub context: &'a Context,
+    pub queue: Queue,
+    pub place: Place,
+    pub construct: Construct,
+    /// Whether any callback is registered. It is looked up once, so that all events together cost one load.
+    pub is_watched: bool,
+}
+
+impl<'a> Task<'a> {
+    pub fn new(context: &'a Context, queue: Queue, place: Place, construct: Construct) -> Task<'a> {
+        Task { context, queue, place, construct, is_watched: tools::any() }
+    }
+
+    /// `usual` is the construct to report if the record doesn't say.
+    pub fn of(context: &'a Context, directive: &Directive, usual: Construct) -> Result<Task<'a>> {
+        let mut orders = records::orders(directive, context.target);
+        let queue = orders.find(|order| order.role == Role::Async).map_or(directive.queue, |order| order.queue);
+        let construct = records::construct(directive).unwrap_or(usual);
+        Ok(Task::new(context, Queue::named(queue)?, Place::of(directive.site), construct))
+    }
+
+    pub fn device(&self) -> &'a dyn Device {
+        &*self.context.device
+    }
+
+    #[inline]
+    pub fn announce(&self, event: Event, details: Details) {
+        if self.is_watched {
+            tools::Occasion::of(self, details).announce(event);
+        }
+    }
+
+    /// Does `work` between an event that starts something and the one that ends it.
+    #[inline]
+    pub fn during<T>(
+        &self,
+        start: Event,
+        details: impl FnOnce() -> Details,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let started = self.is_watched.then(|| Box::new(tools::Occasion::of(self, details()).announce(start)));
+        let result = work()?;
+        if let Some(occasion) = started {
+            occasion.announce(start.end());
+        }
+        Ok(result)
+    }
+
+    /// Carries out the directive's `wait` clauses (section 2.16.2).
+    pub fn wait_as_told(&self, directive: &Directive) -> Result {
+        if directive.flags & Directive::WAIT_ALL != 0 {
+            self.wait_for(self.context, None)?;
+        }
+        for &other in records::queues(directive) {
+            self.wait_for(self.context, Some(Queue::named(other)?))?;
+        }
+        for order in records::orders(directive, self.context.target).filter(|order| order.role == Role::Wait) {
+            let owner = match order.device {
+                UNNAMED => self.context,
+                number => select::context(self.context.target, select::checked_number(self.context.target, number)?)?,
+            };
+            self.wait_for(owner, (order.queue != UNNAMED).then(|| Queue::named(order.queue)).transpose()?)?;
+        }
+        Ok(())
+    }
+
+    /// Holds back later work on our queue until what is now on one of `owner`'s queues, or on all of them, is done.
+    pub fn wait_for(&self, owner: &Context, other: Option<Queue>) -> Result {
+        let is_ours = std::ptr::eq(owner, self.context);
+        match other {
+            None => owner.device.busy_queues().into_iter().try_for_each(|other| self.wait_for(owner, Some(other))),
+            Some(other) if other == Queue::Sync || is_ours && other == self.queue => Ok(()),
+            Some(other) if is_ours && self.queue != Queue::Sync => self.device().join(self.queue, other),
+            // The host does the waiting between devices.
+            Some(queue) => Task { context: owner, queue, ..*self }.finish(self.queue != Queue::Sync),
+        }
+    }
+
+    /// Ends a directive: the host waits unless it was asynchronous.
+    pub fn settle(&self) -> Result {
+        if self.queue == Queue::Sync && !self.context.shares_memory() { self.finish(true) } else { Ok(()) }
+    }
+
+    fn finish(&self, implicit: bool) -> Result {
+        self.during(Event::WaitStart, || Details::Other { implicit }, || self.device().finish(self.queue))
+    }
+}
