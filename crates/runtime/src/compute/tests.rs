@@ -81,7 +81,7 @@ fn a_queued_region_keeps_its_values_and_memory_until_the_wait() {
     assert_eq!(get(program.sum, 0), 1);
     context.device.finish(Queue::Async(5)).unwrap();
     assert_eq!(get(program.sum, 0), 121);
-    context.shut_down().unwrap();
+    crate::context::shut_down(task(&context, &directive(&[]))).unwrap();
     assert_eq!(context.device.memory().unwrap(), (MEMORY, MEMORY));
 }
 
@@ -98,7 +98,7 @@ fn absent_optional_arguments_read_as_zeros() {
     let (name, action) = (c"a".as_ptr(), Action::Copy);
     let parameters = passes.map(|pass| Parameter { name, pass, action, flags: 0, capture: 0, offset: 16, size: 8 });
     let absent = Capture { address: std::ptr::null_mut(), size: 24, section_offset: 0 };
-    let mut session = Session::new(&context, Queue::Sync, Place::of(site(1)));
+    let mut session = Session::new(task(&context, &directive(&[])));
     let (mut clauses, mut arguments) = (Clauses::default(), Arguments::new(&context, Queue::Sync));
     arguments::map_implicitly(&mut session, &mut clauses, &parameters, Captures(&absent), &arguments.results).unwrap();
     arguments.add_all(&parameters, Captures(&absent), Some(&session)).unwrap();
