@@ -7,7 +7,7 @@ use gangway_ir::{Builder, DebugType, DebugVariable, Opcode::*, Shape, Type, Valu
 use super::capture::{Capture, Origin, Scope, View};
 use super::clauses::Clause;
 use super::construct::Construct;
-use super::fortran::{Descriptor, targets};
+use super::fortran::{Descriptor, is_type_address, targets};
 use super::liveness;
 use super::place::{Place, Step};
 use super::private::Source;
@@ -87,6 +87,9 @@ impl Finder<'_> {
             return View::Address(self.add(name, size, Sharing::Source, Origin::At(place, Some(*bytes))));
         }
         let global = root.as_global();
+        if global.is_some_and(|global| is_type_address(&global.name())) {
+            return View::Address(self.add("", Some(8), Sharing::Source, Origin::At(place, None)));
+        }
         let declared = self.scope.declarations.get(&root).map(|(variable, _)| variable.clone());
         let DebugVariable { name, ty } = declared.or_else(|| global?.variable()).unwrap_or_else(|| DebugVariable {
             name: global.map(|global| demangle(&global.name())).unwrap_or_default(),

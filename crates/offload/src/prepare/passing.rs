@@ -71,7 +71,9 @@ pub fn pass(
         Sharing::Mapped(mapped) => mapped,
     };
 
-    let must_be_present = region.default_present && matches!(variable.sharing, Sharing::Mapped(_));
+    // A reduction variable is as if in `copy`, whatever the default (section 2.6.2).
+    let is_reduced = uses.iter().any(|&(user, _)| Reduction::of(user).is_some());
+    let must_be_present = region.default_present && matches!(variable.sharing, Sharing::Mapped(_)) && !is_reduced;
     let stored = uses.iter().any(|&(user, pointer)| matches!(Touch::of(user, pointer), Touch::Write | Touch::Reduce));
     // A base class's `this` may be cast down, and then reaches past the base's own size.
     let reach = members(address)
@@ -176,6 +178,11 @@ fn pieces(record: Value, whole: &Parameter) -> Vec<(Parameter, Use)> {
     members.iter().map(piece).collect()
 }
 
+/// No language lets a user's variable have such a name.
+fn is_compilers_own(symbol: &str) -> bool {
+    symbol.starts_with("gangway.")
+}
+
 /// Maps the globals that the region reaches only through its callees.
 pub fn add_globals(function: Function, region: &Region, declared: &HashSet<String>, plan: &mut Vec<(Parameter, Use)>) {
     let callees = callees(function);
@@ -208,7 +215,7 @@ pub fn add_globals(function: Function, region: &Region, declared: &HashSet<Strin
         let parameter = Parameter {
             // What is declared is present, unless it is in `link`: then a clause may have mapped only what it points to.
             action: implicit_action(size == 0, written),
-            implicit: !declared.contains(&name),
+            implicit: !declared.contains(&name) && !is_compilers_own(&name),
             aliasing: if known_to_callees.is_some() { Aliasing::Unknown } else { Aliasing::Distinct },
             // The members of a common block may have been mapped apart, where a callee can't find them.
             flags: u64::from(region.directive.language == Language::Fortran && !name.starts_with("_Q"))

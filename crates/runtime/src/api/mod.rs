@@ -301,4 +301,25 @@ entry_points! {
     acc_prof_unregister(event: EventType, callback: OptionalCallback, how: Registration) =
         { tools::unregister(event, callback, how); Ok(()) };
     acc_prof_lookup(name: *const c_char) -> Query = Ok(tools::lookup(name));
+
+    gangway_f_malloc(bytes: Length) -> Address = fortran::size(bytes).and_then(|bytes| call.allocate(bytes));
+    gangway_f_map_data(data: Address, device: Address, bytes: Length) =
+        fortran::size(bytes).and_then(|bytes| call.map(data, device, bytes));
+    gangway_f_memcpy_to_device(to: Address, from: Address, bytes: Length) =
+        fortran::size(bytes).and_then(|bytes| call.upload(to, from, bytes, SYNC));
+    gangway_f_memcpy_to_device_async(to: Address, from: Address, bytes: Length, queue: c_int) =
+        fortran::size(bytes).and_then(|bytes| call.upload(to, from, bytes, queue));
+    gangway_f_memcpy_from_device(to: Address, from: Address, bytes: Length) =
+        fortran::size(bytes).and_then(|bytes| call.download(to, from, bytes, SYNC));
+    gangway_f_memcpy_from_device_async(to: Address, from: Address, bytes: Length, queue: c_int) =
+        fortran::size(bytes).and_then(|bytes| call.download(to, from, bytes, queue));
+    gangway_f_memcpy_device(to: Address, from: Address, bytes: Length) =
+        fortran::size(bytes).and_then(|bytes| call.copy(to, from, bytes, SYNC));
+    gangway_f_memcpy_device_async(to: Address, from: Address, bytes: Length, queue: c_int) =
+        fortran::size(bytes).and_then(|bytes| call.copy(to, from, bytes, queue));
+    gangway_f_memcpy_d2d(to: Address, from: Address, bytes: Length, to_device: c_int, from_device: c_int) =
+        fortran::size(bytes).and_then(|bytes| call.copy_between((to, to_device), (from, from_device), bytes, SYNC));
+    gangway_f_memcpy_d2d_async(
+        to: Address, from: Address, bytes: Length, to_device: c_int, from_device: c_int, queue: c_int
+    ) = fortran::size(bytes).and_then(|bytes| call.copy_between((to, to_device), (from, from_device), bytes, queue));
 }

@@ -41,17 +41,21 @@ pub fn wait_any(context: Result<&Context>, count: c_int, list: *const c_int) -> 
     if count < 0 {
         return Err(Error::new(format!("the number of queues is {count}")).code(Code::InvalidArgument));
     }
-    // SAFETY: the program passes a list of `count` queues.
-    let queues = (0..count).map(|index| Ok((index, named(unsafe { *list.add(index as usize) })?)));
-    let mut queues = queues.collect::<Result<Vec<_>>>()?;
-    queues.retain(|&(_, queue)| queue != Queue::Sync);
-    for &(index, queue) in queues.iter().cycle() {
-        if device.is_finished(queue)? {
-            return Ok(index);
+    loop {
+        let mut is_any_busy = false;
+        for index in 0..count {
+            // SAFETY: the program passes a list of `count` queues.
+            match named(unsafe { *list.add(index as usize) })? {
+                Queue::Sync => {}
+                queue if device.is_finished(queue)? => return Ok(index),
+                _ => is_any_busy = true,
+            }
+        }
+        if !is_any_busy {
+            return Ok(-1);
         }
         std::thread::yield_now();
     }
-    Ok(-1)
 }
 
 pub fn cuda_stream(queue: c_int) -> Result<usize> {

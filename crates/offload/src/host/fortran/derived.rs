@@ -7,7 +7,7 @@ use gangway_ir::{Opcode::*, Type, Value};
 use super::descriptor::{BASE, choices, descriptor_type, is_descriptor, stored_in};
 
 /// In the symbol of a type's description, this stands where the name of its IR type has `T`.
-const DESCRIPTION: &str = "EXdtX";
+pub const DESCRIPTION: &str = "EXdtX";
 /// A field of `DerivedType`, in flang's module `__fortran_type_info`.
 const NO_INITIALISATION_NEEDED: u32 = 11;
 

@@ -10,6 +10,7 @@ mod derived;
 mod descriptor;
 mod markers;
 pub mod targets;
+mod type_tests;
 
 use std::collections::HashMap;
 
@@ -18,6 +19,7 @@ use gangway_ir::{DebugVariable, Function, Linkage, Module, Opcode::*, Value};
 
 pub use self::arrays::expose_loops;
 pub use self::descriptor::{Descriptor, descriptor_like, descriptor_type, is_descriptor};
+pub use self::type_tests::is_type_address;
 use super::place::Place;
 
 /// What the adaptor has learnt of one function.
@@ -48,6 +50,7 @@ pub fn adapt(module: Module) -> HashMap<Function, Adapted> {
     }
     module.calls_to("_FortranAAssign").into_iter().for_each(derived::flag_deep_assignment);
     module.calls_to("_FortranAInitialize").into_iter().for_each(derived::drop_idle_initialisation);
+    type_tests::accept_host_addresses(module);
     arrays::label(module);
 
     let mut adapted = HashMap::new();

@@ -93,20 +93,21 @@ fn interface(&Signature { name, parameters, result }: &Signature) -> String {
 
 /// The standard's name for a parameter.
 fn keyword(routine: &str, parameter: &'static str, of: &str) -> &'static str {
-    let between_devices = routine.starts_with("acc_memcpy_d2d");
+    let between_devices = routine.contains("_memcpy_d2d");
     match parameter {
         "device" if of == "Address" => "data_dev",
         "number" | "device" => "dev_num",
         "kind" => "dev_type",
         "queue" if routine.starts_with("acc_async_test") => "wait_arg",
+        "queue" if between_devices => "async_arg_src",
         "queue" => "async_arg",
         "other" | "list" => "wait_arg",
         "data" => "data_arg",
         "pointer" => "ptr_addr",
         "to" if between_devices => "data_arg_dest",
         "from" if between_devices => "data_arg_src",
-        "to" if routine.starts_with("acc_memcpy_from_device") => "data_host_dest",
-        "from" if routine.starts_with("acc_memcpy_to_device") => "data_host_src",
+        "to" if routine.contains("_memcpy_from_device") => "data_host_dest",
+        "from" if routine.contains("_memcpy_to_device") => "data_host_src",
         "to" => "data_dev_dest",
         "from" => "data_dev_src",
         "to_device" => "dev_num_dest",

@@ -25,15 +25,19 @@ pub type Characters = Descriptor;
 /// Stands for a length that was left out.
 pub const WHOLE: OptionalLength = Descriptor(0);
 
+pub fn size(bytes: Length) -> Result<usize> {
+    let bytes = bytes.integer();
+    usize::try_from(bytes)
+        .map_err(|_| Error::new(format!("the length {bytes} is negative")).code(Code::InvalidArgument))
+}
+
 /// All of the variable, or `bytes` from its first element.
 fn piece(action: Action, data: Variable, bytes: OptionalLength) -> Result<Option<Piece>> {
     let name = Text::new(c"data");
     if bytes == WHOLE {
         return Ok(data.elements(name, action));
     }
-    let bytes = bytes.integer();
-    let size = usize::try_from(bytes)
-        .map_err(|_| Error::new(format!("the length {bytes} is negative")).code(Code::InvalidArgument))?;
+    let size = size(bytes)?;
     Ok((data.base() != 0 && size != 0).then(|| Piece::contiguous(name, action, Span::new(data.base(), size))))
 }
 
