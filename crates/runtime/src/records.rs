@@ -115,10 +115,22 @@ pub fn orders(directive: &Directive, target: Target) -> impl Iterator<Item = &Or
 
 pub fn construct(directive: &Directive) -> Option<Construct> {
     use Construct::*;
-    let number = ((directive.flags >> Directive::CONSTRUCT_SHIFT) as u8).checked_sub(1)?;
-    let all =
-        [Parallel, Kernels, Serial, Data, EnterData, ExitData, Update, Wait, HostData, Declare, Init, Shutdown, Set];
-    all.into_iter().find(|&construct| construct as u8 == number)
+    Some(match ((directive.flags >> Directive::CONSTRUCT_SHIFT) as u8).checked_sub(1)? {
+        0 => Parallel,
+        1 => Kernels,
+        3 => Data,
+        4 => EnterData,
+        5 => ExitData,
+        6 => HostData,
+        8 => Declare,
+        9 => Init,
+        10 => Shutdown,
+        11 => Set,
+        12 => Update,
+        14 => Wait,
+        16 => Serial,
+        _ => return None,
+    })
 }
 
 pub fn variant(region: &Region, target: Target) -> Option<&'static Variant> {

@@ -26,6 +26,7 @@ impl<'a> Task<'a> {
     }
 
     /// `usual` is the construct to report if the record doesn't say.
+    #[inline(always)]
     pub fn of(context: &'a Context, directive: &Directive, usual: Construct) -> Result<Task<'a>> {
         let mut orders = records::orders(directive, context.target);
         let queue = orders.find(|order| order.role == Role::Async).map_or(directive.queue, |order| order.queue);
@@ -45,19 +46,24 @@ impl<'a> Task<'a> {
     }
 
     /// Does `work` between an event that starts something and the one that ends it.
-    #[inline]
+    #[inline(always)]
     pub fn during<T>(
         &self,
         start: Event,
         details: impl FnOnce() -> Details,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let started = self.is_watched.then(|| Box::new(tools::Occasion::of(self, details()).announce(start)));
+        let started = self.is_watched.then(|| self.start(start, details()));
         let result = work()?;
         if let Some(occasion) = started {
             occasion.announce(start.end());
         }
         Ok(result)
+    }
+
+    #[cold]
+    fn start(&self, event: Event, details: Details) -> Box<tools::Occasion> {
+        Box::new(tools::Occasion::of(self, details).announce(event))
     }
 
     /// Carries out the directive's `wait` clauses (section 2.16.2).

@@ -8,6 +8,7 @@ mod openacc;
 mod plain;
 #[path = "../support/run.rs"]
 mod run;
+mod tools;
 
 use std::fs;
 use std::path::{Path, PathBuf};

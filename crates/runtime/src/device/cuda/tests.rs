@@ -127,6 +127,20 @@ fn some_launches_are_never_held() {
 }
 
 #[test]
+fn a_queue_moves_to_the_programs_stream_after_its_earlier_work() {
+    let gpu = gpu();
+    let (mut series, theirs) = (Series::new(&gpu, ONE), gpu.cuda_stream(TWO).unwrap());
+    series.leave_some_held();
+    gpu.set_cuda_stream(ONE, theirs).unwrap();
+    assert_eq!(machine().kernels, series.launches);
+    assert_eq!(gpu.cuda_stream(ONE).unwrap(), theirs);
+    assert_eq!(crate::host::load_pointer(gpu.handles(ONE).stream), theirs);
+    series.launch(100);
+    assert_eq!(machine().kernels, series.launches);
+    series.check();
+}
+
+#[test]
 fn whatever_touches_the_queue_or_waits_sends_what_is_held() {
     let touches: [fn(&Gpu, usize) -> Result; 11] = [
         |gpu, spare| gpu.upload(spare, span(&mut [0; 8]), ONE),
