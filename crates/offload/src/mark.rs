@@ -5,12 +5,12 @@
 use std::collections::HashSet;
 
 use gangway_diagnostic::Location;
-use gangway_directive::{ClauseKind, Directive, Kind, Operand};
+use gangway_directive::{ClauseKind, Directive, Kind, Label, Operand};
 use gangway_ir::{Builder, Function, Type, Value};
 
 use crate::plan::Proviso;
 use crate::problem::location_of;
-use crate::reduction::Reducer;
+use crate::reduction::{Elements, Reducer};
 
 /// `(text, file, line, claim, a word for each operand...)`
 pub const ENTER: &str = "__gangway_enter";
@@ -18,7 +18,8 @@ pub const ENTER: &str = "__gangway_enter";
 /// directive. Once the loop is counted, `(enter, depth, trips, whether trips < 2^32, last, each induction phi...)`,
 /// with the phi that ends the loop first.
 const HEADER: &str = "__gangway_header";
-/// `(enter, copy, target, reducer, name, implicit)`. The copy starts here, and joins the target at `exit`.
+/// `(enter, copy, target, reducer, name, implicit)`. The copy starts here, and joins the target at `exit`. An
+/// array or a record has two more operands: its bytes, and its elements.
 const REDUCTION: &str = "__gangway_reduction";
 /// `(enter, test, text, whether it is about strides)`. The iterations are independent only if the test passes.
 const TEST: &str = "__gangway_test";
@@ -30,6 +31,7 @@ const HOLD: &str = "__gangway_hold";
 const EXIT: &str = "__gangway_exit";
 
 const ENTER_OPERANDS: usize = 4;
+const SCALAR_OPERANDS: usize = 6;
 
 fn call(at: &Builder, name: &str, arguments: &[Value]) -> Value {
     let result = if name == ENTER { Type::i32() } else { Type::void() };
@@ -78,6 +80,20 @@ pub enum Claim {
 impl Claim {
     const ALL: [Claim; 5] = [Claim::InOrder, Claim::Independent, Claim::Auto, Claim::Orphan, Claim::Undirected];
 
+    /// `usual` is the claim of a `loop` with no clauses in the same place.
+    pub fn of(directive: &Directive, usual: Claim) -> Claim {
+        let has = |kind| directive.has(kind);
+        match usual {
+            _ if has(ClauseKind::Seq) => Claim::InOrder,
+            _ if has(ClauseKind::Auto) => Claim::Auto,
+            Claim::Auto if has(ClauseKind::Independent) => Claim::Independent,
+            Claim::Orphan if [ClauseKind::Gang, ClauseKind::Worker, ClauseKind::Vector].into_iter().any(has) => {
+                Claim::Independent
+            }
+            _ => usual,
+        }
+    }
+
     /// Whether dependence analysis decides.
     pub fn is_automatic(self) -> bool {
         !matches!(self, Claim::InOrder | Claim::Independent)
@@ -90,6 +106,7 @@ pub struct Marked {
     pub enter: Value,
     pub directive: Directive,
     pub location: Location,
+    /// Until the clauses for one device have been chosen, that of a `loop` with no clauses in the same place.
     pub claim: Claim,
 }
 
@@ -140,6 +157,27 @@ impl Marked {
         operands.map(|(index, (_, argument))| (argument.operand != Operand::Star).then(|| value(index))).collect()
     }
 
+    /// The value of a clause's argument that has this label; `Some(None)` for a star.
+    pub fn labelled(&self, kind: ClauseKind, label: Option<Label>) -> Option<Option<Value>> {
+        let labels = self.directive.operands().filter(|(clause, _)| clause.kind == kind).map(|(_, each)| each.label);
+        labels.zip(self.values(kind)).find(|(own, _)| *own == label).map(|(_, value)| value)
+    }
+
+    /// `None` if it is not a valid one.
+    pub fn gang_dimension(&self) -> Option<u8> {
+        let given = self.labelled(ClauseKind::Gang, Some(Label::Dim)).flatten();
+        given.map_or(Some(1), Value::as_int).filter(|each| (1..=3).contains(each)).map(|each| each as u8)
+    }
+
+    /// Takes this one's place. `positions` has where each of the new directive's operands is among the old one's.
+    pub fn rewritten(&self, directive: &Directive, positions: &[usize], claim: Claim) -> Marked {
+        let words: Vec<Value> =
+            positions.iter().map(|position| self.enter.operand(ENTER_OPERANDS + position)).collect();
+        let new = Marked::write(&Builder::before(self.enter), directive, &self.location, claim, &words);
+        self.enter.replace_and_erase(new.enter);
+        new
+    }
+
     fn parts(&self, name: &str) -> Vec<Value> {
         self.enter.users().into_iter().filter(|user| user.calls(name)).collect()
     }
@@ -166,6 +204,24 @@ impl Marked {
         let copy = self.enter.function().local(reducer.ty, name);
         let name = at.module().string(name);
         Reduction(call(at, REDUCTION, &[self.enter, copy, target, reducer.encode(), name, flag(implicit)]))
+    }
+
+    pub fn add_array_reduction(
+        &self,
+        at: &Builder,
+        elements: &Elements,
+        bytes: Value,
+        name: &str,
+        target: Value,
+        implicit: bool,
+    ) -> Reduction {
+        let copy = match bytes.as_int() {
+            Some(bytes) => self.enter.function().local(Type::bytes(bytes as u64), name),
+            None => at.alloca(Type::int(8), bytes).named(name),
+        };
+        let (reducer, name) = (elements.runs[0].reducer.encode(), at.module().string(name));
+        let fixed: [Value; SCALAR_OPERANDS] = [self.enter, copy.aligned(16), target, reducer, name, flag(implicit)];
+        Reduction(call(at, REDUCTION, &[&fixed[..], &[bytes, elements.encode(at.module())]].concat()))
     }
 
     pub fn reductions(&self) -> Vec<Reduction> {
@@ -324,8 +380,24 @@ impl Reduction {
         self.0.set_operand(2, target);
     }
 
+    pub fn is_scalar(self) -> bool {
+        self.0.arguments().len() == SCALAR_OPERANDS
+    }
+
+    /// Of an array or a record, it tells only the operator.
     pub fn reducer(self) -> Reducer {
-        Reducer::decode(self.0.operand(3), self.copy().allocated_type())
+        let ty = if self.is_scalar() { self.copy().allocated_type() } else { Type::bytes(1) };
+        Reducer::decode(self.0.operand(3), ty)
+    }
+
+    pub fn bytes(self) -> Value {
+        if self.is_scalar() { Value::word(self.reducer().ty.size()) } else { self.0.operand(SCALAR_OPERANDS) }
+    }
+
+    /// `None` for a scalar.
+    pub fn elements(self) -> Option<Elements> {
+        let operator = self.reducer().operator.filter(|_| !self.is_scalar())?;
+        Some(Elements::decode(self.0.operand(SCALAR_OPERANDS + 1), operator))
     }
 
     pub fn name(self) -> String {

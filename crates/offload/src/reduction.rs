@@ -1,8 +1,14 @@
 //! Reduction operators on each type: where they start, and how two values combine (OpenACC 3.3, section 2.5.15).
 
+mod elements;
+
 use gangway_directive::Operator::{self, *};
 use gangway_directive::marker::Type as Class;
-use gangway_ir::{Builder, Function, IntPredicate, Module, Opcode::*, RealPredicate, Type, Value};
+use gangway_ir::{
+    AtomicOp, AtomicOp::*, Builder, Function, IntPredicate, Module, Opcode::*, RealPredicate, Type, Value,
+};
+
+pub use self::elements::{Elements, Run};
 
 const OPERATORS: [Operator; 10] = [Add, Multiply, Max, Min, BitAnd, BitOr, BitXor, And, Or, Equivalent];
 
@@ -45,12 +51,33 @@ impl Reducer {
     }
 
     /// A `bool` holds 0 or 1, so its arithmetic is logic.
-    fn effective_operator(self) -> Option<Operator> {
+    pub fn effective_operator(self) -> Option<Operator> {
         self.operator.map(|operator| match (self.class, operator) {
             (Class::Bool, Add | Max | BitOr) => Or,
             (Class::Bool, Multiply | Min | BitAnd) => And,
             _ => operator,
         })
+    }
+
+    /// The one atomic operation that combines two values, if there is one.
+    pub fn atomic_operation(self) -> Option<AtomicOp> {
+        let is_native = if self.class == Class::Real { [4, 8].contains(&self.ty.size()) } else { self.ty.size() <= 8 };
+        let operation = match (self.effective_operator()?, self.class) {
+            (_, Class::Complex) => return None,
+            (Add, Class::Real) => LLVMAtomicRMWBinOpFAdd,
+            (Max, Class::Real) => LLVMAtomicRMWBinOpFMax,
+            (Min, Class::Real) => LLVMAtomicRMWBinOpFMin,
+            (Add, _) => LLVMAtomicRMWBinOpAdd,
+            (Max, Class::Signed) => LLVMAtomicRMWBinOpMax,
+            (Min, Class::Signed) => LLVMAtomicRMWBinOpMin,
+            (Max, _) => LLVMAtomicRMWBinOpUMax,
+            (Min, _) => LLVMAtomicRMWBinOpUMin,
+            (BitAnd, _) | (And, Class::Bool) => LLVMAtomicRMWBinOpAnd,
+            (BitOr, _) | (Or, Class::Bool) => LLVMAtomicRMWBinOpOr,
+            (BitXor, _) => LLVMAtomicRMWBinOpXor,
+            _ => return None,
+        };
+        is_native.then_some(operation)
     }
 
     /// The value that a private copy of the variable at `target` starts with.
@@ -91,7 +118,7 @@ impl Reducer {
         })
     }
 
-    fn combine(self, at: &Builder, left: Value, right: Value, target: Value) -> Value {
+    pub fn combine(self, at: &Builder, left: Value, right: Value, target: Value) -> Value {
         let Some(operator) = self.effective_operator() else {
             let old = at.bits(at.load(self.ty, target));
             return at.select(at.freeze(at.compare(IntPredicate::LLVMIntEQ, at.bits(right), old)), left, right);

@@ -1,5 +1,6 @@
 //! A compute construct, once it is a function of its own.
 
+use gangway_abi::Target;
 use gangway_diagnostic::Location;
 use gangway_directive::{Directive, Kind};
 
@@ -14,13 +15,34 @@ pub struct Region {
     /// In the order of the host's captures.
     pub variables: Vec<Variable>,
     pub default_present: bool,
-    /// `num_gangs`, `num_workers` and `vector_length`.
-    pub sizes: [Option<Size>; 3],
+    pub sizes: Sizes,
 }
 
 impl Region {
     pub fn is_kernels(&self) -> bool {
         self.directive.kind == Kind::Kernels
+    }
+}
+
+/// What the construct asks for on each [`Target`].
+#[derive(Clone, Debug)]
+pub struct Sizes(pub [Asked; 4]);
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Asked {
+    /// The gangs in all dimensions together, `num_workers` and `vector_length`.
+    pub levels: [Option<Size>; 3],
+    /// The gangs in the first two dimensions, if `num_gangs` has several arguments.
+    pub widths: [Option<Size>; 2],
+}
+
+impl Sizes {
+    pub fn on(&self, target: Target) -> Asked {
+        self.0[target as usize]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Option<Size>> {
+        self.0.iter().flat_map(|asked| asked.levels.iter().chain(&asked.widths))
     }
 }
 

@@ -105,6 +105,39 @@ INLINE void __gangway_collect(void *value, u64 size, Combine *combine, const voi
   __gangway_reduce(value, size, combine, old, GANG);
 }
 
+/* The scalars of a thread's copy of an array: `count` elements, `stride` apart, each with `length` of `size` bytes. */
+#define SCALARS char *copy, u64 count, u64 stride, u64 length, u64 size
+#define EACH(offset)                                                                                                   \
+  for (u64 element = 0; element < count; element++)                                                                    \
+    for (u64 part = 0, offset = element * stride; part < length; part++, offset += size)
+
+/* Each is aligned as its type is, which for a complex number is to half its size. */
+static INLINE void move(void *to, const void *from, u64 size) {
+  if (size % 16 == 0) __builtin_memcpy(__builtin_assume_aligned(to, 8), from, size);
+  else if (size % 4 == 0) __builtin_memcpy(__builtin_assume_aligned(to, 4), from, size);
+  else __builtin_memcpy(to, from, size);
+}
+
+INLINE void __gangway_fill_each(SCALARS, const void *identity) { EACH(offset) move(copy + offset, identity, size); }
+
+INLINE void __gangway_reduce_each(SCALARS, Combine *combine, u32 group) {
+  EACH(offset) __gangway_reduce(copy + offset, size, combine, 0, group);
+}
+
+INLINE void __gangway_combine_each(SCALARS, Combine *combine, char *target) {
+  EACH(offset) combine(target + offset, copy + offset, 0);
+}
+
+/* For a target that other threads reach. With no `lock`, `combine` is atomic. */
+INLINE void gangway_join_each(SCALARS, Combine *combine, char *target, u32 *lock) {
+  if (!lock) return __gangway_combine_each(copy, count, stride, length, size, combine, target);
+  while (__atomic_exchange_n(lock, 1, __ATOMIC_RELAXED)) {}
+  __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  __gangway_combine_each(copy, count, stride, length, size, combine, target);
+  __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  __atomic_store_n(lock, 0, __ATOMIC_RELAXED);
+}
+
 /* Sets each entry of a gang's table to the low bytes of `identity`. */
 INLINE void __gangway_clear_table(char *table, u64 entries, u64 size, u64 identity) {
   for (u32 entry = thread(); entry < entries; entry += size_of(GANG))

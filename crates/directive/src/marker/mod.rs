@@ -25,13 +25,17 @@ pub mod fortran;
 /// `void (int id, int operand, long long value)`. A condition is passed as 0 or 1.
 pub const VALUE: &str = "__gangway_value";
 
-/// `void (int id, int operand, const volatile void *address, size_t size, int type, void (*construct)(void *))`
+/// `void (int id, int operand, const volatile void *address, size_t size, int type, void (*extra)(void *))`
 ///
 /// `address` is that of the variable's base, which is not read. `size` is the base's. When subscripts follow it is
 /// zero, unless the base is a Fortran descriptor, whose first word is the pointer that the first subscript applies to.
-/// `type` is the base's [`Type`], as a constant. `construct` is null except in `private` of a C++ class, or array of
-/// one, whose default constructor is not trivial. `this` is written as an array of one object at `this`.
-/// `construct` builds the whole base or, when subscripts follow, one element of the last subscript's stride.
+/// `type` is the base's [`Type`], as a constant, or in a Fortran `reduction` that of its elements. `this` is written as
+/// an array of one object at `this`.
+///
+/// `extra` concerns the whole base or, when subscripts follow, one element of the last subscript's stride. It is null
+/// but in two cases. In `private` or `firstprivate` of a C++ class whose constructor is not trivial, it is a
+/// `void (void *object, const void *source, int destroys)`; earlier releases wrote one with only the first parameter. In a
+/// `reduction` of C or C++, it is the address of a local that is declared as a pointer to that type.
 pub const VARIABLE: &str = "__gangway_variable";
 
 /// `void (int id, int operand, long long lower, long long length, size_t stride, int indirect)`

@@ -35,17 +35,17 @@ pub struct Member {
 }
 
 impl DebugType {
-    fn tag(self) -> u16 {
+    pub(super) fn tag(self) -> u16 {
         llvm!(LLVMGetDINodeTag(self.0))
     }
 
-    fn name(self) -> String {
+    pub(super) fn name(self) -> String {
         let mut length = 0;
         let text = llvm!(LLVMDITypeGetName(self.0, &mut length));
         borrowed(text, length)
     }
 
-    fn base(self) -> Option<DebugType> {
+    pub(super) fn base(self) -> Option<DebugType> {
         child(self.0, at::BASE_TYPE).map(DebugType)
     }
 
@@ -55,7 +55,7 @@ impl DebugType {
         std::iter::successors(Some(self), move |ty| wrappers.contains(&ty.tag()).then(|| ty.base()).flatten())
     }
 
-    fn bare(self) -> DebugType {
+    pub(super) fn bare(self) -> DebugType {
         self.layers().last().expect("a type is its own first layer")
     }
 
@@ -101,12 +101,6 @@ impl DebugType {
         printed(self.bare().0).contains(" associated: ")
     }
 
-    /// Whether copying an object of this class, or destroying it, runs code.
-    pub fn has_copy_constructor(self) -> bool {
-        const PASSED_BY_REFERENCE: i32 = 1 << 23;
-        llvm!(LLVMDITypeGetFlags(self.bare().0)) & PASSED_BY_REFERENCE != 0
-    }
-
     pub fn shape(self) -> Shape {
         let ty = self.bare();
         match ty.tag() {
@@ -133,13 +127,23 @@ impl DebugType {
         if is_record { self.bare().members().into_iter().flat_map(inside).collect() } else { Vec::new() }
     }
 
-    fn members(self) -> Vec<Member> {
+    /// A record's members and base classes.
+    pub(super) fn fields(self) -> Vec<DebugType> {
         let elements = child(self.0, at::ELEMENTS).map(operands).unwrap_or_default();
         let elements = elements.into_iter().map(|element| DebugType(llvm!(LLVMValueAsMetadata(element))));
+        elements.filter(|element| matches!(element.tag(), tag::MEMBER | tag::INHERITANCE)).collect()
+    }
+
+    /// Of a field.
+    pub(super) fn offset(self) -> u64 {
+        llvm!(LLVMDITypeGetOffsetInBits(self.0)) / 8
+    }
+
+    fn members(self) -> Vec<Member> {
         let member = |field: DebugType| Member {
             variable: DebugVariable { name: field.name(), ty: field.base() },
-            offset: llvm!(LLVMDITypeGetOffsetInBits(field.0)) / 8,
+            offset: field.offset(),
         };
-        elements.filter(|element| matches!(element.tag(), tag::MEMBER | tag::INHERITANCE)).map(member).collect()
+        self.fields().into_iter().map(member).collect()
     }
 }

@@ -73,7 +73,8 @@ pub fn examine(marked: &Marked, own: &Counted, nest: &Nest, strides: &Strides) -
     };
     let phis = inside().skip(1).flat_map(|each| each.header.phis()).filter(accumulates).map(Value::ty);
     let copies = code.iter().filter_map(|&each| Reduction::of(each)).map(|each| each.reducer().ty);
-    let targets: Vec<Value> = marked.reductions().into_iter().map(Reduction::copy).collect();
+    let scalars = marked.reductions().into_iter().filter(|each| each.is_scalar());
+    let targets: Vec<Value> = scalars.map(Reduction::copy).collect();
     let only_reduces = |each: &Value| {
         is_plain(each)
             && (!each.has_side_effect()
@@ -81,10 +82,14 @@ pub fn examine(marked: &Marked, own: &Counted, nest: &Nest, strides: &Strides) -
                 || each.is(LLVMStore) && targets.contains(&each.operand(1)))
     };
     BodyFacts {
-        only_reduces: own.is_straight() && own.carried().is_empty() && code.iter().all(only_reduces),
+        only_reduces: own.is_straight()
+            && own.carried().is_empty()
+            && targets.len() == marked.reductions().len()
+            && code.iter().all(only_reduces),
         size: code.iter().copied().map(cost).sum(),
         loops: inside().count(),
         can_copy: !has_recurrence
+            && !code.iter().any(|&each| Reduction::of(each).is_some_and(|each| !each.is_scalar()))
             && !code.iter().any(|each| each.is(LLVMInvoke) || each.is(LLVMIndirectBr) || each.is(LLVMAlloca)),
         is_plain: code.iter().all(is_plain) && own.natural.exits().len() == 1 && { locals }.all(is_confined),
         has_atomics: code.iter().any(|each| each.is_atomic()),

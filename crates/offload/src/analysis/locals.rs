@@ -10,13 +10,23 @@ use crate::mark::Reduction;
 use crate::plan::{LocalFacts, Use};
 use crate::problem::location_of;
 
-/// A reduction's copy always belongs to one thread, and is left out.
+/// A reduction's copy always belongs to one thread. That of a scalar is left out, and that of an array needs only a home.
 pub fn examine(function: Function, nest: &Nest) -> Vec<(Value, LocalFacts)> {
     let instructions = function.instructions();
     let in_loops: HashSet<Value> =
         instructions.iter().copied().filter(|each| !nest.around(each.block()).is_empty()).collect();
-    let locals = instructions.into_iter().filter(|&each| each.is(LLVMAlloca) && Reduction::owning(each).is_none());
-    locals.map(|local| (local, facts(local, nest, &in_loops))).collect()
+    let describe = |local: Value| match Reduction::owning(local) {
+        None => Some(facts(local, nest, &in_loops)),
+        Some(reduction) if reduction.is_scalar() => None,
+        Some(_) => Some(LocalFacts {
+            scope: Vec::new(),
+            uses: Vec::new(),
+            is_temporary: true,
+            ..facts(local, nest, &in_loops)
+        }),
+    };
+    let locals = instructions.iter().copied().filter(|each| each.is(LLVMAlloca));
+    locals.filter_map(|local| Some((local, describe(local)?))).collect()
 }
 
 fn facts(local: Value, nest: &Nest, in_loops: &HashSet<Value>) -> LocalFacts {
@@ -25,7 +35,7 @@ fn facts(local: Value, nest: &Nest, in_loops: &HashSet<Value>) -> LocalFacts {
     let touches: Vec<_> = touches.filter(|&(_, _, touch)| touch != Touch::None).collect();
     let describe = |&(user, pointer, touch): &(Value, Value, Touch)| Use {
         loops: nest.around(user.block()),
-        writes: matches!(touch, Touch::Write | Touch::Unknown),
+        writes: matches!(touch, Touch::Write | Touch::Unknown) || Reduction::of(user).is_some_and(|it| !it.is_scalar()),
         // Only one thread of a group runs such a use, so the others would miss its effect on a copy of their own.
         one_thread: touch == Touch::Unknown
             || user.is_ordered()

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use gangway_directive::ClauseKind;
+use gangway_directive::{ClauseKind, Label};
 use gangway_ir::{Block, Dominators, Function, Loops, Opcode::*, Value};
 
 use super::aliasing::Words;
 use super::{Counted, between, body, launch_slice, sinking};
 use crate::dependence::strides::Strides;
 use crate::mark::{self, Claim, Marked, Reduction, Test};
-use crate::plan::{Amount, Levels, LoopFacts, Obstacle, ReductionFacts};
+use crate::plan::{Amount, Dealing, Levels, LoopFacts, Obstacle, ReductionFacts};
 use crate::prepare::{Prepared, hoistable};
 use crate::problem::location_of;
 
@@ -68,7 +68,7 @@ impl Nest {
             let mut lines =
                 marked.headers().into_iter().filter_map(|header| location_of(header.0)).map(|place| place.line);
             let size = |(level, kind)| {
-                let value = marked.values(kind).into_iter().flatten().next().filter(|_| marked.is_loop())?;
+                let value = marked.labelled(kind, None).flatten().filter(|_| marked.is_loop())?;
                 Some(
                     value
                         .as_int()
@@ -87,6 +87,10 @@ impl Nest {
                     gang: has(ClauseKind::Gang),
                     worker: has(ClauseKind::Worker),
                     vector: has(ClauseKind::Vector),
+                },
+                dealing: Dealing {
+                    dimension: marked.gang_dimension().filter(|_| prepared.sizes[0].is_some()).unwrap_or(1),
+                    is_static: marked.labelled(ClauseKind::Gang, Some(Label::Static)).is_some(),
                 },
                 sizes: [(0, ClauseKind::Gang), (1, ClauseKind::Worker), (2, ClauseKind::Vector)].map(size),
                 is_inferred: matches!(marked.claim, Claim::Undirected | Claim::Orphan),
@@ -124,7 +128,9 @@ impl Nest {
             |each: &Value| each.access().is_some_and(|(at, _)| at.objects().iter().any(|each| each.is(LLVMAlloca)));
         let own: Vec<Reduction> = self.constructs[parent].reductions();
         let feeds_parent = |each: &Reduction| {
-            own.iter().any(|outer| outer.copy() == each.target() && outer.reducer() == each.reducer())
+            own.iter().any(|outer| {
+                outer.copy() == each.target() && outer.reducer() == each.reducer() && outer.bytes() == each.bytes()
+            })
         };
         let directly_inside =
             self.cycles.around(inner.preheader).next().is_some_and(|each| each.header == outer.natural.header);

@@ -255,8 +255,14 @@ impl Named<'_> {
         marker::Type::ALL[number(self.base, 4) as usize]
     }
 
-    pub fn constructor(&self) -> Option<Function> {
-        self.base.operand(5).as_function()
+    /// The function that constructs and destroys a private copy, if it needs one.
+    pub fn manager(&self) -> Option<Function> {
+        self.witness().as_function()
+    }
+
+    /// In a C or C++ `reduction`, a local that is declared as a pointer to the type of the elements.
+    pub fn witness(&self) -> Value {
+        self.base.operand(5)
     }
 
     pub fn is_bare_pointer(&self) -> bool {

@@ -1,26 +1,26 @@
 //! Moves a compute region into a function of its own, and leaves a call to the runtime in its place.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use gangway_abi::{self as abi, symbol};
 use gangway_directive::ClauseKind;
-use gangway_ir::{Builder, Function, Global, Opcode::*, Type, Value};
+use gangway_ir::{Builder, Function, Global, IntPredicate, Opcode::*, Type, Value};
 
 use super::capture::{Capture, Captures, Origin, View};
 use super::construct::Construct;
 use super::record::reserve;
-use crate::region::{Region, Sharing, Size, Variable};
+use crate::device_names;
+use crate::region::{Asked, Region, Sharing, Size, Sizes, Variable};
 use crate::table::{self, fields, store_words};
 
 const CLOSURE_ALIGNMENT: u32 = 16;
+/// With gangs of any size, so many can be numbered in the 31 bits that a launch has.
+const MOST_GANGS_IN_GRID: u64 = ((1 << 31) - 1) / abi::MOST_THREADS as u64;
 
 /// `record` is the directive's, and `number` is unique in the module.
 pub fn outline(construct: &Construct, mut captures: Captures, record: Value, number: usize) -> (Region, Global) {
     let (host, at) = (construct.begin.function(), Builder::before(construct.begin));
-    let sizes = [ClauseKind::NumGangs, ClauseKind::NumWorkers, ClauseKind::VectorLength].map(|clause| {
-        let value = construct.value(clause)?;
-        Some(value.as_int().map_or_else(|| Size::Variable(add_word(&mut captures, value)), Size::Constant))
-    });
+    let sizes = sizes(construct, &at, &mut captures);
 
     let array = reserve::<abi::Capture>(&at, captures.list.len(), "acc.captures");
     for (index, capture) in captures.list.iter().enumerate() {
@@ -53,6 +53,57 @@ pub fn outline(construct: &Construct, mut captures: Captures, record: Value, num
         sizes,
     };
     (region, descriptor)
+}
+
+fn sizes(construct: &Construct, at: &Builder, captures: &mut Captures) -> Sizes {
+    let mut words: HashMap<Value, usize> = HashMap::new();
+    let mut size = |value: Value| match value.as_int() {
+        Some(count) => Size::Constant(count),
+        None => Size::Variable(*words.entry(value).or_insert_with(|| add_word(captures, value))),
+    };
+    let mut grids: HashMap<Vec<Value>, [Value; 3]> = HashMap::new();
+    Sizes(abi::Target::ALL.map(|target| {
+        let (directive, positions) = construct.directive.for_device(device_names(target));
+        let values = |kind| -> Vec<Value> {
+            let operands = directive.operands().zip(&positions).filter(|((clause, _), _)| clause.kind == kind);
+            operands.filter_map(|(_, &position)| construct.marker_value(position)).collect()
+        };
+        let [gangs, workers, lanes] =
+            [ClauseKind::NumGangs, ClauseKind::NumWorkers, ClauseKind::VectorLength].map(values);
+        let grid = (gangs.len() > 1).then(|| *grids.entry(gangs.clone()).or_insert_with(|| grid(at, &gangs)));
+        let levels =
+            [grid.map(|[.., all]| all).or(gangs.first().copied()), workers.first().copied(), lanes.first().copied()];
+        Asked {
+            levels: levels.map(|value| value.map(&mut size)),
+            widths: [0, 1].map(|dimension| grid.map(|grid| size(grid[dimension]))),
+        }
+    }))
+}
+
+/// The gangs in the first two dimensions and in all, cut down so that the runtime need not.
+fn grid(at: &Builder, asked: &[Value]) -> [Value; 3] {
+    let choose = |test: Value, then, otherwise| match test.as_int() {
+        Some(0) => otherwise,
+        Some(_) => then,
+        None => at.select(test, then, otherwise),
+    };
+    let (one, mut all) = (Value::word(1), Value::word(1));
+    let widths: Vec<Value> = (asked.iter())
+        .map(|&count| {
+            let count = choose(at.compare(IntPredicate::LLVMIntSLT, count, one), one, count);
+            let room = all.as_int().map_or_else(
+                || at.div(Value::word(MOST_GANGS_IN_GRID), all),
+                |all| Value::word(MOST_GANGS_IN_GRID / all as u64),
+            );
+            let width = choose(at.less(count, room), count, room);
+            all = all
+                .as_int()
+                .zip(width.as_int())
+                .map_or_else(|| at.mul(all, width), |(a, b)| Value::word((a * b) as u64));
+            width
+        })
+        .collect();
+    [widths[0], widths[1], all]
 }
 
 fn add_word(captures: &mut Captures, value: Value) -> usize {

@@ -1,12 +1,14 @@
 //! Ties a `loop` directive to the loops that it applies to.
 
-use gangway_directive::{ClauseKind, Kind};
+use gangway_abi::Target;
+use gangway_directive::{ClauseKind, Directive, Kind};
 use gangway_ir::{Block, Builder, Loop, Loops, Opcode::*, Value};
 
 use super::capture::Scope;
 use super::construct::Construct;
 use super::place::Place;
-use super::private;
+use super::private::{self, Objects};
+use crate::device_names;
 use crate::mark::{Claim, Marked};
 use crate::problem::{Problem, Problems};
 
@@ -19,19 +21,16 @@ pub fn mark(
     problems: &mut Problems,
 ) {
     let directive = &construct.directive;
-    let has_level =
-        [ClauseKind::Gang, ClauseKind::Worker, ClauseKind::Vector].into_iter().any(|kind| directive.has(kind));
-    let claim = match enclosing.iter().find(|outer| outer.is_compute()).map(|outer| outer.directive.kind) {
-        _ if directive.has(ClauseKind::Seq) => Claim::InOrder,
-        _ if directive.has(ClauseKind::Auto) => Claim::Auto,
+    let usual = match enclosing.iter().find(|outer| outer.is_compute()).map(|outer| outer.directive.kind) {
         Some(Kind::Parallel) => Claim::Independent,
-        Some(_) if directive.has(ClauseKind::Independent) => Claim::Independent,
         Some(_) => Claim::Auto,
-        None if has_level => Claim::Independent,
         // In a `seq` routine a loop with no level may count on its order, so only analysis can tell.
         None => Claim::Orphan,
     };
-    let independent = claim == Claim::Independent;
+    let versions = Target::ALL.map(|target| directive.for_device(device_names(target)));
+    let claims = || versions.iter().map(|(directive, _)| Claim::of(directive, usual));
+    let claim = if directive.depends_on_device() { usual } else { Claim::of(directive, usual) };
+    let independent = claims().any(|claim| claim == Claim::Independent);
     let at = Builder::before(construct.begin);
     let marked = Marked::write(&at, directive, &construct.location, claim, &construct.words());
     let counters_of = |natural: &Loop| {
@@ -39,13 +38,14 @@ pub fn mark(
         own.cloned().chain(steps(natural)).map(|(place, _)| place).collect::<Vec<_>>()
     };
     let outer_counters: Vec<Place> = loops.around(construct.begin.block()).flat_map(counters_of).collect();
-    private::privatise_loop(construct, &marked, &outer_counters, problems);
+    let objects = private::privatise_loop(construct, &marked, &outer_counters, scope, problems);
     construct.ends.iter().for_each(|&end| marked.add_exit(&Builder::before(end)));
 
-    let nest = associated(construct, loops).unwrap_or_else(|problem| {
-        problems.report(&construct.location, problem);
-        Vec::new()
-    });
+    let nests = versions.iter().map(|(directive, positions)| associated(construct, directive, positions, loops));
+    let nests = nests.filter_map(|nest| nest.map_err(|problem| problems.report(&construct.location, problem)).ok());
+    let nest = nests.max_by_key(Vec::len).unwrap_or_default();
+    let shared_out = nest.last().filter(|_| claims().any(|claim| claim != Claim::InOrder));
+    build_objects(construct, &objects, shared_out.copied());
     for (depth, natural) in nest.iter().enumerate() {
         let statement = natural.preheader().terminator().location();
         let at = Builder::before(natural.header.first_after_phis()).located(statement);
@@ -66,9 +66,35 @@ pub fn mark(
     }
 }
 
-/// The loops that the directive applies to, outermost first.
-fn associated<'a>(construct: &Construct, loops: &'a Loops) -> Result<Vec<&'a Loop>, Problem> {
-    let (clause, wanted) = match (construct.directive.clause(ClauseKind::Tile), construct.value(ClauseKind::Collapse)) {
+/// Each thread needs objects of its own, and which iterations it gets is not known yet. So a loop that may be
+/// `shared_out` has new ones in each iteration.
+fn build_objects(construct: &Construct, objects: &[Objects], shared_out: Option<&Loop>) {
+    let body = |natural: &Loop| {
+        let (tester, _) = natural.exits().into_iter().find(|(from, _)| !from.name().starts_with("invoke"))?;
+        let named = natural.blocks.iter().copied().find(|block| block.name().starts_with("for.body"));
+        named.or(tester.successors().into_iter().find(|&block| natural.contains(block)))
+    };
+    let (start, ends) = match shared_out.and_then(|natural| Some((body(natural)?, natural))) {
+        Some((body, natural)) => {
+            (body.first_after_phis(), natural.latches.iter().map(|each| each.first_after_phis()).collect())
+        }
+        None => (construct.begin, construct.ends.clone()),
+    };
+    let at = |place| Builder::before(place).located(construct.begin.location());
+    objects.iter().for_each(|each| each.construct(&at(start), Value::null()));
+    objects.iter().rev().for_each(|each| ends.iter().for_each(|&end| each.destroy(&at(end))));
+}
+
+/// The loops that one device's version of the directive applies to, outermost first.
+fn associated<'a>(
+    construct: &Construct,
+    directive: &Directive,
+    positions: &[usize],
+    loops: &'a Loops,
+) -> Result<Vec<&'a Loop>, Problem> {
+    let collapse = directive.operands().position(|(clause, _)| clause.kind == ClauseKind::Collapse);
+    let collapse = collapse.and_then(|index| construct.marker_value(positions[index]));
+    let (clause, wanted) = match (directive.clause(ClauseKind::Tile), collapse) {
         (Some(tile), _) => ("tile", tile.arguments.len()),
         (None, None) => ("loop", 1),
         (None, Some(count)) => (

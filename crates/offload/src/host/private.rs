@@ -2,17 +2,18 @@
 //!
 //! A copy is an ordinary local. Which threads share it is left to the planner.
 
-use std::collections::HashMap;
+mod objects;
+mod reductions;
 
 use gangway_directive::{ClauseKind, marker};
 use gangway_ir::{Builder, DebugType, Shape, Type, Value};
 
+pub use self::objects::Objects;
 use super::capture::Scope;
 use super::construct::{Construct, Named};
 use super::place::Place;
 use crate::mark::{Claim, Marked};
 use crate::problem::{Problem, Problems};
-use crate::reduction::Reducer;
 
 const ALIGNMENT: u32 = 16;
 
@@ -26,111 +27,92 @@ pub struct Source {
 struct Replacement<'a> {
     named: Named<'a>,
     address: Value,
+    /// If the copy has a constructor, which has yet to run: the objects, and what they are copies of, or null.
+    objects: Option<(Objects, Value)>,
 }
 
+/// Returns the copies that the caller must construct and destroy.
+///
 /// `outer_counters` are those of the loops around this one. Programs name them in `private` and go on using them, which
 /// NVIDIA's compilers let pass, so their copies start with their values.
-pub fn privatise_loop(construct: &Construct, marked: &Marked, outer_counters: &[Place], problems: &mut Problems) {
+pub fn privatise_loop(
+    construct: &Construct,
+    marked: &Marked,
+    outer_counters: &[Place],
+    scope: &mut Scope,
+    problems: &mut Problems,
+) -> Vec<Objects> {
     let at = Builder::before(construct.begin);
-    let mut replacements = copies(construct, &at, &mut HashMap::new(), &|_| false, problems);
-    for Replacement { named, address } in
+    let mut replacements = copies(construct, &at, scope, problems);
+    for Replacement { named, address, .. } in
         replacements.iter().filter(|each| outer_counters.contains(&each.named.place()))
     {
         at.copy(*address, named.place().address(&at), named.size(), 1);
     }
-    for (named, reducer) in reductions(construct, problems) {
-        let address = marked.add_reduction(&at, reducer, &named.variable.base, named.address(), false).copy();
-        replacements.push(Replacement { named, address });
+    for reduced in reductions::read(construct, scope, problems) {
+        let (reduction, address) = reduced.mark(marked, &at);
+        reduced.aim(reduction, None);
+        replacements.push(Replacement { named: reduced.named, address, objects: None });
     }
-    substitute(construct, replacements);
+    replacements.iter().for_each(|each| substitute(construct, &each.named, each.address));
+    replacements.into_iter().filter_map(|each| Some(each.objects?.0)).collect()
 }
 
 /// The copies belong inside the region, but must not be rewritten with it: the target of a reduction is the original.
 pub fn privatise_region(construct: &Construct, scope: &mut Scope, problems: &mut Problems) {
-    let type_of = |place: &Place| {
-        let ty = scope.declarations.get(&place.root)?.0.ty?;
-        if let Shape::Reference(target) = ty.shape() { Some(target) } else { place.steps.is_empty().then_some(ty) }
-    };
-    let is_lambda = |place: &Place| matches!(type_of(place).map(DebugType::shape), Some(Shape::Closure(_)));
-    for named in construct.variables().iter().filter(|named| named.clause.kind == ClauseKind::FirstPrivate) {
-        if type_of(&named.place()).is_some_and(DebugType::has_copy_constructor) && !is_lambda(&named.place()) {
-            let problem = Problem::unsupported(
-                "`firstprivate` of a class with a copy constructor or a destructor",
-                &named.variable.base,
-            );
-            problems.report(&construct.location, problem);
-        }
-    }
     let at = construct.start();
-    let mut replacements = copies(construct, &at, &mut scope.sources, &is_lambda, problems);
-    let reductions = reductions(construct, problems);
-    let mut targets = Vec::new();
-    if !reductions.is_empty() {
+    let ends = || {
+        let last = construct.ends.iter().map(|end| end.block().predecessors()[0]);
+        last.map(|block| Builder::before(block.terminator()).located(construct.begin.location()))
+    };
+    let replacements = copies(construct, &at, scope, problems);
+    for (objects, source) in replacements.iter().filter_map(|each| each.objects.as_ref()) {
+        objects.construct(&at, *source);
+    }
+    let reduced = reductions::read(construct, scope, problems);
+    let mut marks = Vec::new();
+    if !reduced.is_empty() {
         let words = vec![Value::word(0); construct.directive.operands().count()];
         let marked = Marked::write(&at, &construct.directive, &construct.location, Claim::InOrder, &words);
-        for end in &construct.ends {
-            let last = end.block().predecessors()[0];
-            marked.add_exit(&Builder::before(last.terminator()).located(construct.begin.location()));
-        }
-        for (named, reducer) in reductions {
-            let reduction = marked.add_reduction(&at, reducer, &named.variable.base, Value::null(), false);
-            targets.push((reduction, named.place()));
-            replacements.push(Replacement { named, address: reduction.copy() });
-        }
+        ends().for_each(|at| marked.add_exit(&at));
+        marks.extend(reduced.iter().map(|each| (each, each.named.place(), each.mark(&marked, &at))));
     }
-    substitute(construct, replacements);
-    for (reduction, place) in targets {
-        reduction.set_target(place.address(&Builder::before(reduction.0)));
+    for (objects, _) in replacements.iter().rev().filter_map(|each| each.objects.as_ref()) {
+        ends().for_each(|at| objects.destroy(&at));
     }
+    replacements.iter().for_each(|each| substitute(construct, &each.named, each.address));
+    marks.iter().for_each(|(each, _, (_, address))| substitute(construct, &each.named, *address));
+    marks.iter().for_each(|(each, place, (reduction, _))| each.aim(*reduction, Some(place)));
 }
 
-fn substitute(construct: &Construct, replacements: Vec<Replacement>) {
-    for Replacement { named, address } in replacements {
-        named.place().replace(named.known_size(), &construct.extent, address);
-    }
+fn substitute(construct: &Construct, named: &Named, address: Value) {
+    named.place().replace(named.known_size(), &construct.extent, address);
 }
 
-fn reductions<'a>(construct: &'a Construct, problems: &mut Problems) -> Vec<(Named<'a>, Reducer)> {
-    let mut found = Vec::new();
-    for named in construct.variables() {
-        let Some(operator) = named.clause.operator else { continue };
-        let name = named.variable.base.clone();
-        if !named.subscripts.is_empty() || named.class() == marker::Type::Other {
-            problems.report(&construct.location, Problem::unsupported("a reduction on an array or a struct", name));
-        } else if let Some(reducer) = named.known_size().and_then(|size| Reducer::new(operator, named.class(), size)) {
-            found.push((named, reducer));
-        } else {
-            problems.report(
-                &construct.location,
-                Problem::BadReduction { operator: operator.spelling(construct.directive.language), name },
-            );
-        }
-    }
-    found
+fn type_of(named: &Named, scope: &Scope) -> Option<DebugType> {
+    let place = named.place();
+    let ty = scope.declarations.get(&place.root)?.0.ty?;
+    if let Shape::Reference(target) = ty.shape() { Some(target) } else { place.steps.is_empty().then_some(ty) }
 }
 
 fn copies<'a>(
     construct: &'a Construct,
     at: &Builder,
-    sources: &mut HashMap<Value, Source>,
-    is_lambda: &dyn Fn(&Place) -> bool,
+    scope: &mut Scope,
     problems: &mut Problems,
 ) -> Vec<Replacement<'a>> {
     let mut replacements = Vec::new();
     for named in construct.variables() {
+        let ty = type_of(&named, scope);
+        let is_lambda = matches!(ty.map(DebugType::shape), Some(Shape::Closure(_)));
         let initialised = match named.clause.kind {
             ClauseKind::Private => false,
             // A pointer or a lambda is firstprivate anyway, and is more use with what it points to translated.
-            ClauseKind::FirstPrivate if !named.is_bare_pointer() && !is_lambda(&named.place()) => true,
+            ClauseKind::FirstPrivate if !named.is_bare_pointer() && !is_lambda => true,
             _ => continue,
         };
         if named.subscripts.iter().skip(1).any(|subscript| subscript.indirect) {
             let problem = Problem::unsupported("a private section through two pointers", &named.variable.base);
-            problems.report(&construct.location, problem);
-            continue;
-        }
-        if named.constructor().is_some() && !named.subscripts.is_empty() {
-            let problem = Problem::unsupported("a private section of objects with a constructor", &named.variable.base);
             problems.report(&construct.location, problem);
             continue;
         }
@@ -140,21 +122,31 @@ fn copies<'a>(
             None => (Value::word(0), named.size()),
         };
         let copy = allocate(at, &named, bytes).named(&format!("{name}.private"));
+        let stride = named.subscripts.last().map_or(bytes, |last| last.stride);
+        let objects = named.manager().map(|manager| Objects { manager, address: copy, bytes, stride });
+        let mut source = Value::null();
         if initialised {
             let base =
                 if named.is_indirect() { outside.load(Type::pointer(), named.address()) } else { named.address() };
             // A value of its own, so that the source isn't mistaken for a use of the variable.
-            let source = outside.freeze(outside.offset(base, skipped));
-            at.copy(copy, source, bytes, 1);
-            sources.insert(source, Source { name: name.clone(), bytes });
-        } else if let Some(constructor) = named.constructor() {
-            at.call(constructor, &[copy]);
+            source = outside.freeze(outside.offset(base, skipped));
+            scope.sources.insert(source, Source { name: name.clone(), bytes });
+            match ty.filter(|ty| named.subscripts.is_empty() && !ty.pointers().is_empty()) {
+                _ if objects.is_none() => _ = at.copy(copy, source, bytes, 1),
+                Some(ty) => source = objects::translated(at, source, ty, &outside, base),
+                None => {}
+            }
         }
-        let start = at.offset(copy, at.sub(Value::word(0), skipped));
-        let address = if named.is_indirect() { named.redirected(at, start) } else { start };
-        replacements.push(Replacement { named, address });
+        let address = stand_in(&named, at, copy, skipped);
+        replacements.push(Replacement { named, address, objects: objects.map(|objects| (objects, source)) });
     }
     replacements
+}
+
+/// What stands for the whole variable, if `copy` stands for the part of its data from `skipped` bytes on.
+fn stand_in(named: &Named, at: &Builder, copy: Value, skipped: Value) -> Value {
+    let start = at.offset(copy, at.sub(Value::word(0), skipped));
+    if named.is_indirect() { named.redirected(at, start) } else { start }
 }
 
 fn allocate(at: &Builder, named: &Named, bytes: Value) -> Value {

@@ -7,9 +7,10 @@
 
 use std::collections::HashMap;
 
-use gangway_ir::{Block, Builder, Function, Opcode::*, Type, Value, reachable};
+use gangway_ir::{Block, Builder, Function, Type, Value, reachable};
 
 use super::Space;
+use super::storage::is_thread_private;
 use crate::analysis::Counted;
 use crate::mark;
 use crate::plan::{Home, KernelPlan, Threads};
@@ -76,17 +77,16 @@ pub fn insert(function: Function, spaces: &[Space], plan: &KernelPlan) {
 
 /// What an instruction does to memory that other threads see. Nothing writes through the `constant` pointers.
 fn access(instruction: Value, constant: &[Value]) -> Accesses {
-    let is_private = |address: Value| address.objects().iter().all(|object| object.is(LLVMAlloca));
     let read = |address: Value| {
         let is_fixed = |object: &Value| {
-            object.is(LLVMAlloca)
+            is_thread_private(*object)
                 || constant.contains(object)
                 || object.as_global().is_some_and(|each| each.is_constant())
         };
         if address.objects().iter().all(is_fixed) { 0 } else { READ }
     };
     match instruction.access() {
-        Some((address, _)) if is_private(address) => 0,
+        Some((address, _)) if is_thread_private(address) => 0,
         Some((address, _)) if !instruction.has_side_effect() => read(address),
         // A thread that skipped a call which never returns would run off the end of its block.
         _ if mark::is_mark(instruction)
@@ -95,12 +95,8 @@ fn access(instruction: Value, constant: &[Value]) -> Accesses {
         {
             0
         }
-        _ if instruction.is_block_write() && is_private(instruction.operand(0)) => {
-            if instruction.is_block_copy() {
-                read(instruction.operand(1))
-            } else {
-                0
-            }
+        _ if instruction.is_block_write() && is_thread_private(instruction.operand(0)) => {
+            if instruction.is_block_copy() { read(instruction.operand(1)) } else { 0 }
         }
         _ if instruction.has_side_effect() => GUARDED,
         _ => {

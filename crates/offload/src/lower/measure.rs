@@ -84,7 +84,7 @@ pub fn write(
             Amount::Word(word) => kernel.parameters()[word],
             Amount::OfLoop(index, level) => {
                 let kind = [ClauseKind::Gang, ClauseKind::Worker, ClauseKind::Vector][level];
-                examined.constructs[index].values(kind).into_iter().flatten().next().expect("the clause has a size")
+                examined.constructs[index].labelled(kind, None).flatten().expect("the clause has a size")
             }
         };
         replayer.value(value).unwrap_or(Value::word(1))

@@ -3,6 +3,7 @@
 mod addresses;
 mod batches;
 mod counters;
+mod gangs;
 mod globals;
 mod guards;
 mod iteration;
@@ -16,7 +17,7 @@ mod tiles;
 mod walks;
 
 use gangway_abi as abi;
-use gangway_ir::{Function, Module, Value};
+use gangway_ir::{Builder, Function, Module, Value};
 
 pub use self::globals::Globals;
 use crate::analysis::Examined;
@@ -24,7 +25,8 @@ use crate::mark::{Marked, Reduction};
 use crate::plan::lanes::FITTED_THREADS;
 use crate::plan::{Amount, Axis, BodyFacts, KernelPlan, Schedule, Spread, Tile, Walk};
 use crate::prepare::Prepared;
-use crate::primitive::VECTOR_MATHS;
+use crate::primitive::{GANGS, VECTOR_MATHS, read};
+use crate::region::Size;
 use crate::{Kernel, Machine};
 
 /// One index space, and the directives whose loops make it up, outermost first.
@@ -89,7 +91,8 @@ pub fn kernel(
         addresses::share(function);
     }
 
-    let mut scratch = storage::Scratch::new(examined, plan, reductions::partial_bytes(&examined.constructs, plan));
+    let mut scratch =
+        storage::Scratch::new(examined, plan, reductions::partial_bytes(&examined.constructs, plan, machine));
     let tables = tables::Tables::new(examined, plan, &mut scratch);
     let condition = prepared.conditions.get(&function).copied();
     let measure = measure::write(host, examined, plan, &spaces, &scratch, condition, machine);
@@ -103,7 +106,8 @@ pub fn kernel(
     tables.clear_and_pass_on(function);
     reductions::finish(function, &pending, gang_record);
     globals.publish(function, &prepared.parameters);
-    spaces.iter().zip(&copies).rev().for_each(|(space, copies)| partition::lower(space, copies, machine));
+    let widths = widths(function, plan, prepared);
+    spaces.iter().zip(&copies).rev().for_each(|(space, copies)| partition::lower(space, copies, widths, machine));
     examined.constructs.iter().for_each(Marked::erase);
     tables.divert_updates(function);
     if !plan.layouts.is_empty() {
@@ -137,6 +141,19 @@ pub fn kernel(
         flags: plan.flags | if waits { abi::Kernel::SYNCHRONISES } else { 0 },
         shared_bytes: plan.shared_bytes,
     }
+}
+
+/// The gangs in the first two dimensions, if a loop must tell the dimensions apart.
+fn widths(function: Function, plan: &KernelPlan, prepared: &Prepared) -> Option<[Value; 2]> {
+    let value = |size: Size| match size {
+        Size::Constant(count) => Value::word(count as u64),
+        Size::Variable(word) => function.parameters()[word],
+    };
+    if let [Some(first), Some(second)] = prepared.widths {
+        return Some([first, second].map(value));
+    }
+    let has_others = plan.loops.iter().filter_map(|each| each.spread()).any(|spread| spread.dealing.dimension > 1);
+    has_others.then(|| [read(&Builder::before(function.entry().terminator()), GANGS), Value::word(1)])
 }
 
 fn use_vector_form(call: Value, name: &str) {

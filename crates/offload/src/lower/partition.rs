@@ -10,7 +10,7 @@ use gangway_ir::{Block, Builder, IntPredicate::*, Type, Value};
 use super::counters::{self, Number};
 use super::iteration::Iteration;
 use super::tiles::Tiles;
-use super::{Space, batches, walks};
+use super::{Space, batches, gangs, walks};
 use crate::Machine;
 use crate::analysis::Counted;
 use crate::mark::Header;
@@ -118,8 +118,8 @@ impl Digits {
     }
 }
 
-/// `reduced` has the copies of its reductions.
-pub fn lower(space: &Space, reduced: &[Value], machine: &Machine) {
+/// `reduced` has the copies of its reductions. `widths` is as for [`gangs::sharing`].
+pub fn lower(space: &Space, reduced: &[Value], widths: Option<[Value; 2]>, machine: &Machine) {
     let (nest, axes): (Vec<Counted>, _) = (headers(space).into_iter().map(Counted::new).collect(), axes(space));
     let (outermost, function) = (&nest[0], nest[0].preheader.function());
     // A recurrence goes from each of a gang's iterations to that gang's next.
@@ -143,10 +143,15 @@ pub fn lower(space: &Space, reduced: &[Value], machine: &Machine) {
         ty: if narrow && machine.has_threads { Type::i32() } else { Type::i64() },
         ..Digits::new(&before, &axes)
     };
+    let gangs = gangs::sharing(&before, space, widths);
+    let chunk = gangs::chunk(&before, space, gangs, digits.total, machine.has_threads);
     let frame = match space.walk {
-        _ if !machine.has_threads => walks::blocked(&before, &block, &digits, outermost.exit),
+        _ if let Some(chunk) = chunk => {
+            walks::dealt(&before, &block, &digits, space.spread, gangs, chunk, outermost.exit)
+        }
+        _ if !machine.has_threads => walks::blocked(&before, &block, &digits, gangs, outermost.exit),
         Walk::Chunked if nest.len() > 1 => walks::chunked(&before, &block, &digits, outermost.exit),
-        walk => walks::strided(&before, &block, &digits, space.spread, walk, outermost.exit),
+        walk => walks::strided(&before, &block, &digits, space.spread, gangs, walk, outermost.exit),
     };
     let (mut indices, within) = digits.indices(&frame.top, &frame.digits, &axes);
     space.fastest.inspect(|&position| indices[position..].rotate_right(1));

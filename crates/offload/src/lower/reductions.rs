@@ -1,6 +1,8 @@
 //! Starts each reduction's copies and joins them: through shuffles and gang storage within a gang, and through the
 //! scratch buffer across gangs, where the last gang to finish adds up all their shares in a fixed order.
 
+mod arrays;
+
 use gangway_ir::{Builder, Function, Opcode::*, Type, Value, reachable};
 
 use super::storage::first_record;
@@ -32,10 +34,13 @@ fn planned<'a>(constructs: &'a [Marked], plan: &'a KernelPlan) -> Vec<(usize, Re
     constructs.iter().enumerate().flat_map(of_loop).collect()
 }
 
-pub fn partial_bytes(constructs: &[Marked], plan: &KernelPlan) -> u64 {
-    let across =
-        planned(constructs, plan).into_iter().filter(|(_, _, plan)| matches!(plan.join, Join::AcrossGangs { .. }));
-    across.count() as u64 * SHARE_BYTES
+/// A lock takes none of them, but a kernel that asks for no scratch memory doesn't get the header either.
+pub fn partial_bytes(constructs: &[Marked], plan: &KernelPlan, machine: &Machine) -> u64 {
+    let has_share = |(_, reduction, plan): &(usize, Reduction, &ReductionPlan)| match plan.join {
+        Join::AcrossGangs { .. } if reduction.is_scalar() => true,
+        join => join != Join::Direct && arrays::needs_lock(*reduction, machine),
+    };
+    planned(constructs, plan).into_iter().filter(has_share).count() as u64 * SHARE_BYTES
 }
 
 fn combine(at: &Builder, reducer: Reducer, into: Value, other: Value, target: Value) {
@@ -68,6 +73,11 @@ pub fn join(constructs: &[Marked], plan: &KernelPlan, machine: &Machine) -> Vec<
     for &(index, reduction, own) in all.iter().rev() {
         if own.join == Join::Direct {
             reduction.dissolve();
+            continue;
+        }
+        let threads = plan.loops[index].spread().map_or(Threads::None, |spread| spread.threads);
+        if let Some(elements) = reduction.elements() {
+            arrays::join(reduction, &elements, own.join, threads, &constructs[index].exits(), machine);
             continue;
         }
         let (reducer, copy, target) = (reduction.reducer(), reduction.copy(), reduction.target());
@@ -103,7 +113,6 @@ pub fn join(constructs: &[Marked], plan: &KernelPlan, machine: &Machine) -> Vec<
             None
         };
         reduction.0.erase();
-        let threads = plan.loops[index].spread().map_or(Threads::None, |spread| spread.threads);
         for exit in constructs[index].exits() {
             let at = Builder::before(exit);
             if threads == Threads::Workers {

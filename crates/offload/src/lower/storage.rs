@@ -1,12 +1,16 @@
 //! Moves private variables to where the plan puts them.
 
 use gangway_abi::{Demand, WARP};
-use gangway_ir::{Builder, Type, Value};
+use gangway_ir::{Builder, Opcode::*, Type, Value};
 
 use crate::analysis::Examined;
+use crate::mark::Reduction;
 use crate::plan::{Home, KernelPlan, Owner};
 use crate::primitive::{self, GANG, GANGS, Group, WORKER, WORKERS, read};
 use crate::replay::Replayer;
+
+/// The name of the address of a reduction's copy in scratch memory.
+const OWN: &str = "acc.own";
 
 /// After its header, the scratch buffer has a record for each gang, then one for each worker, then one for each thread.
 /// A gang's record starts with its shares of the reductions. If a local is interleaved, the records of each warp's
@@ -65,7 +69,16 @@ pub fn first_record(at: &Builder) -> Value {
     at.offset(at.block().function().parameters()[0], Value::word(Demand::SCRATCH_HEADER))
 }
 
-fn move_local(local: Value, address: Value) {
+/// Whether only the thread that has `address` can reach what is there.
+pub fn is_thread_private(address: Value) -> bool {
+    address.objects().iter().all(|each| each.is(LLVMAlloca) || each.is(LLVMFreeze) && each.name().starts_with(OWN))
+}
+
+fn move_local(local: Value, mut address: Value) {
+    // Even the threads that run code redundantly keep a reduction's copies apart.
+    if Reduction::owning(local).is_some() {
+        address = Builder::after(address).freeze(address).named(OWN);
+    }
     local.users().into_iter().filter(|user| user.is_lifetime_marker()).for_each(Value::erase);
     local.replace_and_erase(address);
 }
@@ -86,11 +99,8 @@ pub fn place(examined: &Examined, plan: &KernelPlan, scratch: &Scratch) -> Value
     // An entry block of nothing but locals comes before every use of one.
     let first = function.entry().first_after_phis();
     let head = first.split_off_head();
-    let fixed = first
-        .block()
-        .instructions()
-        .into_iter()
-        .filter(|each| each.is(gangway_ir::Opcode::LLVMAlloca) && each.allocated_size().is_some());
+    let fixed =
+        first.block().instructions().into_iter().filter(|each| each.is(LLVMAlloca) && each.allocated_size().is_some());
     fixed.collect::<Vec<_>>().into_iter().for_each(|local| local.move_before(head.terminator()));
 
     let mut replayer = Replayer::new(Builder::before(head.terminator()), std::iter::empty());

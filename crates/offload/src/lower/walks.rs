@@ -2,6 +2,7 @@
 
 use gangway_ir::{Block, Builder, IntPredicate::*, Type, Value};
 
+use super::gangs::Gangs;
 use super::partition::Digits;
 use crate::plan::{Spread, Threads, Walk};
 use crate::primitive::{GANG, GANGS, Group, WORKER, WORKERS, read};
@@ -22,18 +23,46 @@ pub struct Frame {
     pub batch: Vec<(Value, Value)>,
 }
 
-/// This thread's place among those that share the loop, and their number.
-fn sharers(at: &Builder, spread: Spread) -> (Value, Value) {
-    let (index, count) = match spread.threads {
+/// This thread's place among those of its gang that share the loop, and their number.
+fn within_gang(at: &Builder, spread: Spread) -> (Value, Value) {
+    match spread.threads {
         Threads::None => (Value::word(0), Value::word(1)),
         Threads::Workers => (read(at, WORKER), read(at, WORKERS)),
         Threads::Lanes => (Group::Worker.index(at), Group::Worker.size(at)),
         Threads::All => (Group::Gang.index(at), Group::Gang.size(at)),
-    };
+    }
+}
+
+/// The same among all threads.
+fn sharers(at: &Builder, spread: Spread, gangs: Gangs) -> (Value, Value) {
+    let (index, count) = within_gang(at, spread);
     if !spread.levels.gang {
         return (index, count);
     }
-    (at.add(at.mul(read(at, GANG), count), index), at.mul(read(at, GANGS), count))
+    (at.add(at.mul(gangs.index, count), index), at.mul(gangs.count, count))
+}
+
+/// Chunks go to the gangs in turn, and a gang's threads stride through its chunks as if they lay end to end.
+pub fn dealt(
+    before: &Builder,
+    block: &impl Fn(&'static str) -> Builder,
+    digits: &Digits,
+    spread: Spread,
+    gangs: Gangs,
+    chunk: Value,
+    exit: Block,
+) -> Frame {
+    let (test, top, next) = (block("acc.deal"), block("acc.top"), block("acc.next"));
+    let (first, stride) = within_gang(before, spread);
+    before.jump(test.block());
+    let own = test.phi(Type::i64());
+    let round = test.add(test.mul(test.div(own, chunk), gangs.count), gangs.index);
+    let index = test.add(test.mul(round, chunk), test.rem(own, chunk));
+    test.branch(test.less(index, digits.total), top.block(), exit);
+    own.add_incoming(first, before.block());
+    own.add_incoming(next.add(own, stride), next.block());
+    next.jump(test.block());
+    Frame { digits: digits.split(&top, index), top, next: next.block(), batch: Vec::new() }
 }
 
 /// Neighbouring threads take neighbouring iterations, so that their accesses coalesce.
@@ -42,11 +71,12 @@ pub fn strided(
     block: &impl Fn(&'static str) -> Builder,
     digits: &Digits,
     spread: Spread,
+    gangs: Gangs,
     walk: Walk,
     exit: Block,
 ) -> Frame {
     let (setup, top, next) = (block("acc.setup"), block("acc.top"), block("acc.next"));
-    let (first, stride) = sharers(before, spread);
+    let (first, stride) = sharers(before, spread, gangs);
     before.branch(before.less(first, digits.total), setup.block(), exit);
     let ty = if digits.extents.len() == 1 { digits.ty } else { Type::i64() };
     let narrowed = |value| setup.resize(value, ty, false);
@@ -109,9 +139,15 @@ fn odometer(digits: &Digits, [first, stride]: [Value; 2], [setup, top, next]: [&
 }
 
 /// Each gang takes one contiguous block, a row of the fastest digit at a time, so that the loop over a row vectorises.
-pub fn blocked(before: &Builder, block: &impl Fn(&'static str) -> Builder, digits: &Digits, exit: Block) -> Frame {
+pub fn blocked(
+    before: &Builder,
+    block: &impl Fn(&'static str) -> Builder,
+    digits: &Digits,
+    gangs: Gangs,
+    exit: Block,
+) -> Frame {
     let (row, top, next, next_row) = (block("acc.row"), block("acc.top"), block("acc.next"), block("acc.next_row"));
-    let (gang, gangs) = (read(before, GANG), read(before, GANGS));
+    let Gangs { index: gang, count: gangs } = gangs;
     let (share, extra) = (before.div(digits.total, gangs), before.rem(digits.total, gangs));
     let start_of = |gang| before.add(before.mul(gang, share), before.intrinsic("umin", &[gang, extra]));
     let (begin, end) = (start_of(gang), start_of(before.add(gang, Value::word(1))));

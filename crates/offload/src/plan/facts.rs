@@ -24,6 +24,8 @@ pub struct KernelFacts {
     pub layouts: Vec<Layout>,
     /// `num_gangs`, `num_workers` and `vector_length`; a variable is given by its word.
     pub(crate) sizes: [Option<Size>; 3],
+    /// `num_gangs` has several arguments, so only some of the gangs share each loop.
+    pub has_grid: bool,
     /// It asks which gang, worker or lane it is.
     pub observes_indices: bool,
     pub deep_stack: bool,
@@ -47,6 +49,7 @@ pub struct LoopFacts {
     pub depth: usize,
     pub is_loop: bool,
     pub requested: Levels,
+    pub dealing: Dealing,
     /// The argument of each level's clause, and whether it is known at launch.
     pub sizes: [Option<Option<Amount>>; 3],
     /// It has no directive, or one that names no level in a routine. Each gang that reaches it must run all of it.
@@ -71,6 +74,18 @@ pub struct LoopFacts {
     pub alone: bool,
     pub reductions: Vec<ReductionFacts>,
     pub body: BodyFacts,
+}
+
+/// What the arguments of a `gang` clause say of who gets which iterations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dealing {
+    /// It is 1 unless `num_gangs` is given.
+    pub dimension: u8,
+    pub is_static: bool,
+}
+
+impl Dealing {
+    pub const FREE: Dealing = Dealing { dimension: 1, is_static: false };
 }
 
 /// The code of a counted loop, with all the loops inside it.

@@ -6,7 +6,7 @@
 
 use gangway_directive::Kind;
 
-use super::{Kept, KernelFacts, Level, Levels, Obstacle, Reason, Schedule, Spread, Threads, Trips, lanes};
+use super::{Dealing, Kept, KernelFacts, Level, Levels, Obstacle, Reason, Schedule, Spread, Threads, Trips, lanes};
 use crate::Machine;
 use crate::problem::{Problem, Problems};
 
@@ -25,9 +25,15 @@ pub fn assign(facts: &KernelFacts, kind: Kind, machine: &Machine, problems: &mut
     schedules
 }
 
+/// Gangs of a higher dimension leave the first to the loops inside.
+fn innermost_level(levels: Levels, dealing: Dealing) -> Option<Level> {
+    levels.iter().next_back().filter(|&level| level != Level::Gang || dealing.dimension == 1)
+}
+
 fn check_order(facts: &KernelFacts, problems: &mut Problems) {
     for (index, own) in facts.loops.iter().enumerate() {
-        let outer = facts.ancestors(index).filter_map(|outer| facts.loops[outer].requested.iter().next_back()).max();
+        let innermost = |outer: usize| innermost_level(facts.loops[outer].requested, facts.loops[outer].dealing);
+        let outer = facts.ancestors(index).filter_map(innermost).max();
         if let Some((inner, outer)) = own.requested.iter().next().zip(outer).filter(|(inner, outer)| inner <= outer) {
             problems.report(&own.location, Problem::LevelOrder { inner, outer });
         }
@@ -52,7 +58,7 @@ impl Planner<'_> {
         }
         let outer: Vec<Spread> =
             self.facts.ancestors(self.index).filter_map(|outer| spread_of(&self.earlier[outer])).collect();
-        let above = outer.iter().filter_map(|spread| spread.levels.iter().next_back()).max();
+        let above = outer.iter().filter_map(|spread| innermost_level(spread.levels, spread.dealing)).max();
         let below =
             self.inner_loops(self.index).filter_map(|inner| self.facts.loops[inner].requested.iter().next()).min();
         let is_free = |level| above.is_none_or(|above| above < level) && below.is_none_or(|below| level < below);
@@ -60,7 +66,9 @@ impl Planner<'_> {
 
         if let Some(obstacle) = own.obstacle.clone() {
             // Under `parallel` each gang would repeat the whole loop. It can keep a recurrence of its own, though.
-            let needs_gangs = in_parallel && is_free(Level::Gang) && (own.requested.gang || own.requested.is_empty());
+            let needs_gangs = in_parallel
+                && (own.dealing.dimension > 1
+                    || is_free(Level::Gang) && (own.requested.gang || own.requested.is_empty()));
             let place = obstacle.place().unwrap_or(&own.location);
             if needs_gangs && !own.counted {
                 problems.report(place, Problem::CannotPartition(obstacle.clone()));
@@ -106,7 +114,7 @@ impl Planner<'_> {
         levels.worker |= is_fitted;
         if !self.machine.has_threads {
             levels = Levels { gang: levels.gang, ..Levels::default() };
-            if !outer.is_empty() {
+            if above.is_some() {
                 return Schedule::InOrder(Reason::NoLevelLeft);
             }
         }
@@ -127,10 +135,12 @@ impl Planner<'_> {
         let is_innermost =
             Some(&best.construct) == space.last() && best.depth == self.facts.loops[best.construct].inner_lines.len();
         let walks_memory = levels.vector || threads == Threads::All || !self.machine.has_threads;
+        let is_unordered = !in_order && !(levels.gang && is_dealt(self.facts, own.dealing));
         Schedule::Spread(Spread {
-            fastest: (walks_memory && !is_innermost && !in_order && !own.tiled && !self.facts.observes_indices)
+            fastest: (walks_memory && !is_innermost && is_unordered && !own.tiled && !self.facts.observes_indices)
                 .then_some(best),
-            is_unordered: !in_order,
+            is_unordered,
+            dealing: own.dealing,
             is_fitted: is_fitted && self.machine.has_threads,
             levels,
             threads,
@@ -257,6 +267,11 @@ impl Planner<'_> {
         let for_this_gang = !own.requested.is_empty() && !own.requested.gang;
         self.shares_state(self.index) || for_this_gang && own.reductions.iter().any(|each| each.private_target)
     }
+}
+
+/// Whether the program says which gang gets which iterations of a loop.
+pub fn is_dealt(facts: &KernelFacts, dealing: Dealing) -> bool {
+    facts.has_grid || dealing != Dealing::FREE
 }
 
 fn spread_of(schedule: &Schedule) -> Option<Spread> {

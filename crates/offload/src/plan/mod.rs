@@ -46,6 +46,8 @@ pub struct RegionPlan {
     pub kernels: Vec<KernelPlan>,
     /// The loops that might have been parallel, and why each is not.
     pub in_order: Vec<(Location, Obstacle)>,
+    /// The directive and the name of each array that is reduced by atomic updates.
+    pub atomic_reductions: Vec<(Location, String)>,
     /// The host runs the branches and loops around the kernels.
     pub is_conducted: bool,
 }
@@ -121,11 +123,12 @@ pub struct Spread {
     /// As the user would write them.
     pub levels: Levels,
     pub threads: Threads,
+    pub dealing: Dealing,
     /// Whether its trip count decides how many gangs start.
     pub sets_gangs: bool,
     /// The loop of its index space that varies fastest, if that is not the innermost.
     pub fastest: Option<Axis>,
-    /// No iteration counts on coming after another in its gang.
+    /// No iteration counts on coming after another in its gang, or on which gang it is in.
     pub is_unordered: bool,
     /// It has workers only so that the loops inside can have part of a gang each.
     pub is_fitted: bool,
@@ -307,6 +310,7 @@ pub(crate) fn region<'a>(
         implicit: implicit.chain(prepared.private.iter().map(|name| (name.clone(), Implicit::Private))).collect(),
         kernels,
         in_order: prepared.in_order.clone(),
+        atomic_reductions: prepared.atomic_reductions.clone(),
         is_conducted: prepared.conductor.is_some(),
     }
 }

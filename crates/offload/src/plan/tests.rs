@@ -40,6 +40,7 @@ fn nest(levels: &str) -> KernelFacts {
             worker: names.contains("worker"),
             vector: names.contains("vector"),
         },
+        dealing: Dealing::FREE,
         sizes: [None; 3],
         is_inferred: false,
         routine: None,

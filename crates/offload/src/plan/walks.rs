@@ -1,7 +1,7 @@
 //! How a GPU thread goes through its share of an index space, outside tiles.
 
 use super::tiles::{BYTES_IN_FLIGHT, MOST_CODE};
-use super::{Axis, KernelFacts, KernelPlan, Motion, Threads, lanes};
+use super::{Axis, KernelFacts, KernelPlan, Motion, Threads, lanes, levels};
 use crate::Machine;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +55,7 @@ pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
             MOST_COPIES
         };
         plan.loops[index].walk = match spread.levels.gang {
+            true if levels::is_dealt(facts, spread.dealing) => Walk::Plain,
             true if own.body.loops > 1 && axes == 1 && spread.is_unordered => {
                 jammed_copies(facts, plan, index).map_or(Walk::Plain, Walk::Jammed)
             }
@@ -66,7 +67,7 @@ pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
             true if plan.has_few_gangs() => {
                 let copies = 1 << (UNROLLED_SIZE / size).clamp(2, most_copies).ilog2();
                 let is_any_order = spread.is_unordered && own.reductions.iter().all(|each| each.operator.is_some());
-                if is_any_order && reads && axes == 1 && !own.tiled {
+                if is_any_order && reads && axes == 1 && !own.tiled && !plan.has_tables() {
                     Walk::Backwards(copies)
                 } else {
                     Walk::Unrolled(copies)

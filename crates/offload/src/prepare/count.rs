@@ -290,7 +290,13 @@ fn trips(at: &Builder, first: Value, step: Value, upward: bool, test: &Test, nev
             let whole = at.intrinsic(if upward != test.inclusive { "ceil" } else { "floor" }, &[test.bound]);
             (at.resize(first, word, test.signed), at.overloaded("fptosi.sat", &[word, whole.ty()], &[whole]))
         }
-        false => (at.bits(first), at.bits(test.bound)),
+        // A row of an array has the same length wherever it is, which matters under `collapse`.
+        false => match (first.base_and_offset(), test.bound.base_and_offset()) {
+            ((base, start), (other, end)) if first.ty().is_pointer() && base == other && start.min(end) >= 0 => {
+                (Value::word(start as u64), Value::word(end as u64))
+            }
+            _ => (at.bits(first), at.bits(test.bound)),
+        },
     };
     let (low, high) = if upward { (first, bound) } else { (bound, first) };
     let distance = at.resize(at.sub(high, low), word, false);

@@ -3,10 +3,12 @@
 
 mod accumulation;
 mod accumulators;
+mod arrays;
 mod automatic;
 mod carried;
 mod choices;
 mod count;
+mod devices;
 mod extract;
 mod heap;
 mod host_only;
@@ -20,6 +22,7 @@ mod ranges;
 mod reductions;
 mod signature;
 mod split;
+mod three_way;
 pub mod versions;
 
 use std::collections::{HashMap, HashSet};
@@ -58,6 +61,8 @@ pub struct Prepared {
     pub obstacles: HashMap<Value, Obstacle>,
     /// Why each of the other loops that might have been parallel runs in order.
     pub in_order: Vec<(Location, Obstacle)>,
+    /// The directive and the name of each array that is reduced by atomic updates.
+    pub atomic_reductions: Vec<(Location, String)>,
     /// The kernels that consist of one parallel loop.
     pub of_one_loop: HashSet<Function>,
     /// The kernels that run when the tests of another version fail.
@@ -68,6 +73,8 @@ pub struct Prepared {
     pub conditions: HashMap<Function, Value>,
     /// `num_gangs`, `num_workers` and `vector_length`; a variable is given by its word.
     pub sizes: [Option<Size>; 3],
+    /// The same for the gangs in the first two dimensions.
+    pub widths: [Option<Size>; 2],
 }
 
 /// What is the same for all regions of a file, on one machine.
@@ -123,19 +130,26 @@ pub fn region(module: Module, region: &Region, setting: &Setting, problems: &mut
     if machine.separate_memory {
         host_only::refuse(function, region, machine, problems);
     }
-    let is_parallel = setting.is_parallel(region);
+    let (is_parallel, asked) = (setting.is_parallel(region), region.sizes.on(machine.target));
+    devices::choose_clauses(function, machine, problems);
+    devices::settle_dimensions(function, asked.levels[0].is_some(), problems);
     let used_by_callees = callees(function).into_iter().flat_map(crate::analysis::globals_used).collect();
     if is_parallel || machine.separate_memory {
         automatic::mark_loops(function, region);
+    }
+    if !is_parallel {
+        arrays::dissolve(function);
     }
     reductions::complete(function);
     let mut bindings = localise::variables(function, region, &used_by_callees);
     reductions::free_targets(function);
     function.run_passes(SIMPLIFY);
     choices::of_values(function);
+    three_way::simplify(function);
     localise::drop_unread(function);
     function.run_passes("loop-simplify");
     if is_parallel {
+        arrays::arrange(function, machine.has_threads, problems);
         accumulators::infer(function, region);
     }
 
@@ -144,6 +158,7 @@ pub fn region(module: Module, region: &Region, setting: &Setting, problems: &mut
     localise::settle_results(function, &counted.directed(region), &mut bindings);
     let ranges = if machine.separate_memory { ranges::infer(function, region) } else { Vec::new() };
     let parallel = counted.settle(function, region, setting, &mut prepared, problems);
+    prepared.atomic_reductions = arrays::aim_updates(function);
 
     let is_private = |(variable, address): &(&Variable, Value)| {
         matches!(variable.sharing, Sharing::Scalar(_)) && !variable.name.is_empty() && !address.is_used()
@@ -153,10 +168,11 @@ pub fn region(module: Module, region: &Region, setting: &Setting, problems: &mut
     let (function, parameters) = signature::rewrite(function, region, &bindings, machine, setting.declared);
     (prepared.kernels, prepared.parameters) = (vec![function], parameters);
     ranges::publish(ranges, function, &mut prepared.parameters, setting.host);
-    prepared.sizes = region.sizes.map(|size| match size? {
+    let in_words = |size: Option<Size>| match size? {
         Size::Variable(index) => word_of(&prepared.parameters, |each| each.capture == Some(index)).map(Size::Variable),
         constant => Some(constant),
-    });
+    };
+    (prepared.sizes, prepared.widths) = (asked.levels.map(in_words), asked.widths.map(in_words));
     if is_parallel && region.is_kernels() && !parallel.is_empty() {
         let roots = loops::keep_roots(function, &parallel, &mut prepared, problems);
         (prepared.kernels, prepared.conductor) =

@@ -18,7 +18,7 @@ fn inherit_from_inside(marked: &Marked) {
     let (extent, dominators) = (marked.extent(), Dominators::new(marked.enter.function()));
     let instructions = marked.enter.function().instructions();
     let inner = instructions.into_iter().filter(|each| extent.contains(each)).filter_map(Reduction::of);
-    for first in inner.filter(|reduction| reduction.enter() != marked.enter).collect::<Vec<_>>() {
+    for first in inner.filter(|each| each.enter() != marked.enter && each.is_scalar()).collect::<Vec<_>>() {
         let (base, offset) = first.target().base_and_offset();
         let is_own =
             Reduction::owning(base).is_some_and(|owner| owner.enter() == marked.enter || extent.contains(&owner.0));
@@ -30,8 +30,8 @@ fn inherit_from_inside(marked: &Marked) {
         let overlaps = |&(user, pointer): &(Value, Value)| {
             let (from, start) = pointer.base_and_offset();
             // What indexes or is handed a local may reach any of it. Mapped data is held to what plainly overlaps.
-            let size =
-                user.access().map(|(_, ty)| ty.size()).or(Reduction::of(user).map(|other| other.reducer().ty.size()));
+            let reduced = Reduction::of(user).and_then(|other| other.bytes().as_int()).map(|size| size as u64);
+            let size = user.access().map(|(_, ty)| ty.size()).or(reduced);
             let size =
                 size.or(user.is_block_write().then(|| user.operand(2).as_int()).flatten().map(|size| size as u64));
             match size.filter(|_| from == base) {
@@ -52,11 +52,12 @@ fn inherit_from_inside(marked: &Marked) {
     }
 }
 
-/// A loop that writes an outer construct's private copy needs copies of its own.
+/// A loop that writes an outer construct's copy of a scalar needs copies of its own.
 pub fn inherit_from_outside(marked: &Marked) {
     let extent = marked.extent();
     let function = marked.enter.function();
-    for outer in function.instructions().into_iter().filter(|each| !extent.contains(each)).filter_map(Reduction::of) {
+    let outside = function.instructions().into_iter().filter(|each| !extent.contains(each));
+    for outer in outside.filter_map(Reduction::of).filter(|outer| outer.is_scalar()) {
         let copy = outer.copy();
         let mut uses = copy.pointer_uses().into_iter().filter(|(user, _)| extent.contains(user));
         let is_own_target = |user: Value| Reduction::of(user).is_some_and(|own| own.enter() == marked.enter);
@@ -74,7 +75,7 @@ pub fn inherit_from_outside(marked: &Marked) {
 /// A mark keeps its target in memory. Giving each a local of its own lets the user's variable go to a register.
 pub fn free_targets(function: Function) {
     for marked in Marked::all(function) {
-        for reduction in marked.reductions() {
+        for reduction in marked.reductions().into_iter().filter(|each| each.is_scalar()) {
             let (target, ty) = (reduction.target(), reduction.reducer().ty);
             let base = target.base_and_offset().0;
             if !base.is(LLVMAlloca) || Reduction::owning(base).is_some() {

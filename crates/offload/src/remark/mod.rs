@@ -69,6 +69,9 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
     for (place, obstacle) in plan.in_order.iter().filter(|(place, _)| own_file(place)) {
         add(place.line, explain(obstacle));
     }
+    for (place, name) in plan.atomic_reductions.iter().filter(|(place, _)| own_file(place)) {
+        add(place.line, vec![format!("Generating reduction of {name} by atomic updates, as it may be large")]);
+    }
     let directive = if plan.language == Language::Fortran { "!$acc loop" } else { "#pragma acc loop" };
     let in_order = format!("{directive} seq");
     let mut kernel_line = plan.location.line;
@@ -203,6 +206,8 @@ fn schedule(plan: &LoopPlan, directive: &str, shape: &Shape, machine: &Machine) 
     };
     let amounts = [shape.gangs, Some(shape.workers), Some(shape.lanes)];
     let clause = |level: Level| match amounts[level as usize] {
+        _ if level == Level::Gang && spread.dealing.dimension > 1 => format!("gang(dim:{})", spread.dealing.dimension),
+        _ if level == Level::Gang && spread.dealing.is_static => "gang(static)".into(),
         Some(Amount::Constant(count)) => format!("{level}({count})"),
         Some(Amount::Fitted) if level == Level::Vector => format!("{level}(to suit its trip count)"),
         _ => level.to_string(),

@@ -61,14 +61,24 @@ impl Operands {
             element += "[0]";
         }
 
-        let mut construct = "0".to_string();
-        if self.dialect == Dialect::Cxx && clause == ClauseKind::Private {
-            let constructor = format!("__decltype(::__gangway::__constructor_of(__builtin_addressof({element})))");
-            let trivial = format!("__is_trivially_constructible(__remove_all_extents(__typeof__({element})))");
-            checks +=
-                &assertion(&format!("{trivial} || {constructor}::__needed"), Check::Constructible, &variable.base);
-            construct = format!("{constructor}::__needed ? &{constructor}::__construct : 0");
-        }
+        let of_element =
+            |function: &str| format!("__decltype(::__gangway::{function}(__builtin_addressof({element})))");
+        let manager = |class: &str| format!("{class}::__needed ? (void (*)(void *))&{class}::__manage : 0");
+        let extra = match (clause, self.dialect) {
+            (ClauseKind::Private, Dialect::Cxx) => {
+                let constructor = of_element("__constructor_of");
+                let trivial = format!("__has_trivial_constructor(__remove_all_extents(__typeof__({element})))");
+                checks +=
+                    &assertion(&format!("{trivial} || {constructor}::__needed"), Check::Constructible, &variable.base);
+                manager(&constructor)
+            }
+            (ClauseKind::FirstPrivate, Dialect::Cxx) => manager(&of_element("__copier_of")),
+            (ClauseKind::Reduction, _) => {
+                checks += &format!("__typeof__({element}) *__gangway_witness = 0; ");
+                "(void (*)(void *))&__gangway_witness".into()
+            }
+            _ => "0".into(),
+        };
         let (address, pointer) = match self.dialect {
             _ if is_this => ("this".into(), "0".into()),
             Dialect::C => (format!("&{base}"), self.is_pointer(&base)),
@@ -79,7 +89,7 @@ impl Operands {
             false => ("0".into(), (Type::Other as u8).to_string()),
         };
         let kind = format!("{pointer} ? {} : {other_type}", Type::Pointer as u8);
-        let marker = self.call(VARIABLE, &format!("(const volatile void *){address}, {size}, {kind}, {construct}"));
+        let marker = self.call(VARIABLE, &format!("(const volatile void *){address}, {size}, {kind}, {extra}"));
         format!("{{ {checks}{marker}{subscripts}}} ")
     }
 

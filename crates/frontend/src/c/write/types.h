@@ -44,26 +44,45 @@ __attribute__((__always_inline__)) inline void *operator new(__typeof__(sizeof 0
 
 namespace __gangway {
 
-struct __no_constructor {
+struct __unmanaged {
   static const bool __needed = false;
-  static void __construct(void *) {}
+  static void __manage(void *, const void *, int) {}
 };
 
-template <class _Tp, bool = __is_constructible(_Tp) && !__is_trivially_constructible(_Tp)>
-struct __constructor : __no_constructor {};
-template <class _Tp> struct __constructor<_Tp, true> {
+/* Builds each element of a `_Tp` as `_How` says, or destroys it. */
+template <class _Tp, class _How> struct __managed {
   static const bool __needed = true;
-  static void __construct(void *__storage) {
+  static void __manage(void *__storage, const void *__source, int __destroys) {
     typedef __remove_all_extents(_Tp) __element;
     for (__typeof__(sizeof 0) __index = 0; __index < sizeof(_Tp) / sizeof(__element); ++__index) {
-      __place __at;
-      __at.__address = static_cast<__element *>(__storage) + __index;
-      ::new (__at) __element;
+      __element *__object = static_cast<__element *>(__storage) + __index;
+      __place __at = {__object};
+      if (__destroys) __object->~__element();
+      else _How::__build(__at, static_cast<const __element *>(__source) + __index);
     }
   }
 };
 
+struct __by_default {
+  template <class _Tp> static void __build(__place __at, const _Tp *) { ::new (__at) _Tp; }
+};
+struct __by_copying {
+  template <class _Tp> static void __build(__place __at, const _Tp *__source) { ::new (__at) _Tp(*__source); }
+};
+
+/* A copy that no constructor of its own has built is not destroyed either: it shares what the original owns. */
+template <class _Tp, bool = __is_constructible(_Tp) && !__has_trivial_constructor(_Tp)>
+struct __constructor : __unmanaged {};
+template <class _Tp> struct __constructor<_Tp, true> : __managed<_Tp, __by_default> {};
+
+template <class _Tp, class _Element = __remove_all_extents(_Tp),
+          bool = __is_constructible(_Element, const _Element &) && !__has_trivial_copy(_Element)>
+struct __copier : __unmanaged {};
+template <class _Tp, class _Element> struct __copier<_Tp, _Element, true> : __managed<_Tp, __by_copying> {};
+
 template <class _Tp> __constructor<_Tp> __constructor_of(const volatile _Tp *);
-__no_constructor __constructor_of(...);
+__unmanaged __constructor_of(...);
+template <class _Tp> __copier<_Tp> __copier_of(const volatile _Tp *);
+__unmanaged __copier_of(...);
 
 }

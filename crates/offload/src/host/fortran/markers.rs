@@ -74,9 +74,7 @@ pub fn convert(function: Function, is_declared: &impl Fn(Value) -> bool) {
     for call in calls(fortran::VARIABLE) {
         let (id, operand) = (number(call, 0), number(call, 1));
         let clause = directives.get(&id).and_then(|directive| directive.operands().nth(operand as usize));
-        let is_private =
-            clause.is_some_and(|(clause, _)| matches!(clause.kind, ClauseKind::Private | ClauseKind::FirstPrivate));
-        variable(call, sections.remove(&(id, operand)), is_private, &dominators, is_declared);
+        variable(call, sections.remove(&(id, operand)), clause.map(|(it, _)| it.kind), &dominators, is_declared);
     }
     // To pass an optional allocatable, flang copies its descriptor without asking whether it is there.
     for copy in
@@ -128,7 +126,7 @@ fn value(call: Value) {
 fn variable(
     call: Value,
     section: Option<Value>,
-    is_private: bool,
+    clause: Option<ClauseKind>,
     dominators: &Dominators,
     is_declared: &impl Fn(Value) -> bool,
 ) {
@@ -168,23 +166,27 @@ fn variable(
     let origin = whole.origin(is_declared).filter(|&(address, _, _)| available(address));
     let base = whole.known_base().filter(|&base| available(base)).unwrap_or_else(|| whole.base(&at));
     // The program's own descriptor says the same as the temporary, and a kernel can tell what it says at launch.
-    let scalar = whole.scalar();
+    let (scalar, element) = (whole.scalar(), element(call.operand(2)));
+    let reduced = element.filter(|_| clause == Some(ClauseKind::Reduction));
     let whole = origin.map_or(whole, |(address, ty, _)| Descriptor::at(&at, address, ty));
     let data = part.as_ref().unwrap_or(&whole);
     let (below, bytes) = data.span(&at);
 
     match (origin, scalar) {
         (None, Some((size, class))) if part.is_none() => emit(base, Value::word(size), class),
-        (None, _) if part.is_none() && bytes.is_constant() => emit(base, bytes, Class::Other),
+        (None, _) if part.is_none() && bytes.is_constant() && reduced.is_none() => emit(base, bytes, Class::Other),
         _ => {
             let class = if origin.is_some_and(|(_, _, movable)| movable) { Class::Pointer } else { Class::Other };
             emit(
                 origin.map_or(base, |(address, _, _)| address),
                 origin.map_or(zero, |(_, ty, _)| Value::word(ty.size())),
-                class,
+                reduced.map_or(class, |(_, class)| class),
             );
             let offset = part.as_ref().map_or(zero, |part| at.sub(at.bits(part.base(&at)), at.bits(whole.base(&at))));
-            if is_private {
+            if let Some((size, _)) = reduced {
+                subscript(at.sub(offset, below), one, one, origin.is_some());
+                subscript(zero, at.div(bytes, Value::word(size.max(1))), Value::word(size), false);
+            } else if matches!(clause, Some(ClauseKind::Private | ClauseKind::FirstPrivate)) {
                 subscript(at.sub(offset, below), bytes, one, origin.is_some());
             } else {
                 subscript(offset, one, one, origin.is_some());
@@ -195,4 +197,18 @@ fn variable(
         }
     }
     call.erase();
+}
+
+/// The size and class of a descriptor's elements, if they are constants.
+fn element(descriptor: Value) -> Option<(u64, Class)> {
+    let [only] = super::descriptor::choices(descriptor)[..] else { return None };
+    let contents = super::descriptor::stored_in(only)?.operand(0);
+    let class = match contents.inserted(&[4])?.as_int()? {
+        1..=11 => Class::Signed,
+        12..=16 | 39 => Class::Bool,
+        25..=31 => Class::Real,
+        32..=38 => Class::Complex,
+        _ => Class::Other,
+    };
+    Some((contents.inserted(&[1])?.as_int()? as u64, class))
 }

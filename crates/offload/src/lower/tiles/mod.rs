@@ -5,6 +5,7 @@ mod share;
 use gangway_ir::{Block, Builder, IntPredicate::*, Type, Value};
 
 use self::share::Share;
+use super::gangs::Gangs;
 use super::iteration::{Iteration, Style};
 use super::partition::Digits;
 use super::walks;
@@ -81,8 +82,8 @@ impl<'a> Tiles<'a> {
         let block = |name| Builder::at_end(function.add_block(name)).located(location);
         let by_gangs = Spread { threads: Threads::None, ..spread };
         let walks::Frame { top, next, digits, .. } = match machine.has_threads {
-            true => walks::strided(&before, &block, &self.digits, by_gangs, Walk::Plain, exit),
-            false => walks::blocked(&before, &block, &self.digits, exit),
+            true => walks::strided(&before, &block, &self.digits, by_gangs, Gangs::all(&before), Walk::Plain, exit),
+            false => walks::blocked(&before, &block, &self.digits, Gangs::all(&before), exit),
         };
         let mut corner = self.trips.clone();
         for (&position, digit) in self.order.iter().zip(digits) {

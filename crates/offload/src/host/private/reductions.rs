@@ -1,0 +1,138 @@
+//! Reads the variables of `reduction` clauses, and marks them.
+
+use gangway_diagnostic::Diagnostic;
+use gangway_directive::marker::Type as Class;
+use gangway_directive::{Language, Operator};
+use gangway_ir::{Builder, DebugType, IntPredicate, Opcode::*, Shape, Type, Value};
+
+use super::super::capture::Scope;
+use super::super::construct::{Construct, Named, Subscript};
+use super::super::place::Place;
+use crate::mark::{Marked, Reduction};
+use crate::problem::{Problem, Problems};
+use crate::reduction::{Elements, Reducer, Run};
+
+pub struct Reduced<'a> {
+    pub named: Named<'a>,
+    form: Form,
+}
+
+enum Form {
+    Scalar(Reducer),
+    /// `bytes` of elements, which start `skipped` bytes into the array or the pointer's target.
+    Elements {
+        elements: Elements,
+        skipped: Value,
+        bytes: Value,
+    },
+}
+
+pub fn read<'a>(construct: &'a Construct, scope: &Scope, problems: &mut Problems) -> Vec<Reduced<'a>> {
+    let mut found: Vec<Reduced> = Vec::new();
+    for named in construct.variables() {
+        let Some(operator) = named.clause.operator else { continue };
+        let name = &named.variable.base;
+        let refuse = |text: String| Diagnostic::error(text).underline(name);
+        let problem = if found.iter().any(|earlier| earlier.named.variable.base == *name) {
+            refuse(format!("two parts of `{name}` can't be reduced by one directive"))
+                .help("name one section that covers both, or reduce into scalars")
+        } else if named.subscripts.iter().skip(1).any(|subscript| subscript.indirect)
+            || construct.directive.language == Language::C && named.place().root.is(LLVMGetElementPtr)
+        {
+            refuse(format!("`{}` is reached through an element of another array", named.variable))
+                .help("reduce into a scalar, or through a pointer of its own")
+        } else if let Some(form) = form(&named, operator, scope) {
+            found.push(Reduced { named, form });
+            continue;
+        } else {
+            Problem::BadReduction { operator: operator.spelling(construct.directive.language), name: name.clone() }
+                .into()
+        };
+        problems.report(&construct.location, problem);
+    }
+    found
+}
+
+fn form(named: &Named, operator: Operator, scope: &Scope) -> Option<Form> {
+    if named.subscripts.is_empty() && named.class() != Class::Other {
+        return Reducer::new(operator, named.class(), named.known_size()?).map(Form::Scalar);
+    }
+    let elements = match named.subscripts.last() {
+        // Only Fortran gives a section the class of its elements.
+        Some(last) if !matches!(named.class(), Class::Other | Class::Pointer) => {
+            let stride = last.stride.as_int()? as u64;
+            Elements { stride, runs: vec![Run::new(operator, 0, 1, named.class(), stride)?] }
+        }
+        _ => elements(element_type(named, scope)?, operator)?,
+    };
+    let at = named.at();
+    let bytes = named.subscripts.last().map_or(named.size(), |last| {
+        let (zero, one) = (Value::word(0), Value::word(1));
+        let reach = |sum, each: &Subscript| at.add(sum, at.mul(at.sub(each.length, one), each.stride));
+        let is_empty = |length| at.compare(IntPredicate::LLVMIntSLT, length, one);
+        let whole = named.subscripts.iter().fold(last.stride, reach);
+        named.subscripts.iter().fold(whole, |bytes, each| choose(&at, is_empty(each.length), zero, bytes))
+    });
+    Some(Form::Elements { elements, skipped: named.first_byte(&at), bytes })
+}
+
+/// A `select` that leaves a constant a constant.
+fn choose(at: &Builder, condition: Value, then: Value, otherwise: Value) -> Value {
+    if condition.is_null() { otherwise } else { at.select(condition, then, otherwise) }
+}
+
+fn element_type(named: &Named, scope: &Scope) -> Option<DebugType> {
+    let declared = |address: Value| {
+        let variable = scope.declarations.get(&address).map(|(variable, _)| variable.clone());
+        variable.or_else(|| address.as_global()?.variable())?.ty
+    };
+    let ty = match declared(named.witness()).map(DebugType::shape) {
+        Some(Shape::Pointer(target)) => target?,
+        _ => declared(named.address())?,
+    };
+    // An allocatable scalar is described as a pointer.
+    Some(match (ty.shape(), named.variable.language) {
+        (Shape::Pointer(target), Language::Fortran) => target?.innermost(),
+        _ => ty.innermost(),
+    })
+}
+
+fn elements(ty: DebugType, operator: Operator) -> Option<Elements> {
+    let runs = ty.numbers()?.into_iter().map(|numbers| {
+        let class =
+            [Class::Bool, Class::Signed, Class::Unsigned, Class::Real, Class::Complex][numbers.encoding as usize];
+        Run::new(operator, numbers.offset, numbers.count, class, numbers.size)
+    });
+    let runs = runs.collect::<Option<Vec<Run>>>().filter(|runs| !runs.is_empty())?;
+    Some(Elements { stride: ty.size(), runs })
+}
+
+impl Reduced<'_> {
+    /// Returns the mark, which has no target yet, and what the construct is to use in place of the variable.
+    pub fn mark(&self, marked: &Marked, at: &Builder) -> (Reduction, Value) {
+        let name = &self.named.variable.base;
+        match &self.form {
+            Form::Scalar(reducer) => {
+                let reduction = marked.add_reduction(at, *reducer, name, Value::null(), false);
+                (reduction, reduction.copy())
+            }
+            Form::Elements { elements, skipped, bytes } => {
+                let reduction = marked.add_array_reduction(at, elements, *bytes, name, Value::null(), false);
+                (reduction, super::stand_in(&self.named, at, reduction.copy(), *skipped))
+            }
+        }
+    }
+
+    /// `base` is the variable as the code around the construct sees it.
+    pub fn aim(&self, reduction: Reduction, base: Option<&Place>) {
+        let at = Builder::before(reduction.0);
+        let address = base.map_or(self.named.address(), |place| place.address(&at));
+        reduction.set_target(match self.form {
+            Form::Scalar(_) => address,
+            Form::Elements { skipped, .. } if self.named.is_indirect() => {
+                at.offset(at.load(Type::pointer(), address), skipped)
+            }
+            Form::Elements { skipped, .. } => at.offset(address, skipped),
+        });
+    }
+}

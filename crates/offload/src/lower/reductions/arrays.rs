@@ -1,0 +1,122 @@
+//! Reductions of arrays and records. Each thread fills a copy of its own, and at the end of the loop the threads
+//! combine theirs, scalar by scalar. A target that others may be updating is then reached by atomics, or under a lock.
+
+use gangway_ir::{Builder, Function, Module, Opcode::*, Type, Value};
+
+use super::super::storage::is_thread_private;
+use crate::Machine;
+use crate::mark::Reduction;
+use crate::plan::{Join, Threads};
+use crate::primitive::{GANG, Group, LANE, collective, read};
+use crate::reduction::{Elements, Reducer, Run};
+
+/// Where the lock is in the scratch buffer's header, after the ticket.
+const LOCK_OFFSET: u64 = 8;
+/// On a CPU, one lock costs less than more atomics than this.
+const FEW_ATOMICS: u64 = 4;
+
+/// Whether a join that others may meet needs the scratch buffer's lock.
+pub fn needs_lock(reduction: Reduction, machine: &Machine) -> bool {
+    let Some(elements) = reduction.elements() else { return false };
+    let is_few = reduction.bytes().as_int().is_some_and(|bytes| elements.scalars(bytes as u64) <= FEW_ATOMICS);
+    !(machine.has_threads || is_few) || elements.runs.iter().any(|run| run.reducer.atomic_operation().is_none())
+}
+
+pub fn join(
+    reduction: Reduction,
+    elements: &Elements,
+    join: Join,
+    threads: Threads,
+    exits: &[Value],
+    machine: &Machine,
+) {
+    read_beyond(reduction, elements);
+    let (copy, target, at) = (reduction.copy(), reduction.target(), Builder::before(reduction.0));
+    let (count, zero) = (at.div(reduction.bytes(), Value::word(elements.stride)), Value::word(0));
+    // What every function of the support code starts with.
+    let scalars = |at: &Builder, run: &Run, count: Value| {
+        let [stride, length, size] = [elements.stride, run.count, run.reducer.ty.size()].map(Value::word);
+        [at.offset(copy, Value::word(run.offset)), count, stride, length, size]
+    };
+    let fill = |at: &Builder, count: Value| {
+        for run in &elements.runs {
+            let identity = at.block().function().local(run.reducer.ty, "identity");
+            at.store(run.reducer.identity(at, Value::null()), identity);
+            at.call_named("__gangway_fill_each", Type::void(), &[&scalars(at, run, count)[..], &[identity]].concat());
+        }
+    };
+    fill(&at, count);
+    for at in exits.iter().copied().map(Builder::before) {
+        if threads == Threads::Workers {
+            // All lanes of a worker hold the same values.
+            fill(&at, at.select(at.is_zero(read(&at, LANE)), zero, count));
+        }
+        let group = if threads == Threads::Lanes { Group::Worker } else { Group::Gang };
+        let own = match join {
+            Join::AcrossGangs { only_first: true } => at.select(at.is_zero(read(&at, GANG)), count, zero),
+            _ => count,
+        };
+        for run in &elements.runs {
+            let (combine, into) =
+                (run.reducer.function(at.module()).value(), at.offset(target, Value::word(run.offset)));
+            if threads != Threads::None {
+                let arguments = [&scalars(&at, run, count)[..], &[combine, group.value()]].concat();
+                collective(&at, "__gangway_reduce_each", Type::void(), &arguments);
+            }
+            // A name that is not a primitive's gets a guard and barriers, like any other write.
+            let (name, rest) = if is_thread_private(target) {
+                ("__gangway_combine_each", vec![combine, into])
+            } else if needs_lock(reduction, machine) {
+                let lock = at.offset(copy.function().parameters()[0], Value::word(LOCK_OFFSET));
+                ("gangway_join_each", vec![combine, into, lock])
+            } else {
+                ("gangway_join_each", vec![atomically(at.module(), run.reducer).value(), into, Value::null()])
+            };
+            at.call_named(name, Type::void(), &[&scalars(&at, run, own)[..], &rest].concat());
+        }
+    }
+    reduction.0.erase();
+}
+
+/// As [`Reducer::function`], for an `into` that others update too.
+fn atomically(module: Module, reducer: Reducer) -> Function {
+    let name = format!("{}.atomically", reducer.function(module).name());
+    module.function(&name).unwrap_or_else(|| {
+        let function = module.add_function(&name, Type::void().function(&[Type::pointer(); 3]));
+        function.make_internal();
+        function.add_attribute("alwaysinline");
+        let at = Builder::at_end(function.add_block("entry"));
+        let value = at.load(reducer.ty, function.parameters()[1]);
+        let counts = at.less(Type::int(reducer.ty.bits()).zero(), {
+            at.binary(LLVMXor, at.bits(value), at.bits(reducer.identity(&at, Value::null())))
+        });
+        let (_, then) = at.ret().insert_if(counts);
+        let operation = reducer.atomic_operation().expect("it needs no lock");
+        Builder::before(then.terminator()).atomic(operation, function.parameters()[0], value);
+        function
+    })
+}
+
+/// The standard leaves open what a loop finds outside the section that it reduces. Programs expect the array's own
+/// elements there, as in `reduction(+:a[i][j])` over `a[i][k] * a[j][k]`, so loads that are no part of an update get those.
+fn read_beyond(reduction: Reduction, elements: &Elements) {
+    let (copy, bytes, uses) = (reduction.copy(), reduction.bytes(), reduction.copy().pointer_uses());
+    let is_updated = |address: Value| uses.iter().any(|&(user, pointer)| user.is(LLVMStore) && pointer == address);
+    let is_within = |address: Value| {
+        let (base, offset) = address.base_and_offset();
+        base == copy && (0..bytes.as_int().unwrap_or(1)).contains(&offset)
+    };
+    let is_open = |&&(user, address): &&(Value, Value)| {
+        user.is(LLVMLoad) && address.objects() == [copy] && !is_updated(address) && !is_within(address)
+    };
+    for &(load, address) in uses.iter().filter(is_open) {
+        let at = Builder::before(load);
+        let distance = at.sub(at.bits(address), at.bits(copy));
+        let within = at.less(distance, bytes);
+        let is_single =
+            bytes.as_int().is_some_and(|bytes| elements.scalars(bytes as u64) == 1 && bytes as u64 == load.ty().size());
+        let own = if is_single { copy } else { at.offset(copy, at.select(within, distance, Value::word(0))) };
+        let [own, other] = [own, at.offset(reduction.target(), distance)].map(|from| at.load(load.ty(), from));
+        load.replace_and_erase(at.select(within, own, other));
+    }
+}
