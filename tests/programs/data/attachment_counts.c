@@ -52,7 +52,18 @@ static void rows(void) {
   CHECK(acc_is_present(table, 1) || acc_is_present(first + 1, 1), 0);
 }
 
+static void queued_kernel_outlasts_region(void) {
+  int cells[8] = {0, 1, 2, 3, 4, 5, 6, 7}, out[8];
+  holder.cells = cells;
+#pragma acc data copyin(holder, holder.cells[0:8])
+#pragma acc parallel loop copyout(out) async(1)
+  for (int i = 0; i < 8; i++) out[i] = holder.cells[i];
+#pragma acc wait(1)
+  CHECK_EACH(i, 8, out[i], i);
+}
+
 int main(void) {
+  queued_kernel_outlasts_region();
   pointers();
   rows();
   return ok();

@@ -176,7 +176,7 @@ impl<'a> Session<'a> {
     /// Undoes [`Session::enter`] and [`Session::attach`], and ends the directive: what loses its last holder is copied
     /// out as the pieces ask, and freed. Absent pieces are passed over (section 2.7.8).
     pub fn leave(mut self, clauses: &Clauses, count: Count) -> Result {
-        self.detach_all(&clauses.pointers, count)?;
+        let pointers = self.to_detach(&clauses.pointers, count);
         let mut unheld = SmallVec::<[(usize, bool); 16]>::new();
         for piece in &clauses.pieces {
             let Some(mapping) = self.table.find_mut(piece.span) else {
@@ -192,6 +192,7 @@ impl<'a> Session<'a> {
                 unheld.push((mapping.host.start, piece.has(Piece::IMPLICIT)));
             }
         }
+        pointers.into_iter().try_for_each(|address| self.detach(address, count))?;
         let may_move = |piece: &&Piece| piece.copies_out() && (piece.has(Item::ALWAYS_OUT) || !unheld.is_empty());
         for piece in clauses.pieces.iter().filter(may_move) {
             if self.table.find(piece.span).is_some_and(|mapping| piece.has(Item::ALWAYS_OUT) || !mapping.is_held()) {

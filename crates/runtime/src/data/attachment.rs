@@ -64,7 +64,9 @@ impl Session<'_> {
         if self.table.followed.iter().any(|it| it.allocatable.descriptor.start == address) {
             return Ok(());
         }
-        let Some(mapping) = self.table.find_mut(Span::new(address, POINTER_SIZE)) else { return Ok(()) };
+        // A pointer that is leaving the device is left as it is: that saves a copy, and queued kernels may still use it.
+        let holder = self.table.find_mut(Span::new(address, POINTER_SIZE));
+        let Some(mapping) = holder.filter(|mapping| mapping.is_held()) else { return Ok(()) };
         let Some(attachment) = mapping.attached.get_mut(&address) else { return Ok(()) };
         attachment.count -= 1;
         if attachment.count > 0 && count != Count::Finalize {
@@ -75,18 +77,16 @@ impl Session<'_> {
         self.write_pointer(address, slot)
     }
 
-    /// A section's pointer stays attached if the directive has no count on that section to give back (section 2.7.11).
-    pub(super) fn detach_all(&mut self, pointers: &[Pointer], count: Count) -> Result {
-        for pointer in pointers {
+    /// The addresses of those that a directive detaches, which is asked before it changes any count. A section's pointer
+    /// stays attached if there is no count on that section to give back (section 2.7.11).
+    pub(super) fn to_detach(&self, pointers: &[Pointer], count: Count) -> SmallVec<[usize; 16]> {
+        let is_idle = |pointer: &Pointer| {
             let target = || host::load_pointer(pointer.address).wrapping_add(pointer.section_offset as usize);
-            let is_idle = count != Count::Structured
+            count != Count::Structured
                 && pointer.asker == Asker::Section
-                && self.table.at(target()).is_some_and(|mapping| mapping.dynamic == 0 && !mapping.borrowed);
-            if !is_idle {
-                self.detach(pointer.address, count)?;
-            }
-        }
-        Ok(())
+                && self.table.at(target()).is_some_and(|mapping| mapping.dynamic == 0 && !mapping.borrowed)
+        };
+        pointers.iter().filter(|pointer| !is_idle(pointer)).map(|pointer| pointer.address).collect()
     }
 
     /// Sets the device's copy of the pointer or descriptor at `address` to the bytes in `value`.
