@@ -1,6 +1,14 @@
 // Checks default(none) with clauses on the construct or around it, and default(present) with unlisted scalars.
 #include "../expect.h"
 
+// A reduction variable is as if in `copy`, under any default.
+static void reduced_array_need_not_be_present(void) {
+  int counts[2] = {0, 0};
+#pragma acc parallel loop default(present) reduction(+:counts)
+  for (int i = 0; i < 10; i++) counts[i % 2]++;
+  CHECK_EACH(i, 2, counts[i], 5);
+}
+
 int main(void) {
   int a[101], b[101], n = 101, scale = 3, sum = 0, i;
 #pragma acc data copyout(a)
@@ -20,5 +28,6 @@ int main(void) {
   for (i = 0; i < n; i++) a[i] += scale;
 #pragma acc exit data copyout(a) delete(b)
   CHECK_EACH(k, n, a[k], 12 * k + 3);
+  reduced_array_need_not_be_present();
   return ok();
 }

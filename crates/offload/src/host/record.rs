@@ -1,6 +1,7 @@
 //! Fills in the [`abi::Directive`] record of one directive, and passes it to the runtime.
 
 mod captured;
+mod host_data;
 mod orders;
 
 use gangway_abi::{self as abi, Action, symbol};
@@ -178,7 +179,7 @@ pub fn call_runtime(construct: &Construct, function: &str, declares_globals: boo
         Kind::ExitData => call(symbol::EXIT_DATA),
         Kind::Update => call(symbol::UPDATE),
         Kind::Wait => call(symbol::WAIT),
-        Kind::HostData => use_device(construct, write(construct, function)),
+        Kind::HostData => host_data::redirect(construct, write(construct, function)),
         _ => data_region(construct, function),
     }
 }
@@ -205,19 +206,4 @@ pub fn drop_declarations(kernels: Module) {
     let calls =
         [symbol::DECLARE, symbol::DATA_BEGIN, symbol::DATA_END].into_iter().flat_map(|name| kernels.calls_to(name));
     calls.filter(|call| call.call_has(DECLARES)).for_each(Value::erase);
-}
-
-/// Inside `host_data`, an array is at its device address and a pointer holds its target's.
-fn use_device(construct: &Construct, record: Value) {
-    let at = Builder::before(construct.begin);
-    for (index, (named, _)) in items(construct).iter().enumerate() {
-        let translate =
-            |host| at.call_named(symbol::USE_DEVICE, Type::pointer(), &[record, Value::word(index as u64), host]);
-        let device = if named.is_bare_pointer() || named.is_indirect() {
-            named.redirected(&at, translate(at.load(Type::pointer(), named.address())))
-        } else {
-            translate(named.address())
-        };
-        named.place().replace(named.known_size(), &construct.extent, device);
-    }
 }

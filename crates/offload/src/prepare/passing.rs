@@ -103,7 +103,8 @@ pub fn pass(
 
 /// Whether these uses of an address only join reductions to it, outside every loop.
 fn is_only_a_result(uses: &[(Value, Value)]) -> bool {
-    let joins = |user: Value| Reduction::of(user).is_some_and(|each| each.reducer().operator.is_some());
+    let joins =
+        |user: Value| Reduction::of(user).is_some_and(|each| each.is_scalar() && each.reducer().operator.is_some());
     let is_once = |user: Value| Loops::new(&Dominators::new(user.function())).index_of(user.block()).is_none();
     !uses.is_empty() && uses.iter().all(|&(user, _)| joins(user) && is_once(user))
 }

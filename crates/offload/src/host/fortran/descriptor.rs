@@ -6,10 +6,13 @@ use gangway_ir::{Builder, IntPredicate::*, Opcode::*, Type, Value, reachable};
 
 pub const BASE: u32 = 0;
 const ELEMENT_LENGTH: u32 = 1;
+const RANK: u32 = 3;
 const TYPE: u32 = 4;
 const DIMENSIONS: u32 = 7;
 const EXTENT: u32 = 1;
 const STRIDE: u32 = 2;
+/// A descriptor of assumed rank has room for this many dimensions.
+const MOST_DIMENSIONS: u32 = 15;
 
 pub fn is_descriptor(ty: Type) -> bool {
     let byte = Type::int(8);
@@ -34,10 +37,19 @@ pub fn descriptor_like(size: u64) -> Type {
     Type::record(&fields)
 }
 
-/// The values that a phi of pointers chooses among.
+/// What a phi or a `select` picks from.
+fn alternatives(value: Value) -> Option<Vec<Value>> {
+    match value.opcode()? {
+        LLVMPHI => Some(value.operands()),
+        LLVMSelect => Some(value.operands().split_off(1)),
+        _ => None,
+    }
+}
+
+/// The values, apart from null, that a pointer is chosen among.
 pub fn choices(address: Value) -> Vec<Value> {
-    let all = reachable(address, |each| if each.is(LLVMPHI) { each.operands() } else { Vec::new() });
-    all.into_iter().filter(|each| !each.is(LLVMPHI) && !each.is_null()).collect()
+    let all = reachable(address, |each| alternatives(each).unwrap_or_default());
+    all.into_iter().filter(|&each| alternatives(each).is_none() && !each.is_null()).collect()
 }
 
 /// The type of the descriptor at `address`, if there is one. A dummy argument's shows only in how it is used.
@@ -56,7 +68,10 @@ pub fn descriptor_type(address: Value) -> Option<Type> {
         _ if !address.ty().is_pointer() => None,
         Some(ty) => Some(ty).filter(|&ty| is_descriptor(ty)),
         None if address.is(LLVMPHI) => choices(address).into_iter().find_map(descriptor_type),
-        None => address.users().into_iter().filter_map(implied).find(|&ty| is_descriptor(ty)),
+        None => {
+            let chosen = || choices(address).into_iter().filter(|&each| each != address).find_map(descriptor_type);
+            address.users().into_iter().filter_map(implied).find(|&ty| is_descriptor(ty)).or_else(chosen)
+        }
     }
 }
 
@@ -128,13 +143,23 @@ impl Descriptor {
             .map_or(0, |ty| ty.size() / dimension.size()) as u32
     }
 
-    /// Each extent and stride, slowest first. An assumed size counts as one element.
+    /// Each extent and stride, slowest first. An assumed size counts as one element, and so
+    /// does a dimension past an assumed rank.
     pub fn dimensions(&self, at: &Builder) -> Vec<(Value, Value)> {
         let read = |index| [EXTENT, STRIDE].map(|part| self.field(at, &[DIMENSIONS, index, part], Type::i64()));
         let settle = |[extent, stride]: [Value; 2]| {
             (at.select(at.compare(LLVMIntSLT, extent, Value::word(0)), Value::word(1), extent), stride)
         };
-        (0..self.rank()).rev().map(read).map(settle).collect()
+        let within_rank = |index| {
+            let (extent, stride) = settle(read(index));
+            if self.rank() < MOST_DIMENSIONS {
+                return (extent, stride);
+            }
+            let rank = at.resize(self.field(at, &[RANK], Type::int(8)), Type::i32(), false);
+            let exists = at.compare(LLVMIntULT, Value::i32(index), rank);
+            (at.select(exists, extent, Value::word(1)), at.select(exists, stride, Value::word(0)))
+        };
+        (0..self.rank()).rev().map(within_rank).collect()
     }
 
     /// Bytes from the base down to the lowest element, and from there to the end of the highest.
