@@ -216,9 +216,10 @@ impl Marked {
         implicit: bool,
     ) -> Reduction {
         let copy = match bytes.as_int() {
-            Some(bytes) => self.enter.function().local(Type::bytes(bytes as u64), name),
-            None => at.alloca(Type::int(8), bytes).named(name),
+            Some(bytes) => self.enter.function().local(Type::bytes(bytes as u64), ""),
+            None => at.alloca(Type::int(8), bytes),
         };
+        copy.named(&format!("{name}.copy"));
         let (reducer, name) = (elements.runs[0].reducer.encode(), at.module().string(name));
         let fixed: [Value; SCALAR_OPERANDS] = [self.enter, copy.aligned(16), target, reducer, name, flag(implicit)];
         Reduction(call(at, REDUCTION, &[&fixed[..], &[bytes, elements.encode(at.module())]].concat()))

@@ -23,6 +23,9 @@ pub const STORAGE: &str = "__gangway_storage";
 /// Followed by the name of a maths function: that function, in a form that the target can vectorise.
 pub const VECTOR_MATHS: &str = "__gangway_maths_";
 
+/// See [`own`].
+pub(crate) const OWN: &str = "__gangway_own";
+
 /// The start of gang storage belongs to `support/gang.c`, which passes one 16-byte value for each warp through it.
 pub(crate) const EXCHANGE_BYTES: u64 = 512;
 /// Next comes the table of globals, in kernels that have one.
@@ -58,15 +61,20 @@ impl Group {
 
 /// An index or a count, as a word.
 pub(crate) fn read(at: &Builder, name: &str) -> Value {
-    at.resize(pure(at, name, Type::i32()), Type::i64(), false)
+    at.resize(pure(at, name, Type::i32(), &[]), Type::i64(), false)
 }
 
 pub(crate) fn storage(at: &Builder, offset: Value) -> Value {
-    at.offset(pure(at, STORAGE, Type::pointer()), offset)
+    at.offset(pure(at, STORAGE, Type::pointer(), &[]), offset)
 }
 
-fn pure(at: &Builder, name: &str, ty: Type) -> Value {
-    let call = at.call_named(name, ty, &[]);
+/// `address`, as an origin of its own that says that no other thread reaches what is there.
+pub(crate) fn own(at: &Builder, address: Value) -> Value {
+    pure(at, OWN, Type::pointer(), &[address])
+}
+
+fn pure(at: &Builder, name: &str, ty: Type, arguments: &[Value]) -> Value {
+    let call = at.call_named(name, ty, arguments);
     call.add_call_attribute("memory", 0);
     call.add_call_attribute("willreturn", 0);
     call

@@ -105,6 +105,8 @@ INLINE void __gangway_collect(void *value, u64 size, Combine *combine, const voi
   __gangway_reduce(value, size, combine, old, GANG);
 }
 
+INLINE void *__gangway_own(void *address) { return address; }
+
 /* The scalars of a thread's copy of an array: `count` elements, `stride` apart, each with `length` of `size` bytes. */
 #define SCALARS char *copy, u64 count, u64 stride, u64 length, u64 size
 #define EACH(offset)                                                                                                   \

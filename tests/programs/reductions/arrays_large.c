@@ -59,7 +59,7 @@ static int inner(int width) {
 #pragma acc loop vector reduction(+:own)
     for (int k = 0; k < 400; k++) own[k % 40] += k;
     total[i] = own[3];
-    spread[0] += 1000;
+    if (spread[1] >= 0) spread[0] += 1000;
 #pragma acc loop vector reduction(+:spread[:width])
     for (int k = 0; k < 50; k++) bump(spread, k % width);
   }

@@ -9,9 +9,6 @@ use crate::plan::{Home, KernelPlan, Owner};
 use crate::primitive::{self, GANG, GANGS, Group, WORKER, WORKERS, read};
 use crate::replay::Replayer;
 
-/// The name of the address of a reduction's copy in scratch memory.
-const OWN: &str = "acc.own";
-
 /// After its header, the scratch buffer has a record for each gang, then one for each worker, then one for each thread.
 /// A gang's record starts with its shares of the reductions. If a local is interleaved, the records of each warp's
 /// threads are pooled, and each local has one part of the pool.
@@ -71,13 +68,13 @@ pub fn first_record(at: &Builder) -> Value {
 
 /// Whether only the thread that has `address` can reach what is there.
 pub fn is_thread_private(address: Value) -> bool {
-    address.objects().iter().all(|each| each.is(LLVMAlloca) || each.is(LLVMFreeze) && each.name().starts_with(OWN))
+    address.objects().iter().all(|each| each.is(LLVMAlloca) || each.calls(primitive::OWN))
 }
 
 fn move_local(local: Value, mut address: Value) {
     // Even the threads that run code redundantly keep a reduction's copies apart.
     if Reduction::owning(local).is_some() {
-        address = Builder::after(address).freeze(address).named(OWN);
+        address = primitive::own(&Builder::after(address), address);
     }
     local.users().into_iter().filter(|user| user.is_lifetime_marker()).for_each(Value::erase);
     local.replace_and_erase(address);

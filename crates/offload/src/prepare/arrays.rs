@@ -14,6 +14,9 @@ use crate::problem::Problems;
 /// So many scalars fit in a GPU thread's registers. Copies of more, or of an unknown number, would be too many.
 const FEW_SCALARS: u64 = 16;
 
+/// Copies of more than this are slow enough to warn of.
+const MANY_SCALARS: u64 = 256;
+
 /// Each before those inside it.
 fn all(function: Function) -> Vec<Reduction> {
     Marked::all(function).iter().flat_map(Marked::reductions).filter(|each| !each.is_scalar()).collect()
@@ -26,14 +29,19 @@ pub fn dissolve(function: Function) {
 
 pub fn arrange(function: Function, has_threads: bool, problems: &mut Problems) {
     all(function).into_iter().for_each(fix_size);
-    let is_large = |each: &Reduction| {
+    let exceeds = |each: &Reduction, most: u64| {
         let scalars = each.bytes().as_int().zip(each.elements()).map(|(bytes, each)| each.scalars(bytes as u64));
-        scalars.is_none_or(|scalars| scalars > FEW_SCALARS)
+        scalars.is_none_or(|scalars| scalars > most)
     };
     let is_outermost =
         |each: &Reduction| each.target().objects().into_iter().all(|object| Reduction::owning(object).is_none());
-    let large: Vec<Reduction> = all(function).into_iter().filter(is_outermost).filter(is_large).collect();
-    large.into_iter().filter(|_| has_threads).for_each(updates::make_atomic);
+    let outermost = all(function).into_iter().filter(|each| has_threads && is_outermost(each));
+    for reduction in outermost.filter(|each| exceeds(each, FEW_SCALARS)).collect::<Vec<_>>() {
+        updates::make_atomic(reduction);
+        if !updates::is_atomic(reduction) && exceeds(&reduction, MANY_SCALARS) {
+            problems.report(&place_of(reduction), copied(&reduction.name()));
+        }
+    }
 
     let loops = Marked::all(function).into_iter().filter(|each| each.is_loop() && each.claim != Claim::InOrder);
     loops.filter(|_| !all(function).is_empty()).for_each(|marked| inherit(&marked, problems));
@@ -43,12 +51,21 @@ pub fn arrange(function: Function, has_threads: bool, problems: &mut Problems) {
 /// directive and the name of each.
 pub fn aim_updates(function: Function) -> Vec<(Location, String)> {
     let aim = |reduction: Reduction| {
-        let place = Marked::of(reduction.enter()).expect("a reduction has a construct").location;
-        let name = reduction.name();
+        let described = (place_of(reduction), reduction.name());
         updates::aim(reduction);
-        (place, name)
+        described
     };
     all(function).into_iter().rev().filter(|&each| updates::is_atomic(each)).map(aim).collect()
+}
+
+fn place_of(reduction: Reduction) -> Location {
+    Marked::of(reduction.enter()).expect("a reduction has a construct").location
+}
+
+fn copied(name: &str) -> Diagnostic {
+    Diagnostic::warning(format!("each GPU thread gets a copy of `{name}`, which is slow if it is large"))
+        .underline(name)
+        .help("a sum, extreme or bitwise reduction needs none if each access is an update, as in `a[i] += x`")
 }
 
 /// A size that has turned out to be a constant makes an ordinary local.
@@ -57,7 +74,7 @@ fn fix_size(reduction: Reduction) {
     if let Some(bytes) = copy.allocated_size().filter(|_| copy.allocated_type() == Type::int(8)) {
         let local = copy.function().local(Type::bytes(bytes), "").aligned(copy.alignment());
         copy.replace_and_erase(local);
-        local.named(&reduction.name());
+        local.named(&format!("{}.copy", reduction.name()));
     }
 }
 
