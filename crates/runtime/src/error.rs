@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::fmt;
 use std::io::Write;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use gangway_abi::Construct;
 
@@ -89,6 +90,21 @@ impl Error {
 
     pub fn fix(self, fix: impl fmt::Display) -> Error {
         self.note(format!("fix: {fix}"))
+    }
+
+    /// For a mistake that does no harm when it is passed over, and which released programs may make. It is an error only
+    /// if a tool has asked to hear of those. Otherwise the first of its kind gets a warning.
+    #[cold]
+    pub fn excuse(self) -> Result {
+        static WARNED: AtomicU32 = AtomicU32::new(0);
+        if tools::hears_errors() {
+            return Err(self);
+        }
+        let bit = 1 << self.0.code as u32;
+        if WARNED.fetch_or(bit, Ordering::Relaxed) & bit == 0 {
+            warn(&format!("warning: {}; OpenACC makes that an error", self.0.headline));
+        }
+        Ok(())
     }
 
     /// Calls the error callbacks, and ends the process with status 1. Exit handlers are skipped: destructors often hold

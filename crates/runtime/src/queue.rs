@@ -36,9 +36,11 @@ impl Queue {
         match if matches!(argument, ASYNC_NOVAL | ASYNC_DEFAULT) { default() } else { argument } {
             ASYNC_SYNC => Ok(Queue::Sync),
             number @ 0.. => Ok(Queue::Async(number)),
-            _ => Err(Error::new(format!("{argument} is not a queue"))
+            number => Error::new(format!("{number} is not a queue"))
                 .code(Code::InvalidAsync)
-                .fix("use a number from 0, acc_async_noval or acc_async_sync")),
+                .fix("use a number from 0, acc_async_noval or acc_async_sync")
+                .excuse()
+                .map(|()| Queue::Async(number)),
         }
     }
 

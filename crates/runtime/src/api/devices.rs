@@ -64,7 +64,10 @@ impl DeviceType {
         if matches!(self, DeviceType::NOT_HOST | DeviceType::NVIDIA) {
             Ok(self.target().ok())
         } else {
-            self.target().map(Some)
+            self.target().map(Some).or_else(|error| match self {
+                DeviceType::NONE | DeviceType::CURRENT | DeviceType::DEFAULT => Err(error),
+                _ => error.excuse().map(|()| None),
+            })
         }
     }
 }

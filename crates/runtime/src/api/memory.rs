@@ -33,15 +33,19 @@ pub fn not_null(addresses: &[usize]) -> Result {
     }
 }
 
+/// Whether there is anything to act on.
+fn is_given(address: usize) -> Result<bool> {
+    not_null(&[address]).map(|()| true).or_else(|error| error.excuse().map(|()| false))
+}
+
 fn data(action: Action, start: usize, bytes: usize) -> Result<Clauses> {
-    let pieces = (bytes != 0).then(|| not_null(&[start]).map(|()| piece(action, Span::new(start, bytes))));
-    Ok(Clauses { pieces: pieces.transpose()?.into_iter().collect(), ..Clauses::default() })
+    let pieces = (bytes != 0 && is_given(start)?).then(|| piece(action, Span::new(start, bytes)));
+    Ok(Clauses { pieces: pieces.into_iter().collect(), ..Clauses::default() })
 }
 
 pub fn pointer(address: usize, size: usize) -> Result<Clauses> {
-    not_null(&[address])?;
-    let pointer = Pointer { address, size, section_offset: 0, asker: Asker::Attach };
-    Ok(Clauses { pointers: smallvec::smallvec![pointer], ..Clauses::default() })
+    let pointer = is_given(address)?.then_some(Pointer { address, size, section_offset: 0, asker: Asker::Attach });
+    Ok(Clauses { pointers: pointer.into_iter().collect(), ..Clauses::default() })
 }
 
 /// What callbacks are told of memory that has no variable.
@@ -85,20 +89,22 @@ impl Call {
     }
 
     pub fn map(self, start: usize, device: usize, bytes: usize) -> Result {
-        not_null(&[start, device])?;
         if bytes == 0 {
-            return Err(Error::new("there are no bytes to map").code(Code::InvalidArgument));
+            return Error::new("there are no bytes to map").code(Code::InvalidArgument).excuse();
         }
         let task = self.task(select::current()?, SYNC)?;
         if task.context.shares_memory() {
-            return Ok(());
+            return not_null(&[start, device]).or_else(Error::excuse);
         }
+        not_null(&[start, device])?;
         task.device().share_with_others()?;
         Session::new(task).borrow(Span::new(start, bytes), device)
     }
 
     pub fn unmap(self, start: usize) -> Result {
-        not_null(&[start])?;
+        if !is_given(start)? {
+            return Ok(());
+        }
         let task = self.task(select::current()?, SYNC)?;
         if task.context.shares_memory() { Ok(()) } else { Session::new(task).give_back(start) }
     }

@@ -141,6 +141,10 @@ impl Occasion {
     }
 }
 
+pub fn hears_errors() -> bool {
+    load().is_ok() && registry::next(Event::Error, None).is_some()
+}
+
 pub fn announce_error(place: Option<Place>, construct: Construct, code: Code, message: &str, status: usize) {
     // A tool that fails to load has its own message, and must not hide this one.
     let _ = load();
