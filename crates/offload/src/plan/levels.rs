@@ -135,7 +135,7 @@ impl Planner<'_> {
         let is_innermost =
             Some(&best.construct) == space.last() && best.depth == self.facts.loops[best.construct].inner_lines.len();
         let walks_memory = levels.vector || threads == Threads::All || !self.machine.has_threads;
-        let is_unordered = !in_order && !(levels.gang && is_dealt(self.facts, own.dealing));
+        let is_unordered = !(in_order || levels.gang && is_dealt(self.facts, own.dealing));
         Schedule::Spread(Spread {
             fastest: (walks_memory && !is_innermost && is_unordered && !own.tiled && !self.facts.observes_indices)
                 .then_some(best),

@@ -6,9 +6,21 @@
 use std::collections::HashMap;
 
 use gangway_directive::marker;
-use gangway_ir::{Builder, DebugVariable, Dominators, Function, Opcode::*, Shape, Value};
+use gangway_ir::{Builder, DebugVariable, Dominators, Function, Opcode::*, Shape, Type, Value};
 
 use super::descriptor::{descriptor_type, is_descriptor, stored_in};
+
+/// flang pairs a string's address with its length, and takes them apart again at each use. This leaves one value for
+/// the address, by which the variable can be found.
+pub fn unpair_strings(function: Function, is_declared: &impl Fn(Value) -> bool) {
+    let is_pair = |value: Value| value.ty().fields() == [Type::pointer(), Type::i64()];
+    for part in function.instructions().into_iter().filter(|&each| each.ty().is_pointer() && !is_declared(each)) {
+        part.extracted()
+            .filter(|_| is_pair(part.operand(0)))
+            .into_iter()
+            .for_each(|whole| part.replace_and_erase(whole));
+    }
+}
 
 /// Erases the descriptors that only markers needed, which would look like uses of their variables.
 pub fn drop_unused_temporaries(function: Function, is_declared: &impl Fn(Value) -> bool) {

@@ -176,8 +176,13 @@ impl Descriptor {
         (at.select(empty, zero, below), at.select(empty, zero, bytes))
     }
 
-    /// A scalar's size and class, by its `CFI_type_t` code.
+    /// A scalar's size and class.
     pub fn scalar(&self) -> Option<(u64, Class)> {
+        self.element().filter(|_| self.rank() == 0)
+    }
+
+    /// The size of each element, and its class by the `CFI_type_t` code, if they are constants.
+    pub fn element(&self) -> Option<(u64, Class)> {
         let class = match self.known(&[TYPE])?.as_int()? {
             1..=11 => Class::Signed,
             12..=16 | 39 => Class::Bool,
@@ -186,7 +191,7 @@ impl Descriptor {
             _ => Class::Other,
         };
         let size = self.known(&[ELEMENT_LENGTH])?.as_int()?;
-        (self.rank() == 0).then_some((size as u64, class))
+        Some((size as u64, class))
     }
 
     /// The program's own descriptor that this one was made from, and whether it is an allocatable's or a pointer's,

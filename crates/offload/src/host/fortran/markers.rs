@@ -166,7 +166,7 @@ fn variable(
     let origin = whole.origin(is_declared).filter(|&(address, _, _)| available(address));
     let base = whole.known_base().filter(|&base| available(base)).unwrap_or_else(|| whole.base(&at));
     // The program's own descriptor says the same as the temporary, and a kernel can tell what it says at launch.
-    let (scalar, element) = (whole.scalar(), element(call.operand(2)));
+    let (scalar, element) = (whole.scalar(), whole.element());
     let reduced = element.filter(|_| clause == Some(ClauseKind::Reduction));
     let whole = origin.map_or(whole, |(address, ty, _)| Descriptor::at(&at, address, ty));
     let data = part.as_ref().unwrap_or(&whole);
@@ -197,18 +197,4 @@ fn variable(
         }
     }
     call.erase();
-}
-
-/// The size and class of a descriptor's elements, if they are constants.
-fn element(descriptor: Value) -> Option<(u64, Class)> {
-    let [only] = super::descriptor::choices(descriptor)[..] else { return None };
-    let contents = super::descriptor::stored_in(only)?.operand(0);
-    let class = match contents.inserted(&[4])?.as_int()? {
-        1..=11 => Class::Signed,
-        12..=16 | 39 => Class::Bool,
-        25..=31 => Class::Real,
-        32..=38 => Class::Complex,
-        _ => Class::Other,
-    };
-    Some((contents.inserted(&[1])?.as_int()? as u64, class))
 }

@@ -70,6 +70,7 @@ fn adapt_function(function: Function) -> Adapted {
     // What is in an `equivalence` is part of a local that it shares, and only that counts.
     let is_alias = |value: Value| value.is(LLVMGetElementPtr) && value.base_and_offset().0.is(LLVMAlloca);
     let is_declared = |value: Value| variables.contains_key(&value) && !is_alias(value);
+    addresses::unpair_strings(function, &is_declared);
     markers::convert(function, &is_declared);
     addresses::drop_unused_temporaries(function, &is_declared);
     function.instructions().into_iter().for_each(Value::expand_aggregates);
