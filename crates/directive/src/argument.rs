@@ -85,7 +85,7 @@ impl Reader<'_> {
         match operators.iter().find(|row| row.0 == spelling.trim_ascii()) {
             Some(&row) => Ok((row, rest)),
             None => {
-                let known = suggest::alternatives(operators.iter().map(|row| row.0));
+                let known = suggest::alternatives(operators.iter().map(|row| row.0).filter(|&it| it != "-"));
                 let error = Diagnostic::error(format!("`{}` is not a reduction operator", spelling.trim_ascii()));
                 Err(error.underline(spelling.trim_ascii()).help(format!("use {known}")))
             }

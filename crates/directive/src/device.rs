@@ -1,5 +1,6 @@
 //! Which clauses of a directive hold for one device (OpenACC 3.3, section 2.4).
 
+use crate::table::EXCLUSIVE;
 use crate::{Clause, ClauseKind, Directive, Kind, Operand};
 
 impl Directive {
@@ -9,7 +10,15 @@ impl Directive {
     }
 
     /// For each clause, whether it holds for the device that has these `names`, the most specific first.
+    /// A default clause gives way to the device's own of the same name, and to one that it can't stand beside.
     pub fn holds_for(&self, names: &[&str]) -> Vec<bool> {
+        let sets = || EXCLUSIVE.iter().filter(|row| self.kind.includes(row.0)).map(|row| row.1);
+        self.holds_if(names, |default, own| {
+            default == own || sets().any(|it| it.contains(&default) && it.contains(&own))
+        })
+    }
+
+    pub(crate) fn holds_if(&self, names: &[&str], gives_way: impl Fn(ClauseKind, ClauseKind) -> bool) -> Vec<bool> {
         if !self.depends_on_device() {
             return vec![true; self.clauses.len()];
         }
@@ -29,7 +38,8 @@ impl Directive {
             heading.map(|heading| !is_heading(clause) && best.is_some() && rank(heading) == best)
         });
         let pairs: Vec<(&Clause, Option<bool>)> = self.clauses.iter().zip(specific).collect();
-        let is_replaced = |kind| pairs.iter().any(|&(other, is_ours)| other.kind == kind && is_ours == Some(true));
+        let is_replaced =
+            |kind| pairs.iter().any(|&(other, is_ours)| gives_way(kind, other.kind) && is_ours == Some(true));
         pairs.iter().map(|&(clause, is_ours)| is_ours.unwrap_or_else(|| !is_replaced(clause.kind))).collect()
     }
 
@@ -61,5 +71,12 @@ mod tests {
         assert_eq!(seen(text, &["nvidia"]), ("parallel num_gangs(2) async(7) num_workers(3)".into(), vec![0, 1, 3]));
         assert_eq!(seen(text, &["host"]), ("parallel async(7) num_gangs(4)".into(), vec![1, 5]));
         assert_eq!(seen(text, &["multicore", "host"]), ("parallel num_gangs(2) async(7)".into(), vec![0, 1]));
+    }
+
+    #[test]
+    fn a_default_gives_way_to_a_clause_that_excludes_it() {
+        assert_eq!(seen("loop seq dtype(nvidia) gang", &["nvidia"]).0, "loop gang");
+        assert_eq!(seen("loop gang dtype(nvidia) worker", &["nvidia"]).0, "loop gang worker");
+        assert_eq!(seen("routine gang dtype(nvidia) worker", &["nvidia"]).0, "routine worker");
     }
 }

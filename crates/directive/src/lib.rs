@@ -6,8 +6,11 @@ mod argument;
 mod device;
 mod display;
 mod fortran;
+mod liberty;
 pub mod marker;
 mod parse;
+mod restrictions;
+pub mod routine;
 mod scan;
 mod suggest;
 mod syntax;
@@ -17,7 +20,9 @@ mod validate;
 mod variable;
 
 pub use fortran::{SENTINEL, parse_end};
+pub use liberty::Liberty;
 pub use parse::parse;
+pub use restrictions::spelling_liberty;
 pub use syntax::*;
 
 type Result<T> = std::result::Result<T, gangway_diagnostic::Diagnostic>;

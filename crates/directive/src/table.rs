@@ -64,6 +64,7 @@ const C_OPERATORS: &[(&str, Operator)] = &[
     ("^", Operator::BitXor),
     ("&&", Operator::And),
     ("||", Operator::Or),
+    ("-", Operator::Add),
 ];
 
 const FORTRAN_OPERATORS: &[(&str, Operator)] = &[
@@ -78,6 +79,7 @@ const FORTRAN_OPERATORS: &[(&str, Operator)] = &[
     (".or.", Operator::Or),
     (".eqv.", Operator::Equivalent),
     (".neqv.", Operator::BitXor),
+    ("-", Operator::Add),
 ];
 
 pub fn operators(language: Language) -> &'static [(&'static str, Operator)] {

@@ -36,7 +36,7 @@ fn required(directive: &Directive) -> Result<()> {
 }
 
 /// Checks the clauses that hold for the same devices.
-fn group(directive: Kind, clauses: &[Clause]) -> Result<()> {
+pub fn group(directive: Kind, clauses: &[Clause]) -> Result<()> {
     let mut seen: Vec<ClauseKind> = Vec::new();
     for kind in clauses.iter().map(|clause| clause.kind).filter(|kind| !kind.row().repeats()) {
         let name = kind.name();

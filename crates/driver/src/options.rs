@@ -66,6 +66,8 @@ pub struct Options {
     pub arch: Option<u32>,
     pub keep_ptx: bool,
     pub no_autopar: bool,
+    /// Every rule of the standard is enforced.
+    pub strict: bool,
     pub gpu_fast_maths: bool,
     /// CPU kernels call the same maths functions as the rest of the program.
     pub ieee: bool,
@@ -86,6 +88,7 @@ impl Options {
             arch: None,
             keep_ptx: false,
             no_autopar: false,
+            strict: false,
             gpu_fast_maths: false,
             ieee: false,
             remarks: false,

@@ -15,7 +15,7 @@ fn rewrite(file: &str, flags: &[&str]) -> Result<Vec<u8>, Vec<Diagnostic>> {
         Command::new(CLANG).args(["-E", &path]).args(flags).args(extra).output().expect("clang is installed").stdout
     };
     let dialect = if file.ends_with(".c") { Dialect::C } else { Dialect::Cxx };
-    c::rewrite(&preprocess(&[]), &preprocess(&["-fms-extensions"]), dialect)
+    c::rewrite(&preprocess(&[]), &preprocess(&["-fms-extensions"]), dialect, false)
 }
 
 fn compile(file: &str, flags: &[&str], output_flags: &[&str]) -> Output {

@@ -12,7 +12,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn rewrite(source: &[u8], form: Form) -> Result<String, Vec<Diagnostic>> {
-    fortran::rewrite(source, &mut |_, _| None, "main", form, 72).map(|text| String::from_utf8_lossy(&text).into())
+    fortran::rewrite(source, &mut |_, _| None, "main", form, 72, false)
+        .map(|text| String::from_utf8_lossy(&text).into())
 }
 
 fn input(name: &str) -> Vec<u8> {
@@ -78,11 +79,12 @@ fn includes_are_expanded_under_their_own_names() {
     let mut include = |name: &str, _: &str| (name == "a.h").then(|| ("dir/a.h".into(), b"\n!$acc wait".to_vec()));
     assert!(fortran::has_directives(source, &mut include, "main", Form::Free));
     assert!(!fortran::has_directives(b"print *, '!$acc wait' !$acc wait", &mut include, "main", Form::Free));
-    let text = String::from_utf8(fortran::rewrite(source, &mut include, "main", Form::Free, 0).unwrap()).unwrap();
+    let text =
+        String::from_utf8(fortran::rewrite(source, &mut include, "main", Form::Free, 0, false).unwrap()).unwrap();
     assert!(text.contains("2_4, '!$acc wait', 'dir/a.h')") && text.contains("include \"missing.h\""), "{text}");
 
     let mut endless = |_: &str, _: &str| Some(("a.h".into(), source.to_vec()));
-    assert!(fortran::rewrite(source, &mut endless, "main", Form::Free, 0).is_err());
+    assert!(fortran::rewrite(source, &mut endless, "main", Form::Free, 0, false).is_err());
 }
 
 #[test]

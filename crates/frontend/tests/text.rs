@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn rewrite(text: &[u8]) -> Result<String, Vec<String>> {
-    match c::rewrite(text, text, Dialect::Cxx) {
+    match c::rewrite(text, text, Dialect::Cxx, false) {
         Ok(output) => Ok(String::from_utf8_lossy(&output).into_owned()),
         Err(errors) => Err(errors.into_iter().map(|error| error.message).collect()),
     }
@@ -40,9 +40,9 @@ fn long_chains_are_not_nesting() {
 fn expansions_pair_up_by_line() {
     let plain = b"# 1 \"a.c\"\nvoid f() {\n\n#pragma acc wait(N)\n}";
     let extra = b"# 1 \"a.c\"\nvoid f() {\n#pragma acc wait(1)\n#pragma acc wait(2)\n}";
-    let output = String::from_utf8(c::rewrite(plain, extra, Dialect::C).unwrap()).unwrap();
+    let output = String::from_utf8(c::rewrite(plain, extra, Dialect::C, false).unwrap()).unwrap();
     assert!(output.contains("\"wait(2)\"") && !output.contains("wait(1)"));
-    let missing = c::rewrite(plain, b"# 1 \"a.c\"\nvoid f() {\n#pragma acc wait(1)\n}", Dialect::C).unwrap_err();
+    let missing = c::rewrite(plain, b"# 1 \"a.c\"\nvoid f() {\n#pragma acc wait(1)\n}", Dialect::C, false).unwrap_err();
     assert!(missing[0].message.contains("can't be expanded"));
 }
 
@@ -52,7 +52,7 @@ fn file_names_stay_text() {
     let output = rewrite(format!("{marker}\nvoid f() {{\n#pragma acc wait\n}}").as_bytes()).unwrap();
     assert!(output.contains(r#""a \"b\"\?\?/\303\251.c", 8)"#), "{output}");
     let text = format!("{marker}\n#pragma acc wait");
-    let errors = c::rewrite(text.as_bytes(), text.as_bytes(), Dialect::C).unwrap_err();
+    let errors = c::rewrite(text.as_bytes(), text.as_bytes(), Dialect::C, false).unwrap_err();
     assert_eq!(errors[0].location.as_ref().unwrap().file, "a \"b\"??/é.c");
 }
 
@@ -100,7 +100,7 @@ proptest! {
     fn any_tokens_give_located_errors_or_no_directive(head in soup(), body in soup(), cxx: bool) {
         let text = format!("{head} {{ {body} }}").into_bytes();
         for text in [&text, &in_function(&body)] {
-            match c::rewrite(text, text, if cxx { Dialect::Cxx } else { Dialect::C }) {
+            match c::rewrite(text, text, if cxx { Dialect::Cxx } else { Dialect::C }, false) {
                 Ok(output) => prop_assert!(!c::has_directives(&output)),
                 Err(errors) => prop_assert!(errors.iter().all(|error| error.location.is_some())),
             }
@@ -109,7 +109,7 @@ proptest! {
 
     #[test]
     fn bytes_without_directives_come_through(text: Vec<u8>) {
-        if let Ok(output) = c::rewrite(&text, b"", Dialect::C) {
+        if let Ok(output) = c::rewrite(&text, b"", Dialect::C, false) {
             prop_assert!(output.ends_with(&text));
         }
     }

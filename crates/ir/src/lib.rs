@@ -26,6 +26,7 @@ mod loops;
 mod machine;
 mod module;
 mod note;
+mod parts;
 mod polynomial;
 mod symbol;
 mod types;

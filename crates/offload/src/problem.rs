@@ -40,6 +40,7 @@ pub enum Problem {
         form: &'static str,
         language: Language,
     },
+    AtomicType,
     LevelOrder {
         inner: Level,
         outer: Level,
@@ -172,6 +173,8 @@ impl Problem {
                     _ => "write it as `x++;`, `x += expression;` or `x = x + expression;`",
                 })
             }
+            Problem::AtomicType => error("`atomic` takes a number, a logical or a pointer, of at most 16 bytes".into())
+                .help("use a narrower type, or give each part its own `atomic`"),
             Problem::LevelOrder { inner, outer } => error(format!("a `{inner}` loop can't be inside a `{outer}` loop"))
                 .underline(inner.to_string())
                 .help("from the outside in, the levels are `gang`, `worker` and `vector`"),

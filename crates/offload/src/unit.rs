@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 
 use gangway_diagnostic::{Diagnostic, Location};
+use gangway_directive::Liberty;
 use gangway_ir::{Function, Global, Linkage, Module, Value};
 
 use crate::across::{self, Library, Shared, Source};
-use crate::mark::Marked;
+use crate::host::routine::WithinGang;
+use crate::mark::{Claim, Marked};
 use crate::plan::{self, RegionPlan};
 use crate::prepare::{self, Parameter, Prepared, Setting};
 use crate::problem::Problems;
@@ -28,6 +30,8 @@ pub struct Unit {
     wanted: Vec<String>,
     remarks: Vec<Remark>,
     problems: Problems,
+    strict: bool,
+    within_gang: WithinGang,
     /// The finished `Variant` records of each region.
     variants: Vec<Vec<Value>>,
 }
@@ -67,10 +71,21 @@ impl Program {
 }
 
 impl Unit {
-    /// `targets` is the mask that the object registers with the runtime. Only the link step has a `library`.
-    pub fn new(source: Source, targets: u64, library: Option<&mut dyn Library>) -> Result<Unit, Vec<Diagnostic>> {
+    /// `targets` is the mask that the object registers with the runtime. Only the link step has a `library`. With
+    /// `strict`, a [`Liberty`] is an error.
+    pub fn new(
+        source: Source,
+        targets: u64,
+        strict: bool,
+        library: Option<&mut dyn Library>,
+    ) -> Result<Unit, Vec<Diagnostic>> {
         let (module, mut problems) = (source.module, Problems::default());
         let mut host = host::lower(module, &source.declared, targets, &mut problems);
+        if strict && !problems.any_error() {
+            let (declared, regions) = (host.declared_globals(), Vec::from_iter(host.regions.iter().map(|it| &it.0)));
+            host::routine::rules::check_module(module, &regions, &declared, targets, &mut host.refusals);
+            problems.0.append(&mut host.refusals.0);
+        }
         if problems.any_error() {
             return Err(problems.0);
         }
@@ -86,9 +101,11 @@ impl Unit {
             }
             None => across::missing(module, &names),
         };
+        let within_gang = WithinGang::find(module, &names);
         let exposed = module.expose_locals();
         let kernels = prepare::extract(module, &names, &mut problems);
         names.iter().filter_map(|name| module.function(name)).for_each(Function::erase);
+        host::routine::call_originals(module);
         module.definitions().into_iter().filter(|each| analysis::has_marks(*each)).for_each(lower::serialise);
         Ok(Unit {
             host: module,
@@ -101,6 +118,8 @@ impl Unit {
             wanted,
             remarks: host.remarks,
             problems,
+            strict,
+            within_gang,
         })
     }
 
@@ -136,8 +155,16 @@ impl Unit {
         let setting = Setting { machine, declared: &self.declared, autopar, host: self.host };
         for (region, _) in &self.regions {
             let mut prepared = prepare::region(module, region, &setting, problems);
-            add_versions(&mut prepared, region, machine);
-            let facts: Vec<_> = prepared.kernels.iter().map(|&kernel| analysis::examine(kernel, &prepared)).collect();
+            if self.strict {
+                refuse_implied_reductions(&prepared, region, problems);
+            }
+            let examine = |kernel: Function, prepared: &Prepared| {
+                let mut examined = analysis::examine(kernel, prepared);
+                self.within_gang.restrict(&mut examined.facts);
+                examined
+            };
+            add_versions(&mut prepared, region, machine, examine);
+            let facts: Vec<_> = prepared.kernels.iter().map(|&kernel| examine(kernel, &prepared)).collect();
             let plan = plan::region(region, &prepared, facts.iter().map(|each| &each.facts), machine, problems);
             if problems.any_error() {
                 continue;
@@ -149,6 +176,7 @@ impl Unit {
         }
         (!problems.any_error()).then(|| {
             globals.redirect_callees(module);
+            host::allow_inlining(module);
             module.link_library(crate::primitive::support());
             Program { module, variants }
         })
@@ -181,20 +209,39 @@ impl Unit {
     }
 }
 
+/// Only a loop that is left to the compiler may have its reductions found for it (OpenACC 3.3, section 2.9.11).
+fn refuse_implied_reductions(prepared: &Prepared, region: &Region, problems: &mut Problems) {
+    let loops = prepared.kernels.iter().flat_map(|&kernel| Marked::all(kernel));
+    for marked in loops.filter(|marked| marked.claim == Claim::Independent) {
+        for name in marked.reductions().into_iter().filter(|each| each.is_implicit()).map(|each| each.name()) {
+            // A clause on the compute construct gives each gang its own copy.
+            let mut reduced = region.directive.operands().filter(|(clause, _)| clause.operator.is_some());
+            if !reduced.any(|(_, argument)| argument.operand.to_string() == name) {
+                problems.report(&marked.location, Liberty::ImpliedReduction.refusal(&name));
+            }
+        }
+    }
+}
+
 /// Which tests a kernel needs depends on which of its loops the plan would share out.
-fn add_versions(prepared: &mut Prepared, region: &Region, machine: &Machine) {
+fn add_versions(
+    prepared: &mut Prepared,
+    region: &Region,
+    machine: &Machine,
+    examine: impl Fn(Function, &Prepared) -> analysis::Examined,
+) {
     let mut versions: Vec<Vec<Function>> = Vec::new();
     for kernel in std::mem::take(&mut prepared.kernels) {
         if Marked::all(kernel).iter().all(|marked| marked.test().is_none()) {
             versions.push(vec![kernel]);
             continue;
         }
-        let examined = analysis::examine(kernel, prepared);
+        let examined = examine(kernel, prepared);
         let is_spread = plan::spread_loops(&examined.facts, region, machine);
         versions.push(prepare::versions::write(&examined, &is_spread, region.location.line, prepared));
     }
     for list in versions.iter_mut().filter(|list| machine.has_threads && Marked::all(list[0]).len() > 1) {
-        let examined = analysis::examine(list[0], prepared);
+        let examined = examine(list[0], prepared);
         let outer = plan::outer_constructs(&examined.facts, region, machine);
         let wide =
             outer.and_then(|outer| prepare::versions::for_long_loops(&examined, outer, region.location.line, prepared));

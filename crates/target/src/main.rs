@@ -38,7 +38,7 @@ fn compile(job: &Job) -> Result<bool, String> {
     let mask = job.targets.iter().map(|target| target.bit()).sum();
     let source = carry::source(&bitcode, job.source.as_deref(), job.declared.clone())?;
     let mut catalogue = job.catalogue.as_deref().map(Catalogue::read).transpose()?;
-    let unit = Unit::new(source, mask, catalogue.as_mut().map(|it| it as &mut dyn Library));
+    let unit = Unit::new(source, mask, job.strict, catalogue.as_mut().map(|it| it as &mut dyn Library));
     catalogue.and_then(|it| it.failure).map_or(Ok(()), Err)?;
     let mut unit = match unit {
         Ok(unit) => unit,

@@ -20,9 +20,9 @@
 //! call end(1)
 //! ```
 
-/// `subroutine (id, operand, x)`, for an integer or logical expression.
+/// `subroutine (id, operand, x)`, for an expression, which must be an integer.
 pub const VALUE: &str = "gangway_mark_value_";
-/// `logical function (id, operand, x)`: as [`VALUE`], for an `if` clause, and returns the condition.
+/// `logical function (id, operand, x)`: as [`VALUE`], for `if` and `self`, and returns the condition.
 pub const CONDITION: &str = "gangway_mark_condition_";
 /// `logical function (id, operand, x)`: whether the base of a section is there to be subscripted.
 pub const EXISTS: &str = "gangway_mark_exists_";

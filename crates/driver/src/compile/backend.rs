@@ -37,6 +37,7 @@ pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path, declare
     command.args(options.remarks.then_some("--info")).args(options.debug().then_some("--debug"));
     command.args(options.flags(&[Role::Warnings]).any(|flag| flag == "-w").then_some("--no-warnings"));
     command.args(options.no_autopar.then_some("--no-autopar"));
+    command.args(options.strict.then_some("--strict"));
     command.args(options.gpu_fast_maths.then_some("--fast-maths"));
     let is_vectorised = ["-O2", "-O3", "-O4", "-Ofast"].contains(&options.optimisation());
     command.args((is_vectorised && !options.ieee).then_some("--vector-maths"));

@@ -129,7 +129,7 @@ impl FortranUnit<'_> {
     fn translate(&self, text: &[u8], made_modules: &Path) -> Result<Output> {
         let (options, file) = (self.build.options, self.input.path.to_string_lossy());
         let include = &mut |name: &str, from: &str| self.include(name, from);
-        let rewritten = fortran::rewrite(text, include, &file, self.form(), self.line_length());
+        let rewritten = fortran::rewrite(text, include, &file, self.form(), self.line_length(), options.strict);
         let marked = self.file("marked.f90");
         write(&marked, &rewritten.map_err(Failure::Messages)?)?;
 

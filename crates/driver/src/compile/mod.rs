@@ -22,6 +22,10 @@ use crate::options::{Mode, Role};
 use crate::process::report;
 use crate::scratch::producing;
 
+/// What clang 22 refuses in C, and nvc only warns of.
+const C_LIBERTIES: [&str; 4] =
+    ["implicit-function-declaration", "implicit-int", "incompatible-pointer-types", "int-conversion"];
+
 pub struct Unit<'a> {
     pub build: &'a Build<'a>,
     pub input: &'a Input,
@@ -137,7 +141,7 @@ impl Unit<'_> {
     fn translate(&self, text: &[u8], expanded: &[u8]) -> Result<Output> {
         let options = self.build.options;
         let marked = self.file("marked.i");
-        write(&marked, &c::rewrite(text, expanded, self.dialect).map_err(Failure::Messages)?)?;
+        write(&marked, &c::rewrite(text, expanded, self.dialect, options.strict).map_err(Failure::Messages)?)?;
 
         let mut command = self.clang(&[Role::Language, Role::Code]);
         // Below -O2 clang leaves out what kernels need: alias information, lifetimes and inline bodies.
@@ -168,8 +172,12 @@ impl Unit<'_> {
     }
 
     fn clang(&self, roles: &[Role]) -> Command {
-        let mut command = self.build.clang();
-        command.arg("-Qunused-arguments").args(self.build.options.flags(roles));
+        let (options, mut command) = (self.build.options, self.build.clang());
+        let wants_errors = options.strict || options.has("-Werror") || options.has("-pedantic-errors");
+        if self.dialect == Dialect::C && !wants_errors {
+            command.args(C_LIBERTIES.map(|name| format!("-Wno-error={name}")));
+        }
+        command.arg("-Qunused-arguments").args(options.flags(roles));
         command
     }
 

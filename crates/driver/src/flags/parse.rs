@@ -14,8 +14,9 @@ use crate::failure::{Failure, Result, cannot};
 use crate::input::Input;
 use crate::options::{Argument, Mode, Options, Role};
 
-/// The values that nvc takes after `-Minfo=`. Only the first two print anything here.
 const AUTOPAR: [&str; 2] = ["autopar", "noautopar"];
+const STRICT: [&str; 2] = ["strict", "verystrict"];
+/// The values that nvc takes after `-Minfo=`. Only the first two print anything here.
 const REMARK_KINDS: &[&str] =
     &["accel", "all", "ccff", "ftn", "inline", "intensity", "ipa", "loop", "lre", "mp", "opt", "par", "stdpar", "vect"];
 
@@ -85,11 +86,12 @@ impl Parser {
                         None if AUTOPAR.contains(&name) => {
                             (options.no_autopar, self.plain_acc) = (name != AUTOPAR[0], true)
                         }
+                        None if STRICT.contains(&name) => (options.strict, self.plain_acc) = (true, true),
                         None => {
                             return Err(unknown_value(
                                 "-acc",
                                 name,
-                                &[&Target::ALL.map(Target::name)[..], &AUTOPAR].concat(),
+                                &[&Target::ALL.map(Target::name)[..], &AUTOPAR, &STRICT].concat(),
                             ));
                         }
                     }

@@ -54,7 +54,7 @@ pub const SECTIONS: &[(&str, &[Flag])] = &[
 #[rustfmt::skip]
 const OPENACC: &[Flag] = &[
     flag(&["-acc", "-fopenacc"], Action::Acc, "Compile directives for the GPU and for all CPU cores"),
-    flag(&["-acc=<targets>"], Action::Acc, "Compile them for any of gpu, multicore, host and check; noautopar leaves plain loops under parallel in order"),
+    flag(&["-acc=<targets>"], Action::Acc, "Compile them for any of gpu, multicore, host and check; noautopar leaves plain loops under parallel in order; strict or verystrict enforces every rule of the standard"),
     flag(&["-gpu=<options>"], Action::Gpu, "ccXY: the oldest GPU to run on; fastmath: approximate in single precision; keep: leave NAME.ptx"),
     flag(&["-Minfo", "-Minfo=<kinds>"], Action::Remarks, "With accel or all, tell how each region was compiled"),
     flag(&["-tp=<cpu>", "-tp <cpu>"], Action::Processor, "The CPU to compile for, such as native"),

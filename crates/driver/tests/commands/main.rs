@@ -6,6 +6,7 @@ mod failures;
 mod fortran;
 mod openacc;
 mod plain;
+mod routines;
 #[path = "../support/run.rs"]
 mod run;
 mod tools;

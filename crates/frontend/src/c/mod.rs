@@ -4,6 +4,7 @@ mod declaration;
 mod explain;
 mod lex;
 mod read;
+mod routine;
 mod unit;
 mod write;
 
@@ -25,34 +26,57 @@ pub fn has_directives(preprocessed: &[u8]) -> bool {
 /// Replaces each directive by markers, or reports every error in the file.
 ///
 /// `preprocessed` is the output of `clang -E`. `expanded` is that of the same command with `-fms-extensions`, which
-/// expands macros inside directives; nothing else is taken from it.
-pub fn rewrite(preprocessed: &[u8], expanded: &[u8], dialect: Dialect) -> Result<Vec<u8>, Vec<Diagnostic>> {
-    let mut errors = Errors::default();
+/// expands macros inside directives; nothing else is taken from it. With `strict`, a liberty is an error.
+pub fn rewrite(
+    preprocessed: &[u8],
+    expanded: &[u8],
+    dialect: Dialect,
+    strict: bool,
+) -> Result<Vec<u8>, Vec<Diagnostic>> {
+    let mut errors = Errors { list: Vec::new(), strict };
     let unit = unit::Unit::new(preprocessed, expanded, dialect, &mut errors);
     let outline = read::outline(&unit, &mut errors);
+    let routines = routine::place(&unit, &mut errors);
     errors.finish()?;
-    Ok(write::rewrite(&unit, &outline))
+    Ok(write::rewrite(&unit, &outline, &routines))
 }
 
-/// The errors so far, each with its offset in the text.
-#[derive(Default)]
-struct Errors(Vec<(usize, Diagnostic)>);
+struct Errors {
+    /// Each with its offset in the text.
+    list: Vec<(usize, Diagnostic)>,
+    strict: bool,
+}
 
 impl Errors {
     fn report(&mut self, token: &lex::Token, error: Diagnostic) {
-        self.0.push((token.start, error.at(token.place.location())));
+        self.list.push((token.start, error.at(token.place.location())));
+    }
+
+    /// Notes the refusal of a liberty.
+    fn tolerate(&mut self, token: &lex::Token, refusal: Diagnostic) {
+        if self.strict {
+            self.report(token, refusal);
+        }
+    }
+
+    /// Takes the outcome of a check that gives an error, or the refusals of liberties.
+    fn judge(&mut self, token: &lex::Token, outcome: Result<impl IntoIterator<Item = Diagnostic>, Diagnostic>) {
+        match outcome {
+            Ok(refusals) => refusals.into_iter().for_each(|refusal| self.tolerate(token, refusal)),
+            Err(error) => self.report(token, error),
+        }
     }
 
     fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.list.is_empty()
     }
 
     /// Sorts them, and drops the repeats that come of a macro or header used twice.
     fn finish(mut self) -> Result<(), Vec<Diagnostic>> {
-        self.0.sort_by_key(|error| error.0);
+        self.list.sort_by_key(|error| error.0);
         let mut seen = std::collections::HashSet::new();
         let errors: Vec<_> =
-            self.0.into_iter().map(|error| error.1).filter(|error| seen.insert(error.clone())).collect();
+            self.list.into_iter().map(|error| error.1).filter(|error| seen.insert(error.clone())).collect();
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use gangway_diagnostic::Diagnostic;
 use gangway_directive::token::Class;
-use gangway_directive::{ClauseKind, Directive, Kind};
+use gangway_directive::{Directive, Kind, spelling_liberty};
 
 use super::lex::{Lexer, Token};
 use super::{Dialect, Errors};
@@ -19,8 +19,8 @@ pub struct Unit<'a> {
     pub directives: BTreeMap<usize, Directive>,
     /// Pragmas other than OpenACC's, by the token that follows them.
     pub other_pragmas: HashMap<usize, Vec<Token<'a>>>,
-    /// These lines need no marker, and may stand anywhere.
-    pub routines: Vec<Token<'a>>,
+    /// The `routine` directives, which may stand anywhere, each with the token that follows it.
+    pub routines: Vec<(Token<'a>, Directive, usize)>,
     /// For each token, the next one that is not inside its brackets.
     after: Vec<usize>,
 }
@@ -38,7 +38,9 @@ impl<'a> Unit<'a> {
                 other_pragmas.entry(tokens.len()).or_default().push(token);
             } else {
                 match directive(&token, expansions.get(&token.start).copied(), errors) {
-                    Some(directive) if directive.kind == Kind::Routine => routines.push(token),
+                    Some(directive) if directive.kind == Kind::Routine => {
+                        routines.push((token, directive, tokens.len()))
+                    }
                     Some(directive) => {
                         directives.insert(tokens.len(), directive);
                         tokens.push(token);
@@ -53,6 +55,7 @@ impl<'a> Unit<'a> {
                 .report(&tokens[unpaired], Diagnostic::error(format!("this `{word}` has no partner")).underline(word));
             tokens.clear();
             directives.clear();
+            routines.clear();
             Vec::new()
         });
         Unit { text, dialect, tokens, directives, other_pragmas, routines, after }
@@ -100,6 +103,12 @@ impl<'a> Unit<'a> {
         at >= self.tokens.len() || matches!(self.text(at), b")" | b"]" | b"}")
     }
 
+    /// The brackets around a token, outermost first.
+    pub fn brackets_around(&self, at: usize) -> Vec<usize> {
+        let holder = |start: usize| self.level(start).take_while(|&open| open < at).find(|&open| at < self.after(open));
+        std::iter::successors(holder(0), |&open| holder(open + 1)).collect()
+    }
+
     pub fn has_directive(&self, tokens: Range<usize>) -> bool {
         self.directives.range(tokens.start..).next().is_some_and(|(&at, _)| at < tokens.end)
     }
@@ -124,11 +133,12 @@ fn expansions<'e>(plain: &[Token], expanded: &'e [u8]) -> HashMap<usize, &'e [u8
 }
 
 fn directive(token: &Token, expansion: Option<&[u8]>, errors: &mut Errors) -> Option<Directive> {
-    let error = match expansion.map(|text| gangway_directive::parse(&String::from_utf8_lossy(text))) {
-        Some(Ok(directive)) if directive.has(ClauseKind::Bind) => Diagnostic::error("`bind` is not supported yet")
-            .underline("bind")
-            .help("remove it, and choose the device's code inside the routine with `acc_on_device`"),
-        Some(Ok(directive)) => return Some(directive),
+    let text = expansion.map(String::from_utf8_lossy);
+    let error = match text.as_deref().map(gangway_directive::parse) {
+        Some(Ok(directive)) => {
+            errors.judge(token, Ok(text.as_deref().and_then(spelling_liberty)));
+            return Some(directive);
+        }
         Some(Err(error)) => error,
         None => Diagnostic::error("the macros in this directive can't be expanded")
             .note(

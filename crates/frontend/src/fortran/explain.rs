@@ -7,7 +7,9 @@ use gangway_diagnostic::{Diagnostic, Location};
 
 /// Flang's errors that would speak of what a marker does: a part of the text, our wording and the fix. `{}` is the
 /// name that flang quotes.
-const REWORDINGS: [(&str, &str, &str); 6] = [
+const REWORDINGS: [(&str, &str, &str); 8] = [
+    ("compatible with dummy argument type 'INTEGER", "a clause needs an integer here", "convert the value with `int`"),
+    ("must be LOGICAL", "a condition must be logical", "compare the value, as in `n /= 0`"),
     ("No explicit type declared", "`{}` is not declared here", "check its spelling, or the `use` that should bring it"),
     ("not found in derived type", "there is no component named `{}`", "check the component's spelling"),
     ("is a procedure", "a clause names a procedure", "name a variable; procedures need no clause"),

@@ -5,7 +5,7 @@ module gangway_markers
     pure subroutine gangway_mark_value(id, operand, x)
       integer(4), value :: id, operand
       integer(4), intent(in), optional :: x(..)
-      !dir$ ignore_tkr(tk) x
+      !dir$ ignore_tkr(k) x
     end subroutine
 
     pure logical(4) function gangway_mark_condition(id, operand, x)

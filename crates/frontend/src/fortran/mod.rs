@@ -1,10 +1,12 @@
 //! The front end for Fortran. It reads statements, and of declarations only what a clause's variables need.
 
+mod concurrent;
 mod explain;
 mod module_file;
 mod names;
 mod operands;
 mod read;
+mod routine;
 mod source;
 mod statement;
 mod text;
@@ -39,7 +41,8 @@ pub fn has_directives(source: &[u8], include: &mut Include, file: &str, form: Fo
 
 /// Replaces each directive by markers, or reports every error in the file.
 ///
-/// `source` is the user's file, or the output of `flang -E`. A `fixed_line_length` of zero is no limit.
+/// `source` is the user's file, or the output of `flang -E`. A `fixed_line_length` of zero is no limit. With `strict`,
+/// a liberty is an error.
 ///
 /// The result is always free form. Compile it as a `.f90` file with `-ffree-form -nocpp`, and with
 /// [`MARKER_MODULE`] on the module path: flang obeys its `#line` lines even so. Each `INCLUDE` that `include` finds is
@@ -50,12 +53,23 @@ pub fn rewrite(
     file: &str,
     form: Form,
     fixed_line_length: usize,
+    strict: bool,
 ) -> Result<Vec<u8>, Vec<Diagnostic>> {
     let Source { items, mut errors } = Source::read(source, include, file, form, fixed_line_length);
     let mut outline = read::outline(&items, &mut errors);
     operands::complete(&mut outline, &mut errors);
+    let mut notes = Vec::new();
+    for (id, placed) in outline.routines.iter().enumerate() {
+        match routine::note(id, placed, &outline.units) {
+            Ok(note) => notes.extend(note),
+            Err(error) => errors.push(error.at(placed.place.clone())),
+        }
+    }
+    if strict {
+        errors.append(&mut outline.refusals);
+    }
     if errors.is_empty() {
-        return Ok(write::rewrite(&outline));
+        return Ok(write::rewrite(&outline, &notes, strict));
     }
     errors.sort_by(|a, b| a.location.cmp(&b.location));
     errors.dedup();

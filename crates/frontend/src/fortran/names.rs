@@ -9,6 +9,8 @@ pub struct Symbol {
     pub array: bool,
     pub assumed_size: bool,
     pub constant: bool,
+    /// A pointer, an allocatable, or a dummy that is passed by value.
+    pub indirect: bool,
 }
 
 #[derive(Default)]
@@ -16,6 +18,8 @@ pub struct Names {
     pub symbols: HashMap<String, Symbol>,
     /// The members of each common block.
     pub commons: HashMap<String, Vec<String>>,
+    /// The module, and the name there, of each name that a `use` statement lists.
+    pub used: HashMap<String, (String, String)>,
     /// Whether names may come from a text that is not read here.
     pub imports: bool,
 }
@@ -24,10 +28,13 @@ impl Names {
     pub fn declare(&mut self, key: &str) {
         if after(key, "use include'").is_some() {
             self.imports = true;
+            key.strip_prefix("use").into_iter().for_each(|rest| self.add_used(rest));
         } else if let Some(rest) = after(key, TYPES) {
             self.typed(after_kind(rest));
-        } else if let Some(rest) = after(key, "dimension allocatable pointer target") {
+        } else if let Some(rest) = after(key, "dimension target") {
             self.typed(rest);
+        } else if let Some(rest) = after(key, "allocatable pointer value") {
+            self.entities(rest.trim_start_matches(':'), Symbol { indirect: true, ..Symbol::default() });
         } else if let Some((list, _)) = after(key, "parameter").and_then(group) {
             self.entities(list, Symbol { constant: true, ..Symbol::default() });
         } else if let Some(rest) = after(key, "common") {
@@ -49,6 +56,14 @@ impl Names {
         }
     }
 
+    fn add_used(&mut self, rest: &str) {
+        let (module, list) = name(rest.split_once("::").map_or(rest, |it| it.1));
+        for item in list.trim_start_matches(",only:").split(',').filter(|item| !item.is_empty()) {
+            let (local, original) = item.split_once("=>").unwrap_or((item, item));
+            self.used.insert(local.into(), (module.into(), original.into()));
+        }
+    }
+
     fn typed(&mut self, rest: &str) {
         let (attributes, list) = match split(rest, ':')[..] {
             [attributes, "", list] => (attributes, list),
@@ -56,7 +71,8 @@ impl Names {
         };
         let attributes = split(attributes, ',');
         let shape = attributes.iter().find_map(|each| group(each.strip_prefix("dimension")?));
-        let common = Symbol { constant: attributes.contains(&"parameter"), ..shaped(shape) };
+        let indirect = ["pointer", "allocatable", "value"].iter().any(|each| attributes.contains(each));
+        let common = Symbol { constant: attributes.contains(&"parameter"), indirect, ..shaped(shape) };
         self.entities(list, common);
     }
 
@@ -68,6 +84,7 @@ impl Names {
             symbol.array |= shape.array;
             symbol.assumed_size |= shape.assumed_size;
             symbol.constant |= common.constant;
+            symbol.indirect |= common.indirect;
             name.to_string()
         };
         entities.map(declare).collect()
@@ -75,5 +92,9 @@ impl Names {
 }
 
 fn shaped(shape: Option<(&str, &str)>) -> Symbol {
-    Symbol { array: shape.is_some(), assumed_size: shape.is_some_and(|shape| shape.0.ends_with('*')), constant: false }
+    Symbol {
+        array: shape.is_some(),
+        assumed_size: shape.is_some_and(|shape| shape.0.ends_with('*')),
+        ..Symbol::default()
+    }
 }

@@ -126,12 +126,23 @@ pub enum UnitKind {
     Inert,
 }
 
+fn after_prefixes(mut key: &str) -> &str {
+    while let Some(next) = after(key, PREFIXES).or_else(|| after(key, TYPES).map(after_kind)) {
+        key = next;
+    }
+    key
+}
+
+/// The name in the first statement of a subroutine or function, and what follows it.
+pub fn subprogram(key: &str) -> Option<(&str, &str)> {
+    let rest = after_prefixes(key);
+    let rest = rest.strip_prefix("module").map_or(rest, after_prefixes);
+    after(rest, "subroutine function procedure").map(name)
+}
+
 /// The unit that a statement outside all units starts, unless it is the first of a main program with no `program`.
 pub fn header(key: &str) -> Option<UnitKind> {
-    let mut rest = key;
-    while let Some(next) = after(rest, PREFIXES).or_else(|| after(rest, TYPES).map(after_kind)) {
-        rest = next;
-    }
+    let rest = after_prefixes(key);
     let arguments = rest.strip_prefix("function").and_then(|rest| group(name(rest).1));
     let is_function = arguments.is_some_and(|(list, rest)| are_names(list) && !rest.starts_with(','));
     match () {

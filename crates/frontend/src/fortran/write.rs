@@ -7,6 +7,7 @@ use std::ops::Range;
 use gangway_diagnostic::Location;
 use gangway_directive::marker::fortran::{BEGIN, CONDITION, END, EXISTS, SECTION, VALUE, VARIABLE};
 use gangway_directive::marker::{AMONG_ROUTINES, DECLARE_FUNCTION};
+use gangway_directive::routine::{LIST, MARKER, Note};
 use gangway_directive::{ClauseKind, Directive, Kind, Operand};
 
 use super::module_file;
@@ -30,8 +31,8 @@ struct Ids {
     inner: usize,
 }
 
-pub fn rewrite(outline: &Outline) -> Vec<u8> {
-    let ids = number(&outline.sites, if outline.has_routines { AMONG_ROUTINES as usize } else { 0 });
+pub fn rewrite(outline: &Outline, notes: &[Note], strict: bool) -> Vec<u8> {
+    let ids = number(&outline.sites, if outline.routines.is_empty() { 0 } else { AMONG_ROUTINES as usize });
     let marked: HashSet<usize> = outline.sites.iter().map(|site| site.unit).collect();
     let mut output = Output::default();
     for (place, step) in &outline.steps {
@@ -39,7 +40,9 @@ pub fn rewrite(outline: &Outline) -> Vec<u8> {
             Step::Line(ref line) => output.line(place, line),
             Step::Use(unit) if marked.contains(&unit) => output.line(place, USE.as_bytes()),
             Step::Use(_) => {}
-            Step::Begin(at) => output.line(&outline.sites[at].place, begin(&outline.sites[at], &ids[at]).as_bytes()),
+            Step::Begin(at) => {
+                output.line(&outline.sites[at].place, begin(&outline.sites[at], &ids[at], strict).as_bytes())
+            }
             Step::End(at) => {
                 let ends = ids[at].own.clone().rev().map(|id| format!("call {}({id}_4); ", name(END)));
                 output.line(&outline.sites[at].place, ends.collect::<String>().as_bytes());
@@ -54,9 +57,19 @@ pub fn rewrite(outline: &Outline) -> Vec<u8> {
                 let (site, mut module) = (&outline.sites[at], DefaultHasher::new());
                 outline.units[site.unit].header.hash(&mut module);
                 let head = format!("subroutine {DECLARE_FUNCTION}{:x}_{at}", module.finish());
-                output.line(&site.place, format!("{head}; {USE}; {}end subroutine", begin(site, &ids[at])).as_bytes());
+                output.line(
+                    &site.place,
+                    format!("{head}; {USE}; {}end subroutine", begin(site, &ids[at], strict)).as_bytes(),
+                );
             }
         }
+    }
+    if let Some(first) = outline.routines.first().filter(|_| !notes.is_empty()) {
+        output.line(&first.place, format!("subroutine {}; external {}", name(LIST), name(MARKER)).as_bytes());
+        for note in notes {
+            output.line(&first.place, format!("call {}({})", name(MARKER), literal(&note.encode())).as_bytes());
+        }
+        output.line(&first.place, b"end subroutine");
     }
     output.text
 }
@@ -72,12 +85,12 @@ fn number(sites: &[Site], no_parent: usize) -> Vec<Ids> {
     all
 }
 
-fn begin(site: &Site, ids: &Ids) -> String {
+fn begin(site: &Site, ids: &Ids, strict: bool) -> String {
     let (mut text, mut parent) = (String::new(), ids.parent);
     for (half, id) in site.directive.halves().iter().zip(ids.own.clone()) {
         let (line, directive, file) = (site.place.line, literal(&half.to_string()), literal(&site.place.file));
         if half.kind != Kind::Cache {
-            text += &operands(half, id);
+            text += &operands(half, id, strict);
         }
         text += &format!("call {}({id}_4, {parent}_4, {line}_4, {directive}, {file}); ", name(BEGIN));
         parent = id;
@@ -85,13 +98,18 @@ fn begin(site: &Site, ids: &Ids) -> String {
     text
 }
 
-fn operands(directive: &Directive, id: usize) -> String {
+fn operands(directive: &Directive, id: usize, strict: bool) -> String {
     let (mut always, mut conditional, mut condition) = (String::new(), String::new(), None);
     for (position, (clause, argument)) in directive.operands().enumerate() {
         let marker = |marker, x: &str| format!("{}({id}_4, {position}_4, {x})", name(marker));
+        // The markers take a condition of any type, and `.and.` only a logical one.
+        let test = |value| marker(CONDITION, &format!("({value}){}", if strict { " .and. .true." } else { "" }));
         match &argument.operand {
             Operand::Expression(value) if clause.kind == ClauseKind::If => {
-                condition = Some(marker(CONDITION, &format!("({value})")));
+                condition = Some(test(value));
+            }
+            Operand::Expression(value) if clause.kind == ClauseKind::SelfCondition => {
+                always += &format!("if ({}) continue; ", test(value));
             }
             Operand::Expression(value) => always += &format!("call {}; ", marker(VALUE, &format!("({value})"))),
             Operand::Variable(variable) if variable.base.starts_with('/') => {}

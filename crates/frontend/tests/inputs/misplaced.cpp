@@ -1,6 +1,6 @@
 #pragma acc wait
 #pragma acc declare copy(x)
-#pragma acc routine bind(other)
+#pragma acc routine seq bind(other)
 struct Class {
 #pragma acc update self(x)
 };
@@ -9,7 +9,7 @@ int places(int n) {
 #pragma acc loop
   while (n) n--;
 #pragma acc parallel loop
-  { for (;;); }
+  { for (;;); n++; }
 #pragma acc data copy(n)
   Class *pointer = 0;
   if (n) n++;

@@ -30,3 +30,6 @@ end
 
 subroutine gangway_mark_variable()
 end
+
+subroutine gangway_mark_routine()
+end

@@ -52,6 +52,7 @@ fn open(source: &Source, declared: &mut HashSet<String>) -> Module {
     let regions: Vec<&str> = host.regions.iter().map(|(region, _)| region.name.as_str()).collect();
     let shared = Shared::find(module, source.id, &regions);
     shared.refer();
+    host::routine::export_choices(module);
     // A static that is still local can't be reached, and its name may mean something else in the importing file.
     let is_external = |name: &String| module.global(name).is_some_and(|global| !global.value().is_local_symbol());
     declared.extend(host.declared_globals().into_iter().filter(is_external));

@@ -17,23 +17,27 @@ mod orphans;
 mod place;
 mod private;
 mod record;
+mod restrictions;
+pub mod routine;
 
 use std::collections::{HashMap, HashSet};
 
 use gangway_abi::symbol;
-use gangway_directive::{Kind, marker};
+use gangway_diagnostic::Location;
+use gangway_directive::{Kind, Liberty, marker};
 use gangway_ir::{Builder, Dominators, Function, Global, Loops, Module, Type, Value};
 
+pub use self::atomic::allow_inlining;
 pub use self::capture::is_variable;
 use self::capture::{Captures, Scope};
 use self::clauses::Clause;
-use self::construct::Construct;
+use self::construct::{Construct, Named};
 pub use self::fortran::targets::forget_dummies;
 use self::fortran::{Adapted, targets};
 pub use self::fortran::{expose_loops, is_descriptor};
 pub use self::orphans::{Orphan, warn_of_unreached};
 pub use self::record::{action, drop_declarations};
-use crate::problem::Problems;
+use crate::problem::{Problems, location_of};
 use crate::region::Region;
 use crate::remark::{self, Remark};
 
@@ -47,6 +51,8 @@ pub struct Host {
     pub regions: Vec<(Region, Global)>,
     pub remarks: Vec<Remark>,
     pub orphans: Vec<Orphan>,
+    /// What `-acc=strict` has to say.
+    pub refusals: Problems,
     /// The data clauses of `declare` directives outside functions.
     declared: Vec<Clause>,
 }
@@ -58,6 +64,8 @@ impl Host {
 }
 
 pub fn lower(module: Module, declared_elsewhere: &[String], targets: u64, problems: &mut Problems) -> Host {
+    let mut refusals = Problems::default();
+    routine::apply(module, targets, problems, &mut refusals);
     let mut adapted = fortran::adapt(module);
     let marked: HashSet<Function> = module.calls_to(marker::BEGIN).into_iter().map(Value::function).collect();
     let mut functions: Vec<Function> = module.functions().into_iter().filter(|each| marked.contains(each)).collect();
@@ -65,13 +73,14 @@ pub fn lower(module: Module, declared_elsewhere: &[String], targets: u64, proble
     functions.sort_by_key(|function| !declares(function));
 
     let elsewhere = declared_elsewhere.iter().filter_map(|name| module.global(name));
-    let mut host = Host { declared: elsewhere.map(Clause::create).collect(), ..Host::default() };
+    let mut host = Host { declared: elsewhere.map(Clause::create).collect(), refusals, ..Host::default() };
     for function in functions {
         if declares(&function) {
             module.add_constructor(function, DECLARE_PRIORITY);
         }
         lower_function(function, adapted.remove(&function), declares(&function), &mut host, problems);
     }
+    atomic::supply(module);
 
     let register = module.add_function("gangway.register", Type::void().function(&[]));
     register.make_internal();
@@ -96,6 +105,7 @@ fn lower_function(
     if problems.any_error() {
         return;
     }
+    routine::keep_order(function, &mut constructs);
     // Atomics erase instructions and add blocks, so declarations are placed first and extents found again after.
     construct::isolate(&constructs);
     let dominators = Dominators::new(function);
@@ -111,6 +121,11 @@ fn lower_function(
     let extents = fortran.as_ref().map(|_| function.extents());
     for construct in constructs.iter().filter(|each| each.directive.kind == Kind::Atomic) {
         atomic::lower(construct, problems);
+    }
+    for location in
+        function.instructions().into_iter().filter(|&each| atomic::is_too_wide(each)).filter_map(location_of)
+    {
+        host.refusals.report(&Location { column: 0, ..location }, Liberty::WideAtomic.refusal("atomic"));
     }
     let dominators = Dominators::new(function);
     for construct in &mut constructs {
@@ -132,6 +147,14 @@ fn lower_function(
         do_variables: fortran.map(|each| each.counters).unwrap_or_default(),
         extents,
     };
+    // Private copies will hide which variable a clause names.
+    routine::rules::check_constructs(function, &constructs, &mut host.refusals);
+    for construct in &constructs {
+        let (outer, declared) = (enclosing(construct), &host.declared);
+        restrictions::check(construct, &outer, problems, &mut host.refusals);
+        let is_declared = |named: &Named| declared.iter().any(|clause| clause.place == named.place().spelt_out());
+        restrictions::check_exposed_reductions(construct, &outer, &scope, is_declared, &mut host.refusals);
+    }
     let mut clauses = HashMap::new();
     let mut records = HashMap::new();
     for construct in &constructs {

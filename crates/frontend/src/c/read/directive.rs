@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use gangway_diagnostic::Diagnostic;
-use gangway_directive::{ClauseKind, Kind};
+use gangway_directive::{ClauseKind, Kind, Liberty};
 
 use super::skim::Scope;
 use super::statement::Position;
@@ -15,6 +15,7 @@ impl Reader<'_, '_> {
     pub(super) fn directive(&mut self, at: usize, position: Position) -> usize {
         let kind = self.unit.directives[&at].kind;
         self.check_nesting(at, kind);
+        self.check_place(at, position);
         let site = self.add_site(at, Shape::Alone);
         if kind.is_construct() {
             return self.construct(site);
@@ -87,7 +88,9 @@ impl Reader<'_, '_> {
 
     fn add_site(&mut self, token: usize, shape: Shape) -> usize {
         let mut directive = self.unit.directives[&token].clone();
+        self.check_restrictions(token);
         self.names.complete_bounds(self.unit, &mut directive);
+        directive.imply_copies();
         let orphaned = self.is_orphaned();
         self.outline.sites.push(Site { token, directive, parent: self.parent, shape, orphaned });
         self.outline.sites.len() - 1
@@ -121,7 +124,17 @@ impl Reader<'_, '_> {
         }
         if directive.kind.includes(Kind::Loop) {
             let help = match unit.text(first) {
-                b"for" => return true,
+                b"for" => {
+                    self.check_tightness(at, first);
+                    return true;
+                }
+                b"{" if unit.holds_only_a_for(first) => {
+                    // The standard's own example of `force` has braces.
+                    if !directive.is_forced() {
+                        self.tolerate(at, Liberty::BracedLoop, directive.kind.name());
+                    }
+                    return true;
+                }
                 b"while" | b"do" if directive.has(ClauseKind::Seq) => return true,
                 b"while" | b"do" => "write the loop as a `for` with a counter, or add `seq`",
                 b"{" if directive.kind.is_compute() => "remove the braces, or put `loop` on the `for` inside them",

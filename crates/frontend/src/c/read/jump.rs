@@ -1,7 +1,7 @@
 //! Checks that no jump enters a construct, and that none leaves one whose end marker it would miss.
 
 use gangway_diagnostic::Diagnostic;
-use gangway_directive::{ClauseKind, Kind};
+use gangway_directive::{ClauseKind, Kind, Liberty};
 
 use super::{Around, Function, Reader, Shape};
 
@@ -34,6 +34,14 @@ impl Reader<'_, '_> {
             _ => &[],
         };
         let constructs = self.constructs_within(targets);
+        if let Some([.., Around::Construct(site), Around::Loop]) = self.function.as_ref().map(|it| &it.around[..])
+            && let directive = &self.outline.sites[*site].directive
+            && self.unit.text(at) == b"break"
+            && directive.kind.includes(Kind::Loop)
+            && !directive.has(ClauseKind::Seq)
+        {
+            self.tolerate(at, Liberty::JumpOutOfLoop, "break");
+        }
         match &mut self.function {
             Some(function) if self.unit.text(at) == b"goto" => function.gotos.push((at, constructs)),
             _ => self.leave(at, &constructs),
@@ -59,12 +67,18 @@ impl Reader<'_, '_> {
 
     fn leave(&mut self, at: usize, constructs: &[usize]) {
         for &site in constructs {
-            let directive = &self.outline.sites[site].directive;
+            let (directive, word) = (&self.outline.sites[site].directive, self.unit.tokens[at].spelling());
             let help = match directive.kind {
-                Kind::Data | Kind::HostData => continue,
+                Kind::Data | Kind::HostData => {
+                    self.tolerate(at, Liberty::JumpOutOfData, &word);
+                    continue;
+                }
                 Kind::Atomic => "move it out of the atomic statement",
                 Kind::Loop if directive.has(ClauseKind::Seq) || self.outline.sites[site].orphaned => {
                     if !directive.has(ClauseKind::Private) && !directive.has(ClauseKind::Reduction) {
+                        if !directive.has(ClauseKind::Seq) {
+                            self.tolerate(at, Liberty::JumpOutOfLoop, &word);
+                        }
                         self.outline.sites[site].shape = Shape::PlainLoop;
                         continue;
                     }

@@ -6,15 +6,17 @@
 mod bounds;
 mod directive;
 mod jump;
+mod restrictions;
 mod skim;
 mod statement;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use gangway_diagnostic::Diagnostic;
-use gangway_directive::Directive;
+use gangway_directive::{Directive, Liberty};
 
+pub use self::skim::is_specifier_argument;
 use super::Errors;
 use super::unit::Unit;
 
@@ -65,6 +67,7 @@ pub fn outline(unit: &Unit, errors: &mut Errors) -> Outline {
         parent: None,
         function: None,
         names: bounds::Names::default(),
+        declared: HashSet::new(),
     };
     reader.skim(0..unit.tokens.len(), skim::Scope::Namespace);
     reader.refuse_unseen();
@@ -81,6 +84,8 @@ struct Reader<'r, 'a> {
     /// The innermost one being read.
     function: Option<Function<'a>>,
     names: bounds::Names<'a>,
+    /// What each `declare` names, with the bracket that opens its scope.
+    declared: HashSet<(Option<usize>, String)>,
 }
 
 /// What decides where the jumps of a function go.
@@ -103,6 +108,10 @@ enum Around {
 impl Reader<'_, '_> {
     fn report(&mut self, at: usize, error: Diagnostic) {
         self.errors.report(&self.unit.tokens[at], error);
+    }
+
+    fn tolerate(&mut self, at: usize, liberty: Liberty, word: &str) {
+        self.errors.tolerate(&self.unit.tokens[at], liberty.refusal(word));
     }
 
     /// Reads one level deeper, from the token `at`. Every cycle of calls in the reader passes through here.

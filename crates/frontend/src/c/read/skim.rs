@@ -112,6 +112,6 @@ impl Reader<'_, '_> {
 }
 
 /// Whether these parentheses belong to an attribute or a type, and so hold no parameters.
-fn is_specifier_argument(unit: &Unit, open: usize) -> bool {
+pub fn is_specifier_argument(unit: &Unit, open: usize) -> bool {
     open > 0 && (unit.is_any(open - 1, ATTRIBUTES) || unit.is_any(open - 1, TYPE_OPERATORS))
 }

@@ -7,10 +7,12 @@ mod stacked;
 use std::ops::Range;
 
 use gangway_directive::marker::AMONG_ROUTINES;
+use gangway_directive::routine::{LIST, MARKER, Note, REFERENCE};
 
 use super::Dialect;
 use super::lex::{Place, Token, first_line};
 use super::read::{Outline, Shape};
+use super::routine::Routines;
 use super::unit::Unit;
 
 /// The file that the prelude appears to be in.
@@ -19,10 +21,11 @@ pub const PRELUDE_FILE: &str = "<gangway>";
 /// Past this column, text that we move to a new line starts at its left, so that long lines don't grow quadratically.
 const WIDEST_INDENT: usize = 1000;
 
-pub fn rewrite(unit: &Unit, outline: &Outline) -> Vec<u8> {
+pub fn rewrite(unit: &Unit, outline: &Outline, routines: &Routines) -> Vec<u8> {
     let mut edits = Edits { unit, list: Vec::new() };
     edits.add_prelude();
-    unit.routines.iter().for_each(|line| edits.remove(line));
+    unit.routines.iter().for_each(|(line, ..)| edits.remove(line));
+    edits.add_routines(routines);
     outline.functions.iter().for_each(|function| edits.remove_register(function.clone()));
 
     // For each site, the id by which the directives inside it name their parent.
@@ -82,6 +85,32 @@ impl Edits<'_, '_> {
             Some(first_line(self.unit.text)).filter(|line| line.starts_with(b"# 1 \"")).unwrap_or_default();
         let start = format!("\n# 1 \"{PRELUDE_FILE}\" 3\n{prelude}");
         self.replace(0..0, [first_line, start.as_bytes(), &Place::START.marker()].concat());
+    }
+
+    fn add_routines(&mut self, routines: &Routines) {
+        let unit = self.unit;
+        // An attribute's string can have no numeric escape.
+        let literal = |note: &Note| {
+            let text = note.encode().replace('\\', "\\\\").replace('"', "\\\"").replace('?', "\\?");
+            format!("\"{}\"", text.replace(['\n', '\r'], " "))
+        };
+        for (at, note) in &routines.annotations {
+            // Nothing else may refer to the function that a `bind` names.
+            let used = if matches!(note, Note::Target(..)) { ", __used__" } else { "" };
+            let start = unit.tokens[*at].start;
+            self.replace(start..start, format!(" __attribute__((__annotate__({}){used})) ", literal(note)));
+        }
+        for (index, (name, semicolon)) in routines.references.iter().enumerate() {
+            let end = unit.tokens[*semicolon].end;
+            let pointer = format!("__attribute__((__used__)) static __typeof__(&{name}) {REFERENCE}{index}");
+            self.replace(end..end, format!(" {pointer} = &{name};"));
+        }
+        if !routines.listed.is_empty() {
+            let linkage = if unit.dialect == Dialect::Cxx { "extern \"C\" " } else { "" };
+            let calls: String = routines.listed.iter().map(|note| format!("{MARKER}({}); ", literal(note))).collect();
+            let list = format!("{linkage}void {MARKER}(const char *); {linkage}void {LIST}(void) {{ {calls}}}");
+            self.replace(unit.text.len()..unit.text.len(), format!("\n# 1 \"{PRELUDE_FILE}\" 3\n{list}\n"));
+        }
     }
 
     /// A marker takes a variable's address, which C forbids for one declared `register`.

@@ -1,6 +1,6 @@
 //! Keeps the nest of Fortran's and OpenACC's constructs through the executable statements.
 
-use gangway_directive::{ClauseKind, Kind};
+use gangway_directive::{ClauseKind, Kind, Liberty};
 
 use super::{Reader, Step};
 use crate::fortran::statement::{Class, Construct, Control};
@@ -17,6 +17,10 @@ pub enum Open {
     Region(usize),
     /// A directive that ends with the `do` above it.
     Loop(usize),
+    /// A directive that ends with the `block` above it.
+    Block(usize),
+    /// A `declare` of the `block` below it.
+    Declare(usize),
     /// An `atomic`, and the number of its statements still to come.
     Atomic(usize, usize),
 }
@@ -30,6 +34,7 @@ impl Open {
         match *self {
             Open::Fortran { .. } => None,
             Open::Region(site) | Open::Loop(site) | Open::Atomic(site, _) => Some(site),
+            Open::Block(site) | Open::Declare(site) => Some(site),
         }
     }
 
@@ -42,16 +47,24 @@ impl Reader<'_> {
     pub(super) fn executable(&mut self, statement: &Statement, name: &str, class: Class) {
         self.start_execution();
         self.frame.early.clear();
-        self.ended.clear();
+        self.forget_ended();
         if class != Class::Assignment {
             self.refuse_short_atomic();
         }
+        self.check_tightness(&class, statement.label.is_some());
         if matches!(class, Class::Close | Class::Branch) {
-            let innermost = self.frame.open.iter().rposition(|open| open.site().is_none());
-            self.refuse_unended(innermost.map_or(0, |at| at + 1));
+            let stays = |open: &Open| matches!(open, Open::Fortran { .. } | Open::Declare(_));
+            self.refuse_unended(self.frame.open.iter().rposition(stays).map_or(0, |at| at + 1));
         }
         self.define_label(statement.label);
         let mut label = statement.label;
+        if class == Class::Close {
+            self.end_block_declares(&mut label);
+        }
+        let is_concurrent = matches!(class, Class::Open(Construct::Do(Control::Concurrent), _));
+        let rewritten = is_concurrent.then(|| self.concurrent(statement)).flatten();
+        let text = rewritten.as_ref().unwrap_or(&statement.text);
+        self.frame.block_has_run = class != Class::Open(Construct::Block, None);
         if let Some((site, first_step)) = self.waiting.take() {
             self.attach(site, &class);
             // A jump to the statement must pass through its directive.
@@ -61,8 +74,8 @@ impl Reader<'_> {
             }
         }
         match class {
-            Class::Open(_, Some(_)) => self.write(label, &without_last_label(&statement.text, !name.is_empty())),
-            _ => self.write(label, &statement.text),
+            Class::Open(_, Some(_)) => self.write(label, &without_last_label(text, !name.is_empty())),
+            _ => self.write(label, text),
         }
         match class {
             Class::Open(construct, last) => self.frame.open.push(Open::Fortran { construct, name: name.into(), last }),
@@ -80,6 +93,15 @@ impl Reader<'_> {
         }
     }
 
+    /// Those that have just ended by themselves can have no `end` directive now.
+    pub(super) fn forget_ended(&mut self) {
+        for site in std::mem::take(&mut self.ended) {
+            if self.outline.sites[site].directive.has(ClauseKind::Capture) {
+                self.tolerate_at(site, Liberty::MissingEndAtomic, "atomic");
+            }
+        }
+    }
+
     fn attach(&mut self, site: usize, class: &Class) {
         let directive = &self.outline.sites[site].directive;
         let open = match (directive.kind, class) {
@@ -87,11 +109,9 @@ impl Reader<'_> {
                 Open::Atomic(site, 1 + usize::from(directive.has(ClauseKind::Capture)))
             }
             (kind, Class::Open(Construct::Do(control), _)) if kind != Kind::Atomic => {
-                if *control != Control::Counted && !directive.has(ClauseKind::Seq) {
-                    let form =
-                        if *control == Control::Concurrent { "`do concurrent`" } else { "a `do` with no counter" };
+                if *control == Control::Uncounted && !directive.has(ClauseKind::Seq) {
                     let help = "write the loop as `do i = first, last`, or add `seq`";
-                    self.refuse(site, &format!("on {form} is not supported yet"), help);
+                    self.refuse(site, "needs a `do` that has a counter", help);
                 }
                 Open::Loop(site)
             }
@@ -103,8 +123,14 @@ impl Reader<'_> {
     /// Ends the innermost of Fortran's constructs, and the directive that it belongs to.
     fn close(&mut self) {
         self.frame.open.pop();
-        if let Some(&Open::Loop(site)) = self.frame.open.last() {
-            self.end_by_itself(site);
+        match self.frame.open.last() {
+            Some(&Open::Loop(site)) => self.end_by_itself(site),
+            // An `end` directive after it is that of an outer construct.
+            Some(&Open::Block(site)) => {
+                self.frame.open.pop();
+                self.step(Step::End(site));
+            }
+            _ => {}
         }
     }
 

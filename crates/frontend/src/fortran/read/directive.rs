@@ -1,10 +1,11 @@
 //! Records each directive's site, and checks that it may stand there.
 
 use gangway_diagnostic::Diagnostic;
-use gangway_directive::{ClauseKind, Directive, Kind, parse, parse_end};
+use gangway_directive::{ClauseKind, Directive, Kind, Liberty, parse, parse_end, spelling_liberty};
 
 use super::construct::Open;
 use super::{Part, Reader, Site, Step};
+use crate::fortran::routine::Placed;
 use crate::fortran::source::{Body, Item};
 use crate::fortran::statement::{Construct, UnitKind, header};
 
@@ -15,6 +16,8 @@ impl Reader<'_> {
             Some(kind) => kind.and_then(|kind| self.end(kind)),
             None => parse(text).or_else(|error| self.stand_in(text, error)).and_then(|it| self.start(it, rest)),
         };
+        let spelling = spelling_liberty(text.to_ascii_lowercase().trim_start_matches("!$acc"));
+        self.outline.refusals.extend(spelling.map(|refusal| refusal.at(self.place.clone())));
         if let Err(error) = outcome {
             self.report(text, error);
         }
@@ -39,8 +42,7 @@ impl Reader<'_> {
     fn start(&mut self, directive: Directive, rest: &[Item]) -> Result<(), Diagnostic> {
         let kind = directive.kind;
         if kind == Kind::Routine {
-            self.outline.has_routines = true;
-            return check_routine(&directive);
+            return self.routine(directive);
         }
         if self.outer.is_empty() {
             let next = rest.iter().find_map(|item| if let Body::Statement(it) = &item.body { Some(it) } else { None });
@@ -50,9 +52,11 @@ impl Reader<'_> {
             self.start_unit(UnitKind::Procedure, None);
         }
         self.refuse_waiting();
-        self.ended.clear();
+        self.forget_ended();
+        let restrictions = self.check_restrictions(&directive);
         if kind == Kind::Declare {
-            return self.declare(directive);
+            self.check_nesting(kind)?;
+            return restrictions.and(self.declare(directive));
         }
         let in_definition = self.frame.in_interface || self.frame.skip_to.is_some();
         if self.unit().kind != UnitKind::Procedure || self.frame.part == Part::Procedures || in_definition {
@@ -67,10 +71,23 @@ impl Reader<'_> {
         if kind.includes(Kind::Loop) || kind == Kind::Atomic {
             self.waiting = Some((site, self.outline.steps.len()));
         } else if kind.is_construct() {
-            self.frame.open.push(Open::Region(site));
+            let open = if self.ends_with_block(kind, rest) { Open::Block(site) } else { Open::Region(site) };
+            self.frame.open.push(open);
         }
         self.step(Step::Begin(site));
-        nesting
+        nesting.and(restrictions)
+    }
+
+    fn routine(&mut self, directive: Directive) -> Result<(), Diagnostic> {
+        let refusals = directive.restrictions(None)?;
+        self.outline.refusals.extend(refusals.into_iter().map(|refusal| refusal.at(self.place.clone())));
+        let unit = (!self.outer.is_empty()).then_some(self.frame.unit);
+        let applies = unit.is_some() && (directive.has(ClauseKind::Routine) || self.unit().is_subprogram());
+        if !applies || self.frame.part != Part::Specification {
+            self.tolerate(Liberty::StrayRoutine, "routine");
+        }
+        self.outline.routines.push(Placed { directive, place: self.place.clone(), unit });
+        Ok(())
     }
 
     fn starts_block(&self) -> bool {
@@ -78,8 +95,20 @@ impl Reader<'_> {
     }
 
     fn declare(&mut self, directive: Directive) -> Result<(), Diagnostic> {
+        let has_link = directive
+            .operands()
+            .any(|(clause, each)| clause.kind == ClauseKind::Link && !each.operand.to_string().starts_with('/'));
+        if has_link && self.unit().kind == UnitKind::Procedure {
+            let error = Diagnostic::error("in a procedure, `link` takes only common blocks").underline("link");
+            return Err(error.help("move the variable and its `declare` to a module"));
+        }
+        if self.starts_block() && !self.frame.block_has_run {
+            let site = self.add_site(directive);
+            self.frame.block_declares.push(site);
+            return Ok(());
+        }
         if self.frame.part != Part::Specification {
-            let help = "move it to the declarations of a procedure or a module, or use a `data` construct";
+            let help = "move it to the declarations of a procedure, a block or a module, or use a `data` construct";
             return Err(misplaced(Kind::Declare, "can't stand after an executable statement", help));
         }
         let scoped = [ClauseKind::Copy, ClauseKind::CopyOut, ClauseKind::Present];
@@ -97,9 +126,11 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn add_site(&mut self, directive: Directive) -> usize {
-        let declare = self.frame.declares.last().copied();
-        let parent = self.constructs().pop().or(declare).filter(|_| self.unit().kind == UnitKind::Procedure);
+    pub(super) fn add_site(&mut self, mut directive: Directive) -> usize {
+        directive.imply_copies();
+        let (declare, in_block) = (self.frame.declares.last().copied(), self.frame.block_declares.last().copied());
+        let parent =
+            in_block.or(self.constructs().pop()).or(declare).filter(|_| self.unit().kind == UnitKind::Procedure);
         let (place, unit) = (self.place.clone(), self.frame.unit);
         self.outline.sites.push(Site { directive, place, unit, parent, silent: false });
         self.outline.sites.len() - 1
@@ -119,10 +150,13 @@ impl Reader<'_> {
         // Compilers take `end parallel` for `end parallel loop`.
         let closes = |site: &usize| self.kind(*site) == kind || (kind != Kind::Loop && self.kind(*site).includes(kind));
         if let Some(at) = self.ended.iter().position(closes) {
+            if self.kind(self.ended[at]) != kind {
+                self.tolerate(Liberty::ShortEnd, "end");
+            }
             self.ended.drain(..=at);
             return Ok(());
         }
-        self.ended.clear();
+        self.forget_ended();
         let name = kind.name();
         let is_start = |open: &Open| matches!(open, Open::Region(site) if self.kind(*site) == kind);
         let Some(at) = self.frame.open.iter().rposition(is_start) else {
@@ -170,12 +204,4 @@ impl Reader<'_> {
 
 fn misplaced(kind: Kind, complaint: &str, help: &str) -> Diagnostic {
     Diagnostic::error(format!("`{}` {complaint}", kind.name())).underline(kind.name()).help(help)
-}
-
-fn check_routine(directive: &Directive) -> Result<(), Diagnostic> {
-    if directive.has(ClauseKind::Bind) {
-        let error = Diagnostic::error("`bind` is not supported yet").underline("bind");
-        return Err(error.help("call the procedure that it names directly"));
-    }
-    Ok(())
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use gangway_diagnostic::{Diagnostic, Location};
-use gangway_directive::{ClauseKind, Kind};
+use gangway_directive::{ClauseKind, Kind, Liberty};
 
 use super::Reader;
 use super::construct::Open;
@@ -69,10 +69,18 @@ impl Reader<'_> {
         for &site in left {
             let directive = &self.outline.sites[site].directive;
             let help = match directive.kind {
-                Kind::Data | Kind::HostData if word == "return" => continue,
+                Kind::Data | Kind::HostData if word == "return" => {
+                    self.outline.refusals.push(Liberty::JumpOutOfData.refusal(word).at(place.clone()));
+                    continue;
+                }
+                Kind::Declare if word == "return" => continue,
+                Kind::Declare => "jump to a label on the `end block`, and go on from there",
                 Kind::Data | Kind::HostData => "jump to a label before the `end` directive, and go on from there",
                 Kind::Loop if directive.has(ClauseKind::Seq) || orphaned => {
                     if !directive.has(ClauseKind::Private) && !directive.has(ClauseKind::Reduction) {
+                        if !directive.has(ClauseKind::Seq) {
+                            self.outline.refusals.push(Liberty::JumpOutOfLoop.refusal(word).at(place.clone()));
+                        }
                         self.outline.sites[site].silent = true;
                         continue;
                     }

@@ -1,13 +1,18 @@
 //! Follows program units and constructs, and lays out what is to be written.
 
+mod block;
+mod concurrent;
 mod construct;
 mod directive;
 mod jump;
+mod restrictions;
+mod unit;
 
 use gangway_diagnostic::{Diagnostic, Location};
 use gangway_directive::Directive;
 
-use super::names::Names;
+pub use self::unit::{Unit, scopes};
+use super::routine::Placed;
 use super::source::{Body, Item};
 use super::statement::{self, Class, Construct, UnitKind, after, are_names, group};
 use super::text::Statement;
@@ -17,7 +22,9 @@ pub struct Outline {
     pub steps: Vec<(Location, Step)>,
     pub sites: Vec<Site>,
     pub units: Vec<Unit>,
-    pub has_routines: bool,
+    pub routines: Vec<Placed>,
+    /// What `-acc=strict` has to say.
+    pub refusals: Vec<Diagnostic>,
 }
 
 pub enum Step {
@@ -41,19 +48,6 @@ pub struct Site {
     pub silent: bool,
 }
 
-pub struct Unit {
-    pub kind: UnitKind,
-    /// The key of its first statement.
-    pub header: String,
-    pub host: Option<usize>,
-    pub names: Names,
-}
-
-/// A unit, then the hosts around it.
-pub fn scopes(units: &[Unit], unit: usize) -> impl Iterator<Item = &Unit> {
-    std::iter::successors(units.get(unit), |unit| units.get(unit.host?))
-}
-
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Part {
     #[default]
@@ -72,6 +66,10 @@ struct Frame {
     skip_to: Option<&'static str>,
     open: Vec<construct::Open>,
     declares: Vec<usize>,
+    /// Those of a `block` whose declarations are still being read.
+    block_declares: Vec<usize>,
+    /// An executable statement or directive has followed the latest `block`.
+    block_has_run: bool,
     /// Executable directives that no executable statement has followed yet.
     early: Vec<usize>,
     entry: Option<Location>,
@@ -189,10 +187,7 @@ impl Reader<'_> {
 
     fn start_unit(&mut self, kind: UnitKind, header: Option<&Statement>) {
         let (unit, host) = (self.outline.units.len(), (!self.outer.is_empty()).then_some(self.frame.unit));
-        let key = header.map(|header| header.key.clone()).unwrap_or_default();
-        // A separate module procedure's arguments are declared in its interface.
-        let names = Names { imports: key.starts_with("moduleprocedure"), ..Names::default() };
-        self.outline.units.push(Unit { kind, header: key, host, names });
+        self.outline.units.push(Unit::new(kind, header, host));
         self.outer.push(std::mem::replace(&mut self.frame, Frame { unit, ..Frame::default() }));
         if let Some(header) = header {
             self.write(header.label, &header.text);
@@ -203,6 +198,8 @@ impl Reader<'_> {
     }
 
     fn start_execution(&mut self) {
+        self.start_block_declares();
+        self.frame.block_has_run = true;
         if self.frame.part == Part::Specification && self.unit().kind == UnitKind::Procedure {
             self.frame.part = Part::Execution;
             self.frame.declares.clone().into_iter().for_each(|site| self.step(Step::Begin(site)));
@@ -211,6 +208,9 @@ impl Reader<'_> {
 
     /// At `contains`, or at the end of a unit that has none.
     fn end_body(&mut self) {
+        if self.frame.part != Part::Procedures {
+            self.check_declares();
+        }
         // The directive itself may stand before `use` or `implicit`, where a constant can't.
         if self.frame.part == Part::Specification && self.unit().kind == UnitKind::Module {
             self.frame.declares.clone().into_iter().for_each(|site| self.step(Step::Export(site)));
@@ -219,7 +219,7 @@ impl Reader<'_> {
         self.refuse_waiting();
         self.refuse_unended(0);
         self.resolve_jumps();
-        self.ended.clear();
+        self.forget_ended();
         self.frame.part = Part::Procedures;
     }
 

@@ -20,7 +20,19 @@ pub fn free(function: Function) -> Vec<(Place, Value)> {
         load.erase_if_dead();
         Some((place, next))
     };
-    loops.all.iter().filter_map(counter).collect()
+    loops.all.iter().filter_map(|natural| counter(natural).or_else(|| concurrent_index(natural))).collect()
+}
+
+/// An index of `do concurrent` is stepped in a register already. Each iteration stores it in a variable of its own.
+fn concurrent_index(natural: &Loop) -> Option<(Place, Value)> {
+    let [latch] = natural.latches[..] else { return None };
+    natural.header.phis().into_iter().find_map(|phi| {
+        let next = phi.incoming_from(latch);
+        let narrowed = phi.users().into_iter().filter(|user| user.is(LLVMTrunc));
+        let stores = [phi].into_iter().chain(narrowed).flat_map(Value::users).filter(|user| user.is(LLVMStore));
+        let variable = stores.map(|store| store.operand(1)).find(|address| address.is(LLVMAlloca))?;
+        (next.is(LLVMAdd) && next.operand(0) == phi).then(|| (Place::of(variable), next))
+    })
 }
 
 /// A loop that has jumps in it keeps its variable, and its count of trips left, in memory throughout.

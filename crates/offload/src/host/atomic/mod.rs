@@ -1,0 +1,129 @@
+//! Makes the statement under an `atomic` directive indivisible (OpenACC 3.3, section 2.12).
+//!
+//! The statement is compiled as usual. Its variable `x` is the one that it both loads and stores. Whatever depends on
+//! the load moves down to the store, and there the two become one operation: an `atomicrmw` if one fits, else a
+//! compare-and-swap loop around the arithmetic. So every spelling, in any language, takes the same route.
+
+mod complex;
+mod update;
+mod wide;
+
+use gangway_directive::ClauseKind;
+use gangway_ir::{Builder, Opcode::*, Type, Value, reachable};
+
+use self::update::Update;
+pub use self::wide::{allow_inlining, is_too_wide, supply};
+use super::construct::Construct;
+use crate::problem::{Problem, Problems, location_of};
+
+pub fn lower(construct: &Construct, problems: &mut Problems) {
+    let forms = [ClauseKind::Read, ClauseKind::Write, ClauseKind::Capture];
+    let form = forms.into_iter().find(|&form| construct.directive.has(form)).unwrap_or(ClauseKind::Update);
+    complex::join_halves(&statement(construct));
+    complex::straighten_products(&statement(construct));
+    let statement = statement(construct);
+    let place = statement.iter().rfind(|each| each.is(LLVMStore)).and_then(|&store| location_of(store));
+    let problem = match rewrite(&statement, form, construct.value(ClauseKind::If)) {
+        Ok(()) => return,
+        Err(Refusal::Form) => Problem::BadAtomic { form: form.name(), language: construct.directive.language },
+        Err(Refusal::Type) => Problem::AtomicType,
+    };
+    problems.report(place.as_ref().unwrap_or(&construct.location), problem);
+}
+
+enum Refusal {
+    Form,
+    Type,
+}
+
+fn statement(construct: &Construct) -> Vec<Value> {
+    reachable(construct.begin, |at| match at {
+        _ if construct.ends.contains(&at) => Vec::new(),
+        _ if at.is(LLVMInvoke) => Vec::from_iter(at.block().successors()[0].first()),
+        _ => at.followers(),
+    })
+}
+
+/// Under a false `condition` an update is a plain one (OpenACC 3.4). A read or write costs no more for being atomic.
+fn rewrite(statement: &[Value], form: ClauseKind, condition: Option<Value>) -> Result<(), Refusal> {
+    let stores: Vec<Value> = statement.iter().copied().filter(|each| each.is(LLVMStore)).collect();
+    let loads_of = |store: Value| -> Vec<Value> {
+        let same = |load: &Value| load.ty() == store.operand(0).ty() && same_value(load.operand(0), store.operand(1));
+        statement.iter().copied().filter(|each| each.is(LLVMLoad)).filter(same).collect()
+    };
+    let update = |store: Value| {
+        check_type(store.operand(0).ty())?;
+        let update = Update::read(statement, store, &loads_of(store)).ok_or(Refusal::Form)?;
+        update.rewrite(condition, form == ClauseKind::Capture);
+        Ok(())
+    };
+    match form {
+        ClauseKind::Read => {
+            let value = stores.last().ok_or(Refusal::Form)?.operand(0);
+            let computed = value.slice(|value| value.is_pure() || value.is(LLVMLoad));
+            let load = computed.into_iter().rev().find(|value| value.is(LLVMLoad)).ok_or(Refusal::Form)?;
+            check_type(load.ty())?;
+            if is_native(load.ty()) {
+                load.make_atomic();
+            } else {
+                let at = Builder::before(load);
+                load.replace_and_erase(wide::value(&at, wide::read(&at, load.operand(0), load.ty()), load.ty()));
+            }
+            Ok(())
+        }
+        // Writing a bit-field reads its neighbours.
+        ClauseKind::Write => update(*stores.last().ok_or(Refusal::Form)?),
+        _ => {
+            // Under `capture`, `x` is the variable whose value goes to another, and not a cursor into the results.
+            let is_captured = |store: Value| {
+                let values = [loads_of(store), vec![store.operand(0)]].concat();
+                let reaches = |other: &Value| {
+                    other
+                        .operand(0)
+                        .slice(Value::is_pure)
+                        .into_iter()
+                        .flat_map(Value::operands)
+                        .chain([other.operand(0)])
+                        .any(|each| values.contains(&each) && !each.is_constant())
+                };
+                form != ClauseKind::Capture || stores.iter().filter(|&&other| other != store).any(reaches)
+            };
+            let store = stores.iter().copied().rfind(|&store| !loads_of(store).is_empty() && is_captured(store));
+            update(store.ok_or(Refusal::Form)?)
+        }
+    }
+}
+
+/// Whether every target has instructions for it.
+fn is_native(ty: Type) -> bool {
+    ty.is_scalar() && ty.size() <= 8 && u64::from(ty.bits()) == 8 * ty.size()
+}
+
+fn check_type(ty: Type) -> Result<(), Refusal> {
+    if is_native(ty) || wide::covers(ty) { Ok(()) } else { Err(Refusal::Type) }
+}
+
+/// Whether two expressions of one statement are spelt alike.
+fn same_value(left: Value, right: Value) -> bool {
+    // Arguments passed by reference each get a temporary, and so does each use of a Fortran descriptor.
+    let contents = |local: Value| {
+        let fills = |user: &Value| user.is(LLVMStore) || user.is_block_copy() && user.operand(0) == local;
+        let users = if local.is(LLVMAlloca) { local.users() } else { Vec::new() };
+        match users.into_iter().filter(fills).collect::<Vec<_>>()[..] {
+            [store] if store.is(LLVMStore) && local.name().starts_with("ref.tmp") => Some(store.operand(0)),
+            [copy] if copy.is_block_copy() && local.name().is_empty() => Some(copy.operand(1)),
+            _ => None,
+        }
+    };
+    if let Some((left, right)) = contents(left).zip(contents(right)) {
+        return same_value(left, right);
+    }
+    let comparable = left.is_instruction() && !left.is(LLVMAlloca) && left.opcode() == right.opcode();
+    let (these, those) = (left.operands(), right.operands());
+    left == right
+        || comparable
+            && left.ty() == right.ty()
+            && left.constant_displacement() == right.constant_displacement()
+            && these.len() == those.len()
+            && these.into_iter().zip(those).all(|(left, right)| same_value(left, right))
+}
