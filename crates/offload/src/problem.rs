@@ -248,6 +248,8 @@ impl HostOnly {
                 name.trim_start_matches("_FortranA")
             ))
             .help("write it as a loop, or move it out of the compute region"),
+            HostOnly::Call(name) if name.starts_with("gangway_") => refuse("this directive")
+                .help("a function that a region calls can have only `loop`, `cache` and `atomic` directives"),
             HostOnly::DeepAssignment => {
                 refuse("an assignment of a derived type that has allocatable or pointer components")
                     .help("assign its components")

@@ -70,3 +70,20 @@ fn only_strict_refuses_a_liberty() {
     has(&project.ok("gwcc -acc=check -c old.c").stderr, "warning");
     has(&project.fails("gwcc -acc=check,strict -c old.c"), "undeclared");
 }
+
+#[test]
+fn a_linked_array_needs_no_size() {
+    let main = "extern int table[];
+#pragma acc declare link(table)
+#pragma acc routine seq
+int third(void) { return table[2]; }
+int main(void) {
+  int got;
+#pragma acc serial copyin(table[0:4]) copyout(got)
+  got = third();
+  return got != 3;
+}";
+    let project = Project::with(&[("main.c", main), ("table.c", "int table[4] = {1, 2, 3, 4};")]);
+    project.ok("gwcc -acc=check main.c table.c");
+    project.ok("./a.out");
+}

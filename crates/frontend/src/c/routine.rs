@@ -148,6 +148,7 @@ impl Unit<'_> {
         for at in self.level(head) {
             match self.text(at) {
                 _ if at < angles_end => {}
+                b"template" if self.before(at) == b"extern" => break,
                 b"operator" => return self.level(at).find(|&at| self.text(at) == b"(").map(|open| (head, open)),
                 b"<" => angles_end = self.after_angles(at).unwrap_or(0),
                 b"(" if !is_specifier_argument(self, at) => return Some((head, at)),

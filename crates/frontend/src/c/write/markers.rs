@@ -2,7 +2,7 @@
 
 use std::ops::RangeFrom;
 
-use gangway_directive::marker::{BEGIN, DECLARE_FUNCTION, END, LEAVE, VALUE};
+use gangway_directive::marker::{BEGIN, DECLARE_FUNCTION, END, LEAVE, VALUE, VARIABLE};
 use gangway_directive::{ClauseKind, Directive, Kind, Operand};
 
 use super::operand::{Operands, literal};
@@ -110,6 +110,12 @@ impl Half<'_> {
                     always += &operands.value(&format!("({condition}) ? 1 : 0"));
                 }
                 (Operand::Expression(value), _) => always += &operands.value(value),
+                // It needs no size, and may be an `extern` array that has none.
+                (Operand::Variable(variable), ClauseKind::Link) if variable.subscripts.is_empty() => {
+                    let address = if self.dialect == Dialect::Cxx { "__builtin_addressof" } else { "&" };
+                    let address = format!("(const volatile void *){address}({})", variable.base);
+                    always += &format!("{VARIABLE}({id}, {position}, {address}, 0, 0, 0); ");
+                }
                 (Operand::Variable(variable), kind) => {
                     let skippable = has_condition && !UNCONDITIONAL.contains(&kind);
                     *(if skippable { &mut conditional } else { &mut always }) += &operands.variable(variable, kind);

@@ -47,6 +47,11 @@ fn statement(construct: &Construct) -> Vec<Value> {
 /// Under a false `condition` an update is a plain one (OpenACC 3.4). A read or write costs no more for being atomic.
 fn rewrite(statement: &[Value], form: ClauseKind, condition: Option<Value>) -> Result<(), Refusal> {
     let stores: Vec<Value> = statement.iter().copied().filter(|each| each.is(LLVMStore)).collect();
+    // A record or a string is assigned by a copy, and any store before that only fills a temporary.
+    if statement.iter().rfind(|each| each.is(LLVMStore) || each.is_block_write()).is_some_and(|it| it.is_block_write())
+    {
+        return Err(Refusal::Type);
+    }
     let loads_of = |store: Value| -> Vec<Value> {
         let same = |load: &Value| load.ty() == store.operand(0).ty() && same_value(load.operand(0), store.operand(1));
         statement.iter().copied().filter(|each| each.is(LLVMLoad)).filter(same).collect()
