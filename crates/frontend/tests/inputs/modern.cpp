@@ -5,7 +5,7 @@ const char *text = R"x(
 
 constexpr int sum(int n) {
   int total = 0;
-  // expect: variable 4 2 null; variable 4 2 null
+  // expect: variable 4 2 null; variable 4 2 _
 #pragma acc data copy(total) if(n > 1'0)
 #pragma acc parallel loop reduction(+:total)
   for (int i = 0; i < n; i++) total += i;

@@ -10,7 +10,7 @@ use super::memory::is_heap_call;
 use super::pair::{Judge, Reach};
 use super::{Access, Scope, Stretch, Survey};
 use crate::analysis::{frees, is_live_after, is_short_lived, launch_slice};
-use crate::mark::{Marked, Reduction};
+use crate::mark::{Claim, Marked, Reduction};
 use crate::plan::{Cause, Conflict, Obstacle, Proviso};
 use crate::problem::line_of;
 use crate::region::Sharing;
@@ -73,12 +73,22 @@ impl<'a> Subject<'a> {
             && launch_slice(block.operand(0), is_variable).is_some()
     }
 
+    /// Whether a loop with no directive, in a parallel one, adds reals to one place. Lanes would only queue up there, and
+    /// would change the order of the sum.
+    fn is_own_sum(&self, update: &Access) -> bool {
+        let is_around = |outer: Marked| outer.claim == Claim::Independent && outer.extent().contains(&self.marked.enter);
+        self.marked.claim == Claim::Undirected
+            && update.instruction.ty().is_real()
+            && update.address.is_some_and(|address| self.code.is_steady(address))
+            && Marked::all(self.marked.enter.function()).into_iter().any(is_around)
+    }
+
     /// Each write with each access that it may meet.
     fn pairs<'l>(&self, accesses: &'l [Access]) -> Vec<(&'l Access, &'l Access)> {
         // Atomic updates of one kind, whose results go unused, may come in any order.
         let update = |access: &Access| {
             let operation = access.instruction.atomic_operation().filter(|_| !access.instruction.is_used());
-            operation.filter(|&each| each != AtomicOp::LLVMAtomicRMWBinOpXchg)
+            operation.filter(|&each| each != AtomicOp::LLVMAtomicRMWBinOpXchg && !self.is_own_sum(access))
         };
         let is_own_target = |access: &Access| !self.code.contains(access.instruction);
         let mut pairs = Vec::new();
