@@ -112,7 +112,8 @@ impl Directive {
             let base = &variable.base;
             let is_member = base.contains(['.', '%']) || base.contains("->");
             let is_part = is_member || base.starts_with('*') || !variable.subscripts.is_empty();
-            let is_strided = |subscript: &Subscript| matches!(subscript, Subscript::Triplet { stride: Some(stride), .. } if stride != "1");
+            let is_strided =
+                |each: &Subscript| matches!(each, Subscript::Triplet { stride: Some(it), .. } if it != "1");
             match clause.kind {
                 C::Reduction if clause.operator_spelling == Some("-") => take(Liberty::MinusReduction, "-"),
                 C::Reduction if is_member => take(Liberty::MemberReduction, base),

@@ -1,4 +1,5 @@
 ! Checks `do concurrent` under `loop` and combined constructs, and bare, with masks and localities.
+! ptx-not: malloc
 program main
   implicit none
   integer, parameter :: n = 37, m = 11
@@ -29,6 +30,14 @@ program main
     top = max(top, int(p*q))
   end do cells
   if (total /= 3*n*(m - 1) .or. top /= n*m .or. sum(b) /= 6*n*(m - 1)) stop 3
+
+  work = 7
+  !$acc parallel loop
+  do concurrent (i=1:n) local_init(work)
+    work(1 + mod(i, 4)) = i
+    a(i, 1) = sum(work)
+  end do
+  if (any(a(:, 1) /= [(21 + k, k=1, n)]) .or. any(work /= 7)) stop 5
 
   a = 0
   !$acc parallel num_gangs(3)

@@ -176,7 +176,7 @@ impl Unit<'_> {
         [start].into_iter().chain(values).find_map(|open| self.lambda_at(open))
     }
 
-    /// The variable of this name that holds a lambda, in the innermost scope around `from` that has one, and the lambda.
+    /// The innermost variable of this name around `from` that holds a lambda, and the lambda.
     fn lambda_named(&self, name: &str, from: usize) -> Option<(usize, usize)> {
         let around = self.brackets_around(from);
         let holders = self.mentions(name).filter(|&at| self.text(at + 1) == b"=");

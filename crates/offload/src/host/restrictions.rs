@@ -9,7 +9,7 @@ use super::construct::{Construct, Named};
 use super::record;
 use crate::problem::Problems;
 
-/// `enclosing` lists the constructs around this one, innermost first. What only `-acc=strict` refuses goes to `refusals`.
+/// `enclosing` lists the constructs around this one, innermost first. Liberties go to `refusals`.
 pub fn check(construct: &Construct, enclosing: &[&Construct], problems: &mut Problems, refusals: &mut Problems) {
     let (directive, location) = (&construct.directive, &construct.location);
     let is_fortran = directive.language == Language::Fortran;
@@ -80,7 +80,7 @@ fn differing_operator(inner: &Named, enclosing: &[&Construct]) -> Option<Diagnos
     })
 }
 
-/// A scalar that a loop reduces needs a clause on its `parallel` or `serial` construct, or a data clause (section 2.6.2).
+/// A scalar that a loop reduces needs a clause on its `parallel` or `serial` construct, or a data clause (2.6.2).
 pub fn check_exposed_reductions(
     construct: &Construct,
     enclosing: &[&Construct],

@@ -5,7 +5,8 @@
 
 ; Returns the old words, and replaces them if they are the expected ones. It stays a call, so that no barrier can come
 ; between taking the lock and giving it back.
-define { iBITS, iBITS } @gangway.atomic.exchange.BITS(ptr %x, iBITS %expected0, iBITS %expected1, iBITS %new0, iBITS %new1) noinline nounwind {
+define { iBITS, iBITS } @atomic.gangway.exchange.BITS(ptr %x, iBITS %expected0, iBITS %expected1,
+    iBITS %new0, iBITS %new1) noinline nounwind {
 entry:
   %second = getelementptr iBITS, ptr %x, i64 1
   br label %try
@@ -29,7 +30,7 @@ held:
   ret { iBITS, iBITS } %old
 }
 
-define void @gangway.atomic.add.BITS.locking(ptr %x, REAL %real, REAL %imaginary) noinline nounwind {
+define void @atomic.gangway.add.BITS.locking(ptr %x, REAL %real, REAL %imaginary) noinline nounwind {
 entry:
   %second = getelementptr iBITS, ptr %x, i64 1
   br label %try
@@ -49,7 +50,7 @@ held:
 }
 
 ; Sums commute, so nothing can tell that the parts change one after the other.
-define void @gangway.atomic.add.BITS.by_parts(ptr %x, REAL %real, REAL %imaginary) alwaysinline nounwind {
+define void @atomic.gangway.add.BITS.by_parts(ptr %x, REAL %real, REAL %imaginary) alwaysinline nounwind {
   %second = getelementptr REAL, ptr %x, i64 1
   %unused0 = atomicrmw fadd ptr %x, REAL %real monotonic
   %unused1 = atomicrmw fadd ptr %second, REAL %imaginary monotonic

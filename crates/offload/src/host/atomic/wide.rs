@@ -4,12 +4,13 @@
 
 use gangway_ir::{Builder, IntPredicate, Module, Opcode::*, Type, Value};
 
-const FAMILY: &str = "gangway.atomic.";
-const EXCHANGE: &str = "gangway.atomic.exchange";
-const ADD: &str = "gangway.atomic.add";
+/// Messages show a symbol up to `.gangway.`.
+const FAMILY: &str = "atomic.gangway.";
+const EXCHANGE: &str = "atomic.gangway.exchange";
+const ADD: &str = "atomic.gangway.add";
 
-/// The bits of a word, the real of that size, and the word that stands for "locked". As the upper word of any real, that
-/// is a NaN which no arithmetic gives.
+/// The bits of a word, the real of that size, and the word that stands for "locked". As the upper word of any real,
+/// that is a NaN which no arithmetic gives.
 const WORDS: [(u32, &str, u64); 2] = [(32, "float", 0x7fff_5ac3), (64, "double", 0x7fff_5ac3_96e1_d2b7)];
 
 pub fn covers(ty: Type) -> bool {

@@ -3,6 +3,8 @@
 //! Each call goes through a small function that asks `acc_on_device` which to call. Every target folds that question,
 //! and until then both procedures are plain callees, which the link step knows how to find.
 
+#![allow(clippy::result_large_err, reason = "a diagnostic is built once, on the way out")]
+
 use gangway_diagnostic::{Diagnostic, Location};
 use gangway_directive::Language;
 use gangway_directive::routine::{Routine, unquoted};

@@ -1,7 +1,8 @@
 //! What a routine's level means for its `loop` directives (OpenACC 3.3, sections 2.9.2 and 2.9.6).
 //!
 //! A loop that names no level is independent, as it would be under `parallel`. Only a `gang` routine shares it among
-//! gangs: in the others, each gang that makes the call runs the whole loop. With no declared level, the loop is examined.
+//! gangs: in the others, each gang that makes the call runs the whole loop. With no declared level, the loop is
+//! examined.
 
 use std::collections::HashSet;
 

@@ -8,6 +8,7 @@ mod complex;
 mod copy;
 mod element;
 mod extreme;
+mod frees;
 mod stack;
 
 use std::collections::HashMap;
@@ -40,6 +41,7 @@ pub fn expose_loops(module: Module, simplify: &str) {
         // Where each side's data comes from shows once the descriptors are in registers.
         dissolve_descriptors(function, simplify);
         copy::expand(function);
+        frees::unguard(function);
     }
 }
 
