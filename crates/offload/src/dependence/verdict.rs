@@ -76,7 +76,8 @@ impl<'a> Subject<'a> {
     /// Whether a loop with no directive, in a parallel one, adds reals to one place. Lanes would only queue up there, and
     /// would change the order of the sum.
     fn is_own_sum(&self, update: &Access) -> bool {
-        let is_around = |outer: Marked| outer.claim == Claim::Independent && outer.extent().contains(&self.marked.enter);
+        let is_around =
+            |outer: Marked| outer.claim == Claim::Independent && outer.extent().contains(&self.marked.enter);
         self.marked.claim == Claim::Undirected
             && update.instruction.ty().is_real()
             && update.address.is_some_and(|address| self.code.is_steady(address))

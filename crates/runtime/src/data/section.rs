@@ -169,7 +169,13 @@ impl Clauses {
                 .fix("a section is written [start:length], and its length can't be negative"));
         }
         if matches!(item.action, Action::Attach | Action::Detach) {
-            self.pointers.push(Pointer { address, size: pointer_size(item), section_offset: 0, asker: Asker::Attach });
+            let (size, asker) = (pointer_size(item), Asker::Attach);
+            // A section of an array of pointers stands for each of them.
+            let is_table = |first: &&Dimension| first.indirect == 0 && first.stride == POINTER_SIZE as i64;
+            let indices =
+                dimensions.first().filter(is_table).map_or(0..1, |first| first.lower..first.lower + first.length);
+            let addresses = indices.map(|index| address.wrapping_add_signed(index as isize * POINTER_SIZE as isize));
+            self.pointers.extend(addresses.map(|address| Pointer { address, size, section_offset: 0, asker }));
         } else if item.size != 0 && dimensions.iter().all(|dimension| dimension.length != 0) {
             self.add_level(item, address, dimensions)?;
         } else if let Some(first) = dimensions.first().filter(|first| first.indirect != 0) {

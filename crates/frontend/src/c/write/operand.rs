@@ -47,6 +47,13 @@ impl Operands {
     }
 
     pub fn variable(&self, variable: &Variable, clause: ClauseKind) -> String {
+        if let (ClauseKind::Attach | ClauseKind::Detach, [Subscript::Index(index), rest @ ..]) =
+            (clause, &variable.subscripts[..])
+        {
+            // The pointer is the element.
+            let base = format!("{}[{index}]", variable.base);
+            return self.variable(&Variable { base, subscripts: rest.to_vec(), ..*variable }, clause);
+        }
         let is_this = self.dialect == Dialect::Cxx && variable.base == "this";
         let base = format!("({})", variable.base);
         let (mut checks, mut subscripts) = (String::new(), String::new());

@@ -199,11 +199,21 @@ fn reads_dummy_descriptor(value: Value) -> bool {
     })
 }
 
+/// A temporary that only passes a variable's address on, as to `c_loc`.
+fn reads_temporary_descriptor(value: Value) -> bool {
+    let slot = value.is(LLVMLoad).then(|| value.operand(0)).filter(|slot| slot.is(LLVMGetElementPtr));
+    let is_only_read = |local: Value| local.name().is_empty() && !local.users().into_iter().any(Value::is_call);
+    slot.is_some_and(|slot| {
+        is_descriptor(slot.indexed_type()) && stored_in(slot.operand(0)).is_some() && is_only_read(slot.operand(0))
+    })
+}
+
 fn is_address_arithmetic(value: Value) -> bool {
     match value.opcode() {
         Some(LLVMGetElementPtr) => true,
         Some(LLVMInsertValue) => value.ty().fields().first().is_some_and(|first| first.is_pointer()),
         Some(LLVMExtractValue) => value.ty().is_pointer(),
-        _ => value.ty().is_pointer() && reads_dummy_descriptor(value),
+        Some(LLVMPtrToInt) => !is_presence_test(value),
+        _ => value.ty().is_pointer() && (reads_dummy_descriptor(value) || reads_temporary_descriptor(value)),
     }
 }
