@@ -10,6 +10,7 @@ use std::ptr::null_mut;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
+pub use self::element::{Encoding, Numbers};
 pub use self::location::{DebugLocation, Frame};
 pub use self::types::{DebugType, Extents, Member, Shape};
 pub use self::variable::DebugVariable;

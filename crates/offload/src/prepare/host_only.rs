@@ -3,12 +3,28 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use gangway_diagnostic::Location;
-use gangway_ir::{Function, Value};
+use gangway_ir::{Builder, Function, Module, Type, Value};
 
 use crate::problem::{HostOnly, Problem, Problems};
 use crate::region::Region;
 use crate::remark::demangle;
 use crate::{Machine, across, library};
+
+/// The C++ library throws only where a program has gone wrong, as for `at` out of range. A kernel stops there.
+pub fn stop_at_library_throws(module: Module) {
+    let throws = |function: &Function| function.name().starts_with("_ZSt") && function.name().contains("__throw_");
+    for function in module.functions().into_iter().filter(throws) {
+        let name = demangle(&function.name());
+        let what = name.split("__throw_").last().and_then(|rest| rest.split('(').next()).unwrap_or_default();
+        let text = format!("a kernel stopped where the C++ library throws {}", what.trim_end_matches("_fmt"));
+        for call in function.calls() {
+            let at = Builder::before(call);
+            at.call_named("puts", Type::i32(), &[module.string(&text)]);
+            at.call_named("abort", Type::void(), &[]).add_call_attribute("noreturn", 0);
+            call.erase();
+        }
+    }
+}
 
 pub fn refuse(root: Function, region: &Region, machine: &Machine, problems: &mut Problems) {
     search(root, machine, |what, calls| report(what, calls.into_iter(), region, problems));
@@ -88,12 +104,11 @@ fn call(callee: Function, machine: &Machine) -> Option<HostOnly> {
     let name = callee.name();
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     let is_provided = library::maths(&name).is_some() || machine.functions.contains(&name);
-    let is_library_throw = name.starts_with("_ZSt") && name.contains("__throw_");
     if starts(&["llvm.x86.", "llvm.aarch64."]) {
         Some(HostOnly::Assembly)
     } else if starts(&["llvm.va_"]) {
         Some(HostOnly::VariadicFunction)
-    } else if starts(&["__cxa_throw", "__cxa_rethrow"]) || is_library_throw {
+    } else if starts(&["__cxa_throw", "__cxa_rethrow"]) {
         Some(HostOnly::Throw)
     } else if callee.is_defined() || starts(&["llvm.", "__gangway_"]) || is_provided {
         None

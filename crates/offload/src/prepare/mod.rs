@@ -117,6 +117,9 @@ pub fn specialise(module: Module, machine: &Machine) {
             function.run_passes(SIMPLIFY);
         }
     }
+    if machine.separate_memory {
+        host_only::stop_at_library_throws(module);
+    }
 }
 
 /// Until the function has been given its words.

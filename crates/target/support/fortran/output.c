@@ -99,3 +99,5 @@ _Noreturn void RUNTIME(StopStatementText)(const char *text, size_t length, bool 
 }
 
 _Noreturn void RUNTIME(ReportFatalUserError)(const char *message, WHERE) { fail(message, file, line); }
+
+_Noreturn void RUNTIME(Abort)(void) { abort(); }

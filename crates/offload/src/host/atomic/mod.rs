@@ -8,7 +8,7 @@ mod complex;
 mod update;
 mod wide;
 
-use gangway_directive::ClauseKind;
+use gangway_directive::{ClauseKind, Language};
 use gangway_ir::{Builder, Opcode::*, Type, Value, reachable};
 
 use self::update::Update;
@@ -23,6 +23,11 @@ pub fn lower(construct: &Construct, problems: &mut Problems) {
     complex::straighten_products(&statement(construct));
     let statement = statement(construct);
     let place = statement.iter().rfind(|each| each.is(LLVMStore)).and_then(|&store| location_of(store));
+    // flang leaves only the result of `x = x .and. .false.`, or of any operation that doesn't depend on `x`.
+    let stores: Vec<&Value> = statement.iter().filter(|each| each.is(LLVMStore)).collect();
+    let is_folded = matches!(stores[..], [only] if matches!(only.operand(0).as_int(), Some(-1..=1)));
+    let is_write = form == ClauseKind::Update && construct.directive.language == Language::Fortran && is_folded;
+    let form = if is_write { ClauseKind::Write } else { form };
     let problem = match rewrite(&statement, form, construct.value(ClauseKind::If)) {
         Ok(()) => return,
         Err(Refusal::Form) => Problem::BadAtomic { form: form.name(), language: construct.directive.language },

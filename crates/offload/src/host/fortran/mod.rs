@@ -45,7 +45,8 @@ pub fn adapt(module: Module) -> HashMap<Function, Adapted> {
             global.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
         }
     }
-    for function in module.functions().into_iter().filter(|each| each.name().starts_with("_FortranAStopStatement")) {
+    let stops = |name: &str| name.starts_with("_FortranAStopStatement") || name == "_FortranAAbort";
+    for function in module.functions().into_iter().filter(|each| stops(&each.name())) {
         function.add_attribute("noreturn");
     }
     module.calls_to("_FortranAAssign").into_iter().for_each(derived::flag_deep_assignment);

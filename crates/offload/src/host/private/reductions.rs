@@ -3,7 +3,7 @@
 use gangway_diagnostic::Diagnostic;
 use gangway_directive::marker::Type as Class;
 use gangway_directive::{Language, Operator};
-use gangway_ir::{Builder, DebugType, IntPredicate, Opcode::*, Shape, Type, Value};
+use gangway_ir::{Builder, DebugType, Encoding, IntPredicate, Opcode::*, Shape, Type, Value};
 
 use super::super::capture::Scope;
 use super::super::construct::{Construct, Named, Subscript};
@@ -99,8 +99,13 @@ fn element_type(named: &Named, scope: &Scope) -> Option<DebugType> {
 
 fn elements(ty: DebugType, operator: Operator) -> Option<Elements> {
     let runs = ty.numbers()?.into_iter().map(|numbers| {
-        let class =
-            [Class::Bool, Class::Signed, Class::Unsigned, Class::Real, Class::Complex][numbers.encoding as usize];
+        let class = match numbers.encoding {
+            Encoding::Boolean => Class::Bool,
+            Encoding::Signed => Class::Signed,
+            Encoding::Unsigned => Class::Unsigned,
+            Encoding::Real => Class::Real,
+            Encoding::Complex => Class::Complex,
+        };
         Run::new(operator, numbers.offset, numbers.count, class, numbers.size)
     });
     let runs = runs.collect::<Option<Vec<Run>>>().filter(|runs| !runs.is_empty())?;
