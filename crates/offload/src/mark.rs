@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use gangway_diagnostic::Location;
 use gangway_directive::{ClauseKind, Directive, Kind, Label, Operand};
-use gangway_ir::{Builder, Function, Type, Value};
+use gangway_ir::{Builder, Function, Opcode::*, Type, Value};
 
 use crate::plan::Proviso;
 use crate::problem::location_of;
@@ -407,6 +407,20 @@ impl Reduction {
 
     pub fn is_implicit(self) -> bool {
         !self.0.operand(5).is_null()
+    }
+
+    /// The loads of an array's copy that are no part of an update, and may lie outside the section.
+    pub fn open_loads(self) -> Vec<Value> {
+        let (copy, uses) = (self.copy(), if self.is_scalar() { Vec::new() } else { self.copy().pointer_uses() });
+        let is_updated = |address: Value| uses.iter().any(|&(user, pointer)| user.is(LLVMStore) && pointer == address);
+        let is_within = |address: Value| {
+            let (base, offset) = address.base_and_offset();
+            base == copy && (0..self.bytes().as_int().unwrap_or(1)).contains(&offset)
+        };
+        let is_open = |&&(user, address): &&(Value, Value)| {
+            user.is(LLVMLoad) && address.objects() == [copy] && !is_updated(address) && !is_within(address)
+        };
+        uses.iter().filter(is_open).map(|&(load, _)| load).collect()
     }
 
     /// Lets the loop work on the target itself, as the serial program does.

@@ -40,6 +40,11 @@ pub fn load_pointer(address: usize) -> usize {
     unsafe { (address as *const usize).read_unaligned() }
 }
 
+pub fn store_pointer(address: usize, value: usize) {
+    // SAFETY: as above.
+    unsafe { (address as *mut usize).write_unaligned(value) }
+}
+
 pub fn read(span: Span) -> Vec<u8> {
     let mut bytes = vec![0; span.size()];
     copy(bytes.as_mut_ptr() as usize, span.start, span.size());

@@ -67,6 +67,14 @@ static void members_and_globals(void) {
 #pragma acc parallel loop copyin(pointer[0:1]) copy(capture: pointer->cells[0:n])
   for (int i = 0; i < n; i++) pointer->cells[i]++;
   CHECK_EACH(i, n, cells[i], 2);
+#pragma acc data copy(capture: cells)
+  {
+    cells[0] = 50;
+#pragma acc parallel loop
+    for (int i = 0; i < n; i++) whole.cells[i] += cells[i];
+    CHECK(whole.cells == cells, 1);
+  }
+  CHECK_EACH(i, n, cells[i], 4);
 #pragma acc parallel loop copy(capture: global)
   for (int i = 0; i < n; i++) bump(i);
   CHECK_EACH(i, n, global[i], 1);

@@ -76,14 +76,10 @@ impl DebugType {
     }
 
     fn of_members(self) -> Option<Vec<Numbers>> {
-        const STATIC: i32 = 1 << 12;
         const BIT_FIELD: i32 = 1 << 19;
         let mut all: Vec<Numbers> = Vec::new();
-        for field in self.fields() {
+        for field in self.fields().into_iter().filter(|field| !field.is_static()) {
             let flags = llvm!(LLVMDITypeGetFlags(field.0));
-            if flags & STATIC != 0 {
-                continue;
-            }
             let runs = field.base().filter(|_| flags & BIT_FIELD == 0)?.numbers()?;
             for run in moved(runs, field.offset()) {
                 match all.last_mut() {

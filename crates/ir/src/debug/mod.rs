@@ -39,6 +39,7 @@ mod tag {
     pub const STRING: u16 = 0x12;
     pub const COMMON_BLOCK: u16 = 0x1a;
     pub const STRUCTURE: u16 = 0x13;
+    pub const UNION: u16 = 0x17;
     pub const INHERITANCE: u16 = 0x1c;
     pub const TYPEDEF: u16 = 0x16;
     pub const MEMBER_POINTER: u16 = 0x1f;

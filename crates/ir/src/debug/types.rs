@@ -69,7 +69,38 @@ impl DebugType {
 
     /// Zero if incomplete, or known only at run time.
     pub fn size(self) -> u64 {
-        llvm!(LLVMDITypeGetSizeInBits(self.bare().0)) / 8
+        let ty = self.bare();
+        // flang leaves out a record's last padding. It alone gives every member an alignment.
+        let fields = if ty.tag() == tag::STRUCTURE { ty.fields() } else { Vec::new() };
+        let alignments: Option<Vec<u64>> = fields.into_iter().map(DebugType::stated_alignment).collect();
+        let unit = alignments.into_iter().flatten().max().unwrap_or(1);
+        (llvm!(LLVMDITypeGetSizeInBits(ty.0)) / 8).next_multiple_of(unit)
+    }
+
+    fn stated_alignment(self) -> Option<u64> {
+        Some(u64::from(llvm!(LLVMDITypeGetAlignInBits(self.0))) / 8).filter(|&bytes| bytes > 0)
+    }
+
+    /// The most that the source asks for anywhere in an object of this type, as with `alignas` or a vector type.
+    pub fn asked_alignment(self) -> u64 {
+        const VECTOR: i32 = 1 << 11;
+        let ty = self.bare();
+        let parts = match ty.tag() {
+            tag::ARRAY if llvm!(LLVMDITypeGetFlags(ty.0)) & VECTOR != 0 => return ty.size().next_power_of_two(),
+            tag::ARRAY | tag::MEMBER | tag::INHERITANCE => Vec::from_iter(ty.base()),
+            tag::CLASS | tag::STRUCTURE | tag::UNION => ty.fields(),
+            _ => Vec::new(),
+        };
+        let stated = self.layers().filter_map(DebugType::stated_alignment);
+        stated
+            .chain(parts.into_iter().filter(|part| !part.is_static()).map(DebugType::asked_alignment))
+            .fold(1, u64::max)
+    }
+
+    /// Of a field.
+    pub(super) fn is_static(self) -> bool {
+        const STATIC: i32 = 1 << 12;
+        llvm!(LLVMDITypeGetFlags(self.0)) & STATIC != 0
     }
 
     /// The size of a Fortran array or string as factors, some of which only the running function knows.
@@ -96,6 +127,13 @@ impl DebugType {
         printed(self.bare().0).contains(" allocated: ")
     }
 
+    /// Whether a Fortran derived type, or an array of it, has an allocatable array at any depth.
+    pub fn holds_allocatable(self) -> bool {
+        let record = Some(self.innermost()).filter(|ty| ty.tag() == tag::STRUCTURE);
+        let mut components = record.into_iter().flat_map(DebugType::fields).filter_map(DebugType::base);
+        components.any(|ty| ty.is_allocatable() || !ty.is_associable() && ty.holds_allocatable())
+    }
+
     /// Whether this is a Fortran pointer to an array.
     pub fn is_associable(self) -> bool {
         printed(self.bare().0).contains(" associated: ")
@@ -112,11 +150,11 @@ impl DebugType {
         }
     }
 
-    /// The pointers anywhere in a record, apart from those in arrays and unions.
+    /// The pointers and references anywhere in a record, apart from those in arrays and unions.
     pub fn pointers(self) -> Vec<Member> {
         let is_record = matches!(self.bare().tag(), tag::CLASS | tag::STRUCTURE);
         let inside = |member: Member| match member.variable.ty.map(|ty| (ty, ty.shape())) {
-            Some((_, Shape::Pointer(_))) => vec![member],
+            Some((_, Shape::Pointer(_) | Shape::Reference(_))) => vec![member],
             Some((ty, _)) => ty
                 .pointers()
                 .into_iter()

@@ -18,7 +18,8 @@ pub fn examine(function: Function, nest: &Nest) -> Vec<(Value, LocalFacts)> {
     let describe = |local: Value| match Reduction::owning(local) {
         None => Some(facts(local, nest, &in_loops)),
         Some(reduction) if reduction.is_scalar() => None,
-        Some(_) => Some(LocalFacts {
+        Some(reduction) => Some(LocalFacts {
+            copy_of: nest.position(reduction),
             scope: Vec::new(),
             uses: Vec::new(),
             is_temporary: true,
@@ -82,6 +83,7 @@ fn facts(local: Value, nest: &Nest, in_loops: &HashSet<Value>) -> LocalFacts {
             .copied()
             .flatten()
             .filter(|&first| elements.iter().all(|&each| each == Some(first))),
+        copy_of: None,
         name: source_name(local),
         location: touches.iter().find_map(|&(user, _, _)| location_of(user)),
         size: local.allocated_size(),

@@ -57,6 +57,12 @@ impl Nest {
         &self.counted[index]
     }
 
+    /// Its construct, and its place among that one's reductions.
+    pub fn position(&self, reduction: Reduction) -> Option<(usize, usize)> {
+        let construct = self.constructs.iter().position(|marked| marked.enter == reduction.enter())?;
+        Some((construct, self.constructs[construct].reductions().iter().position(|&each| each == reduction)?))
+    }
+
     fn parent(&self, index: usize) -> Option<usize> {
         (0..index).rev().find(|&outer| self.extents[outer].contains(&self.constructs[index].enter))
     }
@@ -105,7 +111,7 @@ impl Nest {
                 tight: self.is_tight(index, None),
                 can_rise: self.is_tight(index, Some(&words)),
                 alone: index == 0 && prepared.of_one_loop.contains(&self.function) || self.is_alone(index),
-                reductions: marked.reductions().into_iter().map(reduction_facts).collect(),
+                reductions: marked.reductions().into_iter().map(|each| reduction_facts(each, strides)).collect(),
                 body: self.counted(index).map(|own| body::examine(marked, own, self, strides)).unwrap_or_default(),
             }
         };
@@ -192,12 +198,14 @@ fn routine(instruction: Value) -> Option<String> {
     (frames.len() > 2).then(|| frames[0].function.clone())
 }
 
-fn reduction_facts(reduction: Reduction) -> ReductionFacts {
+fn reduction_facts(reduction: Reduction, strides: &Strides) -> ReductionFacts {
     let target = reduction.target();
+    let moving = strides.varying.iter().filter(|(_, values)| !reduction.is_scalar() && values.contains(&target));
     ReductionFacts {
         name: reduction.name(),
         operator: reduction.reducer().operator,
         implicit: reduction.is_implicit(),
         private_target: target.objects().iter().all(|object| object.is(LLVMAlloca)),
+        varies: moving.map(|(axis, _)| *axis).collect(),
     }
 }

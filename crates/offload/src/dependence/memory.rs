@@ -34,7 +34,8 @@ impl Access {
         if let Some((address, ty)) = instruction.access() {
             return vec![new(Some(address), Some(Value::word(ty.size())), !instruction.is(LLVMLoad))];
         } else if let Some(reduction) = Reduction::of(instruction) {
-            return vec![new(Some(reduction.target()), Some(reduction.bytes()), true)];
+            let beyond = reduction.open_loads().first().map(|_| new(Some(reduction.target()), None, false));
+            return [new(Some(reduction.target()), Some(reduction.bytes()), true)].into_iter().chain(beyond).collect();
         } else if instruction.is_block_write() {
             let side = |index| new(Some(instruction.operand(index)), Some(instruction.operand(2)), index == 0);
             return (0..=usize::from(instruction.is_block_copy())).map(side).collect();

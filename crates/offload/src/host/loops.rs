@@ -44,8 +44,10 @@ pub fn mark(
     let nests = versions.iter().map(|(directive, positions)| associated(construct, directive, positions, loops));
     let nests = nests.filter_map(|nest| nest.map_err(|problem| problems.report(&construct.location, problem)).ok());
     let nest = nests.max_by_key(Vec::len).unwrap_or_default();
-    let shared_out = nest.last().filter(|_| claims().any(|claim| claim != Claim::InOrder));
-    build_objects(construct, &objects, shared_out.copied());
+    // Under `force`, code between the loops may use the objects too.
+    let shared_out = if directive.is_forced() { nest.first() } else { nest.last() };
+    let shared_out = shared_out.filter(|_| claims().any(|claim| claim != Claim::InOrder));
+    build_objects(construct, &objects, shared_out.copied(), loops);
     for (depth, natural) in nest.iter().enumerate() {
         let statement = natural.preheader().terminator().location();
         let at = Builder::before(natural.header.first_after_phis()).located(statement);
@@ -68,11 +70,20 @@ pub fn mark(
 
 /// Each thread needs objects of its own, and which iterations it gets is not known yet. So a loop that may be
 /// `shared_out` has new ones in each iteration.
-fn build_objects(construct: &Construct, objects: &[Objects], shared_out: Option<&Loop>) {
+fn build_objects(construct: &Construct, objects: &[Objects], shared_out: Option<&Loop>, loops: &Loops) {
     let body = |natural: &Loop| {
         let (tester, _) = natural.exits().into_iter().find(|(from, _)| !from.name().starts_with("invoke"))?;
-        let named = natural.blocks.iter().copied().find(|block| block.name().starts_with("for.body"));
-        named.or(tester.successors().into_iter().find(|&block| natural.contains(block)))
+        let mut own =
+            natural.blocks.iter().copied().filter(|&each| loops.index_of(each) == loops.index_of(natural.header));
+        let named = own.find(|block| block.name().starts_with("for.body"));
+        // A construct in the body has split it, and the last part has kept the name.
+        let head = |block: &Block| match block.predecessors()[..] {
+            [only] if only.successors().len() == 1 => Some(only),
+            _ => None,
+        };
+        std::iter::successors(named, head)
+            .last()
+            .or(tester.successors().into_iter().find(|&block| natural.contains(block)))
     };
     let (start, ends) = match shared_out.and_then(|natural| Some((body(natural)?, natural))) {
         Some((body, natural)) => {

@@ -5,6 +5,7 @@
 mod atomic;
 mod capture;
 mod clauses;
+mod closures;
 mod construct;
 mod devices;
 mod exceptions;
@@ -100,6 +101,7 @@ fn lower_function(
     problems: &mut Problems,
 ) {
     exceptions::drop_handlers(function, problems);
+    let held = closures::separate(&function.variables());
     let declarations = function.variables();
     let mut constructs = construct::read(function);
     if problems.any_error() {
@@ -116,7 +118,8 @@ fn lower_function(
         .collect();
     let declarations =
         declarations.into_iter().map(|(at, (variable, next))| (at, (variable, homes.get(&next.block()).copied())));
-    let members = fortran.iter().flat_map(|each| &each.members).map(|(at, variable)| (*at, (variable.clone(), None)));
+    let members = fortran.iter().flat_map(|each| &each.members).chain(&held);
+    let members = members.map(|(at, variable)| (*at, (variable.clone(), None)));
     let declarations = declarations.chain(members).collect();
     let extents = fortran.as_ref().map(|_| function.extents());
     for construct in constructs.iter().filter(|each| each.directive.kind == Kind::Atomic) {

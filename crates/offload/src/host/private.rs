@@ -5,7 +5,8 @@
 mod objects;
 mod reductions;
 
-use gangway_directive::{ClauseKind, marker};
+use gangway_diagnostic::Diagnostic;
+use gangway_directive::{ClauseKind, Language, marker};
 use gangway_ir::{Builder, DebugType, Shape, Type, Value};
 
 pub use self::objects::Objects;
@@ -117,11 +118,21 @@ fn copies<'a>(
             continue;
         }
         let (name, outside) = (&named.variable.base, named.at());
+        if named.variable.language == Language::Fortran && ty.is_some_and(DebugType::holds_allocatable) {
+            let warning =
+                Diagnostic::warning(format!("the copies of `{name}` get no allocatable components of their own"));
+            let help = "to change such a component, use an array of its own in the clause";
+            problems.report(&construct.location, warning.underline(name).help(help));
+        }
         let (skipped, bytes) = match named.subscripts.first() {
             Some(first) => (outside.mul(first.lower, first.stride), outside.mul(first.length, first.stride)),
             None => (Value::word(0), named.size()),
         };
-        let copy = allocate(at, &named, bytes).named(&format!("{name}.private"));
+        let data = match ty.map(DebugType::shape) {
+            Some(Shape::Pointer(target)) if named.is_indirect() => target,
+            _ => ty,
+        };
+        let copy = allocate(at, &named, bytes, alignment(data)).named(&format!("{name}.private"));
         let stride = named.subscripts.last().map_or(bytes, |last| last.stride);
         let objects = named.manager().map(|manager| Objects { manager, address: copy, bytes, stride });
         let mut source = Value::null();
@@ -149,9 +160,14 @@ fn stand_in(named: &Named, at: &Builder, copy: Value, skipped: Value) -> Value {
     if named.is_indirect() { named.redirected(at, start) } else { start }
 }
 
-fn allocate(at: &Builder, named: &Named, bytes: Value) -> Value {
+/// For a copy of data of this type.
+fn alignment(ty: Option<DebugType>) -> u32 {
+    ty.map_or(0, |ty| ty.asked_alignment() as u32).max(ALIGNMENT)
+}
+
+fn allocate(at: &Builder, named: &Named, bytes: Value, alignment: u32) -> Value {
     let Some(size) = bytes.as_int().map(|size| size.max(0) as u64) else {
-        return at.alloca(Type::int(8), bytes).aligned(ALIGNMENT);
+        return at.alloca(Type::int(8), bytes).aligned(alignment);
     };
     let ty = match named.class() {
         _ if !named.subscripts.is_empty() => Type::bytes(size),
@@ -162,7 +178,7 @@ fn allocate(at: &Builder, named: &Named, bytes: Value) -> Value {
     };
     let original = Some(named.address())
         .filter(|address| address.is(gangway_ir::Opcode::LLVMAlloca) || address.as_global().is_some());
-    let copy = at.block().function().local(ty, "").aligned(original.map_or(0, Value::alignment).max(ALIGNMENT));
+    let copy = at.block().function().local(ty, "").aligned(original.map_or(0, Value::alignment).max(alignment));
     at.overloaded("lifetime.start", &[Type::pointer()], &[copy]);
     copy
 }

@@ -103,6 +103,7 @@ pub fn kernel(
     if plan.shape.has_threads() {
         guards::insert(function, &spaces, plan);
     }
+    examined.constructs.iter().for_each(storage::release_stack);
     tables.clear_and_pass_on(function);
     reductions::finish(function, &pending, gang_record);
     globals.publish(function, &prepared.parameters);
@@ -167,6 +168,7 @@ fn use_vector_form(call: Value, name: &str) {
 pub fn serialise(function: Function) {
     for marked in Marked::all(function).iter().rev() {
         marked.reductions().into_iter().for_each(Reduction::dissolve);
+        storage::release_stack(marked);
         marked.erase();
     }
 }

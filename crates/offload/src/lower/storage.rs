@@ -4,7 +4,7 @@ use gangway_abi::{Demand, WARP};
 use gangway_ir::{Builder, Opcode::*, Type, Value};
 
 use crate::analysis::Examined;
-use crate::mark::Reduction;
+use crate::mark::{Marked, Reduction};
 use crate::plan::{Home, KernelPlan, Owner};
 use crate::primitive::{self, GANG, GANGS, Group, WORKER, WORKERS, read};
 use crate::replay::Replayer;
@@ -140,4 +140,17 @@ pub fn place(examined: &Examined, plan: &KernelPlan, scratch: &Scratch) -> Value
         }
     }
     layout.sizes[0]
+}
+
+/// Gives back, at a loop's end, the stack that its copies of run-time size took. An outer loop would pile them up.
+pub fn release_stack(marked: &Marked) {
+    let exits = marked.exits();
+    let mut start =
+        std::iter::successors(Some(marked.enter), |each| each.next()).take_while(|each| !exits.contains(each));
+    if marked.is_loop() && start.any(|each| each.is(LLVMAlloca) && each.allocated_size().is_none()) {
+        let top = Builder::before(marked.enter).overloaded("stacksave", &[Type::pointer()], &[]);
+        exits
+            .into_iter()
+            .for_each(|exit| _ = Builder::after(exit).overloaded("stackrestore", &[Type::pointer()], &[top]));
+    }
 }

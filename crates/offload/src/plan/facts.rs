@@ -144,6 +144,8 @@ pub struct ReductionFacts {
     pub implicit: bool,
     /// Its target is a local, and not something that all gangs see.
     pub private_target: bool,
+    /// For an array or a record: the loops around it whose iterations may differ in its target.
+    pub varies: Vec<Axis>,
 }
 
 /// A private variable that is in memory.
@@ -161,6 +163,8 @@ pub struct LocalFacts {
     pub is_temporary: bool,
     /// If nothing but aligned loads and stores of this size reach it, and those reach nothing else.
     pub element_bytes: Option<u64>,
+    /// If it is a reduction's copy: the construct, and which of its reductions.
+    pub copy_of: Option<(usize, usize)>,
 }
 
 #[derive(Clone, Debug)]

@@ -63,7 +63,9 @@ pub fn kernel(
     let spreads = || loops.iter().filter_map(LoopPlan::spread);
     let in_scratch = locals.iter().any(|local| local.home == Home::Scratch);
     let unplaced =
-        facts.locals.iter().zip(&locals).any(|(facts, plan)| facts.size.is_none() && plan.home == Home::Stack);
+        facts.locals.iter().zip(&locals).any(|(facts, plan)| {
+            facts.size.is_none() && plan.home == Home::Stack && !storage::is_unused(facts, &loops)
+        });
     // Threads that never wait for each other never rely on each other's writes.
     let is_flat = !shape.has_threads()
         || spreads().all(|spread| spread.threads == Threads::All)

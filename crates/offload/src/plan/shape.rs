@@ -3,8 +3,8 @@
 use gangway_directive::Kind;
 
 use super::{
-    Amount, Join, KernelFacts, Level, LoopPlan, ReductionFacts, ReductionPlan, Schedule, Shape, Spread, Threads, Trips,
-    Walk, lanes, tables,
+    Amount, Axis, Join, KernelFacts, Level, LoopPlan, ReductionFacts, ReductionPlan, Schedule, Shape, Spread, Threads,
+    Trips, Walk, lanes, tables,
 };
 use crate::Machine;
 use crate::problem::{Problem, Problems};
@@ -108,13 +108,25 @@ pub fn loops(facts: &KernelFacts, schedules: &[Schedule], shape: &Shape) -> Vec<
                 .into_iter()
                 .chain(facts.descendants(index))
                 .any(|each| spread(each).is_some_and(|each| each.levels.gang));
+        // Iterations that are said to be independent, and each name their own section, don't meet in it.
+        let is_own = |each: &ReductionFacts| {
+            let mut shared = facts.ancestors(index).filter(|&outer| !matches!(schedules[outer], Schedule::InOrder(_)));
+            let moves = |construct: usize| {
+                (0..=facts.loops[construct].inner_lines.len())
+                    .all(|depth| each.varies.contains(&Axis { construct, depth }))
+            };
+            each.private_target || !outermost && shared.all(moves)
+        };
+        let is_alone = |each: &ReductionFacts, spread: Spread| {
+            spread.threads == Threads::None && (each.private_target || !spread.levels.gang)
+        };
         let reduction = |each: &ReductionFacts| ReductionPlan {
             name: each.name.clone(),
             operator: each.operator,
             implicit: each.implicit,
             join: if !each.private_target && many_gangs && outermost {
                 Join::AcrossGangs { only_first: !partitioned && shape.gangs.is_none() }
-            } else if each.private_target && spread(index).is_none_or(|spread| spread.threads == Threads::None) {
+            } else if is_own(each) && spread(index).is_none_or(|spread| is_alone(each, spread)) {
                 Join::Direct
             } else {
                 Join::WithinGang

@@ -6,7 +6,7 @@
 use gangway_abi::WARP;
 use gangway_diagnostic::Location;
 
-use super::{Home, KernelFacts, LocalFacts, LocalPlan, LoopPlan, Owner, Shape, Threads};
+use super::{Home, Join, KernelFacts, LocalFacts, LocalPlan, LoopPlan, Owner, Shape, Threads};
 use crate::Machine;
 use crate::primitive::{EXCHANGE_BYTES, GLOBALS_BYTES};
 use crate::problem::{Problem, Problems};
@@ -41,6 +41,7 @@ pub fn place(
             .zip(stride)
             .filter(|(copies, stride)| used + copies * stride <= machine.gang_storage && local.alignment <= 16);
         let home = match (shared, local.size) {
+            _ if is_unused(local, loops) => Home::Stack,
             (Some((copies, stride)), _) => {
                 used += copies * stride;
                 Home::Shared { offset: used - copies * stride, stride }
@@ -68,6 +69,11 @@ pub fn place(
     };
     let locals = facts.locals.iter().map(&mut plan).collect();
     (locals, used)
+}
+
+/// Whether it is the copy of a reduction that works on its target.
+pub fn is_unused(local: &LocalFacts, loops: &[LoopPlan]) -> bool {
+    local.copy_of.is_some_and(|(construct, index)| loops[construct].reductions[index].join == Join::Direct)
 }
 
 /// The threads that run code inside `around` together.

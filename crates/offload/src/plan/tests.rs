@@ -82,6 +82,7 @@ fn array(size: u64, scope: &[usize], written_in: &[usize]) -> LocalFacts {
         one_thread: false,
     });
     LocalFacts {
+        copy_of: None,
         element_bytes: None,
         name: "a".into(),
         location: None,

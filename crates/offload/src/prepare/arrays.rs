@@ -114,6 +114,7 @@ fn inherit(marked: &Marked, problems: &mut Problems) {
         }
         let (at, elements) = (Builder::after(marked.enter), outer.elements().expect("it is an array"));
         let own = marked.add_array_reduction(&at, &elements, outer.bytes(), &name, copy, true);
+        own.copy().aligned(copy.alignment());
         for (user, address) in incoming {
             let mut made = HashMap::from([(copy, own.copy())]);
             at.replay(&steps(address), &mut made);

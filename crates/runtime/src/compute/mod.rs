@@ -19,6 +19,7 @@ use crate::data::directives::has_effect;
 use crate::data::{Clauses, Count, Session};
 use crate::device::Users;
 use crate::error::{Code, Error, Result};
+use crate::host;
 use crate::queue::Queue;
 use crate::records::{self, Captures};
 use crate::task::Task;
@@ -42,7 +43,7 @@ fn perform(task: &Task, directive: &Directive, region: &Region, captures: Captur
     let parameters = records::parameters(variant);
     let moves_data = directive.enabled != 0 && has_effect(task, directive);
 
-    let mut clauses = Clauses::default();
+    let (mut clauses, mut diverted) = (Clauses::default(), Vec::new());
     let mut arguments = Arguments::new(context, queue);
     if moves_data {
         task.during(Event::EnterDataStart, Details::implicit, || {
@@ -55,6 +56,9 @@ fn perform(task: &Task, directive: &Directive, region: &Region, captures: Captur
             }
             arguments::map_implicitly(&mut session, &mut clauses, parameters, captures, &arguments.results)?;
             arguments.section_offsets = ranges::map(&mut session, &mut clauses, parameters, captures, context, queue)?;
+            if context.shares_memory() {
+                diverted = session.divert(&clauses);
+            }
             session.attach(&mut clauses)?;
             arguments.add_all(parameters, captures, Some(&session))
         })?;
@@ -62,7 +66,9 @@ fn perform(task: &Task, directive: &Directive, region: &Region, captures: Captur
         arguments.add_all(parameters, captures, None)?;
     }
 
-    Run::new(task, variant, &mut arguments).perform()?;
+    let outcome = Run::new(task, variant, &mut arguments).perform();
+    diverted.into_iter().for_each(|(address, old)| host::store_pointer(address, old));
+    outcome?;
 
     if moves_data {
         task.during(Event::ExitDataStart, Details::implicit, || {

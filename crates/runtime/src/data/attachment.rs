@@ -24,6 +24,19 @@ impl Session<'_> {
         result
     }
 
+    /// In shared memory, aims the pointers that a region follows at their targets' copies, where they have no copy
+    /// themselves. Returns the address and the old value of each, for the caller to put back.
+    pub fn divert(&self, clauses: &Clauses) -> Vec<(usize, usize)> {
+        let is_shared =
+            |pointer: &&Pointer| pointer.asker == Asker::Implicit && self.table.at(pointer.address).is_none();
+        let divert = |&Pointer { address, section_offset, .. }: &Pointer| {
+            let old = host::load_pointer(address);
+            host::store_pointer(address, self.translate(old, section_offset)?);
+            Some((address, old))
+        };
+        clauses.pointers.iter().filter(is_shared).filter_map(divert).collect()
+    }
+
     pub(super) fn attach_one(&mut self, Pointer { address, size, section_offset, asker }: Pointer) -> Result<bool> {
         let slot = Span::new(address, size);
         // A descriptor's base is never an end pointer.

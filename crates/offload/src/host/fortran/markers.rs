@@ -185,7 +185,8 @@ fn variable(
             let offset = part.as_ref().map_or(zero, |part| at.sub(at.bits(part.base(&at)), at.bits(whole.base(&at))));
             if let Some((size, _)) = reduced {
                 subscript(at.sub(offset, below), one, one, origin.is_some());
-                subscript(zero, at.div(bytes, Value::word(size.max(1))), Value::word(size), false);
+                let count = if scalar.is_some() { one } else { at.div(bytes, Value::word(size.max(1))) };
+                subscript(zero, count, Value::word(size), false);
             } else if matches!(clause, Some(ClauseKind::Private | ClauseKind::FirstPrivate)) {
                 subscript(at.sub(offset, below), bytes, one, origin.is_some());
             } else {

@@ -15,7 +15,7 @@ mod type_tests;
 use std::collections::HashMap;
 
 use gangway_directive::marker::fortran;
-use gangway_ir::{DebugVariable, Function, Linkage, Module, Opcode::*, Value};
+use gangway_ir::{Builder, DebugVariable, Function, Linkage, Module, Opcode::*, Value};
 
 pub use self::arrays::expose_loops;
 pub use self::descriptor::{Descriptor, descriptor_like, descriptor_type, is_descriptor};
@@ -71,6 +71,8 @@ fn adapt_function(function: Function) -> Adapted {
     // What is in an `equivalence` is part of a local that it shares, and only that counts.
     let is_alias = |value: Value| value.is(LLVMGetElementPtr) && value.base_and_offset().0.is(LLVMAlloca);
     let is_declared = |value: Value| variables.contains_key(&value) && !is_alias(value);
+    let described = function.parameters().into_iter().filter_map(|dummy| Some((dummy, descriptor_type(dummy)?)));
+    let described: Vec<_> = described.collect();
     addresses::unpair_strings(function, &is_declared);
     markers::convert(function, &is_declared);
     addresses::drop_unused_temporaries(function, &is_declared);
@@ -78,5 +80,10 @@ fn adapt_function(function: Function) -> Adapted {
     addresses::hoist_presence_tests(function, &variables);
     addresses::recompute(function, &is_declared);
     let members = commons::separate(function);
-    Adapted { members, counters: counters::free(function) }
+    let counters = counters::free(function);
+    // A dummy argument is known to be a descriptor by its uses, and a private copy may take all the others.
+    for (dummy, ty) in described {
+        Builder::before(function.entry().first_after_phis()).element(ty, dummy, &[Value::i32(0); 2]);
+    }
+    Adapted { members, counters }
 }

@@ -57,7 +57,7 @@ impl Objects {
 /// A copy of the `ty` at `source` for a copy constructor to read, whose pointers lead to their targets' device copies.
 /// `original` is the same object as the code at `outside` sees it.
 pub fn translated(at: &Builder, source: Value, ty: DebugType, outside: &Builder, original: Value) -> Value {
-    let local = at.block().function().local(Type::bytes(ty.size()), "original").aligned(super::ALIGNMENT);
+    let local = at.block().function().local(Type::bytes(ty.size()), "original").aligned(super::alignment(Some(ty)));
     at.copy(local, source, Value::word(ty.size()), 1);
     for offset in ty.pointers().into_iter().map(|member| Value::word(member.offset)) {
         let pointer = outside.load(Type::pointer(), outside.offset(original, offset));

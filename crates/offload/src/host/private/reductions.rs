@@ -24,6 +24,7 @@ enum Form {
         elements: Elements,
         skipped: Value,
         bytes: Value,
+        alignment: u32,
     },
 }
 
@@ -73,7 +74,8 @@ fn form(named: &Named, operator: Operator, scope: &Scope) -> Option<Form> {
         let whole = named.subscripts.iter().fold(last.stride, reach);
         named.subscripts.iter().fold(whole, |bytes, each| choose(&at, is_empty(each.length), zero, bytes))
     });
-    Some(Form::Elements { elements, skipped: named.first_byte(&at), bytes })
+    let alignment = super::alignment(element_type(named, scope));
+    Some(Form::Elements { elements, skipped: named.first_byte(&at), bytes, alignment })
 }
 
 /// A `select` that leaves a constant a constant.
@@ -99,6 +101,9 @@ fn element_type(named: &Named, scope: &Scope) -> Option<DebugType> {
 
 fn elements(ty: DebugType, operator: Operator) -> Option<Elements> {
     let runs = ty.numbers()?.into_iter().map(|numbers| {
+        // A GPU can't reach the members of a packed record whole.
+        let unit = if numbers.encoding == Encoding::Complex { numbers.size / 2 } else { numbers.size };
+        (numbers.offset.is_multiple_of(unit) && ty.size().is_multiple_of(unit)).then_some(())?;
         let class = match numbers.encoding {
             Encoding::Boolean => Class::Bool,
             Encoding::Signed => Class::Signed,
@@ -121,9 +126,9 @@ impl Reduced<'_> {
                 let reduction = marked.add_reduction(at, *reducer, name, Value::null(), false);
                 (reduction, reduction.copy())
             }
-            Form::Elements { elements, skipped, bytes } => {
+            Form::Elements { elements, skipped, bytes, alignment } => {
                 let reduction = marked.add_array_reduction(at, elements, *bytes, name, Value::null(), false);
-                (reduction, super::stand_in(&self.named, at, reduction.copy(), *skipped))
+                (reduction, super::stand_in(&self.named, at, reduction.copy().aligned(*alignment), *skipped))
             }
         }
     }

@@ -29,6 +29,9 @@ fn is_known_elsewhere(named: &Named) -> bool {
     let function = named.at().block().function();
     let through_constants = |value: Value| if value.is_instruction() { Vec::new() } else { value.users() };
     let users = gangway_ir::reachable(global.value(), through_constants);
-    global.linkage() != Linkage::LLVMInternalLinkage
-        || users.into_iter().any(|user| user.is_instruction() && user.function() != function)
+    let elsewhere = |user: Value| match user.as_global() {
+        Some(holder) => holder != global,
+        None => user.is_instruction() && user.function() != function,
+    };
+    global.linkage() != Linkage::LLVMInternalLinkage || users.into_iter().any(elsewhere)
 }

@@ -1,7 +1,7 @@
 //! Reductions of arrays and records. Each thread fills a copy of its own, and at the end of the loop the threads
 //! combine theirs, scalar by scalar. A target that others may be updating is then reached by atomics, or under a lock.
 
-use gangway_ir::{Builder, Function, Module, Opcode::*, Type, Value};
+use gangway_ir::{Builder, Function, IntPredicate, Module, Type, Value};
 
 use super::super::storage::is_thread_private;
 use crate::Machine;
@@ -68,9 +68,12 @@ pub fn join(
                 ("__gangway_combine_each", vec![combine, into])
             } else if needs_lock(reduction, machine) {
                 let lock = at.offset(copy.function().parameters()[0], Value::word(LOCK_OFFSET));
-                ("gangway_join_each", vec![combine, into, lock])
+                ("gangway_join_each", vec![shared_function(at.module(), run.reducer, true).value(), into, lock])
             } else {
-                ("gangway_join_each", vec![atomically(at.module(), run.reducer).value(), into, Value::null()])
+                (
+                    "gangway_join_each",
+                    vec![shared_function(at.module(), run.reducer, false).value(), into, Value::null()],
+                )
             };
             at.call_named(name, Type::void(), &[&scalars(&at, run, own)[..], &rest].concat());
         }
@@ -78,21 +81,31 @@ pub fn join(
     reduction.0.erase();
 }
 
-/// As [`Reducer::function`], for an `into` that others update too.
-fn atomically(module: Module, reducer: Reducer) -> Function {
-    let name = format!("{}.atomically", reducer.function(module).name());
+/// As [`Reducer::function`], for an `into` that others reach too. The identity is passed over, since it may stand in a
+/// gap of the section, which others use without the lock.
+fn shared_function(module: Module, reducer: Reducer, is_locked: bool) -> Function {
+    let plain = reducer.function(module);
+    let name = format!("{}.{}", plain.name(), if is_locked { "locked" } else { "atomically" });
     module.function(&name).unwrap_or_else(|| {
         let function = module.add_function(&name, Type::void().function(&[Type::pointer(); 3]));
         function.make_internal();
         function.add_attribute("alwaysinline");
-        let at = Builder::at_end(function.add_block("entry"));
-        let value = at.load(reducer.ty, function.parameters()[1]);
-        let counts = at.less(Type::int(reducer.ty.bits()).zero(), {
-            at.binary(LLVMXor, at.bits(value), at.bits(reducer.identity(&at, Value::null())))
-        });
-        let (_, then) = at.ret().insert_if(counts);
-        let operation = reducer.atomic_operation().expect("it needs no lock");
-        Builder::before(then.terminator()).atomic(operation, function.parameters()[0], value);
+        let (at, parameters) = (Builder::at_end(function.add_block("entry")), function.parameters());
+        let identity = at.alloca(reducer.ty, Value::word(1));
+        at.store(reducer.identity(&at, Value::null()), identity);
+        // Each half of a complex number apart, and without the padding of a `long double`.
+        let parts = Some(reducer.ty.fields()).filter(|parts| !parts.is_empty()).unwrap_or(vec![reducer.ty]);
+        let differs = |(index, ty): (usize, &Type)| {
+            let bits = |from| at.load(Type::int(ty.bits()), at.offset(from, Value::word(index as u64 * ty.size())));
+            at.compare(IntPredicate::LLVMIntNE, bits(parameters[1]), bits(identity))
+        };
+        let counts = parts.iter().enumerate().map(differs).reduce(|one, other| at.or(one, other));
+        let (_, then) = at.ret().insert_if(counts.expect("a scalar has a part"));
+        let at = Builder::before(then.terminator());
+        match reducer.atomic_operation().filter(|_| !is_locked) {
+            Some(operation) => at.atomic(operation, parameters[0], at.load(reducer.ty, parameters[1])),
+            None => at.call(plain, &parameters),
+        };
         function
     })
 }
@@ -100,16 +113,9 @@ fn atomically(module: Module, reducer: Reducer) -> Function {
 /// The standard leaves open what a loop finds outside the section that it reduces. Programs expect the array's own
 /// elements there, as in `reduction(+:a[i][j])` over `a[i][k] * a[j][k]`, so loads that are no part of an update get those.
 fn read_beyond(reduction: Reduction, elements: &Elements) {
-    let (copy, bytes, uses) = (reduction.copy(), reduction.bytes(), reduction.copy().pointer_uses());
-    let is_updated = |address: Value| uses.iter().any(|&(user, pointer)| user.is(LLVMStore) && pointer == address);
-    let is_within = |address: Value| {
-        let (base, offset) = address.base_and_offset();
-        base == copy && (0..bytes.as_int().unwrap_or(1)).contains(&offset)
-    };
-    let is_open = |&&(user, address): &&(Value, Value)| {
-        user.is(LLVMLoad) && address.objects() == [copy] && !is_updated(address) && !is_within(address)
-    };
-    for &(load, address) in uses.iter().filter(is_open) {
+    let (copy, bytes) = (reduction.copy(), reduction.bytes());
+    for load in reduction.open_loads() {
+        let address = load.operand(0);
         let at = Builder::before(load);
         let distance = at.sub(at.bits(address), at.bits(copy));
         let within = at.less(distance, bytes);

@@ -3,7 +3,7 @@
 //! flang calls the runtime when the two sides may overlap, or when the left is an allocatable, which may have to be
 //! allocated anew.
 
-use gangway_ir::{Builder, Function, IntPredicate::*, Linkage, Opcode::*, Type, Value};
+use gangway_ir::{Builder, Function, IntPredicate::*, Linkage, Opcode::*, Shape, Type, Value};
 
 use super::copy::{Side, Transfer};
 use super::element::{Declared, Element, LENGTH};
@@ -43,7 +43,9 @@ impl Assignment {
         }
         let (to, from) = (call.operand(0), call.operand(1));
         let broadcasts = rank_of(from)? == 0;
-        let rank = rank_of(if broadcasts { to } else { from }).filter(|&rank| rank > 0)?;
+        // An allocatable scalar is described as a pointer.
+        let as_scalar = || matches!((*declared.get(&to)?)?.shape(), Shape::Pointer(_)).then_some(0);
+        let rank = rank_of(if broadcasts { to } else { from }).or_else(as_scalar)?;
         let is_throwaway = to.is(LLVMAlloca) && !declared.contains_key(&to) && to.users().len() == 2;
         let element = Element::of(to, from, declared)?;
         (is_throwaway || may_be_allocated(call)).then_some(Assignment {
@@ -142,16 +144,22 @@ pub fn expand(call: Value) {
     // An empty array has no address on a device, and flang doesn't keep all of its extents.
     let nothing = at.and(is_empty(&at, &extents), is_empty(&at, if broadcasts { &extents } else { &given }));
     let fits = if can_allocate { conforms } else { at.or(conforms, nothing) };
-    let left = if reallocates {
-        Side::packed(&at, target, element, &extents)
-    } else {
-        Side { base: target, strides: to.each(&at, STRIDE) }
-    };
-    let strides = if broadcasts { vec![Value::word(0); rank as usize] } else { from.each(&at, STRIDE) };
-    let transfer = Transfer { element, extents, to: left, from: Side { base: source, strides } };
+    let strides =
+        |side: &Array| if side.rank < rank { vec![Value::word(0); rank as usize] } else { side.each(&at, STRIDE) };
+    let transfer = (rank > 0).then(|| {
+        let to = match reallocates {
+            true => Side::packed(&at, target, element, &extents),
+            false => Side { base: target, strides: strides(&to) },
+        };
+        Transfer { element, extents, to, from: Side { base: source, strides: strides(&from) } }
+    });
 
     let (head, copying) = call.insert_if(fits);
-    transfer.defer(&Builder::before(copying.terminator()));
+    let at = Builder::before(copying.terminator());
+    match transfer {
+        Some(transfer) => transfer.defer(&at),
+        None => _ = at.copy(target, source, Value::word(element.size), element.unit as u32),
+    }
     let otherwise = head.function().add_block("mismatch");
     head.redirect(call.block(), otherwise);
     let at = Builder::at_end(otherwise).located(call.location());
@@ -168,7 +176,7 @@ pub fn expand(call: Value) {
 
 fn is_empty(at: &Builder, extents: &[Value]) -> Value {
     let each = extents.iter().map(|&extent| at.compare(LLVMIntSLE, extent, Value::word(0)));
-    each.reduce(|any, empty| at.or(any, empty)).expect("an array has a dimension")
+    each.reduce(|any, empty| at.or(any, empty)).unwrap_or(Type::int(1).zero())
 }
 
 /// Whether this is a region's copy of the host's descriptor, through which no allocation could get back to the host.
