@@ -92,7 +92,8 @@ fn substitute(construct: &Construct, named: &Named, address: Value) {
 
 fn type_of(named: &Named, scope: &Scope) -> Option<DebugType> {
     let place = named.place();
-    let ty = scope.declarations.get(&place.root)?.0.ty?;
+    let declared = scope.declarations.get(&place.root).map(|(variable, _)| variable.clone());
+    let ty = declared.or_else(|| place.root.as_global()?.variable())?.ty?;
     if let Shape::Reference(target) = ty.shape() { Some(target) } else { place.steps.is_empty().then_some(ty) }
 }
 
