@@ -116,6 +116,7 @@ pub struct Image {
     /// On `Gpu`: the PTX text.
     pub ptx: *const c_char,
     /// On `Check`: the constants in host memory that stand for the device's own, and which kernels may read.
+    /// On `Gpu`: the fat binaries of the CUDA objects that the PTX is to be linked with.
     pub constants: *const Extent,
     pub constant_count: u64,
     /// Starts null; the runtime's to use.

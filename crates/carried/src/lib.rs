@@ -2,6 +2,7 @@
 //!
 //! Users keep objects, so any change to the layout, to the markers or to the back end's options raises [`VERSION`].
 
+pub mod fat_binary;
 mod wire;
 
 use std::ffi::OsString;
@@ -11,7 +12,9 @@ use std::path::PathBuf;
 use wire::{Reader, Writer};
 
 pub const SECTION: &str = ".gangway.ir";
-pub const VERSION: u64 = 3;
+/// The same records in a shared library, where a linker has kept them.
+pub const LIBRARY_SECTION: &str = ".gangway.library";
+pub const VERSION: u64 = 4;
 const MAGIC: &[u8] = b"GANGWAY\0";
 
 /// One source file. A partial link leaves several in one section.
@@ -19,8 +22,10 @@ const MAGIC: &[u8] = b"GANGWAY\0";
 pub struct Record<'a> {
     /// The device variants were left out.
     pub incomplete: bool,
-    /// The functions of other files that regions call.
+    /// The functions of other files that regions call, and the signatures of their calls through pointers.
     pub wanted: Vec<OsString>,
+    /// The signatures of the functions that a pointer could lead to. Since version 4.
+    pub pointed: Vec<OsString>,
     /// The back end's options, less those that name files of one run or one machine.
     pub options: Vec<OsString>,
     /// What clang needs to make an object of the back end's output.
@@ -60,6 +65,7 @@ impl<'a> Record<'a> {
         out.word(self.incomplete.into());
         [&self.wanted, &self.options, &self.code_flags].into_iter().for_each(|list| out.list(list));
         out.bytes(self.compressed);
+        out.list(&self.pointed);
         out.0
     }
 
@@ -77,6 +83,7 @@ impl<'a> Record<'a> {
                 options: from.list()?,
                 code_flags: from.list()?,
                 compressed: from.bytes()?,
+                pointed: if version >= 4 { from.list()? } else { Vec::new() },
             });
         }
         Ok(records)
@@ -104,17 +111,21 @@ pub struct Offer {
     pub file: PathBuf,
     pub offset: u64,
     pub length: u64,
+    /// With the signatures that it has targets for. Of a CUDA object, only the functions that have no host version.
     pub functions: Vec<OsString>,
+    /// The section is a [`fat_binary`].
+    pub is_cuda: bool,
 }
 
 impl Offer {
-    pub fn encode_all(offers: &[Offer]) -> Vec<u8> {
+    pub fn encode_all(offers: &[&Offer]) -> Vec<u8> {
         let mut out = Writer(Vec::new());
         for offer in offers {
             out.text(offer.file.as_os_str());
             out.word(offer.offset);
             out.word(offer.length);
             out.list(&offer.functions);
+            out.word(offer.is_cuda.into());
         }
         out.0
     }
@@ -123,7 +134,8 @@ impl Offer {
         let (mut from, mut offers) = (Reader(catalogue), Vec::new());
         while !from.0.is_empty() {
             let file = from.text()?.into();
-            offers.push(Offer { file, offset: from.word()?, length: from.word()?, functions: from.list()? });
+            let (offset, length) = (from.word()?, from.word()?);
+            offers.push(Offer { file, offset, length, functions: from.list()?, is_cuda: from.word()? != 0 });
         }
         Ok(offers)
     }

@@ -17,7 +17,7 @@ use crate::process::{self, Runner};
 use crate::runtime::Runtime;
 use crate::scratch::{Scratch, producing};
 use crate::tools::Llvm;
-use crate::{Compiler, Dialect, Options, link};
+use crate::{Compiler, Dialect, Options, cuda, link, tools};
 
 /// The version of the standard, 3.3.
 pub const OPENACC_MACRO: &str = "-D_OPENACC=202211";
@@ -29,6 +29,7 @@ pub struct Build<'a> {
     pub runner: Runner,
     pub runtime: Runtime,
     pub scratch: Scratch,
+    cuda_headers: Option<PathBuf>,
 }
 
 pub fn build(options: &Options) -> Result<()> {
@@ -37,7 +38,8 @@ pub fn build(options: &Options) -> Result<()> {
     process::catch_interrupts()?;
     let scratch = Scratch::new()?;
     let runtime = Runtime::unpack(scratch.path())?;
-    let build = Build { options, llvm, runner: Runner { verbose: options.verbose }, runtime, scratch };
+    let cuda_headers = options.cuda.then(tools::cuda_headers).transpose()?;
+    let build = Build { options, llvm, runner: Runner { verbose: options.verbose }, runtime, scratch, cuda_headers };
 
     let only_headers = options.inputs().all(|input| matches!(input.kind(options.dialect), Kind::Header))
         && options.flags(&[Role::Linker]).next().is_none();
@@ -46,7 +48,9 @@ pub fn build(options: &Options) -> Result<()> {
             producing(&[output_or(options, "a.out".into())], || link::link(&build, &build.compile_sources()?))
         }
         Mode::Object | Mode::Assembly | Mode::SyntaxOnly if options.openacc() => build.compile_without_linking(),
-        Mode::Object | Mode::Assembly | Mode::SyntaxOnly | Mode::Preprocess if build.has_fortran() => {
+        Mode::Object | Mode::Assembly | Mode::SyntaxOnly | Mode::Preprocess
+            if build.has_fortran() || build.has_cuda() =>
+        {
             build.compile_without_linking()
         }
         Mode::Query if options.compiler == Compiler::Fortran => {
@@ -76,10 +80,7 @@ fn check_files(options: &Options) -> Result<()> {
     for input in options.inputs() {
         let name = input.path.display();
         match input.kind(options.dialect) {
-            Kind::Unsupported(language) if options.mode != Mode::Preprocess => {
-                return refuse(format!("`{name}` is {language}, and this command compiles C, C++ and Fortran"));
-            }
-            Kind::Source(_) | Kind::Preprocessed(_) | Kind::Fortran => sources += 1,
+            Kind::Source(_) | Kind::Preprocessed(_) | Kind::Fortran | Kind::Cuda => sources += 1,
             _ => sources += usize::from(input.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("s"))),
         }
         if output.is_some() && identity(&input.path) == output {
@@ -97,19 +98,24 @@ impl Build<'_> {
         self.options.inputs().any(|input| matches!(input.kind(self.options.dialect), Kind::Fortran))
     }
 
+    fn has_cuda(&self) -> bool {
+        self.options.inputs().any(|input| matches!(input.kind(self.options.dialect), Kind::Cuda))
+    }
+
     fn compile_without_linking(&self) -> Result<()> {
         let others = self.compile_sources()?;
         if others.iter().all(Option::is_none) { Ok(()) } else { self.runner.run(&mut self.clang_on(&others)) }
     }
 
-    /// Compiles Fortran, and the inputs that may hold directives. Returns, for each input, what is left for clang.
+    /// Compiles Fortran, CUDA, and the inputs that may hold directives. Returns, for each input, what is left for clang.
     fn compile_sources(&self) -> Result<Vec<Option<Input>>> {
         let options = self.options;
         let (mut left, mut names, mut failed) = (Vec::new(), HashSet::new(), false);
         for input in options.inputs() {
             let kind = input.kind(options.dialect);
             let translated = options.openacc() && options.mode != Mode::Preprocess;
-            if !(matches!(kind, Kind::Fortran) || translated && matches!(kind, Kind::Source(_) | Kind::Preprocessed(_)))
+            if !(matches!(kind, Kind::Fortran | Kind::Cuda)
+                || translated && matches!(kind, Kind::Source(_) | Kind::Preprocessed(_)))
             {
                 left.push(Some(input.clone()));
                 continue;
@@ -128,6 +134,7 @@ impl Build<'_> {
                     let preprocessed = matches!(kind, Kind::Preprocessed(_));
                     Unit { build: self, input, dialect, preprocessed, name }.compile(&output)
                 }
+                Kind::Cuda => cuda::compile(self, input, &output),
                 _ => FortranUnit { build: self, input, name, library: modules::library(self)? }.compile(&output),
             };
             // Like cc, report the errors of every source before giving up.
@@ -169,6 +176,15 @@ impl Build<'_> {
     pub fn preprocessor_flags(&self) -> Vec<OsString> {
         let mut flags = vec!["--start-no-unused-arguments".into(), "-isystem".into(), self.runtime.headers().into()];
         flags.extend(self.options.openacc().then(|| OPENACC_MACRO.into()));
+        if let Some(folder) = &self.cuda_headers {
+            flags.extend([
+                "-D_CUDA".into(),
+                "-isystem".into(),
+                folder.into(),
+                "-isystem".into(),
+                folder.join("cccl").into(),
+            ]);
+        }
         flags.push("--end-no-unused-arguments".into());
         flags
     }
@@ -179,7 +195,7 @@ impl Build<'_> {
         let mut command = self.clang();
         command.args(options.verbose.then_some("-v"));
         let fortran = options.compiler == Compiler::Fortran || self.has_fortran();
-        if options.openacc() || fortran {
+        if options.openacc() || fortran || self.has_cuda() {
             // Flags meant for the sources that have been compiled already.
             command.arg("-Qunused-arguments");
         }

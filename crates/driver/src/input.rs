@@ -18,8 +18,7 @@ pub enum Kind {
     Preprocessed(Dialect),
     Header,
     Fortran,
-    /// A source whose directives clang would drop without a word.
-    Unsupported(&'static str),
+    Cuda,
     /// Assembly, an object, a library: clang knows what to do.
     Other,
 }
@@ -39,6 +38,7 @@ impl Input {
                 "c++-cpp-output" => Kind::Preprocessed(Dialect::Cxx),
                 "c-header" | "c++-header" => Kind::Header,
                 "f95" | "f95-cpp-input" => Kind::Fortran,
+                "cu" | "cuda" => Kind::Cuda,
                 _ => Kind::Other,
             };
         }
@@ -50,7 +50,7 @@ impl Input {
             "h" | "H" | "hh" | "hpp" | "hxx" => Kind::Header,
             other => match other.to_ascii_lowercase().as_str() {
                 "f" | "for" | "fpp" | "f90" | "f95" | "f03" | "f08" => Kind::Fortran,
-                "cu" => Kind::Unsupported("CUDA"),
+                "cu" => Kind::Cuda,
                 _ => Kind::Other,
             },
         }

@@ -4,6 +4,8 @@
 
 mod build;
 mod compile;
+pub mod config;
+mod cuda;
 mod failure;
 pub mod flags;
 mod input;

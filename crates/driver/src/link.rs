@@ -10,7 +10,7 @@ use crate::input::Input;
 use crate::relink;
 
 /// The runtime's state, of which a process must have one however many of its libraries hold a runtime.
-const STATE_SYMBOL: &str = "gangway_state_v1";
+pub const STATE_SYMBOL: &str = "gangway_state_v1";
 
 /// The runtime is offered to every link, since objects built with `-acc` may be linked without it. An archive and
 /// `--as-needed` leave no trace in a program that doesn't use it.
@@ -25,6 +25,9 @@ pub fn link(build: &Build, inputs: &[Option<Input>]) -> Result<()> {
         command.arg(targets_object(build)?);
         // A tool that is loaded at run time may call the routines.
         command.arg("-Wl,--export-dynamic-symbol=acc_*");
+    }
+    if options.cuda {
+        command.args(crate::cuda::libraries(options)?);
     }
     command.arg(build.runtime.archive());
     command.arg(format!("-Wl,--export-dynamic-symbol={STATE_SYMBOL}"));

@@ -42,6 +42,20 @@ pub enum Role {
     Mode,
 }
 
+/// Where `malloc`, `new` and `allocate` get their memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Heap {
+    Plain,
+    Pinned,
+    Managed,
+}
+
+impl Heap {
+    pub fn name(self) -> &'static str {
+        ["plain", "pinned", "managed"][self as usize]
+    }
+}
+
 #[derive(Debug)]
 pub enum Argument {
     /// A flag for clang, with its value if that is a separate word.
@@ -65,6 +79,13 @@ pub struct Options {
     /// The lowest compute capability named, such as 80.
     pub arch: Option<u32>,
     pub keep_ptx: bool,
+    /// Objects carry their IR, and CUDA sources get relocatable device code.
+    pub rdc: bool,
+    pub heap: Heap,
+    /// CUDA's headers are found, and its runtime is linked.
+    pub cuda: bool,
+    /// The names that follow `-l`.
+    pub cuda_libraries: Vec<&'static str>,
     pub no_autopar: bool,
     /// Every rule of the standard is enforced.
     pub strict: bool,
@@ -87,6 +108,10 @@ impl Options {
             targets: BTreeSet::new(),
             arch: None,
             keep_ptx: false,
+            rdc: true,
+            heap: Heap::Plain,
+            cuda: false,
+            cuda_libraries: Vec::new(),
             no_autopar: false,
             strict: false,
             gpu_fast_maths: false,

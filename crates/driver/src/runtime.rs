@@ -24,13 +24,17 @@ pub struct Runtime {
 impl Runtime {
     /// Unpacks into the user's cache, or into `fallback` where there is no writable home.
     pub fn unpack(fallback: &Path) -> Result<Runtime> {
-        let cache = user_folder("XDG_CACHE_HOME", ".cache").map(|cache| cache.join(VERSION));
-        if let Some(folder) = cache.filter(|folder| unpack_into(folder).is_ok()) {
-            return Ok(Runtime { folder });
+        if let Some(runtime) = Runtime::in_cache() {
+            return Ok(runtime);
         }
         let folder = fallback.join(VERSION);
         unpack_into(&folder).map_err(cannot("unpack the runtime into", &folder))?;
         Ok(Runtime { folder })
+    }
+
+    pub fn in_cache() -> Option<Runtime> {
+        let folder = user_folder("XDG_CACHE_HOME", ".cache")?.join(VERSION);
+        unpack_into(&folder).is_ok().then_some(Runtime { folder })
     }
 
     pub fn folder(&self) -> &Path {

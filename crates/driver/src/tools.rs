@@ -71,6 +71,14 @@ impl Llvm {
         self.prefix.join("lib")
     }
 
+    /// One of the libraries that come with the compilers.
+    pub fn runtime_file(&self, name: &str) -> Option<PathBuf> {
+        let own = self.library_folders().map(|folder| folder.join(format!("clang/{LLVM_MAJOR}/lib")));
+        let by_triple = own.filter_map(|folder| std::fs::read_dir(folder).ok()).flatten().flatten();
+        let folders = self.library_folders().chain(by_triple.map(|entry| entry.path()));
+        folders.map(|folder| folder.join(name)).find(|file| file.is_file())
+    }
+
     /// The shared library that the back end loads.
     pub fn library(&self) -> Result<PathBuf, Missing> {
         let name = format!("libLLVM.so.{LLVM_MAJOR}.1");
@@ -97,7 +105,20 @@ pub fn libdevice() -> Result<PathBuf, Missing> {
 
 /// NVIDIA's assembler. Built programs don't need it: the GPU's driver compiles their PTX.
 pub fn ptxas() -> Result<PathBuf, Missing> {
-    cuda_file("bin/ptxas", "ptxas, which the tests use to check GPU code")
+    cuda_file("bin/ptxas", "ptxas, which tells -Minfo what each kernel uses")
+}
+
+pub fn nvcc() -> Result<PathBuf, Missing> {
+    cuda_file("bin/nvcc", "nvcc, which CUDA sources and objects need")
+}
+
+pub fn cuda_headers() -> Result<PathBuf, Missing> {
+    Ok(cuda_file("include/cuda_runtime.h", "CUDA's headers")?.with_file_name(""))
+}
+
+pub fn cuda_libraries() -> Result<PathBuf, Missing> {
+    let find = |folder: &str| cuda_file(&format!("{folder}/libcudart_static.a"), "CUDA's runtime library");
+    Ok(find("lib64").or_else(|_| find("lib"))?.with_file_name(""))
 }
 
 /// `scripts/setup` searches the same places.

@@ -191,6 +191,11 @@ impl Value {
         attribute("byval").is_some() || reads && attribute("captures") == Some(0)
     }
 
+    /// Whether the call says this of an argument.
+    pub fn argument_has(self, argument: usize, name: &str) -> bool {
+        !llvm!(LLVMGetCallSiteEnumAttribute(self.0, argument as u32 + 1, attribute_kind(name))).is_null()
+    }
+
     pub fn add_call_attribute(self, name: &str, value: u64) {
         let attribute = llvm!(LLVMCreateEnumAttribute(context(), attribute_kind(name), value));
         llvm!(LLVMAddCallSiteAttribute(self.0, LLVMAttributeFunctionIndex, attribute));

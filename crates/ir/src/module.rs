@@ -147,6 +147,12 @@ impl Module {
         string
     }
 
+    /// The address of a private constant that holds these bytes.
+    pub fn bytes(self, bytes: &[u8]) -> Value {
+        let contents = Value(llvm!(LLVMConstStringInContext2(context(), bytes.as_ptr().cast(), bytes.len(), 1)));
+        self.add_constant("gangway.bytes", contents).aligned(16)
+    }
+
     pub fn set_flag(self, key: &str, value: u32) {
         let behaviour = llvm_sys::LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorOverride;
         llvm!(LLVMAddModuleFlag(

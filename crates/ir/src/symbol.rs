@@ -27,6 +27,30 @@ impl Value {
         llvm!(LLVMSetVisibility(self.0, LLVMVisibility::LLVMHiddenVisibility));
     }
 
+    pub fn symbol_module(self) -> Module {
+        Module(llvm!(LLVMGetGlobalParent(self.0)))
+    }
+
+    /// Replaces a reference to another module's symbol by one that may lead into a shared library. The C API has no
+    /// other way to take back `dso_local`.
+    pub fn allow_distance(self) {
+        let (name, module) = (self.name(), self.symbol_module());
+        let Some(old) = self.as_global() else {
+            return self.as_function().into_iter().for_each(|old| {
+                self.named("");
+                self.replace_uses(module.add_function(&name, old.ty()).value());
+                old.erase();
+            });
+        };
+        self.named("");
+        let new = module.declare_global(&name, old.ty());
+        old.initializer().into_iter().for_each(|contents| new.set_initializer(contents));
+        llvm!(LLVMSetGlobalConstant(new.0, old.is_constant().into()));
+        new.set_linkage(old.linkage());
+        self.replace_uses(new.value().aligned(self.alignment()));
+        old.erase();
+    }
+
     /// Makes this definition local, and so free of any of the same name in another module.
     pub fn make_local_symbol(self) {
         self.set_linkage(Linkage::LLVMInternalLinkage);

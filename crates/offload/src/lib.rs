@@ -9,6 +9,7 @@ mod across;
 mod analysis;
 mod dependence;
 mod host;
+mod indirect;
 pub mod library;
 mod lower;
 mod machine;

@@ -85,7 +85,8 @@ pub enum HostOnly {
     Throw,
     DeepAssignment,
     LongDouble,
-    IndirectCall,
+    /// With the functions that it could call.
+    IndirectCall(String),
     FunctionAddress(String),
     Assembly,
     VariadicFunction,
@@ -259,12 +260,19 @@ impl HostOnly {
                 .help("call it outside the compute region"),
             HostOnly::NoBody(name) => refuse(&format!("this call: no file of the link has a body of `{name}` for it"))
                 .underline(unqualified(&name))
-                .help("mark it `routine`, compile its file with -acc, and link that as an object or from an archive"),
+                .help(
+                    "compile its file with -acc, and without -gpu=nordc or -flto, or with `nvcc -rdc=true` for the GPU",
+                ),
             HostOnly::Throw => refuse("`throw`").underline("throw").help("set a flag, and throw after the region"),
             HostOnly::LongDouble => {
                 refuse("`long double` arithmetic, or that of any real wider than 8 bytes").help("use double precision")
             }
-            HostOnly::IndirectCall => refuse("a call through a function pointer or a virtual function"),
+            HostOnly::IndirectCall(names) if names.is_empty() => {
+                refuse("this call through a pointer: no file of the link has a function that it could call")
+                    .help("compile the file that has those functions with -acc")
+            }
+            HostOnly::IndirectCall(names) => refuse(&format!("any function that this could call: {names}"))
+                .help("call one of them by name in a region, to see why"),
             HostOnly::FunctionAddress(name) => refuse(&format!("code that takes the address of `{name}`")),
             HostOnly::Assembly => refuse("the host's assembly language or intrinsics"),
             HostOnly::VariadicFunction => refuse("a function that takes a variable number of arguments"),

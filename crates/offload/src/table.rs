@@ -35,7 +35,7 @@ pub fn site(module: Module, function: &str, location: &Location) -> Value {
     module.add_constant("gangway.site", record::<abi::Site, 3>(words)).aligned(8)
 }
 
-/// `constants` are the addresses and sizes of those that checked kernels may read.
+/// `constants` are the addresses and sizes of those that checked kernels may read, or of a GPU's CUDA objects.
 pub fn image(module: Module, ptx: Option<&str>, constants: &[(Value, u64)]) -> Value {
     let extents: Vec<_> =
         constants.iter().map(|&(at, size)| record::<abi::Extent, 2>([at, Value::word(size)])).collect();

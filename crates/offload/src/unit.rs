@@ -8,12 +8,13 @@ use gangway_ir::{Function, Global, Linkage, Module, Value};
 
 use crate::across::{self, Library, Shared, Source};
 use crate::host::routine::WithinGang;
+use crate::indirect::{self, Indirect};
 use crate::mark::{Claim, Marked};
 use crate::plan::{self, RegionPlan};
 use crate::prepare::{self, Parameter, Prepared, Setting};
 use crate::problem::Problems;
 use crate::region::Region;
-use crate::remark::{self, Remark};
+use crate::remark::{self, Calls, Remark};
 use crate::{Machine, analysis, host, lower, table};
 
 pub struct Unit {
@@ -26,8 +27,11 @@ pub struct Unit {
     /// The host's own symbols. CPU kernels refer to them, so they are external until those are linked in.
     exposed: Vec<(Value, Linkage)>,
     shared: Shared,
-    /// The functions of other files that regions call. The link step has none left to wait for.
+    /// The functions of other files that regions call, and that no library has had.
     wanted: Vec<String>,
+    /// The signatures of the file's functions that a pointer could lead to.
+    pointed: Vec<String>,
+    indirect: Indirect,
     remarks: Vec<Remark>,
     problems: Problems,
     strict: bool,
@@ -61,7 +65,9 @@ pub struct Kernel {
     pub keeps_counters: bool,
     pub(crate) measure: Function,
     pub(crate) flags: u64,
-    pub(crate) shared_bytes: u64,
+    pub shared_bytes: u64,
+    /// The longest chain of calls from it, outermost first.
+    pub deepest_calls: Vec<String>,
 }
 
 impl Program {
@@ -93,17 +99,18 @@ impl Unit {
         let names: Vec<&str> = names.iter().map(String::as_str).collect();
         host::warn_of_unreached(module, &names, &host.orphans, &mut problems);
         let (shared, mut declared) = (Shared::find(module, source.id, &names), host.declared_globals());
-        let wanted = match library {
-            Some(library) => {
-                let mut regions: Vec<_> = host.regions.iter_mut().map(|(region, _)| region).collect();
-                across::import(module, &mut regions, &mut declared, library);
-                Vec::new()
-            }
-            None => across::missing(module, &names),
-        };
+        let pointed = indirect::signatures(module);
+        if let Some(library) = library {
+            let mut regions: Vec<_> = host.regions.iter_mut().map(|(region, _)| region).collect();
+            across::import(module, source.id, &mut regions, &mut declared, library);
+        }
+        let wanted = across::missing(module, &names);
         let within_gang = WithinGang::find(module, &names);
         let exposed = module.expose_locals();
-        let kernels = prepare::extract(module, &names, &mut problems);
+        let indirect = Indirect::new(module, &names);
+        // Copying the module is much of the cost of a file that has no region.
+        let kernels =
+            if names.is_empty() { module } else { prepare::extract(module, &names, &indirect, &mut problems) };
         names.iter().filter_map(|name| module.function(name)).for_each(Function::erase);
         host::routine::call_originals(module);
         module.definitions().into_iter().filter(|each| analysis::has_marks(*each)).for_each(lower::serialise);
@@ -116,6 +123,8 @@ impl Unit {
             exposed,
             shared,
             wanted,
+            pointed,
+            indirect,
             remarks: host.remarks,
             problems,
             strict,
@@ -131,13 +140,23 @@ impl Unit {
         &self.wanted
     }
 
+    pub fn pointed(&self) -> &[String] {
+        &self.pointed
+    }
+
+    fn specialised(&self, machine: &Machine) -> Module {
+        let module = self.kernels.duplicate();
+        let regions: Vec<Function> = self.regions.iter().filter_map(|(each, _)| module.function(&each.name)).collect();
+        prepare::specialise(module, &regions, &self.indirect, machine);
+        module
+    }
+
     /// Whether the regions can't be built for `machine` until the link step brings the functions that they want.
     pub fn awaits_link(&mut self, machine: &Machine) -> bool {
         if self.wanted.is_empty() || !machine.separate_memory {
             return false;
         }
-        let module = self.kernels.duplicate();
-        prepare::specialise(module, machine);
+        let module = self.specialised(machine);
         let mut awaits = false;
         for (region, _) in &self.regions {
             let function = module.function(&region.name).expect("each region was extracted");
@@ -147,10 +166,9 @@ impl Unit {
     }
 
     /// Plans and lowers every region. `None` if that found errors. With `autopar`, loops that have no directive inside
-    /// `parallel` are examined too.
-    pub fn build(&mut self, machine: &Machine, autopar: bool) -> Option<Program> {
-        let (module, problems) = (self.kernels.duplicate(), &mut self.problems);
-        prepare::specialise(module, machine);
+    /// `parallel` are examined too. Unless it `explains`, the remarks leave out the calls.
+    pub fn build(&mut self, machine: &Machine, autopar: bool, explains: bool) -> Option<Program> {
+        let (module, problems) = (self.specialised(machine), &mut self.problems);
         let (mut variants, mut globals) = (Vec::new(), lower::Globals::default());
         let setting = Setting { machine, declared: &self.declared, autopar, host: self.host };
         for (region, _) in &self.regions {
@@ -169,9 +187,14 @@ impl Unit {
             if problems.any_error() {
                 continue;
             }
-            let lower = |(examined, plan)| lower::kernel(examined, plan, &prepared, &mut globals, machine, self.host);
-            let kernels = facts.iter().zip(&plan.kernels).map(lower).collect();
             self.remarks.extend(remark::of_plan(&plan, machine));
+            let lower = |(examined, own): (&analysis::Examined, _)| {
+                let calls = if explains && machine.has_gangs { Calls::of(examined.function) } else { Calls::default() };
+                self.remarks.extend(calls.remarks(&plan.function));
+                let kernel = lower::kernel(examined, own, &prepared, &mut globals, machine, self.host);
+                Kernel { deepest_calls: calls.deepest, ..kernel }
+            };
+            let kernels = facts.iter().zip(&plan.kernels).map(lower).collect();
             variants.push(Variant { plan, parameters: prepared.parameters, kernels });
         }
         (!problems.any_error()).then(|| {
@@ -186,6 +209,15 @@ impl Unit {
     pub fn add(&mut self, program: &Program, image: Value) {
         for (records, variant) in self.variants.iter_mut().zip(&program.variants) {
             records.push(table::variant(self.host, variant, image));
+        }
+    }
+
+    /// Adds what a target has to say of each kernel.
+    pub fn remark_on(&mut self, program: &Program, text: impl Fn(&Kernel) -> Vec<String>) {
+        for Variant { plan, kernels, .. } in &program.variants {
+            let remark =
+                |each: &Kernel| Remark { function: plan.function.clone(), line: each.location.line, text: text(each) };
+            self.remarks.extend(kernels.iter().map(remark));
         }
     }
 

@@ -1,5 +1,6 @@
 //! Writes the section that an object carries for the link step, and reads those of other objects.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
@@ -10,6 +11,7 @@ use gangway_carried::{Offer, Record, SECTION, compress};
 use gangway_ir::Module;
 use gangway_offload::{Library, Source};
 
+use crate::cuda;
 use crate::job::Job;
 
 /// `name` is the `--source` option, and `declared` has each `--declared`.
@@ -22,10 +24,11 @@ pub fn source(bitcode: &[u8], name: Option<&str>, declared: Vec<String>) -> Resu
     Ok(Source { module, id, declared })
 }
 
-pub fn add_section(host: Module, job: &Job, bitcode: &[u8], wanted: Vec<String>, incomplete: bool) {
+pub fn add_section(host: Module, job: &Job, bitcode: &[u8], [wanted, pointed]: [Vec<OsString>; 2], incomplete: bool) {
     let record = Record {
         incomplete,
-        wanted: wanted.into_iter().map(OsString::from).collect(),
+        wanted,
+        pointed,
         options: job.lasting.clone(),
         code_flags: job.code_flags.clone(),
         compressed: &compress(bitcode),
@@ -36,8 +39,8 @@ pub fn add_section(host: Module, job: &Job, bitcode: &[u8], wanted: Vec<String>,
 /// The objects of the link that carry IR.
 pub struct Catalogue {
     offers: Vec<Offer>,
-    /// The offer that has each function.
-    index: HashMap<OsString, usize>,
+    /// The offers that have each function or signature.
+    index: HashMap<OsString, Vec<usize>>,
     /// The ids of the sources in each offer that has been read.
     opened: HashMap<usize, HashSet<u64>>,
     /// Why an offer couldn't be read.
@@ -48,34 +51,47 @@ impl Catalogue {
     pub fn read(path: &Path) -> Result<Catalogue, String> {
         let bytes = std::fs::read(path).map_err(|error| format!("can't read {}: {error}", path.display()))?;
         let mut offers = Offer::decode_all(&bytes).map_err(|_| format!("{} is not a catalogue", path.display()))?;
-        let mut index = HashMap::new();
-        for (number, offer) in offers.iter_mut().enumerate() {
-            index.extend(offer.functions.drain(..).map(|function| (function, number)));
+        let mut index: HashMap<OsString, Vec<usize>> = HashMap::new();
+        for (number, offer) in offers.iter_mut().enumerate().filter(|(_, offer)| !offer.is_cuda) {
+            offer.functions.drain(..).for_each(|function| index.entry(function).or_default().push(number));
         }
         Ok(Catalogue { offers, index, opened: HashMap::new(), failure: None })
+    }
+
+    pub fn cuda_objects(&self) -> Result<Vec<cuda::Object>, String> {
+        let names = |offer: &Offer| offer.functions.iter().map(|name| name.to_string_lossy().into_owned()).collect();
+        let offers = self.offers.iter().filter(|offer| offer.is_cuda);
+        offers.map(|offer| Ok(cuda::Object::new(section(offer)?, names(offer)))).collect()
     }
 }
 
 impl Library for Catalogue {
     fn sources(&mut self, function: &str) -> Vec<Source> {
-        let Some(&number) = self.index.get(OsStr::new(function)).filter(|it| !self.opened.contains_key(it)) else {
-            return Vec::new();
-        };
-        let sources = open(&self.offers[number]).map_err(|failure| self.failure = Some(failure)).unwrap_or_default();
-        self.opened.insert(number, sources.iter().map(|source| source.id).collect());
-        sources
+        let mut all = Vec::new();
+        for &number in self.index.get(OsStr::new(function)).into_iter().flatten() {
+            if let Entry::Vacant(entry) = self.opened.entry(number) {
+                let sources = open(&self.offers[number]).map_err(|why| self.failure = Some(why)).unwrap_or_default();
+                entry.insert(sources.iter().map(|source| source.id).collect());
+                all.extend(sources);
+            }
+        }
+        all
     }
 
     fn offers(&self, id: u64, function: &str) -> bool {
-        let ids = self.index.get(OsStr::new(function)).and_then(|number| self.opened.get(number));
-        ids.is_some_and(|ids| ids.contains(&id))
+        let mut numbers = self.index.get(OsStr::new(function)).into_iter().flatten();
+        numbers.any(|number| self.opened.get(number).is_some_and(|ids| ids.contains(&id)))
     }
 }
 
-fn open(offer: &Offer) -> Result<Vec<Source>, String> {
-    let (file, mut section) = (offer.file.display(), vec![0; offer.length as usize]);
+fn section(offer: &Offer) -> Result<Vec<u8>, String> {
+    let mut section = vec![0; offer.length as usize];
     let read = File::open(&offer.file).and_then(|file| file.read_exact_at(&mut section, offer.offset));
-    read.map_err(|error| format!("can't read {file}: {error}"))?;
+    read.map(|()| section).map_err(|error| format!("can't read {}: {error}", offer.file.display()))
+}
+
+fn open(offer: &Offer) -> Result<Vec<Source>, String> {
+    let (file, section) = (offer.file.display(), section(offer)?);
     let unreadable = |why| format!("`{file}` {why}");
     let parse = |record: &Record| {
         let name = record.option("--source").and_then(|name| name.to_str());

@@ -26,7 +26,8 @@ fn libraries() -> [Module; 2] {
     .map(support)
 }
 
-pub fn machine(target: Target) -> Machine {
+/// `more` are functions that will be linked in.
+pub fn machine(target: Target, more: impl Iterator<Item = String>) -> Machine {
     let own = libraries()
         .into_iter()
         .flat_map(Module::definitions)
@@ -38,7 +39,7 @@ pub fn machine(target: Target) -> Machine {
         has_gangs: true,
         has_threads: true,
         separate_memory: true,
-        functions: own.chain(FROM_TARGET.iter().map(|&name| name.into())).collect(),
+        functions: own.chain(FROM_TARGET.iter().map(|&name| name.into())).chain(more).collect(),
         gang_storage: SHARED_MEMORY,
         largest_local: LARGEST_LOCAL,
         default_lanes: LANES,
@@ -51,7 +52,7 @@ pub fn machine(target: Target) -> Machine {
 pub fn make_self_contained(program: &Program) {
     let module = program.module;
     module.run_passes("globaldce");
-    // A device makes no indirect calls, so a virtual table need not drag in every method.
+    // A device reads no function from a table, so a virtual table need not drag in every method.
     let host_only = |symbol: Value| symbol.as_global().is_none_or(|global| global.initializer().is_none());
     for global in module.globals() {
         if let Some(contents) = global.initializer() {

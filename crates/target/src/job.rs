@@ -17,11 +17,16 @@ pub struct Job {
     /// The oldest compute capability to run on, such as 80.
     pub architecture: Option<u32>,
     pub libdevice: Option<PathBuf>,
+    pub ptxas: Option<PathBuf>,
     pub keep_ptx: Option<PathBuf>,
     pub remarks: bool,
     pub debug: bool,
     pub no_autopar: bool,
     pub strict: bool,
+    /// The object carries no IR.
+    pub no_rdc: bool,
+    /// The source has no directive.
+    pub plain: bool,
     pub fast_maths: bool,
     pub vector_maths: bool,
     pub no_warnings: bool,
@@ -45,6 +50,11 @@ impl Job {
             match argument.to_str() {
                 Some("-o") => job.output = value()?.into(),
                 Some("--libdevice") => job.libdevice = Some(value()?.into()),
+                Some("--ptxas") => job.ptxas = Some(value()?.into()),
+                // Only the link step reads it, from the record.
+                Some("--heap") => _ = value()?,
+                Some("--plain") => job.plain = true,
+                Some("--no-rdc") => job.no_rdc = true,
                 Some("--keep-ptx") => job.keep_ptx = Some(value()?.into()),
                 Some("--source") => job.source = Some(value()?.to_string_lossy().into_owned()),
                 Some("--declared") => job.declared.push(value()?.to_string_lossy().into_owned()),
@@ -72,7 +82,7 @@ impl Job {
                     continue;
                 }
             }
-            if !matches!(argument.to_str(), Some("-o" | "--libdevice" | "--code-flag" | "--catalogue")) {
+            if !matches!(argument.to_str(), Some("-o" | "--libdevice" | "--ptxas" | "--code-flag" | "--catalogue")) {
                 job.lasting.extend(words);
             }
         }

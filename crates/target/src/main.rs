@@ -4,10 +4,12 @@
 mod carry;
 mod check;
 mod cpu;
+mod cuda;
 mod device;
 mod fast_maths;
 mod job;
 mod nvptx;
+mod resources;
 mod vector_maths;
 
 use std::process::ExitCode;
@@ -35,11 +37,11 @@ fn main() -> ExitCode {
 /// Returns whether the program was free of errors.
 fn compile(job: &Job) -> Result<bool, String> {
     let bitcode = std::fs::read(&job.input).map_err(|error| format!("can't read {}: {error}", job.input.display()))?;
-    let mask = job.targets.iter().map(|target| target.bit()).sum();
+    let mask = job.targets.iter().filter(|_| !job.plain).map(|target| target.bit()).sum();
     let source = carry::source(&bitcode, job.source.as_deref(), job.declared.clone())?;
     let mut catalogue = job.catalogue.as_deref().map(Catalogue::read).transpose()?;
     let unit = Unit::new(source, mask, job.strict, catalogue.as_mut().map(|it| it as &mut dyn Library));
-    catalogue.and_then(|it| it.failure).map_or(Ok(()), Err)?;
+    catalogue.as_mut().and_then(|it| it.failure.take()).map_or(Ok(()), Err)?;
     let mut unit = match unit {
         Ok(unit) => unit,
         Err(diagnostics) => {
@@ -48,16 +50,20 @@ fn compile(job: &Job) -> Result<bool, String> {
         }
     };
     verify(unit.host);
+    let may_call_cuda = !unit.wanted().is_empty() && job.targets.contains(&Target::Gpu);
+    let cuda_objects = catalogue.as_ref().filter(|_| may_call_cuda).map(Catalogue::cuda_objects).transpose()?;
+    let cuda = cuda::Linked::new(unit.wanted(), cuda_objects.unwrap_or_default());
+    let can_wait = catalogue.is_none() && !job.no_rdc;
     // Every region has a serial version, for a false `if`.
     let order = [Target::Gpu, Target::Check, Target::Multicore, Target::Host];
     let mut targets = order.into_iter().filter(|target| *target == Target::Host || job.targets.contains(target));
     let (mut succeeded, mut incomplete) = (true, false);
     while succeeded && let Some(target) = targets.next().filter(|_| unit.has_regions()) {
-        let machine = machine(target, unit.host, job);
-        if unit.awaits_link(&machine) {
+        let machine = machine(target, unit.host, job, &cuda);
+        if can_wait && unit.awaits_link(&machine) {
             incomplete = true;
         } else {
-            succeeded = build(&mut unit, &machine, job)?.is_some();
+            succeeded = build(&mut unit, &machine, job, &cuda)?.is_some();
         }
     }
     // The link step will have the whole of the remarks and warnings.
@@ -70,9 +76,13 @@ fn compile(job: &Job) -> Result<bool, String> {
         .filter(|each| is_final && (each.is_error() || !job.no_warnings))
         .for_each(Diagnostic::emit);
     if succeeded {
-        let wanted = unit.wanted().to_vec();
+        // The link step has nothing left to wait for.
+        let wanted = if can_wait { unit.wanted() } else { &[] };
+        let names = [wanted, unit.pointed()].map(|names| names.iter().map(Into::into).collect());
         let host = unit.finish();
-        carry::add_section(host, job, &bitcode, wanted, incomplete);
+        if !job.no_rdc {
+            carry::add_section(host, job, &bitcode, names, incomplete);
+        }
         if !job.debug {
             host.strip_debug_info();
         }
@@ -82,20 +92,24 @@ fn compile(job: &Job) -> Result<bool, String> {
     Ok(succeeded)
 }
 
-fn machine(target: Target, host: Module, job: &Job) -> Machine {
+fn machine(target: Target, host: Module, job: &Job, cuda: &cuda::Linked) -> Machine {
     match target {
-        Target::Gpu | Target::Check => device::machine(target),
+        Target::Gpu => device::machine(target, cuda.names()),
+        Target::Check => device::machine(target, std::iter::empty()),
         Target::Multicore | Target::Host => cpu::machine(target, host, job),
     }
 }
 
-fn build(unit: &mut Unit, machine: &Machine, job: &Job) -> Result<Option<()>, String> {
-    let Some(program) = unit.build(machine, !job.no_autopar) else { return Ok(None) };
+fn build(unit: &mut Unit, machine: &Machine, job: &Job, cuda: &cuda::Linked) -> Result<Option<()>, String> {
+    let Some(program) = unit.build(machine, !job.no_autopar, job.remarks) else { return Ok(None) };
     verify(program.module);
     let image = match machine.target {
-        Target::Gpu => nvptx::generate(&program, unit.host, job)?,
+        Target::Gpu => nvptx::generate(&program, unit, job, cuda)?,
         Target::Check => check::generate(&program, unit.host),
-        Target::Multicore | Target::Host => cpu::generate(&program, machine, unit.host),
+        Target::Multicore | Target::Host => {
+            cuda.explain_host_calls(program.module);
+            cpu::generate(&program, machine, unit.host)
+        }
     };
     unit.add(&program, image);
     Ok(Some(()))

@@ -2,10 +2,11 @@
 
 use gangway_diagnostic::Diagnostic;
 use gangway_ir::{Builder, Dominators, Function, Loops, Module, Opcode::*, TargetMachine, Type, Value};
-use gangway_offload::{Program, library, primitive, table};
+use gangway_offload::{Program, Unit, library, primitive, table};
 
 use crate::job::Job;
-use crate::{device, fast_maths};
+use crate::resources::Report;
+use crate::{cuda, device, fast_maths};
 
 /// Each compute capability that we compile for, and the PTX version that it needs. The first is the default, and runs
 /// on all the later ones. Version 7.3 brought `alloca`.
@@ -27,8 +28,8 @@ const ARCHITECTURES: &[(u32, u32)] = &[
 /// In `support/nvptx.c`.
 const UNNAMED_BARRIER: &str = "__gangway_unnamed_barrier";
 
-/// Returns the image, in `host`.
-pub fn generate(program: &Program, host: Module, job: &Job) -> Result<Value, String> {
+/// Returns the image, in the host's module.
+pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Linked) -> Result<Value, String> {
     let wanted = job.architecture.unwrap_or(0);
     let (architecture, version) = ARCHITECTURES.iter().rfind(|(each, _)| *each <= wanted).unwrap_or(&ARCHITECTURES[0]);
     if job.architecture.is_some_and(|wanted| wanted < *architecture) {
@@ -45,6 +46,7 @@ pub fn generate(program: &Program, host: Module, job: &Job) -> Result<Value, Str
         }
     }
     module.strip_debug_info();
+    cuda.adapt_calls(module)?;
     machine.retarget(module);
     module.link_library(device::support(include_bytes!(concat!(env!("OUT_DIR"), "/nvptx.bc"))));
     for function in module.definitions() {
@@ -80,7 +82,12 @@ pub fn generate(program: &Program, host: Module, job: &Job) -> Result<Value, Str
     if let Some(path) = &job.keep_ptx {
         std::fs::write(path, &ptx).map_err(|error| format!("can't write {}: {error}", path.display()))?;
     }
-    Ok(table::image(host, Some(&ptx), &[]))
+    let ptxas = job.ptxas.as_ref().filter(|_| job.remarks);
+    if let Some(report) = ptxas.and_then(|ptxas| Report::new(ptxas, &ptx, *architecture, !cuda.objects.is_empty())) {
+        unit.remark_on(program, |kernel| report.remarks(kernel));
+    }
+    let embed = |object: &cuda::Object| (unit.host.bytes(&object.fat_binary), object.fat_binary.len() as u64);
+    Ok(table::image(unit.host, Some(&ptx), &Vec::from_iter(cuda.objects.iter().map(embed))))
 }
 
 /// Hides from LLVM's strength reduction the counters that step by the size of the launch. It would set up a pointer

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use gangway_diagnostic::Diagnostic;
+use gangway_driver::config::Config;
 use gangway_driver::tools::{self, Llvm, Missing};
 use gangway_driver::{print, version};
 
@@ -11,6 +12,8 @@ const HELP: &str = "\
 usage: gangway COMMAND
 
   info        List the tools and devices found, and how to get what is missing
+  config      Print what another compiler needs to link Gangway's objects:
+                --libs, --cflags, or --pkg-config-path for the folder of gangway.pc
   --help      Print this text
   --version   Print the version
 
@@ -23,12 +26,32 @@ fn main() -> ExitCode {
         "info" => print(&info()),
         "" | "help" | "-h" | "--help" => print(HELP),
         "--version" => print(&version("gangway")),
+        _ if arguments[0] == "config" => match config(&arguments[1..]) {
+            Ok(text) => print(&text),
+            Err(problem) => {
+                problem.emit();
+                return ExitCode::FAILURE;
+            }
+        },
         unknown => {
             Diagnostic::error(format!("unknown command `{unknown}`")).help("try `gangway info`").emit();
             return ExitCode::FAILURE;
         }
     }
     ExitCode::SUCCESS
+}
+
+fn config(questions: &[String]) -> Result<String, Diagnostic> {
+    let usage = || Diagnostic::error("`gangway config` takes --libs, --cflags or --pkg-config-path");
+    let config = Config::new()?;
+    let answers = questions.iter().map(|question| match question.as_str() {
+        "--libs" => Ok(config.libs()),
+        "--cflags" => Ok(config.cflags()),
+        "--pkg-config-path" => Ok(config.pkg_config_folder()?.display().to_string()),
+        _ => Err(usage()),
+    });
+    let answers = answers.collect::<Result<Vec<_>, _>>()?;
+    if answers.is_empty() { Err(usage()) } else { Ok(answers.join(" ") + "\n") }
 }
 
 fn info() -> String {
@@ -39,6 +62,7 @@ fn info() -> String {
         tool("back end", tools::backend()),
         tool("libdevice", tools::libdevice()),
         tool("ptxas", tools::ptxas()),
+        tool("nvcc", tools::nvcc()),
     ];
     let devices: String = gangway::describe_devices().lines().map(|line| format!("  {line}\n")).collect();
     format!("{}\nTools\n{}\nDevices\n{devices}", version("gangway"), tools.concat())

@@ -9,19 +9,26 @@ use gangway_diagnostic::Diagnostic;
 use crate::build::Build;
 use crate::failure::{Failure, Result};
 use crate::input::{Input, Kind};
-use crate::options::Role;
+use crate::options::{Heap, Role};
 use crate::tools;
 
 /// Turns the IR in `marked` into host code with embedded kernels. The back end prints its own messages.
 ///
 /// `declared` has the symbols that are in a `declare` directive of another file.
-pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path, declared: &[String]) -> Result<()> {
+pub fn run(
+    build: &Build,
+    source: &Input,
+    marked: &Path,
+    lowered: &Path,
+    declared: &[String],
+    has_directives: bool,
+) -> Result<()> {
     let options = build.options;
     let targets: Vec<_> = options.targets.iter().map(|target| target.name()).collect();
     let mut command = Command::new(tools::backend()?);
     command.arg(marked).arg("-o").arg(lowered).args(["--targets", &targets.join(",")]);
-    if options.targets.contains(&Target::Gpu) {
-        command.arg("--libdevice").arg(tools::libdevice()?);
+    if options.targets.contains(&Target::Gpu) && has_directives {
+        add_gpu_tools(&mut command)?;
         if options.keep_ptx {
             command.arg("--keep-ptx").arg(source.derived("ptx"));
         }
@@ -33,10 +40,15 @@ pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path, declare
         // flang's debug info takes lines from `#line`, but not file names.
         command.arg("--source").arg(&source.path);
     }
+    command.args((!has_directives).then_some("--plain"));
     command.args(declared.iter().flat_map(|symbol| ["--declared", symbol]));
     command.args(options.remarks.then_some("--info")).args(options.debug().then_some("--debug"));
     command.args(options.flags(&[Role::Warnings]).any(|flag| flag == "-w").then_some("--no-warnings"));
     command.args(options.no_autopar.then_some("--no-autopar"));
+    command.args((!options.rdc).then_some("--no-rdc"));
+    if options.heap != Heap::Plain {
+        command.args(["--heap", options.heap.name()]);
+    }
     command.args(options.strict.then_some("--strict"));
     command.args(options.gpu_fast_maths.then_some("--fast-maths"));
     let is_vectorised = ["-O2", "-O3", "-O4", "-Ofast"].contains(&options.optimisation());
@@ -45,6 +57,13 @@ pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path, declare
         command.arg("--code-flag").arg(flag);
     }
     start(build, &mut command, &source.path.to_string_lossy())
+}
+
+/// `ptxas` only adds to the remarks.
+pub fn add_gpu_tools(command: &mut Command) -> Result<()> {
+    command.arg("--libdevice").arg(tools::libdevice()?);
+    tools::ptxas().into_iter().for_each(|path| _ = command.arg("--ptxas").arg(path));
+    Ok(())
 }
 
 /// Runs `command`, which is the back end's, on the file that the user knows as `name`.

@@ -61,15 +61,12 @@ impl FortranUnit<'_> {
     }
 
     fn stages(&self, output: &Path) -> Result<()> {
-        let (options, runner) = (self.build.options, self.build.runner);
+        let options = self.build.options;
         if let Some(folder) = &options.module_folder {
             fs::create_dir_all(folder).map_err(cannot("create", folder))?;
         }
         let text = if options.openacc() { self.text_with_directives()? } else { None };
-        let Some(text) = text else {
-            let mut command = self.flang_on_original(&[Role::Warnings, Role::Dependencies], None)?;
-            return runner.run(self.finish(&mut command, output));
-        };
+        let Some(text) = text else { return self.compile_plain(output) };
 
         let made_modules = self.new_folder("modules")?;
         let (checked, translated) = std::thread::scope(|scope| {
@@ -81,17 +78,32 @@ impl FortranUnit<'_> {
         report(&checked?)?;
         explain(&translated?)?;
 
-        let lowered = self.file("lowered.bc");
-        backend::run(self.build, self.input, &self.file("marked.bc"), &lowered, &self.declared(&made_modules)?)?;
-        if options.mode != Mode::SyntaxOnly {
-            // flang can't assemble the section in which the object carries its IR.
-            let mut command = self.build.clang();
-            command.args(options.flags(&[Role::Code, Role::Optimisation, Role::Debug]));
-            runner.run(
-                self.finish(command.args(["-w", "-Qunused-arguments", "-fno-lto", "-x", "ir"]).arg(lowered), output),
-            )?;
-        }
+        self.lower(output, &self.declared(&made_modules)?, true)?;
         modules::publish(&made_modules, options.module_folder.as_deref().unwrap_or(Path::new(".")))
+    }
+
+    fn compile_plain(&self, output: &Path) -> Result<()> {
+        let (options, runner) = (self.build.options, self.build.runner);
+        let mut command = self.flang_on_original(&[Role::Warnings, Role::Dependencies], None)?;
+        if !super::carries_plain_ir(options) {
+            return runner.run(self.finish(&mut command, output));
+        }
+        command.args((options.optimisation() == "-Ofast").then_some("-ffast-math"));
+        runner.run(command.args(UNOPTIMISED_IR).arg("-o").arg(self.file("marked.bc")))?;
+        self.lower(output, &[], false)
+    }
+
+    fn lower(&self, output: &Path, declared: &[String], has_directives: bool) -> Result<()> {
+        let (options, lowered) = (self.build.options, self.file("lowered.bc"));
+        backend::run(self.build, self.input, &self.file("marked.bc"), &lowered, declared, has_directives)?;
+        if options.mode == Mode::SyntaxOnly {
+            return Ok(());
+        }
+        // flang can't assemble the section in which the object carries its IR.
+        let mut command = self.build.clang();
+        command.args(options.flags(&[Role::Code, Role::Optimisation, Role::Debug]));
+        command.args(["-w", "-Qunused-arguments", "-fno-lto", "-x", "ir"]).arg(lowered);
+        self.build.runner.run(self.finish(&mut command, output))
     }
 
     /// The source, preprocessed if it needs to be. `None` if it has no directive.

@@ -18,7 +18,7 @@ use crate::Dialect;
 use crate::build::Build;
 use crate::failure::{Failure, Result, cannot};
 use crate::input::Input;
-use crate::options::{Mode, Role};
+use crate::options::{Mode, Options, Role};
 use crate::process::report;
 use crate::scratch::producing;
 
@@ -59,13 +59,23 @@ impl Unit<'_> {
             (self.preprocess(), early.map(|early| early.join().expect("preprocessing doesn't panic")))
         });
         let text = text?;
-        if !c::has_directives(&text) {
+        if !c::has_directives(&text) && !carries_plain_ir(self.build.options) {
             return runner.run(self.finish(&mut self.clang_on_original(&[Role::Warnings])?, output));
+        } else if !c::has_directives(&text) {
+            // The text keeps what `__OPTIMIZE__` chose, though its IR is made as if at -O2.
+            let (checked, translated) = std::thread::scope(|scope| {
+                let checked = scope.spawn(|| self.check(&[]));
+                let translated = self.translate(&text);
+                (checked.join().expect("checking doesn't panic"), translated)
+            });
+            report(&checked?)?;
+            report(&translated?)?;
+            return self.lower(output, false);
         }
 
         let (checked, translated) = std::thread::scope(|scope| {
             let checked = scope.spawn(|| self.check(&[]));
-            let translated = self.expand(&text, early).map(|expanded| (self.translate(&text, &expanded), expanded));
+            let translated = self.expand(&text, early).map(|expanded| (self.rewrite(&text, &expanded), expanded));
             (checked.join().expect("checking doesn't panic"), translated)
         });
         let (translated, expanded) = translated?;
@@ -76,14 +86,17 @@ impl Unit<'_> {
             silenced => report(&self.check(silenced)?)?,
         }
         explain(&translated?)?;
+        self.lower(output, true)
+    }
 
+    fn lower(&self, output: &Path, has_directives: bool) -> Result<()> {
         let lowered = self.file("lowered.bc");
-        backend::run(self.build, self.input, &self.file("marked.bc"), &lowered, &[])?;
+        backend::run(self.build, self.input, &self.file("marked.bc"), &lowered, &[], has_directives)?;
         if self.build.options.mode == Mode::SyntaxOnly {
             return Ok(());
         }
         let mut command = self.clang(&[Role::Code, Role::Optimisation, Role::Debug, Role::DebugPaths]);
-        runner.run(self.finish(command.args(["-w", "-fno-lto", "-x", "ir"]).arg(lowered), output))
+        self.build.runner.run(self.finish(command.args(["-w", "-fno-lto", "-x", "ir"]).arg(lowered), output))
     }
 
     fn preprocess(&self) -> Result<Vec<u8>> {
@@ -137,13 +150,19 @@ impl Unit<'_> {
         self.build.runner.capture(command.args(["-fsyntax-only", "-Wno-source-uses-openacc"]).args(silenced))
     }
 
-    /// Rewrites directives to markers, and compiles the result to unoptimised IR with full debug info.
-    fn translate(&self, text: &[u8], expanded: &[u8]) -> Result<Output> {
-        let options = self.build.options;
-        let marked = self.file("marked.i");
-        write(&marked, &c::rewrite(text, expanded, self.dialect, options.strict).map_err(Failure::Messages)?)?;
+    fn rewrite(&self, text: &[u8], expanded: &[u8]) -> Result<Output> {
+        self.translate(&c::rewrite(text, expanded, self.dialect, self.build.options.strict).map_err(Failure::Messages)?)
+    }
+
+    /// Compiles text, with markers in place of any directives, to unoptimised IR with full debug info.
+    fn translate(&self, text: &[u8]) -> Result<Output> {
+        let (options, marked) = (self.build.options, self.file("marked.i"));
+        write(&marked, text)?;
 
         let mut command = self.clang(&[Role::Language, Role::Code]);
+        // `-w` leaves the warnings that are errors unless the user says otherwise.
+        command.args(options.flags(&[Role::Warnings]).filter(|flag| flag.as_encoded_bytes().starts_with(b"-Wno-")));
+        command.args(["-w", "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fdiagnostics-format=clang"]);
         // Below -O2 clang leaves out what kernels need: alias information, lifetimes and inline bodies.
         match options.optimisation() {
             level @ ("-O3" | "-O4" | "-Ofast") => command.arg(level),
@@ -159,11 +178,8 @@ impl Unit<'_> {
             folder.push(std::env::current_dir().unwrap_or_default());
             command.arg(folder);
         }
-        // `-w` leaves the warnings that are errors unless the user says otherwise.
-        command.args(options.flags(&[Role::Warnings]).filter(|flag| flag.as_encoded_bytes().starts_with(b"-Wno-")));
-        command.args(["-w", "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fdiagnostics-format=clang"]);
-        command.args(["-g", "-fstandalone-debug", "-fno-discard-value-names", "-fno-lto"]);
-        command.args(["-emit-llvm", "-c", "-Xclang", "-disable-llvm-passes", "-x", self.language(true)]);
+        command.args(["-g", "-fstandalone-debug", "-fno-discard-value-names", "-fno-lto", "-emit-llvm", "-c"]);
+        command.args(["-Xclang", "-disable-llvm-passes", "-x", self.language(true)]);
         self.build.runner.capture(command.arg(marked).arg("-o").arg(self.file("marked.bc")))
     }
 
@@ -215,6 +231,20 @@ impl Unit<'_> {
     pub fn file(&self, suffix: &str) -> PathBuf {
         self.build.scratch.file(&self.name, suffix)
     }
+}
+
+/// Whether a file with no directive gets an object that carries its IR, for the regions of other files. Instrumenting
+/// it, or leaving it to LLVM's own link-time optimiser, takes the stock compiler's whole pipeline.
+fn carries_plain_ir(options: &Options) -> bool {
+    let is_stock = |flag: &OsString| {
+        ["-flto", "-emit-llvm", "--coverage", "-fprofile", "-ftest-coverage"]
+            .iter()
+            .any(|start| flag.as_encoded_bytes().starts_with(start.as_bytes()))
+    };
+    options.openacc()
+        && options.rdc
+        && matches!(options.mode, Mode::Object | Mode::Link)
+        && !options.flags(&[Role::Code]).any(is_stock)
 }
 
 fn finish<'c>(mode: Mode, command: &'c mut Command, output: &Path) -> &'c mut Command {

@@ -1,5 +1,6 @@
 //! The command line: one table of flags, its parser and its help text.
 
+mod gpu;
 mod parse;
 mod table;
 

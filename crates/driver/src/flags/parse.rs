@@ -8,6 +8,7 @@ use std::path::Path;
 use gangway_abi::Target;
 use gangway_diagnostic::Diagnostic;
 
+use super::gpu;
 use super::table::{Action, SECTIONS};
 use crate::Compiler;
 use crate::failure::{Failure, Result, cannot};
@@ -97,16 +98,13 @@ impl Parser {
                     }
                 }
             }
-            Action::Gpu => {
-                for option in text.split(',') {
-                    match option.strip_prefix("cc").map(str::parse::<u32>) {
-                        Some(Ok(arch @ 10..1000)) => options.arch = Some(arch.min(options.arch.unwrap_or(arch))),
-                        _ if option == "keep" => options.keep_ptx = true,
-                        _ if option == "fastmath" => options.gpu_fast_maths = true,
-                        _ => return Err(unknown_value("-gpu", option, &["ccXY", "fastmath", "keep"])),
-                    }
-                }
+            Action::Gpu => text.split(',').try_for_each(|option| gpu::apply(options, "-gpu", option))?,
+            Action::Accelerator => gpu::accelerators(options, &text)?,
+            Action::Cuda => {
+                options.cuda = true;
+                text.split(',').filter(|_| spelling.joined).try_for_each(|it| gpu::apply(options, "-Mcuda", it))?;
             }
+            Action::CudaLibraries => text.split(',').try_for_each(|name| gpu::library(options, name))?,
             Action::Remarks if !spelling.joined => options.remarks = true,
             Action::Remarks => {
                 for kind in text.split(',') {
@@ -184,7 +182,7 @@ fn unknown_flag(word: &str) -> Failure {
     Diagnostic::error(format!("unknown flag `{word}`")).help(help).into()
 }
 
-fn unknown_value(flag: &str, value: &str, known: &[&'static str]) -> Failure {
+pub(super) fn unknown_value(flag: &str, value: &str, known: &[&'static str]) -> Failure {
     let help = match closest(value, known.iter().copied()) {
         Some(known) => format!("did you mean `{known}`?"),
         None => format!("the values are {}", known.join(", ")),
@@ -211,6 +209,15 @@ mod tests {
         assert_eq!((options.arch, options.keep_ptx, options.remarks), (Some(80), true, true));
         assert_eq!(options.flags(&[Role::Debug, Role::Dependencies, Role::Code]).count(), 0);
         assert_eq!(options.mode, Mode::Link);
+    }
+
+    #[test]
+    fn older_spellings_choose_targets_and_options() {
+        let old = options("-ta=tesla:cc80,managed,multicore -Mcuda=nordc -cudalib=cublas");
+        assert_eq!(old.targets, [Target::Gpu, Target::Multicore].into());
+        assert_eq!((old.arch, old.heap.name(), old.rdc, old.cuda), (Some(80), "managed", false, true));
+        assert_eq!(old.cuda_libraries, ["cublas", "cublasLt"]);
+        assert_eq!(options("-gpu=managed -gpu=mem:separate:pinnedalloc").heap.name(), "pinned");
     }
 
     #[test]

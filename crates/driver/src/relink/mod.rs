@@ -2,12 +2,14 @@
 //!
 //! The linker is given the new objects, and copies of archives that hold them. The user's files stay as they are.
 
+mod cuda;
 mod files;
+mod library;
 mod objects;
 mod rebuild;
 mod symbols;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
@@ -17,7 +19,6 @@ use std::process::Command;
 use gangway_carried::Offer;
 
 use self::files::{File, Files};
-use self::objects::Object;
 use self::symbols::Symbols;
 use crate::build::Build;
 use crate::failure::{Failure, Result, cannot};
@@ -30,18 +31,26 @@ pub fn complete(build: &Build, inputs: &[Option<Input>], command: Command) -> Re
     for (number, file) in files.list.iter().enumerate() {
         objects.extend(objects::read(file, number)?);
     }
-    if !objects.iter().any(Object::has_wants) {
+    let keeps_ir = build.options.has("-shared") && build.options.rdc;
+    if !keeps_ir && !objects.iter().any(|object| object.has_wants() || cuda::is_cuda(object)) {
         return Ok(command);
     }
 
     let symbols = Symbols::resolve(&objects, files.hide_uses);
-    let offers = symbols.offers(&objects);
-    let is_offered = |name: &OsString| offers.iter().any(|offer| offer.functions.contains(name));
+    let linked = || objects.iter().enumerate().filter(|(number, _)| symbols.is_linked(*number));
+    let own_offers = symbols.offers(&objects);
+    let mut givers: HashMap<&OsString, HashSet<usize>> = HashMap::new();
+    for (number, offer) in own_offers.iter().enumerate() {
+        offer.iter().flat_map(|it| &it.functions).for_each(|name| _ = givers.entry(name).or_default().insert(number));
+    }
+    let cuda_offers: Vec<Offer> = linked().filter_map(|(_, object)| cuda::offer(object)).collect();
+    let offers: Vec<&Offer> = own_offers.iter().flatten().chain(&cuda_offers).collect();
     let catalogue = build.scratch.path().join("gangway.catalogue");
     fs::write(&catalogue, Offer::encode_all(&offers)).map_err(cannot("write", &catalogue))?;
 
     let (mut rebuilt, mut failure) = (HashMap::new(), None);
-    for (number, object) in objects.iter().enumerate().filter(|(number, _)| symbols.is_linked(*number)) {
+    for (number, object) in linked() {
+        let is_offered = |name| givers.get(name).is_some_and(|givers| givers.iter().any(|&giver| giver != number));
         if object.records.iter().any(|record| record.incomplete || record.wanted.iter().any(is_offered)) {
             match rebuild::object(build, object, number, &catalogue) {
                 Ok(path) => rebuilt.extend(path.map(|path| (number, path))),
@@ -63,7 +72,13 @@ pub fn complete(build: &Build, inputs: &[Option<Input>], command: Command) -> Re
             _ => replacements.push((file, rebuild::archive(build, file, number, &parts)?)),
         }
     }
-    Ok(substitute(&command, &replacements))
+    let (mut command, linked) = (substitute(&command, &replacements), Vec::from_iter(linked().map(|(_, it)| it)));
+    if !build.options.has("-r") {
+        command.args(["-x", "none"]);
+        command.args(keeps_ir.then(|| library::ir_object(build, &linked)).transpose()?.flatten());
+        command.args(cuda::host_half(build, &linked, &symbols)?);
+    }
+    Ok(command)
 }
 
 fn substitute(command: &Command, replacements: &[(&File, PathBuf)]) -> Command {

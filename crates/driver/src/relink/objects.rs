@@ -4,16 +4,21 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use gangway_carried::{Record, SECTION, Unreadable};
+use gangway_abi::VERSION;
+use gangway_abi::symbol::INTERFACE;
+use gangway_carried::{LIBRARY_SECTION, Record, SECTION, Unreadable, fat_binary};
 use gangway_diagnostic::Diagnostic;
 use object::read::archive::ArchiveFile;
 use object::read::elf::ElfFile64;
-use object::{Endianness, Object as _, ObjectSection};
+use object::{Endianness, Object as _, ObjectKind, ObjectSection, ObjectSymbol};
 
 use super::files::File;
 use crate::failure::{Failure, Result};
 
 pub type Elf<'a> = ElfFile64<'a, Endianness>;
+
+/// A file, and an offset and a length in it.
+pub type Extent<'a> = (&'a Path, u64, u64);
 
 pub struct Object<'a> {
     /// The number of its file.
@@ -25,8 +30,10 @@ pub struct Object<'a> {
     pub data: &'a [u8],
     pub elf: Option<Elf<'a>>,
     pub records: Vec<Record<'a>>,
-    /// The file that holds the records, and their offset and length in it.
-    pub section: Option<(&'a Path, u64, u64)>,
+    /// Where the records are.
+    pub section: Option<Extent<'a>>,
+    /// Its relocatable CUDA code, and where that is.
+    pub cuda: Option<(&'a [u8], Extent<'a>)>,
 }
 
 pub fn read(file: &File, number: usize) -> Result<Vec<Object<'_>>> {
@@ -57,11 +64,43 @@ impl<'a> Object<'a> {
             None => file.path.display().to_string(),
         };
         let elf = Elf::parse(data).ok();
-        let found = elf.as_ref().and_then(|elf| elf.section_by_name(SECTION));
-        let contents = found.as_ref().and_then(|section| section.data().ok()).unwrap_or_default();
-        let section = found.and_then(|it| it.file_range()).map(|(offset, length)| (path, start + offset, length));
-        let records = Record::decode_all(contents).map_err(|why| unreadable(&title, why))?;
-        Ok(Object { file: number, member, title, data, elf, records, section })
+        let find = |name: &str| {
+            let (offset, length) = elf.as_ref()?.section_by_name(name)?.file_range()?;
+            Some((data.get(offset as usize..)?.get(..length as usize)?, (path, start + offset, length)))
+        };
+        let ((contents, section), cuda) = (find(SECTION).or(find(LIBRARY_SECTION)).unzip(), find(fat_binary::SECTION));
+        let records = Record::decode_all(contents.unwrap_or_default()).map_err(|why| unreadable(&title, why))?;
+        let mut object = Object { file: number, member, title, data, elf, records, section, cuda };
+        object.check_interface()?;
+        if object.is_shared_library() {
+            // Its own link has seen to these.
+            object.records.iter_mut().for_each(|record| (record.incomplete, record.wanted) = (false, Vec::new()));
+            object.cuda = None;
+        }
+        Ok(object)
+    }
+
+    /// An object with no IR still names the version of the runtime that it needs.
+    fn check_interface(&self) -> Result<()> {
+        let prefix = INTERFACE.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        match self.undefined().filter_map(|name| name.strip_prefix(prefix)?.parse::<u64>().ok()).max() {
+            Some(version) if version > VERSION => Err(Diagnostic::error(format!(
+                "`{}` was compiled by a newer Gangway: it needs version {version} of the runtime, and this one has {VERSION}",
+                self.title
+            ))
+            .help("link with that Gangway, or compile the file again with this one")
+            .into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn undefined(&self) -> impl Iterator<Item = &str> {
+        let symbols = self.elf.iter().flat_map(|elf| elf.symbols()).filter(|symbol| symbol.is_undefined());
+        symbols.filter_map(|symbol| symbol.name().ok())
+    }
+
+    pub fn is_shared_library(&self) -> bool {
+        self.elf.as_ref().is_some_and(|elf| elf.kind() == ObjectKind::Dynamic)
     }
 
     /// Whether its regions call functions of other files.

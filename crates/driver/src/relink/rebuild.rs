@@ -30,7 +30,7 @@ pub fn object(build: &Build, old: &Object, number: usize, catalogue: &Path) -> R
     command.args(build.options.remarks.then_some("--info"));
     let targets = record.option("--targets").and_then(|names| names.to_str()).unwrap_or_default();
     if targets.split(',').any(|target| target == Target::Gpu.name()) {
-        command.arg("--libdevice").arg(tools::libdevice()?);
+        backend::add_gpu_tools(&mut command)?;
         if build.options.keep_ptx && record.option("--keep-ptx").is_none() {
             command.arg("--keep-ptx").arg(name.with_extension("ptx"));
         }
@@ -86,6 +86,6 @@ fn folder(build: &Build, name: &str) -> Result<PathBuf> {
     Ok(path)
 }
 
-fn write(path: &Path, contents: &[u8]) -> Result<()> {
+pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
     fs::write(path, contents).map_err(cannot("write", path))
 }

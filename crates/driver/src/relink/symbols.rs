@@ -20,11 +20,14 @@ impl<'a> Symbols<'a> {
     pub fn resolve(objects: &'a [Object], take_all: bool) -> Symbols<'a> {
         let mut candidates = Vec::new();
         for (number, object) in objects.iter().enumerate() {
-            for symbol in
-                object.elf.iter().flat_map(|elf| elf.symbols()).filter(|it| it.is_global() && !it.is_undefined())
-            {
-                // An object on the command line comes before any member, and among those a weak symbol comes last.
-                let rank = if object.member.is_some() { 2 } else { u8::from(symbol.is_weak()) };
+            let is_library = object.member.is_some() || object.is_shared_library();
+            // Reading a shared library's symbols pays only if it has IR to offer.
+            let exported =
+                object.elf.iter().filter(|_| !object.records.is_empty()).flat_map(|elf| elf.dynamic_symbols());
+            let symbols = object.elf.iter().flat_map(|elf| elf.symbols()).chain(exported);
+            for symbol in symbols.filter(|it| it.is_global() && !it.is_undefined()) {
+                // An object on the command line comes before any library, and among those a weak symbol comes last.
+                let rank = if is_library { 2 } else { u8::from(symbol.is_weak()) };
                 let is_function = symbol.kind() == SymbolKind::Text;
                 candidates.push((rank, number, symbol.name_bytes().unwrap_or_default(), is_function));
             }
@@ -55,19 +58,24 @@ impl<'a> Symbols<'a> {
         self.linked.contains(&object)
     }
 
-    /// The functions whose definitions are in objects that carry IR.
-    pub fn offers(&self, objects: &[Object]) -> Vec<Offer> {
-        let offer = |object: &Object| {
+    pub fn is_defined(&self, name: &str) -> bool {
+        self.definitions.contains_key(name.as_bytes())
+    }
+
+    /// For each object that carries IR: the functions that the linker takes from it, and its targets' signatures.
+    pub fn offers(&self, objects: &[Object]) -> Vec<Option<Offer>> {
+        let offer = |(number, object): (usize, &Object)| {
             let (file, offset, length) = object.section?;
-            Some(Offer { file: file.to_owned(), offset, length, functions: Vec::new() })
+            let pointed = object.records.iter().filter(|_| self.is_linked(number)).flat_map(|it| it.pointed.clone());
+            Some(Offer { file: file.to_owned(), offset, length, functions: pointed.collect(), is_cuda: false })
         };
-        let mut offers: Vec<Option<Offer>> = objects.iter().map(offer).collect();
+        let mut offers: Vec<Option<Offer>> = objects.iter().enumerate().map(offer).collect();
         for (name, &(number, is_function)) in &self.definitions {
             if let Some(offer) = offers[number].as_mut().filter(|_| is_function) {
                 offer.functions.push(OsStr::from_bytes(name).to_owned());
             }
         }
-        offers.into_iter().flatten().collect()
+        offers
     }
 }
 

@@ -113,7 +113,7 @@ fn a_missing_body_is_named_with_its_callers() {
     let project = project();
     project.ok("gwcc -c table.c");
     let messages = project.fails("gwcc -acc=check main.c routines.c table.o");
-    for part in ["`look_up`", "routines.c:19", "in `weigh`, called at main.c:15", "-acc", "`routine`"] {
+    for part in ["`look_up`", "routines.c:19", "in `weigh`, called at main.c:15", "-acc"] {
         has(&messages, part);
     }
     project.ok("gwcc -acc=multicore main.c routines.c table.o");

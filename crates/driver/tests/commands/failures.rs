@@ -20,7 +20,6 @@ fn bad_command_lines_get_a_likely_fix() {
         ("-acc absent.c", "absent.c"),
         ("-acc -c a.c b.c -o both.o", "`-o` names one file"),
         ("-acc -c a.c -o ./a.c", "would overwrite"),
-        ("-acc c.cu", "CUDA"),
         ("@loop", "includes itself"),
     ] {
         has(&project.fails(&format!("gwcc {line}")), message);

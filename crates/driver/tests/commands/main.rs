@@ -1,6 +1,7 @@
 //! The commands, used as people and build systems use them.
 
 mod across_files;
+mod cuda;
 mod declared;
 mod failures;
 mod fortran;
@@ -10,6 +11,7 @@ mod routines;
 #[path = "../support/run.rs"]
 mod run;
 mod tools;
+mod whole_programs;
 
 use std::fs;
 use std::path::{Path, PathBuf};

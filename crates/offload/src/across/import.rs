@@ -9,27 +9,47 @@ use gangway_ir::{Function, Linkage, Module, Value};
 use super::shared::{Shared, reached};
 use super::{Library, Source, missing};
 use crate::host;
+use crate::indirect::{self, is_signature};
 use crate::problem::Problems;
 use crate::region::Region;
 
-/// Adds to `declared` the globals that the other files declare.
-pub fn import(module: Module, regions: &mut [&mut Region], declared: &mut HashSet<String>, library: &mut dyn Library) {
+/// Takes the addresses of a file's targets, so that linking brings them and they still count as targets.
+const HOLDER: &str = "gangway.holder";
+
+/// `own` is the file's id. Adds to `declared` the globals that the other files declare.
+pub fn import(
+    module: Module,
+    own: u64,
+    regions: &mut [&mut Region],
+    declared: &mut HashSet<String>,
+    library: &mut dyn Library,
+) {
     let statics: Vec<(String, Value)> =
         module.symbols().into_iter().filter(|each| each.is_local_symbol()).map(|each| (each.name(), each)).collect();
     let names: Vec<&str> = regions.iter().map(|region| region.name.as_str()).collect();
     let (mut files, mut theirs, mut before) = (Vec::new(), HashSet::new(), Vec::new());
+    let mut taken = HashSet::new();
     loop {
         let wanted = missing(module, &names);
         if wanted == before {
             break;
         }
         let sources: Vec<Source> = wanted.iter().flat_map(|name| library.sources(name)).collect();
-        files.extend(sources.into_iter().map(|source| (open(&source, &mut theirs), source.id)));
+        files.extend(
+            sources.into_iter().filter(|source| source.id != own).map(|source| (open(&source, &mut theirs), source.id)),
+        );
         for &(file, id) in &files {
-            let offered = wanted.iter().filter(|name| library.offers(id, name) && definition(file, name).is_some());
-            let offered: Vec<&String> = offered.collect();
+            let is_new = |name: &&String| match is_signature(name) {
+                true => taken.insert((id, name.to_string())),
+                false => definition(file, name).is_some(),
+            };
+            let offered: Vec<&String> = wanted.iter().filter(|name| library.offers(id, name)).filter(is_new).collect();
             if !offered.is_empty() {
                 module.link(cut(file.duplicate(), &offered));
+                module
+                    .global(HOLDER)
+                    .into_iter()
+                    .for_each(|holder| holder.value().named("gangway.held").make_local_symbol());
             }
         }
         before = wanted;
@@ -84,6 +104,9 @@ fn cut(file: Module, wanted: &[&String]) -> Module {
             roots.push(function);
         }
     }
+    let targets = indirect::targets(file).into_iter().filter(|target| wanted.contains(&&target.signature));
+    let pointed: Vec<Value> = targets.map(|target| target.symbol).collect();
+    roots.extend(&pointed);
     let reached = reached(file, roots);
     for symbol in file.symbols().into_iter().filter(|each| each.is_defined_symbol() && !each.is_local_symbol()) {
         let replaceable = matches!(symbol.linkage(), Linkage::LLVMWeakAnyLinkage | Linkage::LLVMLinkOnceAnyLinkage);
@@ -95,6 +118,9 @@ fn cut(file: Module, wanted: &[&String]) -> Module {
             _ if symbol.linkage() == Linkage::LLVMLinkOnceODRLinkage => {}
             _ => symbol.make_available_externally(),
         }
+    }
+    if !pointed.is_empty() {
+        file.add_constant(HOLDER, Value::record(&pointed)).set_linkage(Linkage::LLVMExternalLinkage);
     }
     file
 }

@@ -6,12 +6,12 @@ mod shared;
 
 use std::collections::HashSet;
 
-use gangway_ir::{Function, Module, Value, reachable};
+use gangway_ir::{Function, Module, Value};
 
 pub use self::import::import;
 pub use self::libraries::is_hosts;
 pub use self::shared::{Shared, users_name};
-use crate::analysis::direct_callees;
+use crate::indirect::Reach;
 
 /// One file's marked IR.
 pub struct Source {
@@ -24,21 +24,21 @@ pub struct Source {
 
 /// The other files of a link.
 pub trait Library {
-    /// The files that may define `function`. Each is handed over only once.
+    /// The files that may define `function`, or have a target of that signature. Each is handed over only once.
     fn sources(&mut self, function: &str) -> Vec<Source>;
 
     /// Whether the linker takes `function` from the object of the source with this id.
     fn offers(&self, id: u64, function: &str) -> bool;
 }
 
-/// The functions that these regions come to call, and that only another of the user's files can define.
+/// The functions that these regions come to call, and that only another of the user's files can define. A call through
+/// a pointer wants any function of its signature.
 pub fn missing(module: Module, regions: &[&str]) -> Vec<String> {
-    let roots = regions.iter().filter_map(|name| module.function(name));
-    let reached: HashSet<Function> = roots.flat_map(|root| reachable(root, direct_callees)).collect();
-    let called: HashSet<Function> =
-        reached.into_iter().flat_map(Function::instructions).filter_map(Value::callee).collect();
+    let Reach { functions, signatures, .. } = Reach::of(module, regions);
+    let callees = functions.iter().flat_map(|each| each.instructions()).filter_map(Value::callee);
+    let called: HashSet<Function> = callees.chain(functions.iter().copied()).collect();
     let bodiless = called.into_iter().filter(|callee| !callee.is_defined()).map(Function::name);
-    let mut names: Vec<String> = bodiless.filter(|name| !is_hosts(name)).collect();
+    let mut names: Vec<String> = bodiless.filter(|name| !is_hosts(name)).chain(signatures).collect();
     names.sort();
     names
 }

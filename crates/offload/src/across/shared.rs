@@ -23,18 +23,26 @@ impl Shared {
         };
         let functions = module.definitions().into_iter().map(|function| function.value());
         let aliases = module.aliases().into_iter().map(|(alias, _)| alias);
-        let reached = reached(module, functions.chain(aliases).filter(callable).collect());
-        let symbols = module.symbols().into_iter().filter(|symbol| reached.contains(symbol) && has_identity(*symbol));
+        let called = reached(module, functions.chain(aliases).filter(callable).collect());
+        let pointed = reached(module, crate::indirect::targets(module).iter().map(|target| target.symbol).collect());
+        // In this order, as the numbers in names must stay what released objects have.
+        let mut symbols = module.symbols();
+        symbols.retain(|symbol| (called.contains(symbol) || pointed.contains(symbol)) && has_identity(*symbol));
+        symbols.sort_by_key(|symbol| !called.contains(symbol));
         let name = |(index, symbol): (usize, Value)| match symbol.name() {
             name if !symbol.is_local_symbol() => (symbol, name),
             name if name.is_empty() => (symbol, format!("unnamed{index}{INFIX}{id:016x}")),
             name => (symbol, format!("{name}{INFIX}{id:016x}")),
         };
-        Shared(symbols.enumerate().map(name).collect())
+        Shared(symbols.into_iter().enumerate().map(name).collect())
     }
 
     /// In the file's own object.
     pub fn define(&self, module: Module) {
+        let is_copy =
+            |symbol: &Value| !symbol.is_defined_symbol() || symbol.linkage() == Linkage::LLVMAvailableExternallyLinkage;
+        let others = module.symbols().into_iter().filter(|symbol| symbol.name().contains(INFIX) && is_copy(symbol));
+        others.filter(|&symbol| !is_thread_local(symbol)).for_each(Value::allow_distance);
         for (symbol, name) in &self.0 {
             let public = match symbol.as_global() {
                 _ if !symbol.is_local_symbol() => {
@@ -47,7 +55,9 @@ impl Shared {
             };
             // Weak, since one file with no external name may be linked twice.
             public.set_linkage(Linkage::LLVMWeakAnyLinkage);
-            public.hide();
+            if is_thread_local(*symbol) {
+                public.hide();
+            }
         }
     }
 
@@ -58,6 +68,10 @@ impl Shared {
             symbol.hide();
         }
     }
+}
+
+fn is_thread_local(symbol: Value) -> bool {
+    symbol.as_global().is_some_and(|global| global.is_thread_local())
 }
 
 /// Whether a second copy would be wrong, and the file's object might otherwise not offer the first.

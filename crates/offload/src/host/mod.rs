@@ -35,7 +35,7 @@ use self::clauses::Clause;
 use self::construct::{Construct, Named};
 pub use self::fortran::targets::forget_dummies;
 use self::fortran::{Adapted, targets};
-pub use self::fortran::{expose_loops, is_descriptor};
+pub use self::fortran::{DESCRIPTION, expose_loops, is_descriptor};
 pub use self::orphans::{Orphan, warn_of_unreached};
 pub use self::record::{action, drop_declarations};
 use crate::problem::{Problems, location_of};
@@ -64,6 +64,7 @@ impl Host {
     }
 }
 
+/// With no `targets`, the module doesn't register with the runtime.
 pub fn lower(module: Module, declared_elsewhere: &[String], targets: u64, problems: &mut Problems) -> Host {
     let mut refusals = Problems::default();
     routine::apply(module, targets, problems, &mut refusals);
@@ -82,6 +83,9 @@ pub fn lower(module: Module, declared_elsewhere: &[String], targets: u64, proble
         lower_function(function, adapted.remove(&function), declares(&function), &mut host, problems);
     }
     atomic::supply(module);
+    if targets == 0 {
+        return host;
+    }
 
     let register = module.add_function("gangway.register", Type::void().function(&[]));
     register.make_internal();

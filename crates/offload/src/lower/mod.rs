@@ -136,6 +136,7 @@ pub fn kernel(
         location: plan.location.clone(),
         shape: plan.shape.constant(),
         fitted_threads: (plan.shape.lanes == Amount::Fitted).then_some(FITTED_THREADS as u32),
+        deepest_calls: Vec::new(),
         keeps_counters: plan.has_few_gangs()
             || spaces.iter().all(|each| each.spread.levels.gang || matches!(each.walk, Walk::Batched(_))),
         measure,

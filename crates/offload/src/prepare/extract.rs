@@ -2,10 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use gangway_directive::ClauseKind;
 use gangway_ir::{Function, Linkage, Module, reachable};
 
 use super::SIMPLIFY;
 use crate::analysis::{direct_callees, has_marks};
+use crate::indirect::Indirect;
 use crate::library::{self, Effect};
 use crate::mark::{Claim, Marked};
 use crate::problem::{Problem, Problems};
@@ -14,10 +16,13 @@ use crate::problem::{Problem, Problems};
 /// what it does. Larger ones are left to LLVM's judgement.
 const ALWAYS_INLINED: usize = 5000;
 
-pub fn extract(host: Module, regions: &[&str], problems: &mut Problems) -> Module {
+pub fn extract(host: Module, regions: &[&str], indirect: &Indirect, problems: &mut Problems) -> Module {
     let module = host.duplicate();
     let roots: Vec<Function> = regions.iter().filter_map(|name| module.function(name)).collect();
     isolate(module, &roots);
+    // Each machine lets go of these once it has dealt with the calls.
+    let pointed: Vec<Function> = indirect.functions(module).into_iter().filter(|each| each.is_defined()).collect();
+    pointed.iter().for_each(|each| each.value().set_linkage(Linkage::LLVMExternalLinkage));
     crate::host::drop_declarations(module);
     module.run_passes("globaldce,strip-nonlinetable-debuginfo");
     for function in module.functions() {
@@ -26,13 +31,18 @@ pub fn extract(host: Module, regions: &[&str], problems: &mut Problems) -> Modul
         }
     }
     module.definitions().into_iter().filter(|each| !roots.contains(each)).for_each(crate::host::forget_dummies);
-    choose_inlining(&roots);
+    crate::indirect::mark_lookups(module);
+    choose_inlining(&[&roots[..], &pointed].concat());
     module.run_passes("always-inline,globaldce");
     let roots: HashSet<Function> = roots.into_iter().collect();
     for function in module.definitions() {
         if roots.contains(&function) {
             function.run_passes("lower-invoke,unreachableblockelim");
             function.clear_personality();
+        } else if pointed.contains(&function) && has_marks(function) {
+            // Each caller would run the whole of a gang loop.
+            let has_gangs = Marked::all(function).iter().any(|marked| marked.directive.has(ClauseKind::Gang));
+            if has_gangs { function.make_declaration() } else { crate::lower::serialise(function) }
         } else if has_marks(function) {
             for marked in Marked::all(function).into_iter().filter(|marked| marked.claim == Claim::Independent) {
                 problems.report(&marked.location, Problem::NotInlined { function: function.source_name() });

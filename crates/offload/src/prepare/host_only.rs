@@ -30,11 +30,18 @@ pub fn refuse(root: Function, region: &Region, machine: &Machine, problems: &mut
     search(root, machine, |what, calls| report(what, calls.into_iter(), region, problems));
 }
 
+/// Whether a device can run a function, its indirect calls aside.
+pub fn can_run(function: Function, machine: &Machine) -> bool {
+    let mut can = call(function, machine).is_none();
+    search(function, machine, |what, _| can &= matches!(what, HostOnly::IndirectCall(_)));
+    can
+}
+
 /// Whether the region calls a function that only another file can define. Refuses all that no link can put right.
 pub fn awaits_link(root: Function, region: &Region, machine: &Machine, problems: &mut Problems) -> bool {
     let mut awaits = false;
     search(root, machine, |what, calls| match what {
-        HostOnly::NoBody(_) => awaits = true,
+        HostOnly::NoBody(_) | HostOnly::IndirectCall(_) => awaits = true,
         _ => report(what, calls.into_iter(), region, problems),
     });
     awaits
@@ -82,7 +89,8 @@ fn obstacle(instruction: Value, machine: &Machine) -> Option<HostOnly> {
     if instruction.is_call() {
         let callee = operands.pop().expect("a call's last operand is its callee");
         let Some(function) = callee.as_function() else {
-            return Some(if callee.is_inline_assembly() { HostOnly::Assembly } else { HostOnly::IndirectCall });
+            let unfit = instruction.note(crate::indirect::UNFIT).unwrap_or_default();
+            return Some(if callee.is_inline_assembly() { HostOnly::Assembly } else { HostOnly::IndirectCall(unfit) });
         };
         if function.name() == "_FortranAAssign" && instruction.call_has(library::HOST_ONLY_CALL) {
             return Some(HostOnly::DeepAssignment);
@@ -110,7 +118,7 @@ fn call(callee: Function, machine: &Machine) -> Option<HostOnly> {
         Some(HostOnly::VariadicFunction)
     } else if starts(&["__cxa_throw", "__cxa_rethrow"]) {
         Some(HostOnly::Throw)
-    } else if callee.is_defined() || starts(&["llvm.", "__gangway_"]) || is_provided {
+    } else if callee.is_defined() || starts(&["llvm.", "__gangway_", "gangway.lookup"]) || is_provided {
         None
     } else if name.strip_suffix('l').and_then(library::maths).is_some() {
         Some(HostOnly::LongDouble)

@@ -42,6 +42,7 @@ use self::split::Conductor;
 use crate::Machine;
 use crate::analysis::{callees, has_marks};
 use crate::dependence::Variables;
+use crate::indirect::Indirect;
 use crate::plan::Obstacle;
 use crate::problem::Problems;
 use crate::region::{Region, Sharing, Size, Variable};
@@ -95,7 +96,7 @@ impl Setting<'_> {
 }
 
 /// Folds what differs between machines, throughout a copy of the extracted module.
-pub fn specialise(module: Module, machine: &Machine) {
+pub fn specialise(module: Module, regions: &[Function], indirect: &Indirect, machine: &Machine) {
     const HOST: u32 = 2;
     const NOT_HOST: u32 = 3;
     const NVIDIA: u32 = 4;
@@ -119,7 +120,10 @@ pub fn specialise(module: Module, machine: &Machine) {
     }
     if machine.separate_memory {
         host_only::stop_at_library_throws(module);
+        crate::indirect::dispatch(module, indirect, regions, |function| host_only::can_run(function, machine));
     }
+    crate::indirect::forget_lookups(module);
+    indirect.functions(module).into_iter().filter(|each| each.is_defined()).for_each(Function::make_internal);
 }
 
 /// Until the function has been given its words.

@@ -1,5 +1,6 @@
 //! `-Minfo=accel`: the plan in words, in the layout that NVIDIA's compilers use.
 
+mod calls;
 mod speed;
 
 use std::fmt::Write;
@@ -9,6 +10,7 @@ use gangway_abi::Target;
 use gangway_diagnostic::Location;
 use gangway_directive::{ClauseKind, Directive, Kind, Language};
 
+pub(crate) use self::calls::Calls;
 use crate::Machine;
 use crate::plan::*;
 

@@ -322,4 +322,6 @@ entry_points! {
     gangway_f_memcpy_d2d_async(
         to: Address, from: Address, bytes: Length, to_device: c_int, from_device: c_int, queue: c_int
     ) = fortran::size(bytes).and_then(|bytes| call.copy_between((to, to_device), (from, from_device), bytes, queue));
+
+    gangway_interface_4() = Ok(());
 }

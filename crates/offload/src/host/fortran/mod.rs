@@ -18,6 +18,7 @@ use gangway_directive::marker::fortran;
 use gangway_ir::{Builder, DebugVariable, Function, Linkage, Module, Opcode::*, Value};
 
 pub use self::arrays::expose_loops;
+pub use self::derived::DESCRIPTION;
 pub use self::descriptor::{Descriptor, descriptor_like, descriptor_type, is_descriptor};
 pub use self::type_tests::is_type_address;
 use super::place::Place;

@@ -1,6 +1,6 @@
 //! PTX made into functions that a GPU can launch, once for each GPU.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{CStr, c_int, c_void};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicPtr, AtomicU64};
@@ -15,6 +15,8 @@ use crate::settings::settings;
 
 const JIT_ERROR_LOG_BUFFER: c_int = 5;
 const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: c_int = 6;
+const JIT_INPUT_PTX: c_int = 1;
+const JIT_INPUT_FATBINARY: c_int = 2;
 const FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: c_int = 0;
 const FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: c_int = 3;
 /// What a thread gets beyond its known frames when the depth is unknown. The driver reserves it for every thread
@@ -76,13 +78,15 @@ impl Gpu {
         let mut options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
         let mut values = [log.as_mut_ptr() as usize, 0];
         let mut module = 0;
-        match self.with_room("cuModuleLoadDataEx", || {
-            values[1] = log.len() - 1;
-            status!(
-                self,
-                cuModuleLoadDataEx(&mut module, image.ptx.cast(), 2, options.as_mut_ptr(), values.as_mut_ptr())
-            )
-        }) {
+        let size = log.len() - 1;
+        let mut load = |code: *const c_void| {
+            self.with_room("cuModuleLoadDataEx", || {
+                values[1] = size;
+                status!(self, cuModuleLoadDataEx(&mut module, code, 2, options.as_mut_ptr(), values.as_mut_ptr()))
+            })
+        };
+        let loaded = if image.constant_count == 0 { load(image.ptx.cast()) } else { self.link(image, &mut log, load) };
+        match loaded {
             Ok(()) => Ok(module),
             Err(error) => {
                 let (major, minor) = self.description.capability;
@@ -96,6 +100,34 @@ impl Gpu {
                     )))
             }
         }
+    }
+
+    /// Joins the PTX to the CUDA objects that it calls, and has the result loaded while it lasts.
+    fn link(&self, image: &Image, log: &mut [u8], load: impl FnOnce(*const c_void) -> Result) -> Result {
+        let linker = self.driver.linker.as_ref().ok_or_else(|| Error::new("the NVIDIA driver has no linker"))?;
+        let mut options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+        let (mut values, mut state) = ([log.as_mut_ptr() as usize, log.len() - 1], 0);
+        let made = status!(linker, cuLinkCreate_v2(2, options.as_mut_ptr(), values.as_mut_ptr(), &mut state));
+        self.check(made, "cuLinkCreate")?;
+        // SAFETY: an image has a string, and so many extents.
+        let (ptx, objects) = unsafe {
+            (CStr::from_ptr(image.ptx), std::slice::from_raw_parts(image.constants, image.constant_count as usize))
+        };
+        let own = (JIT_INPUT_PTX, ptx.as_ptr().cast(), ptx.count_bytes() + 1, c"OpenACC kernels");
+        let others =
+            objects.iter().map(|it| (JIT_INPUT_FATBINARY, it.address.cast(), it.size as usize, c"CUDA object"));
+        let added = [own].into_iter().chain(others).try_for_each(|(kind, data, size, name)| {
+            let (no_options, no_values) = (std::ptr::null_mut(), std::ptr::null_mut());
+            let status =
+                status!(linker, cuLinkAddData_v2(state, kind, data, size, name.as_ptr(), 0, no_options, no_values));
+            self.check(status, "cuLinkAddData")
+        });
+        let (mut code, mut size) = (std::ptr::null(), 0);
+        let result = added
+            .and_then(|()| self.check(status!(linker, cuLinkComplete(state, &mut code, &mut size)), "cuLinkComplete"))
+            .and_then(|()| load(code));
+        let _ = status!(linker, cuLinkDestroy(state));
+        result
     }
 
     fn raise_stack_limit(&self, bytes: usize) -> Result {

@@ -120,6 +120,21 @@ functions! {
     cuGraphLaunch(Handle, Handle);
 }
 
+// Only kernels that call CUDA code need these.
+functions! {
+    Linker:
+    cuLinkCreate_v2(c_uint, *mut c_int, *mut usize, *mut Handle);
+    cuLinkAddData_v2(Handle, c_int, *const c_void, usize, *const c_char, c_uint, *mut c_int, *mut usize);
+    cuLinkComplete(Handle, *mut *const c_void, *mut usize);
+    cuLinkDestroy(Handle);
+}
+
+impl Linker {
+    pub fn functions(&self) -> &Linker {
+        self
+    }
+}
+
 impl Graphs {
     pub fn functions(&self) -> &Graphs {
         self
@@ -147,6 +162,7 @@ pub(super) use {call, status};
 pub struct Driver {
     functions: Functions,
     pub graphs: Option<Graphs>,
+    pub linker: Option<Linker>,
     /// Other code in the process had loaded the library first.
     pub was_loaded: bool,
     pub device_count: usize,
@@ -189,6 +205,7 @@ impl Driver {
             functions: Functions::find(lookup)
                 .map_err(|name| format!("the NVIDIA driver is too old: it has no {name}"))?,
             graphs: Graphs::find(lookup).ok(),
+            linker: Linker::find(lookup).ok(),
             was_loaded: false,
             device_count: 0,
             version: String::new(),

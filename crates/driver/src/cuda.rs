@@ -1,0 +1,75 @@
+//! CUDA sources, which go to nvcc, and CUDA's libraries.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::build::Build;
+use crate::failure::Result;
+use crate::input::Input;
+use crate::options::{Argument, Mode, Options, Role};
+use crate::scratch::producing;
+use crate::tools;
+
+/// The oldest GPU that CUDA 13 compiles for.
+const OLDEST_ARCHITECTURE: u32 = 75;
+
+pub fn compile(build: &Build, source: &Input, output: &Path) -> Result<()> {
+    let (options, mut command) = (build.options, Command::new(tools::nvcc()?));
+    command.env("TMPDIR", build.scratch.path()).args([
+        "-x",
+        "cu",
+        if options.rdc { "-rdc=true" } else { "-rdc=false" },
+    ]);
+    command.args(options.arch.map(|arch| format!("-arch=sm_{}", arch.max(OLDEST_ARCHITECTURE))));
+    command.args(options.gpu_fast_maths.then_some("--use_fast_math")).args(options.debug().then_some("-g"));
+    command.arg(match options.optimisation() {
+        level @ ("-O0" | "-O1" | "-O3") => level,
+        _ => "-O2",
+    });
+    for argument in &options.arguments {
+        let Argument::Flag(role, words) = argument else { continue };
+        let starts = |prefixes: &[&str]| prefixes.iter().any(|it| words[0].as_bytes().starts_with(it.as_bytes()));
+        match role {
+            Role::Preprocessor if starts(&["-D", "-U", "-I", "-isystem", "-include"]) => command.args(words),
+            Role::Dependencies if starts(&["-MD", "-MMD", "-MP", "-MF", "-MT"]) => command.args(words),
+            Role::Language if starts(&["-std=c++"]) => command.args(words),
+            Role::Warnings if words[0] == "-w" => command.args(words),
+            Role::Code if starts(&["-fPIC", "-fpic", "-fopenmp", "-pthread", "-march="]) => {
+                command.arg("-Xcompiler").args(words)
+            }
+            _ => continue,
+        };
+    }
+    command.arg("-I").arg(build.runtime.headers()).arg("-c").arg(&source.path).arg("-o").arg(output);
+    if matches!(options.mode, Mode::Assembly | Mode::Preprocess) {
+        let name = source.path.display();
+        return Err(
+            gangway_diagnostic::Diagnostic::error(format!("`{name}` is CUDA: use nvcc for `-S` and `-E`")).into()
+        );
+    }
+    producing(&[output.to_owned()], || build.runner.run(&mut command))
+}
+
+/// The linker's flags for `-cudalib`, and for CUDA's runtime. The program finds shared ones where they are now.
+pub fn libraries(options: &Options) -> Result<Vec<OsString>> {
+    let folder = tools::cuda_libraries()?;
+    let mut flags: Vec<OsString> = vec!["-L".into(), folder.clone().into(), "-Wl,--push-state,--as-needed".into()];
+    for name in &options.cuda_libraries {
+        flags.push(versioned(&folder, name).map_or_else(|| format!("-l{name}").into(), OsString::from));
+    }
+    if !options.cuda_libraries.is_empty() {
+        flags.extend(["-Xlinker".into(), "-rpath".into(), "-Xlinker".into(), folder.into()]);
+    }
+    let runtime = ["-lcudadevrt", "-lcudart_static", "-lstdc++", "-lrt", "-lpthread", "-ldl", "-Wl,--pop-state"];
+    flags.extend(runtime.map(OsString::from));
+    Ok(flags)
+}
+
+/// NVIDIA's Python packages have `libNAME.so.13`, and not the `libNAME.so` that `-l` looks for.
+fn versioned(folder: &Path, name: &str) -> Option<PathBuf> {
+    let plain = format!("lib{name}.so");
+    let files = std::fs::read_dir(folder).ok().filter(|_| !folder.join(&plain).exists())?.flatten();
+    files.filter(|file| file.file_name().as_bytes().starts_with(plain.as_bytes())).map(|file| file.path()).min()
+}

@@ -1,0 +1,57 @@
+//! CUDA sources, objects and libraries. With no GPU, NVIDIA's own linker shows that the two sides' code fits.
+
+use std::fs;
+
+use gangway_driver::tools;
+
+use crate::{Project, has};
+
+fn example() -> Project {
+    Project::with(&[
+        ("main.c", include_str!("../../../../examples/cuda/geometry.c")),
+        ("geometry.cu", include_str!("../../../../examples/cuda/geometry.cu")),
+        ("geometry.h", include_str!("../../../../examples/cuda/geometry.h")),
+    ])
+}
+
+#[test]
+fn kernels_call_device_functions_as_nvcc_declares_them() {
+    let (project, nvcc) = (example(), tools::nvcc().unwrap());
+    let nvcc = format!("'{}' -arch=sm_90", nvcc.display());
+    project.ok("gwcc -ta=nvidia:cc90,keep,multicore -Mcuda=rdc -c main.c geometry.cu");
+    project.ok(&format!("{nvcc} -rdc=true --compress-mode=speed -c geometry.cu -o quick.o"));
+    project.ok("ar rcs libquick.a quick.o");
+    for inputs in ["geometry.o", "-L. -lquick"] {
+        project.ok(&format!("gwcc main.o {inputs}"));
+        project.ok(&format!("{nvcc} -dc main.ptx -o kernels.o"));
+        assert_eq!(project.ok(&format!("{nvcc} -dlink kernels.o geometry.o")).stderr, "");
+        has(&project.read("main.ptx"), ".param .align 8 .b8 grown_param_0[48]");
+        fs::remove_file(project.path("main.ptx")).unwrap();
+        has(&project.fails("./a.out"), "called `midpoint`, which is CUDA device code");
+    }
+}
+
+#[test]
+fn calls_that_cannot_work_are_refused() {
+    let project = example();
+    project.ok("gwcc -c geometry.cu");
+    has(&project.fails("gwcc -acc=check main.c geometry.o"), "body of `midpoint`");
+    let source = project.read("main.c");
+    fs::write(project.path("main.c"), source.replace("short steps", "double steps")).unwrap();
+    has(&project.fails("gwcc -acc=gpu main.c geometry.o"), "calls `grown` with other types");
+    fs::write(
+        project.path("main.c"),
+        source.replace("announce(", "negate(0, 0, 0), announce(").replace("void negate(0, 0, 0), ", "void "),
+    )
+    .unwrap();
+    has(&project.fails("gwcc -acc=gpu main.c geometry.o"), "body of `negate`");
+}
+
+#[test]
+fn the_cuda_flag_finds_the_headers_and_the_runtime() {
+    let main = "#include <cuda_runtime.h>\n#include <stdio.h>\nint main(void) { puts(cudaGetErrorName(_CUDA)); }\n";
+    let project = Project::with(&[("main.c", main)]);
+    project.ok("gwcc -cuda main.c");
+    assert_eq!(project.ok("./a.out").stdout, "cudaErrorInvalidValue\n");
+    has(&project.fails("gwcc -cudalib=cublass main.c"), "did you mean `cublas`");
+}
