@@ -10,10 +10,10 @@ use crate::compute::Scratch;
 use crate::data::{Session, Table};
 use crate::device::{self, Device, Users};
 use crate::error::{Code, Error, Result};
-use crate::lock;
 use crate::records::{Place, Text};
 use crate::task::Task;
 use crate::tools::{self, Details, Event, Occasion};
+use crate::{heap, lock};
 
 pub struct Context {
     pub target: Target,
@@ -108,6 +108,17 @@ impl Context {
     /// Data clauses do nothing on such a device, and everything is present (section 2.7).
     pub fn shares_memory(&self) -> bool {
         device::shares_memory(self.target)
+    }
+
+    /// Whether the address is in managed memory, which is present without a copy.
+    #[inline]
+    pub fn is_managed(&self, address: usize) -> bool {
+        heap::is_managed(self.target, address)
+    }
+
+    /// Whether kernels are to use the address as it is. They could reach a heap that is only pinned, but get copies.
+    pub fn can_reach(&self, address: usize) -> bool {
+        self.is_managed(address) || (self.shares_memory() || !heap::contains(address)) && self.device.can_reach(address)
     }
 
     /// Whether data may have a copy here.

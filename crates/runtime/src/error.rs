@@ -67,6 +67,10 @@ impl Error {
         self.0.code
     }
 
+    pub fn headline(&self) -> &str {
+        &self.0.headline
+    }
+
     pub fn status(mut self, status: usize) -> Error {
         self.0.status = status;
         self

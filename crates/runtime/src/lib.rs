@@ -2,7 +2,8 @@
 //!
 //! `api` exports the C symbols. `select` picks the [`Context`](context::Context) that a call works on, which is one
 //! device with its present table. `data` carries out data clauses, `compute` runs regions, and `device` hides the
-//! hardware from both. `tools` tells callbacks what they do. Sections cited are those of OpenACC 3.3.
+//! hardware from both. `tools` tells callbacks what they do. `heap` is the program's `malloc`, when that is managed or
+//! pinned. Sections cited are those of OpenACC 3.3.
 //!
 //! Addresses, of the host and of devices, are plain integers here. That those which reach us are valid is the
 //! contract of the C interface, and nothing else can call in.
@@ -14,6 +15,8 @@
 //! 3. a device's own locks: on a GPU the allocator, one stream's batch, the list of streams, then one stream's recent
 //!    kernels
 //! 4. the lists of callbacks, which are never held while one runs
+//!
+//! The heap's supply comes before a GPU's own locks, and its books come last of all.
 
 mod api;
 mod background;
@@ -25,6 +28,7 @@ mod descriptor;
 mod device;
 mod error;
 mod flush;
+mod heap;
 mod host;
 mod queue;
 mod records;

@@ -107,6 +107,14 @@ pub fn default_target() -> Result<Target> {
     DEFAULT.get_or_init(decide).clone()
 }
 
+/// What [`default_target`] would choose now. This settles nothing, since more objects may yet register.
+pub fn expected_target() -> Option<Target> {
+    match DEFAULT.get() {
+        Some(chosen) => chosen.clone().ok(),
+        None => choose(built(), settings().target, || cuda::driver().err()).ok().map(|(target, _)| target),
+    }
+}
+
 /// What a gang on the cores calls stays on the cores.
 pub fn target() -> Result<Target> {
     shared::running().map(|gang| gang.target).or(TARGET.get()).map_or_else(default_target, Ok)

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use gangway_abi::Target;
 
 use crate::error::{Error, Result};
+use crate::host;
 
 #[derive(Debug, Default)]
 pub struct Settings {
@@ -27,6 +28,8 @@ pub struct GpuSettings {
     pub batching: Option<bool>,
     /// How many MPI ranks share this machine, if the launcher has said.
     pub local_ranks: Option<usize>,
+    /// Whether mapped pinned memory stands in for managed memory.
+    pub pins_managed: bool,
 }
 
 /// Where Open MPI, MPICH and its relatives, MVAPICH, Cray's launcher and Slurm give the number of ranks on a node.
@@ -44,6 +47,12 @@ pub struct CheckSettings {
     pub reverse: bool,
     /// The size of each device's memory.
     pub memory: Option<usize>,
+}
+
+impl CheckSettings {
+    pub fn capacity(self) -> usize {
+        self.memory.unwrap_or(host::memory().0 / 2)
+    }
 }
 
 /// The environment as it was when first needed. A bad value stops the program.
@@ -82,6 +91,7 @@ fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
             staging: read(variable, "GANGWAY_STAGING", "on or off", switch)?,
             batching: read(variable, "GANGWAY_BATCHING", "on or off", switch)?,
             local_ranks: LOCAL_RANKS.into_iter().find_map(|name| leading_count(&variable(name)?)),
+            pins_managed: read(variable, "GANGWAY_MANAGED", "managed or pinned", is_pinned)?.unwrap_or(false),
         },
         check: read(variable, "GANGWAY_CHECK", "a comma list of `reverse` and `memory=SIZE`", check)?
             .unwrap_or_default(),
@@ -101,6 +111,10 @@ fn switch(word: &str) -> Option<bool> {
         "off" | "0" => Some(false),
         _ => None,
     }
+}
+
+fn is_pinned(word: &str) -> Option<bool> {
+    matches!(word, "managed" | "pinned").then_some(word == "pinned")
 }
 
 /// Slurm writes a list, such as `4(x2),3`.
@@ -142,6 +156,8 @@ mod tests {
         assert_eq!(with("GANGWAY_BATCHING", "Off").unwrap().gpu.batching, Some(false));
         assert_eq!(with("SLURM_STEP_TASKS_PER_NODE", "4(x2),3").unwrap().gpu.local_ranks, Some(4));
         assert_eq!(with("MPI_LOCALNRANKS", "many").unwrap().gpu.local_ranks, None);
+        assert!(with("GANGWAY_MANAGED", "Pinned").unwrap().gpu.pins_managed);
+        assert!(with("GANGWAY_MANAGED", "pined").is_err());
         let check = with("GANGWAY_CHECK", "memory=2k, reverse").unwrap().check;
         assert_eq!((check.reverse, check.memory), (true, Some(2048)));
     }

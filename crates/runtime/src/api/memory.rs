@@ -171,7 +171,7 @@ impl Call {
             let (context, span) = (select::numbered(number)?, Span::new(host, bytes));
             context.read_table(|table| match table.find(span) {
                 Some(mapping) => Ok((context, mapping.translate(host))),
-                None if context.shares_memory() => Ok((context, host)),
+                None if context.shares_memory() || context.is_managed(host) => Ok((context, host)),
                 None => Err(absent(table, context.number, &piece(Action::Present, span))),
             })
         };
@@ -191,13 +191,15 @@ impl Call {
 
 pub fn is_present(start: usize, bytes: usize) -> Result<bool> {
     let context = select::current()?;
-    Ok(context.shares_memory() || context.read_table(|table| table.find(Span::new(start, bytes.max(1))).is_some()))
+    Ok(context.shares_memory()
+        || context.is_managed(start)
+        || context.read_table(|table| table.find(Span::new(start, bytes.max(1))).is_some()))
 }
 
-/// What has no copy is null, unless the device shares the host's memory.
+/// What has no copy is null, unless the device shares it with the host.
 fn look_up(context: &Context, address: usize, find: impl FnOnce(&Table) -> Option<usize>) -> usize {
     let found = context.has_copies().then(|| context.read_table(find)).flatten();
-    found.unwrap_or(if context.shares_memory() { address } else { 0 })
+    found.unwrap_or(if context.shares_memory() || context.is_managed(address) { address } else { 0 })
 }
 
 pub fn device_address(host: usize) -> Result<usize> {

@@ -28,7 +28,7 @@ use crate::error::Result;
 use crate::records::{Captures, Place};
 use crate::select::{current, numbered};
 use crate::tools::{self, Callback};
-use crate::{queue, select};
+use crate::{heap, queue, select};
 
 /// `void *`
 type Address = usize;
@@ -324,4 +324,10 @@ entry_points! {
     ) = fortran::size(bytes).and_then(|bytes| call.copy_between((to, to_device), (from, from_device), bytes, queue));
 
     gangway_interface_4() = Ok(());
+    gangway_heap_start(is_managed: c_int, sees_every_free: c_int) -> c_int =
+        Ok(heap::start(is_managed != 0, sees_every_free != 0).into());
+    gangway_heap_allocate(size: usize, alignment: usize) -> Address = Ok(heap::allocate(size, alignment));
+    gangway_heap_free(block: Address) -> c_int = heap::free(block).map(c_int::from);
+    gangway_heap_size(block: Address) -> usize = heap::size_of(block);
+    gangway_heap_resize(block: Address, size: usize) -> c_int = heap::resize(block, size).map(c_int::from);
 }

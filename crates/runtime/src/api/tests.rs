@@ -59,6 +59,7 @@ fn the_header_declares_exactly_the_routines_that_are_exported() {
     let exported: BTreeSet<_> = SIGNATURES
         .iter()
         .filter(|it| !FOR_COMPILED_CODE.contains(&it.name) && !it.name.starts_with(PREFIX) && !it.is_for_tools())
+        .filter(|it| !it.name.starts_with("gangway_heap_"))
         .map(prototype)
         .collect();
     let declared =

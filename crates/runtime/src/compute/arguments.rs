@@ -114,7 +114,13 @@ impl<'a> Arguments<'a> {
             (Pass::Attach | Pass::Conductor | Pass::Range, _) => return Ok(()),
             (Pass::Computed, _) => 0,
             (Pass::Value, _) | (Pass::CurrentValue, None) => return self.add_value(span, None),
-            (Pass::CurrentValue, Some(session)) => return self.add_value(span, session.table.find(span)),
+            (Pass::CurrentValue, Some(session)) => {
+                // The work ahead on the queue may change managed memory in place.
+                if self.context.is_managed(span.start) {
+                    self.context.device.finish(self.queue)?;
+                }
+                return self.add_value(span, session.table.find(span));
+            }
             (Pass::Pointer, _) if span.start == 0 => 0,
             (Pass::Pointer, None) => host::load_pointer(span.start),
             (Pass::Pointer, Some(session)) => self.translate_pointer(parameter, variable, session)?,
@@ -148,17 +154,20 @@ impl<'a> Arguments<'a> {
     }
 
     fn translate_pointer(&mut self, parameter: &Parameter, variable: Capture, session: &Session) -> Result<usize> {
-        let (name, device) = (Text::of_record(parameter.name), &self.context.device);
+        let (name, context) = (Text::of_record(parameter.name), self.context);
         let pointer = host::load_pointer(variable.address as usize);
         let inferred = self.section_offsets.iter().find(|(capture, _)| *capture == parameter.capture);
         let section_offset = inferred.map_or(variable.section_offset, |&(_, offset)| offset);
         if let Some(translated) = session.translate(pointer, section_offset) {
             return Ok(translated);
         }
-        if pointer != 0 && parameter.flags & Parameter::MUST_BE_PRESENT != 0 && !device.can_reach(pointer) {
+        if context.is_managed(pointer.wrapping_add(section_offset as usize)) {
+            return Ok(pointer);
+        }
+        if pointer != 0 && parameter.flags & Parameter::MUST_BE_PRESENT != 0 && !context.can_reach(pointer) {
             return Err(session.absent(&Piece::contiguous(name, Action::Present, Span::new(pointer, 1))));
         }
-        if pointer != 0 && parameter.flags & Parameter::DEREFERENCED != 0 && !device.owns(pointer) {
+        if pointer != 0 && parameter.flags & Parameter::DEREFERENCED != 0 && !context.device.owns(pointer) {
             self.untranslated.push(name);
         }
         Ok(pointer)
@@ -172,7 +181,7 @@ impl<'a> Arguments<'a> {
             _ => mapping_of(table, variable).map(|mapping| mapping.translate(address)),
         };
         translated.unwrap_or_else(|| {
-            self.untranslated.push(name);
+            self.untranslated.extend((!self.context.is_managed(address)).then_some(name));
             address
         })
     }

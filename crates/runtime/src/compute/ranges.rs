@@ -25,7 +25,7 @@ pub fn map(
     };
     let pairs = parameters.windows(2).filter(|pair| pair[0].pass == Pass::Range);
     let pointers = pairs.map(|pair| (&pair[0], &pair[1], target(&pair[1])));
-    let is_hosts = |origin: usize| session.table.at(origin).is_some() || !context.device.can_reach(origin);
+    let is_hosts = |origin: usize| session.table.at(origin).is_some() || !context.can_reach(origin);
     let mut wanting = pointers.filter(|&(_, _, origin)| origin != 0 && is_hosts(origin)).peekable();
     let (mut implicit, mut offsets) = (Clauses::default(), SectionOffsets::new());
     if wanting.peek().is_none() {

@@ -36,7 +36,7 @@ impl Results {
                 || table.overlapping(span).next().is_some()
                 || mapped().filter(|other| span_of(other).overlaps(span)).count() > 1
                 || pointers().any(|pointer| (span.start..=span.start + span.size()).contains(&pointer))
-                || context.device.can_reach(span.start)
+                || context.can_reach(span.start)
             {
                 continue;
             }

@@ -49,6 +49,12 @@ impl<'a> Session<'a> {
         }
     }
 
+    /// Whether it is managed memory, to which `acc_map_data` has not given a copy.
+    #[inline]
+    pub(super) fn is_in_place(&self, span: Span) -> bool {
+        self.task.context.is_managed(span.start) && self.table.overlapping(span).next().is_none()
+    }
+
     /// Whether all of the piece is present. It is an error if only some is.
     fn is_present(&self, piece: &Piece) -> Result<bool> {
         match self.table.overlapping(piece.span).next() {
@@ -63,6 +69,9 @@ impl<'a> Session<'a> {
             let is_captured = |piece: &Piece| self.table.overlapping(piece.span).next().is_some();
             clauses.pieces.retain(|piece| piece.has(Item::CAPTURE) || is_captured(piece));
             clauses.allocatables.clear();
+        }
+        if clauses.pieces.iter().any(|piece| self.is_in_place(piece.span)) {
+            clauses.pieces.retain(|piece| !self.is_in_place(piece.span));
         }
         self.create(&clauses.pieces)?;
         let mut kept = 0;
@@ -161,7 +170,7 @@ impl<'a> Session<'a> {
             let is_met = pointer == 0
                 || self.table.translate(pointer, 0).is_some()
                 || self.table.find(piece.span).is_some()
-                || self.task.device().can_reach(pointer);
+                || self.task.context.can_reach(pointer);
             return if is_met { Ok(false) } else { Err(self.absent(piece)) };
         }
         match self.table.find_mut(piece.span) {
@@ -223,6 +232,7 @@ impl<'a> Session<'a> {
         match self.table.find(piece.span) {
             Some(_) if direction == Direction::ToHost && piece.has(Item::CONSTANT) => Ok(()),
             Some(_) => self.transfer(piece, direction),
+            None if self.is_in_place(piece.span) => Ok(()),
             None if if_present || self.task.context.shares_memory() => self.is_present(piece).map(drop),
             None => Err(self.absent(piece)),
         }

@@ -45,11 +45,13 @@ impl Session<'_> {
             false => self.translate(pointer, section_offset),
         };
         let target = self.table.find(slot).and_then(|_| translate(host::load_pointer(address)));
-        // A null pointer is passed on, but leaves nothing to undo.
-        if let Some(mapping) = self.table.find_mut(slot).filter(|_| asker == Asker::Attach)
-            && host::load_pointer(address) == 0
-        {
-            mapping.attached.remove(&address);
+        // A null pointer and a managed one are the same on both sides. They are passed on, but leave nothing to undo.
+        let is_same = |pointer: usize| match pointer {
+            0 => asker == Asker::Attach,
+            _ => self.is_in_place(Span::new(pointer.wrapping_add(section_offset as usize), 1)),
+        };
+        if self.table.find(slot).is_some() && is_same(host::load_pointer(address)) {
+            self.table.find_mut(slot).map(|mapping| mapping.attached.remove(&address));
             return self.write_pointer(address, slot).map(|()| false);
         }
         let (Some(target), Some(mapping)) = (target, target.and_then(|_| self.table.find_mut(slot))) else {

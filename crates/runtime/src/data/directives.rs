@@ -90,7 +90,8 @@ pub fn use_device(task: Task, directive: &Directive, item: &Item, host: usize) -
     };
     match session.translate(host, section_offset).or_else(in_part) {
         Some(device) => Ok(device),
-        None if directive.flags & Directive::IF_PRESENT != 0 || context.device.can_reach(host) => Ok(host),
+        None if directive.flags & Directive::IF_PRESENT != 0 || context.can_reach(host) => Ok(host),
+        None if context.is_managed(host.wrapping_add(section_offset as usize)) => Ok(host),
         None => {
             Err(session.absent(&Piece::contiguous(Text::of_record(item.name), Action::UseDevice, Span::new(host, 1))))
         }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use super::heap;
 use crate::device::ALIGNMENT;
 use crate::error::{Code, Error, Result};
 use crate::host::{self, Span};
@@ -122,10 +123,15 @@ impl Arena {
         self.last_before(span.start.saturating_add(1)).map(|block| block.span).filter(|block| block.contains(span))
     }
 
+    /// As [`Arena::block_around`], for all that the device may touch: managed blocks too.
+    pub fn usable_around(&self, span: Span) -> Option<Span> {
+        self.block_around(span).or_else(|| heap::block_around(span))
+    }
+
     /// Refuses a transfer outside live memory.
     pub fn require(&self, span: Span) -> Result {
         let outside = || Error::new(format!("a transfer uses {span} on the device, {}", self.describe(span)));
-        self.block_around(span).map(drop).ok_or_else(outside)
+        self.usable_around(span).map(drop).ok_or_else(outside)
     }
 
     /// Says what `span`, which is not live memory, is instead.
@@ -137,7 +143,7 @@ impl Arena {
             return "through a pointer in device memory that nothing has set".to_owned();
         }
         if !self.range.overlaps(span) {
-            return "which is host memory, or another device's".to_owned();
+            return heap::describe(span).unwrap_or_else(|| "which is host memory, or another device's".to_owned());
         }
         let after = self.last_before(span.start + 1).map(|block| match span.start.checked_sub(block.span.end) {
             Some(distance) => (distance, "past the end", block),

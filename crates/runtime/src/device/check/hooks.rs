@@ -111,7 +111,7 @@ impl<'a> Run<'a> {
 
     #[inline(never)]
     fn search(&self, site: *const Site, span: Span, is_write: bool) {
-        let block = self.arena.borrow().block_around(span);
+        let block = self.arena.borrow().usable_around(span);
         if let Some(block) = block {
             return self.recent(span.start).set(block);
         }

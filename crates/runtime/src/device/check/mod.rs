@@ -1,6 +1,7 @@
 //! A small GPU, emulated on one host thread so that a program's mistakes show.
 
 mod arena;
+mod heap;
 pub mod hooks;
 mod queues;
 mod schedule;
@@ -9,6 +10,7 @@ mod tests;
 
 use std::sync::Mutex;
 
+pub use heap::HeapMemory;
 use queues::{Machine, Work};
 
 use super::{Code, Device, Launch, Users};

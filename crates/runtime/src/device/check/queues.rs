@@ -72,7 +72,7 @@ pub struct Machine {
 impl Machine {
     pub fn new(settings: CheckSettings) -> Result<Machine> {
         Ok(Machine {
-            arena: Arena::new(settings.memory.unwrap_or(host::memory().0 / 2))?,
+            arena: Arena::new(settings.capacity())?,
             scheduler: Scheduler::new(settings.reverse),
             pending: BTreeMap::new(),
             clock: 0,

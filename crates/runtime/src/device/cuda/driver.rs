@@ -108,6 +108,8 @@ functions! {
     cuFuncGetAttribute(*mut c_int, c_int, Handle);
     cuOccupancyMaxActiveBlocksPerMultiprocessor(*mut c_int, Handle, c_int, usize);
     cuLaunchKernel(Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut usize, *mut usize);
+    cuMemAllocManaged(*mut usize, usize, c_uint);
+    cuMemFreeHost(usize);
 }
 
 // These came with CUDA 12. Without them, kernels are launched one by one.

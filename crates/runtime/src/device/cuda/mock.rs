@@ -24,6 +24,10 @@ pub struct Machine {
     graphs: Vec<Vec<Step>>,
     blocks: Vec<Span>,
     pub pinned: Vec<Span>,
+    /// As on a GPU, these take none of the free memory until they are moved there.
+    pub managed: Vec<Span>,
+    /// What migrated pages and other processes take.
+    pub taken_bytes: usize,
     has_faulted: bool,
     pub single_launches: usize,
     pub graph_launches: usize,
@@ -57,17 +61,31 @@ pub fn mix(word: usize, value: usize) -> usize {
 
 thread_local! {
     static CURRENT: Cell<Handle> = const { Cell::new(0) };
+    static NEWEST: Cell<Handle> = const { Cell::new(0) };
 }
 
 /// That of this thread's context.
 pub fn machine() -> MutexGuard<'static, Machine> {
+    machine_of(CURRENT.get())
+}
+
+/// That of the context which this thread retained last.
+pub fn newest_machine() -> MutexGuard<'static, Machine> {
+    machine_of(NEWEST.get())
+}
+
+pub fn current_context() -> Handle {
+    CURRENT.get()
+}
+
+fn machine_of(context: Handle) -> MutexGuard<'static, Machine> {
     // SAFETY: contexts are leaked machines.
-    lock(unsafe { (CURRENT.get() as *const Mutex<Machine>).as_ref() }.expect("a current context"))
+    lock(unsafe { (context as *const Mutex<Machine>).as_ref() }.expect("a current context"))
 }
 
 impl Machine {
     pub fn free_bytes(&self) -> usize {
-        MEMORY - self.blocks.iter().map(|block| block.size()).sum::<usize>()
+        MEMORY - self.taken_bytes - self.blocks.iter().map(|block| block.size()).sum::<usize>()
     }
 
     fn is_pinned(&self, address: usize) -> bool {
@@ -145,7 +163,10 @@ functions! {
     cuDeviceGetCount(count: &mut c_int) { *count = 1 }
     cuDeviceTotalMem_v2(bytes: &mut usize) { *bytes = MEMORY }
     cuDeviceGetAttribute(value: &mut c_int, name: c_int) { *value = if matches!(name, 16 | 39) { 100 } else { 0 } }
-    cuDevicePrimaryCtxRetain(context: &mut *const Mutex<Machine>) { *context = Box::leak(Box::default()) }
+    cuDevicePrimaryCtxRetain(context: &mut *const Mutex<Machine>) {
+        *context = Box::leak(Box::default());
+        NEWEST.set(*context as Handle);
+    }
     cuCtxGetCurrent(context: &mut Handle) { *context = CURRENT.get() }
     cuCtxSetCurrent(context: Handle) { CURRENT.set(context) }
     cuModuleGetFunction(function: &mut Handle, _module: Handle, name: Handle) { *function = name }
@@ -157,7 +178,21 @@ functions! {
         machine.blocks.push(allocate(size));
         *address = machine.blocks.last().unwrap().start;
     }
-    cuMemFree_v2(address: usize) { machine().blocks.retain(|block| block.start != address) }
+    cuMemFree_v2(address: usize) {
+        let mut machine = machine();
+        machine.blocks.retain(|block| block.start != address);
+        machine.managed.retain(|block| block.start != address);
+    }
+    cuMemGetInfo_v2(free: &mut usize, total: &mut usize) { (*free, *total) = (machine().free_bytes(), MEMORY) }
+    cuMemAllocManaged(address: &mut usize, size: usize, flags: c_uint) {
+        if flags != 1 {
+            return Status::INVALID_VALUE;
+        }
+        let block = allocate(size);
+        machine().managed.push(block);
+        *address = block.start;
+    }
+    cuMemFreeHost(address: usize) { machine().pinned.retain(|block| block.start != address) }
     cuMemHostAlloc(address: &mut usize, size: usize) {
         let mut machine = machine();
         if machine.refuses_pinning {

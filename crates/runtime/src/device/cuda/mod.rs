@@ -5,6 +5,9 @@ mod batch;
 mod code;
 mod copies;
 mod driver;
+mod heap;
+#[cfg(test)]
+mod heap_tests;
 mod launch;
 #[cfg(test)]
 mod mock;
@@ -23,6 +26,7 @@ use batch::Batching;
 use copies::{MAILBOX_BYTES, Mailboxes};
 pub use driver::{Description, Driver, driver};
 use driver::{Functions, Handle, Status, call, status};
+pub use heap::{HeapKind, HeapMemory};
 use launch::Call;
 use staging::Staging;
 use streams::Streams;
