@@ -45,14 +45,17 @@ impl Session<'_> {
             false => self.translate(pointer, section_offset),
         };
         let target = self.table.find(slot).and_then(|_| translate(host::load_pointer(address)));
-        // A null pointer and a managed one are the same on both sides. They are passed on, but leave nothing to undo.
-        let is_same = |pointer: usize| match pointer {
-            0 => asker == Asker::Attach,
-            _ => self.is_in_place(Span::new(pointer.wrapping_add(section_offset as usize), 1)),
-        };
-        if self.table.find(slot).is_some() && is_same(host::load_pointer(address)) {
-            self.table.find_mut(slot).map(|mapping| mapping.attached.remove(&address));
+        // A null pointer is passed on, but leaves nothing to undo.
+        if let Some(mapping) = self.table.find_mut(slot).filter(|_| asker == Asker::Attach)
+            && host::load_pointer(address) == 0
+        {
+            mapping.attached.remove(&address);
             return self.write_pointer(address, slot).map(|()| false);
+        }
+        if self.table.find(slot).is_some()
+            && self.is_in_place(Span::new(host::load_pointer(address).wrapping_add(section_offset as usize), 1))
+        {
+            return self.pass_on(slot, asker).map(|()| false);
         }
         let (Some(target), Some(mapping)) = (target, target.and_then(|_| self.table.find_mut(slot))) else {
             return Ok(false);
@@ -71,6 +74,22 @@ impl Session<'_> {
         };
         mapping.attached.insert(address, Attachment { count, value: value.clone() });
         self.write_pointer(address, Span::new(value.as_ptr() as usize, size)).map(|()| true)
+    }
+
+    /// A pointer to managed memory is the same on both sides, so it is never attached, and kernels may change it. A
+    /// region that only follows it undoes no such change, unless the host's pointer has changed too.
+    fn pass_on(&mut self, slot: Span, asker: Asker) -> Result {
+        let Some(mapping) = self.table.find_mut(slot) else { return Ok(()) };
+        let is_known = mapping.passed_on.get_mut().get(&slot.start).is_some_and(|old| host::equals(slot, old));
+        if is_known && asker == Asker::Implicit {
+            return Ok(());
+        }
+        mapping.attached.remove(&slot.start);
+        self.write_pointer(slot.start, slot)?;
+        if let Some(mapping) = self.table.find_mut(slot) {
+            mapping.passed_on.get_mut().insert(slot.start, host::read(slot));
+        }
+        Ok(())
     }
 
     /// The detach action, or under `finalize` the immediate one.
@@ -106,7 +125,9 @@ impl Session<'_> {
 
     /// Sets the device's copy of the pointer or descriptor at `address` to the bytes in `value`.
     pub(super) fn write_pointer(&self, address: usize, value: Span) -> Result {
-        let Some(device) = self.table.at(address).map(|mapping| mapping.translate(address)) else { return Ok(()) };
+        let Some(mapping) = self.table.at(address) else { return Ok(()) };
+        mapping.passed_on.borrow_mut().remove(&address);
+        let device = mapping.translate(address);
         let details = || Details::Data { implicit: true, name: Text::NONE, bytes: value.size(), host: address, device };
         let upload = || Direction::ToDevice.copy(self.task.device(), value, device, self.task.queue);
         self.during(Event::EnqueueUploadStart, details, upload)

@@ -1,5 +1,6 @@
 //! The present table: which host memory has a copy on a device, and where.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use smallvec::SmallVec;
@@ -20,6 +21,8 @@ pub struct Mapping {
     pub borrowed: bool,
     /// The pointers in it that are attached, by host address (section 2.6.8).
     pub attached: BTreeMap<usize, Attachment>,
+    /// The pointers to managed memory in it, as they were when each was last sent to the device on its own.
+    pub passed_on: RefCell<BTreeMap<usize, Vec<u8>>>,
     /// The origins of its sections, where those lie outside it.
     pub origins: SmallVec<[usize; 1]>,
     pub name: Text,
@@ -35,8 +38,8 @@ pub struct Attachment {
 
 impl Mapping {
     pub fn new(host: Span, device: usize, name: Text, place: Place) -> Mapping {
-        let (attached, origins) = Default::default();
-        Mapping { host, device, structured: 0, dynamic: 0, borrowed: false, attached, origins, name, place }
+        let (attached, passed_on, origins) = Default::default();
+        Mapping { host, device, structured: 0, dynamic: 0, borrowed: false, attached, passed_on, origins, name, place }
     }
 
     /// The address may lie outside the mapping, as the origin of a section does.

@@ -12,6 +12,9 @@ pub fn transfer(device: &dyn Device, queue: Queue, mapping: &Mapping, piece: &Pi
         true => direction.copy(device, Span { start, end }, mapping.translate(start), queue),
         false => Ok(()),
     };
+    if direction == Direction::ToDevice {
+        mapping.passed_on.borrow_mut().retain(|&start, value| !Span::new(start, value.len()).overlaps(piece.span));
+    }
     let result = if mapping.attached_in(piece.span).next().is_none() {
         piece.for_each_block(&mut |rows| match rows.count {
             1 => copy(rows.first.start, rows.first.end),

@@ -40,7 +40,7 @@ impl Books {
             && let Some(room) = self.resting.pop_front()
         {
             self.resting_bytes -= room.size();
-            emptied.extend(self.pool.vacate(room.start));
+            emptied.extend(self.pool.vacate(room));
         }
         emptied
     }
@@ -100,12 +100,12 @@ impl Heap {
         let mut books = lock(&self.books);
         let Berth { room, .. } = books.live(address)?;
         let emptied = if self.is_guarded && room.size() <= MOST_RESTING_BYTES {
-            books.pool.set_size(address, None);
+            books.pool.set_size(room, None);
             books.resting.push_back(room);
             books.resting_bytes += room.size();
             books.wake(MOST_RESTING_BYTES)
         } else {
-            Vec::from_iter(books.pool.vacate(address))
+            Vec::from_iter(books.pool.vacate(room))
         };
         drop(books);
         emptied.into_iter().for_each(|region| lock(&self.supply).take_back(region, &self.pages));

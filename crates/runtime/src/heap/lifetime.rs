@@ -7,9 +7,9 @@ use std::sync::MutexGuard;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::HEAP;
 use super::blocks::Books;
 use super::supply::Supply;
+use super::{HEAP, IS_INSIDE};
 
 static IS_CLOSED: AtomicBool = AtomicBool::new(false);
 
@@ -41,9 +41,10 @@ pub fn watch(is_drivers: bool) {
     }
 }
 
-/// A child has only the thread that forked, so no other may be holding a lock.
+/// A child has only the thread that forked, so no other may be holding a lock. The driver forks too, to run its
+/// helper programs, and may do so while this thread is in the heap.
 extern "C" fn hold() {
-    HELD.set(HEAP.get().map(|heap| ManuallyDrop::new(heap.hold())));
+    HELD.set(HEAP.get().filter(|_| !IS_INSIDE.get()).map(|heap| ManuallyDrop::new(heap.hold())));
 }
 
 extern "C" fn let_go() {

@@ -7,6 +7,7 @@ mod extents;
 mod lifetime;
 mod pages;
 mod pool;
+mod slabs;
 mod supply;
 #[cfg(test)]
 mod tests;

@@ -3,18 +3,16 @@
 //! A small block is a slot in a slab of equal slots, a middling one is a run of pages, and a large one has a region to
 //! itself. No record is kept in the memory itself: writing one would pull a page back from the GPU.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::extents::Extents;
 use super::pages::PAGE;
+use super::slabs::{LARGEST_SLOT, SLAB_BYTES, Slabs};
 use super::supply::Region;
 use crate::host::Span;
 
 pub const LEAST_ALIGNMENT: usize = 16;
-const LARGEST_SLOT: usize = 8 << 10;
-const SLAB_BYTES: usize = 64 << 10;
 const LARGEST_SHARING: usize = 4 << 20;
-const DEAD_SLOT: u16 = u16::MAX;
 
 /// What a block needs.
 #[derive(Clone, Copy)]
@@ -33,15 +31,24 @@ impl Layout {
 
     /// A region of this many bytes, in whole pages, can hold it.
     pub fn region_bytes(self) -> usize {
-        self.room.max(SLAB_BYTES).next_multiple_of(PAGE) + self.alignment.saturating_sub(PAGE)
+        (self.run_bytes() + self.alignment.saturating_sub(PAGE)).max(2 * SLAB_BYTES)
+    }
+
+    fn run_bytes(self) -> usize {
+        self.room.next_multiple_of(PAGE)
     }
 
     /// There are four sizes of slot to each doubling. The one chosen is a multiple of the alignment.
     fn slot(self) -> Option<usize> {
-        let room = self.room.next_multiple_of(self.alignment);
+        let room = round_up(self.room, self.alignment);
         (room <= LARGEST_SLOT && self.alignment <= PAGE)
-            .then(|| room.next_multiple_of((room.next_power_of_two() / 8).max(LEAST_ALIGNMENT)))
+            .then(|| round_up(room, (room.next_power_of_two() / 8).max(LEAST_ALIGNMENT)))
     }
+}
+
+/// `step` is a power of two, so there is no need to divide.
+fn round_up(size: usize, step: usize) -> usize {
+    (size + step - 1) & !(step - 1)
 }
 
 /// The place of one block.
@@ -52,28 +59,24 @@ pub struct Berth {
     pub size: Option<usize>,
 }
 
+/// The pages of a block that is too large for a slot.
 struct Run {
     end: usize,
-    contents: Contents,
-}
-
-enum Contents {
-    Block { size: Option<usize>, is_alone: bool },
-    Slab { slot: usize, sizes: Vec<u16>, vacant: Vec<u16> },
+    size: Option<usize>,
+    is_alone: bool,
 }
 
 pub struct Pool {
     regions: BTreeMap<usize, Region>,
     unused: Extents,
     runs: BTreeMap<usize, Run>,
-    /// For each size of slot, the slabs that have a vacant one.
-    open: Vec<BTreeSet<usize>>,
+    slabs: Slabs,
 }
 
 impl Pool {
     pub fn new() -> Pool {
         let (regions, unused, runs) = Default::default();
-        Pool { regions, unused, runs, open: vec![BTreeSet::new(); LARGEST_SLOT / LEAST_ALIGNMENT + 1] }
+        Pool { regions, unused, runs, slabs: Slabs::new() }
     }
 
     /// Finds room in the regions that the pool has.
@@ -81,10 +84,10 @@ impl Pool {
         if layout.is_large() {
             return None;
         } else if let Some(slot) = layout.slot() {
-            return self.allocate_slot(slot, layout.size);
+            return self.slabs.allocate(slot, layout.size, || Some(self.unused.take(SLAB_BYTES, SLAB_BYTES)?.start));
         }
-        let Span { start, end } = self.unused.take(layout.room.next_multiple_of(PAGE), layout.alignment.max(PAGE))?;
-        self.runs.insert(start, Run { end, contents: Contents::Block { size: Some(layout.size), is_alone: false } });
+        let Span { start, end } = self.unused.take(layout.run_bytes(), layout.alignment.max(PAGE))?;
+        self.runs.insert(start, Run { end, size: Some(layout.size), is_alone: false });
         Some(start)
     }
 
@@ -97,37 +100,14 @@ impl Pool {
             return self.allocate(layout);
         }
         let start = start.next_multiple_of(layout.alignment);
-        self.runs.insert(start, Run { end, contents: Contents::Block { size: Some(layout.size), is_alone: true } });
+        self.runs.insert(start, Run { end, size: Some(layout.size), is_alone: true });
         Some(start)
     }
 
-    fn allocate_slot(&mut self, slot: usize, size: usize) -> Option<usize> {
-        let open = &mut self.open[slot / LEAST_ALIGNMENT];
-        if open.is_empty() {
-            let (Span { start, end }, count) = (self.unused.take(SLAB_BYTES, PAGE)?, SLAB_BYTES / slot);
-            let (sizes, vacant) = (vec![DEAD_SLOT; count], (0..count as u16).rev().collect());
-            self.runs.insert(start, Run { end, contents: Contents::Slab { slot, sizes, vacant } });
-            open.insert(start);
-        }
-        let start = *open.first()?;
-        let Contents::Slab { sizes, vacant, .. } = &mut self.runs.get_mut(&start)?.contents else { return None };
-        let index = usize::from(vacant.pop()?);
-        sizes[index] = size as u16;
-        if vacant.is_empty() {
-            open.remove(&start);
-        }
-        Some(start + index * slot)
-    }
-
     pub fn berth_at(&self, address: usize) -> Option<Berth> {
-        let (&start, run) = self.runs.range(..=address).next_back().filter(|(_, run)| address < run.end)?;
-        Some(match run.contents {
-            Contents::Block { size, .. } => Berth { room: Span { start, end: run.end }, size },
-            Contents::Slab { slot, ref sizes, .. } => {
-                let index = (address - start) / slot;
-                let size = Some(*sizes.get(index)?).filter(|&size| size != DEAD_SLOT).map(usize::from);
-                Berth { room: Span::new(start + index * slot, slot), size }
-            }
+        self.slabs.berth_at(address).or_else(|| {
+            let (&start, &Run { end, size, .. }) = self.runs.range(..=address).next_back()?;
+            (address < end).then_some(Berth { room: Span { start, end }, size })
         })
     }
 
@@ -136,14 +116,16 @@ impl Pool {
         self.berth_at(address).filter(|berth| berth.room.start == address && berth.size.is_some())
     }
 
-    /// Changes the size of the block that starts there. `None` ends its life, but keeps its berth from reuse.
-    pub fn set_size(&mut self, address: usize, new: Option<usize>) {
-        let Some((start, run)) = self.runs.range_mut(..=address).next_back() else { return };
-        match &mut run.contents {
-            Contents::Block { size, .. } => *size = new,
-            Contents::Slab { slot, sizes, .. } => {
-                sizes[(address - start) / *slot] = new.map_or(DEAD_SLOT, |size| size as u16)
-            }
+    /// The berth's run, unless it is a slot.
+    fn run_of(&mut self, room: Span) -> Option<&mut Run> {
+        (room.size() >= PAGE).then(|| self.runs.get_mut(&room.start))?
+    }
+
+    /// Changes the size of a block. `None` ends its life, but keeps its berth from reuse.
+    pub fn set_size(&mut self, room: Span, size: Option<usize>) {
+        match self.run_of(room) {
+            Some(run) => run.size = size,
+            None => self.slabs.set_size(room.start, size),
         }
     }
 
@@ -151,10 +133,10 @@ impl Pool {
     pub fn resize(&mut self, room: Span, layout: Layout) -> bool {
         let fits = match layout.room <= room.size() {
             true => layout.room.max(LEAST_ALIGNMENT) * 2 > room.size(),
-            false => !layout.is_large() && self.extend(room, layout.room.next_multiple_of(PAGE)),
+            false => !layout.is_large() && self.extend(room, layout.run_bytes()),
         };
         if fits {
-            self.set_size(room.start, Some(layout.size));
+            self.set_size(room, Some(layout.size));
         }
         fits
     }
@@ -162,10 +144,10 @@ impl Pool {
     fn extend(&mut self, room: Span, bytes: usize) -> bool {
         let more = Span { start: room.end, end: room.start + bytes };
         let is_in_region = self.region_at(room.start).is_some_and(|region| region.pages.contains(more));
-        let Some(Run { end, contents: Contents::Block { .. } }) = self.runs.get_mut(&room.start) else { return false };
+        let Some(run) = self.runs.get_mut(&room.start) else { return false };
         let is_extended = is_in_region && self.unused.take_exactly(more);
         if is_extended {
-            *end = more.end;
+            run.end = more.end;
         }
         is_extended
     }
@@ -174,25 +156,13 @@ impl Pool {
         self.regions.range(..=address).next_back().map(|(_, region)| *region)
     }
 
-    /// Opens a block's berth to reuse. Returns its region if nothing is left in that.
-    pub fn vacate(&mut self, address: usize) -> Option<Region> {
-        let (&start, run) = self.runs.range_mut(..=address).next_back()?;
-        if let Contents::Slab { slot, sizes, vacant } = &mut run.contents {
-            let (open, index) = (&mut self.open[*slot / LEAST_ALIGNMENT], (address - start) / *slot);
-            sizes[index] = DEAD_SLOT;
-            vacant.push(index as u16);
-            if vacant.len() == 1 {
-                open.insert(start);
-            }
-            // The last slab of a size stays, or one block that comes and goes would make a slab each time.
-            if vacant.len() < sizes.len() || open.len() == 1 {
-                return None;
-            }
-            open.remove(&start);
-        }
-        let (Run { end, contents }, region) = (self.runs.remove(&start)?, self.region_at(start)?);
-        let is_alone = matches!(contents, Contents::Block { is_alone: true, .. });
-        let is_empty = is_alone || self.unused.give_back(Span { start, end }, region.pages);
-        is_empty.then(|| self.regions.remove(&region.pages.start))?
+    /// Opens a berth to reuse. Returns its region if nothing is left in that.
+    pub fn vacate(&mut self, room: Span) -> Option<Region> {
+        let (pages, is_alone) = match self.run_of(room) {
+            Some(_) => (room, self.runs.remove(&room.start)?.is_alone),
+            None => (self.slabs.vacate(room.start)?, false),
+        };
+        let region = self.region_at(pages.start)?;
+        (is_alone || self.unused.give_back(pages, region.pages)).then(|| self.regions.remove(&region.pages.start))?
     }
 }
