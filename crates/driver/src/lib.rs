@@ -8,6 +8,7 @@ pub mod config;
 mod cuda;
 mod failure;
 pub mod flags;
+mod heap;
 mod input;
 mod link;
 mod options;

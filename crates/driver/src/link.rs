@@ -7,7 +7,7 @@ use gangway_abi::symbol::LINKED_FOR;
 use crate::build::Build;
 use crate::failure::{Result, cannot};
 use crate::input::Input;
-use crate::relink;
+use crate::{heap, relink};
 
 /// The runtime's state, of which a process must have one however many of its libraries hold a runtime.
 pub const STATE_SYMBOL: &str = "gangway_state_v1";
@@ -21,6 +21,7 @@ pub fn link(build: &Build, inputs: &[Option<Input>]) -> Result<()> {
         return build.runner.run(&mut command);
     }
     command.args(["-x", "none"]);
+    heap::add(build, inputs, &mut command)?;
     if options.openacc() {
         command.arg(targets_object(build)?);
         // A tool that is loaded at run time may call the routines.

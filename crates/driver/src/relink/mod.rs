@@ -81,6 +81,19 @@ pub fn complete(build: &Build, inputs: &[Option<Input>], command: Command) -> Re
     Ok(command)
 }
 
+/// The value of one of the back end's options, for each source in the link that was compiled with it.
+pub fn values_of(build: &Build, inputs: &[Option<Input>], option: &str) -> Result<Vec<OsString>> {
+    let files = Files::named(build.options, inputs);
+    let read = files.list.iter().enumerate().map(|(number, file)| objects::read(file, number));
+    let objects = Vec::from_iter(read.collect::<Result<Vec<_>>>()?.into_iter().flatten());
+    let values = |number: usize| objects[number].records.iter().filter_map(|record| record.option(option));
+    if (0..objects.len()).flat_map(values).next().is_none() {
+        return Ok(Vec::new());
+    }
+    let symbols = Symbols::resolve(&objects, files.hide_uses);
+    Ok((0..objects.len()).filter(|&number| symbols.is_linked(number)).flat_map(values).cloned().collect())
+}
+
 fn substitute(command: &Command, replacements: &[(&File, PathBuf)]) -> Command {
     let replacement = |word: &OsStr| {
         let found = replacements.iter().find(|(file, _)| file.spellings.iter().any(|spelling| spelling == word));

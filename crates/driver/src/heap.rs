@@ -1,0 +1,82 @@
+//! The part of a link that gives a program its managed or pinned heap.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use gangway_abi::Target;
+use gangway_diagnostic::Diagnostic;
+
+use crate::build::Build;
+use crate::failure::{Result, cannot};
+use crate::input::Input;
+use crate::options::{Argument, Heap, Options};
+use crate::relink;
+
+const SUPPORT: &str = include_str!("../../runtime/support/heap.c");
+/// The support file has a wrapper for each.
+const WRAPPED: [&str; 10] = [
+    "malloc",
+    "calloc",
+    "realloc",
+    "reallocarray",
+    "aligned_alloc",
+    "memalign",
+    "valloc",
+    "posix_memalign",
+    "strdup",
+    "strndup",
+];
+const SANITIZERS_WITH_ALLOCATORS: [&str; 5] = ["address", "hwaddress", "leak", "memory", "thread"];
+
+/// Adds nothing unless the link, or an object in it, has one of the flags. `managed` outranks `pinned`.
+pub fn add(build: &Build, inputs: &[Option<Input>], command: &mut Command) -> Result<()> {
+    let options = build.options;
+    if options.openacc() && ![Target::Gpu, Target::Check].iter().any(|target| options.targets.contains(target)) {
+        return Ok(());
+    }
+    let compiled = relink::values_of(build, inputs, "--heap")?;
+    let is_wanted = |heap: &Heap| options.heap == *heap || compiled.iter().any(|name| name == heap.name());
+    let Some(heap) = [Heap::Managed, Heap::Pinned].into_iter().find(is_wanted) else { return Ok(()) };
+    if let Some(flag) = rival(options) {
+        return Err(Diagnostic::error(format!("`-gpu={}` can't be combined with `{flag}`", heap.name()))
+            .note("it replaces `free`, and hands other blocks on to the shared C library")
+            .help("leave out one of them, when compiling and when linking")
+            .into());
+    }
+    command.arg(support_object(build, heap)?).arg(unwrapped_runtime(build)?);
+    command.args(WRAPPED.map(|name| format!("-Wl,--wrap={name}")));
+    command.args(["free", "heap"].map(|name| format!("-Wl,--export-dynamic-symbol=gangway_interposed_{name}")));
+    Ok(())
+}
+
+/// A flag that puts another `free` in the program itself.
+fn rival(options: &Options) -> Option<&str> {
+    let allocates = |list: &str| list.split(',').any(|name| SANITIZERS_WITH_ALLOCATORS.contains(&name));
+    let mut flags = options.arguments.iter().filter_map(|argument| match argument {
+        Argument::Flag(_, words) => words.first()?.to_str(),
+        Argument::Input(_) => None,
+    });
+    flags.find(|&flag| {
+        matches!(flag, "-static" | "-static-pie") || flag.strip_prefix("-fsanitize=").is_some_and(allocates)
+    })
+}
+
+fn support_object(build: &Build, heap: Heap) -> Result<PathBuf> {
+    let source = build.scratch.path().join("gangway.heap.c");
+    let object = source.with_extension("o");
+    std::fs::write(&source, SUPPORT).map_err(cannot("write", &source))?;
+    let mut command = build.clang();
+    command.args(["-c", "-O2", "-fPIC", "-fexceptions", "-fno-builtin", "-x", "c"]);
+    command.arg(format!("-DIS_MANAGED={}", u8::from(heap == Heap::Managed)));
+    build.runner.run(command.arg(source).arg("-o").arg(&object))?;
+    Ok(object)
+}
+
+/// A copy of the runtime whose own allocations pass the wrappers by. The linker takes it, as it comes first.
+fn unwrapped_runtime(build: &Build) -> Result<PathBuf> {
+    let archive = build.scratch.path().join("gangway.unwrapped.a");
+    let mut command = Command::new("objcopy");
+    command.args(WRAPPED.map(|name| format!("--redefine-sym={name}=__real_{name}")));
+    build.runner.run(command.arg(build.runtime.archive()).arg(&archive))?;
+    Ok(archive)
+}
