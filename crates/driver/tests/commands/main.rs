@@ -5,6 +5,7 @@ mod cuda;
 mod declared;
 mod failures;
 mod fortran;
+mod heap;
 mod openacc;
 mod plain;
 mod routines;

@@ -15,12 +15,16 @@ pub struct Finished {
     pub stderr: String,
 }
 
-/// The command doesn't see the device settings of whoever runs the tests.
+/// The command doesn't see the device settings of whoever runs the tests. Unless it says otherwise, it uses no managed
+/// memory of the driver's, since the GPU may be shared.
 pub fn run(command: &mut Command) -> Result<Finished, String> {
     for name in ["ACC_DEVICE_TYPE", "ACC_DEVICE_NUM", "GANGWAY_CHECK"] {
         if command.get_envs().all(|(set, _)| set != name) {
             command.env_remove(name);
         }
+    }
+    if command.get_envs().all(|(set, _)| set != "GANGWAY_MANAGED") {
+        command.env("GANGWAY_MANAGED", "pinned");
     }
     let files = [(); 2].map(|()| tempfile::tempfile().unwrap());
     command.stdout(files[0].try_clone().unwrap()).stderr(files[1].try_clone().unwrap());
