@@ -7,10 +7,11 @@ use super::*;
 
 const HEADER: &str = include_str!("../../include/openacc.h");
 
-const FOR_COMPILED_CODE: [&str; 24] = [
+const FOR_COMPILED_CODE: [&str; 25] = [
     symbol::REGISTER,
     symbol::INTERFACE,
     "gangway_interface_2",
+    "gangway_interface_3",
     symbol::DEVICES,
     symbol::LINKED_FOR,
     symbol::DECLARE,
