@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use gangway_directive::ClauseKind;
-use gangway_ir::{Builder, Dominators, Function, Linkage, Module, Opcode::*, Type, Value, reachable};
+use gangway_ir::{Function, Linkage, Module, reachable};
 
 use super::SIMPLIFY;
 use crate::analysis::{direct_callees, has_marks};
@@ -31,7 +31,6 @@ pub fn extract(host: Module, regions: &[&str], indirect: &Indirect, problems: &m
         }
     }
     module.definitions().into_iter().filter(|each| !roots.contains(each)).for_each(crate::host::forget_dummies);
-    module.definitions().into_iter().for_each(start_temporaries);
     crate::indirect::mark_lookups(module);
     choose_inlining(&[&roots[..], &pointed].concat());
     module.run_passes("always-inline,globaldce");
@@ -56,22 +55,6 @@ pub fn extract(host: Module, regions: &[&str], indirect: &Indirect, problems: &m
     // What was inferred of a region's own function won't hold once it is rewritten.
     roots.iter().for_each(|root| root.remove_attribute("memory"));
     module
-}
-
-/// clang gives some temporaries no lifetime. One that is filled in parts would seem to carry a value round its loop.
-fn start_temporaries(function: Function) {
-    let is_temporary = |name: String| [".compoundliteral", "coerce", "agg.tmp"].iter().any(|each| name.contains(each));
-    let locals =
-        function.entry().instructions().into_iter().filter(|each| each.is(LLVMAlloca) && is_temporary(each.name()));
-    let mut dominators = None;
-    for local in locals {
-        let (users, dominators) = (local.users(), &*dominators.get_or_insert_with(|| Dominators::new(function)));
-        let is_first = |first: &&Value| users.iter().all(|user| user == *first || dominators.precedes(**first, *user));
-        let is_plain = |user: &Value| !user.is_lifetime_marker() && !user.is(LLVMPHI);
-        if let Some(&first) = users.iter().find(is_first).filter(|_| users.iter().all(is_plain)) {
-            Builder::before(first).overloaded("lifetime.start", &[Type::pointer()], &[local]);
-        }
-    }
 }
 
 /// Leaves the regions as the only definitions that the module exports. Variables become the host's.

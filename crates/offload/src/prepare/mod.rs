@@ -23,6 +23,7 @@ mod reductions;
 mod signature;
 mod split;
 mod three_way;
+mod vectors;
 pub mod versions;
 
 use std::collections::{HashMap, HashSet};
@@ -153,6 +154,7 @@ pub fn region(module: Module, region: &Region, setting: &Setting, problems: &mut
     function.run_passes(SIMPLIFY);
     choices::of_values(function);
     three_way::simplify(function);
+    vectors::drop_overwritten(function);
     localise::drop_unread(function);
     function.run_passes("loop-simplify");
     if is_parallel {
