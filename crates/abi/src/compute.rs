@@ -107,6 +107,8 @@ impl Parameter {
     /// Kernels touch this `Mapped` variable only to join reductions to it, once each, and its address goes nowhere
     /// else. So its device copy may be in memory that is slow to reach.
     pub const RESULT: u64 = 8;
+    /// The elements that this `Attach` parameter's descriptor has get the implicit `action`, if none is present.
+    pub const WITH_ELEMENTS: u64 = 16;
 }
 
 /// The device code of one object file.

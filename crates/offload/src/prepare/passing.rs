@@ -196,6 +196,13 @@ pub fn add_globals(function: Function, region: &Region, declared: &HashSet<Strin
         let uses: Vec<_> =
             uses.filter(|(user, _)| user.function() == function || callees.contains(&user.function())).collect();
         let written = !global.is_constant() && uses.iter().any(|&(user, pointer)| Touch::of(user, pointer).changes());
+        // A Fortran array that is allocated, or a pointer, has its elements copied along with its descriptor.
+        let is_described = crate::host::is_descriptor(global.ty());
+        let changes = |base: Value| base.pointer_uses().into_iter().any(|(user, at)| Touch::of(user, at).changes());
+        let may_write_elements = |&(user, _): &(Value, Value)| {
+            user.is_block_copy() || user.is(LLVMLoad) && !user.ty().is_int() && changes(user)
+        };
+        let written = written || is_described && uses.iter().any(may_write_elements);
         let known_to_callees = uses.iter().any(|(user, _)| user.function() != function).then(|| name.clone());
         let is_it = |parameter: &Parameter| {
             let variable = parameter.capture.map(|index| &region.variables[index]);
@@ -225,10 +232,9 @@ pub fn add_globals(function: Function, region: &Region, declared: &HashSet<Strin
             known_to_callees,
             ..Parameter::new(&demangle(&name), Pass::Mapped, Some(size.max(1)))
         };
-        let attach = Parameter { pass: Pass::Attach, known_to_callees: None, ..parameter.clone() };
+        let flags = u64::from(is_described) * abi::Parameter::WITH_ELEMENTS;
+        let attach = Parameter { pass: Pass::Attach, flags, known_to_callees: None, ..parameter.clone() };
         plan.push((parameter, Use::Global(global)));
-        plan.extend(
-            (global.ty().is_pointer() || crate::host::is_descriptor(global.ty())).then_some((attach, Use::Nothing)),
-        );
+        plan.extend((global.ty().is_pointer() || is_described).then_some((attach, Use::Nothing)));
     }
 }

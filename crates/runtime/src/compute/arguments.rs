@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::results::Results;
 use crate::context::Context;
 use crate::data::{Asker, Clauses, Count, Mapping, Piece, Pointer, Session, Table};
+use crate::descriptor::Descriptor;
 use crate::error::Result;
 use crate::host::{self, Span};
 use crate::queue::Queue;
@@ -54,6 +55,10 @@ pub fn map_implicitly(
             // The program's own attachment stands, even if the host's pointer has moved on since.
             Pass::Attach if session.table.at(span.start).is_some_and(|at| at.attached.contains_key(&span.start)) => {}
             Pass::Attach => {
+                if parameter.flags & Parameter::WITH_ELEMENTS != 0 {
+                    let elements = Descriptor(span.start).elements(name, parameter.action);
+                    implicit.pieces.extend(elements.filter(|it| session.table.overlapping(it.span).next().is_none()));
+                }
                 let size = span.size().max(host::POINTER_SIZE);
                 let (address, section_offset) = (span.start, variable.section_offset);
                 clauses.pointers.push(Pointer { address, size, section_offset, asker: Asker::Implicit })
