@@ -39,6 +39,7 @@ pub fn generate(program: &Program, machine: &Machine, host: Module) -> Value {
     let entries = add_entries(program);
     module.run_passes("always-inline,globaldce");
     for entry in entries {
+        avoid_slow_gathers(entry);
         let [_, gang, gangs] = entry.parameters()[..] else { unreachable!("an entry has three parameters") };
         for call in entry.instructions() {
             match call.callee().map(Function::name).as_deref() {
@@ -69,6 +70,15 @@ pub fn generate(program: &Program, machine: &Machine, host: Module) -> Value {
     vector_maths::supply(module, machine.vector_bytes);
     host.link(module);
     Value::null()
+}
+
+/// The microcode of these processors has made a gather slower than separate loads, which LLVM's costs don't show.
+fn avoid_slow_gathers(entry: Function) {
+    const SLOW: [&str; 6] = ["skylake", "cascadelake", "cooperlake", "icelake", "tigerlake", "rocketlake"];
+    let is_slow = entry.option("target-cpu").is_some_and(|cpu| SLOW.iter().any(|name| cpu.starts_with(name)));
+    if let Some(features) = entry.option("target-features").filter(|_| is_slow) {
+        entry.set_option("target-features", &format!("{features},+prefer-no-gather"));
+    }
 }
 
 /// Wraps each kernel in an [`Entry`](gangway_abi::Entry) that takes over its name.

@@ -19,7 +19,7 @@ static double step(const double *a, int i) { return relax(a, i) + i; }
 int main(void) {
   double a[N + 7 * WIDTH], out[N];
   for (int i = 0; i < N + 7 * WIDTH; i++) a[i] = 1;
-#pragma acc parallel loop // info: registers limit it, under the calls step > relax
+#pragma acc parallel loop gang vector // info: registers limit it, under the calls step > relax
   for (int i = 0; i < N; i++) out[i] = step(a, i);
   CHECK_EACH(i, N, out[i], 1 + i);
   return ok();

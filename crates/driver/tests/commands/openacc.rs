@@ -176,3 +176,14 @@ fn a_program_does_not_take_the_older_runtime_of_a_library() {
         assert_eq!(project.ok("./a.out").stdout, "21");
     }
 }
+
+#[test]
+fn kernels_use_no_gather_where_it_is_slow() {
+    let source = "double f(int n, const double *x, const int *at) {\n  double sum = 0;\n\
+                  #pragma acc parallel loop reduction(+:sum)\n  for (int i = 0; i < n; i++) sum += x[at[i]];\n  return sum;\n}\n";
+    let project = Project::with(&[("a.c", source)]);
+    for (cpu, gathers) in [("cascadelake", false), ("sapphirerapids", true)] {
+        project.ok(&format!("gwcc -O3 -acc=multicore -gpu=nordc -tp={cpu} -S a.c"));
+        assert_eq!(project.read("a.s").contains("vgather"), gathers, "{cpu}");
+    }
+}
