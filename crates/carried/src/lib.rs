@@ -146,6 +146,15 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_record_of_version_3_has_no_signatures() {
+        let record = Record { wanted: vec!["f".into()], compressed: b"ir", ..Record::default() };
+        let mut old = record.encode();
+        old[MAGIC.len()] = 3;
+        old.truncate(old.len() - 8);
+        assert_eq!(Record::decode_all(&old.repeat(2)).unwrap()[1], record);
+    }
+
+    #[test]
     fn records_can_be_joined_but_not_cut() {
         let compressed = compress(b"bitcode");
         let options = vec!["--targets".into(), "gpu".into()];

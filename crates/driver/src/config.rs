@@ -3,8 +3,6 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use gangway_diagnostic::Diagnostic;
-
 use crate::link::STATE_SYMBOL;
 use crate::runtime::Runtime;
 use crate::tools::Llvm;
@@ -16,9 +14,9 @@ pub struct Config {
 }
 
 impl Config {
-    pub fn new() -> Result<Config, Diagnostic> {
-        let problem = || Diagnostic::error("cannot unpack the runtime").help("set XDG_CACHE_HOME to a writable folder");
-        Ok(Config { runtime: Runtime::in_cache().ok_or_else(problem)? })
+    pub fn new() -> Result<Config, String> {
+        let problem = "cannot unpack the runtime; set XDG_CACHE_HOME to a writable folder";
+        Ok(Config { runtime: Runtime::in_cache().ok_or(problem)? })
     }
 
     pub fn cflags(&self) -> String {
@@ -30,7 +28,7 @@ impl Config {
     }
 
     /// Writes `gangway.pc`, and returns its folder.
-    pub fn pkg_config_folder(&self) -> Result<PathBuf, Diagnostic> {
+    pub fn pkg_config_folder(&self) -> Result<PathBuf, String> {
         let folder = self.runtime.folder().join("lib/pkgconfig");
         let escaped = |path: &Path| path.display().to_string().replace(' ', "\\ ");
         let text = format!(
@@ -46,7 +44,7 @@ impl Config {
             file.write_all(text.as_bytes())?;
             file.persist(folder.join("gangway.pc")).map_err(|failure| failure.error)
         };
-        write().map_err(|error| Diagnostic::error(format!("cannot write in `{}`: {error}", folder.display())))?;
+        write().map_err(|error| format!("cannot write in `{}`: {error}", folder.display()))?;
         Ok(folder)
     }
 }

@@ -29,7 +29,7 @@ fn main() -> ExitCode {
         _ if arguments[0] == "config" => match config(&arguments[1..]) {
             Ok(text) => print(&text),
             Err(problem) => {
-                problem.emit();
+                Diagnostic::error(problem).emit();
                 return ExitCode::FAILURE;
             }
         },
@@ -41,8 +41,8 @@ fn main() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn config(questions: &[String]) -> Result<String, Diagnostic> {
-    let usage = || Diagnostic::error("`gangway config` takes --libs, --cflags or --pkg-config-path");
+fn config(questions: &[String]) -> Result<String, String> {
+    let usage = || String::from("`gangway config` takes --libs, --cflags or --pkg-config-path");
     let config = Config::new()?;
     let answers = questions.iter().map(|question| match question.as_str() {
         "--libs" => Ok(config.libs()),
