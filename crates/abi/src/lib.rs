@@ -17,7 +17,7 @@ pub use data::*;
 pub use shape::*;
 
 /// The version that this compiler writes, and the newest that this runtime reads.
-pub const VERSION: u64 = 4;
+pub const VERSION: u64 = 5;
 
 /// The runtime's entry points for compiled code.
 pub mod symbol {
@@ -27,7 +27,7 @@ pub mod symbol {
     pub const REGISTER: &str = "gangway_register";
     /// `fn()`. Does nothing, and is called after [`REGISTER`]. Its name ends in [`VERSION`](crate::VERSION), so a
     /// shared library with an older runtime lacks it, and the linker takes the runtime of this version instead.
-    pub const INTERFACE: &str = "gangway_interface_4";
+    pub const INTERFACE: &str = "gangway_interface_5";
     /// `fn(targets: u64)`. The targets of the link command, which count only when no object has registered.
     pub const LINKED_FOR: &str = "gangway_linked_for";
     /// `fn(&Directive)`. A `declare` on globals, called by a constructor, or by a procedure for its static variables.

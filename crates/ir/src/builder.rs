@@ -240,6 +240,11 @@ impl Builder {
         Value(llvm!(LLVMBuildUnreachable(self.0)))
     }
 
+    /// Returns a value.
+    pub fn give(&self, value: Value) -> Value {
+        Value(llvm!(LLVMBuildRet(self.0, value.0)))
+    }
+
     pub fn ret(&self) -> Value {
         Value(llvm!(LLVMBuildRetVoid(self.0)))
     }

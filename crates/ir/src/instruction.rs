@@ -196,6 +196,13 @@ impl Value {
         !llvm!(LLVMGetCallSiteEnumAttribute(self.0, argument as u32 + 1, attribute_kind(name))).is_null()
     }
 
+    /// The bytes that a call's first argument is said to point to, as for `this` and a reference.
+    pub fn first_argument_size(self) -> Option<u64> {
+        let name = "dereferenceable";
+        let kind = llvm!(LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()));
+        non_null(llvm!(LLVMGetCallSiteEnumAttribute(self.0, 1, kind))).map(|it| llvm!(LLVMGetEnumAttributeValue(it)))
+    }
+
     pub fn add_call_attribute(self, name: &str, value: u64) {
         let attribute = llvm!(LLVMCreateEnumAttribute(context(), attribute_kind(name), value));
         llvm!(LLVMAddCallSiteAttribute(self.0, LLVMAttributeFunctionIndex, attribute));

@@ -213,6 +213,11 @@ impl Module {
         llvm!(debuginfo::LLVMStripModuleDebugInfo(self.0));
     }
 
+    /// Whether flang made it.
+    pub fn is_fortran(self) -> bool {
+        self.source_name() == "FIRModule"
+    }
+
     pub fn source_name(self) -> String {
         let mut length = 0;
         let text = llvm!(LLVMGetSourceFileName(self.0, &mut length));

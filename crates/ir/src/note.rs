@@ -1,11 +1,24 @@
-//! Notes that one pass leaves on a call for a later one. They survive copying and inlining, and LLVM ignores them.
+//! Notes that one pass leaves on a call, or labels on any instruction, for a later one. They survive copying and inlining, and LLVM ignores them.
 
 use llvm_sys::LLVMAttributeFunctionIndex;
 use llvm_sys::core::*;
 
+use crate::instruction::metadata_kind;
 use crate::{Value, borrowed, context, non_null};
 
 impl Value {
+    /// A pass that merges two instructions drops it.
+    pub fn set_label(self, key: &str, text: &str) {
+        let mut text = llvm!(LLVMMDStringInContext2(context(), text.as_ptr().cast(), text.len()));
+        let node = llvm!(LLVMMetadataAsValue(context(), LLVMMDNodeInContext2(context(), &mut text, 1)));
+        llvm!(LLVMSetMetadata(self.0, metadata_kind(key), node));
+    }
+
+    pub fn label(self, key: &str) -> Option<String> {
+        let node = non_null(llvm!(LLVMGetMetadata(self.0, metadata_kind(key))))?;
+        Some(crate::debug::text(llvm!(LLVMValueAsMetadata(node)), 0))
+    }
+
     pub fn set_note(self, key: &str, text: &str) {
         let (key_length, length) = (key.len() as _, text.len() as _);
         let attribute =

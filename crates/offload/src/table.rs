@@ -35,6 +35,14 @@ pub fn site(module: Module, function: &str, location: &Location) -> Value {
     module.add_constant("gangway.site", record::<abi::Site, 3>(words)).aligned(8)
 }
 
+/// The runtime writes to its cache.
+pub fn access(module: Module, function: &str, location: &Location, name: Option<&str>, flags: u64) -> Value {
+    let (file, function, line) = (module.string(&location.file), module.string(function), location.line.into());
+    let name = name.map_or(Value::null(), |name| module.string(name));
+    let words = [file, function, Value::word(line), name, Value::word(flags), Value::word(0)];
+    array(module, "gangway.access", &[record::<abi::check::Access, 6>(words)])
+}
+
 /// `constants` are the addresses and sizes of those that checked kernels may read, or of a GPU's CUDA objects.
 pub fn image(module: Module, ptx: Option<&str>, constants: &[(Value, u64)]) -> Value {
     let extents: Vec<_> =

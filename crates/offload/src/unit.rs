@@ -70,6 +70,15 @@ pub struct Kernel {
     pub deepest_calls: Vec<String>,
 }
 
+impl Variant {
+    /// The first word and the name of each variable whose value may be fetched from the device.
+    pub fn fetched(&self) -> Vec<(usize, String)> {
+        let fetched = self.parameters.iter().filter(|each| each.pass == gangway_abi::Pass::CurrentValue);
+        let word = |parameter: &Parameter| prepare::word_of(&self.parameters, |each| std::ptr::eq(each, parameter));
+        fetched.filter_map(|parameter| Some((word(parameter)?, parameter.name.clone()))).collect()
+    }
+}
+
 impl Program {
     pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
         self.variants.iter().flat_map(|variant| &variant.kernels)

@@ -58,6 +58,13 @@ impl Descriptor {
         Piece::strided(name, action, self.base(), &dimensions, self.element_size())
     }
 
+    /// The lower bound and the stride of each dimension. Only an allocatable's or a pointer's descriptor has the former.
+    pub fn bounds(self) -> impl Iterator<Item = (Option<i64>, i64)> {
+        let has_lower = self.word(CODES).to_ne_bytes()[6] != 0;
+        let starts = (0..self.rank()).map(|index| DIMENSIONS + index * DIMENSION_SIZE);
+        starts.map(move |at| (has_lower.then(|| self.word(at) as i64), self.word(at + 16) as i64))
+    }
+
     fn rank(self) -> usize {
         self.word(CODES).to_ne_bytes()[4].into()
     }

@@ -44,6 +44,7 @@ struct Report {
     headline: String,
     place: Option<Place>,
     notes: Vec<String>,
+    fixes: Vec<String>,
     code: Code,
     /// What the driver returned, or zero.
     status: usize,
@@ -54,7 +55,7 @@ impl Error {
     #[cold]
     pub fn new(headline: impl Into<String>) -> Error {
         let (headline, code, construct) = (headline.into(), Code::Other, Construct::RuntimeApi);
-        Error(Box::new(Report { headline, place: None, notes: Vec::new(), code, status: 0, construct }))
+        Error(Box::new(Report { headline, place: None, notes: Vec::new(), fixes: Vec::new(), code, status: 0, construct }))
     }
 
     pub fn code(mut self, code: Code) -> Error {
@@ -92,8 +93,9 @@ impl Error {
         self
     }
 
-    pub fn fix(self, fix: impl fmt::Display) -> Error {
-        self.note(format!("fix: {fix}"))
+    pub fn fix(mut self, fix: impl fmt::Display) -> Error {
+        self.0.fixes.push(format!("fix: {fix}"));
+        self
     }
 
     /// For a mistake that does no harm when it is passed over, and which released programs may make. It is an error only
@@ -136,7 +138,7 @@ impl fmt::Display for Error {
         if let Some(place) = self.0.place {
             write!(f, "\n  {place}")?;
         }
-        self.0.notes.iter().try_for_each(|note| write!(f, "\n  {note}"))
+        self.0.notes.iter().chain(&self.0.fixes).try_for_each(|note| write!(f, "\n  {note}"))
     }
 }
 

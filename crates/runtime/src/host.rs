@@ -27,6 +27,11 @@ impl Span {
     pub fn overlaps(self, other: Span) -> bool {
         self.start < other.end && other.start < self.end
     }
+
+    /// What the two have in common, if they overlap.
+    pub fn within(self, other: Span) -> Span {
+        Span { start: self.start.max(other.start), end: self.end.min(other.end) }
+    }
 }
 
 impl fmt::Display for Span {
@@ -51,9 +56,15 @@ pub fn read(span: Span) -> Vec<u8> {
     bytes
 }
 
-pub fn equals(span: Span, bytes: &[u8]) -> bool {
-    // SAFETY: the range is one that the program named.
-    bytes == unsafe { std::slice::from_raw_parts(span.start as *const u8, span.size()) }
+/// The slice is to be dropped before anything writes there.
+#[inline]
+pub fn bytes<'a>(span: Span) -> &'a [u8] {
+    // SAFETY: the range is one that the program named, or memory of ours.
+    unsafe { std::slice::from_raw_parts(span.start as *const u8, span.size()) }
+}
+
+pub fn equals(span: Span, other: &[u8]) -> bool {
+    bytes(span) == other
 }
 
 pub fn write(to: usize, bytes: &[u8]) {

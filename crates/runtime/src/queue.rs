@@ -44,6 +44,10 @@ impl Queue {
         }
     }
 
+    pub fn is_first_default(self) -> bool {
+        self == Queue::Async(FIRST_DEFAULT)
+    }
+
     pub fn number(self) -> i64 {
         match self {
             Queue::Sync => ASYNC_SYNC,

@@ -4,8 +4,8 @@ use std::sync::OnceLock;
 
 use gangway_abi::Target;
 
+use crate::device::check::CheckSettings;
 use crate::error::{Error, Result};
-use crate::host;
 
 #[derive(Debug, Default)]
 pub struct Settings {
@@ -40,20 +40,6 @@ const LOCAL_RANKS: [&str; 5] = [
     "PALS_LOCAL_SIZE",
     "SLURM_STEP_TASKS_PER_NODE",
 ];
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct CheckSettings {
-    /// Run gangs and threads from last to first.
-    pub reverse: bool,
-    /// The size of each device's memory.
-    pub memory: Option<usize>,
-}
-
-impl CheckSettings {
-    pub fn capacity(self) -> usize {
-        self.memory.unwrap_or(host::memory().0 / 2)
-    }
-}
 
 /// The environment as it was when first needed. A bad value stops the program.
 pub fn settings() -> &'static Settings {
@@ -93,7 +79,7 @@ fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
             local_ranks: LOCAL_RANKS.into_iter().find_map(|name| leading_count(&variable(name)?)),
             pins_managed: read(variable, "GANGWAY_MANAGED", "managed or pinned", is_pinned)?.unwrap_or(false),
         },
-        check: read(variable, "GANGWAY_CHECK", "a comma list of `reverse` and `memory=SIZE`", check)?
+        check: read(variable, "GANGWAY_CHECK", CheckSettings::FORM, CheckSettings::parse)?
             .unwrap_or_default(),
     })
 }
@@ -122,22 +108,11 @@ fn leading_count(text: &str) -> Option<usize> {
     text.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok().filter(|&count| count > 0)
 }
 
-fn size(text: &str) -> Option<usize> {
+pub fn size(text: &str) -> Option<usize> {
     let text = text.strip_suffix('b').unwrap_or(text);
     let units = [("k", 10), ("m", 20), ("g", 30), ("", 0)];
     let (digits, shift) = units.into_iter().find_map(|(unit, shift)| Some((text.strip_suffix(unit)?, shift)))?;
     digits.parse::<usize>().ok()?.checked_mul(1 << shift)
-}
-
-fn check(list: &str) -> Option<CheckSettings> {
-    let mut settings = CheckSettings::default();
-    for word in list.split(',').map(str::trim).filter(|word| !word.is_empty()) {
-        match word {
-            "reverse" => settings.reverse = true,
-            _ => settings.memory = Some(size(word.strip_prefix("memory=")?)?),
-        }
-    }
-    Some(settings)
 }
 
 #[cfg(test)]

@@ -5,14 +5,13 @@ use std::ffi::CStr;
 use gangway_abi::{ASYNC_SYNC, Action, Construct, Demand, Dimension, Directive, Entry, Item, Kernel, Site, Target};
 
 use crate::context::Context;
-use crate::device::check::Emulator;
-use crate::settings::CheckSettings;
+use crate::device::check::{CheckSettings, Emulator};
 use crate::task::Task;
 
 pub const MEMORY: usize = 1 << 20;
 
 pub fn emulator(reverse: bool) -> Emulator {
-    Emulator::new(CheckSettings { reverse, memory: Some(MEMORY) }).unwrap()
+    Emulator::new(CheckSettings { reverse, memory: Some(MEMORY), ..CheckSettings::default() }).unwrap()
 }
 
 /// A check device of the test's own.

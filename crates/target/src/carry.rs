@@ -15,9 +15,12 @@ use crate::cuda;
 use crate::job::Job;
 
 /// `name` is the `--source` option, and `declared` has each `--declared`.
-pub fn source(bitcode: &[u8], name: Option<&str>, declared: Vec<String>) -> Result<Source, String> {
+pub fn source(bitcode: &[u8], name: Option<&str>, declared: Vec<String>, is_checked: bool) -> Result<Source, String> {
     let module = Module::parse(bitcode)?;
     name.iter().for_each(|name| module.rename_source(name));
+    if is_checked {
+        crate::check::names::label(module);
+    }
     // FNV-1a. The result is part of symbols' names, so it can't be a hash that changes with the Rust release.
     let id =
         bitcode.iter().fold(0xcbf2_9ce4_8422_2325, |id, &byte| (id ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
@@ -45,17 +48,18 @@ pub struct Catalogue {
     opened: HashMap<usize, HashSet<u64>>,
     /// Why an offer couldn't be read.
     pub failure: Option<String>,
+    is_checked: bool,
 }
 
 impl Catalogue {
-    pub fn read(path: &Path) -> Result<Catalogue, String> {
+    pub fn read(path: &Path, is_checked: bool) -> Result<Catalogue, String> {
         let bytes = std::fs::read(path).map_err(|error| format!("can't read {}: {error}", path.display()))?;
         let mut offers = Offer::decode_all(&bytes).map_err(|_| format!("{} is not a catalogue", path.display()))?;
         let mut index: HashMap<OsString, Vec<usize>> = HashMap::new();
         for (number, offer) in offers.iter_mut().enumerate().filter(|(_, offer)| !offer.is_cuda) {
             offer.functions.drain(..).for_each(|function| index.entry(function).or_default().push(number));
         }
-        Ok(Catalogue { offers, index, opened: HashMap::new(), failure: None })
+        Ok(Catalogue { offers, index, opened: HashMap::new(), failure: None, is_checked })
     }
 
     pub fn cuda_objects(&self) -> Result<Vec<cuda::Object>, String> {
@@ -70,7 +74,7 @@ impl Library for Catalogue {
         let mut all = Vec::new();
         for &number in self.index.get(OsStr::new(function)).into_iter().flatten() {
             if let Entry::Vacant(entry) = self.opened.entry(number) {
-                let sources = open(&self.offers[number]).map_err(|why| self.failure = Some(why)).unwrap_or_default();
+                let sources = open(&self.offers[number], self.is_checked).map_err(|why| self.failure = Some(why)).unwrap_or_default();
                 entry.insert(sources.iter().map(|source| source.id).collect());
                 all.extend(sources);
             }
@@ -90,13 +94,13 @@ fn section(offer: &Offer) -> Result<Vec<u8>, String> {
     read.map(|()| section).map_err(|error| format!("can't read {}: {error}", offer.file.display()))
 }
 
-fn open(offer: &Offer) -> Result<Vec<Source>, String> {
+fn open(offer: &Offer, is_checked: bool) -> Result<Vec<Source>, String> {
     let (file, section) = (offer.file.display(), section(offer)?);
     let unreadable = |why| format!("`{file}` {why}");
     let parse = |record: &Record| {
         let name = record.option("--source").and_then(|name| name.to_str());
         let declared = record.values("--declared").map(|symbol| symbol.to_string_lossy().into_owned());
-        source(&record.bitcode().map_err(unreadable)?, name, declared.collect())
+        source(&record.bitcode().map_err(unreadable)?, name, declared.collect(), is_checked)
     };
     Record::decode_all(&section).map_err(unreadable)?.iter().map(parse).collect()
 }

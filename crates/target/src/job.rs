@@ -39,6 +39,10 @@ pub struct Job {
 }
 
 impl Job {
+    pub fn is_optimised(&self) -> bool {
+        self.code_flags.iter().rfind(|flag| flag.as_encoded_bytes().starts_with(b"-O")).is_some_and(|it| it != "-O0")
+    }
+
     pub fn from_arguments(mut arguments: impl Iterator<Item = OsString>) -> Result<Job, String> {
         let mut job = Job::default();
         while let Some(argument) = arguments.next() {

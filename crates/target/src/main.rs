@@ -38,8 +38,9 @@ fn main() -> ExitCode {
 fn compile(job: &Job) -> Result<bool, String> {
     let bitcode = std::fs::read(&job.input).map_err(|error| format!("can't read {}: {error}", job.input.display()))?;
     let mask = job.targets.iter().filter(|_| !job.plain).map(|target| target.bit()).sum();
-    let source = carry::source(&bitcode, job.source.as_deref(), job.declared.clone())?;
-    let mut catalogue = job.catalogue.as_deref().map(Catalogue::read).transpose()?;
+    let is_checked = job.targets.contains(&Target::Check);
+    let source = carry::source(&bitcode, job.source.as_deref(), job.declared.clone(), is_checked)?;
+    let mut catalogue = job.catalogue.as_deref().map(|path| Catalogue::read(path, is_checked)).transpose()?;
     let unit = Unit::new(source, mask, job.strict, catalogue.as_mut().map(|it| it as &mut dyn Library));
     catalogue.as_mut().and_then(|it| it.failure.take()).map_or(Ok(()), Err)?;
     let mut unit = match unit {
@@ -50,6 +51,9 @@ fn compile(job: &Job) -> Result<bool, String> {
         }
     };
     verify(unit.host);
+    if is_checked {
+        check::host::mark(unit.host);
+    }
     let may_call_cuda = !unit.wanted().is_empty() && job.targets.contains(&Target::Gpu);
     let cuda_objects = catalogue.as_ref().filter(|_| may_call_cuda).map(Catalogue::cuda_objects).transpose()?;
     let cuda = cuda::Linked::new(unit.wanted(), cuda_objects.unwrap_or_default());
@@ -80,6 +84,9 @@ fn compile(job: &Job) -> Result<bool, String> {
         let wanted = if can_wait { unit.wanted() } else { &[] };
         let names = [wanted, unit.pointed()].map(|names| names.iter().map(Into::into).collect());
         let host = unit.finish();
+        if is_checked {
+            check::host::watch(host, job.is_optimised());
+        }
         if !job.no_rdc {
             carry::add_section(host, job, &bitcode, names, incomplete);
         }

@@ -10,7 +10,7 @@ typedef struct {
 
 const Thread *gangway_check_thread(void);
 void *gangway_check_malloc(size_t);
-void gangway_check_free(void *);
+void gangway_check_free(void *), gangway_check_fence(void);
 
 INLINE unsigned __gangway_gang(void) { return gangway_check_thread()->gang; }
 INLINE unsigned __gangway_gangs(void) { return gangway_check_thread()->gangs; }
@@ -20,8 +20,11 @@ INLINE unsigned __gangway_lane(void) { return gangway_check_thread()->lane; }
 INLINE unsigned __gangway_lanes(void) { return gangway_check_thread()->lanes; }
 INLINE void *__gangway_storage(void) { return gangway_check_thread()->storage; }
 
-/* Gangs run one at a time. */
-INLINE unsigned __gangway_ticket(unsigned *counter) { return (*counter)++; }
+/* Gangs run one at a time. Only the last counts on what the others have done. */
+INLINE unsigned __gangway_ticket(unsigned *counter) {
+  if (*counter + 1 == __gangway_gangs()) gangway_check_fence();
+  return (*counter)++;
+}
 
 /* A fault on a GPU loses none of what the kernel has printed. */
 int fflush(void *);

@@ -26,6 +26,7 @@ mod at {
     pub const SUBPROGRAM_UNIT: u32 = 5;
     pub const BASE_TYPE: usize = 5;
     pub const ELEMENTS: usize = 6;
+    pub const DATA_LOCATION: usize = 11;
 }
 
 /// DWARF tags.

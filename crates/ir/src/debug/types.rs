@@ -16,6 +16,15 @@ pub struct DebugType(pub(super) LLVMMetadataRef);
 #[derive(Default)]
 pub struct Extents(pub(super) HashMap<LLVMMetadataRef, Value>);
 
+impl Extents {
+    fn value(&self, operand: LLVMValueRef) -> Option<Value> {
+        match non_null(operand).map(Value)? {
+            constant if constant.as_int().is_some() => Some(constant),
+            _ => self.0.get(&llvm!(LLVMValueAsMetadata(operand))).copied(),
+        }
+    }
+}
+
 /// What a type is once its names and qualifiers are set aside.
 #[derive(Clone, Debug)]
 pub enum Shape {
@@ -106,21 +115,42 @@ impl DebugType {
     /// The size of a Fortran array or string as factors, some of which only the running function knows.
     pub fn size_factors(self, extents: &Extents) -> Option<Vec<Value>> {
         let ty = self.bare();
-        let count = |operand: LLVMValueRef| match non_null(operand).map(Value)? {
-            constant if constant.as_int().is_some() => Some(constant),
-            _ => extents.0.get(&llvm!(LLVMValueAsMetadata(operand))).copied(),
-        };
         match ty.tag() {
             _ if ty.size() > 0 => Some(vec![Value::word(ty.size())]),
-            tag::STRING => Some(vec![count(operands(ty.0)[at::BASE_TYPE])?]),
+            tag::STRING => Some(vec![extents.value(operands(ty.0)[at::BASE_TYPE])?]),
             tag::ARRAY => {
-                let ranges =
-                    operands(child(ty.0, at::ELEMENTS)?).into_iter().map(|range| llvm!(LLVMValueAsMetadata(range)));
-                let counts: Option<Vec<Value>> = ranges.map(|range| count(operands(range)[0])).collect();
+                let counts: Option<Vec<Value>> = ty.dimensions(extents).into_iter().map(|[_, count]| count).collect();
                 Some([counts?, ty.base()?.size_factors(extents)?].concat())
             }
             _ => None,
         }
+    }
+
+    pub fn is_array(self) -> bool {
+        self.bare().tag() == tag::ARRAY
+    }
+
+    /// Whether this is a Fortran array that is reached through a descriptor.
+    pub fn is_described(self) -> bool {
+        self.is_array() && child(self.bare().0, at::DATA_LOCATION).is_some()
+    }
+
+    /// The lower bound and the extent of each of an array's dimensions, where they are stated and known.
+    pub fn dimensions(self, extents: &Extents) -> Vec<[Option<Value>; 2]> {
+        let ranges = child(self.bare().0, at::ELEMENTS).filter(|_| self.is_array()).map(operands).unwrap_or_default();
+        let bounds = |range| [1, 0].map(|index| extents.value(operands(llvm!(LLVMValueAsMetadata(range)))[index]));
+        ranges.into_iter().map(bounds).collect()
+    }
+
+    /// The member or base class of a record that has all of these bytes.
+    pub fn member_around(self, offset: u64, size: u64) -> Option<Member> {
+        let ty = Some(self.bare()).filter(|ty| matches!(ty.tag(), tag::CLASS | tag::STRUCTURE))?;
+        let holds = |field: &DebugType| {
+            let stated = llvm!(LLVMDITypeGetSizeInBits(field.0)) / 8;
+            let end = field.offset() + stated.max(field.base().map_or(0, DebugType::size));
+            !field.is_static() && field.offset() <= offset && offset.saturating_add(size) <= end
+        };
+        ty.fields().into_iter().find(holds).map(DebugType::as_member)
     }
 
     pub fn is_allocatable(self) -> bool {
@@ -177,11 +207,12 @@ impl DebugType {
         llvm!(LLVMDITypeGetOffsetInBits(self.0)) / 8
     }
 
+    /// Of a field.
+    fn as_member(self) -> Member {
+        Member { variable: DebugVariable { name: self.name(), ty: self.base() }, offset: self.offset() }
+    }
+
     fn members(self) -> Vec<Member> {
-        let member = |field: DebugType| Member {
-            variable: DebugVariable { name: field.name(), ty: field.base() },
-            offset: field.offset(),
-        };
-        self.fields().into_iter().map(member).collect()
+        self.fields().into_iter().map(DebugType::as_member).collect()
     }
 }

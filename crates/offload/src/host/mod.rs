@@ -20,10 +20,11 @@ mod private;
 mod record;
 mod restrictions;
 pub mod routine;
+mod shapes;
 
 use std::collections::{HashMap, HashSet};
 
-use gangway_abi::symbol;
+use gangway_abi::{Target, symbol};
 use gangway_diagnostic::Location;
 use gangway_directive::{Kind, Liberty, marker};
 use gangway_ir::{Builder, Dominators, Function, Global, Loops, Module, Type, Value};
@@ -56,6 +57,7 @@ pub struct Host {
     pub refusals: Problems,
     /// The data clauses of `declare` directives outside functions.
     declared: Vec<Clause>,
+    is_checked: bool,
 }
 
 impl Host {
@@ -75,7 +77,8 @@ pub fn lower(module: Module, declared_elsewhere: &[String], targets: u64, proble
     functions.sort_by_key(|function| !declares(function));
 
     let elsewhere = declared_elsewhere.iter().filter_map(|name| module.global(name));
-    let mut host = Host { declared: elsewhere.map(Clause::create).collect(), refusals, ..Host::default() };
+    let (declared, is_checked) = (elsewhere.map(Clause::create).collect(), targets & Target::Check.bit() != 0);
+    let mut host = Host { declared, refusals, is_checked, ..Host::default() };
     for function in functions {
         if declares(&function) {
             module.add_constructor(function, DECLARE_PRIORITY);
@@ -203,6 +206,9 @@ fn lower_function(
         return;
     }
     for (construct, captures) in regions {
+        if host.is_checked {
+            shapes::describe(construct, captures.views.iter().map(|(root, _)| *root), &scope);
+        }
         let region = launch::outline(construct, captures, records[&construct.id], host.regions.len());
         host.regions.push(region);
     }

@@ -8,7 +8,7 @@ use super::SYNC;
 use crate::context::Context;
 use crate::data::directives::Request;
 use crate::data::{Asker, Clauses, Count, Mapping, Piece, Pointer, Session, Table, absent};
-use crate::device::Users;
+use crate::device::{News, Users};
 use crate::error::{Code, Error, Result};
 use crate::host::{POINTER_SIZE, Span};
 use crate::queue::Queue;
@@ -136,6 +136,7 @@ impl Call {
         }
         not_null(&ends)?;
         let task = self.task(select::current()?, queue)?;
+        task.device().tell(News::Directive(task.place));
         start(&task)?;
         task.settle()
     }
@@ -177,6 +178,7 @@ impl Call {
         };
         let ((target, to), (source, from)) = (locate(to)?, locate(from)?);
         let task = self.task(source, queue)?;
+        task.device().tell(News::Directive(task.place));
         if std::ptr::eq(source, target) && !Span::new(to, bytes).overlaps(Span::new(from, bytes)) {
             return source.device.copy(to, Span::new(from, bytes), task.queue).and_then(|()| task.settle());
         }

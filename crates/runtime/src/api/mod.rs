@@ -16,14 +16,15 @@ use devices::Property;
 pub use fortran::interfaces::fortran_header;
 use fortran::{Characters, Length, OptionalLength, PointerVariable, Variable, WHOLE};
 use gangway_abi::Action::{CopyIn, CopyOut, Create, Delete, UpdateDevice, UpdateSelf};
-use gangway_abi::check::Thread;
+use gangway_abi::check::{Access, Layout, Thread};
 use gangway_abi::{ASYNC_SYNC, Directive, Region, Site};
 use memory::Call;
 
 use crate::compute::Run;
 use crate::data::Count::{Dynamic, Finalize};
 use crate::data::declared;
-use crate::device::check::hooks;
+use crate::descriptor::Descriptor;
+use crate::device::check::{Touch, hooks, shapes, watch};
 use crate::error::Result;
 use crate::records::{Captures, Place};
 use crate::select::{current, numbered};
@@ -330,4 +331,25 @@ entry_points! {
     gangway_heap_free(block: Address) -> c_int = heap::free(block).map(c_int::from);
     gangway_heap_size(block: Address) -> usize = heap::size_of(block);
     gangway_heap_resize(block: Address, size: usize) -> c_int = heap::resize(block, size).map(c_int::from);
+
+    gangway_interface_5() = Ok(());
+    gangway_check_read(access: &'static Access, address: Address, size: usize, subscript: i64) -> u64 =
+        Ok(hooks::read(Touch::new(access, address, size, subscript)));
+    gangway_check_write(access: &'static Access, address: Address, size: usize, subscript: i64, source: Address, token: u64) =
+        { hooks::write(Touch::new(access, address, size, subscript), source, token); Ok(()) };
+    gangway_check_copy(to: &'static Access, address: Address, from: &'static Access, source: Address, size: usize) =
+        { hooks::copy(Touch::whole(to, address, size), Touch::whole(from, source, size)); Ok(()) };
+    gangway_check_word(access: &'static Access, word: usize) -> u64 = Ok(hooks::word(access, word));
+    gangway_check_use(token: u64) = hooks::use_token(token);
+    gangway_check_fence() = { hooks::fence(); Ok(()) };
+    gangway_check_host_read(access: &'static Access, address: Address, size: usize, subscript: i64) -> u64 =
+        watch::read(Touch::new(access, address, size, subscript));
+    gangway_check_host_write(access: &'static Access, address: Address, size: usize, subscript: i64) =
+        watch::write(Touch::new(access, address, size, subscript));
+    gangway_check_host_elements(access: &'static Access, descriptor: Descriptor, is_write: u64) =
+        watch::elements(access, descriptor, is_write != 0);
+    gangway_check_host_free(access: &'static Access, address: Address) = watch::free(access, address);
+    gangway_check_host_forget(address: Address, size: usize) = watch::forget(address, size);
+    gangway_check_shape(name: *const c_char, address: Address, kind: Layout, bounds: *const [i64; 2], rank: usize) =
+        { shapes::describe(name, address, kind, bounds, rank); Ok(()) };
 }

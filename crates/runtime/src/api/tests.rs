@@ -12,6 +12,7 @@ const FOR_COMPILED_CODE: [&str; 25] = [
     symbol::INTERFACE,
     "gangway_interface_2",
     "gangway_interface_3",
+    "gangway_interface_4",
     symbol::DEVICES,
     symbol::LINKED_FOR,
     symbol::DECLARE,

@@ -7,6 +7,7 @@ use super::results::Results;
 use crate::context::Context;
 use crate::data::{Asker, Clauses, Count, Mapping, Piece, Pointer, Session, Table};
 use crate::descriptor::Descriptor;
+use crate::device::News;
 use crate::error::Result;
 use crate::host::{self, Span};
 use crate::queue::Queue;
@@ -154,7 +155,9 @@ impl<'a> Arguments<'a> {
             }
             return Ok(());
         };
-        self.context.device.download(to, mapping.translate(span.start), self.queue)?;
+        let from = Span::new(mapping.translate(span.start), span.size());
+        self.context.device.tell(News::Fetched { word: first, from });
+        self.context.device.download(to, from.start, self.queue)?;
         self.context.device.finish(self.queue)
     }
 

@@ -6,12 +6,12 @@
 use std::sync::MutexGuard;
 use std::sync::atomic::Ordering::Release;
 
-use gangway_abi::{Action, Item};
+use gangway_abi::{Action, Construct, Item};
 use smallvec::SmallVec;
 
 use super::transfer::transfer;
 use super::{Clauses, Mapping, Piece, Table, absent};
-use crate::device::{ALIGNMENT, Direction};
+use crate::device::{ALIGNMENT, Direction, Mapped, News};
 use crate::error::{Error, Result};
 use crate::host::{self, Span};
 use crate::task::Task;
@@ -34,6 +34,7 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(task: Task<'a>) -> Session<'a> {
+        task.device().tell(News::Directive(task.place));
         Session { table: task.context.table(), task }
     }
 
@@ -131,6 +132,10 @@ impl<'a> Session<'a> {
     }
 
     pub fn insert(&mut self, mapping: Mapping, details: Details) {
+        let Mapping { name, host, place, device, .. } = mapping;
+        let origin = mapping.origins.first().copied().unwrap_or(host.start);
+        let is_declared = self.task.construct == Construct::Declare;
+        self.task.device().tell(News::Mapped { device, mapping: Mapped { name, host, origin, place, is_declared } });
         self.table.insert(mapping);
         self.note_captures();
         self.announce(Event::Create, details);
@@ -139,6 +144,7 @@ impl<'a> Session<'a> {
     /// Takes out the mapping that starts there, and leaves its device memory to the caller.
     pub fn remove(&mut self, start: usize, implicit: bool) -> Option<(usize, Details)> {
         let mapping = self.table.remove(start)?;
+        self.task.device().tell(News::Unmapped { device: mapping.device });
         self.note_captures();
         self.announce(Event::Delete, mapping.details(implicit));
         (!mapping.borrowed).then(|| (mapping.device, mapping.details(implicit)))
@@ -249,6 +255,7 @@ impl<'a> Session<'a> {
             host: piece.span.start,
             device: mapping.translate(piece.span.start),
         };
+        self.task.device().tell(News::Copying { is_named: !piece.has(Piece::IMPLICIT) });
         self.during(event, details, || transfer(self.task.device(), self.task.queue, mapping, piece, direction))
     }
 

@@ -18,6 +18,6 @@ mod tests;
 mod transfer;
 
 pub use actions::{Count, Session};
-pub use problems::absent;
+pub use problems::{absent, without_bounds};
 pub use section::{Asker, Clauses, Piece, Pointer};
 pub use table::{Mapping, Table};

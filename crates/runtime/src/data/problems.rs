@@ -28,7 +28,7 @@ fn clause(action: Action) -> &'static str {
 /// bounds and numbers devices from one.
 pub fn absent(table: &Table, device_number: usize, piece: &Piece) -> Error {
     let (name, span) = (piece.name.to_string(), piece.span);
-    let variable = if name.ends_with([']', ')']) { without_bounds(&name) } else { &name };
+    let variable = without_bounds(&name);
     let is_partial = table.overlapping(span).next().is_some();
     let problem =
         if is_partial && piece.action != Action::Present { "is only partly present" } else { "was not found" };
@@ -54,7 +54,7 @@ pub fn absent(table: &Table, device_number: usize, piece: &Piece) -> Error {
 }
 
 /// `s[1].a[0:n][0:m]` becomes `s[1].a`, and `s(1)%a(1:n)` becomes `s(1)%a`.
-fn without_bounds(name: &str) -> &str {
+pub fn without_bounds(name: &str) -> &str {
     let mut depth = 0;
     let last = name.char_indices().rev().find(|&(_, character)| {
         depth += i32::from(matches!(character, ']' | ')')) - i32::from(matches!(character, '[' | '('));

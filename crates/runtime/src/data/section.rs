@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::followed::Allocatable;
 use crate::descriptor::Descriptor;
 use crate::device::Rows;
+use crate::device::check::shapes;
 use crate::error::{Code, Error, Result};
 use crate::host::{self, POINTER_SIZE, Span};
 use crate::records::{self, Place, Text};
@@ -200,6 +201,9 @@ impl Clauses {
             Error::new(format!("the bounds of {name} are outside all memory")).code(Code::InvalidDataSection)
         })?;
         piece.flags = item.flags;
+        if address == item.address as usize && rows.is_empty() {
+            shapes::describe_item(item, origin);
+        }
         if indirect {
             let size = if address == item.address as usize { pointer_size(item) } else { POINTER_SIZE };
             let section_offset = piece.span.start.wrapping_sub(origin) as i64;

@@ -82,6 +82,33 @@ pub trait Device: Send + Sync {
     fn handles(&self, _queue: Queue) -> Handles {
         Handles::default()
     }
+
+    /// Says what the work is for, which only a device that looks for mistakes needs to know.
+    fn tell(&self, _news: News) {}
+}
+
+#[derive(Clone, Copy)]
+pub enum News {
+    /// This thread's next work is for this directive or routine.
+    Directive(Place),
+    /// Its next transfers are of data that a clause names, or else of data that none does.
+    Copying { is_named: bool },
+    Mapped { device: usize, mapping: Mapped },
+    Unmapped { device: usize },
+    /// This word of the next kernels' arguments has the value of this device memory.
+    Fetched { word: usize, from: Span },
+}
+
+/// Host data that has a copy on a device.
+#[derive(Clone, Copy)]
+pub struct Mapped {
+    pub name: Text,
+    pub host: Span,
+    /// Where the element with all indices zero is, or would be.
+    pub origin: usize,
+    pub place: Place,
+    /// The mapping ends by itself when the host's memory is freed.
+    pub is_declared: bool,
 }
 
 /// The addresses of the driver's own handles, each of which lasts for ever. Null stands for one that doesn't exist.
@@ -215,6 +242,6 @@ pub fn open(target: Target, number: usize) -> Result<Box<dyn Device>> {
     Ok(match target {
         Target::Host | Target::Multicore => Box::new(shared::Cores { target }),
         Target::Gpu => Box::new(cuda::Gpu::open(number)?),
-        Target::Check => Box::new(check::Emulator::new(settings().check)?),
+        Target::Check => Box::new(check::Emulator::open(number, settings().check)?),
     })
 }

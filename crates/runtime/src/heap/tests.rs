@@ -4,7 +4,7 @@ use std::sync::atomic::AtomicUsize;
 
 use super::*;
 use crate::host;
-use crate::settings::CheckSettings;
+use crate::device::check::CheckSettings;
 use crate::testing::assert_fails;
 
 const MIB: usize = 1 << 20;

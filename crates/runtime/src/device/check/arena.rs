@@ -42,6 +42,11 @@ pub fn poison(span: Span) {
     unsafe { std::slice::from_raw_parts_mut(first as *mut u64, (span.end - first).div_ceil(8)) }.fill(POISON);
 }
 
+/// Whether these bytes are what [`poison`] leaves at `address`.
+pub fn is_poison(bytes: &[u8], address: usize) -> bool {
+    bytes.iter().zip(address..).all(|(&byte, at)| byte == POISON.to_ne_bytes()[at % 8])
+}
+
 impl Arena {
     pub fn new(capacity: usize) -> Result<Arena> {
         let size = capacity.saturating_mul(4).max(1 << 30);
@@ -145,18 +150,35 @@ impl Arena {
         if !self.range.overlaps(span) {
             return heap::describe(span).unwrap_or_else(|| "which is host memory, or another device's".to_owned());
         }
-        let after = self.last_before(span.start + 1).map(|block| match span.start.checked_sub(block.span.end) {
+        match self.nearest(span) {
+            Some((distance, side, Block { span, name })) => {
+                format!("which is {distance} bytes {side} of {name} ({span} on the device)")
+            }
+            None => "which is device memory that has been freed, or is far outside any variable".to_owned(),
+        }
+    }
+
+    /// The block that an access to `span`, which is not live memory, was most likely meant for.
+    pub fn missed(&self, span: Span) -> Option<Span> {
+        self.nearest(span).map(|(.., block)| block.span)
+    }
+
+    fn nearest(&self, span: Span) -> Option<(usize, &'static str, &Block)> {
+        let next = span.start.saturating_add(1);
+        let after = self.last_before(next).map(|block| match span.start.checked_sub(block.span.end) {
             Some(distance) => (distance, "past the end", block),
             None => (span.end - block.span.end, "over the end", block),
         });
-        let before =
-            self.first_from(span.start + 1).map(|block| (block.span.start - span.start, "before the start", block));
-        match after.into_iter().chain(before).min_by_key(|&(distance, ..)| distance) {
-            Some((distance, side, Block { span, name })) if distance <= gap(span.size()).max(span.size()) => {
-                format!("which is {distance} bytes {side} of {name} ({span} on the device)")
-            }
-            _ => "which is device memory that has been freed, or is far outside any variable".to_owned(),
-        }
+        let before = self.first_from(next).map(|block| (block.span.start - span.start, "before the start", block));
+        let nearest = after.into_iter().chain(before).min_by_key(|&(distance, ..)| distance);
+        nearest.filter(|(distance, _, block)| {
+            self.range.overlaps(span) && *distance <= gap(block.span.size()).max(block.span.size())
+        })
+    }
+
+    /// Whether `span` is plain memory of the host's.
+    pub fn is_foreign(&self, span: Span) -> bool {
+        !self.range.overlaps(span) && !crate::heap::contains(span.start) && host::exists(span)
     }
 }
 

@@ -1,13 +1,19 @@
 //! What a running kernel calls: the functions of [`gangway_abi::check`].
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 
 use corosensei::Yielder;
-use gangway_abi::check::{GANG, Thread};
+use gangway_abi::check::{Access, GANG, Thread};
 use gangway_abi::{Site, WARP};
 
-use super::arena::Arena;
-use crate::error::Error;
+use super::block::Role;
+use super::blocks::Id;
+use super::machine::FETCHED;
+use super::touch::Touch;
+use super::vet::Vet;
+use super::{finding, tokens};
+use crate::error::{Error, Result};
 use crate::host::Span;
 use crate::records::{Place, Text};
 
@@ -33,6 +39,8 @@ pub struct Meeting {
 #[derive(Clone, Copy)]
 pub struct Running {
     pub thread: *const Thread,
+    /// Its number in its gang.
+    pub index: u32,
     pub stack: Span,
     pub yielder: *const Yielder<u32, Pause>,
 }
@@ -40,23 +48,24 @@ pub struct Running {
 /// What the hooks know of a launch.
 pub struct Run<'a> {
     running: Cell<Running>,
-    storage: Span,
+    storage: (Span, Id),
     /// Sorted by address.
     constants: Vec<Span>,
-    arena: RefCell<&'a mut Arena>,
+    vet: RefCell<Vet<'a>>,
     /// Blocks found live, by the page of the access, which spares most accesses a search.
-    recent: [Cell<Span>; RECENT_BLOCKS],
+    recent: [Cell<(Span, Id)>; RECENT_BLOCKS],
 }
 
 thread_local! {
     static RUN: Cell<*const ()> = const { Cell::new(std::ptr::null()) };
 }
 
-pub fn in_kernel() -> bool {
+fn in_kernel() -> bool {
     !RUN.get().is_null()
 }
 
 /// The launch that this host thread is in the middle of.
+#[inline]
 pub fn current<'a>() -> &'a Run<'a> {
     // SAFETY: the pointer is set only during `Run::around`, and kernels don't outlast that call.
     unsafe { RUN.get().cast::<Run>().as_ref() }
@@ -64,22 +73,32 @@ pub fn current<'a>() -> &'a Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(arena: &'a mut Arena, storage: Span, mut constants: Vec<Span>) -> Run<'a> {
+    pub fn new(vet: Vet<'a>, storage: Span, mut constants: Vec<Span>) -> Run<'a> {
         constants.sort_unstable_by_key(|span| span.start);
+        let running = Running { thread: std::ptr::null(), index: 0, stack: NOWHERE, yielder: std::ptr::null() };
         Run {
-            running: Cell::new(Running { thread: std::ptr::null(), stack: NOWHERE, yielder: std::ptr::null() }),
-            storage,
+            running: Cell::new(running),
+            storage: (storage, vet.machine.blocks.of(storage, Text::NONE, Role::Storage)),
             constants,
-            arena: RefCell::new(arena),
-            recent: [const { Cell::new(NOWHERE) }; RECENT_BLOCKS],
+            vet: RefCell::new(vet),
+            recent: [const { Cell::new((NOWHERE, 0)) }; RECENT_BLOCKS],
         }
     }
 
-    pub fn around<T>(&self, body: impl FnOnce() -> T) -> T {
-        RUN.set((&raw const *self).cast());
+    pub fn around<T>(self, body: impl FnOnce() -> T) -> T {
+        RUN.set((&raw const self).cast());
         let result = body();
         RUN.set(std::ptr::null());
+        self.vet.into_inner().machine.blocks.remove(self.storage.1);
         result
+    }
+
+    pub fn start_gang(&self) {
+        self.vet.borrow_mut().start_gang(self.storage.1);
+    }
+
+    pub fn pass_barrier(&self, threads: Range<usize>) {
+        self.vet.borrow_mut().pass_barrier(threads);
     }
 
     pub fn switch_to(&self, running: Running) {
@@ -100,30 +119,50 @@ impl<'a> Run<'a> {
     }
 
     /// The scheduler never resumes a thread that has faulted.
-    fn fault(&self, error: Error) {
+    #[cold]
+    fn fault(&self, error: Error) -> ! {
         let Thread { gang, worker, lane, .. } = self.thread();
-        self.pause(Pause::Fault(error.note(format!("in gang {gang}, worker {worker}, lane {lane}"))));
+        self.pause(Pause::Fault(error.note(format!("this thread is gang {gang}, worker {worker}, lane {lane}"))));
+        unreachable!("a thread that has faulted stays stopped")
     }
 
-    fn recent(&self, address: usize) -> &Cell<Span> {
+    #[inline]
+    fn vetted<T>(&self, check: impl FnOnce(&mut Vet, u32) -> Result<T>) -> T {
+        let outcome = check(&mut self.vet.borrow_mut(), self.running.get().index);
+        outcome.unwrap_or_else(|error| self.fault(error))
+    }
+
+    fn recent(&self, address: usize) -> &Cell<(Span, Id)> {
         &self.recent[(address >> 10 ^ address >> 18) % RECENT_BLOCKS]
     }
 
+    /// The thread's stack and the constants have no block. What else has none is a fault.
+    #[inline]
+    fn block(&self, touch: Touch, is_write: bool) -> Option<Id> {
+        match [self.recent(touch.span.start).get(), self.storage] {
+            _ if touch.span.size() == 0 => None,
+            [(span, id), _] | [_, (span, id)] if span.contains(touch.span) => Some(id),
+            _ if self.running.get().stack.contains(touch.span) => None,
+            _ => self.search(touch, is_write),
+        }
+    }
+
     #[inline(never)]
-    fn search(&self, site: *const Site, span: Span, is_write: bool) {
-        let block = self.arena.borrow().usable_around(span);
-        if let Some(block) = block {
-            return self.recent(span.start).set(block);
-        }
+    fn search(&self, touch: Touch, is_write: bool) -> Option<Id> {
+        let span = touch.span;
         // The linker may have merged one string into the tail of another, so the nearest is not the only candidate.
-        let below = &self.constants[..self.constants.partition_point(|constant| constant.start <= span.start)];
-        let is_constant = below.iter().rev().any(|constant| constant.contains(span));
-        if span.size() == 0 || is_constant && !is_write {
-            return;
-        }
-        let what = if is_constant { "which is a constant".to_owned() } else { self.arena.borrow().describe(span) };
-        let verb = if is_write { "wrote" } else { "read" };
-        self.fault(Error::new(format!("a kernel {verb} {span}, {what}")).at(Place::of(site)));
+        let below = || &self.constants[..self.constants.partition_point(|constant| constant.start <= span.start)];
+        self.vetted(|Vet { machine, .. }, _| match machine.block_around(span) {
+            Some(id) => {
+                self.recent(span.start).set((machine.blocks[id].span, id));
+                Ok(Some(id))
+            }
+            None if !below().iter().rev().any(|it| it.contains(span)) => Err(finding::stray(machine, touch, is_write)),
+            None if is_write => {
+                Err(Error::new(format!("a kernel wrote {span}, which is a constant")).at(touch.author.place()))
+            }
+            None => Ok(None),
+        })
     }
 }
 
@@ -148,25 +187,55 @@ pub fn shuffle(site: *const Site, word: u32, source: u32, width: u32) -> u32 {
     run.pause(Pause::Meet(Meeting { site, width: width as usize, exchange: Some((word, source)) }))
 }
 
+#[inline]
+pub fn read(touch: Touch) -> u64 {
+    let run = current();
+    run.block(touch, false).map_or(0, |id| run.vetted(|vet, thread| vet.read(id, touch, thread)))
+}
+
+#[inline]
+pub fn write(touch: Touch, source: usize, token: u64) {
+    let run = current();
+    run.block(touch, true).inspect(|&id| run.vetted(|vet, thread| vet.write(id, touch, thread, source, token)));
+}
+
+pub fn copy(to: Touch, from: Touch) {
+    let run = current();
+    let (to, from) = ((run.block(to, true), to), (run.block(from, false), from));
+    run.vetted(|vet, thread| vet.copy(to, from, thread));
+}
+
+/// The kernels of older objects say too little for more than their bounds to be checked.
 pub fn access(site: *const Site, address: usize, size: usize, is_write: bool) {
-    let (run, span) = (current(), Span::new(address, size));
-    if !(run.recent(address).get().contains(span)
-        || run.running.get().stack.contains(span)
-        || run.storage.contains(span))
-    {
-        run.search(site, span, is_write);
+    let run = current();
+    let touch = Touch::bare(site, address, size);
+    if let Some(id) = run.block(touch, is_write).filter(|_| is_write) {
+        run.vet.borrow_mut().write_unseen(id, touch.span);
     }
 }
 
+pub fn word(access: &'static Access, word: usize) -> u64 {
+    let fetched = FETCHED.try_with(|all| all.borrow().iter().find(|(at, _)| *at == word).map(|&(_, suspect)| suspect));
+    fetched.ok().flatten().map_or(0, |suspect| tokens::issue(suspect.read_by(Touch::whole(access, 0, 0))))
+}
+
+pub fn use_token(token: u64) -> Result {
+    let error = tokens::suspect(token).error();
+    if in_kernel() { current().fault(error) } else { Err(error) }
+}
+
+pub fn fence() {
+    current().vet.borrow_mut().fence();
+}
+
 pub fn malloc(size: usize) -> usize {
-    current().arena.borrow_mut().allocate(size, 0, Text::new(c"memory from a kernel's malloc")).unwrap_or(0)
+    current().vet.borrow_mut().machine.allocate(size, 0, Text::new(c"memory from a kernel's malloc")).unwrap_or(0)
 }
 
 pub fn free(address: usize) {
     let run = current();
     if address != 0 {
-        run.recent.iter().for_each(|block| block.set(NOWHERE));
-        let freed = run.arena.borrow_mut().free(address);
-        freed.unwrap_or_else(|error| run.fault(error));
+        run.recent.iter().for_each(|block| block.set((NOWHERE, 0)));
+        run.vetted(|vet, _| vet.machine.free(address));
     }
 }

@@ -1,94 +1,149 @@
 //! A small GPU, emulated on one host thread so that a program's mistakes show.
 
 mod arena;
+mod block;
+mod blocks;
+mod deliveries;
+mod element;
+mod finding;
 mod heap;
+mod history;
 pub mod hooks;
-mod queues;
+mod machine;
+mod order;
+mod races;
 mod schedule;
+mod settings;
+pub mod shapes;
 #[cfg(test)]
 mod tests;
+mod tokens;
+mod touch;
+mod vet;
+pub mod watch;
 
-use std::sync::Mutex;
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use heap::HeapMemory;
-use queues::{Machine, Work};
+use machine::Machine;
+use order::Work;
+use schedule::Scheduler;
+pub use settings::CheckSettings;
+pub use touch::Touch;
+use vet::Vet;
 
-use super::{Code, Device, Launch, Users};
+use super::{Code, Device, Launch, News, Users, blame};
 use crate::error::Result;
 use crate::host::Span;
 use crate::lock;
 use crate::queue::Queue;
 use crate::records::Text;
-use crate::settings::CheckSettings;
 
 pub const DEVICES: usize = 4;
 /// Few enough to be quick and to make strided loops wrap, and not a power of two.
 const RESIDENT_GANGS: u32 = 6;
 
-pub struct Emulator(Mutex<Machine>);
+#[derive(Clone)]
+pub struct Emulator(Arc<Mutex<(Machine, Scheduler)>>);
+
+/// Those that the program has started, which hear of the host's accesses.
+static OPEN: [OnceLock<Emulator>; DEVICES] = [const { OnceLock::new() }; DEVICES];
+static IS_IN_USE: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    /// This thread has a machine locked. It may still reach the program's code, as in `malloc` or a signal handler.
+    static IS_INSIDE: Cell<bool> = const { Cell::new(false) };
+}
+
+fn is_in_use() -> bool {
+    IS_IN_USE.load(Relaxed)
+}
+
+#[inline]
+fn each_machine(mut visit: impl FnMut(&mut Machine) -> Result) -> Result {
+    OPEN.iter().filter_map(OnceLock::get).filter(|_| !IS_INSIDE.get()).try_for_each(|device| device.with(&mut visit))
+}
 
 impl Emulator {
     pub fn new(settings: CheckSettings) -> Result<Emulator> {
-        Machine::new(settings).map(Mutex::new).map(Emulator)
+        Ok(Emulator(Arc::new(Mutex::new((Machine::new(settings)?, Scheduler::new(settings.reverse))))))
+    }
+
+    pub fn open(number: usize, settings: CheckSettings) -> Result<Emulator> {
+        IS_IN_USE.store(true, Relaxed);
+        Emulator::new(settings).inspect(|device| _ = OPEN[number].set(device.clone()))
+    }
+
+    #[inline]
+    fn with_scheduler<T>(&self, work: impl FnOnce(&mut Machine, &mut Scheduler) -> T) -> T {
+        IS_INSIDE.set(true);
+        let (machine, scheduler) = &mut *lock(&self.0);
+        let result = work(machine, scheduler);
+        IS_INSIDE.set(false);
+        result
+    }
+
+    #[inline]
+    fn with<T>(&self, work: impl FnOnce(&mut Machine) -> T) -> T {
+        self.with_scheduler(|machine, _| work(machine))
     }
 }
 
 impl Device for Emulator {
     fn allocate(&self, size: usize, skew: usize, name: Text) -> Result<Option<usize>> {
-        let mut machine = lock(&self.0);
-        if let Some(address) = machine.arena.allocate(size, skew, name) {
-            return Ok(Some(address));
-        }
-        machine.finish_all()?;
-        Ok(machine.arena.allocate(size, skew, name))
+        Ok(self.with(|machine| machine.allocate(size, skew, name)))
     }
 
-    fn free(&self, address: usize, users: Users) -> Result {
-        lock(&self.0).free(address, users)
+    fn free(&self, address: usize, _users: Users) -> Result {
+        self.with(|machine| machine.free(address))
     }
 
     fn memory(&self) -> Result<(usize, usize)> {
-        Ok(lock(&self.0).arena.memory())
+        Ok(self.with(|machine| machine.arena.memory()))
     }
 
     fn owns(&self, address: usize) -> bool {
-        lock(&self.0).arena.block_around(Span::new(address, 0)).is_some()
+        self.with(|machine| machine.arena.block_around(Span::new(address, 0)).is_some())
     }
 
     fn upload(&self, device: usize, host: Span, queue: Queue) -> Result {
-        lock(&self.0).upload(device, host, queue)
+        self.with(|machine| machine.upload(device, host, queue))
     }
 
     fn download(&self, host: Span, device: usize, queue: Queue) -> Result {
-        lock(&self.0).download(host, device, queue)
+        self.with(|machine| machine.download(host, device, queue))
     }
 
     fn copy(&self, to: usize, from: Span, queue: Queue) -> Result {
-        let mut machine = lock(&self.0);
-        machine.arena.require(from)?;
-        machine.arena.require(Span::new(to, from.size()))?;
-        machine.submit(queue, Work::Copy { to, from })
+        self.with(|machine| machine.copy(to, from, queue))
     }
 
     fn zero(&self, span: Span, queue: Queue) -> Result {
-        lock(&self.0).submit(queue, Work::Zero(span))
+        self.with(|machine| machine.zero(span, queue))
     }
 
     fn resident_gangs(&self, _code: Code, _threads: u32) -> Result<u32> {
         Ok(RESIDENT_GANGS)
     }
 
-    fn launch(&self, &Launch { code, shape, words, untranslated }: &Launch, queue: Queue) -> Result {
-        lock(&self.0)
-            .submit(queue, Work::Kernel { code, shape, words: words.into(), untranslated: untranslated.into() })
+    fn launch(&self, launch: &Launch, queue: Queue) -> Result {
+        let place = launch.code.place();
+        let outcome = self.with_scheduler(|machine, scheduler| {
+            let operation = machine.order.begin(Work::Kernel, queue, place);
+            scheduler.run(launch, Vet::new(machine, operation, launch.shape)).inspect(|()| machine.order.end(operation))
+        });
+        outcome.map_err(|error| blame(error, place, launch.untranslated))
     }
 
     fn busy_queues(&self) -> Vec<Queue> {
-        lock(&self.0).busy_queues()
+        self.with(|machine| machine.order.busy_queues())
     }
 
     fn join(&self, queue: Queue, other: Queue) -> Result {
-        lock(&self.0).join(queue, other)
+        self.with(|machine| machine.order.join(queue, other));
+        Ok(())
     }
 
     fn is_finished(&self, queue: Queue) -> Result<bool> {
@@ -96,11 +151,16 @@ impl Device for Emulator {
     }
 
     fn finish(&self, queue: Queue) -> Result {
-        lock(&self.0).finish(queue)
+        self.with(|machine| machine.finish(queue));
+        Ok(())
     }
 
+    /// Only downloads are left, and the variables of `main` have gone.
     fn finish_at_exit(&self) -> Result {
-        // A kernel that calls `exit` holds the lock.
-        if hooks::in_kernel() { Ok(()) } else { lock(&self.0).finish_at_exit() }
+        Ok(())
+    }
+
+    fn tell(&self, news: News) {
+        self.with(|machine| machine.hear(news));
     }
 }

@@ -11,8 +11,9 @@ use corosensei::{Coroutine, CoroutineResult};
 use gangway_abi::check::Thread;
 use gangway_abi::{Entry, Kernel};
 
-use super::arena::{Arena, poison};
+use super::arena::poison;
 use super::hooks::{self, Meeting, Pause, Run, Running};
+use super::vet::Vet;
 use crate::device::{Launch, Shape};
 use crate::error::{Error, Result};
 use crate::host::Span;
@@ -60,7 +61,7 @@ impl Scheduler {
         Scheduler { reverse, spare_stacks: Vec::new() }
     }
 
-    pub fn run(&mut self, &Launch { code, shape, words, .. }: &Launch, arena: &mut Arena) -> Result {
+    pub fn run(&mut self, &Launch { code, shape, words, .. }: &Launch, vet: Vet) -> Result {
         let entry = code.kernel.entry.ok_or_else(|| Error::new("the kernel has no code for the check device"))?;
         let size = code.kernel.shared_bytes as usize;
         let mut buffer = vec![0u8; size + 128];
@@ -71,13 +72,14 @@ impl Scheduler {
         let team = Team { entry, words: words.as_ptr(), shape, storage, reverse: self.reverse };
         let (gangs, threads) = (shape.gangs as usize, shape.threads() as usize);
         let threads_per_fiber = if code.has(Kernel::SYNCHRONISES) { 1 } else { threads };
-        Run::new(arena, storage, constants.chain([arguments]).collect()).around(|| {
+        Run::new(vet, storage, constants.chain([arguments]).collect()).around(|| {
             (0..gangs).try_for_each(|turn| self.run_gang(team, in_order(turn, gangs, team.reverse), threads_per_fiber))
         })
     }
 
     fn run_gang(&mut self, team: Team, gang: usize, threads_per_fiber: usize) -> Result {
         poison(team.storage);
+        hooks::current().start_gang();
         let firsts = (0..team.shape.threads() as usize).step_by(threads_per_fiber);
         let fibers = firsts.map(|first| self.start(team, gang, first..first + threads_per_fiber));
         let mut fibers = fibers.collect::<Result<Vec<_>>>()?;
@@ -107,7 +109,7 @@ impl Scheduler {
                     lanes: lanes.into(),
                     storage: team.storage.start as *mut u8,
                 };
-                hooks::current().switch_to(Running { thread: &thread, stack: bounds, yielder });
+                hooks::current().switch_to(Running { thread: &thread, index, stack: bounds, yielder });
                 // SAFETY: the words are those that this kernel's variant describes, and outlast the launch.
                 unsafe { (team.entry)(team.words, gang as u32, gangs) };
             }
@@ -132,6 +134,9 @@ fn interleave(fibers: &mut [Fiber], reverse: bool) -> Result {
                 let first = index - index % meeting.width;
                 let last = first + meeting.width - 1;
                 if fibers.get_mut(first..=last).is_some_and(|group| release(group, meeting, reverse)) {
+                    if meeting.exchange.is_none() {
+                        hooks::current().pass_barrier(first..last + 1);
+                    }
                     turn = in_order(if reverse { last } else { first }, count, reverse);
                 }
             }

@@ -1,0 +1,97 @@
+//! One read or write by the program, and the short form in which it is remembered.
+
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+
+use gangway_abi::Site;
+use gangway_abi::check::{Access, NO_SUBSCRIPT};
+
+use crate::host::Span;
+use crate::lock;
+use crate::records::{Place, Text};
+
+/// Where the program makes an access.
+#[derive(Clone, Copy)]
+pub struct Author(&'static Access);
+
+// SAFETY: the record and its strings are static, and constant but for the atomic cache.
+unsafe impl Send for Author {}
+
+/// Those that have been given a number, which is one more than the position here.
+static AUTHORS: Mutex<Vec<Author>> = Mutex::new(Vec::new());
+
+impl Author {
+    /// How many bits a number takes.
+    pub const BITS: u32 = 19;
+
+    pub fn place(self) -> Place {
+        Place::of(&self.0.site)
+    }
+
+    pub fn name(self) -> Option<String> {
+        (!self.0.name.is_null()).then(|| Text::of_record(self.0.name).to_string())
+    }
+
+    #[inline]
+    pub fn has(self, flag: u64) -> bool {
+        self.0.flags & flag != 0
+    }
+
+    /// Of an update.
+    pub fn operator(self) -> Option<char> {
+        Some((self.0.flags >> Access::OPERATOR_SHIFT) as u8 as char).filter(|&operator| operator != '\0')
+    }
+
+    /// Zero once the numbers have run out.
+    #[inline]
+    pub fn number(self) -> u64 {
+        match self.0.cache.load(Relaxed) {
+            0 => self.enrol(),
+            number => number,
+        }
+    }
+
+    #[cold]
+    fn enrol(self) -> u64 {
+        let mut authors = lock(&AUTHORS);
+        if authors.len() + 1 < 1 << Author::BITS {
+            authors.push(self);
+            self.0.cache.store(authors.len() as u64, Relaxed);
+        }
+        self.0.cache.load(Relaxed)
+    }
+
+    pub fn numbered(number: u64) -> Option<Author> {
+        lock(&AUTHORS).get((number as usize).checked_sub(1)?).copied()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Touch {
+    pub author: Author,
+    pub span: Span,
+    pub subscript: i64,
+}
+
+impl Touch {
+    #[inline]
+    pub fn new(access: &'static Access, address: usize, size: usize, subscript: i64) -> Touch {
+        Touch { author: Author(access), span: Span::new(address, size), subscript }
+    }
+
+    /// By code that has only a site for it.
+    pub fn bare(site: *const Site, address: usize, size: usize) -> Touch {
+        static RECORDS: Mutex<BTreeMap<usize, Author>> = Mutex::new(BTreeMap::new());
+        let record = || {
+            // SAFETY: sites are static, and plain data.
+            let site = unsafe { site.read() };
+            Author(Box::leak(Box::new(Access { site, name: std::ptr::null(), flags: 0, cache: 0.into() })))
+        };
+        Touch::whole(lock(&RECORDS).entry(site as usize).or_insert_with(record).0, address, size)
+    }
+
+    pub fn whole(access: &'static Access, address: usize, size: usize) -> Touch {
+        Touch::new(access, address, size, NO_SUBSCRIPT)
+    }
+}

@@ -1,0 +1,39 @@
+//! The `check` target: the GPU's lowered kernels as host code, with the runtime standing in for the hardware and
+//! vetting each access.
+
+mod guard;
+pub mod host;
+mod kernels;
+pub mod names;
+mod record;
+mod tokens;
+
+use gangway_ir::{Function, Module, Value};
+use gangway_offload::{Program, table};
+
+use crate::{cpu, device};
+
+/// Links the kernels into `host`, and returns their image.
+pub fn generate(program: &Program, host: Module) -> Value {
+    const IMAGE: &str = "gangway.check.image";
+    let module = program.module;
+    device::make_self_contained(program);
+    module.run_passes("function(sroa,instsimplify,simplifycfg,sroa),globaldce");
+    let constants: Vec<(Value, u64)> =
+        module.globals().into_iter().map(|each| (each.value(), each.ty().size())).collect();
+    let fetched = |function: Function| {
+        let owner = program.variants.iter().find(|variant| variant.kernels.iter().any(|it| it.name == function.name()));
+        owner.map(|variant| variant.fetched()).unwrap_or_default()
+    };
+    module.definitions().into_iter().for_each(|function| kernels::instrument(function, &fetched(function)));
+    module.link_library(device::support(include_bytes!(concat!(env!("OUT_DIR"), "/check.bc"))));
+    // Every function now calls the runtime, whatever was inferred of it.
+    module.definitions().into_iter().for_each(|function| function.remove_attribute("memory"));
+    cpu::add_entries(program);
+    module.run_passes("always-inline");
+    table::image(module, None, &constants).named(IMAGE).set_linkage(gangway_ir::Linkage::LLVMExternalLinkage);
+    host.link(module);
+    let image = host.global(IMAGE).expect("the image was linked");
+    image.make_private();
+    image.value()
+}

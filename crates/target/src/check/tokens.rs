@@ -1,0 +1,106 @@
+//! Keeps a token beside each value that may be bad, until it is stored or used: see [`gangway_abi::check`].
+
+use std::collections::{HashMap, HashSet};
+
+use gangway_abi::check::{self, Access};
+use gangway_ir::{Builder, Opcode::*, Type, Value};
+
+use super::guard;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    /// The user's result is the same value, or may be.
+    Passed,
+    Stored,
+    Dropped,
+    Used,
+}
+
+fn fate(value: Value, user: Value) -> Fate {
+    match user.opcode() {
+        Some(LLVMStore) if user.operand(1) != value => Fate::Stored,
+        Some(LLVMPHI | LLVMFreeze) => Fate::Passed,
+        Some(LLVMSelect) if user.operand(0) != value && user.operand(0).ty().is_int() => Fate::Passed,
+        // Records and vectors are put together from parts that may never be looked at.
+        Some(LLVMInsertValue | LLVMExtractValue | LLVMInsertElement | LLVMExtractElement | LLVMShuffleVector) => Fate::Dropped,
+        _ if user.is_cast() => Fate::Passed,
+        _ if user.is_hint() || keeps_other_bit_fields(value, user) => Fate::Dropped,
+        _ => Fate::Used,
+    }
+}
+
+/// Setting a bit-field loads its neighbours only to store them again.
+fn keeps_other_bit_fields(load: Value, user: Value) -> bool {
+    let stores_back = |store: Value| store.is(LLVMStore) && store.operand(1) == load.operand(0);
+    let merges = |next: Value| stores_back(next) || next.is(LLVMOr) && next.users().into_iter().all(stores_back);
+    load.is(LLVMLoad) && user.is(LLVMAnd) && user.operand(1).is_constant() && user.users().into_iter().all(merges)
+}
+
+/// [`Access::USED`] if the value of this load is used for certain.
+pub fn certainty(load: Value) -> u64 {
+    let is_used = |user: Value| user.block() == load.block() && fate(load, user) == Fate::Used;
+    u64::from(load.users().into_iter().any(is_used)) * Access::USED
+}
+
+/// A scalar that unoptimised code keeps in memory, and that nothing else can reach.
+fn is_slot(address: Value) -> bool {
+    let is_plain = |user: Value| {
+        user.is_lifetime_marker() || user.is(LLVMLoad) || user.is(LLVMStore) && user.operand(0) != address
+    };
+    address.is(LLVMAlloca) && address.users().into_iter().all(is_plain)
+}
+
+/// Takes values with their tokens, and checks the token before each use. Returns the token of each value that carries
+/// one, for the stores to pass on. Hooks that take the values themselves must not have been added yet.
+pub fn follow(sources: Vec<(Value, Value)>) -> HashMap<Value, Value> {
+    let mut waiting: Vec<Value> = sources.iter().map(|&(value, _)| value).collect();
+    let mut tokens: HashMap<Value, Value> = sources.into_iter().collect();
+    let (mut choices, mut slots, mut uses) = (Vec::new(), HashMap::new(), Vec::new());
+    let zero = Value::word(0);
+    while let Some(value) = waiting.pop() {
+        let mut seen = HashSet::new();
+        for user in value.users().into_iter().filter(|&user| !guard::is_hook(user) && seen.insert(user)) {
+            let mut carry = |carrier: Value, token: Value, tokens: &mut HashMap<Value, Value>| {
+                tokens.insert(carrier, token);
+                waiting.push(carrier);
+            };
+            match fate(value, user) {
+                Fate::Passed if tokens.contains_key(&user) => {}
+                Fate::Passed if user.is(LLVMPHI) || user.is(LLVMSelect) => {
+                    let at = Builder::before(user);
+                    let choice = if user.is(LLVMPHI) { at.phi(Type::i64()) } else { at.freeze(zero) };
+                    choices.push((user, choice));
+                    carry(user, choice, &mut tokens);
+                }
+                Fate::Passed => carry(user, tokens[&value], &mut tokens),
+                Fate::Stored if !slots.contains_key(&user.operand(1)) && is_slot(user.operand(1)) => {
+                    let (slot, beside) = (user.operand(1), user.function().local(Type::i64(), "token"));
+                    Builder::after(beside).store(zero, beside);
+                    for load in slot.users().into_iter().filter(|user| user.is(LLVMLoad)) {
+                        carry(load, Builder::before(load).load(Type::i64(), beside), &mut tokens);
+                    }
+                    slots.insert(slot, beside);
+                }
+                Fate::Stored | Fate::Dropped => {}
+                Fate::Used => uses.push((user, value)),
+            }
+        }
+    }
+    let token = |value: Value| tokens.get(&value).copied().unwrap_or(zero);
+    for (user, choice) in choices {
+        if user.is(LLVMPHI) {
+            user.incoming().into_iter().for_each(|(value, block)| choice.add_incoming(token(value), block));
+        } else {
+            let [condition, then, otherwise] = user.operands()[..] else { unreachable!("a select has three operands") };
+            choice.set_operand(0, Builder::before(choice).select(condition, token(then), token(otherwise)));
+        }
+    }
+    for (slot, beside) in slots {
+        let stores = slot.users().into_iter().filter(|user| user.is(LLVMStore));
+        stores.for_each(|store| _ = Builder::before(store).store(token(store.operand(0)), beside));
+    }
+    for (user, value) in uses {
+        guard::call(&Builder::before(user), check::USE, Type::void(), &[token(value)], guard::Test::NotZero);
+    }
+    tokens
+}
