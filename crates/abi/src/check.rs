@@ -39,6 +39,8 @@ pub const FENCE: &str = "gangway_check_fence";
 pub const MALLOC: &str = "gangway_check_malloc";
 /// `fn(address: *mut u8)`. The device's `free`.
 pub const FREE: &str = "gangway_check_free";
+/// `fn(Step)`. Marks out the iterations of a loop that one thread runs, though they are said to be independent.
+pub const STEP: &str = "gangway_check_step";
 
 /// `[u8; WATCHED_PAGES + 1]`. Host code calls the hooks below only if the byte of the address's page is set, or for a
 /// size that may be large, the last byte. So an object may define it weakly, and link without the runtime.
@@ -61,6 +63,14 @@ pub const HOST_FORGET: &str = "gangway_check_host_forget";
 pub const SHAPE: &str = "gangway_check_shape";
 
 pub const NO_SUBSCRIPT: i64 = i64::MIN;
+
+#[repr(u64)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Enter = 0,
+    Next = 1,
+    Leave = 2,
+}
 
 /// What the address that is given to [`SHAPE`] is.
 #[repr(u64)]

@@ -20,6 +20,12 @@ pub const SHUFFLE: &str = "__gangway_shuffle";
 pub const TICKET: &str = "__gangway_ticket";
 /// `ptr ()`: the storage that this gang's threads share, 16-byte aligned.
 pub const STORAGE: &str = "__gangway_storage";
+/// `void (i64)`: see [`gangway_abi::check::STEP`]. Only `check` is asked for it.
+pub const STEP: &str = "__gangway_step";
+/// The label that `check` puts on an access: the variable that the source has there.
+pub const NAME: &str = "gangway.name";
+/// The label of a load that may meet other threads' updates, in which case its value isn't used.
+pub const SPECULATIVE: &str = "gangway.speculative";
 /// Followed by the name of a maths function: that function, in a form that the target can vectorise.
 pub const VECTOR_MATHS: &str = "__gangway_maths_";
 

@@ -55,7 +55,15 @@ impl Error {
     #[cold]
     pub fn new(headline: impl Into<String>) -> Error {
         let (headline, code, construct) = (headline.into(), Code::Other, Construct::RuntimeApi);
-        Error(Box::new(Report { headline, place: None, notes: Vec::new(), fixes: Vec::new(), code, status: 0, construct }))
+        Error(Box::new(Report {
+            headline,
+            place: None,
+            notes: Vec::new(),
+            fixes: Vec::new(),
+            code,
+            status: 0,
+            construct,
+        }))
     }
 
     pub fn code(mut self, code: Code) -> Error {

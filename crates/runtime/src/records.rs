@@ -64,6 +64,10 @@ impl Place {
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            // A `declare` outside any function is carried out by one of the compiler's.
+            Place::Source { file, function, line } if function.to_string().starts_with("gangway_") => {
+                write!(f, "at {file}:{line}")
+            }
             Place::Source { file, function, line } => write!(f, "at {file}:{line} in {function}"),
             Place::Routine(name) => match name.strip_prefix("gangway_f_") {
                 Some(fortran) => write!(f, "in a call to acc_{}", fortran.trim_end_matches("_whole")),

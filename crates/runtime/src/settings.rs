@@ -79,8 +79,7 @@ fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
             local_ranks: LOCAL_RANKS.into_iter().find_map(|name| leading_count(&variable(name)?)),
             pins_managed: read(variable, "GANGWAY_MANAGED", "managed or pinned", is_pinned)?.unwrap_or(false),
         },
-        check: read(variable, "GANGWAY_CHECK", CheckSettings::FORM, CheckSettings::parse)?
-            .unwrap_or_default(),
+        check: read(variable, "GANGWAY_CHECK", CheckSettings::FORM, CheckSettings::parse)?.unwrap_or_default(),
     })
 }
 

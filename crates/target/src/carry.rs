@@ -74,7 +74,9 @@ impl Library for Catalogue {
         let mut all = Vec::new();
         for &number in self.index.get(OsStr::new(function)).into_iter().flatten() {
             if let Entry::Vacant(entry) = self.opened.entry(number) {
-                let sources = open(&self.offers[number], self.is_checked).map_err(|why| self.failure = Some(why)).unwrap_or_default();
+                let sources = open(&self.offers[number], self.is_checked)
+                    .map_err(|why| self.failure = Some(why))
+                    .unwrap_or_default();
                 entry.insert(sources.iter().map(|source| source.id).collect());
                 all.extend(sources);
             }

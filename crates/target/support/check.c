@@ -10,7 +10,7 @@ typedef struct {
 
 const Thread *gangway_check_thread(void);
 void *gangway_check_malloc(size_t);
-void gangway_check_free(void *), gangway_check_fence(void);
+void gangway_check_free(void *), gangway_check_fence(void), gangway_check_step(unsigned long);
 
 INLINE unsigned __gangway_gang(void) { return gangway_check_thread()->gang; }
 INLINE unsigned __gangway_gangs(void) { return gangway_check_thread()->gangs; }
@@ -19,6 +19,8 @@ INLINE unsigned __gangway_workers(void) { return gangway_check_thread()->workers
 INLINE unsigned __gangway_lane(void) { return gangway_check_thread()->lane; }
 INLINE unsigned __gangway_lanes(void) { return gangway_check_thread()->lanes; }
 INLINE void *__gangway_storage(void) { return gangway_check_thread()->storage; }
+
+INLINE void __gangway_step(unsigned long step) { gangway_check_step(step); }
 
 /* Gangs run one at a time. Only the last counts on what the others have done. */
 INLINE unsigned __gangway_ticket(unsigned *counter) {

@@ -1,5 +1,6 @@
 // Checks that the data routines share the present table and the dynamic count with the directives.
 // targets: check gpu
+// check: allow=stale
 #include <openacc.h>
 
 #include "../expect.h"

@@ -1,5 +1,6 @@
 // The always modifiers of OpenACC 3.4 move data that is already present, or that stays present.
 // targets: check gpu
+// check: allow=stale
 #include "../expect.h"
 
 enum { n = 100 };

@@ -1,5 +1,6 @@
 // The attach and detach actions of clauses that move nothing, and rows of pointers under dynamic lifetimes.
 // targets: check gpu
+// check: allow=stale
 #include <openacc.h>
 
 #include "../expect.h"

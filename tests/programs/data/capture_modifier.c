@@ -1,5 +1,6 @@
 // `capture` gives data a copy of its own on every device, also on those that share the host's memory.
 // targets: check gpu multicore host
+// check: allow=stale
 #include <openacc.h>
 
 #include "../expect.h"

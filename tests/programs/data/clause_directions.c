@@ -1,5 +1,6 @@
 // Checks that each data clause moves data only in its own direction, and not at all when the data is present.
 // targets: check gpu
+// check: allow=stale
 #include "../expect.h"
 
 int main(void) {

@@ -1,5 +1,6 @@
 // Checks which copy each directive touches when its if or self clause is false or true.
 // targets: check gpu
+// check: allow=stale
 #include <openacc.h>
 
 #include "../expect.h"

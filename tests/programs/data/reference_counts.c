@@ -1,5 +1,6 @@
 // Checks that data comes back only when both counts reach zero, and that finalize clears only the dynamic one.
 // targets: check gpu
+// check: allow=stale
 #include <openacc.h>
 
 #include "../expect.h"

@@ -1,5 +1,6 @@
 // Checks that update moves exactly the named elements, members and scalars, and that if_present skips absent data.
 // targets: check gpu
+// check: allow=stale
 #include "../expect.h"
 
 int main(void) {

@@ -1,5 +1,6 @@
 ! Checks that host_data passes device addresses to a procedure that takes them with deviceptr.
 ! targets: check gpu
+! check: allow=stale
 program main
   implicit none
   integer :: a(37), i

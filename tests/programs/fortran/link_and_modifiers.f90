@@ -1,4 +1,5 @@
 ! `link`, `device_resident`, `deviceptr`, the modifiers of OpenACC 3.4, and byte counts of any kind.
+! check: allow=stale
 module tables
   implicit none
   real :: fixed(10), factor

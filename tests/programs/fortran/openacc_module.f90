@@ -1,5 +1,6 @@
 ! Checks the data routines of the openacc module, given whole arrays and given an element with a byte count.
 ! targets: check gpu
+! check: allow=stale
 program main
   use openacc
   implicit none

@@ -1,5 +1,6 @@
 ! Checks that a data clause moves only its section, with omitted bounds, a single column and no elements.
 ! targets: check gpu
+! check: allow=stale
 program main
   implicit none
   integer :: a(-5:31), b(13,-2:4), none(3), i

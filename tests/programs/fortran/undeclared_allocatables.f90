@@ -1,4 +1,5 @@
 ! Beyond the standard: a callee uses a module's allocatables, which have no `declare`.
+! check: allow=stale
 module state
   implicit none
   real, allocatable :: weights(:), results(:, :), unused(:)

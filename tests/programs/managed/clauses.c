@@ -1,6 +1,7 @@
 // Managed data is present and has no copy. Other data keeps its rules, and may point into it.
 // flags: -gpu=managed
 // targets: check gpu
+// check: allow=stale
 #include "../expect.h"
 #include <openacc.h>
 

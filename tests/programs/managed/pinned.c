@@ -1,6 +1,7 @@
 // Pinned allocations still have separate copies, also over inferred ranges.
 // flags: -gpu=pinned
 // targets: check gpu
+// check: allow=stale
 #include "../expect.h"
 #include <openacc.h>
 

@@ -1,5 +1,6 @@
 // Checks that reductions into a present scalar accumulate on the device and reach the host only when asked.
 // targets: check gpu
+// check: allow=stale
 #include "../expect.h"
 
 int main(void) {

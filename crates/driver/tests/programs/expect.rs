@@ -19,6 +19,7 @@ pub fn message(case: &Case, finished: &Finished) -> Outcome {
     let own_words: Vec<_> = finished.stderr.lines().filter(|line| !line.contains("error-here:")).collect();
     let own_words = own_words.join("\n").replace(case.path.to_str().unwrap(), "");
     finished.require(case.notes("error-here").next().is_some(), "the source has no `error-here:` comment")?;
+    case.notes("says").try_for_each(|(_, text)| finished.require(own_words.contains(text), &format!("no `{text}`")))?;
     case.notes("error-here").try_for_each(|(line, text)| {
         let place = format!("{}:{line}", case.file_name());
         let named = finished.stderr.split(&place).skip(1).any(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()));

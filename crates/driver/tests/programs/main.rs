@@ -25,7 +25,6 @@ const SUITES: &[(&str, &[&str], Check)] = &[
     ("tests/mistakes/compile", &["-O2"], is_refused),
     ("tests/mistakes/warn", &["-O2"], is_warned_about),
     ("tests/mistakes/run", &["-O0", "-O2"], is_stopped),
-    ("tests/mistakes/wrong", &["-O0", "-O2"], goes_wrong),
 ];
 
 fn main() -> ExitCode {
@@ -91,24 +90,20 @@ fn is_stopped(case: &Case, level: &str, folder: &Path) -> Outcome {
     Ok(())
 }
 
-fn goes_wrong(case: &Case, level: &str, folder: &Path) -> Outcome {
-    build(case, level, &["check"], folder)?.succeeded()?;
-    in_some_order(runs(case, folder, "check")?, |finished| {
-        finished.require(finished.stdout.lines().all(|line| line != "ok"), "the mistake should have shown")
-    })
-}
-
 fn build(case: &Case, level: &str, default: &[&'static str], folder: &Path) -> Result<Finished, String> {
     run(case.compile(level, &case.targets(default), &folder.join("program")).current_dir(folder))
 }
 
 /// One run, or on `check` one in each thread order.
 fn runs(case: &Case, folder: &Path, target: &str) -> Result<Vec<Finished>, String> {
-    let orders: &[_] = if target == "check" { &[None, Some(("GANGWAY_CHECK", "reverse"))] } else { &[None] };
+    let orders: &[_] = if target == "check" { &["", "reverse"] } else { &[""] };
     let device = if target == "gpu" { "nvidia" } else { target };
     let once = |&order| {
         let mut program = Command::new(folder.join("program"));
-        run(program.args(case.words("args")).env("ACC_DEVICE_TYPE", device).envs(order).current_dir(folder))
+        program
+            .env("ACC_DEVICE_TYPE", device)
+            .env("GANGWAY_CHECK", [case.words("check"), vec![order]].concat().join(","));
+        run(program.args(case.words("args")).current_dir(folder))
     };
     orders.iter().map(once).collect()
 }

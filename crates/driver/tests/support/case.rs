@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const KEYS: &[&str] = &["info", "targets", "flags", "args", "output", "ptx", "ptx-not", "ptx-count", "error-here"];
+const KEYS: &[&str] =
+    &["info", "targets", "flags", "args", "output", "ptx", "ptx-not", "ptx-count", "error-here", "says", "check"];
 
 #[derive(Clone)]
 pub struct Case {

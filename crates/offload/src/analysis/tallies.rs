@@ -24,6 +24,17 @@ pub struct Operation {
     pub ty: Type,
 }
 
+impl Operation {
+    /// The bits of the operand that changes nothing.
+    pub fn identity(self) -> u64 {
+        match self.operator {
+            LLVMAtomicRMWBinOpFAdd => 1 << (self.ty.bits() - 1),
+            LLVMAtomicRMWBinOpAnd => u64::MAX >> (64 - self.ty.bits()),
+            _ => 0,
+        }
+    }
+}
+
 pub struct Tally {
     /// The pointer that every address is made from: a parameter, a symbol, or a load that always gives the same.
     pub origin: Value,

@@ -49,7 +49,8 @@ fn bounds(at: &Builder, ty: DebugType, extents: Option<&Extents>) -> Option<(Vec
     let mut list = Vec::new();
     for [lower, count] in dimensions {
         list.push([lower.map_or(Value::word(extents.is_some().into()), word), size?]);
-        size = count.filter(|count| count.as_int() != Some(-1)).map(|count| at.mul(list[list.len() - 1][1], word(count)));
+        size =
+            count.filter(|count| count.as_int() != Some(-1)).map(|count| at.mul(list[list.len() - 1][1], word(count)));
     }
     if extents.is_none() {
         list.reverse();

@@ -2,6 +2,7 @@
 
 mod addresses;
 mod batches;
+mod claims;
 mod counters;
 mod gangs;
 mod globals;
@@ -102,6 +103,9 @@ pub fn kernel(
     let pending = reductions::join(&examined.constructs, plan, machine);
     if plan.shape.has_threads() {
         guards::insert(function, &spaces, plan);
+    }
+    if machine.target == abi::Target::Check {
+        claims::expose(examined, plan);
     }
     examined.constructs.iter().for_each(storage::release_stack);
     tables.clear_and_pass_on(function);

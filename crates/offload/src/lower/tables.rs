@@ -54,12 +54,7 @@ impl<'a> Tables<'a> {
     /// Once the kernel has its guards, which are not for this code.
     pub fn clear_and_pass_on(&self, function: Function) {
         for (number, each) in self.0.iter().enumerate() {
-            let Operation { operator, ty } = each.tally.operation;
-            let identity = match operator {
-                LLVMAtomicRMWBinOpFAdd => 1 << (ty.bits() - 1),
-                LLVMAtomicRMWBinOpAnd => u64::MAX >> (64 - ty.bits()),
-                _ => 0,
-            };
+            let (ty, identity) = (each.tally.operation.ty, each.tally.operation.identity());
             let table = [each.table, each.entries, Value::word(ty.size()), Value::word(identity)];
             collective(&Builder::after(each.table), "__gangway_clear_table", Type::void(), &table);
             each.tally.updates.iter().for_each(|update| update.set_sync_scope(&tag(number)));

@@ -16,7 +16,7 @@ use devices::Property;
 pub use fortran::interfaces::fortran_header;
 use fortran::{Characters, Length, OptionalLength, PointerVariable, Variable, WHOLE};
 use gangway_abi::Action::{CopyIn, CopyOut, Create, Delete, UpdateDevice, UpdateSelf};
-use gangway_abi::check::{Access, Layout, Thread};
+use gangway_abi::check::{Access, Layout, Step, Thread};
 use gangway_abi::{ASYNC_SYNC, Directive, Region, Site};
 use memory::Call;
 
@@ -342,6 +342,7 @@ entry_points! {
     gangway_check_word(access: &'static Access, word: usize) -> u64 = Ok(hooks::word(access, word));
     gangway_check_use(token: u64) = hooks::use_token(token);
     gangway_check_fence() = { hooks::fence(); Ok(()) };
+    gangway_check_step(step: Step) = { hooks::step(step); Ok(()) };
     gangway_check_host_read(access: &'static Access, address: Address, size: usize, subscript: i64) -> u64 =
         watch::read(Touch::new(access, address, size, subscript));
     gangway_check_host_write(access: &'static Access, address: Address, size: usize, subscript: i64) =

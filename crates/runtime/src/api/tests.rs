@@ -7,7 +7,7 @@ use super::*;
 
 const HEADER: &str = include_str!("../../include/openacc.h");
 
-const FOR_COMPILED_CODE: [&str; 25] = [
+const FOR_COMPILED_CODE: &[&str] = &[
     symbol::REGISTER,
     symbol::INTERFACE,
     "gangway_interface_2",
@@ -34,6 +34,19 @@ const FOR_COMPILED_CODE: [&str; 25] = [
     check::ACCESS,
     check::MALLOC,
     check::FREE,
+    check::READ,
+    check::WRITE,
+    check::COPY,
+    check::WORD,
+    check::USE,
+    check::FENCE,
+    check::STEP,
+    check::HOST_READ,
+    check::HOST_WRITE,
+    check::HOST_ELEMENTS,
+    check::HOST_FREE,
+    check::HOST_FORGET,
+    check::SHAPE,
 ];
 
 fn c_type(rust: &str) -> &'static str {

@@ -189,7 +189,8 @@ impl<'a> Arguments<'a> {
             _ => mapping_of(table, variable).map(|mapping| mapping.translate(address)),
         };
         translated.unwrap_or_else(|| {
-            self.untranslated.extend((!self.context.is_managed(address)).then_some(name));
+            let is_usable = self.context.is_managed(address) || self.context.device.owns(address);
+            self.untranslated.extend((!is_usable).then_some(name));
             address
         })
     }

@@ -144,7 +144,7 @@ impl<'a> Session<'a> {
     /// Takes out the mapping that starts there, and leaves its device memory to the caller.
     pub fn remove(&mut self, start: usize, implicit: bool) -> Option<(usize, Details)> {
         let mapping = self.table.remove(start)?;
-        self.task.device().tell(News::Unmapped { device: mapping.device });
+        self.task.device().tell(News::Unmapped { device: mapping.device, is_borrowed: mapping.borrowed });
         self.note_captures();
         self.announce(Event::Delete, mapping.details(implicit));
         (!mapping.borrowed).then(|| (mapping.device, mapping.details(implicit)))

@@ -92,11 +92,23 @@ pub enum News {
     /// This thread's next work is for this directive or routine.
     Directive(Place),
     /// Its next transfers are of data that a clause names, or else of data that none does.
-    Copying { is_named: bool },
-    Mapped { device: usize, mapping: Mapped },
-    Unmapped { device: usize },
+    Copying {
+        is_named: bool,
+    },
+    Mapped {
+        device: usize,
+        mapping: Mapped,
+    },
+    /// The memory is about to be freed, unless it is the program's own.
+    Unmapped {
+        device: usize,
+        is_borrowed: bool,
+    },
     /// This word of the next kernels' arguments has the value of this device memory.
-    Fetched { word: usize, from: Span },
+    Fetched {
+        word: usize,
+        from: Span,
+    },
 }
 
 /// Host data that has a copy on a device.
@@ -216,14 +228,15 @@ pub struct Launch<'a> {
 
 /// Adds to a fault what is known about a kernel that may have caused it.
 fn blame(error: Error, kernel: Place, untranslated: &[Text]) -> Error {
-    untranslated.iter().fold(
-        error.code(error::Code::Execution).note(format!("in the kernel {kernel}")),
-        |error, name| {
-            error
-                .note(format!("that kernel uses the pointer {name}, which points to no data that is present"))
-                .fix(format!("name its data in a clause, such as copy({name}[0:n])"))
-        },
-    )
+    suspect_pointers(error.code(error::Code::Execution).note(format!("in the kernel {kernel}")), untranslated)
+}
+
+fn suspect_pointers(error: Error, untranslated: &[Text]) -> Error {
+    untranslated.iter().fold(error, |error, name| {
+        error
+            .note(format!("that kernel uses the pointer {name}, which points to no data that is present"))
+            .fix(format!("name its data in a clause, such as copy({name}[0:n])"))
+    })
 }
 
 pub fn shares_memory(target: Target) -> bool {

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use super::*;
-use crate::host;
 use crate::device::check::CheckSettings;
+use crate::host;
 use crate::testing::assert_fails;
 
 const MIB: usize = 1 << 20;

@@ -29,7 +29,10 @@ fn wrap(module: Module, name: &str, hook: &str, ty: Type, result: Type, test: Te
     let function = module.add_function(name, ty);
     function.make_internal();
     ["alwaysinline", "nounwind"].into_iter().for_each(|attribute| function.add_attribute(attribute));
-    let ([start, linked, idle, wanted], arguments) = (["start", "linked", "idle", "wanted"].map(|name| Builder::at_end(function.add_block(name))), function.parameters());
+    let ([start, linked, idle, wanted], arguments) = (
+        ["start", "linked", "idle", "wanted"].map(|name| Builder::at_end(function.add_block(name))),
+        function.parameters(),
+    );
     let byte = |index: Value| start.load(Type::int(8), start.offset(watched(module), index));
     let tested = match test {
         Test::NotZero => arguments[0],

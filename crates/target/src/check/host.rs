@@ -86,14 +86,17 @@ fn instrument(function: Function) {
         Some((address, Value::word(u64::from(ty.bits()).div_ceil(8))))
     };
     let mut sources = Vec::new();
-    for (load, (address, size)) in instructions.iter().filter(|it| it.is(LLVMLoad)).filter_map(|&it| Some((it, access(it)?))) {
+    for (load, (address, size)) in
+        instructions.iter().filter(|it| it.is(LLVMLoad)).filter_map(|&it| Some((it, access(it)?)))
+    {
         let flags = tokens::certainty(load);
         let token = tell(&Builder::before(load), check::HOST_READ, record(load, NAME, flags), address, size);
         sources.extend((flags == 0).then_some((load, token)));
     }
     tokens::follow(sources);
     for &instruction in &instructions {
-        let wrote = |address, size| tell(&after(instruction), check::HOST_WRITE, record(instruction, NAME, 0), address, size);
+        let wrote =
+            |address, size| tell(&after(instruction), check::HOST_WRITE, record(instruction, NAME, 0), address, size);
         if let Some((address, size)) = access(instruction).filter(|_| !instruction.is(LLVMLoad)) {
             wrote(address, size);
         } else if instruction.is_block_write() {
@@ -104,8 +107,12 @@ fn instrument(function: Function) {
             }
             is_watched(to).then(|| wrote(to, size));
         } else if let Some(name) = instruction.callee().filter(|callee| !callee.is_intrinsic()).map(Function::name) {
-            let is_it = |pattern: &str| pattern.strip_suffix('*').map_or(name == pattern, |start| name.starts_with(start));
-            LIBRARY.iter().filter(|row| is_it(row.0)).for_each(|&(_, index, effect)| library(instruction, index, effect));
+            let is_it =
+                |pattern: &str| pattern.strip_suffix('*').map_or(name == pattern, |start| name.starts_with(start));
+            LIBRARY
+                .iter()
+                .filter(|row| is_it(row.0))
+                .for_each(|&(_, index, effect)| library(instruction, index, effect));
         } else if locals.get(&instruction) == Some(&true) {
             forget(instruction);
         }
@@ -130,7 +137,9 @@ fn test(address: usize, size: Value) -> Test {
 fn library(call: Value, index: usize, effect: Effect) {
     let (before, arguments, void) = (Builder::before(call), call.arguments(), Type::void());
     // Old C may call a function that it never declared with anything at all.
-    let word = |index: usize| arguments.get(index).filter(|it| it.ty().is_int()).map(|&it| before.resize(it, Type::i64(), false));
+    let word = |index: usize| {
+        arguments.get(index).filter(|it| it.ty().is_int()).map(|&it| before.resize(it, Type::i64(), false))
+    };
     let bytes = |first: usize| Some(before.mul(word(first)?, word(first + 1)?));
     let record = |flags| record::named(call, None, flags);
     let elements = |at: &Builder, descriptor, flags, is_write: bool| {
@@ -149,9 +158,8 @@ fn library(call: Value, index: usize, effect: Effect) {
         (Effect::WritesItems, Some(items)) => {
             bytes(index + 1).map(|size| tell(&after(call), check::HOST_WRITE, record(0), items, size))
         }
-        (Effect::Clears, _) if call.ty().is_pointer() && !call.is_terminator() => {
-            bytes(index).map(|size| guard::call(&after(call), check::HOST_FORGET, void, &[call, size], Test::AnyIsWatched))
-        }
+        (Effect::Clears, _) if call.ty().is_pointer() && !call.is_terminator() => bytes(index)
+            .map(|size| guard::call(&after(call), check::HOST_FORGET, void, &[call, size], Test::AnyIsWatched)),
         _ => None,
     };
 }
@@ -165,7 +173,8 @@ fn forget(local: Value) {
         tell(at, size);
         return;
     };
-    let mut ends: Vec<Value> = local.users().into_iter().filter(|user| user.calls_family("llvm.lifetime.end")).collect();
+    let mut ends: Vec<Value> =
+        local.users().into_iter().filter(|user| user.calls_family("llvm.lifetime.end")).collect();
     if ends.is_empty() {
         ends = local.function().returns();
     }

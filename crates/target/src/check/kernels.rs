@@ -21,7 +21,9 @@ pub fn instrument(function: Function, fetched: &[(usize, String)]) {
     let instructions = function.instructions();
     let shared = |instruction: Value| instruction.access().filter(|&(address, _)| !is_local(address));
     let mut sources = words(function, fetched);
-    for (load, (address, ty)) in instructions.iter().filter(|it| it.is(LLVMLoad)).filter_map(|&it| Some((it, shared(it)?))) {
+    for (load, (address, ty)) in
+        instructions.iter().filter(|it| it.is(LLVMLoad)).filter_map(|&it| Some((it, shared(it)?)))
+    {
         let flags = tokens::certainty(load);
         let token = read(load, address, ty, flags);
         sources.extend((flags == 0).then_some((load, token)));
@@ -43,7 +45,8 @@ pub fn instrument(function: Function, fetched: &[(usize, String)]) {
             }
             Some((address, ty)) => {
                 // An exchange may only be writing, and so may the steps of an atomic operation that takes a lock.
-                let only_writes = matches!(instruction.atomic_operation(), None | Some(AtomicOp::LLVMAtomicRMWBinOpXchg));
+                let only_writes =
+                    matches!(instruction.atomic_operation(), None | Some(AtomicOp::LLVMAtomicRMWBinOpXchg));
                 if !only_writes && !function.name().starts_with("atomic.gangway.") {
                     read(instruction, address, ty, Access::USED);
                 }
@@ -69,18 +72,26 @@ pub fn instrument(function: Function, fetched: &[(usize, String)]) {
 fn words(kernel: Function, fetched: &[(usize, String)]) -> Vec<(Value, Value)> {
     let source = |(word, name): &(usize, String)| {
         let value = kernel.parameters()[*word];
-        let carriers = gangway_ir::reachable(value, |each| each.users().into_iter().filter(|it| it.is_cast()).collect());
+        let carriers =
+            gangway_ir::reachable(value, |each| each.users().into_iter().filter(|it| it.is_cast()).collect());
         let users = carriers.into_iter().flat_map(Value::users).filter(|user| !user.is_cast());
         let first = users.min_by_key(|&user| record::place(user).1.line)?;
         let arguments = [record::named(first, Some(name), 0), Value::word(*word as u64)];
-        Some((value, Builder::before(kernel.entry().first_after_phis()).call_named(check::WORD, Type::i64(), &arguments)))
+        Some((
+            value,
+            Builder::before(kernel.entry().first_after_phis()).call_named(check::WORD, Type::i64(), &arguments),
+        ))
     };
     fetched.iter().filter_map(source).collect()
 }
 
 fn read(instruction: Value, address: Value, ty: Type, flags: u64) -> Value {
     let (at, size) = (Builder::before(instruction), size_of(ty));
-    at.call_named(check::READ, Type::i64(), &[record(instruction, NAME, flags), address, size, subscript(&at, address, size)])
+    at.call_named(
+        check::READ,
+        Type::i64(),
+        &[record(instruction, NAME, flags), address, size, subscript(&at, address, size)],
+    )
 }
 
 fn write(instruction: Value, address: Value, size: Value, value: Option<Value>, token: Option<Value>, flags: u64) {
@@ -90,14 +101,17 @@ fn write(instruction: Value, address: Value, size: Value, value: Option<Value>, 
         at.store(value, copy);
         copy
     });
-    let subscript = if flags == Access::FILL { Value::word(NO_SUBSCRIPT as u64) } else { subscript(&at, address, size) };
-    let arguments = [record(instruction, NAME, flags), address, size, subscript, source, token.unwrap_or(Value::word(0))];
+    let subscript =
+        if flags == Access::FILL { Value::word(NO_SUBSCRIPT as u64) } else { subscript(&at, address, size) };
+    let arguments =
+        [record(instruction, NAME, flags), address, size, subscript, source, token.unwrap_or(Value::word(0))];
     at.call_named(check::WRITE, Type::void(), &arguments);
 }
 
 fn block(instruction: Value) {
     let at = Builder::before(instruction);
-    let (to, from, size) = (instruction.operand(0), instruction.operand(1), at.resize(instruction.operand(2), Type::i64(), false));
+    let (to, from, size) =
+        (instruction.operand(0), instruction.operand(1), at.resize(instruction.operand(2), Type::i64(), false));
     if instruction.is_block_copy() && !(is_local(to) && is_local(from)) {
         let [written, read] = [NAME, SOURCE_NAME].map(|label| record(instruction, label, 0));
         at.call_named(check::COPY, Type::void(), &[written, to, read, from, size]);

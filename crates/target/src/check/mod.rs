@@ -18,7 +18,7 @@ pub fn generate(program: &Program, host: Module) -> Value {
     const IMAGE: &str = "gangway.check.image";
     let module = program.module;
     device::make_self_contained(program);
-    module.run_passes("function(sroa,instsimplify,simplifycfg,sroa),globaldce");
+    module.run_passes("function(sroa,instsimplify),always-inline,function(sroa,simplifycfg,sroa),globaldce");
     let constants: Vec<(Value, u64)> =
         module.globals().into_iter().map(|each| (each.value(), each.ty().size())).collect();
     let fetched = |function: Function| {

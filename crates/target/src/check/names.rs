@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use gangway_ir::{DebugType, DebugVariable, Module, Opcode::*, Shape, Value};
+pub use gangway_offload::primitive::NAME;
 
-/// The labels of what an instruction writes, or just accesses, and of what a block copy reads.
-pub const NAME: &str = "gangway.name";
+/// The label of what a block copy reads.
 pub const SOURCE_NAME: &str = "gangway.source_name";
 /// Debug info can describe a chain of any length, but a name this long helps nobody.
 const MOST_STEPS: usize = 24;

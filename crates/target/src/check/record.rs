@@ -2,8 +2,8 @@
 
 use gangway_abi::check::{Access, NO_SUBSCRIPT};
 use gangway_diagnostic::Location;
-use gangway_ir::{Builder, Frame, Opcode::*, Type, Value};
-use gangway_offload::table;
+use gangway_ir::{Builder, Frame, Module, Opcode::*, Type, Value};
+use gangway_offload::{primitive, table};
 
 /// How far from a store the load that it updates is looked for.
 const UPDATE_DEPTH: usize = 4;
@@ -16,16 +16,30 @@ pub fn place(instruction: Value) -> (String, Location, bool) {
     let depth = frames.iter().position(is_users).unwrap_or(0);
     let function = instruction.function();
     match frames.into_iter().nth(depth) {
-        Some(frame) => (frame.function, Location::new(frame.file, frame.line), depth == 0),
+        Some(frame) => {
+            (source_function(&frame.function, function.module()), Location::new(frame.file, frame.line), depth == 0)
+        }
         None => (function.name(), Location::new(function.module().source_name(), 0), false),
     }
+}
+
+/// What the compiler adds to a region is in a function that is named after the user's, its line and its number.
+fn source_function(name: &str, module: Module) -> String {
+    let is_number = |part: &str| part.parse::<u32>().is_ok();
+    let name = match name.rsplitn(3, '_').collect::<Vec<_>>()[..] {
+        [number, line, parent] if is_number(number) && is_number(line) => parent,
+        _ => name,
+    };
+    if module.is_fortran() { name.to_lowercase() } else { name.to_owned() }
 }
 
 /// `label` is the key of the variable's name.
 pub fn record(instruction: Value, label: &str, flags: u64) -> Value {
     let name = instruction.label(label).filter(|_| place(instruction).2);
-    let update = update(instruction).map_or(0, |operator| Access::UPDATE | u64::from(operator) << Access::OPERATOR_SHIFT);
-    named(instruction, name.as_deref(), flags | update | (u64::from(instruction.is_atomic()) * Access::ATOMIC))
+    let update =
+        update(instruction).map_or(0, |operator| Access::UPDATE | u64::from(operator) << Access::OPERATOR_SHIFT);
+    let is_atomic = instruction.is_atomic() || instruction.label(primitive::SPECULATIVE).is_some();
+    named(instruction, name.as_deref(), flags | update | (u64::from(is_atomic) * Access::ATOMIC))
 }
 
 pub fn named(instruction: Value, name: Option<&str>, flags: u64) -> Value {
@@ -33,9 +47,14 @@ pub fn named(instruction: Value, name: Option<&str>, flags: u64) -> Value {
     table::access(module, &function, &location, name, flags | (u64::from(module.is_fortran()) * Access::FORTRAN))
 }
 
-/// The last variable index that went into the address of an access of `size` bytes, if it counts elements.
+/// The last index that went into the address of an access of `size` bytes, if it counts elements.
 pub fn subscript(at: &Builder, address: Value, size: Value) -> Value {
-    let last = address.base_and_offset().0.displacement().and_then(|(_, mut indices)| indices.pop());
+    let constant = || {
+        let ty = address.is(LLVMGetElementPtr).then(|| address.indexed_type())?;
+        let element = if ty.is_array() { ty.element() } else { ty };
+        element.is_scalar().then(|| Some((address.operands().pop()?, element.size() as i64)))?
+    };
+    let last = address.base_and_offset().0.displacement().and_then(|(_, mut indices)| indices.pop()).or_else(constant);
     match last.filter(|&(index, scale)| index.ty().is_int() && size.as_int().is_some_and(|size| scale >= size)) {
         Some((index, _)) => at.resize(index, Type::i64(), true),
         None => Value::word(NO_SUBSCRIPT as u64),
@@ -59,7 +78,8 @@ fn update(access: Value) -> Option<u8> {
 }
 
 fn operator(load: Value, store: Value) -> Option<u8> {
-    let is_compared = |user: Value| matches!(user.opcode(), Some(LLVMFCmp | LLVMICmp)) && user.operands().contains(&store.operand(0));
+    let is_compared =
+        |user: Value| matches!(user.opcode(), Some(LLVMFCmp | LLVMICmp)) && user.operands().contains(&store.operand(0));
     let own = |value: Value| match value.opcode()? {
         LLVMAdd | LLVMSub | LLVMFAdd | LLVMFSub => Some(b'+'),
         LLVMMul | LLVMFMul => Some(b'*'),

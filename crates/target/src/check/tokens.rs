@@ -7,6 +7,9 @@ use gangway_ir::{Builder, Opcode::*, Type, Value};
 
 use super::guard;
 
+/// How many instructions in a row LLVM lifts out of a branch, at most.
+const SPECULATION_DEPTH: usize = 4;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Fate {
     /// The user's result is the same value, or may be.
@@ -22,11 +25,22 @@ fn fate(value: Value, user: Value) -> Fate {
         Some(LLVMPHI | LLVMFreeze) => Fate::Passed,
         Some(LLVMSelect) if user.operand(0) != value && user.operand(0).ty().is_int() => Fate::Passed,
         // Records and vectors are put together from parts that may never be looked at.
-        Some(LLVMInsertValue | LLVMExtractValue | LLVMInsertElement | LLVMExtractElement | LLVMShuffleVector) => Fate::Dropped,
-        _ if user.is_cast() => Fate::Passed,
+        Some(LLVMInsertValue | LLVMExtractValue | LLVMInsertElement | LLVMExtractElement | LLVMShuffleVector) => {
+            Fate::Dropped
+        }
+        _ if user.is_cast() || is_speculated(user, SPECULATION_DEPTH) => Fate::Passed,
         _ if user.is_hint() || keeps_other_bit_fields(value, user) => Fate::Dropped,
         _ => Fate::Used,
     }
+}
+
+/// Whether the optimiser may have lifted this out of a branch, which it then made a `select`.
+fn is_speculated(instruction: Value, depth: usize) -> bool {
+    let is_chosen = |user: Value| match user.is(LLVMSelect) {
+        true => user.operand(0) != instruction && user.operand(0).ty().is_int(),
+        false => depth > 0 && is_speculated(user, depth - 1),
+    };
+    instruction.is_used() && instruction.is_pure() && instruction.users().into_iter().all(is_chosen)
 }
 
 /// Setting a bit-field loads its neighbours only to store them again.

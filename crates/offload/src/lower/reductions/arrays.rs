@@ -7,7 +7,7 @@ use super::super::storage::is_thread_private;
 use crate::Machine;
 use crate::mark::Reduction;
 use crate::plan::{Join, Threads};
-use crate::primitive::{GANG, Group, LANE, collective, read};
+use crate::primitive::{GANG, Group, LANE, SPECULATIVE, collective, read};
 use crate::reduction::{Elements, Reducer, Run};
 
 /// Where the lock is in the scratch buffer's header, after the ticket.
@@ -123,6 +123,7 @@ fn read_beyond(reduction: Reduction, elements: &Elements) {
             bytes.as_int().is_some_and(|bytes| elements.scalars(bytes as u64) == 1 && bytes as u64 == load.ty().size());
         let own = if is_single { copy } else { at.offset(copy, at.select(within, distance, Value::word(0))) };
         let [own, other] = [own, at.offset(reduction.target(), distance)].map(|from| at.load(load.ty(), from));
+        other.set_label(SPECULATIVE, "");
         load.replace_and_erase(at.select(within, own, other));
     }
 }

@@ -30,7 +30,7 @@ const HOST_TAINTED: u8 = 64;
 pub const UPLOADING: u8 = 128;
 
 pub const BAD_ON_DEVICE: u8 = UNSET | TAINTED | HOST_NEWER;
-const BAD_ON_HOST: u8 = DEVICE_NEWER | HOST_UNSET | HOST_TAINTED;
+pub const BAD_ON_HOST: u8 = DEVICE_NEWER | HOST_UNSET | HOST_TAINTED;
 /// How many of the places where the host writes a block are remembered.
 const HOST_WRITERS: usize = 8;
 
@@ -243,7 +243,9 @@ impl Block {
         // What came to the host unset is no better for going back. No program's own data has a whole word of poison.
         let skipped = bytes.as_ptr().align_offset(8).min(bytes.len());
         let words = bytes[skipped..].chunks_exact(8).zip(states[skipped..].chunks_exact_mut(8));
-        words.filter(|(word, _)| **word == POISON.to_ne_bytes()).for_each(|(_, states)| states.fill(UNSET | HOST_UNSET));
+        words
+            .filter(|(word, _)| **word == POISON.to_ne_bytes())
+            .for_each(|(_, states)| states.fill(UNSET | HOST_UNSET));
     }
 
     /// These bytes are on their way to the block's own host data.
@@ -256,8 +258,8 @@ impl Block {
         self.mirror.iter_mut().filter(|_| bad != 0).for_each(|mirror| mirror.downloaded = place);
     }
 
-    /// They have arrived.
-    pub fn delivered(&mut self, range: Range<usize>) {
+    /// What the host has in these bytes is no change of its own.
+    pub fn accept_host(&mut self, range: Range<usize>) {
         if let Some(Mirror { mapping, twin, .. }) = &mut self.mirror {
             twin[range.clone()].copy_from_slice(host::bytes(Span::new(mapping.host.start + range.start, range.len())));
         }

@@ -100,9 +100,9 @@ impl Blocks {
     }
 
     /// What the block knows of the host's data is kept if it is of use, apart from the device's memory.
-    pub fn unmap(&mut self, device: usize) {
+    pub fn unmap(&mut self, device: usize, is_borrowed: bool) {
         let Some(id) = self.starting_at(device) else { return };
-        if !self[id].end() {
+        if is_borrowed || !self[id].end() {
             return self.forget_host(id);
         }
         self.by_device.0.remove(&device);

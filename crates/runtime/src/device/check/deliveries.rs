@@ -71,7 +71,8 @@ impl Deliveries {
 
     /// One that goes to the allocation that starts at `address`.
     pub fn bound_for(&self, address: usize) -> Option<&Delivery> {
-        let has_origin = |it: &Delivery| it.first.and_then(|first| first.mapping).is_some_and(|it| it.origin == address);
+        let has_origin =
+            |it: &Delivery| it.first.and_then(|first| first.mapping).is_some_and(|it| it.origin == address);
         self.held.iter().find(|it| it.to.start == address || has_origin(it))
     }
 
@@ -86,14 +87,15 @@ impl Deliveries {
             self.bytes -= to.size();
             match before {
                 Some(before) => {
-                    let changed = before.chunks(8).zip(bytes.chunks(8)).enumerate().filter(|(_, (old, new))| old != new);
+                    let changed =
+                        before.chunks(8).zip(bytes.chunks(8)).enumerate().filter(|(_, (old, new))| old != new);
                     changed.for_each(|(word, (_, new))| host::write(to.start + word * 8, new));
                 }
                 None => host::write(to.start, &bytes),
             }
             let found = blocks.on_host(to).next().filter(|(whole, _)| first.is_some() && whole.contains(to));
             if let Some((whole, id)) = found.filter(|_| host::exists(to)) {
-                blocks[id].delivered(to.start - whole.start..to.end - whole.start);
+                blocks[id].accept_host(to.start - whole.start..to.end - whole.start);
             }
         }
     }

@@ -67,7 +67,9 @@ impl Element {
     }
 
     pub fn is_allowed(&self, settings: &CheckSettings, kind: Kind) -> bool {
-        settings.allows(kind, || [Some(self.variable()), self.written_name(), self.clause_name()].into_iter().flatten().collect())
+        settings.allows(kind, || {
+            [Some(self.variable()), self.written_name(), self.clause_name()].into_iter().flatten().collect()
+        })
     }
 
     /// An error about it, at its access.

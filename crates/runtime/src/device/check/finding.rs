@@ -7,9 +7,11 @@ use super::machine::Machine;
 use super::order::{Operation, Work};
 use super::settings::{CheckSettings, Kind};
 use super::touch::{Author, Touch};
+use crate::device::suspect_pointers;
 use crate::error::Error;
+use crate::host::Span;
 use crate::queue::Queue;
-use crate::records::Place;
+use crate::records::{Place, Text};
 
 /// Why a value is not to be used. Each author is that of the newer value, if that is known.
 #[derive(Clone, Copy)]
@@ -45,6 +47,11 @@ impl Suspect {
     pub fn read_by(mut self, touch: Touch) -> Suspect {
         self.copy.as_mut().map_or(&mut self.element, |(element, _)| element).touch = Some(touch);
         self
+    }
+
+    /// The memory that the value was last read from.
+    pub fn source(&self) -> Option<Span> {
+        self.copy.map_or(self.element, |(element, _)| element).touch.map(|touch| touch.span)
     }
 
     fn kind(&self) -> Kind {
@@ -85,12 +92,20 @@ impl Suspect {
         };
         let operand = element.operand();
         let fix = match flaw {
-            Flaw::Unset if element.mapping.is_none() => "write it before it is read; a private copy starts unset".into(),
-            Flaw::Unset => format!("use copyin({operand}) or copy({operand}) there, or put `update device({operand})` before the kernel"),
+            Flaw::Unset if element.mapping.is_none() => {
+                "write it before it is read; a private copy starts unset".into()
+            }
+            Flaw::Unset => format!(
+                "use copyin({operand}) or copy({operand}) there, or put `update device({operand})` before the kernel"
+            ),
             Flaw::HostNewer(_) => format!("put `update device({operand})` between the host's write and the kernel"),
-            Flaw::CameBackUnset(_) => format!("use copy({operand}) there, or copy back only the part that kernels write"),
+            Flaw::CameBackUnset(_) => {
+                format!("use copy({operand}) there, or copy back only the part that kernels write")
+            }
             Flaw::DeviceNewer(_) => format!("put `update self({operand})` between the kernel and this read"),
-            Flaw::Lost(_) => format!("use copy({operand}) or copyout({operand}), or put `update self({operand})` before the data leaves the device"),
+            Flaw::Lost(_) => format!(
+                "use copy({operand}) or copyout({operand}), or put `update self({operand})` before the data leaves the device"
+            ),
         };
         allowable(with_mapping(error, element).fix(fix), self.kind(), element)
     }
@@ -189,20 +204,24 @@ pub fn freed_while_mapped(element: &Element) -> Error {
 
 /// For a kernel's access to what is not live memory.
 #[cold]
-pub fn stray(machine: &Machine, touch: Touch, is_write: bool) -> Error {
+pub fn stray(machine: &Machine, touch: Touch, is_write: bool, untranslated: &[Text]) -> Error {
     let (span, verb) = (touch.span, if is_write { "wrote" } else { "read" });
     let missed = machine.arena.missed(span).and_then(|block| machine.blocks.starting_at(block.start));
     let element = match missed.map(|id| &machine.blocks[id]) {
         Some(block) => block.element(span.start.wrapping_sub(block.span.start), Some(touch)),
         None => Element { touch: Some(touch), ..Element::default() },
     };
-    let what = if element.owner.is_some() || touch.author.name().is_some() { element.to_string() } else { span.to_string() };
+    let what =
+        if element.owner.is_some() || touch.author.name().is_some() { element.to_string() } else { span.to_string() };
     let error = element.error(format!("a kernel {verb} {what}, {}", machine.arena.describe(span)));
     if let Some(mapping) = element.mapping {
         let ends = [0, mapping.host.size() as isize - 1].map(|offset| element.at(offset).to_string());
-        let error = if ends[0] == ends[1] { error } else { error.note(format!("the device has {} to {}", ends[0], ends[1])) };
-        return with_mapping(error, &element).fix(format!("correct the subscript, or widen that section to take in {element}"));
+        let error =
+            if ends[0] == ends[1] { error } else { error.note(format!("the device has {} to {}", ends[0], ends[1])) };
+        return with_mapping(error, &element)
+            .fix(format!("correct the subscript, or widen that section to take in {element}"));
     }
+    let error = suspect_pointers(error, untranslated);
     let Some(name) = touch.author.name().filter(|_| machine.arena.is_foreign(span)) else { return error };
     let is_member = name.contains(['.', '>', '%', '[']);
     match machine.host_element(span, None).mapping {
@@ -212,7 +231,9 @@ pub fn stray(machine: &Machine, touch: Touch, is_write: bool) -> Error {
         None if is_member => {
             let section = if touch.author.has(Access::FORTRAN) { "" } else { "[0:n]" };
             let error = error.note("copying a record copies its pointers as they are, and not what they point to");
-            error.fix(format!("name the member's data in a clause too, such as copy({name}{section}), which attaches it"))
+            error.fix(format!(
+                "name the member's data in a clause too, such as copy({name}{section}), which attaches it"
+            ))
         }
         _ => error,
     }

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use corosensei::Yielder;
-use gangway_abi::check::{Access, GANG, Thread};
+use gangway_abi::check::{Access, GANG, Step, Thread};
 use gangway_abi::{Site, WARP};
 
 use super::block::Role;
@@ -152,12 +152,14 @@ impl<'a> Run<'a> {
         let span = touch.span;
         // The linker may have merged one string into the tail of another, so the nearest is not the only candidate.
         let below = || &self.constants[..self.constants.partition_point(|constant| constant.start <= span.start)];
-        self.vetted(|Vet { machine, .. }, _| match machine.block_around(span) {
+        self.vetted(|Vet { machine, untranslated, .. }, _| match machine.block_around(span) {
             Some(id) => {
                 self.recent(span.start).set((machine.blocks[id].span, id));
                 Ok(Some(id))
             }
-            None if !below().iter().rev().any(|it| it.contains(span)) => Err(finding::stray(machine, touch, is_write)),
+            None if !below().iter().rev().any(|it| it.contains(span)) => {
+                Err(finding::stray(machine, touch, is_write, untranslated))
+            }
             None if is_write => {
                 Err(Error::new(format!("a kernel wrote {span}, which is a constant")).at(touch.author.place()))
             }
@@ -226,6 +228,11 @@ pub fn use_token(token: u64) -> Result {
 
 pub fn fence() {
     current().vet.borrow_mut().fence();
+}
+
+pub fn step(step: Step) {
+    let run = current();
+    run.vet.borrow_mut().step(run.running.get().index, step);
 }
 
 pub fn malloc(size: usize) -> usize {

@@ -56,11 +56,8 @@ impl Machine {
     /// The block of the live memory that holds all of `span`.
     pub fn block_around(&mut self, span: Span) -> Option<Id> {
         let whole = self.arena.usable_around(span)?;
-        if self.arena.block_around(span).is_none() {
-            return Some(self.blocks.of(whole, Text::new(c"managed memory"), Role::Managed));
-        }
-        // Memory from `acc_malloc` outlives a mapping, and may have lost its block with that.
-        Some(self.blocks.of(whole, Text::new(c"memory from acc_malloc"), Role::Memory))
+        // Any other memory has had its block since it was allocated.
+        Some(self.blocks.of(whole, Text::new(c"managed memory"), Role::Managed))
     }
 
     pub fn hear(&mut self, news: News) {
@@ -71,7 +68,7 @@ impl Machine {
             }
             News::Copying { is_named } => CAUSE.set((CAUSE.get().0, is_named)),
             News::Mapped { device, mapping } => self.blocks.map(device, mapping),
-            News::Unmapped { device } => self.blocks.unmap(device),
+            News::Unmapped { device, is_borrowed } => self.blocks.unmap(device, is_borrowed),
             News::Fetched { word, from } => {
                 let Some(id) = self.block_around(from) else { return };
                 let (block, tick) = (&mut self.blocks[id], self.order.tick + 1);
@@ -165,7 +162,7 @@ impl Machine {
                 machine.deliveries.hold(operation, to, host::read(from), is_mirrored.then_some(owner));
             } else {
                 host::copy(to.start, from.start, to.size());
-                is_mirrored.then(|| block.delivered(range));
+                is_mirrored.then(|| block.accept_host(range));
             }
             Ok(())
         })

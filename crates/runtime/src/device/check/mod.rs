@@ -3,6 +3,7 @@
 mod arena;
 mod block;
 mod blocks;
+mod clock;
 mod deliveries;
 mod element;
 mod finding;
@@ -34,7 +35,7 @@ pub use settings::CheckSettings;
 pub use touch::Touch;
 use vet::Vet;
 
-use super::{Code, Device, Launch, News, Users, blame};
+use super::{Code, Device, Direction, Launch, News, Users, blame};
 use crate::error::Result;
 use crate::host::Span;
 use crate::lock;
@@ -89,6 +90,11 @@ impl Emulator {
     fn with<T>(&self, work: impl FnOnce(&mut Machine) -> T) -> T {
         self.with_scheduler(|machine, _| work(machine))
     }
+
+    fn tell_others(&self, host: Span, direction: Direction) {
+        let others = OPEN.iter().filter_map(OnceLock::get).filter(|other| !Arc::ptr_eq(&other.0, &self.0));
+        others.for_each(|other| other.with(|machine| machine.used_elsewhere(host, direction)));
+    }
 }
 
 impl Device for Emulator {
@@ -109,10 +115,12 @@ impl Device for Emulator {
     }
 
     fn upload(&self, device: usize, host: Span, queue: Queue) -> Result {
+        self.tell_others(host, Direction::ToDevice);
         self.with(|machine| machine.upload(device, host, queue))
     }
 
     fn download(&self, host: Span, device: usize, queue: Queue) -> Result {
+        self.tell_others(host, Direction::ToHost);
         self.with(|machine| machine.download(host, device, queue))
     }
 
@@ -132,9 +140,9 @@ impl Device for Emulator {
         let place = launch.code.place();
         let outcome = self.with_scheduler(|machine, scheduler| {
             let operation = machine.order.begin(Work::Kernel, queue, place);
-            scheduler.run(launch, Vet::new(machine, operation, launch.shape)).inspect(|()| machine.order.end(operation))
+            scheduler.run(launch, Vet::new(machine, operation, launch)).inspect(|()| machine.order.end(operation))
         });
-        outcome.map_err(|error| blame(error, place, launch.untranslated))
+        outcome.map_err(|error| blame(error, place, &[]))
     }
 
     fn busy_queues(&self) -> Vec<Queue> {

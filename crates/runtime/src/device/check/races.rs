@@ -11,7 +11,8 @@ use crate::error::Error;
 pub fn race(element: &Element, later: Party, earlier: Party, [gang, worker, lane]: [u32; 3]) -> Error {
     let headline = format!("a race: a kernel {} {element}, which another iteration {}", later.verb(), earlier.verb());
     let error = element.error(headline);
-    let error = error.note(format!("gang {gang}, worker {worker}, lane {lane} {} it {}", earlier.verb(), earlier.place()));
+    let error =
+        error.note(format!("gang {gang}, worker {worker}, lane {lane} {} it {}", earlier.verb(), earlier.place()));
     allowable(error.fix(fix(element, later, earlier)), Kind::Race, element)
 }
 
@@ -32,11 +33,16 @@ fn fix(element: &Element, later: Party, earlier: Party) -> String {
             None => return "put `atomic update` before the statement, or make the loop `seq`".to_owned(),
         };
         return match element.is_scalar() {
-            true => format!("add reduction({operator}:{name}) to the loop, or put `atomic update` before the statement"),
-            false => format!("put `atomic update` before the statement, or add reduction({operator}:{}) to the loop", element.operand()),
+            true => {
+                format!("add reduction({operator}:{name}) to the loop, or put `atomic update` before the statement")
+            }
+            false => format!(
+                "put `atomic update` before the statement, or add reduction({operator}:{}) to the loop",
+                element.operand()
+            ),
         };
     }
-    if later.is_write && earlier.is_write || element.is_scalar() {
+    if later.is_write && earlier.is_write || element.is_scalar() || element.owner.is_none() {
         let private = format!("if {name} is a temporary, add private({}) to the loop", element.operand());
         return format!("{private}; if any one iteration's value will do, put `atomic write` before the statement");
     }

@@ -93,7 +93,8 @@ impl Shape {
         if self.is_fortran {
             slowest_first.reverse();
         }
-        let (mut rest, mut subscripts) = (address.wrapping_sub(self.origin) as i64, vec![String::new(); self.bounds.len()]);
+        let (mut rest, mut subscripts) =
+            (address.wrapping_sub(self.origin) as i64, vec![String::new(); self.bounds.len()]);
         for dimension in slowest_first {
             let (lower, stride) = self.bounds[dimension];
             subscripts[dimension] = (rest.div_euclid(stride) + lower.unwrap_or(1)).to_string();

@@ -101,7 +101,7 @@ fn only_device_memory_storage_and_the_stack_may_be_touched() {
 }
 
 #[test]
-fn queued_work_is_done_only_when_something_waits_for_it() {
+fn a_download_arrives_only_when_the_host_waits_for_it() {
     let (device, host) = (emulator(false), words([1, 0, 0]));
     let (copy, word) = (allocate(&device, 1), |index: usize| Span::new(host + index * 8, 8));
     let [first, second, third] = [1, 2, 3].map(Queue::Async);
@@ -109,11 +109,54 @@ fn queued_work_is_done_only_when_something_waits_for_it() {
     set(host, 0, 9);
     device.join(second, first).unwrap();
     device.download(word(1), copy, second).unwrap();
-    device.download(word(2), copy, third).unwrap();
-    device.finish(third).unwrap();
-    assert_eq!(read(host, 3), [9, 0, arena::POISON as usize]);
+    assert_fails(device.download(word(2), copy, third), &["a missing wait", "on queue 3", "wait(1)"]);
+    assert_eq!(read(host, 3), [9, 0, 0]);
     device.finish(second).unwrap();
-    assert_eq!((get(host, 1), device.busy_queues()), (1, vec![]));
+    assert_eq!(get(host, 1), 1);
+    device.download(word(2), copy, Queue::Sync).unwrap();
+}
+
+/// Against a model that keeps, for each piece of work, all that comes before it.
+#[test]
+fn work_is_a_rival_exactly_when_no_chain_of_waits_leads_from_it() {
+    use std::collections::BTreeSet;
+    for seed in 0..200 {
+        let (mut order, mut random) = (order::Order::default(), fastrand::Rng::with_seed(seed));
+        // The last stands for the host.
+        let (mut before, mut all) = (vec![BTreeSet::new(); 5], Vec::new());
+        let queue = |index: usize| if index == 4 { Queue::Sync } else { Queue::Async(index as i64) };
+        for _ in 0..60 {
+            let (one, other) = (random.usize(0..4), random.usize(0..4));
+            let theirs = before[other].clone();
+            match random.usize(0..5) {
+                0 if one != other => {
+                    order.join(queue(one), queue(other));
+                    before[one].extend(theirs);
+                }
+                1 => {
+                    order.finish(queue(other));
+                    before.iter_mut().for_each(|known| known.extend(&theirs));
+                }
+                _ => {
+                    let operation = order.begin(Work::Kernel, queue(one), crate::records::Place::Routine("test"));
+                    order.tick += random.u64(0..3);
+                    order.end(operation);
+                    before[one].extend(operation.first..=order.tick);
+                    all.extend(operation.first..=order.tick);
+                }
+            }
+            for (index, known) in before.iter().enumerate() {
+                let rivals: Vec<u64> =
+                    all.iter().copied().filter(|&it| order.rival(it, queue(index)).is_some()).collect();
+                assert_eq!(
+                    rivals,
+                    all.iter().copied().filter(|tick| !known.contains(tick)).collect::<Vec<_>>(),
+                    "{seed}"
+                );
+                assert_eq!(order.horizon(queue(index)), rivals.first().copied().unwrap_or(u64::MAX), "{seed}");
+            }
+        }
+    }
 }
 
 #[test]

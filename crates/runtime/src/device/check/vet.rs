@@ -2,21 +2,23 @@
 
 use std::ops::Range;
 
-use gangway_abi::check::Access;
+use gangway_abi::check::{Access, Step};
 
 use super::block::{APART, BAD_ON_DEVICE, Block, DEVICE_NEWER, Role, TAINTED, UNSET, by_page};
 use super::blocks::Id;
+use super::clock::{Clock, Sharing};
 use super::finding::{self, Party, Suspect};
 use super::history::{PAGE, Stamp};
 use super::machine::Machine;
-use super::order::{Operation, Order};
+use super::order::Operation;
 use super::settings::{CheckSettings, Kind};
 use super::touch::Touch;
 use super::{races, tokens, watch};
-use crate::device::Shape;
+use crate::device::Launch;
 use crate::error::Result;
 use crate::host::{self, Span};
 use crate::queue::Queue;
+use crate::records::Text;
 
 /// A larger block has its reads remembered only once a kernel has written it, or if they are queued. Most of the memory
 /// that a program only reads then costs nothing here.
@@ -25,23 +27,8 @@ const SMALL_BLOCK: usize = 1 << 20;
 /// One launch, on its machine.
 pub struct Vet<'a> {
     pub machine: &'a mut Machine,
+    pub untranslated: &'a [Text],
     clock: Clock,
-}
-
-/// The ticks before which an access comes before the running thread's.
-struct Clock {
-    launch: Operation,
-    shape: Shape,
-    /// Whoever made it.
-    horizon: u64,
-    /// If this launch made it.
-    fence: u64,
-    /// If this gang did, and this worker.
-    barrier: u64,
-    worker_barriers: Vec<u64>,
-    /// The first tick of each gang so far.
-    gangs: Vec<u64>,
-    gang: u64,
 }
 
 /// How an access uses memory.
@@ -53,29 +40,10 @@ enum Use {
     Rewrite,
 }
 
-impl Clock {
-    #[inline]
-    fn is_before(&self, stamp: Stamp, thread: u32, role: Role, order: &Order) -> bool {
-        let (tick, lanes) = (stamp.tick(), self.shape.lanes);
-        if tick < self.horizon {
-            true
-        } else if tick < self.launch.first {
-            role == Role::Storage || order.rival(tick, self.launch.queue).is_none()
-        } else if tick < self.gang {
-            role == Role::Storage || tick < self.fence
-        } else {
-            stamp.thread() == thread
-                || tick < self.barrier.max(self.fence)
-                || stamp.thread() / lanes == thread / lanes && tick < self.worker_barriers[(thread / lanes) as usize]
-        }
-    }
-}
-
 impl<'a> Vet<'a> {
-    pub fn new(machine: &'a mut Machine, launch: Operation, shape: Shape) -> Vet<'a> {
-        let (horizon, worker_barriers) = (machine.order.horizon(launch.queue), vec![0; shape.workers as usize]);
-        let horizon = horizon.min(launch.first);
-        Vet { machine, clock: Clock { launch, shape, horizon, fence: 0, barrier: 0, worker_barriers, gangs: Vec::new(), gang: 0 } }
+    pub fn new(machine: &'a mut Machine, operation: Operation, launch: &Launch<'a>) -> Vet<'a> {
+        let clock = Clock::new(operation, launch.shape, &machine.order);
+        Vet { machine, untranslated: launch.untranslated, clock }
     }
 
     fn tick(&mut self) -> u64 {
@@ -84,22 +52,23 @@ impl<'a> Vet<'a> {
     }
 
     pub fn start_gang(&mut self, storage: Id) {
-        self.clock.gang = self.tick();
-        self.clock.gangs.push(self.clock.gang);
+        let tick = self.tick();
+        self.clock.start_gang(tick);
         self.machine.blocks[storage].states.fill(UNSET);
     }
 
-    /// These threads, which are a gang's or a worker's, have met at a barrier.
     pub fn pass_barrier(&mut self, threads: Range<usize>) {
-        let (tick, shape) = (self.tick(), self.clock.shape);
-        match threads.len() == shape.threads() as usize {
-            true => self.clock.barrier = tick,
-            false => self.clock.worker_barriers[threads.start / shape.lanes as usize] = tick,
-        }
+        let tick = self.tick();
+        self.clock.pass_barrier(threads, tick);
     }
 
     pub fn fence(&mut self) {
         self.clock.fence = self.tick();
+    }
+
+    pub fn step(&mut self, thread: u32, step: Step) {
+        let tick = self.tick();
+        self.clock.step(thread, step, tick);
     }
 
     /// Returns the value's token.
@@ -122,9 +91,11 @@ impl<'a> Vet<'a> {
         match (token, &mut block.states[range.clone()]) {
             (0, states @ [_, _, _, _, _, _, _, _]) => states.copy_from_slice(&[DEVICE_NEWER; 8]),
             (0, states) => states.fill(DEVICE_NEWER),
-            // A bad value that is put back where it came from is as it was.
-            (_, states) if is_same && states[0] & BAD_ON_DEVICE != 0 => {}
-            _ => taint(block, range, tokens::suspect(token)),
+            _ => match tokens::suspect(token) {
+                // A bad value that is put back where it came from is as it was.
+                cause if is_same && cause.source() == Some(touch.span) => {}
+                cause => taint(block, range, cause),
+            },
         }
         Ok(())
     }
@@ -170,8 +141,13 @@ impl<'a> Vet<'a> {
                 continue;
             }
             let is_atomic = touch.author.has(Access::ATOMIC);
-            let (now, role) = (Stamp::new(order.tick, thread, is_atomic, touch.author), block.role);
-            let is_before = |stamp: Stamp| clock.is_before(stamp, thread, role, order);
+            let now = Stamp::new(order.tick, thread, is_atomic, touch.author);
+            let sharing = match block.role {
+                Role::Storage => Sharing::Gang,
+                Role::Memory if block.mirror.is_none() => Sharing::Unknown,
+                _ => Sharing::All,
+            };
+            let is_before = |stamp: Stamp| clock.is_before(stamp, thread, sharing, order);
             let meets = |stamp: Stamp| !is_before(stamp) && !(is_atomic && stamp.is_atomic());
             let mut met = None;
             for cell in block.pages[number].cells_mut(start, end, (block.states.len() - number * PAGE).min(PAGE)) {
@@ -198,7 +174,8 @@ impl<'a> Vet<'a> {
     /// For a kernel's first access to a page, and for all of them if a transfer may be using it.
     #[cold]
     fn visit(&mut self, id: Id, number: usize, touch: Touch, is_write: bool) -> Result {
-        let (Machine { blocks, order, settings, .. }, Clock { launch, horizon, .. }) = (&mut *self.machine, &self.clock);
+        let (Machine { blocks, order, settings, .. }, Clock { launch, horizon, .. }) =
+            (&mut *self.machine, &self.clock);
         let block = &mut blocks[id];
         if block.pages[number].visited != launch.first {
             block.look_at_host(number, launch.first);
@@ -222,7 +199,7 @@ impl<'a> Vet<'a> {
 
     #[cold]
     fn report(&self, id: Id, touch: Touch, is_write: bool, earlier: Stamp, wrote: bool) -> Result {
-        let (Machine { blocks, order, settings, .. }, Clock { launch, shape, gangs, .. }) = (&*self.machine, &self.clock);
+        let (Machine { blocks, order, settings, .. }, clock @ Clock { launch, .. }) = (&*self.machine, &self.clock);
         let element = blocks[id].element(blocks[id].range(touch.span).start, Some(touch));
         let later = Party::of(*launch, Some(touch.author), is_write);
         match order.rival(earlier.tick(), launch.queue) {
@@ -230,9 +207,7 @@ impl<'a> Vet<'a> {
             Some(other) => Err(finding::missing_wait(&element, later, Party::of(other, earlier.author(), wrote))),
             None if element.is_allowed(settings, Kind::Race) => Ok(()),
             None => {
-                let turn = gangs.partition_point(|&first| first <= earlier.tick()).saturating_sub(1);
-                let gang = if settings.reverse { shape.gangs as usize - 1 - turn } else { turn };
-                let thread = [gang as u32, earlier.thread() / shape.lanes, earlier.thread() % shape.lanes];
+                let thread = clock.thread_of(earlier, settings.reverse);
                 Err(races::race(&element, later, Party::of(*launch, earlier.author(), wrote), thread))
             }
         }
@@ -257,7 +232,12 @@ fn taint(block: &mut Block, range: Range<usize>, cause: Suspect) {
 
 /// The runs of bad bytes in `range`, from its start.
 #[cold]
-fn flawed_runs(block: &Block, range: Range<usize>, touch: Touch, settings: &CheckSettings) -> Vec<(Range<usize>, Suspect)> {
+fn flawed_runs(
+    block: &Block,
+    range: Range<usize>,
+    touch: Touch,
+    settings: &CheckSettings,
+) -> Vec<(Range<usize>, Suspect)> {
     let (mut start, mut runs) = (0, Vec::new());
     for run in block.states[range.clone()].chunk_by(|a, b| a & BAD_ON_DEVICE == b & BAD_ON_DEVICE) {
         let offsets = range.start + start..range.start + start + run.len();

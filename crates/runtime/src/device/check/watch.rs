@@ -7,7 +7,7 @@ use gangway_abi::Action;
 use gangway_abi::check::{Access, WATCHED_PAGE_SHIFT, WATCHED_PAGES};
 use smallvec::SmallVec;
 
-use super::block::Role;
+use super::block::{BAD_ON_HOST, HOST_NEWER, Role};
 use super::blocks::Id;
 use super::finding::{self, Element, Party};
 use super::machine::Machine;
@@ -15,6 +15,7 @@ use super::settings::Kind;
 use super::touch::Touch;
 use super::{each_machine, tokens};
 use crate::descriptor::Descriptor;
+use crate::device::Direction;
 use crate::error::{Error, Result};
 use crate::host::Span;
 use crate::queue::Queue;
@@ -62,7 +63,9 @@ pub fn elements(access: &'static Access, descriptor: Descriptor, is_write: bool)
         }
         piece.for_each_run(&mut |run| match is_write {
             true => machine.host_write(Touch::whole(access, run.start, run.size())),
-            false => (run.start..run.end).step_by(size).try_for_each(|at| machine.host_read(Touch::whole(access, at, size)).map(drop)),
+            false => (run.start..run.end)
+                .step_by(size)
+                .try_for_each(|at| machine.host_read(Touch::whole(access, at, size)).map(drop)),
         })
     })
 }
@@ -81,7 +84,9 @@ pub fn forget(address: usize, size: usize) -> Result {
 impl Machine {
     /// The blocks that have some of `span`, each with the offsets of that part.
     fn holders(&self, span: Span) -> SmallVec<[(Id, std::ops::Range<usize>); 2]> {
-        let part = |(whole, id): (Span, Id)| (id, span.within(whole).start - whole.start..span.within(whole).end - whole.start);
+        let part = |(whole, id): (Span, Id)| {
+            (id, span.within(whole).start - whole.start..span.within(whole).end - whole.start)
+        };
         self.blocks.on_host(span).filter(|_| span.size() > 0).map(part).collect()
     }
 
@@ -131,7 +136,9 @@ impl Machine {
 
     #[cold]
     fn missing_wait(&self, touch: Touch, is_write: bool, earlier: Party) -> Result {
-        self.unless_allowed(touch, Kind::Wait, |element| finding::host_did_not_wait(element, if is_write { "wrote" } else { "read" }, earlier))
+        self.unless_allowed(touch, Kind::Wait, |element| {
+            finding::host_did_not_wait(element, if is_write { "wrote" } else { "read" }, earlier)
+        })
     }
 
     fn unless_allowed(&self, touch: Touch, kind: Kind, error: impl FnOnce(&Element) -> Error) -> Result {
@@ -153,6 +160,15 @@ impl Machine {
         }
         self.forget(touch.span);
         Ok(())
+    }
+
+    /// One variable of the host's may serve several devices in turn, with a value for each.
+    pub fn used_elsewhere(&mut self, span: Span, direction: Direction) {
+        for (id, range) in self.holders(span) {
+            self.blocks[id].accept_host(range.clone());
+            let forgiven = if direction == Direction::ToDevice { HOST_NEWER } else { BAD_ON_HOST };
+            self.blocks[id].states[range].iter_mut().for_each(|state| *state &= !forgiven);
+        }
     }
 
     fn forget(&mut self, span: Span) {
