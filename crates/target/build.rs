@@ -3,7 +3,7 @@
 include!("../offload/support/compile.rs");
 
 fn main() {
-    ["library", "fortran", "nvptx", "check"].into_iter().for_each(|name| compile_support(name, &[]));
+    ["library", "fortran", "nvptx", "check", "reference"].into_iter().for_each(|name| compile_support(name, &[]));
     // clang passes a wide vector in a register only if the whole file may use such registers.
     let wide = if cfg!(target_arch = "x86_64") { "-mavx2" } else { "-w" };
     compile_support("cpu", &["-fno-convergent-functions", wide]);

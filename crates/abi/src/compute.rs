@@ -70,6 +70,8 @@ pub enum Pass {
     /// No word: the address is that of a [`Range`] function for the next parameter, a `Pointer`. If no part of the
     /// range is present, it gets the implicit `action`.
     Range = 9,
+    /// No word: the address is that of the region's [`Comparison`](crate::Comparison). It is the first parameter.
+    Comparison = 10,
 }
 
 /// Host code that runs a region's control flow, and launches its kernels through the `gangway_run_` entry points. A

@@ -6,12 +6,14 @@
 //! Every field is eight bytes wide, so the compiler writes each record as a plain array of words.
 
 pub mod check;
+mod compare;
 mod compute;
 mod data;
 mod shape;
 
 use std::ffi::c_char;
 
+pub use compare::*;
 pub use compute::*;
 pub use data::*;
 pub use shape::*;

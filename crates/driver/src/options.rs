@@ -90,6 +90,8 @@ pub struct Options {
     /// Every rule of the standard is enforced.
     pub strict: bool,
     pub gpu_fast_maths: bool,
+    pub gpu_line_info: bool,
+    pub autocompare: bool,
     /// CPU kernels call the same maths functions as the rest of the program.
     pub ieee: bool,
     pub remarks: bool,
@@ -115,6 +117,8 @@ impl Options {
             no_autopar: false,
             strict: false,
             gpu_fast_maths: false,
+            gpu_line_info: false,
+            autocompare: false,
             ieee: false,
             remarks: false,
             verbose: false,

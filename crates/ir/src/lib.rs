@@ -42,6 +42,7 @@ pub use alias::{AliasClass, set_apart};
 pub use builder::Builder;
 pub use cfg::{Dominators, reachable};
 pub use copies::{Copies, Place, influence};
+pub use debug::{Anatomy, Bound, Field, Subrange};
 pub use debug::{DebugLocation, DebugType, DebugVariable, Encoding, Extents, Frame, Member, Numbers, Shape};
 pub use function::{Block, Function};
 pub use llvm_sys::{

@@ -7,6 +7,7 @@
 
 mod across;
 mod analysis;
+mod compare;
 mod dependence;
 mod host;
 mod indirect;
@@ -26,5 +27,6 @@ pub mod table;
 mod unit;
 
 pub use across::{Library, Source};
+pub use compare::References;
 pub use machine::{Machine, device_names};
 pub use unit::{Kernel, Program, Unit, Variant};

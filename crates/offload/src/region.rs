@@ -3,6 +3,7 @@
 use gangway_abi::Target;
 use gangway_diagnostic::Location;
 use gangway_directive::{Directive, Kind};
+use gangway_ir::DebugType;
 
 #[derive(Clone, Debug)]
 pub struct Region {
@@ -62,6 +63,16 @@ pub struct Variable {
     pub sharing: Sharing,
     /// The symbol, if it is a global.
     pub global: Option<String>,
+    /// Its type in the source, if that is known.
+    pub ty: Option<DebugType>,
+    /// For the data of a Fortran descriptor: the position of the variable that is the descriptor.
+    pub descriptor: Option<usize>,
+}
+
+impl Variable {
+    pub fn new(name: &str, size: Option<u64>, sharing: Sharing) -> Variable {
+        Variable { name: name.into(), size, sharing, global: None, ty: None, descriptor: None }
+    }
 }
 
 /// How a region may use a variable, by its clauses or the implicit rules (OpenACC 3.3, section 2.6.2).

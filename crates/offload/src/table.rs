@@ -13,12 +13,12 @@ pub fn fields<T, const N: usize>(words: [Value; N]) -> [Value; N] {
     words
 }
 
-fn record<T, const N: usize>(words: [Value; N]) -> Value {
+pub(crate) fn record<T, const N: usize>(words: [Value; N]) -> Value {
     Value::record(&fields::<T, N>(words))
 }
 
 /// The runtime writes to the `cache` fields, so tables are variables.
-fn array(module: Module, name: &str, records: &[Value]) -> Value {
+pub(crate) fn array(module: Module, name: &str, records: &[Value]) -> Value {
     if records.is_empty() {
         Value::null()
     } else {
@@ -26,7 +26,7 @@ fn array(module: Module, name: &str, records: &[Value]) -> Value {
     }
 }
 
-fn count<T>(items: &[T]) -> Value {
+pub(crate) fn count<T>(items: &[T]) -> Value {
     Value::word(items.len() as u64)
 }
 

@@ -214,6 +214,18 @@ impl Unit {
         })
     }
 
+    /// As [`Unit::build`], with no remarks.
+    pub(crate) fn build_quietly(&mut self, machine: &Machine, autopar: bool) -> Option<Program> {
+        let said = self.remarks.len();
+        self.build(machine, autopar, false).inspect(|_| self.remarks.truncate(said))
+    }
+
+    /// Each with its function as all machines start from it.
+    pub(crate) fn regions(&self) -> impl Iterator<Item = (&Region, Function)> {
+        let function = |name| self.kernels.function(name).expect("each region was extracted");
+        self.regions.iter().map(move |(region, _)| (region, function(&region.name)))
+    }
+
     /// Writes the tables of a program whose code is in the host's module, or in `image`.
     pub fn add(&mut self, program: &Program, image: Value) {
         for (records, variant) in self.variants.iter_mut().zip(&program.variants) {

@@ -48,8 +48,8 @@ impl Descriptor {
             return None;
         }
         let dimension = |index| {
-            let at = DIMENSIONS + index * DIMENSION_SIZE;
-            Dimension { lower: 0, length: self.word(at + 8) as i64, stride: self.word(at + 16) as i64, indirect: 0 }
+            let [_, length, stride] = self.dimension(index);
+            Dimension { lower: 0, length, stride, indirect: 0 }
         };
         let dimensions: SmallVec<[_; 8]> = (0..self.rank()).rev().map(dimension).collect();
         if dimensions.iter().any(|dimension| dimension.length <= 0) {
@@ -61,8 +61,13 @@ impl Descriptor {
     /// The lower bound and the stride of each dimension. Only an allocatable's or a pointer's descriptor has the former.
     pub fn bounds(self) -> impl Iterator<Item = (Option<i64>, i64)> {
         let has_lower = self.word(CODES).to_ne_bytes()[6] != 0;
-        let starts = (0..self.rank()).map(|index| DIMENSIONS + index * DIMENSION_SIZE);
-        starts.map(move |at| (has_lower.then(|| self.word(at) as i64), self.word(at + 16) as i64))
+        let dimensions = (0..self.rank()).map(move |index| self.dimension(index));
+        dimensions.map(move |[lower, _, stride]| (has_lower.then_some(lower), stride))
+    }
+
+    /// The lower bound, the extent, and the stride in bytes.
+    pub fn dimension(self, index: usize) -> [i64; 3] {
+        [0, 8, 16].map(|field| self.word(DIMENSIONS + index * DIMENSION_SIZE + field) as i64)
     }
 
     fn rank(self) -> usize {

@@ -32,6 +32,10 @@ impl Span {
     pub fn within(self, other: Span) -> Span {
         Span { start: self.start.max(other.start), end: self.end.min(other.end) }
     }
+
+    pub fn intersection(self, other: Span) -> Option<Span> {
+        self.overlaps(other).then(|| self.within(other))
+    }
 }
 
 impl fmt::Display for Span {

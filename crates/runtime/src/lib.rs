@@ -11,7 +11,8 @@
 //! # Lock order
 //!
 //! 1. the list of declared globals
-//! 2. a context's present table, or its scratch buffers (never both, and never those of two contexts)
+//! 2. a context's present table, or its scratch buffers (never those of two contexts, and both, in that order, only
+//!    under `-gpu=autocompare`)
 //! 3. a device's own locks: on a GPU the allocator, one stream's batch, the list of streams, then one stream's recent
 //!    kernels
 //! 4. the lists of callbacks, which are never held while one runs

@@ -4,8 +4,8 @@ use std::ffi::{CStr, c_char};
 use std::fmt;
 
 use gangway_abi::{
-    Capture, Construct, Dimension, Directive, Extent, Image, Item, Kernel, Order, Parameter, Region, Site, Target,
-    Variant,
+    Bounds, Capture, Comparison, Construct, Dimension, Directive, Extent, Image, Item, Kernel, Layout, Member, Order,
+    Parameter, Pass, Region, Site, Subject, Target, Variant,
 };
 
 /// A static C string, measured only when it is printed.
@@ -97,6 +97,10 @@ arrays! {
     parameters, parameter_count: Variant => Parameter;
     kernels, kernel_count: Variant => Kernel;
     constants, constant_count: Image => Extent;
+    subjects, subject_count: Comparison => Subject;
+    layouts, layout_count: Comparison => Layout;
+    members, member_count: Layout => Member;
+    bounds, rank: Layout => Bounds;
 }
 
 /// What a directive's `waits` points to, which are `T`s if it has the flag `ORDERS` or lacks it, as `ordered` says.
@@ -146,18 +150,35 @@ pub fn image(variant: &Variant) -> Option<&'static Image> {
     unsafe { variant.image.as_ref() }
 }
 
+/// What a variant built with `-gpu=autocompare` is to be checked against.
+pub fn comparison(variant: &Variant) -> Option<&'static Comparison> {
+    let first = parameters(variant).first().filter(|first| first.pass == Pass::Comparison)?;
+    // SAFETY: that is what the parameter's address is, and the record is static.
+    Some(unsafe { &*(first.offset as *const Comparison) })
+}
+
+pub fn reference(comparison: &Comparison) -> Option<&'static Variant> {
+    // SAFETY: a variant is static, if there is one.
+    unsafe { comparison.reference.as_ref() }
+}
+
 /// The captures of one execution of a region.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Captures(pub *const Capture);
 
 impl Captures {
+    /// `index` is from that region's tables.
+    pub fn get(self, index: u64) -> Capture {
+        // SAFETY: the host code passes every capture that the tables name.
+        unsafe { *self.0.add(index as usize) }
+    }
+
     /// The variable that a parameter of that region stands for.
     pub fn variable(self, parameter: &Parameter) -> Capture {
         let capture = match parameter.capture {
             Parameter::NO_CAPTURE => Capture { address: std::ptr::null_mut(), size: 0, section_offset: 0 },
-            // SAFETY: the host code passes every capture that the region's parameters name.
-            index => unsafe { *self.0.add(index as usize) },
+            index => self.get(index),
         };
         // Every part of an absent optional argument is absent.
         let is_absent = parameter.capture != Parameter::NO_CAPTURE && capture.address.is_null();

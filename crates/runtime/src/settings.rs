@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use gangway_abi::Target;
 
+use crate::compute::Tolerance;
 use crate::device::check::CheckSettings;
 use crate::error::{Error, Result};
 
@@ -17,6 +18,7 @@ pub struct Settings {
     /// Whether each kernel launch is told on standard error.
     pub notify_launches: bool,
     pub gpu: GpuSettings,
+    pub compare: Tolerance,
     pub check: CheckSettings,
 }
 
@@ -73,6 +75,7 @@ fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
         cuda_stack_bytes: nvidia_size("CUDA_STACKSIZE")?,
         cuda_heap_bytes: nvidia_size("CUDA_HEAPSIZE")?,
         notify_launches: nvidia("NOTIFY", "a number", |text| text.parse().ok())?.is_some_and(|bits| bits & 1 != 0),
+        compare: read(variable, "GANGWAY_COMPARE", Tolerance::SYNTAX, Tolerance::parse)?.unwrap_or_default(),
         gpu: GpuSettings {
             staging: read(variable, "GANGWAY_STAGING", "on or off", switch)?,
             batching: read(variable, "GANGWAY_BATCHING", "on or off", switch)?,

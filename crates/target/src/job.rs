@@ -28,6 +28,10 @@ pub struct Job {
     /// The source has no directive.
     pub plain: bool,
     pub fast_maths: bool,
+    /// The PTX says which line each instruction is from.
+    pub line_info: bool,
+    /// The runtime is to check each region of a device against the host.
+    pub autocompare: bool,
     pub vector_maths: bool,
     pub no_warnings: bool,
     /// The flags that clang will be given for the output, which are only recorded.
@@ -68,6 +72,8 @@ impl Job {
                 Some("--no-autopar") => job.no_autopar = true,
                 Some("--strict") => job.strict = true,
                 Some("--fast-maths") => job.fast_maths = true,
+                Some("--line-info") => job.line_info = true,
+                Some("--autocompare") => job.autocompare = true,
                 Some("--vector-maths") => job.vector_maths = true,
                 Some("--no-warnings") => job.no_warnings = true,
                 Some("--debug") => job.debug = true,

@@ -8,7 +8,9 @@ mod cuda;
 mod device;
 mod fast_maths;
 mod job;
+mod names;
 mod nvptx;
+mod reference;
 mod resources;
 mod vector_maths;
 
@@ -108,10 +110,16 @@ fn machine(target: Target, host: Module, job: &Job, cuda: &cuda::Linked) -> Mach
 }
 
 fn build(unit: &mut Unit, machine: &Machine, job: &Job, cuda: &cuda::Linked) -> Result<Option<()>, String> {
-    let Some(program) = unit.build(machine, !job.no_autopar, job.remarks) else { return Ok(None) };
+    let Some(mut program) = unit.build(machine, !job.no_autopar, job.remarks) else { return Ok(None) };
     verify(program.module);
+    if job.autocompare && machine.separate_memory && reference::add(&mut program, unit, machine, job, cuda).is_none() {
+        return Ok(None);
+    }
     let image = match machine.target {
-        Target::Gpu => nvptx::generate(&program, unit, job, cuda)?,
+        Target::Gpu => {
+            names::make_readable(&mut program, unit.host);
+            nvptx::generate(&program, unit, job, cuda)?
+        }
         Target::Check => check::generate(&program, unit.host),
         Target::Multicore | Target::Host => {
             cuda.explain_host_calls(program.module);

@@ -45,7 +45,9 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
             call.replace_operand(call.called_value(), module.declare(UNNAMED_BARRIER, call.called_type()).value());
         }
     }
-    module.strip_debug_info();
+    if !job.line_info {
+        module.strip_debug_info();
+    }
     cuda.adapt_calls(module)?;
     machine.retarget(module);
     module.link_library(device::support(include_bytes!(concat!(env!("OUT_DIR"), "/nvptx.bc"))));
@@ -78,7 +80,7 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
         .filter(|kernel| kernel.keeps_counters)
         .filter_map(|kernel| module.function(&kernel.name))
         .for_each(keep_counters);
-    let ptx = machine.assembly(module)?;
+    let ptx = machine.assembly(if job.line_info { module.with_line_directives_only()? } else { module })?;
     if let Some(path) = &job.keep_ptx {
         std::fs::write(path, &ptx).map_err(|error| format!("can't write {}: {error}", path.display()))?;
     }

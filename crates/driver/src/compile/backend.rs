@@ -51,6 +51,7 @@ pub fn run(
     }
     command.args(options.strict.then_some("--strict"));
     command.args(options.gpu_fast_maths.then_some("--fast-maths"));
+    command.args(options.gpu_line_info.then_some("--line-info")).args(options.autocompare.then_some("--autocompare"));
     let is_vectorised = ["-O2", "-O3", "-O4", "-Ofast"].contains(&options.optimisation());
     command.args((is_vectorised && !options.ieee).then_some("--vector-maths"));
     for flag in options.flags(&[Role::Code, Role::Optimisation, Role::Debug, Role::DebugPaths]) {

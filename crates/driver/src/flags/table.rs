@@ -58,7 +58,7 @@ pub const SECTIONS: &[(&str, &[Flag])] = &[
 const OPENACC: &[Flag] = &[
     flag(&["-acc", "-fopenacc"], Action::Acc, "Compile directives for the GPU and for all CPU cores"),
     flag(&["-acc=<targets>"], Action::Acc, "Compile them for any of gpu, multicore, host and check; noautopar leaves plain loops under parallel in order; strict or verystrict enforces every rule of the standard"),
-    flag(&["-gpu=<options>"], Action::Gpu, "ccXY: the oldest GPU to run on; fastmath: approximate in single precision; keep: leave NAME.ptx; nordc: leave the IR out of objects; managed, pinned or mem:separate: where allocations live"),
+    flag(&["-gpu=<options>"], Action::Gpu, "ccXY: the oldest GPU to run on; fastmath: approximate in single precision; keep: leave NAME.ptx; lineinfo: give NVIDIA's tools the source lines; autocompare: check each region's results against the host's; nordc: leave the IR out of objects; managed, pinned or mem:separate: where allocations live"),
     flag(&["-ta=<target>"], Action::Accelerator, "The older spelling: tesla or nvidia, with the options of -gpu after a colon; multicore; host"),
     flag(&["-cuda", "-Mcuda", "-Mcuda=<options>"], Action::Cuda, "Find CUDA's headers and link its runtime; the options are those of -gpu"),
     flag(&["-cudalib=<names>", "-Mcudalib=<names>"], Action::CudaLibraries, "The same, with libraries such as cublas"),

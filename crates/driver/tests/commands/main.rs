@@ -1,11 +1,13 @@
 //! The commands, used as people and build systems use them.
 
 mod across_files;
+mod autocompare;
 mod cuda;
 mod declared;
 mod failures;
 mod fortran;
 mod heap;
+mod line_info;
 mod openacc;
 mod plain;
 mod routines;

@@ -1,6 +1,6 @@
 //! The elements of a source array, and the numbers in them.
 
-use llvm_sys::debuginfo::{LLVMDITypeGetFlags, LLVMGetDINodeTag};
+use llvm_sys::debuginfo::LLVMGetDINodeTag;
 
 use super::{DebugType, Extents, at, child, printed, tag};
 use crate::Value;
@@ -76,11 +76,9 @@ impl DebugType {
     }
 
     fn of_members(self) -> Option<Vec<Numbers>> {
-        const BIT_FIELD: i32 = 1 << 19;
         let mut all: Vec<Numbers> = Vec::new();
         for field in self.fields().into_iter().filter(|field| !field.is_static()) {
-            let flags = llvm!(LLVMDITypeGetFlags(field.0));
-            let runs = field.base().filter(|_| flags & BIT_FIELD == 0)?.numbers()?;
+            let runs = field.base().filter(|_| !field.is_bit_field())?.numbers()?;
             for run in moved(runs, field.offset()) {
                 match all.last_mut() {
                     Some(last)
@@ -96,7 +94,7 @@ impl DebugType {
         Some(all)
     }
 
-    fn encoding(self) -> Option<Encoding> {
+    pub(super) fn encoding(self) -> Option<Encoding> {
         let text = printed(self.0);
         let names = [
             ("boolean", Encoding::Boolean),

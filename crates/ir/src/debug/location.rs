@@ -136,6 +136,16 @@ impl Function {
 }
 
 impl Module {
+    /// A copy whose line tables become `.loc` directives and nothing more. Any other debug info would have NVIDIA's
+    /// compiler turn optimisation off. The C API can't say this, so it is said in the module's text.
+    pub fn with_line_directives_only(self) -> Result<Module, String> {
+        let change = |line: &str| match line.starts_with('!') && line.contains(" = distinct !DICompileUnit(") {
+            true => line.replace("emissionKind: LineTablesOnly", "emissionKind: DebugDirectivesOnly"),
+            false => line.to_owned(),
+        };
+        Module::parse(self.text().split_inclusive('\n').map(change).collect::<String>().as_bytes())
+    }
+
     /// Gives the file that the module was compiled from another name in the debug info.
     pub fn rename_source(self, name: &str) {
         let subprograms =

@@ -1,5 +1,6 @@
 //! Debug info: source locations, variables and their types.
 
+mod anatomy;
 mod element;
 mod location;
 mod types;
@@ -10,6 +11,7 @@ use std::ptr::null_mut;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
+pub use self::anatomy::{Anatomy, Bound, Field, Subrange};
 pub use self::element::{Encoding, Numbers};
 pub use self::location::{DebugLocation, Frame};
 pub use self::types::{DebugType, Extents, Member, Shape};

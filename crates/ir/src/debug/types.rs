@@ -9,7 +9,7 @@ use llvm_sys::prelude::*;
 use super::{DebugVariable, at, child, operands, printed, tag};
 use crate::{Value, borrowed, non_null};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DebugType(pub(super) LLVMMetadataRef);
 
 /// See [`Function::extents`].
@@ -110,6 +110,12 @@ impl DebugType {
     pub(super) fn is_static(self) -> bool {
         const STATIC: i32 = 1 << 12;
         llvm!(LLVMDITypeGetFlags(self.0)) & STATIC != 0
+    }
+
+    /// Of a field.
+    pub(super) fn is_bit_field(self) -> bool {
+        const BIT_FIELD: i32 = 1 << 19;
+        llvm!(LLVMDITypeGetFlags(self.0)) & BIT_FIELD != 0
     }
 
     /// The size of a Fortran array or string as factors, some of which only the running function knows.

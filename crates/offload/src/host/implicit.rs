@@ -35,11 +35,19 @@ impl Finder<'_> {
             Origin::Value(_) => (None, (0, None)),
         };
         self.list.push(Capture {
-            variable: Variable { name: name.into(), size, sharing, global },
+            variable: Variable { global, ..Variable::new(name, size, sharing) },
             origin,
             section_offset,
         });
         self.list.len() - 1
+    }
+
+    /// Records the source's type of a variable that is seen directly.
+    fn note_type(&mut self, view: View, ty: Option<DebugType>) -> View {
+        if let View::Address(index) | View::Stored(index) = view {
+            self.list[index].variable.ty = ty;
+        }
+        view
     }
 
     fn clauses(&self) -> impl Iterator<Item = (&Clause, bool)> {
@@ -101,13 +109,14 @@ impl Finder<'_> {
         }
         if root.is(LLVMAlloca) && root.allocated_size().is_none() {
             let bytes = at.mul(root.operand(0), Value::word(root.allocated_type().size()));
-            return self.mapped(&name, place, None, Some(bytes), false);
+            let view = self.mapped(&name, place, None, Some(bytes), false);
+            return self.note_type(view, ty);
         }
         let stored = global
             .map(|global| global.ty().size())
             .or_else(|| root.is(LLVMAlloca).then(|| root.allocated_size()).flatten());
         let factors = ty.zip(self.scope.extents.as_ref()).and_then(|(ty, extents)| ty.size_factors(extents));
-        match (ty, stored, factors) {
+        let view = match (ty, stored, factors) {
             (Some(ty), None, Some(factors)) if ty.size() == 0 => {
                 let bytes = factors
                     .into_iter()
@@ -127,7 +136,8 @@ impl Finder<'_> {
                 View::Stored(self.add(&name, Some(8), Sharing::Pointer(Pointer::default()), Origin::Value(root)))
             }
             _ => View::Stored(self.word(root)),
-        }
+        };
+        self.note_type(view, ty)
     }
 
     fn word(&mut self, value: Value) -> usize {
@@ -164,16 +174,14 @@ impl Finder<'_> {
         self.list[data].section_offset = self.section_offset(&place);
         let base = View::Displaced(Box::new(View::Address(data)), self.word(below));
         let (size, origin) = (descriptor.ty.size(), Origin::At(Place::of(at.freeze(descriptor.address)), None));
-        View::Closure {
-            bytes: self.add("", Some(size), Sharing::Source, origin),
-            size,
-            pointers: vec![(0, View::Reference(Box::new(base)))],
-        }
+        let bytes = self.add("", Some(size), Sharing::Source, origin);
+        (self.list[data].variable.ty, self.list[data].variable.descriptor) = (ty, Some(bytes));
+        View::Closure { bytes, size, pointers: vec![(0, View::Reference(Box::new(base)))] }
     }
 
     /// `captured` is for what a lambda refers to, which behaves as if in `copy`.
     fn typed(&mut self, name: &str, place: Place, ty: DebugType, captured: bool) -> View {
-        match ty.shape() {
+        let view = match ty.shape() {
             Shape::Reference(target) => {
                 View::Reference(Box::new(self.typed(name, place.then(Step::Load), target, captured)))
             }
@@ -199,13 +207,15 @@ impl Finder<'_> {
                     for inner in ty.pointers() {
                         let (name, place) =
                             (format!("{name}.{}", inner.variable.name), field.then(Step::Field(inner.offset as i64)));
-                        pointers.push((offset + inner.offset, self.pointer(&name, place, false)));
+                        let view = self.pointer(&name, place, false);
+                        pointers.push((offset + inner.offset, self.note_type(view, inner.variable.ty)));
                     }
                 }
                 let bytes = self.add("", Some(ty.size()), Sharing::Source, Origin::At(place, None));
                 View::Closure { bytes, size: ty.size(), pointers }
             }
-        }
+        };
+        self.note_type(view, Some(ty))
     }
 
     fn scalar(&mut self, name: &str, place: Place, size: u64, captured: bool) -> View {

@@ -107,7 +107,7 @@ fn grid(at: &Builder, asked: &[Value]) -> [Value; 3] {
 }
 
 fn add_word(captures: &mut Captures, value: Value) -> usize {
-    let variable = Variable { name: String::new(), size: Some(8), sharing: Sharing::Source, global: None };
+    let variable = Variable::new("", Some(8), Sharing::Source);
     captures.list.push(Capture { variable, origin: Origin::Value(value), section_offset: (0, None) });
     captures.list.len() - 1
 }

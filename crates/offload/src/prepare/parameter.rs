@@ -66,7 +66,7 @@ impl Parameter {
     pub fn words(&self) -> usize {
         match self.pass {
             Pass::Value | Pass::CurrentValue => self.size.expect("a value has a size").div_ceil(8) as usize,
-            Pass::Attach | Pass::Conductor | Pass::Range => 0,
+            Pass::Attach | Pass::Conductor | Pass::Range | Pass::Comparison => 0,
             _ => 1,
         }
     }

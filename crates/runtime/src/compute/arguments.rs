@@ -117,7 +117,7 @@ impl<'a> Arguments<'a> {
     fn add(&mut self, parameter: &Parameter, variable: Capture, session: Option<&Session>) -> Result {
         let (name, span) = (Text::of_record(parameter.name), span_of(variable));
         let word = match (parameter.pass, session) {
-            (Pass::Attach | Pass::Conductor | Pass::Range, _) => return Ok(()),
+            (Pass::Attach | Pass::Conductor | Pass::Range | Pass::Comparison, _) => return Ok(()),
             (Pass::Computed, _) => 0,
             (Pass::Value, _) | (Pass::CurrentValue, None) => return self.add_value(span, None),
             (Pass::CurrentValue, Some(session)) => {
@@ -161,11 +161,16 @@ impl<'a> Arguments<'a> {
         self.context.device.finish(self.queue)
     }
 
+    /// Bytes from a pointer to the section that a clause names, or that was inferred.
+    pub fn section_offset(&self, parameter: &Parameter, variable: Capture) -> i64 {
+        let inferred = self.section_offsets.iter().find(|(capture, _)| *capture == parameter.capture);
+        inferred.map_or(variable.section_offset, |&(_, offset)| offset)
+    }
+
     fn translate_pointer(&mut self, parameter: &Parameter, variable: Capture, session: &Session) -> Result<usize> {
         let (name, context) = (Text::of_record(parameter.name), self.context);
         let pointer = host::load_pointer(variable.address as usize);
-        let inferred = self.section_offsets.iter().find(|(capture, _)| *capture == parameter.capture);
-        let section_offset = inferred.map_or(variable.section_offset, |&(_, offset)| offset);
+        let section_offset = self.section_offset(parameter, variable);
         if let Some(translated) = session.translate(pointer, section_offset) {
             return Ok(translated);
         }

@@ -1,6 +1,7 @@
 //! Compute constructs (section 2.5). With its data present, a region allocates nothing.
 
 mod arguments;
+mod compare;
 mod ranges;
 mod results;
 mod run;
@@ -10,6 +11,7 @@ mod shape;
 mod tests;
 
 use arguments::Arguments;
+pub use compare::Tolerance;
 use gangway_abi::{Directive, Region};
 use results::Results;
 pub use run::Run;
@@ -41,6 +43,7 @@ fn perform(task: &Task, directive: &Directive, region: &Region, captures: Captur
             ))
     })?;
     let parameters = records::parameters(variant);
+    let comparison = records::comparison(variant);
     let moves_data = directive.enabled != 0 && has_effect(task, directive);
 
     let (mut clauses, mut diverted) = (Clauses::default(), Vec::new());
@@ -51,7 +54,7 @@ fn perform(task: &Task, directive: &Directive, region: &Region, captures: Captur
             clauses.add_items(directive)?;
             let mut session = Session::new(*task);
             session.enter(&mut clauses, Count::Structured)?;
-            if queue == Queue::Sync && !context.shares_memory() {
+            if queue == Queue::Sync && !context.shares_memory() && comparison.is_none() {
                 arguments.results = Results::gather(context, &session.table, parameters, captures);
             }
             arguments::map_implicitly(&mut session, &mut clauses, parameters, captures, &arguments.results)?;
@@ -66,7 +69,12 @@ fn perform(task: &Task, directive: &Directive, region: &Region, captures: Captur
         arguments.add_all(parameters, captures, None)?;
     }
 
-    let outcome = Run::new(task, variant, &mut arguments).perform();
+    let outcome = match comparison {
+        None => Run::new(task, variant, &mut arguments).perform(),
+        Some(comparison) => compare::run(task, comparison, captures, arguments.section_offsets.clone(), || {
+            Run::new(task, variant, &mut arguments).perform()
+        }),
+    };
     diverted.into_iter().for_each(|(address, old)| host::store_pointer(address, old));
     outcome?;
 

@@ -33,6 +33,10 @@ pub trait Device: Send + Sync {
     fn can_reach(&self, address: usize) -> bool {
         self.owns(address)
     }
+    /// All of the allocation that holds the address, if the device has its own memory and knows of one.
+    fn block_at(&self, _address: usize) -> Option<Span> {
+        None
+    }
 
     /// A little host memory that kernels can use too, slowly. It is aligned as allocations are.
     fn borrow_mailbox(&self) -> Option<Span> {

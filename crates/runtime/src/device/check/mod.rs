@@ -114,6 +114,10 @@ impl Device for Emulator {
         self.with(|machine| machine.arena.block_around(Span::new(address, 0)).is_some())
     }
 
+    fn block_at(&self, address: usize) -> Option<Span> {
+        lock(&self.0).arena.block_around(Span::new(address, 1))
+    }
+
     fn upload(&self, device: usize, host: Span, queue: Queue) -> Result {
         self.tell_others(host, Direction::ToDevice);
         self.with(|machine| machine.upload(device, host, queue))

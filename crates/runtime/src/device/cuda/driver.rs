@@ -23,6 +23,8 @@ impl Status {
     const DEINITIALIZED: Status = Status(4);
     const NO_DEVICE: Status = Status(100);
     pub const NOT_READY: Status = Status(600);
+    pub const LAUNCH_TIMEOUT: Status = Status(702);
+    pub const ASSERT: Status = Status(710);
 
     /// For code that has no GPU at hand to explain a failure.
     pub fn result(self) -> std::result::Result<(), Status> {
@@ -110,6 +112,7 @@ functions! {
     cuLaunchKernel(Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut usize, *mut usize);
     cuMemAllocManaged(*mut usize, usize, c_uint);
     cuMemFreeHost(usize);
+    cuMemGetAddressRange_v2(*mut usize, *mut usize, usize);
 }
 
 // These came with CUDA 12. Without them, kernels are launched one by one.

@@ -5,6 +5,7 @@ mod batch;
 mod code;
 mod copies;
 mod driver;
+mod fault;
 mod heap;
 #[cfg(test)]
 mod heap_tests;
@@ -32,7 +33,7 @@ use staging::Staging;
 use streams::Streams;
 
 use super::{ALIGNMENT, Code, Device, Direction, Handles, Launch, Rows, Shape, Users};
-use crate::error::{self, Error, Result};
+use crate::error::{Error, Result};
 use crate::host::Span;
 use crate::lock;
 use crate::queue::Queue;
@@ -93,10 +94,8 @@ impl Gpu {
         if !status.is_fault() {
             return self.driver.check(status, function);
         }
-        let error =
-            Error::new(format!("a kernel failed on device {}: {}", self.number + 1, self.driver.explain(status)));
-        let error = error.code(error::Code::Execution).status(status.0 as usize);
-        Err(self.streams.blame(error).fix("build with -acc=check to find the line and the variable"))
+        let headline = format!("a kernel failed on device {}: {}", self.number + 1, self.driver.explain(status));
+        Err(fault::report(headline, status, self.streams.suspects()))
     }
 
     /// Makes our context this thread's. The program's own CUDA calls can change that at any time, so we ask the
@@ -168,6 +167,13 @@ impl Device for Gpu {
         self.owns(address) || self.bind().is_ok() && self.look_up(address) == Status::SUCCESS
     }
 
+    fn block_at(&self, address: usize) -> Option<Span> {
+        let (mut start, mut size) = (0, 0);
+        self.bind().ok()?;
+        status!(self, cuMemGetAddressRange_v2(&mut start, &mut size, address)).result().ok()?;
+        Some(Span::new(start, size))
+    }
+
     fn borrow_mailbox(&self) -> Option<Span> {
         // Pinned memory has the same address on the GPU. Once the driver has shut down, it has gone.
         let mailbox = self.mailboxes.take()?;
@@ -228,12 +234,7 @@ impl Device for Gpu {
 
     fn join(&self, queue: Queue, other: Queue) -> Result {
         let Some(other) = self.streams.if_busy(other) else { return Ok(()) };
-        self.submit(queue, |stream| {
-            let awaited = other.flushed(self)?;
-            // The wait is for the event as it is now, so one event serves every join.
-            call!(self, cuEventRecord(other.event, awaited))?;
-            call!(self, cuStreamWaitEvent(stream, other.event, 0))
-        })
+        self.stream(queue)?.join(self, other)
     }
 
     fn is_finished(&self, queue: Queue) -> Result<bool> {

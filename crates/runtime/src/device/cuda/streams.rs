@@ -11,15 +11,14 @@ use smallvec::SmallVec;
 use super::Gpu;
 use super::batch::Batch;
 use super::driver::{Handle, Status, call, status};
-use crate::device::{Launch, blame};
-use crate::error::{Error, Result};
+use super::fault::{Suspect, Suspects};
+use crate::device::Launch;
+use crate::error::Result;
 use crate::lock;
 use crate::queue::Queue;
-use crate::records::{Place, Text};
 
 const STREAM_DEFAULT: c_uint = 0;
 const STREAM_NON_BLOCKING: c_uint = 1;
-const MOST_SUSPECTS: usize = 8;
 
 #[derive(Default)]
 pub struct Streams(Mutex<BTreeMap<Queue, &'static Stream>>);
@@ -30,19 +29,15 @@ pub struct Stream {
     /// Launches that are on the queue, but not yet on the stream.
     pub batch: Batch,
     /// For other streams to wait on.
-    pub event: Handle,
+    event: Handle,
     submitted: AtomicU64,
     /// How much of what was submitted is known to be done.
     finished: AtomicU64,
     /// The program has the handle, and may add work that we don't count.
     lent: AtomicBool,
-    /// The different kernels launched since the stream was last seen idle.
-    suspects: Mutex<Vec<Suspect>>,
-}
-
-struct Suspect {
-    kernel: Place,
-    untranslated: SmallVec<[Text; 8]>,
+    suspects: Mutex<Suspects>,
+    /// The streams that this one has waited for since it was last drained, each with how much of its work.
+    awaited: Mutex<Vec<(&'static Stream, u64)>>,
 }
 
 impl Gpu {
@@ -78,7 +73,8 @@ impl Gpu {
             submitted: 0.into(),
             finished: 0.into(),
             lent: false.into(),
-            suspects: Mutex::new(Vec::with_capacity(MOST_SUSPECTS)),
+            suspects: Mutex::default(),
+            awaited: Mutex::default(),
         };
         Ok(Box::leak(Box::new(stream)))
     }
@@ -102,18 +98,10 @@ impl Streams {
         lock(&self.0).values().copied().filter(|stream| stream.is_busy()).collect()
     }
 
-    /// Names the kernels that may have caused a fault.
-    pub fn blame(&self, mut error: Error) -> Error {
-        let streams = self.busy();
-        if streams.iter().map(|stream| lock(&stream.suspects).len()).sum::<usize>() > 1 {
-            error = error.note("several kernels were under way, so it may be in any one of these:");
-        }
-        for stream in streams {
-            for suspect in lock(&stream.suspects).iter() {
-                error = blame(error, suspect.kernel, &suspect.untranslated);
-            }
-        }
-        error
+    /// The kernels that may have caused a fault.
+    pub fn suspects(&self) -> Vec<(Queue, Suspect)> {
+        let of = |stream: &Stream| Vec::from_iter(lock(&stream.suspects).all().map(|it| (stream.queue, it)));
+        self.busy().into_iter().flat_map(of).collect()
     }
 }
 
@@ -158,14 +146,32 @@ impl Stream {
             return Ok(());
         }
         let submitted = self.submitted.load(Acquire);
+        // No synchronous work waits on the device.
+        let awaited: SmallVec<[_; 8]> =
+            if self.queue == Queue::Sync { SmallVec::new() } else { lock(&self.awaited).drain(..).collect() };
         let handle = self.flushed(gpu)?;
         gpu.batching.flush_all(gpu)?;
         call!(gpu, cuStreamSynchronize(handle))?;
         self.finished.fetch_max(submitted, AcqRel);
-        let mut suspects = lock(&self.suspects);
-        if self.submitted.load(Acquire) == submitted {
-            suspects.clear();
+        lock(&self.suspects).acquit(submitted);
+        for (other, done) in awaited {
+            lock(&other.suspects).acquit(done);
         }
+        Ok(())
+    }
+
+    /// Holds back this stream's later work until what is now on `other` is done.
+    pub fn join(&self, gpu: &Gpu, other: &'static Stream) -> Result {
+        let submitted = other.submitted.load(Acquire);
+        self.submit(gpu, |stream| {
+            let awaited = other.flushed(gpu)?;
+            // The wait is for the event as it is now, so one event serves every join.
+            call!(gpu, cuEventRecord(other.event, awaited))?;
+            call!(gpu, cuStreamWaitEvent(stream, other.event, 0))
+        })?;
+        let mut awaited = lock(&self.awaited);
+        awaited.retain(|&(stream, _)| !std::ptr::eq(stream, other));
+        awaited.push((other, submitted));
         Ok(())
     }
 
@@ -175,17 +181,8 @@ impl Stream {
         self.flushed(gpu)
     }
 
-    /// When the list is full, the oldest kernel with no untranslated pointer makes room.
-    pub fn remember(&self, &Launch { code, untranslated, .. }: &Launch) {
-        let kernel = code.place();
-        let mut suspects = lock(&self.suspects);
-        if suspects.iter().any(|suspect| suspect.kernel == kernel && *suspect.untranslated == *untranslated) {
-            return;
-        }
-        if suspects.len() == MOST_SUSPECTS {
-            let least = suspects.iter().position(|suspect| suspect.untranslated.is_empty());
-            suspects.remove(least.unwrap_or(0));
-        }
-        suspects.push(Suspect { kernel, untranslated: untranslated.into() });
+    /// For a launch that has been counted.
+    pub fn remember(&self, launch: &Launch) {
+        lock(&self.suspects).add(launch, self.submitted.load(Acquire));
     }
 }

@@ -238,6 +238,58 @@ fn a_fault_in_a_batch_names_its_kernel() {
     assert_fails(gpu.finish(ONE), &["a kernel failed", "test.c:30"]);
 }
 
+/// Launches a kernel of this line on `address`, where null makes it fault.
+fn launch_at(gpu: &Gpu, queue: Queue, line: u64, address: usize, untranslated: &[Text]) {
+    let Code { kernel, image } = Series::new(gpu, queue).codes[0];
+    let kernel = Box::leak(Box::new(Kernel { site: site(line), cache: Default::default(), ..*kernel }));
+    let (shape, words) = (Shape { gangs: 1, workers: 1, lanes: 32 }, [address as u64, 0]);
+    gpu.launch(&Launch { code: Code { kernel, image }, shape, words: &words, untranslated }, queue).unwrap();
+}
+
+/// The message for the fault that waiting meets, and the lines that it names.
+fn blamed(gpu: &Gpu, queue: Queue) -> (String, Vec<u64>) {
+    let message = gpu.finish(queue).unwrap_err().to_string();
+    let lines = message.split("in the kernel at test.c:").skip(1).map(|rest| rest.split(' ').next().unwrap().parse());
+    let lines = lines.map(std::result::Result::unwrap).collect();
+    (message, lines)
+}
+
+#[test]
+fn kernels_that_are_known_to_have_ended_are_not_blamed() {
+    let gpu = gpu();
+    let good = block(&gpu, 8);
+    launch_at(&gpu, Queue::Sync, 10, good, &[]);
+    gpu.finish(Queue::Sync).unwrap();
+    launch_at(&gpu, ONE, 20, good, &[]);
+    gpu.join(TWO, ONE).unwrap();
+    gpu.finish(TWO).unwrap();
+    // Two versions of one kernel.
+    launch_at(&gpu, ONE, 30, good, &[]);
+    launch_at(&gpu, ONE, 30, 0, &[]);
+    let (message, lines) = blamed(&gpu, ONE);
+    assert_eq!(lines, [30]);
+    assert!(["-acc=check", "-gpu=lineinfo", "compute-sanitizer"].iter().all(|way| message.contains(way)), "{message}");
+    assert!(!message.contains("SYNCHRONOUS"), "{message}");
+}
+
+#[test]
+fn many_suspects_are_counted_and_the_likeliest_comes_first() {
+    let gpu = gpu();
+    let good = block(&gpu, 8);
+    (1..=20).for_each(|line| launch_at(&gpu, ONE, line, good, &[]));
+    launch_at(&gpu, TWO, 50, 0, &[Text::new(c"wild")]);
+    let (message, lines) = blamed(&gpu, TWO);
+    assert_eq!(lines, Vec::from_iter([50].into_iter().chain(1..=11)));
+    for part in ["21 kernels were under way", "the pointer wild", "one of 9 more", "NV_ACC_SYNCHRONOUS=1"] {
+        assert!(message.contains(part), "{message}");
+    }
+}
+
+#[test]
+fn a_fault_with_no_kernel_of_ours_says_so() {
+    assert_fails(gpu().check(Status(700), "cuMemAlloc"), &["no OpenACC kernel was under way"]);
+}
+
 fn round_trips(gpu: &Gpu, queue: Queue, seed: u64) {
     let (device, mut random) = (block(gpu, 16 * MIB), fastrand::Rng::with_seed(seed));
     for size in [1, 4096, 4097, 2 * MIB - 1, 2 * MIB, 2 * MIB + 1, 5 * MIB + 77, 15 * MIB + 4093] {
