@@ -69,6 +69,8 @@ pub enum Form {
     Array = 9,
     /// A Fortran descriptor of an array.
     Descriptor = 10,
+    /// The pointer to a C++ class's table of virtual functions.
+    VirtualTable = 11,
 }
 
 #[repr(C)]

@@ -8,6 +8,7 @@ mod cuda;
 mod device;
 mod fast_maths;
 mod job;
+mod line_info;
 mod names;
 mod nvptx;
 mod reference;

@@ -6,7 +6,7 @@ use gangway_offload::{Program, Unit, library, primitive, table};
 
 use crate::job::Job;
 use crate::resources::Report;
-use crate::{cuda, device, fast_maths};
+use crate::{cuda, device, fast_maths, line_info};
 
 /// Each compute capability that we compile for, and the PTX version that it needs. The first is the default, and runs
 /// on all the later ones. Version 7.3 brought `alloca`.
@@ -80,7 +80,7 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
         .filter(|kernel| kernel.keeps_counters)
         .filter_map(|kernel| module.function(&kernel.name))
         .for_each(keep_counters);
-    let ptx = machine.assembly(if job.line_info { module.with_line_directives_only()? } else { module })?;
+    let ptx = if job.line_info { line_info::assembly(module, machine)? } else { machine.assembly(module)? };
     if let Some(path) = &job.keep_ptx {
         std::fs::write(path, &ptx).map_err(|error| format!("can't write {}: {error}", path.display()))?;
     }

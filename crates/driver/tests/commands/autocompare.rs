@@ -6,7 +6,8 @@ use crate::{Project, has};
 const BACKWARDS: &str = "GANGWAY_CHECK=reverse";
 
 fn built(name: &str, source: &str, flags: &str) -> Project {
-    let project = Project::with(&[(name, source), ("../expect.h", include_str!("../../../../tests/programs/expect.h"))]);
+    let project =
+        Project::with(&[(name, source), ("../expect.h", include_str!("../../../../tests/programs/expect.h"))]);
     let compiler = [(".c", "gwcc"), (".cpp", "gwcxx"), (".f90", "gwfc")].into_iter().find(|it| name.ends_with(it.0));
     project.ok(&format!("{} -acc=check {flags} {name} -o program", compiler.unwrap().1));
     project

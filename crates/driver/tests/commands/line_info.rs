@@ -66,6 +66,15 @@ fn stores_have_their_files_and_lines_and_code_stays_optimised() {
 }
 
 #[test]
+fn an_inlined_function_says_where_it_was_called() {
+    let project = Project::with(&[("ä b/put.h", HEADER), ("ä b/c.c", C)]);
+    has(&project.ok("gwcc -acc=gpu -gpu=lineinfo,keep -Minfo=accel -c 'ä b/c.c'").stderr, "registers");
+    let ptx = project.read("c.ptx");
+    has(&ptx, "\t.loc\t1 5 5\n\t.loc\t2 2 7, function_name $L__inlined0, inlined_at 1 5 5\n");
+    has(&ptx, "$L__inlined0:\n.b8 112,117,116,0\n");
+}
+
+#[test]
 fn kernels_are_named_by_function_and_line() {
     let project = Project::with(&[("put.h", HEADER), ("c.c", C), ("cxx.cpp", CXX), ("fortran.f90", FORTRAN)]);
     project.ok("gwcc -acc=gpu -gpu=keep -g -c c.c cxx.cpp fortran.f90");

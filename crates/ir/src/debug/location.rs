@@ -1,6 +1,7 @@
 //! Where code is in the source.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 
 use llvm_sys::core::*;
@@ -17,7 +18,7 @@ fn subprogram_name(node: LLVMMetadataRef) -> String {
     if text(node, at::LINKAGE_NAME) == "_QQmain" { name.to_lowercase() } else { name }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DebugLocation(pub(crate) LLVMMetadataRef);
 
 /// A place in one source function.
@@ -49,9 +50,21 @@ impl DebugLocation {
         }
     }
 
+    /// Of its file, from the folder that it was compiled in.
+    pub fn path(self) -> PathBuf {
+        let (file, mut length) = (non_null(llvm!(LLVMDIScopeGetFile(LLVMDILocationGetScope(self.0)))), 0);
+        let folder = file.map(|file| llvm!(LLVMDIFileGetDirectory(file, &mut length)));
+        let folder = folder.map(|folder| borrowed(folder, length as usize)).unwrap_or_default();
+        Path::new(&folder).join(self.frame().file).components().collect()
+    }
+
     /// This place, then each call that it was inlined into.
+    pub fn chain(self) -> impl Iterator<Item = DebugLocation> {
+        std::iter::successors(Some(self), |location| location.inlined_at())
+    }
+
     pub fn frames(self) -> Vec<Frame> {
-        std::iter::successors(Some(self), |location| location.inlined_at()).map(DebugLocation::frame).collect()
+        self.chain().map(DebugLocation::frame).collect()
     }
 
     /// The same place, with `call` as the outermost frame, added or in place of the old one.
@@ -136,6 +149,30 @@ impl Function {
 }
 
 impl Module {
+    /// Gives each location a line of its own, from 1, at column 1 and in no inlined call. Returns what each line stands for.
+    pub fn number_locations(self) -> Vec<DebugLocation> {
+        let (mut all, mut lines) = (Vec::new(), HashMap::new());
+        for function in self.definitions() {
+            let Some(subprogram) = non_null(llvm!(LLVMGetSubprogram(function.0))) else { continue };
+            function.fill_locations();
+            for instruction in function.instructions() {
+                let old = instruction.location().expect("each has been given one");
+                let line = *lines.entry(old).or_insert_with(|| {
+                    all.push(old);
+                    all.len() as u32
+                });
+                instruction.set_location(Some(DebugLocation(llvm!(LLVMDIBuilderCreateDebugLocation(
+                    context(),
+                    line,
+                    1,
+                    subprogram,
+                    null_mut()
+                )))));
+            }
+        }
+        all
+    }
+
     /// A copy whose line tables become `.loc` directives and nothing more. Any other debug info would have NVIDIA's
     /// compiler turn optimisation off. The C API can't say this, so it is said in the module's text.
     pub fn with_line_directives_only(self) -> Result<Module, String> {

@@ -116,7 +116,10 @@ impl Layouts {
             }
             Anatomy::Record(fields) => {
                 let member = |field: Field| {
-                    let layout = self.of(Some(field.ty), is_fortran);
+                    let layout = match field.name.starts_with("_vptr$") {
+                        true => self.add(Row::new(Form::VirtualTable, 8)),
+                        false => self.of(Some(field.ty), is_fortran),
+                    };
                     (field, layout)
                 };
                 Row { members: fields.into_iter().map(member).collect(), ..Row::new(Form::Record, ty.size()) }

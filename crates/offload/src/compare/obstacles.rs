@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use gangway_abi::Target;
-use gangway_directive::{ClauseKind, Kind};
+use gangway_directive::{ClauseKind, Kind, Label};
 use gangway_ir::{AtomicOp, Function, Opcode::*, Value, reachable};
 
 use crate::analysis::callees;
@@ -21,6 +21,7 @@ pub fn find(
 ) -> Option<&'static str> {
     let functions = kernels.iter().flat_map(|&kernel| callees(kernel).into_iter().chain([kernel]));
     let code: Vec<Value> = functions.flat_map(Function::instructions).collect();
+    let constructs = Marked::all(marked);
     let called = || code.iter().filter_map(|call| call.callee()).map(Function::name);
     if called().any(|name| foreign.contains(&name)) {
         Some("it calls CUDA code")
@@ -28,9 +29,11 @@ pub fn find(
         None
     } else if called().any(|name| name.starts_with(library::INDEX_PREFIX)) {
         Some("it asks which gang or thread it is in")
+    } else if constructs.iter().any(|marked| marked.labelled(ClauseKind::Gang, Some(Label::Static)).is_some()) {
+        Some("it says which gang runs each iteration")
     } else if code.iter().any(|&each| each.is_atomic() && shows_order(each)) {
         Some("the order of its atomic operations shows in its results")
-    } else if region.directive.kind == Kind::Parallel && counts_gangs(region, marked, target) {
+    } else if region.directive.kind == Kind::Parallel && counts_gangs(region, marked, &constructs, target) {
         Some("every gang repeats a reduction or an atomic update")
     } else {
         None
@@ -49,8 +52,8 @@ fn shows_order(atomic: Value) -> bool {
 }
 
 /// Whether something accumulates outside the gang loops, where each of several gangs does it (section 2.5.1).
-fn counts_gangs(region: &Region, function: Function, target: Target) -> bool {
-    let (constructs, asked) = (Marked::all(function), region.sizes.on(target));
+fn counts_gangs(region: &Region, function: Function, constructs: &[Marked], target: Target) -> bool {
+    let asked = region.sizes.on(target);
     let is_gang_loop = |marked: &&Marked| {
         let directive = marked.directive.for_device(device_names(target)).0;
         let has_lower_level = directive.has(ClauseKind::Worker) || directive.has(ClauseKind::Vector);
@@ -65,7 +68,7 @@ fn counts_gangs(region: &Region, function: Function, target: Target) -> bool {
         return false;
     }
     // A loop may leave some dimensions of the gangs to repeat it.
-    if asked.widths[0].is_some() {
+    if asked.widths[0].is_some() || constructs.iter().any(|marked| marked.gang_dimension() > Some(1)) {
         shared_out.clear();
     }
     let of_region = constructs.iter().filter(|marked| !marked.is_loop()).flat_map(Marked::reductions);

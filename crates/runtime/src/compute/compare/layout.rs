@@ -6,6 +6,17 @@ use gangway_abi::{Bounds, Comparison, Form, Layout, Member};
 
 use crate::records::{self, Text};
 
+/// What memory of no known type is searched as.
+pub const UNKNOWN: &Layout = &Layout {
+    form: Form::Opaque,
+    size: 0,
+    inner: 0,
+    members: std::ptr::null(),
+    member_count: 0,
+    bounds: std::ptr::null(),
+    rank: 0,
+};
+
 #[derive(Clone, Copy)]
 pub struct Layouts {
     all: &'static [Layout],

@@ -1,11 +1,12 @@
 //! `-gpu=autocompare`: runs a region on the host too, and stops the program where the two results differ.
 //!
-//! The host starts from the device's data, whatever the program's own copies hold. [`survey`] fetches all that the
+//! The host starts from the device's data, whatever the program's own copies hold. [`search`] fetches all that the
 //! region can reach, [`replay`] runs the region's serial twin on it, and [`verdict`] reads the two results by their
 //! types. The device's results are the ones that the program goes on with.
 
 mod layout;
 mod replay;
+mod search;
 mod survey;
 mod tolerance;
 mod verdict;
@@ -18,7 +19,6 @@ use gangway_abi::Comparison;
 pub use tolerance::Tolerance;
 
 use self::replay::Replay;
-use self::survey::Survey;
 use super::arguments::{Arguments, SectionOffsets};
 use crate::data::Session;
 use crate::device::Users;
@@ -50,7 +50,7 @@ pub fn run(
 
     let finish = || context.device.busy_queues().into_iter().try_for_each(|queue| context.device.finish(queue));
     finish()?;
-    let survey = Survey::new(context, &session.table, comparison, captures, &arguments)?;
+    let survey = search::survey(context, &session.table, comparison, captures, &arguments)?;
     launch()?;
     finish()?;
     let results = survey.fetch_again(context)?;

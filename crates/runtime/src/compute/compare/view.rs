@@ -3,7 +3,7 @@
 use gangway_abi::{Bounds, Form, Layout};
 use smallvec::SmallVec;
 
-use super::layout::{Layouts, Leaf, Path};
+use super::layout::{Layouts, Leaf, Path, UNKNOWN};
 use crate::descriptor::Descriptor;
 use crate::host::Span;
 use crate::records;
@@ -32,16 +32,15 @@ impl View {
         View { lowest: address, extent, element, axes: SmallVec::new() }
     }
 
-    /// A pointer reaches all of the extent, unless that is no array of its records: a derived class's object, say.
-    pub fn of_pointer(address: usize, element: &'static Layout, extent: Span) -> View {
-        let (stride, distance) = (element.size as isize, |to: usize| to.wrapping_sub(address) as isize);
+    /// A pointer reaches all of the extent, unless it `is_single`.
+    pub fn of_pointer(address: usize, element: &'static Layout, extent: Span, is_single: bool) -> View {
+        let stride = element.size as isize;
         if stride == 0 {
             return View::of_object(address, element, extent);
         }
-        let is_single = element.form == Form::Record && address == extent.start && distance(extent.end) % stride != 0;
-        let lower = distance(extent.start).div_euclid(stride);
-        let count = if is_single { 1 } else { (distance(extent.end - 1).div_euclid(stride) - lower + 1) as usize };
-        let axis = Axis { lower: lower as i64, count, stride };
+        let index = |of: usize| (of.wrapping_sub(address) as isize).div_euclid(stride);
+        let (lower, upper) = if is_single { (0, 0) } else { (index(extent.start), index(extent.end - 1)) };
+        let axis = Axis { lower: lower as i64, count: (upper - lower + 1) as usize, stride };
         View { lowest: address.wrapping_add_signed(lower * stride), extent, element, axes: [axis].into() }
     }
 
@@ -94,11 +93,15 @@ impl View {
 
     /// The address and layout of each part that may hold an address. It may lie outside the extent.
     pub fn leads(&self, layouts: Layouts) -> Vec<(usize, &'static Layout)> {
+        let (size, all) = (self.element.size as usize, self.extent.end.saturating_sub(self.lowest));
         let is_single = self.axes.iter().all(|axis| axis.count == 1);
-        let room = if is_single { self.extent.end.saturating_sub(self.lowest) } else { self.element.size as usize };
-        let mut parts = layouts.leads(self.element, room);
+        let mut parts = layouts.leads(self.element, if is_single { all } else { size });
+        if is_single && self.element.form == Form::Record {
+            // The rest may be the members of a derived type.
+            parts.extend((size.next_multiple_of(8)..all).step_by(8).map(|offset| (offset, UNKNOWN)));
+        }
         // An unset descriptor may claim any number of elements.
-        let steps = |axis: &Axis| self.extent.end.saturating_sub(self.lowest) / axis.stride.unsigned_abs().max(1) + 1;
+        let steps = |axis: &Axis| all / axis.stride.unsigned_abs().max(1) + 1;
         for axis in self.axes.iter().filter(|axis| axis.stride != 0) {
             let starts = (0..if parts.is_empty() { 0 } else { axis.count.min(steps(axis)) })
                 .map(|step| step * axis.stride.unsigned_abs());
