@@ -2,8 +2,9 @@
 
 use crate::{Project, has};
 
-/// Threads run from last to first, so a loop that is wrongly called parallel has one known, wrong result.
-const BACKWARDS: &str = "GANGWAY_CHECK=reverse";
+/// Threads run from last to first, so a loop that is wrongly called parallel has one known, wrong result. The
+/// device's own findings would come first.
+const BACKWARDS: &str = "GANGWAY_CHECK=reverse,allow=all";
 
 fn built(name: &str, source: &str, flags: &str) -> Project {
     let project =

@@ -115,7 +115,7 @@ impl Device for Emulator {
     }
 
     fn block_at(&self, address: usize) -> Option<Span> {
-        lock(&self.0).arena.block_around(Span::new(address, 1))
+        self.with(|machine| machine.arena.block_around(Span::new(address, 1)))
     }
 
     fn upload(&self, device: usize, host: Span, queue: Queue) -> Result {
