@@ -95,7 +95,7 @@ impl Unit {
         library: Option<&mut dyn Library>,
     ) -> Result<Unit, Vec<Diagnostic>> {
         let (module, mut problems) = (source.module, Problems::default());
-        let mut host = host::lower(module, &source.declared, targets, &mut problems);
+        let mut host = host::lower(&source, targets, &mut problems);
         if strict && !problems.any_error() {
             let (declared, regions) = (host.declared_globals(), Vec::from_iter(host.regions.iter().map(|it| &it.0)));
             host::routine::rules::check_module(module, &regions, &declared, targets, &mut host.refusals);

@@ -42,7 +42,8 @@ fn compile(job: &Job) -> Result<bool, String> {
     let bitcode = std::fs::read(&job.input).map_err(|error| format!("can't read {}: {error}", job.input.display()))?;
     let mask = job.targets.iter().filter(|_| !job.plain).map(|target| target.bit()).sum();
     let is_checked = job.targets.contains(&Target::Check);
-    let source = carry::source(&bitcode, job.source.as_deref(), job.declared.clone(), is_checked)?;
+    let mut source = carry::source(&bitcode, job.source.as_deref(), job.declared.clone(), is_checked)?;
+    source.tells_shapes = is_checked || job.autocompare;
     let mut catalogue = job.catalogue.as_deref().map(|path| Catalogue::read(path, is_checked)).transpose()?;
     let unit = Unit::new(source, mask, job.strict, catalogue.as_mut().map(|it| it as &mut dyn Library));
     catalogue.as_mut().and_then(|it| it.failure.take()).map_or(Ok(()), Err)?;

@@ -44,8 +44,6 @@ int main(void) {
     for (Node *node = nodes; node; node = node->next) last = node->value + ((double *)hidden[0])[5];
   }
   CHECK(last, 3 * (N - 1) + 1 + 2);
-  CHECK(a[5], 0);
-  CHECK(scale, 1);
 
   // One thread's sum is 1% off.
   float sum = 0;

@@ -61,6 +61,7 @@ fn names_the_first_difference_in_fortran() {
         "fields(2)%v(3) is 1.0 on the device and 2.0",
         "shared(3) is 1.0 on the device and 2.0",
         "b(8) is 7.0 on the device and 1.0",
+        "c(2,4) is 1.0 on the device and 2.0",
     ];
     let source = include_str!("autocompare/mistakes.f90");
     each_is_reported("mistakes.f90", source, &reports);
@@ -109,6 +110,38 @@ fn correct_programs_draw_no_word_and_print_once() {
     let finished = project.ok("./program");
     assert_eq!((finished.stdout.as_str(), finished.stderr.as_str()), ("from a kernel\nok\n", ""));
     has(&project.fails("GANGWAY_COMPARE=strict ./program"), "autocompare: sum is");
+}
+
+#[test]
+fn the_hosts_own_copies_are_neither_used_nor_changed() {
+    let source = "int a[4] = {1, 1, 1, 1}, calls;
+        #pragma acc declare create(calls)
+        __attribute__((noinline)) int count(void) { return ++calls; }
+        int main(void) {
+        #pragma acc enter data copyin(a)
+          a[1] = 7;
+        #pragma acc serial
+          for (int i = 0; i < 4; i++) a[i] += count();
+          if (a[0] != 1 || a[1] != 7 || calls != 0) return 1;
+        #pragma acc update self(a)
+          return a[1] != 3;
+        }";
+    assert_eq!(built("stale.c", source, "-gpu=autocompare").ok(&format!("{BACKWARDS} ./program")).stderr, "");
+}
+
+#[test]
+fn a_crash_on_the_host_leaves_the_program_running() {
+    let source = "#include <stdio.h>
+        #include <stdlib.h>
+        int main(void) {
+          int seen[4] = {0, 0, 0, 1}, last[4];
+        #pragma acc parallel loop copyout(last)
+          for (int i = 0; i < 4; i++) seen[i] = i == 3 ? 1 : seen[i + 1], last[i] = seen[i] ? 6 : (abort(), 0);
+          printf(\"%d\\n\", last[0]);
+        }";
+    let finished = built("crash.c", source, "-gpu=autocompare").ok(&format!("{BACKWARDS} ./program"));
+    assert_eq!(finished.stdout, "6\n");
+    has(&finished.stderr, "at crash.c:5 in main, because it crashed on the host");
 }
 
 #[test]

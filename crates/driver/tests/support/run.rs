@@ -18,7 +18,7 @@ pub struct Finished {
 /// The command doesn't see the device settings of whoever runs the tests. Unless it says otherwise, it uses no managed
 /// memory of the driver's, since the GPU may be shared.
 pub fn run(command: &mut Command) -> Result<Finished, String> {
-    for name in ["ACC_DEVICE_TYPE", "ACC_DEVICE_NUM", "GANGWAY_CHECK"] {
+    for name in ["ACC_DEVICE_TYPE", "ACC_DEVICE_NUM", "GANGWAY_CHECK", "GANGWAY_COMPARE"] {
         if command.get_envs().all(|(set, _)| set != name) {
             command.env_remove(name);
         }

@@ -3,7 +3,7 @@
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::*;
 
-use super::{DebugType, Encoding, at, child, operands, printed, tag};
+use super::{DebugType, Encoding, at, child, operands, tag};
 use crate::{Value, non_null};
 
 pub enum Anatomy {
@@ -63,7 +63,7 @@ impl DebugType {
             (tag::ARRAY, Some(element)) => Anatomy::Array {
                 element,
                 dimensions: child(ty.0, at::ELEMENTS).map(operands).into_iter().flatten().map(subrange).collect(),
-                has_descriptor: printed(ty.0).contains(" dataLocation: "),
+                has_descriptor: ty.is_described(),
             },
             _ => Anatomy::Other,
         }

@@ -20,6 +20,8 @@ pub struct Source {
     pub id: u64,
     /// The globals that it knows to be in a `declare` directive of another file.
     pub declared: Vec<String>,
+    /// Whether the runtime is to be told the bounds of its arrays, for naming their elements.
+    pub tells_shapes: bool,
 }
 
 /// The other files of a link.

@@ -24,10 +24,10 @@ mod shapes;
 
 use std::collections::{HashMap, HashSet};
 
-use gangway_abi::{Target, symbol};
+use gangway_abi::symbol;
 use gangway_diagnostic::Location;
 use gangway_directive::{Kind, Liberty, marker};
-use gangway_ir::{Builder, Dominators, Function, Global, Loops, Module, Type, Value};
+use gangway_ir::{Builder, Dominators, Function, Global, Loops, Type, Value};
 
 pub use self::atomic::allow_inlining;
 pub use self::capture::is_variable;
@@ -39,6 +39,7 @@ use self::fortran::{Adapted, targets};
 pub use self::fortran::{DESCRIPTION, expose_loops, is_descriptor};
 pub use self::orphans::{Orphan, warn_of_unreached};
 pub use self::record::{action, drop_declarations};
+use crate::Source;
 use crate::problem::{Problems, location_of};
 use crate::region::Region;
 use crate::remark::{self, Remark};
@@ -57,7 +58,7 @@ pub struct Host {
     pub refusals: Problems,
     /// The data clauses of `declare` directives outside functions.
     declared: Vec<Clause>,
-    is_checked: bool,
+    tells_shapes: bool,
 }
 
 impl Host {
@@ -67,7 +68,8 @@ impl Host {
 }
 
 /// With no `targets`, the module doesn't register with the runtime.
-pub fn lower(module: Module, declared_elsewhere: &[String], targets: u64, problems: &mut Problems) -> Host {
+pub fn lower(source: &Source, targets: u64, problems: &mut Problems) -> Host {
+    let &Source { module, declared: ref declared_elsewhere, tells_shapes, .. } = source;
     let mut refusals = Problems::default();
     routine::apply(module, targets, problems, &mut refusals);
     let mut adapted = fortran::adapt(module);
@@ -77,8 +79,8 @@ pub fn lower(module: Module, declared_elsewhere: &[String], targets: u64, proble
     functions.sort_by_key(|function| !declares(function));
 
     let elsewhere = declared_elsewhere.iter().filter_map(|name| module.global(name));
-    let (declared, is_checked) = (elsewhere.map(Clause::create).collect(), targets & Target::Check.bit() != 0);
-    let mut host = Host { declared, refusals, is_checked, ..Host::default() };
+    let declared = elsewhere.map(Clause::create).collect();
+    let mut host = Host { declared, refusals, tells_shapes, ..Host::default() };
     for function in functions {
         if declares(&function) {
             module.add_constructor(function, DECLARE_PRIORITY);
@@ -206,7 +208,7 @@ fn lower_function(
         return;
     }
     for (construct, captures) in regions {
-        if host.is_checked {
+        if host.tells_shapes {
             shapes::describe(construct, captures.views.iter().map(|(root, _)| *root), &scope);
         }
         let region = launch::outline(construct, captures, records[&construct.id], host.regions.len());

@@ -48,6 +48,8 @@ program mistakes
   case ('4')
     line = [(8.5 - i / 2.0, i = 1, 16)]
     call shift(line(15:1:-2))
+  case ('5')
+    call climb(line, 2, 8)
   end select
 contains
   subroutine shift(b)
@@ -56,6 +58,15 @@ contains
     !$acc parallel loop
     do k = 2, 8
       b(k) = b(k - 1)
+    end do
+  end subroutine
+
+  subroutine climb(c, m, n)
+    integer :: m, n, k
+    real :: c(m, m:n + 1)
+    !$acc parallel loop
+    do k = m + 1, n + 1
+      c(2, k) = c(2, k - 1) + 1
     end do
   end subroutine
 end program

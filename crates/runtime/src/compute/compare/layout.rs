@@ -40,11 +40,13 @@ pub struct Leaf {
 pub struct Path {
     pub text: String,
     is_fortran: bool,
+    /// The variable's element in full, if the running program has told its bounds.
+    pub told: Option<String>,
 }
 
 impl Path {
     pub fn new(name: Text, layouts: Layouts) -> Path {
-        Path { text: name.to_string(), is_fortran: layouts.is_fortran }
+        Path { text: name.to_string(), is_fortran: layouts.is_fortran, told: None }
     }
 
     /// From the dimension that varies slowest.
@@ -59,9 +61,10 @@ impl Path {
 
     /// For an array whose shape isn't known here. The elements are counted as the language would count them.
     fn element(&mut self, position: usize) {
-        _ = match self.is_fortran {
-            true => write!(self.text, "(element {})", position + 1),
-            false => write!(self.text, "[element {position}]"),
+        self.text = match self.told.take() {
+            Some(told) => told,
+            None if self.is_fortran => format!("{}(element {})", self.text, position + 1),
+            None => format!("{}[element {position}]", self.text),
         };
     }
 

@@ -37,9 +37,11 @@ pub fn survey(
     let mut words = &arguments.words[1..];
     for (index, (parameter, subject)) in parameters.iter().zip(records::subjects(comparison)).enumerate() {
         let own = words.split_off(..word_count(parameter, captures)).expect("each parameter has its words");
-        let source = Source { root: (index, Text::of_record(parameter.name)), link: None };
-        let offset = arguments.section_offset(parameter, captures.variable(parameter));
-        own.iter().try_for_each(|&word| search.start(word as usize, parameter, subject, captures, offset, source))?;
+        let (root, variable) = ((index, Text::of_record(parameter.name)), captures.variable(parameter));
+        for word in own.iter().map(|&word| word as usize) {
+            let source = Source { root, origins: (variable.address as usize, word), link: None };
+            search.start(word, parameter, subject, captures, arguments.section_offset(parameter, variable), source)?;
+        }
     }
     search.spread()?;
     Ok(search.survey)

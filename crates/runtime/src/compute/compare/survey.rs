@@ -7,6 +7,7 @@ use gangway_abi::Form;
 use super::layout::{Layouts, Leaf, Path};
 use super::view::View;
 use crate::context::Context;
+use crate::device::check::shapes;
 use crate::error::Result;
 use crate::host::{self, Span};
 use crate::queue::Queue;
@@ -36,6 +37,8 @@ pub struct Sight {
 pub struct Source {
     /// The position of the parameter that leads here, and its name.
     pub root: (usize, Text),
+    /// Where its variable is on the host, and on the device if it is mapped.
+    pub origins: (usize, usize),
     /// The sight that holds the pointer to this one, and that pointer's address.
     pub link: Option<(usize, usize)>,
 }
@@ -123,6 +126,9 @@ impl Survey {
         let last = (found.sight, found.address);
         let links = Vec::from_iter(std::iter::successors(Some(last), |&(sight, _)| self.sights[sight].source.link));
         let mut path = Path::new(self.variable(found), self.layouts);
+        let (host, device) = self.sights[found.sight].source.origins;
+        let shape = shapes::at(host).filter(|shape| self.layouts.is_fortran && shape.name() == path.text);
+        path.told = shape.map(|shape| shape.element(links[links.len() - 1].1.wrapping_sub(device).wrapping_add(host)));
         for (depth, &(sight, address)) in links.iter().enumerate().rev() {
             if depth < MOST_LINKS || depth == links.len() - 1 {
                 let bit = found.leaf.bits.filter(|_| depth == 0).map_or(0, |(shift, _)| shift as usize);

@@ -67,7 +67,7 @@ impl Value {
         };
         match (self, other) {
             (&Value::Real { re, im, .. }, &Value::Real { re: other_re, im: other_im, .. }) => {
-                apart(re, other_re).hypot(apart(im.unwrap_or(0.0), other_im.unwrap_or(0.0)))
+                length(apart(re, other_re), im.zip(other_im).map(|(im, other)| apart(im, other)))
             }
             _ if self == other => 0.0,
             _ => f64::INFINITY,
@@ -80,10 +80,14 @@ impl Value {
 
     /// How much further `other` is from this than the tolerance allows.
     fn excess(&self, other: &Value, tolerance: Tolerance) -> f64 {
-        let size = if let Value::Real { re, im, .. } = *self { re.hypot(im.unwrap_or(0.0)) } else { 0.0 };
+        let size = if let Value::Real { re, im, .. } = *self { length(re, im) } else { 0.0 };
         let (relative, absolute) = self.limits(tolerance).unwrap_or_default();
         self.distance(other) - absolute - if size.is_finite() { relative * size } else { 0.0 }
     }
+}
+
+fn length(re: f64, im: Option<f64>) -> f64 {
+    im.map_or(re.abs(), |im| re.hypot(im))
 }
 
 impl fmt::Display for Value {

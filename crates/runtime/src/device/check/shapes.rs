@@ -77,6 +77,11 @@ pub fn of(mapping: &Mapped, name: Option<&str>) -> Option<Shape> {
     named.or_else(|| own().next()).filter(|shape| shape.bounds.iter().all(|&(_, stride)| stride != 0)).cloned()
 }
 
+/// The array that was described last at this origin.
+pub fn at(origin: usize) -> Option<Shape> {
+    lock(&SHAPES).1.get(&origin).filter(|shape| shape.bounds.iter().all(|&(_, stride)| stride != 0)).cloned()
+}
+
 impl Shape {
     pub fn name(&self) -> String {
         without_bounds(&self.name.to_string()).to_owned()

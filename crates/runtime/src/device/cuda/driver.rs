@@ -91,7 +91,7 @@ functions! {
     cuMemAlloc_v2(*mut usize, usize);
     cuMemFree_v2(usize);
     cuMemHostAlloc(*mut usize, usize, c_uint);
-    cuPointerGetAttribute(*mut c_void, c_int, usize);
+    cuPointerGetAttributes(c_uint, *const c_int, *const *mut c_void, usize);
     cuMemcpyHtoDAsync_v2(usize, *const c_void, usize, Handle);
     cuMemcpyDtoHAsync_v2(*mut c_void, usize, usize, Handle);
     cuMemcpy2DAsync_v2(*const super::rows::Copy2D, Handle);

@@ -201,10 +201,8 @@ functions! {
         machine.pinned.push(allocate(size));
         *address = machine.pinned.last().unwrap().start;
     }
-    cuPointerGetAttribute(_value: usize, _name: c_int, address: usize) {
-        if !machine().is_pinned(address) {
-            return Status::INVALID_VALUE;
-        }
+    cuPointerGetAttributes(_count: c_uint, _names: usize, kind: &mut &mut c_uint, address: usize) {
+        **kind = machine().is_pinned(address).into()
     }
     cuMemcpyHtoDAsync_v2(to: usize, from: usize, size: usize, stream: Handle) {
         let (mut machine, from) = (machine(), Span::new(from, size));

@@ -132,7 +132,12 @@ impl Gpu {
     /// Succeeds if the address is in device, managed or pinned memory.
     fn look_up(&self, address: usize) -> Status {
         let mut kind: c_uint = 0;
-        status!(self, cuPointerGetAttribute((&raw mut kind).cast(), POINTER_ATTRIBUTE_MEMORY_TYPE, address))
+        // The call for one attribute fails for ordinary memory, which compute-sanitizer would report as an error.
+        match status!(self, cuPointerGetAttributes(1, &POINTER_ATTRIBUTE_MEMORY_TYPE, &(&raw mut kind).cast(), address))
+        {
+            Status::SUCCESS if kind == 0 => Status::INVALID_VALUE,
+            status => status,
+        }
     }
 }
 
@@ -169,7 +174,7 @@ impl Device for Gpu {
 
     fn block_at(&self, address: usize) -> Option<Span> {
         let (mut start, mut size) = (0, 0);
-        self.bind().ok()?;
+        self.can_reach(address).then(|| self.bind().ok())??;
         status!(self, cuMemGetAddressRange_v2(&mut start, &mut size, address)).result().ok()?;
         Some(Span::new(start, size))
     }
