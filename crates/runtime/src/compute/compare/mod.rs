@@ -9,6 +9,7 @@ mod replay;
 mod search;
 mod survey;
 mod tolerance;
+mod value;
 mod verdict;
 mod view;
 

@@ -4,8 +4,7 @@
 //! that does to a long sum or a small difference. So before a difference counts, the host runs the region twice more,
 //! rounding up and then down. How far that moves a variable is how far the device's may be from it.
 
-use std::collections::HashMap;
-use std::fmt;
+use std::collections::{BTreeMap, HashMap};
 
 use gangway_abi::Form;
 
@@ -13,97 +12,12 @@ use super::Tolerance;
 use super::layout::Leaf;
 use super::replay::{Outcome, Replay};
 use super::survey::{Found, Survey};
+use super::value::Value;
 use crate::error::{Code, Error, Result};
 use crate::settings::settings;
 
 /// The device's rounding errors and the host's may lie on opposite sides, and its maths functions are less exact.
 const MARGIN: f64 = 4.0;
-
-#[derive(Clone, PartialEq)]
-enum Value {
-    Signed(i128),
-    Unsigned(u128),
-    /// The imaginary part is there if it is complex.
-    Real {
-        re: f64,
-        im: Option<f64>,
-        is_single: bool,
-    },
-    Text(Vec<u8>),
-}
-
-impl Value {
-    /// `None` for what is not compared. Addresses are not, as each side allocates its own.
-    fn read(leaf: Leaf, bytes: &[u8]) -> Option<Value> {
-        let real = |bytes: &[u8]| match *bytes {
-            [a, b, c, d] => f32::from_le_bytes([a, b, c, d]).into(),
-            _ => f64::from_le_bytes(bytes.try_into().expect("a real has four bytes or eight")),
-        };
-        // With its highest bit as the highest of all.
-        let raised = || {
-            let (shift, width) = leaf.bits.unwrap_or((0, 8 * bytes.len() as u32));
-            let word = bytes.iter().rev().fold(0, |word, &byte| word << 8 | u128::from(byte));
-            (word >> shift << (128 - width), 128 - width)
-        };
-        Some(match leaf.form {
-            Form::Signed => Value::Signed(raised().0 as i128 >> raised().1),
-            Form::Unsigned => Value::Unsigned(raised().0 >> raised().1),
-            Form::Real => Value::Real { re: real(bytes), im: None, is_single: bytes.len() == 4 },
-            Form::Complex => {
-                let (re, im) = bytes.split_at(bytes.len() / 2);
-                Value::Real { re: real(re), im: Some(real(im)), is_single: re.len() == 4 }
-            }
-            Form::Text => Value::Text(bytes.to_vec()),
-            _ => return None,
-        })
-    }
-
-    /// Infinite between exact values that differ, and between a number and what isn't one.
-    fn distance(&self, other: &Value) -> f64 {
-        let apart = |a: f64, b: f64| match (a - b).abs() {
-            _ if a == b || a.is_nan() && b.is_nan() => 0.0,
-            distance if distance.is_nan() => f64::INFINITY,
-            distance => distance,
-        };
-        match (self, other) {
-            (&Value::Real { re, im, .. }, &Value::Real { re: other_re, im: other_im, .. }) => {
-                length(apart(re, other_re), im.zip(other_im).map(|(im, other)| apart(im, other)))
-            }
-            _ if self == other => 0.0,
-            _ => f64::INFINITY,
-        }
-    }
-
-    fn limits(&self, tolerance: Tolerance) -> Option<(f64, f64)> {
-        if let Value::Real { is_single, .. } = *self { Some(tolerance.limits(is_single)) } else { None }
-    }
-
-    /// How much further `other` is from this than the tolerance allows.
-    fn excess(&self, other: &Value, tolerance: Tolerance) -> f64 {
-        let size = if let Value::Real { re, im, .. } = *self { length(re, im) } else { 0.0 };
-        let (relative, absolute) = self.limits(tolerance).unwrap_or_default();
-        self.distance(other) - absolute - if size.is_finite() { relative * size } else { 0.0 }
-    }
-}
-
-fn length(re: f64, im: Option<f64>) -> f64 {
-    im.map_or(re.abs(), |im| re.hypot(im))
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let real = |value: f64, is_single| if is_single { format!("{:?}", value as f32) } else { format!("{value:?}") };
-        match *self {
-            Value::Signed(value) => write!(f, "{value}"),
-            Value::Unsigned(value) => write!(f, "{value}"),
-            Value::Real { re, im: None, is_single } => f.write_str(&real(re, is_single)),
-            Value::Real { re, im: Some(im), is_single } => {
-                write!(f, "({}, {})", real(re, is_single), real(im, is_single))
-            }
-            Value::Text(ref bytes) => write!(f, "'{}'", bytes.escape_ascii()),
-        }
-    }
-}
 
 /// A leaf that two runs left with different bits.
 struct Difference {
@@ -113,9 +27,11 @@ struct Difference {
     values: Option<(Value, Value)>,
 }
 
+/// One member of all the elements that one variable leads to.
+type Family = (usize, usize, Form);
+
 impl Difference {
-    /// The same for one member of all the elements that one variable leads to.
-    fn family(&self) -> (usize, usize, Form) {
+    fn family(&self) -> Family {
         (self.found.root, self.found.leaf.member, self.found.leaf.form)
     }
 }
@@ -173,6 +89,20 @@ struct Suspects {
     is_wrong: bool,
 }
 
+/// The furthest that rounding moves any value of each family.
+fn noise(survey: &Survey, host: &Outcome, directed: &[Outcome]) -> HashMap<Family, f64> {
+    let mut noise = HashMap::new();
+    let mut note = |difference: Difference| {
+        let Some((host, moved)) = &difference.values else { return };
+        // One real that overflows says nothing of the others.
+        let distance = Some(host.distance(moved)).filter(|it| it.is_finite() || !matches!(host, Value::Real { .. }));
+        let most = noise.entry(difference.family()).or_insert(0.0);
+        *most = f64::max(*most, distance.unwrap_or(0.0));
+    };
+    directed.iter().for_each(|run| differences(survey, host, |block| run.block(block), &mut note));
+    noise
+}
+
 /// `results` are the device's. `excuse` is told what could not be compared, and why.
 pub fn pass(survey: &Survey, results: &[Vec<u8>], replay: &Replay, excuse: &dyn Fn(&str, &str)) -> Result {
     let tolerance = settings().compare;
@@ -180,7 +110,7 @@ pub fn pass(survey: &Survey, results: &[Vec<u8>], replay: &Replay, excuse: &dyn 
         excuse("the region", "it crashed on the host; -acc=check may find an access out of bounds");
         return Ok(());
     };
-    let (device, mut any, mut unknown) = (|block: usize| &results[block][..], false, HashMap::new());
+    let (device, mut any, mut unknown) = (|block: usize| &results[block][..], false, BTreeMap::new());
     differences(survey, &host, device, |Difference { found, values, .. }| match values {
         Some((host, device)) => any |= host.excess(&device, tolerance) > 0.0,
         None => _ = unknown.insert(found.root, found),
@@ -193,22 +123,7 @@ pub fn pass(survey: &Survey, results: &[Vec<u8>], replay: &Replay, excuse: &dyn 
     }
 
     let directed = if tolerance.is_strict { Vec::new() } else { replay.directed(&host)? };
-    let mut noise = HashMap::new();
-    for run in &directed {
-        differences(
-            survey,
-            &host,
-            |block| run.block(block),
-            |difference| {
-                let Some((host, moved)) = &difference.values else { return };
-                // One real that overflows says nothing of the others.
-                let distance =
-                    Some(host.distance(moved)).filter(|it| it.is_finite() || host.limits(tolerance).is_none());
-                let most = noise.entry(difference.family()).or_insert(0.0);
-                *most = f64::max(*most, distance.unwrap_or(0.0));
-            },
-        );
-    }
+    let noise = noise(survey, &host, &directed);
     let mut families: Vec<Suspects> = Vec::new();
     differences(survey, &host, device, |difference| {
         let Difference { found, block, values: Some((ours, theirs)) } = &difference else { return };
@@ -225,9 +140,9 @@ pub fn pass(survey: &Survey, results: &[Vec<u8>], replay: &Replay, excuse: &dyn 
     if let Some(wrong) = families.iter().find(|family| family.is_wrong) {
         return Err(report(survey, wrong, tolerance));
     }
-    let is_exact = |family: &&Suspects| !matches!(family.first.values, Some((Value::Real { .. }, _)));
-    for family in families.iter().filter(is_exact) {
-        excuse(&survey.variable(family.first.found).to_string(), "its integers depend on how reals are rounded");
+    for family in families {
+        let what = format!("some of {}", survey.variable(family.first.found));
+        excuse(&what, "its values differ, but rounding alone changes some as much");
     }
     Ok(())
 }

@@ -174,7 +174,9 @@ impl Device for Gpu {
 
     fn block_at(&self, address: usize) -> Option<Span> {
         let (mut start, mut size) = (0, 0);
-        self.can_reach(address).then(|| self.bind().ok())??;
+        if self.bind().is_err() || self.look_up(address) != Status::SUCCESS {
+            return None;
+        }
         status!(self, cuMemGetAddressRange_v2(&mut start, &mut size, address)).result().ok()?;
         Some(Span::new(start, size))
     }
