@@ -32,6 +32,13 @@ fn kernels_call_device_functions_as_nvcc_declares_them() {
 }
 
 #[test]
+fn autocompare_passes_over_a_region_that_calls_cuda_code() {
+    let project = example();
+    project.ok("gwcc -acc=gpu -gpu=autocompare main.c geometry.cu");
+    has(&String::from_utf8_lossy(&fs::read(project.path("a.out")).unwrap()), "it calls CUDA code");
+}
+
+#[test]
 fn calls_that_cannot_work_are_refused() {
     let project = example();
     project.ok("gwcc -c geometry.cu");
