@@ -31,8 +31,8 @@ lint:
 	cargo clippy --all-targets -- -D warnings
 	cargo clippy --test pack -- -D warnings
 	shellcheck .ci/run scripts/*
-	"$(LINT)/ruff" check --line-length 120 bench/compare bench/chart
-	"$(LINT)/mypy" --strict --scripts-are-modules bench/compare bench/chart
+	"$(LINT)/ruff" check --line-length 120 bench/compare bench/chart bench/checked
+	"$(LINT)/mypy" --strict --scripts-are-modules bench/compare bench/chart bench/checked
 
 bench: setup build
 	GWCC="$(BIN)/gwcc" scripts/bench $(ONLY)

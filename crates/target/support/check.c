@@ -8,7 +8,7 @@ typedef struct {
   void *storage;
 } Thread;
 
-const Thread *gangway_check_thread(void);
+__attribute__((const)) const Thread *gangway_check_thread(void);
 void *gangway_check_malloc(size_t);
 void gangway_check_free(void *), gangway_check_fence(void), gangway_check_step(unsigned long);
 

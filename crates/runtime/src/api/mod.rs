@@ -334,9 +334,9 @@ entry_points! {
 
     gangway_interface_5() = Ok(());
     gangway_check_read(access: &'static Access, address: Address, size: usize, subscript: i64) -> u64 =
-        Ok(hooks::read(Touch::new(access, address, size, subscript)));
+        Ok(hooks::read(access, address, size, subscript));
     gangway_check_write(access: &'static Access, address: Address, size: usize, subscript: i64, source: Address, token: u64) =
-        { hooks::write(Touch::new(access, address, size, subscript), source, token); Ok(()) };
+        { hooks::write(access, address, size, subscript, source, token); Ok(()) };
     gangway_check_copy(to: &'static Access, address: Address, from: &'static Access, source: Address, size: usize) =
         { hooks::copy(Touch::whole(to, address, size), Touch::whole(from, source, size)); Ok(()) };
     gangway_check_word(access: &'static Access, word: usize) -> u64 = Ok(hooks::word(access, word));

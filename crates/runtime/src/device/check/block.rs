@@ -6,12 +6,14 @@
 use std::ops::Range;
 
 use super::arena::{POISON, is_poison};
+use super::clock::Sharing;
 use super::finding::{Element, Flaw, Suspect};
 use super::history::{Cell, PAGE, Page};
 use super::order::{Operation, Work};
 use super::touch::{Author, Touch};
 use crate::device::Mapped;
 use crate::host::{self, Span};
+use crate::queue::Queue;
 use crate::records::{Place, Text};
 
 /// Nothing has written the device's byte.
@@ -31,6 +33,8 @@ pub const UPLOADING: u8 = 128;
 
 pub const BAD_ON_DEVICE: u8 = UNSET | TAINTED | HOST_NEWER;
 pub const BAD_ON_HOST: u8 = DEVICE_NEWER | HOST_UNSET | HOST_TAINTED;
+/// See [`Block::remembers_reads`].
+const SMALL: usize = 1 << 20;
 /// How many of the places where the host writes a block are remembered.
 const HOST_WRITERS: usize = 8;
 
@@ -113,6 +117,22 @@ impl Block {
         self.mirror.as_ref().map(|it| it.mapping.host).or((self.role == Role::Managed).then_some(self.span))
     }
 
+    #[inline]
+    pub fn sharing(&self) -> Sharing {
+        match self.role {
+            Role::Storage => Sharing::Gang,
+            Role::Memory if self.mirror.is_none() => Sharing::Unknown,
+            _ => Sharing::All,
+        }
+    }
+
+    /// A large block does so only once a kernel has written it, or if they are queued. So most of the memory that a
+    /// program only reads has no cells.
+    #[inline]
+    pub fn remembers_reads(&self, queue: Queue) -> bool {
+        self.is_written || self.states.len() <= SMALL || matches!(queue, Queue::Async(_))
+    }
+
     /// The offsets of a span that is within the block.
     #[inline]
     pub fn range(&self, span: Span) -> Range<usize> {
@@ -137,11 +157,7 @@ impl Block {
     /// All the states in `range`, or-ed.
     #[inline]
     pub fn any_state(&self, range: Range<usize>) -> u8 {
-        match self.states[range] {
-            [a, b, c, d, e, f, g, h] => a | b | c | d | e | f | g | h,
-            [a, b, c, d] => a | b | c | d,
-            ref states => states.iter().fold(0, |all, state| all | state),
-        }
+        self.states[range].iter().fold(0, |all, state| all | state)
     }
 
     fn all_are(&self, range: &Range<usize>, flag: u8) -> bool {

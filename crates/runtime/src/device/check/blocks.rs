@@ -71,6 +71,11 @@ impl Blocks {
         id
     }
 
+    #[inline]
+    pub fn get_mut(&mut self, id: Id) -> Option<&mut Block> {
+        self.all.get_mut(id)?.as_mut()
+    }
+
     pub fn starting_at(&self, device: usize) -> Option<Id> {
         self.by_device.0.get(&device).map(|&(_, id)| id)
     }

@@ -29,6 +29,7 @@ pub struct Clock {
     /// Or the same gang, or the same worker.
     barrier: u64,
     worker_barriers: Vec<u64>,
+    last_worker_barrier: u64,
     /// The first tick of each gang so far, and of the last.
     gangs: Vec<u64>,
     gang: u64,
@@ -47,6 +48,7 @@ impl Clock {
             fence: 0,
             barrier: 0,
             worker_barriers,
+            last_worker_barrier: 0,
             gangs: Vec::new(),
             gang: 0,
             loops: Vec::new(),
@@ -63,7 +65,10 @@ impl Clock {
     pub fn pass_barrier(&mut self, threads: Range<usize>, tick: u64) {
         match threads.len() == self.shape.threads() as usize {
             true => self.barrier = tick,
-            false => self.worker_barriers[threads.start / self.shape.lanes as usize] = tick,
+            false => {
+                self.worker_barriers[threads.start / self.shape.lanes as usize] = tick;
+                self.last_worker_barrier = tick;
+            }
         }
     }
 
@@ -77,24 +82,39 @@ impl Clock {
         }
     }
 
-    #[inline]
     pub fn is_before(&self, stamp: Stamp, thread: u32, sharing: Sharing, order: &Order) -> bool {
-        let (tick, lanes) = (stamp.tick(), self.shape.lanes);
-        if tick < self.horizon {
+        let known = self.is_before_in_launch(stamp, thread, sharing);
+        known.unwrap_or_else(|| order.rival(stamp.tick(), self.launch.queue).is_none())
+    }
+
+    /// `None` if that depends on the order of the queues.
+    #[inline(always)]
+    pub fn is_before_in_launch(&self, stamp: Stamp, thread: u32, sharing: Sharing) -> Option<bool> {
+        let tick = stamp.tick();
+        Some(if tick < self.horizon {
             true
         } else if tick < self.launch.first {
-            order.rival(tick, self.launch.queue).is_none()
+            return None;
         } else if tick < self.fence {
             true
         } else if tick < self.gang {
             sharing == Sharing::Gang
         } else if stamp.thread() == thread {
-            let mut loops = self.loops.get(thread as usize).into_iter().flatten();
-            sharing != Sharing::All || !loops.any(|earlier| earlier.contains(&tick))
+            self.loops.is_empty() || sharing != Sharing::All || !self.is_in_earlier_iteration(tick, thread)
         } else {
-            tick < self.barrier
-                || stamp.thread() / lanes == thread / lanes && tick < self.worker_barriers[(thread / lanes) as usize]
-        }
+            tick < self.barrier || tick < self.last_worker_barrier && self.worker_has_met(stamp, thread)
+        })
+    }
+
+    #[cold]
+    fn is_in_earlier_iteration(&self, tick: u64, thread: u32) -> bool {
+        self.loops[thread as usize].iter().any(|earlier| earlier.contains(&tick))
+    }
+
+    #[cold]
+    fn worker_has_met(&self, stamp: Stamp, thread: u32) -> bool {
+        let worker = thread / self.shape.lanes;
+        stamp.thread() / self.shape.lanes == worker && stamp.tick() < self.worker_barriers[worker as usize]
     }
 
     /// The gang, worker and lane of an access by this launch.

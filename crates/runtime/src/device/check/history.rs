@@ -14,8 +14,8 @@ pub struct Stamp(u64);
 impl Stamp {
     /// Past the last tick that fits, an access looks like none, and so meets no other.
     #[inline]
-    pub fn new(tick: u64, thread: u32, is_atomic: bool, author: Author) -> Stamp {
-        let low = u64::from(thread) << THREAD_SHIFT | u64::from(is_atomic) << Author::BITS | author.number();
+    pub fn new(tick: u64, thread: u32, is_atomic: bool, author: u64) -> Stamp {
+        let low = u64::from(thread) << THREAD_SHIFT | u64::from(is_atomic) << Author::BITS | author;
         Stamp(if tick >> (u64::BITS - TICK_SHIFT) == 0 { tick << TICK_SHIFT | low } else { 0 })
     }
 
@@ -46,6 +46,17 @@ pub struct Cell {
     pub read: Stamp,
 }
 
+impl Cell {
+    #[inline]
+    pub fn note(&mut self, now: Stamp, is_write: bool, follows_read: bool) {
+        if is_write {
+            self.write = now;
+        } else if follows_read || self.read.is_atomic() && !now.is_atomic() {
+            self.read = now;
+        }
+    }
+}
+
 /// The cells of [`PAGE`] bytes. Each stands for as many bytes as the smallest access so far.
 #[derive(Clone, Default)]
 pub struct Page {
@@ -60,8 +71,14 @@ pub struct Page {
 impl Page {
     /// Each with the offset of its first byte. Here and below, the offsets are within the page.
     pub fn cells(&self, start: usize, end: usize) -> impl Iterator<Item = (usize, Cell)> {
-        let indices = start >> self.shift..((end - 1 >> self.shift) + 1).min(self.cells.len());
+        let indices = start >> self.shift..end.div_ceil(1 << self.shift).min(self.cells.len());
         indices.map(move |index| ((index << self.shift).max(start), self.cells[index]))
+    }
+
+    /// If the page has cells of that size.
+    #[inline]
+    pub fn cell_mut(&mut self, offset: usize, size: usize) -> Option<&mut Cell> {
+        self.cells.get_mut(offset / size).filter(|_| u32::from(self.shift) == size.ilog2())
     }
 
     /// Cells for just these bytes, in a page of which the block has `length`.

@@ -18,11 +18,15 @@ use crate::host::Span;
 use crate::records::{Place, Text};
 
 const RECENT_BLOCKS: usize = 256;
+/// The reads in one thread's turn. Neighbouring threads use neighbouring memory, which stays in the cache that long.
+const TURN: u64 = 32;
 const NOWHERE: Span = Span { start: usize::MAX, end: 0 };
 
 /// Why a thread hands control back to the scheduler.
 pub enum Pause {
     Meet(Meeting),
+    /// It has had a long enough turn.
+    Rest,
     Fault(Error),
 }
 
@@ -52,7 +56,9 @@ pub struct Run<'a> {
     /// Sorted by address.
     constants: Vec<Span>,
     vet: RefCell<Vet<'a>>,
-    /// Blocks found live, by the page of the access, which spares most accesses a search.
+    /// Of the running thread's turn.
+    reads_left: Cell<u64>,
+    /// The block that each place in the code used last, which spares most accesses a search.
     recent: [Cell<(Span, Id)>; RECENT_BLOCKS],
 }
 
@@ -68,8 +74,12 @@ fn in_kernel() -> bool {
 #[inline]
 pub fn current<'a>() -> &'a Run<'a> {
     // SAFETY: the pointer is set only during `Run::around`, and kernels don't outlast that call.
-    unsafe { RUN.get().cast::<Run>().as_ref() }
-        .unwrap_or_else(|| Error::new("code built for the check device was called outside a kernel").stop())
+    unsafe { RUN.get().cast::<Run>().as_ref() }.unwrap_or_else(|| outside_kernel())
+}
+
+#[cold]
+fn outside_kernel() -> ! {
+    Error::new("code built for the check device was called outside a kernel").stop()
 }
 
 impl<'a> Run<'a> {
@@ -81,7 +91,8 @@ impl<'a> Run<'a> {
             storage: (storage, vet.machine.blocks.of(storage, Text::NONE, Role::Storage)),
             constants,
             vet: RefCell::new(vet),
-            recent: [const { Cell::new((NOWHERE, 0)) }; RECENT_BLOCKS],
+            reads_left: Cell::new(TURN),
+            recent: [const { Cell::new((NOWHERE, Id::MAX)) }; RECENT_BLOCKS],
         }
     }
 
@@ -103,6 +114,7 @@ impl<'a> Run<'a> {
 
     pub fn switch_to(&self, running: Running) {
         self.running.set(running);
+        self.reads_left.set(TURN);
     }
 
     fn thread(&self) -> &Thread {
@@ -132,16 +144,33 @@ impl<'a> Run<'a> {
         outcome.unwrap_or_else(|error| self.fault(error))
     }
 
-    fn recent(&self, address: usize) -> &Cell<(Span, Id)> {
-        &self.recent[(address >> 10 ^ address >> 18) % RECENT_BLOCKS]
+    #[inline]
+    fn recent(&self, touch: Touch) -> &Cell<(Span, Id)> {
+        &self.recent[touch.author.number() as usize % RECENT_BLOCKS]
+    }
+
+    #[inline(always)]
+    fn pass_quickly(&self, touch: Touch, size: usize, is_write: bool) -> bool {
+        let (_, id) = self.recent[touch.author.known_number() as usize % RECENT_BLOCKS].get();
+        let (Ok(mut vet), thread) = (self.vet.try_borrow_mut(), self.running.get().index) else { return false };
+        let passed = match size {
+            8 => vet.pass_quickly::<8>(id, touch, thread, is_write),
+            4 => vet.pass_quickly::<4>(id, touch, thread, is_write),
+            1 => vet.pass_quickly::<1>(id, touch, thread, is_write),
+            _ => None,
+        };
+        passed.is_some()
     }
 
     /// The thread's stack and the constants have no block. What else has none is a fault.
     #[inline]
     fn block(&self, touch: Touch, is_write: bool) -> Option<Id> {
-        match [self.recent(touch.span.start).get(), self.storage] {
+        match [self.recent(touch).get(), self.storage] {
             _ if touch.span.size() == 0 => None,
-            [(span, id), _] | [_, (span, id)] if span.contains(touch.span) => Some(id),
+            [(span, id), _] | [_, (span, id)] if span.contains(touch.span) => {
+                self.recent(touch).set((span, id));
+                Some(id)
+            }
             _ if self.running.get().stack.contains(touch.span) => None,
             _ => self.search(touch, is_write),
         }
@@ -154,7 +183,7 @@ impl<'a> Run<'a> {
         let below = || &self.constants[..self.constants.partition_point(|constant| constant.start <= span.start)];
         self.vetted(|Vet { machine, untranslated, .. }, _| match machine.block_around(span) {
             Some(id) => {
-                self.recent(span.start).set((machine.blocks[id].span, id));
+                self.recent(touch).set((machine.blocks[id].span, id));
                 Ok(Some(id))
             }
             None if !below().iter().rev().any(|it| it.contains(span)) => {
@@ -189,16 +218,32 @@ pub fn shuffle(site: *const Site, word: u32, source: u32, width: u32) -> u32 {
     run.pause(Pause::Meet(Meeting { site, width: width as usize, exchange: Some((word, source)) }))
 }
 
-#[inline]
-pub fn read(touch: Touch) -> u64 {
+#[inline(always)]
+pub fn read(access: &'static Access, address: usize, size: usize, subscript: i64) -> u64 {
+    #[inline(never)]
+    fn slowly(access: &'static Access, address: usize, size: usize, subscript: i64) -> u64 {
+        let (run, touch) = (current(), Touch::new(access, address, size, subscript));
+        if run.reads_left.get() == 0 {
+            run.pause(Pause::Rest);
+        }
+        run.block(touch, false).map_or(0, |id| run.vetted(|vet, thread| vet.read(id, touch, thread)))
+    }
     let run = current();
-    run.block(touch, false).map_or(0, |id| run.vetted(|vet, thread| vet.read(id, touch, thread)))
+    run.reads_left.set(run.reads_left.get() - 1);
+    let is_done = run.reads_left.get() > 0 && run.pass_quickly(Touch::whole(access, address, size), size, false);
+    if is_done { 0 } else { slowly(access, address, size, subscript) }
 }
 
-#[inline]
-pub fn write(touch: Touch, source: usize, token: u64) {
-    let run = current();
-    run.block(touch, true).inspect(|&id| run.vetted(|vet, thread| vet.write(id, touch, thread, source, token)));
+#[inline(always)]
+pub fn write(access: &'static Access, address: usize, size: usize, subscript: i64, source: usize, token: u64) {
+    #[inline(never)]
+    fn slowly(access: &'static Access, address: usize, size: usize, subscript: i64, source: usize, token: u64) {
+        let (run, touch) = (current(), Touch::new(access, address, size, subscript));
+        run.block(touch, true).inspect(|&id| run.vetted(|vet, thread| vet.write(id, touch, thread, source, token)));
+    }
+    if token != 0 || !current().pass_quickly(Touch::whole(access, address, size), size, true) {
+        slowly(access, address, size, subscript, source, token);
+    }
 }
 
 pub fn copy(to: Touch, from: Touch) {
@@ -242,7 +287,7 @@ pub fn malloc(size: usize) -> usize {
 pub fn free(address: usize) {
     let run = current();
     if address != 0 {
-        run.recent.iter().for_each(|block| block.set((NOWHERE, 0)));
+        run.recent.iter().for_each(|block| block.set((NOWHERE, Id::MAX)));
         run.vetted(|vet, _| vet.machine.free(address));
     }
 }

@@ -1,12 +1,13 @@
 //! Runs a kernel's threads, one at a time.
 //!
-//! Gangs run one after another. If their threads wait for each other, each is a coroutine, and the first that can run
-//! always does. So one warp or worker gets as far ahead of the others as the barriers let it, which is what shows a
-//! missing one.
+//! Gangs run one after another. A gang's threads take turns, as coroutines. Where they never wait for each other, one
+//! coroutine runs thread after thread, and another joins it only when a thread outlasts its turn.
 
-use std::ops::Range;
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use corosensei::stack::{DefaultStack, Stack};
+use corosensei::stack::{DefaultStack, Stack, StackPointer};
 use corosensei::{Coroutine, CoroutineResult};
 use gangway_abi::check::Thread;
 use gangway_abi::{Entry, Kernel};
@@ -24,7 +25,32 @@ const STACK_BYTES: usize = 1 << 20;
 
 pub struct Scheduler {
     reverse: bool,
-    spare_stacks: Vec<DefaultStack>,
+    spare_stacks: Vec<Staggered>,
+}
+
+/// A stack that starts some way into its page. Otherwise the tops of all would compete for a few lines of the cache.
+struct Staggered {
+    stack: DefaultStack,
+    skipped: usize,
+}
+
+impl Staggered {
+    fn new() -> std::io::Result<Staggered> {
+        static MADE: AtomicUsize = AtomicUsize::new(0);
+        let skipped = MADE.fetch_add(1, Relaxed) * 448 % (1 << 16);
+        DefaultStack::new(STACK_BYTES + skipped).map(|stack| Staggered { stack, skipped })
+    }
+}
+
+// SAFETY: it is the lower part of a valid stack, with the same guard page, and its base is as aligned as a cache line.
+unsafe impl Stack for Staggered {
+    fn base(&self) -> StackPointer {
+        StackPointer::new(self.stack.base().get() - self.skipped).expect("a stack is larger than what is skipped")
+    }
+
+    fn limit(&self) -> StackPointer {
+        self.stack.limit()
+    }
 }
 
 /// What all threads of a launch have in common.
@@ -35,11 +61,12 @@ struct Team {
     shape: Shape,
     storage: Span,
     reverse: bool,
+    synchronises: bool,
 }
 
 /// A coroutine that runs one thread, or several that never wait.
 struct Fiber {
-    coroutine: Coroutine<u32, Pause, (), DefaultStack>,
+    coroutine: Coroutine<u32, Pause, (), Staggered>,
     state: State,
 }
 
@@ -69,37 +96,58 @@ impl Scheduler {
         let constants = code.image.map_or(&[][..], records::constants).iter();
         let constants = constants.map(|extent| Span::new(extent.address as usize, extent.size as usize));
         let arguments = Span::new(words.as_ptr() as usize, size_of_val(words));
-        let team = Team { entry, words: words.as_ptr(), shape, storage, reverse: self.reverse };
-        let (gangs, threads) = (shape.gangs as usize, shape.threads() as usize);
-        let threads_per_fiber = if code.has(Kernel::SYNCHRONISES) { 1 } else { threads };
-        Run::new(vet, storage, constants.chain([arguments]).collect()).around(|| {
-            (0..gangs).try_for_each(|turn| self.run_gang(team, in_order(turn, gangs, team.reverse), threads_per_fiber))
-        })
+        let synchronises = code.has(Kernel::SYNCHRONISES);
+        let team = Team { entry, words: words.as_ptr(), shape, storage, reverse: self.reverse, synchronises };
+        let gangs = shape.gangs as usize;
+        Run::new(vet, storage, constants.chain([arguments]).collect())
+            .around(|| (0..gangs).try_for_each(|turn| self.run_gang(team, in_order(turn, gangs, team.reverse))))
     }
 
-    fn run_gang(&mut self, team: Team, gang: usize, threads_per_fiber: usize) -> Result {
+    fn run_gang(&mut self, team: Team, gang: usize) -> Result {
         poison(team.storage);
         hooks::current().start_gang();
-        let firsts = (0..team.shape.threads() as usize).step_by(threads_per_fiber);
-        let fibers = firsts.map(|first| self.start(team, gang, first..first + threads_per_fiber));
-        let mut fibers = fibers.collect::<Result<Vec<_>>>()?;
-        let result = interleave(&mut fibers, team.reverse).and_then(|()| all_ended(&fibers, gang));
+        let mut fibers = Vec::new();
+        let result = match team.synchronises {
+            true => self.run_together(team, gang, &mut fibers),
+            false => self.run_apart(team, gang, &mut fibers),
+        };
         for Fiber { mut coroutine, .. } in fibers {
-            // SAFETY: only a fault leaves a thread unfinished, and nothing on its stack needs dropping.
+            // SAFETY: only a fault leaves a thread unfinished, and then the program stops.
             unsafe { coroutine.force_reset() };
             self.spare_stacks.push(coroutine.into_stack());
         }
         result
     }
 
-    fn start(&mut self, team: Team, gang: usize, threads: Range<usize>) -> Result<Fiber> {
-        let stack = self.spare_stacks.pop().map_or_else(|| DefaultStack::new(STACK_BYTES), Ok);
+    fn run_together(&mut self, team: Team, gang: usize, fibers: &mut Vec<Fiber>) -> Result {
+        for thread in 0..team.shape.threads() {
+            fibers.push(self.start(team, gang, std::iter::once(thread))?);
+        }
+        interleave(fibers, team.reverse).and_then(|()| all_ended(fibers, gang))
+    }
+
+    fn run_apart(&mut self, team: Team, gang: usize, fibers: &mut Vec<Fiber>) -> Result {
+        let (count, started) = (team.shape.threads() as usize, Rc::new(Cell::new(0)));
+        while started.get() < count {
+            let started = started.clone();
+            let turns = std::iter::repeat_with(move || started.replace(started.get() + 1));
+            let threads =
+                turns.take_while(move |&turn| turn < count).map(move |turn| in_order(turn, count, team.reverse) as u32);
+            let mut fiber = self.start(team, gang, threads)?;
+            let resumed = fiber.resume();
+            fibers.push(fiber);
+            resumed?;
+        }
+        interleave(fibers, false)
+    }
+
+    fn start(&mut self, team: Team, gang: usize, threads: impl Iterator<Item = u32> + 'static) -> Result<Fiber> {
+        let stack = self.spare_stacks.pop().map_or_else(Staggered::new, Ok);
         let stack = stack.map_err(|reason| Error::new(format!("could not make a stack for a thread: {reason}")))?;
         let bounds = Span { start: stack.limit().get(), end: stack.base().get() };
         let coroutine = Coroutine::with_stack(stack, move |yielder, _| {
             let Shape { gangs, workers, lanes } = team.shape;
-            for turn in 0..threads.len() {
-                let index = (threads.start + in_order(turn, threads.len(), team.reverse)) as u32;
+            for index in threads {
                 let thread = Thread {
                     gang: gang as u64,
                     gangs: gangs.into(),
@@ -118,28 +166,38 @@ impl Scheduler {
     }
 }
 
+impl Fiber {
+    /// Gives it a turn, if it can go on. Returns the meeting that it has come to, if any.
+    fn resume(&mut self) -> Result<Option<Meeting>> {
+        let State::Ready(word) = self.state else { return Ok(None) };
+        match self.coroutine.resume(word) {
+            CoroutineResult::Return(()) => self.state = State::Ended,
+            CoroutineResult::Yield(Pause::Rest) => {}
+            CoroutineResult::Yield(Pause::Fault(error)) => return Err(error),
+            CoroutineResult::Yield(Pause::Meet(meeting)) => {
+                self.state = State::Waiting(meeting);
+                return Ok(Some(meeting));
+            }
+        }
+        Ok(None)
+    }
+}
+
 /// Runs fibers until none can go on.
 fn interleave(fibers: &mut [Fiber], reverse: bool) -> Result {
     let count = fibers.len();
     let mut turn = 0;
-    while turn < count {
-        let index = in_order(turn, count, reverse);
-        turn += 1;
-        let State::Ready(word) = fibers[index].state else { continue };
-        match fibers[index].coroutine.resume(word) {
-            CoroutineResult::Return(()) => fibers[index].state = State::Ended,
-            CoroutineResult::Yield(Pause::Fault(error)) => return Err(error),
-            CoroutineResult::Yield(Pause::Meet(meeting)) => {
-                fibers[index].state = State::Waiting(meeting);
-                let first = index - index % meeting.width;
-                let last = first + meeting.width - 1;
-                if fibers.get_mut(first..=last).is_some_and(|group| release(group, meeting, reverse)) {
-                    if meeting.exchange.is_none() {
-                        hooks::current().pass_barrier(first..last + 1);
-                    }
-                    turn = in_order(if reverse { last } else { first }, count, reverse);
-                }
+    while turn < count || fibers.iter().any(|fiber| matches!(fiber.state, State::Ready(_))) {
+        let index = in_order(turn % count, count, reverse);
+        turn = turn % count + 1;
+        let Some(meeting) = fibers[index].resume()? else { continue };
+        let first = index - index % meeting.width;
+        let last = first + meeting.width - 1;
+        if fibers.get_mut(first..=last).is_some_and(|group| release(group, meeting, reverse)) {
+            if meeting.exchange.is_none() {
+                hooks::current().pass_barrier(first..last + 1);
             }
+            turn = in_order(if reverse { last } else { first }, count, reverse);
         }
     }
     Ok(())

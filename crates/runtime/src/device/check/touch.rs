@@ -46,10 +46,16 @@ impl Author {
     /// Zero once the numbers have run out.
     #[inline]
     pub fn number(self) -> u64 {
-        match self.0.cache.load(Relaxed) {
+        match self.known_number() {
             0 => self.enrol(),
             number => number,
         }
+    }
+
+    /// Zero if it has none yet.
+    #[inline]
+    pub fn known_number(self) -> u64 {
+        self.0.cache.load(Relaxed)
     }
 
     #[cold]
@@ -59,7 +65,7 @@ impl Author {
             authors.push(self);
             self.0.cache.store(authors.len() as u64, Relaxed);
         }
-        self.0.cache.load(Relaxed)
+        self.known_number()
     }
 
     pub fn numbered(number: u64) -> Option<Author> {

@@ -6,7 +6,7 @@ use gangway_abi::check::{Access, Step};
 
 use super::block::{APART, BAD_ON_DEVICE, Block, DEVICE_NEWER, Role, TAINTED, UNSET, by_page};
 use super::blocks::Id;
-use super::clock::{Clock, Sharing};
+use super::clock::Clock;
 use super::finding::{self, Party, Suspect};
 use super::history::{PAGE, Stamp};
 use super::machine::Machine;
@@ -19,10 +19,6 @@ use crate::error::Result;
 use crate::host::{self, Span};
 use crate::queue::Queue;
 use crate::records::Text;
-
-/// A larger block has its reads remembered only once a kernel has written it, or if they are queued. Most of the memory
-/// that a program only reads then costs nothing here.
-const SMALL_BLOCK: usize = 1 << 20;
 
 /// One launch, on its machine.
 pub struct Vet<'a> {
@@ -71,8 +67,39 @@ impl<'a> Vet<'a> {
         self.clock.step(thread, step, tick);
     }
 
+    /// Does all that is needed for the usual access: a good value, in an aligned element of `SIZE` bytes that has a
+    /// cell of its own, and that meets no other access. For any other it does nothing, and says so.
+    #[inline(always)]
+    pub fn pass_quickly<const SIZE: usize>(&mut self, id: Id, touch: Touch, thread: u32, is_write: bool) -> Option<()> {
+        let (Machine { blocks, order, .. }, clock) = (&mut *self.machine, &self.clock);
+        let block = blocks.get_mut(id)?;
+        let (offset, sharing) = (touch.span.start.wrapping_sub(block.span.start), block.sharing());
+        let is_remembered = is_write || block.remembers_reads(clock.launch.queue);
+        let states: &mut [u8; SIZE] = block.states.get_mut(offset..)?.first_chunk_mut()?;
+        let page =
+            block.pages.get_mut(offset / PAGE).filter(|it| it.visited == clock.launch.first && !it.is_contested)?;
+        let mut word = [0; 8];
+        word[..SIZE].copy_from_slice(states);
+        if offset % SIZE != 0 || !is_write && u64::from_ne_bytes(word) & u64::from_ne_bytes([BAD_ON_DEVICE; 8]) != 0 {
+            return None;
+        }
+        if is_remembered {
+            let cell = page.cell_mut(offset % PAGE, SIZE)?;
+            let now = Stamp::new(order.tick, thread, touch.author.has(Access::ATOMIC), touch.author.known_number());
+            let is_before = |stamp: Stamp| clock.is_before_in_launch(stamp, thread, sharing);
+            let misses = |stamp: Stamp| Some(is_before(stamp)? || stamp.is_atomic() && now.is_atomic());
+            if !misses(cell.write)? || is_write && !misses(cell.read)? {
+                return None;
+            }
+            cell.note(now, is_write, is_write || is_before(cell.read)?);
+        }
+        if is_write {
+            (*states, block.is_written) = ([DEVICE_NEWER; SIZE], true);
+        }
+        Some(())
+    }
+
     /// Returns the value's token.
-    #[inline]
     pub fn read(&mut self, id: Id, touch: Touch, thread: u32) -> Result<u64> {
         let range = self.remember(id, touch, thread, Use::Read)?;
         let Machine { blocks, settings, .. } = &*self.machine;
@@ -83,19 +110,15 @@ impl<'a> Vet<'a> {
     }
 
     /// `source` has the new bytes, unless it is null.
-    #[inline]
     pub fn write(&mut self, id: Id, touch: Touch, thread: u32, source: usize, token: u64) -> Result {
         let is_same = source != 0 && is_same(touch, source);
         let range = self.remember(id, touch, thread, if is_same { Use::Rewrite } else { Use::Write })?;
         let block = &mut self.machine.blocks[id];
-        match (token, &mut block.states[range.clone()]) {
-            (0, states @ [_, _, _, _, _, _, _, _]) => states.copy_from_slice(&[DEVICE_NEWER; 8]),
-            (0, states) => states.fill(DEVICE_NEWER),
-            _ => match tokens::suspect(token) {
-                // A bad value that is put back where it came from is as it was.
-                cause if is_same && cause.source() == Some(touch.span) => {}
-                cause => taint(block, range, cause),
-            },
+        match (token != 0).then(|| tokens::suspect(token)) {
+            None => block.states[range].fill(DEVICE_NEWER),
+            // A bad value that is put back where it came from is as it was.
+            Some(cause) if is_same && cause.source() == Some(touch.span) => {}
+            Some(cause) => taint(block, range, cause),
         }
         Ok(())
     }
@@ -126,7 +149,6 @@ impl<'a> Vet<'a> {
     }
 
     /// Stamps the bytes, unless another access to them may happen at the same time. Returns their offsets.
-    #[inline(always)]
     fn remember(&mut self, id: Id, touch: Touch, thread: u32, how: Use) -> Result<Range<usize>> {
         let range = self.machine.blocks[id].range(touch.span);
         for (number, start, end) in by_page(range.clone()) {
@@ -137,16 +159,11 @@ impl<'a> Vet<'a> {
             let (Machine { blocks, order, .. }, clock) = (&mut *self.machine, &self.clock);
             let block = &mut blocks[id];
             block.is_written |= how != Use::Read;
-            if !block.is_written && block.states.len() > SMALL_BLOCK && clock.launch.queue == Queue::Sync {
+            if !block.remembers_reads(clock.launch.queue) {
                 continue;
             }
             let is_atomic = touch.author.has(Access::ATOMIC);
-            let now = Stamp::new(order.tick, thread, is_atomic, touch.author);
-            let sharing = match block.role {
-                Role::Storage => Sharing::Gang,
-                Role::Memory if block.mirror.is_none() => Sharing::Unknown,
-                _ => Sharing::All,
-            };
+            let (now, sharing) = (Stamp::new(order.tick, thread, is_atomic, touch.author.number()), block.sharing());
             let is_before = |stamp: Stamp| clock.is_before(stamp, thread, sharing, order);
             let meets = |stamp: Stamp| !is_before(stamp) && !(is_atomic && stamp.is_atomic());
             let mut met = None;
@@ -158,11 +175,7 @@ impl<'a> Vet<'a> {
                 } else if !is_harmless && how != Use::Read && meets(cell.read) {
                     met = Some((cell.read, false));
                 }
-                if how != Use::Read {
-                    cell.write = now;
-                } else if is_before(cell.read) || cell.read.is_atomic() && !is_atomic {
-                    cell.read = now;
-                }
+                cell.note(now, how != Use::Read, is_before(cell.read));
             }
             if let Some((earlier, wrote)) = met {
                 self.report(id, touch, how != Use::Read, earlier, wrote)?;
@@ -219,7 +232,6 @@ fn is_same(touch: Touch, source: usize) -> bool {
     let old = host::bytes(touch.span);
     match old.len() {
         _ if touch.author.has(Access::FILL) => old.iter().all(|&byte| [byte] == host::bytes(Span::new(source, 1))),
-        8 => host::load_pointer(touch.span.start) == host::load_pointer(source),
         size => old == host::bytes(Span::new(source, size)),
     }
 }
