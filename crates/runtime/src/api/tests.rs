@@ -92,7 +92,7 @@ fn the_header_has_the_values_that_the_runtime_reads() {
 
 #[test]
 fn every_symbol_of_the_abi_is_exported() {
-    for symbol in FOR_COMPILED_CODE {
+    for &symbol in FOR_COMPILED_CODE {
         assert!(SIGNATURES.iter().any(|it| it.name == symbol), "{symbol}");
     }
 }

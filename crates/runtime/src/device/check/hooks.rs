@@ -66,7 +66,7 @@ thread_local! {
     static RUN: Cell<*const ()> = const { Cell::new(std::ptr::null()) };
 }
 
-fn in_kernel() -> bool {
+pub fn in_kernel() -> bool {
     !RUN.get().is_null()
 }
 
