@@ -23,6 +23,7 @@ demo: setup build
 	build/jacobi
 
 test: setup build
+	@scripts/setup --test
 	cargo test --release --no-fail-fast
 
 lint:
@@ -31,8 +32,8 @@ lint:
 	cargo clippy --all-targets -- -D warnings
 	cargo clippy --test pack -- -D warnings
 	shellcheck .ci/run scripts/*
-	"$(LINT)/ruff" check --line-length 120 bench/compare bench/chart bench/checked
-	"$(LINT)/mypy" --strict --scripts-are-modules bench/compare bench/chart bench/checked
+	"$(LINT)/ruff" check --line-length 120 bench/compare bench/chart bench/checked bench/profiling
+	"$(LINT)/mypy" --strict --scripts-are-modules bench/compare bench/chart bench/checked bench/profiling
 
 bench: setup build
 	GWCC="$(BIN)/gwcc" scripts/bench $(ONLY)
@@ -41,7 +42,7 @@ bench: setup build
 pack: setup build
 	@$(RM) build/gangway-pack.tar.xz
 	cargo test --release --test pack
-	chmod +x build/gangway-pack/run build/gangway-pack/bench/compare
+	cd build/gangway-pack && chmod +x run gangway bench/compare bench/profiling
 	mkdir -p build/gangway-pack/lib
 	find build/gangway-pack/tests -type f -perm -u+x -exec ldd {} + | awk '/libomp/ {print $$3}' | sort -u \
 		| xargs -r cp -L -t build/gangway-pack/lib

@@ -16,6 +16,14 @@ pub enum Failure {
     Messages(Vec<Diagnostic>),
 }
 
+impl Failure {
+    pub fn emit(&self) {
+        if let Failure::Messages(messages) = self {
+            messages.iter().for_each(|message| message.emit());
+        }
+    }
+}
+
 impl From<Diagnostic> for Failure {
     fn from(message: Diagnostic) -> Self {
         Failure::Messages(vec![message])

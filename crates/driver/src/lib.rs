@@ -13,6 +13,7 @@ mod input;
 mod link;
 mod options;
 mod process;
+pub mod profile;
 mod relink;
 mod runtime;
 mod scratch;
@@ -47,12 +48,7 @@ impl Compiler {
 pub fn compiler_main(compiler: Compiler) -> ExitCode {
     let result = run(compiler);
     process::die_if_interrupted();
-    match result {
-        Ok(()) => return ExitCode::SUCCESS,
-        Err(Failure::Reported) => {}
-        Err(Failure::Messages(messages)) => messages.iter().for_each(|message| message.emit()),
-    }
-    ExitCode::FAILURE
+    result.inspect_err(Failure::emit).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 fn run(compiler: Compiler) -> Result<()> {

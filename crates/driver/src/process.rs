@@ -12,7 +12,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use gangway_diagnostic::Diagnostic;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGPIPE, SIGTERM};
-use signal_hook::iterator::Signals;
+use signal_hook::iterator::SignalsInfo;
+use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 use crate::failure::{Failure, Result, cannot};
 
@@ -24,11 +25,16 @@ fn children() -> MutexGuard<'static, Vec<u32>> {
 }
 
 pub fn catch_interrupts() -> Result<()> {
-    let mut signals = Signals::new([SIGHUP, SIGINT, SIGTERM].into_iter().filter(|&signal| !is_ignored(signal)))
+    let wanted = [SIGHUP, SIGINT, SIGTERM].into_iter().filter(|&signal| !is_ignored(signal));
+    let mut signals = SignalsInfo::<WithRawSiginfo>::new(wanted)
         .map_err(|error| Diagnostic::error(format!("cannot watch for interrupts: {error}")))?;
     std::thread::spawn(move || {
-        for signal in &mut signals {
+        for libc::siginfo_t { si_signo: signal, si_code: sender, .. } in &mut signals {
             SIGNAL.store(signal, Ordering::SeqCst);
+            // The terminal has told the children itself, and to some programs a second interrupt means more.
+            if (signal, sender) == (SIGINT, libc::SI_KERNEL) {
+                continue;
+            }
             for &child in children().iter() {
                 // SAFETY: `kill` touches no memory.
                 unsafe { libc::kill(child as libc::pid_t, signal) };
@@ -83,27 +89,37 @@ impl Runner {
         if self.verbose {
             show(&[quoted(command), vec![b'\n']].concat());
         }
-        let program = Path::new(command.get_program()).to_owned();
-        let child = {
-            // Under the lock, a signal either finds the child listed or is seen here first.
-            let mut children = children();
-            if interrupted() {
-                return Err(Failure::Reported);
-            }
-            let child = command.spawn().map_err(cannot("run", &program))?;
-            children.push(child.id());
-            child
-        };
-        let id = child.id();
-        let output = child.wait_with_output();
-        children().retain(|&child| child != id);
-        let output = output.map_err(cannot("run", &program))?;
+        let output = run_listed(command)?;
         // The terminal signals the whole group, and the tool may die before our own handler has run.
         if let Some(signal @ (SIGHUP | SIGINT | SIGTERM)) = output.status.signal() {
             SIGNAL.store(signal, Ordering::SeqCst);
         }
         if interrupted() { Err(Failure::Reported) } else { Ok(output) }
     }
+}
+
+/// Runs the user's own program, whose ending is a result even if it was interrupted.
+pub fn run_to_its_end(command: &mut Command) -> Result<ExitStatus> {
+    Ok(run_listed(command)?.status)
+}
+
+/// Runs a command as one of the children that signals are passed on to.
+fn run_listed(command: &mut Command) -> Result<Output> {
+    let program = Path::new(command.get_program()).to_owned();
+    let child = {
+        // Under the lock, a signal either finds the child listed or is seen here first.
+        let mut children = children();
+        if interrupted() {
+            return Err(Failure::Reported);
+        }
+        let child = command.spawn().map_err(cannot("run", &program))?;
+        children.push(child.id());
+        child
+    };
+    let id = child.id();
+    let output = child.wait_with_output();
+    children().retain(|&child| child != id);
+    output.map_err(cannot("run", &program))
 }
 
 /// Passes on the messages and the verdict of a tool that has run.

@@ -30,6 +30,7 @@ fn main() -> ExitCode {
     let pack = repository().join("build/gangway-pack");
     let (jobs, mut files) = contents();
     files.push(("run".into(), read("scripts/run-pack")));
+    files.push(("gangway".into(), read(env!("CARGO_BIN_EXE_gangway"))));
 
     let wanted: Vec<_> = jobs.iter().map(|job| &job.program).chain(files.iter().map(|file| &file.0)).collect();
     for stale in files_under(&pack).iter().filter(|file| wanted.iter().all(|name| pack.join(name) != **file)) {

@@ -13,7 +13,7 @@ use crate::error::{Code, Error, Result};
 use crate::records::{Place, Text};
 use crate::task::Task;
 use crate::tools::{self, Details, Event, Occasion};
-use crate::{heap, lock};
+use crate::{heap, lock, profile};
 
 pub struct Context {
     pub target: Target,
@@ -64,6 +64,7 @@ impl Context {
     pub fn start(target: Target, number: usize, starter: Starter) -> Result<&'static Context> {
         static STARTING: Mutex<()> = Mutex::new(());
         thread_local!(static IS_STARTING: Cell<bool> = const { Cell::new(false) });
+        profile::start();
         tools::load()?;
         // Tools hear of each start once, even if threads race for it or their callbacks use the device.
         if IS_STARTING.replace(true) {
@@ -77,7 +78,7 @@ impl Context {
             let occasion =
                 Occasion::at(Some((target, number)), place, construct.unwrap_or(Construct::RuntimeApi), details);
             let occasion = occasion.announce(Event::DeviceInitStart);
-            let context = Context::start_quietly(target, number)?;
+            let context = profile::observe_start((target, number), || Context::start_quietly(target, number))?;
             occasion.started(context).announce(Event::DeviceInitEnd);
             Ok(context)
         });
@@ -215,6 +216,7 @@ fn finish_at_exit() {
             for context in Context::all_open() {
                 context.device.finish_at_exit().unwrap_or_else(|error| error.at(Place::Routine("exit")).stop());
             }
+            profile::read_all_timers();
         }
     }
     OWNER.store(std::process::id() as usize, Ordering::Relaxed);

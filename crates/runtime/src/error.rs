@@ -135,6 +135,7 @@ impl Error {
         });
         crate::flush::flush_all();
         warn(&self.to_string());
+        crate::profile::end();
         // SAFETY: `_exit` has no preconditions.
         unsafe { libc::_exit(1) }
     }

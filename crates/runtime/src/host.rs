@@ -71,6 +71,11 @@ pub fn equals(span: Span, other: &[u8]) -> bool {
     bytes(span) == other
 }
 
+pub fn hash(span: Span) -> u64 {
+    // SAFETY: the range is one that the program named.
+    twox_hash::XxHash64::oneshot(0, unsafe { std::slice::from_raw_parts(span.start as *const u8, span.size()) })
+}
+
 pub fn write(to: usize, bytes: &[u8]) {
     copy(to, bytes.as_ptr() as usize, bytes.len());
 }

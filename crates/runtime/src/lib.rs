@@ -2,8 +2,8 @@
 //!
 //! `api` exports the C symbols. `select` picks the [`Context`](context::Context) that a call works on, which is one
 //! device with its present table. `data` carries out data clauses, `compute` runs regions, and `device` hides the
-//! hardware from both. `tools` tells callbacks what they do. `heap` is the program's `malloc`, when that is managed or
-//! pinned. Sections cited are those of OpenACC 3.3.
+//! hardware from both. `tools` tells callbacks what they do, and `profile` times it. `heap` is the program's `malloc`,
+//! when that is managed or pinned. Sections cited are those of OpenACC 3.3.
 //!
 //! Addresses, of the host and of devices, are plain integers here. That those which reach us are valid is the
 //! contract of the C interface, and nothing else can call in.
@@ -16,11 +16,13 @@
 //! 3. a device's own locks: on a GPU the allocator, one stream's batch, the list of streams, then one stream's recent
 //!    kernels
 //! 4. the lists of callbacks, which are never held while one runs
+//! 5. the profile's recorder, then a GPU's spare events
 //!
 //! The heap's supply comes before a GPU's own locks, and its books come last of all.
 
 mod api;
 mod background;
+mod clock;
 mod compute;
 mod context;
 mod data;
@@ -31,6 +33,7 @@ mod error;
 mod flush;
 mod heap;
 mod host;
+mod profile;
 mod queue;
 mod records;
 mod select;
@@ -42,6 +45,7 @@ mod tools;
 
 pub use api::fortran_header;
 pub use describe::describe_devices;
+pub use profile::format as journal;
 
 /// Locks a mutex. A panic stops the process, so none is ever seen poisoned.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -10,7 +10,7 @@ use crate::error::{Code, Error, Result};
 const FIRST_DEFAULT: i64 = 1 << 30;
 
 /// An ordered list of work on one device.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Queue {
     /// Work that the host waits for before it leaves the directive.
     Sync,
@@ -32,7 +32,10 @@ pub fn set_default(argument: i64) -> Result {
 }
 
 impl Queue {
-    pub fn named(argument: i64) -> Result<Queue> {
+    /// The queue of a bare `async`, until the program names another.
+    pub const DEFAULT: Queue = Queue::Async(FIRST_DEFAULT);
+
+    pub(crate) fn named(argument: i64) -> Result<Queue> {
         match if matches!(argument, ASYNC_NOVAL | ASYNC_DEFAULT) { default() } else { argument } {
             ASYNC_SYNC => Ok(Queue::Sync),
             number @ 0.. => Ok(Queue::Async(number)),

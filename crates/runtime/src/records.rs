@@ -9,7 +9,7 @@ use gangway_abi::{
 };
 
 /// A static C string, measured only when it is printed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Text(usize);
 
 impl Text {
@@ -40,7 +40,7 @@ impl fmt::Display for Text {
 }
 
 /// Where the program asked for something.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
     Source { file: Text, function: Text, line: u64 },
     Routine(&'static str),
@@ -59,6 +59,15 @@ impl Place {
             None => Place::Source { file: Text::NONE, function: Text::NONE, line: 0 },
         }
     }
+
+    /// The routine's name as the program has it.
+    pub fn routine(self) -> Option<String> {
+        let Place::Routine(name) = self else { return None };
+        Some(match name.strip_prefix("gangway_f_") {
+            Some(fortran) => format!("acc_{}", fortran.trim_end_matches("_whole")),
+            None => name.to_owned(),
+        })
+    }
 }
 
 impl fmt::Display for Place {
@@ -69,10 +78,7 @@ impl fmt::Display for Place {
                 write!(f, "at {file}:{line}")
             }
             Place::Source { file, function, line } => write!(f, "at {file}:{line} in {function}"),
-            Place::Routine(name) => match name.strip_prefix("gangway_f_") {
-                Some(fortran) => write!(f, "in a call to acc_{}", fortran.trim_end_matches("_whole")),
-                None => write!(f, "in a call to {name}"),
-            },
+            Place::Routine(_) => write!(f, "in a call to {}", self.routine().unwrap_or_default()),
         }
     }
 }

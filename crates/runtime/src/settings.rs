@@ -1,5 +1,6 @@
 //! The environment variables (chapter 4).
 
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use gangway_abi::Target;
@@ -7,6 +8,7 @@ use gangway_abi::Target;
 use crate::compute::Tolerance;
 use crate::device::check::CheckSettings;
 use crate::error::{Error, Result};
+use crate::profile::format::FOLDER_VARIABLE;
 
 #[derive(Debug, Default)]
 pub struct Settings {
@@ -15,11 +17,27 @@ pub struct Settings {
     pub cores: Option<usize>,
     pub cuda_stack_bytes: Option<usize>,
     pub cuda_heap_bytes: Option<usize>,
-    /// Whether each kernel launch is told on standard error.
-    pub notify_launches: bool,
+    /// Whether the host waits at the end of every directive, even one with `async`.
+    pub is_synchronous: bool,
+    pub profile: ProfileSettings,
     pub gpu: GpuSettings,
     pub compare: Tolerance,
     pub check: CheckSettings,
+}
+
+#[derive(Debug, Default)]
+pub struct ProfileSettings {
+    /// The bits of `NV_ACC_NOTIFY`.
+    pub notices: usize,
+    pub prints_times: bool,
+    /// Where to write a journal.
+    pub folder: Option<PathBuf>,
+}
+
+impl ProfileSettings {
+    pub fn is_timed(&self) -> bool {
+        self.prints_times || self.folder.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -67,6 +85,8 @@ fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
         values.into_iter().find_map(Result::transpose).transpose()
     };
     let nvidia_size = |name: &str| nvidia(name, "a size such as 65536 or 64MB", size);
+    let nvidia_number = |name: &str, expected| nvidia(name, expected, |text| text.parse().ok());
+    let nvidia_switch = |name: &str| nvidia_number(name, "1 or 0").map(|number| number.is_some_and(|it| it != 0));
     let cores = |text: &str| text.parse().ok().filter(|cores| (1..=4096).contains(cores));
     Ok(Settings {
         target: read(variable, "ACC_DEVICE_TYPE", "nvidia, multicore, host or check", target)?,
@@ -74,8 +94,14 @@ fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
         cores: read(variable, "ACC_NUM_CORES", "a number from 1 to 4096", cores)?,
         cuda_stack_bytes: nvidia_size("CUDA_STACKSIZE")?,
         cuda_heap_bytes: nvidia_size("CUDA_HEAPSIZE")?,
-        notify_launches: nvidia("NOTIFY", "a number", |text| text.parse().ok())?.is_some_and(|bits| bits & 1 != 0),
         compare: read(variable, "GANGWAY_COMPARE", Tolerance::SYNTAX, Tolerance::parse)?.unwrap_or_default(),
+        is_synchronous: nvidia_switch("SYNCHRONOUS")?,
+        profile: ProfileSettings {
+            notices: nvidia_number("NOTIFY", "a sum of 1, 2, 4, 8 and 16")?.unwrap_or(0),
+            prints_times: nvidia_switch("TIME")?,
+            // A path need not be text.
+            folder: std::env::var_os(FOLDER_VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from),
+        },
         gpu: GpuSettings {
             staging: read(variable, "GANGWAY_STAGING", "on or off", switch)?,
             batching: read(variable, "GANGWAY_BATCHING", "on or off", switch)?,

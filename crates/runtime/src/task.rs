@@ -7,8 +7,9 @@ use crate::device::Device;
 use crate::error::Result;
 use crate::queue::Queue;
 use crate::records::{self, Place};
-use crate::select;
+use crate::settings::settings;
 use crate::tools::{self, Details, Event};
+use crate::{profile, select};
 
 #[derive(Clone, Copy)]
 pub struct Task<'a> {
@@ -16,13 +17,15 @@ pub struct Task<'a> {
     pub queue: Queue,
     pub place: Place,
     pub construct: Construct,
-    /// Whether any callback is registered. It is looked up once, so that all events together cost one load.
+    /// Whether anything hears events. It is looked up once, so that all of them together cost one load.
     pub is_watched: bool,
+    /// It is a compute construct that `if` or `self` leaves to the local thread.
+    pub is_local: bool,
 }
 
 impl<'a> Task<'a> {
     pub fn new(context: &'a Context, queue: Queue, place: Place, construct: Construct) -> Task<'a> {
-        Task { context, queue, place, construct, is_watched: tools::any() }
+        Task { context, queue, place, construct, is_watched: tools::any(), is_local: false }
     }
 
     /// `usual` is the construct to report if the record doesn't say.
@@ -41,29 +44,28 @@ impl<'a> Task<'a> {
     #[inline]
     pub fn announce(&self, event: Event, details: Details) {
         if self.is_watched {
+            profile::note(self, event, details);
             tools::Occasion::of(self, details).announce(event);
         }
     }
 
     /// Does `work` between an event that starts something and the one that ends it.
     #[inline(always)]
-    pub fn during<T>(
-        &self,
-        start: Event,
-        details: impl FnOnce() -> Details,
-        work: impl FnOnce() -> Result<T>,
-    ) -> Result<T> {
-        let started = self.is_watched.then(|| self.start(start, details()));
-        let result = work()?;
-        if let Some(occasion) = started {
-            occasion.announce(start.end());
+    pub fn during(&self, start: Event, details: impl FnOnce() -> Details, work: impl FnOnce() -> Result) -> Result {
+        if !self.is_watched {
+            return work();
         }
-        Ok(result)
+        let mut work = Some(work);
+        self.watch(start, details(), &mut || work.take().map_or(Ok(()), |work| work()))
     }
 
+    /// The profile is innermost, so that it doesn't time the callbacks of the same event.
     #[cold]
-    fn start(&self, event: Event, details: Details) -> Box<tools::Occasion> {
-        Box::new(tools::Occasion::of(self, details).announce(event))
+    fn watch(&self, start: Event, details: Details, work: &mut dyn FnMut() -> Result) -> Result {
+        let occasion = tools::Occasion::of(self, details).announce(start);
+        profile::observe(self, start, details, work)?;
+        occasion.announce(start.end());
+        Ok(())
     }
 
     /// Carries out the directive's `wait` clauses (section 2.16.2).
@@ -98,7 +100,8 @@ impl<'a> Task<'a> {
 
     /// Ends a directive: the host waits unless it was asynchronous.
     pub fn settle(&self) -> Result {
-        if self.queue == Queue::Sync && !self.context.shares_memory() { self.finish(true) } else { Ok(()) }
+        let waits = self.queue == Queue::Sync || settings().is_synchronous;
+        if waits && !self.context.shares_memory() { self.finish(true) } else { Ok(()) }
     }
 
     fn finish(&self, implicit: bool) -> Result {

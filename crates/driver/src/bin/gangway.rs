@@ -1,4 +1,4 @@
-//! Tells users about their installation.
+//! Tells users about their installation, and profiles their programs.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use gangway_diagnostic::Diagnostic;
 use gangway_driver::config::Config;
 use gangway_driver::tools::{self, Llvm, Missing};
-use gangway_driver::{print, version};
+use gangway_driver::{print, profile, version};
 
 const HELP: &str = "\
 usage: gangway COMMAND
@@ -14,6 +14,7 @@ usage: gangway COMMAND
   info        List the tools and devices found, and how to get what is missing
   config      Print what another compiler needs to link Gangway's objects:
                 --libs, --cflags, or --pkg-config-path for the folder of gangway.pc
+  profile     Run a program and tell where its time went; see `gangway profile --help`
   --help      Print this text
   --version   Print the version
 
@@ -26,6 +27,7 @@ fn main() -> ExitCode {
         "info" => print(&info()),
         "" | "help" | "-h" | "--help" => print(HELP),
         "--version" => print(&version("gangway")),
+        _ if arguments[0] == "profile" => return profile::main(std::env::args_os().skip(2)),
         _ if arguments[0] == "config" => match config(&arguments[1..]) {
             Ok(text) => print(&text),
             Err(problem) => {

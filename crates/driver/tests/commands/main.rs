@@ -10,9 +10,11 @@ mod heap;
 mod line_info;
 mod openacc;
 mod plain;
+mod profile;
 mod routines;
 #[path = "../support/run.rs"]
 mod run;
+mod timing;
 mod tools;
 mod whole_programs;
 

@@ -83,7 +83,8 @@ fn on_local_thread(directive: &Directive) -> Result<Task<'static>> {
         Task { queue: Queue::Sync, ..Task::of(context, directive, Construct::Parallel)? }.wait_as_told(directive)?;
     }
     let construct = records::construct(directive).unwrap_or(Construct::Parallel);
-    Ok(Task::new(Context::open(Target::Host, 0)?, Queue::Sync, Place::of(directive.site), construct))
+    let task = Task::new(Context::open(Target::Host, 0)?, Queue::Sync, Place::of(directive.site), construct);
+    Ok(Task { is_local: true, ..task })
 }
 
 /// `init`, `shutdown` and `set`.

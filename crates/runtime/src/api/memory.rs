@@ -50,7 +50,7 @@ pub fn pointer(address: usize, size: usize) -> Result<Clauses> {
 
 /// What callbacks are told of memory that has no variable.
 fn unnamed(bytes: usize, host: usize, device: usize) -> Details {
-    Details::Data { implicit: false, name: Text::NONE, bytes, host, device }
+    Details::Data { implicit: false, name: Text::NONE, bytes, host, device, is_strided: false }
 }
 
 impl Call {

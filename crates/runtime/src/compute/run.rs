@@ -7,11 +7,10 @@ use smallvec::SmallVec;
 
 use super::arguments::Arguments;
 use super::shape;
-use crate::device::{Code, Launch, Shape, Users};
+use crate::device::{Code, Launch, Users};
 use crate::error::Result;
 use crate::host::Span;
-use crate::records::{self, Place, Text};
-use crate::settings::settings;
+use crate::records::{self, Text};
 use crate::task::Task;
 use crate::tools::{Details, Event};
 
@@ -55,11 +54,12 @@ impl<'a, 'b> Run<'a, 'b> {
         let device = &*context.device;
         let resident = |threads| device.resident_gangs(code, threads);
         let shape = shape::choose(context.target, &demand, code.kernel.flags, device.most_threads(code)?, resident)?;
-        if settings().notify_launches && !context.shares_memory() {
-            notify(code.place(), context.number, shape);
-        }
         let scratch_bytes = shape::scratch_per_gang(&demand, shape).saturating_mul(shape.gangs.into());
-        let details = || Details::Launch { name: Text::of_record(code.kernel.name), shape };
+        // Growing the buffer is no part of the kernel's time.
+        if self.task.is_watched && !context.shares_memory() {
+            context.scratch.lend(context, queue, scratch_bytes as usize, |_| Ok(()))?;
+        }
+        let details = || Details::Launch { name: Text::of_record(code.kernel.name), place: code.place(), shape };
         self.task.during(Event::EnqueueLaunchStart, details, || {
             context.scratch.lend(context, queue, scratch_bytes as usize, |scratch| {
                 words[0] = scratch as u64;
@@ -93,15 +93,4 @@ impl<'a, 'b> Run<'a, 'b> {
         done.and_then(|()| device.finish(self.task.queue)).map_err(|error| error.at(self.task.place))?;
         Ok(value)
     }
-}
-
-/// In the layout that NVIDIA's runtime uses, which scripts parse.
-#[cold]
-fn notify(kernel: Place, device: usize, Shape { gangs, workers, lanes }: Shape) {
-    let Place::Source { file, function, line } = kernel else { return };
-    let block = if workers == 1 { lanes.to_string() } else { format!("{lanes}x{workers}") };
-    eprintln!(
-        "launch CUDA kernel  file={file} function={function} line={line} device={device} threadid=1 \
-         num_gangs={gangs} num_workers={workers} vector_length={lanes} grid={gangs} block={block}"
-    );
 }

@@ -254,6 +254,7 @@ impl<'a> Session<'a> {
             bytes: piece.bytes(),
             host: piece.span.start,
             device: mapping.translate(piece.span.start),
+            is_strided: piece.bytes() != piece.span.size(),
         };
         self.task.device().tell(News::Copying { is_named: !piece.has(Piece::IMPLICIT) });
         self.during(event, details, || transfer(self.task.device(), self.task.queue, mapping, piece, direction))

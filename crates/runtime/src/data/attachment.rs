@@ -128,7 +128,14 @@ impl Session<'_> {
         let Some(mapping) = self.table.at(address) else { return Ok(()) };
         mapping.passed_on.borrow_mut().remove(&address);
         let device = mapping.translate(address);
-        let details = || Details::Data { implicit: true, name: Text::NONE, bytes: value.size(), host: address, device };
+        let details = || Details::Data {
+            implicit: true,
+            name: Text::NONE,
+            bytes: value.size(),
+            host: address,
+            device,
+            is_strided: false,
+        };
         let upload = || Direction::ToDevice.copy(self.task.device(), value, device, self.task.queue);
         self.during(Event::EnqueueUploadStart, details, upload)
     }

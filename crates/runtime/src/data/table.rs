@@ -56,7 +56,14 @@ impl Mapping {
     }
 
     pub fn details(&self, implicit: bool) -> Details {
-        Details::Data { implicit, name: self.name, bytes: self.host.size(), host: self.host.start, device: self.device }
+        Details::Data {
+            implicit,
+            name: self.name,
+            bytes: self.host.size(),
+            host: self.host.start,
+            device: self.device,
+            is_strided: false,
+        }
     }
 
     /// Only while a directive is creating or removing it does a mapping have no holder.

@@ -3,8 +3,10 @@
 pub mod check;
 pub mod cuda;
 pub mod shared;
+pub mod timer;
 
 use gangway_abi::{Image, Kernel, MOST_THREADS, Target};
+use timer::{Enqueue, Timer};
 
 use crate::error::{self, Error, Result};
 use crate::host::Span;
@@ -61,6 +63,10 @@ pub trait Device: Send + Sync {
     /// How many gangs of this size can run at once.
     fn resident_gangs(&self, code: Code, threads: u32) -> Result<u32>;
     fn launch(&self, launch: &Launch, queue: Queue) -> Result;
+    /// Times what `enqueue` puts on the queue, and leaves it as asynchronous as it was.
+    fn time(&self, _queue: Queue, enqueue: Enqueue) -> Result<Box<dyn Timer>> {
+        timer::at_once(enqueue)
+    }
 
     /// The queues that may have unfinished work.
     fn busy_queues(&self) -> Vec<Queue>;

@@ -2,8 +2,6 @@
 
 use std::ffi::{c_char, c_int, c_void};
 use std::mem::offset_of;
-use std::sync::atomic::AtomicI32;
-use std::sync::atomic::Ordering::Relaxed;
 
 use gangway_abi::{Construct, Target};
 
@@ -110,8 +108,6 @@ pub fn call(callback: Callback, event: Event, occasion: &Occasion) -> usize {
 }
 
 fn general(event: Event, occasion: &Occasion, device_type: DeviceType) -> General {
-    static THREADS: AtomicI32 = AtomicI32::new(0);
-    thread_local!(static THREAD: c_int = THREADS.fetch_add(1, Relaxed));
     let (file, function, line) = match occasion.place {
         Some(Place::Source { file, function, line }) => (file, function, line),
         _ => (Text::NONE, Text::NONE, 0),
@@ -122,7 +118,7 @@ fn general(event: Event, occasion: &Occasion, device_type: DeviceType) -> Genera
         version: OPENACC_VERSION,
         device_type,
         device_number: occasion.device.map_or(-1, |(_, number)| number as c_int),
-        thread: THREAD.with(|&number| number),
+        thread: super::thread() as c_int,
         async_value: occasion.queue.number() as isize,
         async_queue: occasion.queue.number() as isize,
         file: file.as_ptr(),
@@ -135,10 +131,10 @@ fn general(event: Event, occasion: &Occasion, device_type: DeviceType) -> Genera
 fn specific(event: Event, occasion: &Occasion, dimensions: &mut [usize; 2]) -> Specific {
     let (implicit, size, rest) = match occasion.details {
         Details::Other { implicit } => (implicit, 0, Rest { nothing: () }),
-        Details::Data { implicit, name, bytes, host, device } => {
+        Details::Data { implicit, name, bytes, host, device, .. } => {
             (implicit, size_of::<Data>(), Rest { data: Data { name: name.as_ptr(), bytes, host, device } })
         }
-        Details::Launch { name, shape } => {
+        Details::Launch { name, shape, .. } => {
             let [gangs, workers, lanes] = [shape.gangs, shape.workers, shape.lanes].map(|size| size as usize);
             dimensions[1] = gangs;
             let launch = Launch { name: name.as_ptr(), gangs, workers, lanes, gangs_per_dimension: dimensions };

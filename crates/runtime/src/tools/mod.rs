@@ -5,11 +5,13 @@ mod libraries;
 mod registry;
 
 use std::ffi::CString;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use gangway_abi::{Construct, Target};
 pub use info::Callback;
 pub use libraries::{load, lookup};
-pub use registry::{any, register, unregister};
+pub use registry::{add_profile, any, register, unregister};
 
 use crate::context::Context;
 use crate::device::{Handles, Shape};
@@ -79,8 +81,8 @@ impl Event {
 #[derive(Clone, Copy)]
 pub enum Details {
     Other { implicit: bool },
-    Data { implicit: bool, name: Text, bytes: usize, host: usize, device: usize },
-    Launch { name: Text, shape: Shape },
+    Data { implicit: bool, name: Text, bytes: usize, host: usize, device: usize, is_strided: bool },
+    Launch { name: Text, place: Place, shape: Shape },
     Error { code: Code, message: Text, status: usize },
 }
 
@@ -92,6 +94,17 @@ impl Details {
     pub fn implicit() -> Details {
         Details::Other { implicit: true }
     }
+
+    pub fn is_implicit(self) -> bool {
+        matches!(self, Details::Other { implicit: true } | Details::Data { implicit: true, .. })
+    }
+}
+
+/// The host threads are numbered from 0, in the order of their first events.
+pub fn thread() -> u32 {
+    static THREADS: AtomicU32 = AtomicU32::new(0);
+    thread_local!(static THREAD: u32 = THREADS.fetch_add(1, Relaxed));
+    THREAD.with(|&number| number)
 }
 
 /// All that callbacks are told of an event, or of a start and its end.

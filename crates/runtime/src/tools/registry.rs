@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::ffi::c_int;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, Once};
 
@@ -35,16 +35,23 @@ struct Registry {
 
 static REGISTRY: Mutex<Registry> =
     Mutex::new(Registry { entries: Vec::new(), next_serial: 0, disabled: BTreeSet::new(), is_closed: false });
-static ANY: AtomicBool = AtomicBool::new(false);
+/// Who hears events.
+static LISTENERS: AtomicU8 = AtomicU8::new(0);
+const CALLBACKS: u8 = 1;
+const PROFILE: u8 = 2;
 
 thread_local! {
     static IS_ENABLED_HERE: Cell<bool> = const { Cell::new(true) };
 }
 
-/// Whether any callback is registered.
+/// Whether any callback is registered, or the profile is on.
 #[inline]
 pub fn any() -> bool {
-    ANY.load(Relaxed)
+    LISTENERS.load(Relaxed) != 0
+}
+
+pub fn add_profile() {
+    LISTENERS.fetch_or(PROFILE, Relaxed);
 }
 
 pub extern "C" fn register(event: c_int, callback: Option<Callback>, how: c_int) {
@@ -79,11 +86,17 @@ fn change(event: c_int, callback: Option<Callback>, how: c_int, on: bool) {
         }
         _ => {}
     }
-    ANY.store(!entries.is_empty(), Relaxed);
+    match entries.is_empty() {
+        true => LISTENERS.fetch_and(!CALLBACKS, Relaxed),
+        false => LISTENERS.fetch_or(CALLBACKS, Relaxed),
+    };
 }
 
 /// The callback to run after the one with the serial number `last`, as the list is now. Ends go backwards.
 pub fn next(event: Event, last: Option<u64>) -> Option<(u64, Callback)> {
+    if LISTENERS.load(Relaxed) & CALLBACKS == 0 {
+        return None;
+    }
     let (registry, number) = (lock(&REGISTRY), event as c_int);
     let is_disabled = [EVERY_EVENT, number].iter().any(|each| registry.disabled.contains(each));
     if registry.is_closed || is_disabled || !IS_ENABLED_HERE.get() {

@@ -105,6 +105,7 @@ functions! {
     cuEventRecord(Handle, Handle);
     cuEventQuery(Handle);
     cuEventSynchronize(Handle);
+    cuEventElapsedTime(*mut f32, Handle, Handle);
     cuModuleLoadDataEx(*mut Handle, *const c_void, c_uint, *mut c_int, *mut usize);
     cuModuleGetFunction(*mut Handle, Handle, *const c_char);
     cuFuncGetAttribute(*mut c_int, c_int, Handle);

@@ -14,13 +14,15 @@ use crate::lock;
 use crate::testing::{get, set};
 
 pub const MEMORY: usize = 64 << 20;
+/// The nanoseconds that each step of a stream takes, as its events tell it.
+pub const STEP_TIME: u64 = 250;
 const FAULT: Status = Status(700);
 
 #[derive(Default)]
 pub struct Machine {
     streams: Vec<Stream>,
     /// Each is a stream, and how many steps it had been given.
-    events: Vec<(Handle, usize)>,
+    pub events: Vec<(Handle, usize)>,
     graphs: Vec<Vec<Step>>,
     blocks: Vec<Span>,
     pub pinned: Vec<Span>,
@@ -249,6 +251,14 @@ functions! {
     cuEventQuery(event: Handle) {
         let machine = machine();
         return machine.query(machine.events[event]);
+    }
+    cuEventElapsedTime(milliseconds: &mut f32, from: Handle, to: Handle) {
+        let machine = machine();
+        let [from, to] = [from, to].map(|event| machine.events[event]);
+        if [from, to].into_iter().any(|point| machine.query(point) == Status::NOT_READY) {
+            return Status::NOT_READY;
+        }
+        *milliseconds = (to.1 as f32 - from.1 as f32) * STEP_TIME as f32 / 1e6;
     }
     cuEventSynchronize(event: Handle) {
         let mut machine = machine();

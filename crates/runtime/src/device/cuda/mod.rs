@@ -18,9 +18,10 @@ mod staging;
 mod streams;
 #[cfg(test)]
 mod tests;
+mod timing;
 
 use std::ffi::{c_int, c_uint};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use allocator::Allocator;
 use batch::Batching;
@@ -32,6 +33,7 @@ use launch::Call;
 use staging::Staging;
 use streams::Streams;
 
+use super::timer::{Enqueue, Timer};
 use super::{ALIGNMENT, Code, Device, Direction, Handles, Launch, Rows, Shape, Users};
 use crate::error::{Error, Result};
 use crate::host::Span;
@@ -54,6 +56,7 @@ pub struct Gpu {
     batching: Batching,
     staging: Option<Staging>,
     mailboxes: Mailboxes,
+    events: Arc<Mutex<timing::Events>>,
 }
 
 impl Gpu {
@@ -76,6 +79,7 @@ impl Gpu {
             batching: Batching::new(settings.gpu.batching),
             staging: stages.then(|| Staging::new(driver, context, settings.gpu.local_ranks)),
             mailboxes: if stages { Mailboxes::new(driver) } else { Mailboxes::default() },
+            events: Arc::default(),
             description,
         };
         let Settings { cuda_stack_bytes, cuda_heap_bytes, .. } = *settings;
@@ -233,6 +237,10 @@ impl Device for Gpu {
         }
         stream.remember(launch);
         Ok(())
+    }
+
+    fn time(&self, queue: Queue, enqueue: Enqueue) -> Result<Box<dyn Timer>> {
+        self.time_with_events(queue, enqueue)
     }
 
     fn busy_queues(&self) -> Vec<Queue> {

@@ -4,6 +4,7 @@ use gangway_abi::{Image, Kernel};
 
 use super::mock::{self, machine, mix};
 use super::*;
+use crate::device::timer::Reading;
 use crate::settings::GpuSettings;
 use crate::testing::{assert_fails, get, kernel, site};
 
@@ -100,6 +101,28 @@ fn a_long_run_that_never_repeats_goes_in_graphs() {
     series.launch(5000);
     series.check();
     assert!(machine().single_launches < 2500);
+}
+
+#[test]
+fn a_timer_holds_just_its_own_work_and_nobody_waits_for_it() {
+    let gpu = gpu();
+    let mut series = Series::new(&gpu, ONE);
+    for round in 0..20 {
+        series.leave_some_held();
+        let mut launch = |count| {
+            series.launch(count);
+            Ok(())
+        };
+        let timers = [1, 200].map(|count| (count as u64, gpu.time(ONE, &mut || launch(count)).unwrap()));
+        assert!(timers.iter().all(|(_, timer)| timer.read() == Reading::Unfinished));
+        assert_eq!(machine().synchronisations, round);
+        series.check();
+        for (count, timer) in timers {
+            let Reading::Took(interval) = timer.read() else { panic!("the queue has finished") };
+            assert_eq!(interval.end - interval.start, count * mock::STEP_TIME);
+        }
+    }
+    assert!(machine().events.len() < 10, "events are reused");
 }
 
 #[test]

@@ -14,12 +14,13 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Mutex, OnceLock};
 
 use chain::Chains;
-use pace::{Nanoseconds, Pace, now};
+use pace::Pace;
 use watcher::Watcher;
 
 use super::driver::{Driver, Handle, Status};
 use super::launch::{Call, Kept};
 use super::{Gpu, neighbours};
+use crate::clock::{Nanoseconds, now};
 use crate::error::Result;
 use crate::lock;
 use crate::records::Place;

@@ -6,8 +6,7 @@
 //! that loses more than batching gained, the next run must go on for longer before it is batched.
 
 use super::chain::{LONGEST, SHORTEST};
-
-pub type Nanoseconds = u64;
+use crate::clock::Nanoseconds;
 
 /// A host that does more than this between launches is not held up by them.
 pub const LONGEST_GAP: Nanoseconds = 5_000;
@@ -19,13 +18,6 @@ const LEAST_LEAD: usize = SHORTEST;
 const MOST_LEAD: usize = 1024;
 /// A program changes its habits, and a run may have been late by chance, so a long lead lasts for only so many runs.
 const MEMORY: usize = 256;
-
-pub fn now() -> Nanoseconds {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the call only fills in the local.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
-    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
-}
 
 pub struct Pace {
     /// How many launches of a run go singly.

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::super::driver::{Driver, Handle, status};
 use super::Batch;
-use super::pace::{Nanoseconds, now};
+use crate::clock::{Nanoseconds, now};
 use crate::{background, lock};
 
 /// The time between looks. A host that has launched nothing for so long has gone on to other things.
