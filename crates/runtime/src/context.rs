@@ -78,7 +78,8 @@ impl Context {
             let occasion =
                 Occasion::at(Some((target, number)), place, construct.unwrap_or(Construct::RuntimeApi), details);
             let occasion = occasion.announce(Event::DeviceInitStart);
-            let context = profile::observe_start((target, number), || Context::start_quietly(target, number))?;
+            let start = || Context::start_quietly(target, number);
+            let context = profile::observe_setup("starting the device", (target, number), start)?;
             occasion.started(context).announce(Event::DeviceInitEnd);
             Ok(context)
         });

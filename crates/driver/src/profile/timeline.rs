@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::run::{Event, Run};
 
@@ -27,25 +27,41 @@ struct Row {
     bars: Vec<Bar>,
 }
 
-/// Its start and end, the origin of its longest event, how many events it has, their time and their bytes.
-type Bar = (u64, u64, usize, u64, u64, u64);
+/// One event, or several.
+#[derive(Default)]
+struct Bar {
+    start: u64,
+    end: u64,
+    /// The length and the origin of the longest.
+    longest: (u64, usize),
+    events: u64,
+    time: u64,
+    bytes: u64,
+}
+
+/// As a list, since names would be most of the page.
+impl Serialize for Bar {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.start, self.end, self.longest.1, self.events, self.time, self.bytes).serialize(serializer)
+    }
+}
 
 /// A lane with too many events has a bar for all that start in one step of time.
 struct Gatherer {
     step: Option<u64>,
-    /// Each with the length of its longest event.
-    bars: BTreeMap<u64, (Bar, u64)>,
+    bars: BTreeMap<u64, Bar>,
 }
 
 impl Gatherer {
     fn add(&mut self, zero: u64, Event { origin, span, entry, .. }: Event) {
         let (start, end) = (span.start.saturating_sub(zero), span.end.saturating_sub(zero));
         let slot = self.step.map_or(self.bars.len() as u64, |step| start / step);
-        let (bar, longest) = self.bars.entry(slot).or_insert(((start, end, origin, 0, 0, 0), 0));
-        let origin = if entry.length > *longest { origin } else { bar.2 };
-        let (time, bytes) = (bar.4.saturating_add(entry.length), bar.5.saturating_add(entry.bytes));
-        *bar = (bar.0.min(start), bar.1.max(end), origin, bar.3 + 1, time, bytes);
-        *longest = entry.length.max(*longest);
+        let bar = self.bars.entry(slot).or_insert(Bar { start, ..Bar::default() });
+        (bar.start, bar.end) = (bar.start.min(start), bar.end.max(end));
+        bar.longest = bar.longest.max((entry.length, origin));
+        bar.events += 1;
+        bar.time = bar.time.saturating_add(entry.length);
+        bar.bytes = bar.bytes.saturating_add(entry.bytes);
     }
 }
 
@@ -70,8 +86,8 @@ pub fn of(run: &Run) -> io::Result<Timeline> {
         Ok(())
     })?;
     let rows = gatherers.into_iter().map(|(lane, gatherer)| {
-        let mut bars: Vec<_> = gatherer.bars.into_values().map(|(bar, _)| bar).collect();
-        bars.sort_unstable();
+        let mut bars: Vec<_> = gatherer.bars.into_values().collect();
+        bars.sort_unstable_by_key(|bar| bar.start);
         Row { process: run.processes[lane.process].journal.name(), name: lane.name(), bars }
     });
     Ok(Timeline { length: span.end - span.start, rows: rows.collect(), left_out: run.lanes.len() - lanes.len() })

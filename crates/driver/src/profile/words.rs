@@ -46,7 +46,7 @@ pub fn kind(activity: Activity) -> &'static str {
         Activity::Kernel => "kernel",
         Activity::Upload => "upload",
         Activity::Download => "download",
-        Activity::Wait | Activity::Start => "wait",
+        Activity::Wait | Activity::Setup => "wait",
         Activity::Compute | Activity::Enter | Activity::Exit | Activity::Update => "directive",
     }
 }

@@ -55,9 +55,8 @@ fn regions_are_ranked_and_bytes_counted_on_every_target() {
     assert_eq!([&u["uploads"]["bytes"], &u["downloads"]["bytes"]], [88_000, 80_000]);
     assert_eq!(find(&summary["regions"], "line", 27)["host"]["count"], 1);
     assert_eq!(items(events).filter(|event| event["cat"] == "kernel").count(), 22);
-    // `check` puts queued work off until the wait.
     let (queued, wait) = (find(events, "name", "kernel smooth.c:31"), find(events, "name", "wait smooth.c:33"));
-    assert!(queued["ts"].as_f64() >= wait["ts"].as_f64() && queued["dur"].as_f64() > Some(0.0));
+    assert!(queued["ts"].as_f64() < wait["ts"].as_f64() && queued["dur"].as_f64() > Some(0.0));
     assert_eq!(find(events, "args", json!({"name": "check 0, queue 2"}))["tid"], queued["tid"]);
 
     for target in ["multicore", "host"] {

@@ -108,23 +108,20 @@ fn each_bit_of_notify_has_its_own_lines() {
     assert_eq!(on_cores.matches(&format!("launch multicore kernel  {add} ")).count(), 2);
 }
 
-/// The kernel's line shows when `check` has run it.
+/// It lacks a `wait`, which `check` finds for as long as the work is asynchronous.
 const QUEUED: &str = r#"#include <pthread.h>
-#include <stdio.h>
+static int count;
 static void *work(void *unused) {
-  for (int step = 0; step < 2000; step++) {
-#pragma acc serial async(1)
-    if (step == 1999) printf("kernel\n");
-  }
-  puts("host");
-#pragma acc wait
-  return 0;
+#pragma acc serial copy(count) async(1)
+  count++;
+  return count == 2 ? 0 : &count;
 }
 int main(void) {
-#pragma acc serial
-  printf("first\n");
+#pragma acc serial copy(count)
+  count++;
   pthread_t thread;
-  return pthread_create(&thread, 0, work, 0) || pthread_join(thread, 0);
+  void *failure;
+  return pthread_create(&thread, 0, work, 0) || pthread_join(thread, &failure) || failure;
 }
 "#;
 
@@ -132,14 +129,10 @@ int main(void) {
 fn only_synchronous_makes_the_host_wait_for_queued_work() {
     let project = Project::with(&[("q.c", QUEUED)]);
     project.ok("gwcc -acc=check -pthread q.c");
-    let timed = project.ok("NV_ACC_TIME=1 NV_ACC_NOTIFY=1 ./a.out");
-    assert_eq!(timed.stdout, "first\nhost\nkernel\n");
-    assert_eq!(timed.stderr.matches(" threadid=2 queue=1 ").count(), 2000);
-    has(
-        &without_times(&timed.stderr),
-        "launched 2000 times\n            grid: [1]  block: [1]\n             device time",
-    );
+    let timed = project.fails("NV_ACC_TIME=1 NV_ACC_NOTIFY=1 gangway profile ./a.out");
+    has(&timed, "function=work line=4 device=0 threadid=2 queue=1 num_gangs=1");
+    has(timed.split_once("FATAL ERROR").unwrap().1, "wait");
     for prefix in ["NV_ACC", "NVCOMPILER_ACC", "PGI_ACC"] {
-        assert_eq!(project.ok(&format!("{prefix}_SYNCHRONOUS=1 ./a.out")).stdout, "first\nkernel\nhost\n");
+        project.ok(&format!("{prefix}_SYNCHRONOUS=1 ./a.out"));
     }
 }

@@ -18,8 +18,7 @@ pub enum Reading {
 }
 
 pub trait Timer: Send {
-    /// Neither waits nor takes a lock that is held while work is queued or done. Only an unfinished timer may be read
-    /// again.
+    /// Doesn't wait. Only an unfinished timer may be read again.
     fn read(&self) -> Reading;
 }
 

@@ -78,7 +78,7 @@ structs! {
         start: Nanoseconds,
         /// Zero if the work was never seen to finish.
         length: Nanoseconds,
-        /// The part of a directive's length that went on comparing data for the profile.
+        /// The part of a directive's length that went on setting up the device, or on hashing data for the profile.
         overhead: Nanoseconds,
         bytes: u64,
         gangs: u64,
@@ -111,7 +111,7 @@ pub enum Activity {
     Exit,
     Update,
     Wait,
-    Start,
+    Setup,
     Kernel,
     Upload,
     Download,
@@ -120,7 +120,7 @@ pub enum Activity {
 impl Activity {
     const ALL: [Activity; 9] = {
         use Activity::*;
-        [Compute, Enter, Exit, Update, Wait, Start, Kernel, Upload, Download]
+        [Compute, Enter, Exit, Update, Wait, Setup, Kernel, Upload, Download]
     };
 
     /// Whether it is work on a queue. The rest is time that a host thread spends in the runtime.

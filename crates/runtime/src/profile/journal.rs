@@ -94,3 +94,19 @@ impl Journal {
         Ok(())
     }
 }
+
+#[test]
+fn a_journal_that_cannot_grow_keeps_what_it_has_and_says_why_it_ends() {
+    let mut journal = Journal::create(&std::env::temp_dir()).unwrap();
+    let mut input = io::BufReader::new(File::open(&journal.path).unwrap());
+    let record = |number| Record::Entry(format::Entry::new(number, 0));
+    (0..100_000).for_each(|number| journal.add(&record(number)));
+    std::fs::remove_file(&journal.path).unwrap();
+    (100_000..200_000).for_each(|number| journal.add(&record(number)));
+
+    input.seek_relative(MAGIC.len() as i64 + 1).unwrap();
+    let records: Vec<_> = std::iter::from_fn(|| Record::read(&mut input).unwrap()).collect();
+    let [Record::Process(_), entries @ .., Record::Cut(reason)] = &records[..] else { panic!("no start or no end") };
+    assert!(entries.len() >= 100_000 && entries.iter().zip(0..).all(|(entry, number)| *entry == record(number)));
+    assert!(reason.contains("No such file"), "{reason}");
+}

@@ -13,6 +13,7 @@ mod repeats;
 mod table;
 
 use std::cell::Cell;
+use std::ops::Range;
 use std::sync::Once;
 
 use format::{Activity, Entry, Record};
@@ -34,7 +35,7 @@ use crate::task::Task;
 use crate::tools::{self, Details, Event};
 
 thread_local! {
-    /// The time that this thread has spent hashing.
+    /// The time that this thread has spent on what is no part of any directive.
     static OVERHEAD: Cell<Nanoseconds> = const { Cell::new(0) };
 }
 
@@ -80,18 +81,24 @@ pub fn observe(task: &Task, start: Event, details: Details, work: Enqueue) -> Re
     Ok(())
 }
 
-/// Times the start of a device, which has no task yet.
-pub fn observe_start<T>(device: (Target, usize), work: impl FnOnce() -> T) -> T {
+/// Times what is done once for a device, apart from the directive that happens to need it first.
+pub fn observe_setup<T>(name: &'static str, device: (Target, usize), work: impl FnOnce() -> T) -> T {
     if device::shares_memory(device.0) || settings().profile.folder.is_none() {
         return work();
     }
-    let (place, start, result) = (Place::Routine("device start"), now(), work());
-    let key = Key { activity: Activity::Start, place, own_place: place, variable: Text::NONE, device };
+    let (place, (result, interval)) = (Place::Routine(name), as_overhead(work));
+    let key = Key { activity: Activity::Setup, place, own_place: place, variable: Text::NONE, device };
     with_recorder(|recorder| {
-        let entry = Entry::new(recorder.origin(key, Construct::Init), start);
-        recorder.finish(entry, Reading::Took(start..now()));
+        let entry = Entry::new(recorder.origin(key, Construct::Init), interval.start);
+        recorder.finish(entry, Reading::Took(interval));
     });
     result
+}
+
+fn as_overhead<T>(work: impl FnOnce() -> T) -> (T, Range<Nanoseconds>) {
+    let (start, result, end) = (now(), work(), now());
+    OVERHEAD.set(OVERHEAD.get() + (end - start));
+    (result, start..end)
 }
 
 fn key(task: &Task, activity: Activity, details: Details) -> Key {
@@ -169,9 +176,7 @@ fn compare(task: &Task, key: Key, origin: u64, host: Span) -> Result {
         if direction == Direction::ToHost {
             task.device().finish(Queue::Sync)?;
         }
-        let start = now();
-        hash = Some(host::hash(host));
-        OVERHEAD.set(OVERHEAD.get() + now() - start);
+        hash = Some(as_overhead(|| host::hash(host)).0);
     }
     with_recorder(|recorder| {
         if let Some(comparison) = recorder.repeats.compare(transfer, hash) {

@@ -13,16 +13,25 @@ use crate::clock::Nanoseconds;
 #[derive(Default)]
 pub struct Table {
     rows: Vec<Row>,
-    /// In the order in which they are printed.
-    places: BTreeMap<(Section, Region, Option<Work>), usize>,
+    files: BTreeMap<String, BTreeMap<Function, BTreeMap<Heading, Region>>>,
     row_of_origin: Vec<Option<usize>>,
 }
 
-/// The file, the function and the device.
-type Section = (String, String, Target, u64);
+/// Its name, and the device.
+type Function = (String, Target, u64);
 /// The directive's line, and what the table calls it.
-type Region = (u64, &'static str);
+type Heading = (u64, &'static str);
+/// With its own line.
 type Work = (Activity, u64);
+
+const COMPUTE: &str = "compute region";
+
+/// The numbers of its rows.
+#[derive(Default)]
+struct Region {
+    on_host: Option<usize>,
+    work: BTreeMap<Work, usize>,
+}
 
 #[derive(Default)]
 struct Row {
@@ -78,9 +87,9 @@ impl Times {
 impl Table {
     /// Origins come in the order of their numbers.
     pub fn add_origin(&mut self, origin: &Origin) {
-        let region = match origin.activity {
-            Activity::Wait | Activity::Start => return self.row_of_origin.push(None),
-            Activity::Compute | Activity::Kernel => "compute region",
+        let name = match origin.activity {
+            Activity::Wait | Activity::Setup => return self.row_of_origin.push(None),
+            Activity::Compute | Activity::Kernel => COMPUTE,
             _ if origin.directive.contains("update") => "update directive",
             _ => "data region",
         };
@@ -88,9 +97,13 @@ impl Table {
             "" => ("(runtime routines)", &origin.directive),
             file => (file, &origin.function),
         };
-        let section = (file.to_owned(), function.clone(), origin.target, origin.device);
-        let work = origin.activity.is_queued().then_some((origin.activity, origin.own_line));
-        let row = *self.places.entry((section, (origin.line, region), work)).or_insert(self.rows.len());
+        let functions = self.files.entry(file.to_owned()).or_default();
+        let regions = functions.entry((function.clone(), origin.target, origin.device)).or_default();
+        let region = regions.entry((origin.line, name)).or_default();
+        let row = *match origin.activity.is_queued() {
+            true => region.work.entry((origin.activity, origin.own_line)).or_insert(self.rows.len()),
+            false => region.on_host.get_or_insert(self.rows.len()),
+        };
         self.rows.resize_with(self.rows.len().max(row + 1), Row::default);
         self.row_of_origin.push(Some(row));
     }
@@ -110,31 +123,30 @@ impl Table {
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }
+
+    fn show_region(&self, f: &mut fmt::Formatter, (line, name): Heading, region: &Region) -> fmt::Result {
+        // `acc_memcpy_to_device` and its like are nothing but their transfers.
+        let Some(reached) = region.on_host.or(region.work.values().next().copied()) else { return Ok(()) };
+        writeln!(f, "    {line}: {name} reached {}", times(self.rows[reached].count))?;
+        if name == COMPUTE && region.work.is_empty() {
+            self.rows[reached].elapsed.show(f, "elapsed")?;
+        }
+        region.work.iter().try_for_each(|(&work, &row)| self.rows[row].show(f, work))
+    }
 }
 
 impl Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "\nAccelerator Kernel Timing data")?;
-        let places: Vec<_> = self.places.iter().map(|(place, &row)| (place, &self.rows[row])).collect();
-        let mut last_file = None;
-        for section in places.chunk_by(|one, other| one.0.0 == other.0.0) {
-            let (file, function, target, device) = &section[0].0.0;
-            if last_file.replace(file) != Some(file) {
-                writeln!(f, "{file}")?;
+        for (file, functions) in &self.files {
+            writeln!(f, "{file}")?;
+            for (&(ref function, target, device), regions) in functions {
+                let kind = if target == Target::Gpu { "NVIDIA".to_owned() } else { target.name().to_ascii_uppercase() };
+                let work = regions.values().flat_map(|region| region.work.values());
+                let total = microseconds(work.map(|&row| self.rows[row].device.total).sum());
+                writeln!(f, "  {function}  {kind}  devicenum={device}\n    time(us): {total}")?;
+                regions.iter().try_for_each(|(&heading, region)| self.show_region(f, heading, region))?;
             }
-            let kind = if *target == Target::Gpu { "NVIDIA".to_owned() } else { target.name().to_ascii_uppercase() };
-            let total = section.iter().filter(|(place, _)| place.2.is_some()).map(|(_, row)| row.device.total).sum();
-            writeln!(f, "  {function}  {kind}  devicenum={device}\n    time(us): {}", microseconds(total))?;
-            section.chunk_by(|one, other| one.0.1 == other.0.1).try_for_each(|rows| {
-                let (line, name) = rows[0].0.1;
-                let reached = rows.iter().find(|(place, _)| place.2.is_none()).map(|(_, row)| *row);
-                // `acc_memcpy_to_device` and its like are nothing but their transfers.
-                writeln!(f, "    {line}: {name} reached {}", times(reached.unwrap_or(rows[0].1).count))?;
-                if let (Some(row), [_], "compute region") = (reached, rows, name) {
-                    row.elapsed.show(f, "elapsed")?;
-                }
-                rows.iter().try_for_each(|(place, row)| place.2.map_or(Ok(()), |work| row.show(f, work)))
-            })?;
         }
         Ok(())
     }

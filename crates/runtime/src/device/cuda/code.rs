@@ -5,12 +5,13 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicPtr, AtomicU64};
 
-use gangway_abi::{Image, Kernel};
+use gangway_abi::{Image, Kernel, Target};
 
 use super::driver::{Handle, call, status, text_in};
 use super::{Gpu, LIMIT_STACK_SIZE};
 use crate::device::Code;
 use crate::error::{Error, Result};
+use crate::profile;
 use crate::settings::settings;
 
 const JIT_ERROR_LOG_BUFFER: c_int = 5;
@@ -53,7 +54,8 @@ impl Gpu {
     fn load_function(&self, code: Code) -> Result<Function> {
         self.bind()?;
         let image = code.image.ok_or_else(|| Error::new("the kernel has no code for the GPU"))?;
-        let module = *self.cached(&image.cache, || self.load_module(image))?;
+        let load = || profile::observe_setup("loading kernels", (Target::Gpu, self.number), || self.load_module(image));
+        let module = *self.cached(&image.cache, load)?;
         let mut handle = 0;
         call!(self, cuModuleGetFunction(&mut handle, module, code.kernel.name))?;
         let attribute = |attribute| {
