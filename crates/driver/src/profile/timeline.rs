@@ -86,8 +86,7 @@ pub fn of(run: &Run) -> io::Result<Timeline> {
         Ok(())
     })?;
     let rows = gatherers.into_iter().map(|(lane, gatherer)| {
-        let mut bars: Vec<_> = gatherer.bars.into_values().collect();
-        bars.sort_unstable_by_key(|bar| bar.start);
+        let bars = gatherer.bars.into_values().collect();
         Row { process: run.processes[lane.process].journal.name(), name: lane.name(), bars }
     });
     Ok(Timeline { length: span.end - span.start, rows: rows.collect(), left_out: run.lanes.len() - lanes.len() })

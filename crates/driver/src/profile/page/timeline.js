@@ -45,7 +45,7 @@ function drawLane({ canvas, bars }) {
     const top = count > 1 ? (height - 3) * Math.max(0, 1 - time / (end - start || 1)) : 0;
     pen.globalAlpha = chosen && !isAt(origin, chosen) ? 0.25 : 1;
     pen.fillStyle = colours[origin.kind];
-    pen.fillRect(left, top, right - left > 4 ? right - left - 1 : Math.max(right - left, 0.7), height);
+    pen.fillRect(left, top, right - left > 4 ? right - left - 1 : Math.max(right - left, 1), height);
     if (count === 1 && right - left > 40 && pen.measureText(origin.name).width + 8 < right - left) {
       pen.fillStyle = "#fff";
       pen.fillText(origin.name, left + 4, height / 2 + 1);
@@ -116,6 +116,8 @@ const axis = addCanvas("", []);
 const hasProcesses = data.timeline.rows.some((row) => row.process !== data.timeline.rows[0].process);
 data.timeline.rows.forEach(({ process, name, bars }, index, rows) => {
   if (hasProcesses && process !== rows[index - 1]?.process) add(byId("timeline"), "b", process);
+  // Short bars are drawn last, so that their neighbours don't hide them.
+  bars.sort((one, other) => other[1] - other[0] - (one[1] - one[0]));
   const canvas = addCanvas(name, bars);
   canvas.className = "lane";
   lanes.push({ canvas, bars });
