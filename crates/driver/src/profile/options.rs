@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use gangway_diagnostic::Diagnostic;
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 
 pub const HELP: &str = "\
 usage: gangway profile [-o NAME] [--source FOLDER]... PROGRAM [ARGUMENT...]
@@ -24,9 +24,12 @@ pub struct Options {
     pub source_folders: Vec<PathBuf>,
 }
 
+fn mistake(problem: String) -> Failure {
+    Diagnostic::error(problem).help(HELP.lines().next().unwrap_or_default()).into()
+}
+
 /// `None` asks for help.
 pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Option<Options>> {
-    let mistake = |problem: String| Diagnostic::error(problem).help(HELP.lines().next().unwrap_or_default());
     let (mut name, mut source_folders) = (OsString::from("gangway-profile"), Vec::new());
     let program = loop {
         let Some(word) = words.next() else { break None };
@@ -36,16 +39,16 @@ pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Option<Options
             b"-o" => name = value()?,
             b"--source" => source_folders.push(PathBuf::from(value()?)),
             b"--" => break words.next(),
-            [b'-', ..] => return Err(mistake(format!("unknown option `{}`", word.display())).into()),
+            [b'-', ..] => return Err(mistake(format!("unknown option `{}`", word.display()))),
             _ => break Some(word),
         }
     };
     let program = program.ok_or_else(|| mistake("there is no program to profile".into()))?;
     if let Some(folder) = source_folders.iter().find(|folder| !folder.is_dir()) {
-        return Err(mistake(format!("`{}` is not a folder", folder.display())).into());
+        return Err(mistake(format!("`{}` is not a folder", folder.display())));
     }
     if matches!(name.as_encoded_bytes(), [] | [.., b'/']) {
-        return Err(mistake(format!("`-o` takes the start of a file's name, and not `{}`", name.display())).into());
+        return Err(mistake(format!("`-o` takes the start of a file's name, and not `{}`", name.display())));
     }
     // A launcher may have started one of us for each rank.
     name.push(gangway::journal::rank().map(|rank| format!(".{rank}")).unwrap_or_default());
