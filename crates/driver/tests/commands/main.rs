@@ -2,6 +2,7 @@
 
 mod across_files;
 mod autocompare;
+mod checking;
 mod cuda;
 mod declared;
 mod failures;

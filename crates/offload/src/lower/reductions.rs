@@ -9,7 +9,7 @@ use super::storage::first_record;
 use crate::Machine;
 use crate::mark::{Marked, Reduction};
 use crate::plan::{Join, KernelPlan, ReductionPlan, Threads};
-use crate::primitive::{GANG, Group, LANE, collective, read};
+use crate::primitive::{GANG, Group, LANE, SPECULATIVE, collective, read};
 use crate::reduction::Reducer;
 use crate::replay::Replayer;
 
@@ -141,7 +141,9 @@ fn is_first_of_all(at: &Builder) -> Value {
 /// Every thread loads from somewhere, so that there is no branch and nothing waits for the result yet.
 fn load_early(reducer: Reducer, target: Value, function: Function) -> Value {
     let (at, local) = (Builder::before(function.entry().terminator()), function.local(reducer.ty, "early"));
-    at.store(at.load(reducer.ty, at.select(is_first_of_all(&at), target, function.parameters()[0])), local);
+    let value = at.load(reducer.ty, at.select(is_first_of_all(&at), target, function.parameters()[0]));
+    value.set_label(SPECULATIVE, "");
+    at.store(value, local);
     local
 }
 

@@ -39,18 +39,26 @@ pub fn absent(table: &Table, device_number: usize, piece: &Piece) -> Error {
         span.start
     ))
     .code(if is_partial { Code::PartlyPresent } else { Code::NotPresent });
-    if !is_partial {
-        return error.note(format!("{name} ({span}) is not present")).fix(format!(
-            "put it on the device first, with a data region or `enter data copyin({name})`, on this same device"
-        ));
+    let show = |error: Error, relation: &str, Mapping { name, host, place, structured, dynamic, .. }: &Mapping| {
+        error.note(format!(
+            "{relation} {name} ({host}), mapped {place}, with structured count {structured} and dynamic count {dynamic}"
+        ))
+    };
+    if is_partial {
+        error = error.note(format!("{name} ({span}) is partly present"));
+        let error = table.overlapping(span).take(MOST_SHOWN).fold(error, |error, it| show(error, "it overlaps", it));
+        return error.fix("make the first mapping cover all that is used later, or remove it before this one");
     }
-    error = error.note(format!("{name} ({span}) is partly present"));
-    for Mapping { name, host, place, structured, dynamic, .. } in table.overlapping(span).take(MOST_SHOWN) {
-        error = error.note(format!(
-            "it overlaps {name} ({host}), mapped {place}, with structured count {structured} and dynamic count {dynamic}"
-        ));
-    }
-    error.fix("make the first mapping cover all that is used later, or remove it before this one")
+    error = error.note(format!("{name} ({span}) is not present"));
+    // Another section of the same array, or what a pointer led to before, is the likeliest to have been meant.
+    let mut others: Vec<&Mapping> = table.mappings().collect();
+    others.sort_by_cached_key(|it| {
+        (without_bounds(&it.name.to_string()) != variable, it.host.start.abs_diff(span.start))
+    });
+    let error = others.into_iter().take(MOST_SHOWN).fold(error, |error, it| show(error, "the device has", it));
+    error.fix(format!(
+        "put it on the device first, with a data region or `enter data copyin({name})`, on this same device"
+    ))
 }
 
 /// `s[1].a[0:n][0:m]` becomes `s[1].a`, and `s(1)%a(1:n)` becomes `s(1)%a`.

@@ -8,7 +8,9 @@ pub mod names;
 mod record;
 mod tokens;
 
-use gangway_ir::{Function, Module, Value};
+use std::collections::HashMap;
+
+use gangway_ir::{Module, Value};
 use gangway_offload::{Program, table};
 
 use crate::{cpu, device};
@@ -21,11 +23,16 @@ pub fn generate(program: &Program, host: Module) -> Value {
     module.run_passes("function(sroa,instsimplify),always-inline,function(sroa,simplifycfg,sroa),globaldce");
     let constants: Vec<(Value, u64)> =
         module.globals().into_iter().map(|each| (each.value(), each.ty().size())).collect();
-    let fetched = |function: Function| {
-        let owner = program.variants.iter().find(|variant| variant.kernels.iter().any(|it| it.name == function.name()));
-        owner.map(|variant| variant.fetched()).unwrap_or_default()
-    };
-    module.definitions().into_iter().for_each(|function| kernels::instrument(function, &fetched(function)));
+    let mut fetched = HashMap::new();
+    for variant in &program.variants {
+        for kernel in variant.kernels.iter().filter_map(|kernel| module.function(&kernel.name)) {
+            kernel.set_option(record::PARENT, &variant.plan.function);
+            fetched.insert(kernel, variant.fetched());
+        }
+    }
+    for function in module.definitions() {
+        kernels::instrument(function, &fetched.remove(&function).unwrap_or_default());
+    }
     module.link_library(device::support(include_bytes!(concat!(env!("OUT_DIR"), "/check.bc"))));
     // Every function now calls the runtime, whatever was inferred of it.
     module.definitions().into_iter().for_each(|function| function.remove_attribute("memory"));

@@ -2,9 +2,11 @@
 
 use gangway_abi::check::{Access, NO_SUBSCRIPT};
 use gangway_diagnostic::Location;
-use gangway_ir::{Builder, Frame, Module, Opcode::*, Type, Value};
+use gangway_ir::{Builder, Frame, Opcode::*, Type, Value};
 use gangway_offload::{primitive, table};
 
+/// The option of a kernel that has the name of the function around its region.
+pub const PARENT: &str = "gangway-parent";
 /// How far from a store the load that it updates is looked for.
 const UPDATE_DEPTH: usize = 4;
 
@@ -15,22 +17,13 @@ pub fn place(instruction: Value) -> (String, Location, bool) {
     let is_users = |frame: &Frame| !frame.file.contains("/include/c++/") && !frame.file.starts_with("/usr/include/");
     let depth = frames.iter().position(is_users).unwrap_or(0);
     let function = instruction.function();
-    match frames.into_iter().nth(depth) {
-        Some(frame) => {
-            (source_function(&frame.function, function.module()), Location::new(frame.file, frame.line), depth == 0)
-        }
-        None => (function.name(), Location::new(function.module().source_name(), 0), false),
-    }
-}
-
-/// What the compiler adds to a region is in a function that is named after the user's, its line and its number.
-fn source_function(name: &str, module: Module) -> String {
-    let is_number = |part: &str| part.parse::<u32>().is_ok();
-    let name = match name.rsplitn(3, '_').collect::<Vec<_>>()[..] {
-        [number, line, parent] if is_number(number) && is_number(line) => parent,
-        _ => name,
+    // What the compiler adds to a region has only the kernel's own frame.
+    let parent = function.option(PARENT).filter(|_| depth + 1 >= frames.len());
+    let Some(frame) = frames.into_iter().nth(depth) else {
+        return (parent.unwrap_or(function.name()), Location::new(function.module().source_name(), 0), false);
     };
-    if module.is_fortran() { name.to_lowercase() } else { name.to_owned() }
+    let name = if function.module().is_fortran() { frame.function.to_lowercase() } else { frame.function };
+    (parent.unwrap_or(name), Location::new(frame.file, frame.line), depth == 0)
 }
 
 /// `label` is the key of the variable's name.

@@ -10,7 +10,9 @@ use super::clock::Sharing;
 use super::finding::{Element, Flaw, Suspect};
 use super::history::{Cell, PAGE, Page};
 use super::order::{Operation, Work};
+use super::settings::Kind;
 use super::touch::{Author, Touch};
+use super::watch::Watch;
 use crate::device::Mapped;
 use crate::host::{self, Span};
 use crate::queue::Queue;
@@ -58,6 +60,8 @@ pub struct Block {
     /// Whether any kernel has written it.
     pub is_written: bool,
     pub mirror: Option<Mirror>,
+    /// For a mirror, and for managed memory once queued work has used it.
+    pub watch: Option<Watch>,
     /// The latest cause of `TAINTED` bytes.
     pub taint: Option<Box<Suspect>>,
     /// Queued transfers, of which some may have finished.
@@ -99,16 +103,28 @@ impl Block {
     pub fn new(span: Span, name: Text, role: Role) -> Block {
         let states = vec![if role == Role::Managed { 0 } else { UNSET }; span.size()];
         let pages = vec![Page::default(); span.size().div_ceil(PAGE)];
-        Block { span, name, role, states, pages, is_written: false, mirror: None, taint: None, transfers: Vec::new() }
+        Block {
+            span,
+            name,
+            role,
+            states,
+            pages,
+            is_written: false,
+            mirror: None,
+            watch: None,
+            taint: None,
+            transfers: Vec::new(),
+        }
     }
 
     pub fn mirror(&mut self, mapping: Mapped) {
         let (twin, downloaded) = (host::read(mapping.host), mapping.place);
+        self.watch = Some(Watch::new(mapping.host));
         self.mirror = Some(Mirror { mapping, twin, existed: (0, true), writers: Vec::new(), downloaded });
     }
 
     pub fn drop_mirror(&mut self) {
-        self.mirror = None;
+        (self.mirror, self.watch) = (None, None);
         self.states.iter_mut().for_each(|state| *state &= UNSET | TAINTED);
     }
 
@@ -195,11 +211,13 @@ impl Block {
     #[cold]
     pub fn device_flaw(&self, range: Range<usize>, touch: Option<Touch>) -> Option<Suspect> {
         let element = self.element(range.start, touch);
-        if self.all_are(&range, TAINTED) {
-            return self.taint.as_ref().map(|cause| cause.copied_to(element, false));
-        }
         let bytes = self.device_bytes(&range);
-        if self.all_are(&range, UNSET) && is_poison(bytes, self.span.start + range.start) {
+        let is_poison = is_poison(bytes, self.span.start + range.start);
+        if self.all_are(&range, TAINTED) {
+            let cause = self.taint.as_ref().filter(|cause| is_poison || cause.kind() != Kind::Unset);
+            return cause.map(|cause| cause.copied_to(element, false));
+        }
+        if self.all_are(&range, UNSET) && is_poison {
             return Some(Suspect::new(Flaw::Unset, element));
         }
         let mirror = self.mirror.as_ref()?;

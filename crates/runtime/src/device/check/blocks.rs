@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::{Index, IndexMut};
 
 use super::block::{Block, Role};
-use super::watch;
 use crate::device::Mapped;
 use crate::host::{self, Span};
 use crate::records::Text;
@@ -100,7 +99,6 @@ impl Blocks {
         if let Some(id) = self.starting_at(device).filter(is_whole).filter(|_| host::exists(mapping.host)) {
             self[id].mirror(mapping);
             self.by_host.0.insert(mapping.host.start, (mapping.host, id));
-            watch::add(mapping.host);
         }
     }
 

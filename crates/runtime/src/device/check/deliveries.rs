@@ -3,7 +3,7 @@
 use super::blocks::Blocks;
 use super::finding::Element;
 use super::order::Operation;
-use super::watch;
+use super::watch::Watch;
 use crate::host::{self, Span};
 
 /// Like a GPU, we make the host wait when downloads are this many, or take this much room.
@@ -20,6 +20,7 @@ pub struct Delivery {
     before: Option<Vec<u8>>,
     /// Its first byte, if it goes to the data that it is a copy of. That mapping may have ended since.
     first: Option<Element>,
+    _watch: Watch,
 }
 
 #[derive(Default)]
@@ -39,8 +40,7 @@ impl Deliveries {
     pub fn hold(&mut self, operation: Operation, to: Span, bytes: Vec<u8>, first: Option<Element>) {
         let before = self.held.iter().all(|other| !other.to.overlaps(to)).then(|| host::read(to));
         (self.bytes, self.clear) = (self.bytes + to.size(), None);
-        self.held.push(Delivery { operation, to, bytes, before, first });
-        watch::add(to);
+        self.held.push(Delivery { operation, to, bytes, before, first, _watch: Watch::new(to) });
     }
 
     /// Whether none goes to `span`.

@@ -54,7 +54,7 @@ impl Suspect {
         self.copy.map_or(self.element, |(element, _)| element).touch.map(|touch| touch.span)
     }
 
-    fn kind(&self) -> Kind {
+    pub fn kind(&self) -> Kind {
         if matches!(self.flaw, Flaw::Unset | Flaw::CameBackUnset(_)) { Kind::Unset } else { Kind::Stale }
     }
 

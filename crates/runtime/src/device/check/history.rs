@@ -4,7 +4,8 @@ use super::touch::Author;
 
 pub const PAGE: usize = 4096;
 const THREAD_BITS: u32 = gangway_abi::MOST_THREADS.ilog2();
-const THREAD_SHIFT: u32 = Author::BITS + 1;
+const REPEAT: u64 = 1 << (Author::BITS + 1);
+const THREAD_SHIFT: u32 = Author::BITS + 2;
 const TICK_SHIFT: u32 = THREAD_SHIFT + THREAD_BITS;
 
 /// When an access was made, by which thread of its gang, whether it was atomic, and where. Zero stands for none.
@@ -32,6 +33,15 @@ impl Stamp {
     #[inline]
     pub fn is_atomic(self) -> bool {
         self.0 >> Author::BITS & 1 != 0
+    }
+
+    /// For a write of the value that another thread has just written.
+    pub fn repeated(self) -> Stamp {
+        Stamp(self.0 | REPEAT)
+    }
+
+    pub fn is_repeat(self) -> bool {
+        self.0 & REPEAT != 0
     }
 
     pub fn author(self) -> Option<Author> {

@@ -23,7 +23,7 @@ static AUTHORS: Mutex<Vec<Author>> = Mutex::new(Vec::new());
 
 impl Author {
     /// How many bits a number takes.
-    pub const BITS: u32 = 19;
+    pub const BITS: u32 = 18;
 
     pub fn place(self) -> Place {
         Place::of(&self.0.site)

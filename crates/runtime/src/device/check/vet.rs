@@ -13,7 +13,8 @@ use super::machine::Machine;
 use super::order::Operation;
 use super::settings::{CheckSettings, Kind};
 use super::touch::Touch;
-use super::{races, tokens, watch};
+use super::watch::Watch;
+use super::{races, tokens};
 use crate::device::Launch;
 use crate::error::Result;
 use crate::host::{self, Span};
@@ -168,13 +169,16 @@ impl<'a> Vet<'a> {
             let meets = |stamp: Stamp| !is_before(stamp) && !(is_atomic && stamp.is_atomic());
             let mut met = None;
             for cell in block.pages[number].cells_mut(start, end, (block.states.len() - number * PAGE).min(PAGE)) {
-                // Threads that all write the same value leave it there in any order.
-                let is_harmless = how == Use::Rewrite && cell.write.tick() >= clock.launch.first;
+                // Threads that all write the same value leave it there in any order, and may each read it back.
+                let is_ours = cell.write.tick() >= clock.launch.first;
+                let repeats = how == Use::Rewrite && is_ours;
+                let is_harmless = repeats || how == Use::Read && is_ours && cell.write.is_repeat();
                 if !is_harmless && meets(cell.write) {
                     met = Some((cell.write, true));
                 } else if !is_harmless && how != Use::Read && meets(cell.read) {
                     met = Some((cell.read, false));
                 }
+                let now = if repeats && (meets(cell.write) || cell.write.is_repeat()) { now.repeated() } else { now };
                 cell.note(now, how != Use::Read, is_before(cell.read));
             }
             if let Some((earlier, wrote)) = met {
@@ -193,7 +197,7 @@ impl<'a> Vet<'a> {
         if block.pages[number].visited != launch.first {
             block.look_at_host(number, launch.first);
             if block.role == Role::Managed && launch.queue != Queue::Sync {
-                watch::add(Span::new(block.span.start + number * PAGE, PAGE));
+                block.watch.get_or_insert_with(|| Watch::new(block.span));
             }
         }
         let recent = &block.transfers[block.transfers.partition_point(|it| it.operation.first < *horizon)..];

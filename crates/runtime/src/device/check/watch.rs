@@ -36,11 +36,28 @@ unsafe extern "C" {
     safe static gangway_watched_v1: [AtomicU8; WATCHED_PAGES + 1];
 }
 
-/// Has host code tell us of its accesses to `span`, from now on.
-pub fn add(span: Span) {
-    let pages = (span.start >> WATCHED_PAGE_SHIFT..=span.end >> WATCHED_PAGE_SHIFT).take(WATCHED_PAGES);
-    let bytes = pages.map(|page| page % WATCHED_PAGES).chain([WATCHED_PAGES]);
-    bytes.for_each(|byte| gangway_watched_v1[byte].store(1, Relaxed));
+/// While it lasts, host code tells us of its accesses to a span. A byte of the table counts these, up to a point.
+pub struct Watch(Span);
+
+impl Watch {
+    pub fn new(span: Span) -> Watch {
+        Watch::count(span, 1);
+        Watch(span)
+    }
+
+    fn count(span: Span, change: i8) {
+        let pages = (span.start >> WATCHED_PAGE_SHIFT..=span.end >> WATCHED_PAGE_SHIFT).take(WATCHED_PAGES);
+        for byte in pages.map(|page| page % WATCHED_PAGES).chain([WATCHED_PAGES]) {
+            let changed = |count: u8| (count < u8::MAX).then(|| count.saturating_add_signed(change));
+            _ = gangway_watched_v1[byte].fetch_update(Relaxed, Relaxed, changed);
+        }
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        Watch::count(self.0, -1);
+    }
 }
 
 /// Returns the value's token.
