@@ -175,7 +175,7 @@ impl Party {
         let error = element.error(format!("a missing wait: {access} while {} may still be {deed} it", self.title()));
         let error = error.note(format!("that work was queued {}", self.operation.place));
         match self.author {
-            Some(author) => error.note(format!("it {} it {}", self.verb(), author.place())),
+            Some(author) => error.note(format!("its access is {}", author.place())),
             None => error,
         }
     }

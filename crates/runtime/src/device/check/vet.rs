@@ -166,7 +166,7 @@ impl<'a> Vet<'a> {
             let is_atomic = touch.author.has(Access::ATOMIC);
             let (now, sharing) = (Stamp::new(order.tick, thread, is_atomic, touch.author.number()), block.sharing());
             let is_before = |stamp: Stamp| clock.is_before(stamp, thread, sharing, order);
-            let meets = |stamp: Stamp| !is_before(stamp) && !(is_atomic && stamp.is_atomic());
+            let meets = |stamp: Stamp| !(is_before(stamp) || is_atomic && stamp.is_atomic());
             let mut met = None;
             for cell in block.pages[number].cells_mut(start, end, (block.states.len() - number * PAGE).min(PAGE)) {
                 // Threads that all write the same value leave it there in any order, and may each read it back.
