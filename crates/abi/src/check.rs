@@ -33,6 +33,9 @@ pub const COPY: &str = "gangway_check_copy";
 pub const WORD: &str = "gangway_check_word";
 /// `fn(token: u64)`. A value with this token, which is not zero, is about to be used. Host code calls it too.
 pub const USE: &str = "gangway_check_use";
+/// `fn(&Access, subscript: i64, is_write: u64)`. The access is outside an array on the thread's stack, or under
+/// [`Access::USED`] has found [`POISON`] there.
+pub const LOCAL: &str = "gangway_check_local";
 /// `fn()`. What the kernel has done so far comes before all that it does from now on.
 pub const FENCE: &str = "gangway_check_fence";
 /// `fn(size: u64) -> *mut u8`. The device's `malloc`.
@@ -62,6 +65,8 @@ pub const HOST_FORGET: &str = "gangway_check_host_forget";
 /// are to write the elements of an array. Each dimension has a lower bound and a stride in bytes, in the source's order.
 pub const SHAPE: &str = "gangway_check_shape";
 
+/// What unset memory holds: a NaN as a float or a double, and an address that no processor accepts.
+pub const POISON: u64 = 0xfff4_dead_fff4_dead;
 pub const NO_SUBSCRIPT: i64 = i64::MIN;
 
 #[repr(u64)]

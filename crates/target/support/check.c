@@ -22,6 +22,12 @@ INLINE void *__gangway_storage(void) { return gangway_check_thread()->storage; }
 
 INLINE void __gangway_step(unsigned long step) { gangway_check_step(step); }
 
+/* The low half of `gangway_abi::check::POISON`, which is also its high half. */
+void __gangway_poison(char *start, size_t size) {
+  const unsigned poison = 0xfff4dead;
+  for (size_t at = 0; at + sizeof poison <= size; at += sizeof poison) __builtin_memcpy(start + at, &poison, sizeof poison);
+}
+
 /* Gangs run one at a time. Only the last counts on what the others have done. */
 INLINE unsigned __gangway_ticket(unsigned *counter) {
   if (*counter + 1 == __gangway_gangs()) gangway_check_fence();

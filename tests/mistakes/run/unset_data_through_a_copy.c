@@ -4,7 +4,7 @@ int main(void) {
 #pragma acc data create(old, now)
   {
 #pragma acc parallel loop
-    for (int i = 0; i < 200; i++) old[i] = now[i]; // error-here: was copied
+    for (int i = 0; i < 200; i++) old[i] = now[i]; // error-here: such copy
 #pragma acc parallel loop
     for (int i = 0; i < 200; i++) now[i] = old[i] + 1; // error-here: a copy of data which nothing has written
   }

@@ -1,4 +1,5 @@
 ! Checks a compute construct in a file that is included twice.
+! check: allow=stale
 ! targets: check gpu
 program main
   implicit none

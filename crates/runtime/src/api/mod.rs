@@ -341,6 +341,8 @@ entry_points! {
         { hooks::copy(Touch::whole(to, address, size), Touch::whole(from, source, size)); Ok(()) };
     gangway_check_word(access: &'static Access, word: usize) -> u64 = Ok(hooks::word(access, word));
     gangway_check_use(token: u64) = hooks::use_token(token);
+    gangway_check_local(access: &'static Access, subscript: i64, is_write: u64) =
+        { hooks::local(Touch::new(access, 0, 0, subscript), is_write != 0); Ok(()) };
     gangway_check_fence() = { hooks::fence(); Ok(()) };
     gangway_check_step(step: Step) = { hooks::step(step); Ok(()) };
     gangway_check_host_read(access: &'static Access, address: Address, size: usize, subscript: i64) -> u64 =

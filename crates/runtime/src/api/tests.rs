@@ -39,6 +39,7 @@ const FOR_COMPILED_CODE: &[&str] = &[
     check::COPY,
     check::WORD,
     check::USE,
+    check::LOCAL,
     check::FENCE,
     check::STEP,
     check::HOST_READ,

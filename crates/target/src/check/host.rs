@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 
 use gangway_abi::check::{self, Access};
-use gangway_ir::{Builder, Function, Module, Opcode::*, Type, Value};
+use gangway_ir::{Builder, Function, IntPredicate, Module, Opcode::*, Type, Value};
 
 use super::guard::{self, Test};
 use super::names::{NAME, SOURCE_NAME};
-use super::record::{self, record, subscript};
+use super::record::{record, subscript};
 use super::tokens;
 
 const MARK: &str = "gangway-watched";
@@ -18,6 +18,8 @@ enum Effect {
     Frees,
     /// With the base of this descriptor.
     Deallocates,
+    /// It does so if the base is another afterwards.
+    Reallocates,
     /// With the elements of this descriptor.
     ReadsElements,
     WritesElements,
@@ -40,6 +42,7 @@ const LIBRARY: &[(&str, usize, Effect)] = &[
     ("_FortranAAllocatableDeallocate*", 0, Effect::Deallocates),
     ("_FortranAPointerDeallocate*", 0, Effect::Deallocates),
     ("_FortranAAssign*", 0, Effect::WritesElements),
+    ("_FortranAAssign", 0, Effect::Reallocates),
     ("_FortranACopyOutAssign", 0, Effect::WritesElements),
     ("_FortranAioInputDescriptor", 1, Effect::WritesElements),
     ("_FortranAioOutputDescriptor", 1, Effect::ReadsElements),
@@ -141,15 +144,20 @@ fn library(call: Value, index: usize, effect: Effect) {
         arguments.get(index).filter(|it| it.ty().is_int()).map(|&it| before.resize(it, Type::i64(), false))
     };
     let bytes = |first: usize| Some(before.mul(word(first)?, word(first + 1)?));
-    let record = |flags| record::named(call, None, flags);
+    let record = |flags| record(call, NAME, flags);
     let elements = |at: &Builder, descriptor, flags, is_write: bool| {
         let arguments = [record(flags), descriptor, Value::word(is_write.into())];
         guard::call(at, check::HOST_ELEMENTS, void, &arguments, Test::AnyIsWatched)
     };
-    let free = |block| guard::call(&before, check::HOST_FREE, void, &[record(0), block], Test::AnyIsWatched);
+    let free = |at: &Builder, block| guard::call(at, check::HOST_FREE, void, &[record(0), block], Test::AnyIsWatched);
     match (effect, arguments.get(index).copied().filter(|argument| argument.ty().is_pointer())) {
-        (Effect::Frees, Some(block)) => Some(free(block)),
-        (Effect::Deallocates, Some(descriptor)) => Some(free(before.load(Type::pointer(), descriptor))),
+        (Effect::Frees, Some(block)) => Some(free(&before, block)),
+        (Effect::Deallocates, Some(descriptor)) => Some(free(&before, before.load(Type::pointer(), descriptor))),
+        (Effect::Reallocates, Some(descriptor)) => {
+            let (old, at) = (before.load(Type::pointer(), descriptor), after(call));
+            let is_kept = at.compare(IntPredicate::LLVMIntEQ, old, at.load(Type::pointer(), descriptor));
+            Some(free(&at, at.select(is_kept, Value::null(), old)))
+        }
         (Effect::ReadsElements, Some(descriptor)) => Some(elements(&before, descriptor, Access::USED, false)),
         (Effect::WritesElements, Some(descriptor)) => Some(elements(&after(call), descriptor, 0, true)),
         (Effect::ReadsItems, Some(items)) => {

@@ -4,6 +4,7 @@
 mod guard;
 pub mod host;
 mod kernels;
+mod locals;
 pub mod names;
 mod record;
 mod tokens;
@@ -31,6 +32,7 @@ pub fn generate(program: &Program, host: Module) -> Value {
         }
     }
     for function in module.definitions() {
+        locals::instrument(function);
         kernels::instrument(function, &fetched.remove(&function).unwrap_or_default());
     }
     module.link_library(device::support(include_bytes!(concat!(env!("OUT_DIR"), "/check.bc"))));

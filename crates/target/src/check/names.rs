@@ -37,6 +37,10 @@ pub fn label(module: Module) {
                 let size = instruction.operand(2).as_int().map_or(u64::MAX, |size| size as u64);
                 label(NAME, instruction.operand(0), size);
                 instruction.is_block_copy().then(|| label(SOURCE_NAME, instruction.operand(1), size));
+            } else if instruction.callee().is_some_and(|callee| !callee.is_defined() && !callee.is_intrinsic()) {
+                // It may be what frees the variable.
+                let first = instruction.arguments().into_iter().next().filter(|first| first.ty().is_pointer());
+                first.and_then(|first| label(NAME, first, u64::MAX));
             }
         }
     }
@@ -83,7 +87,8 @@ impl Namer {
             Some((ty, _)) if ty.is_described() => (Some(ty.innermost()), "."),
             _ => (None, "."),
         };
-        Path { ty, offset: 0, joint, ..path }
+        let is_row = path.joint == "[]." && !self.is_fortran;
+        Path { text: path.text + if is_row { "[]" } else { "" }, ty, offset: 0, joint }
     }
 
     /// Goes into members for as long as one holds all `size` bytes. Those of the standard library are left out.

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use gangway_abi::check::{self, Access};
-use gangway_ir::{Builder, Opcode::*, Type, Value};
+use gangway_ir::{Builder, Opcode::*, Type, Value, reachable};
 
 use super::guard;
 
@@ -16,38 +16,41 @@ enum Fate {
     Passed,
     Stored,
     Dropped,
+    /// It is used only if a `select` picks the result.
+    Speculated,
     Used,
 }
 
 fn fate(value: Value, user: Value) -> Fate {
     match user.opcode() {
         Some(LLVMStore) if user.operand(1) != value => Fate::Stored,
-        Some(LLVMPHI | LLVMFreeze) => Fate::Passed,
+        Some(LLVMPHI | LLVMFreeze | LLVMExtractValue | LLVMExtractElement) => Fate::Passed,
         Some(LLVMSelect) if user.operand(0) != value && user.operand(0).ty().is_int() => Fate::Passed,
         // Records and vectors are put together from parts that may never be looked at.
-        Some(LLVMInsertValue | LLVMExtractValue | LLVMInsertElement | LLVMExtractElement | LLVMShuffleVector) => {
-            Fate::Dropped
-        }
-        _ if user.is_cast() || is_speculated(user, SPECULATION_DEPTH) => Fate::Passed,
+        Some(LLVMInsertValue | LLVMInsertElement | LLVMShuffleVector) => Fate::Dropped,
+        _ if user.is_cast() => Fate::Passed,
         _ if user.is_hint() || keeps_other_bit_fields(value, user) => Fate::Dropped,
+        _ if choices_of(user, SPECULATION_DEPTH).is_some() => Fate::Speculated,
         _ => Fate::Used,
     }
 }
 
-/// Whether the optimiser may have lifted this out of a branch, which it then made a `select`.
-fn is_speculated(instruction: Value, depth: usize) -> bool {
-    let is_chosen = |user: Value| match user.is(LLVMSelect) {
-        true => user.operand(0) != instruction && user.operand(0).ty().is_int(),
-        false => depth > 0 && is_speculated(user, depth - 1),
+/// If the optimiser may have lifted this out of a branch: each `select` that it then made, with the arm that comes from it.
+fn choices_of(instruction: Value, depth: usize) -> Option<Vec<(Value, Value)>> {
+    let choices = |user: Value| match user.is(LLVMSelect) {
+        true => (user.operand(0) != instruction && user.operand(0).ty().is_int()).then(|| vec![(user, instruction)]),
+        false => choices_of(user, depth.checked_sub(1)?),
     };
-    instruction.is_used() && instruction.is_pure() && instruction.users().into_iter().all(is_chosen)
+    let users = (instruction.is_used() && instruction.is_pure()).then(|| instruction.users())?;
+    users.into_iter().map(choices).collect::<Option<Vec<_>>>().map(|all| all.concat())
 }
 
 /// Setting a bit-field loads its neighbours only to store them again.
 fn keeps_other_bit_fields(load: Value, user: Value) -> bool {
+    let is_mask = |each: &Value| each.is(LLVMAnd) && each.operand(1).is_constant();
+    let merges = |each: Value| each.users().into_iter().filter(|next| is_mask(next) || next.is(LLVMOr)).collect();
     let stores_back = |store: Value| store.is(LLVMStore) && store.operand(1) == load.operand(0);
-    let merges = |next: Value| stores_back(next) || next.is(LLVMOr) && next.users().into_iter().all(stores_back);
-    load.is(LLVMLoad) && user.is(LLVMAnd) && user.operand(1).is_constant() && user.users().into_iter().all(merges)
+    load.is(LLVMLoad) && is_mask(&user) && reachable(user, merges).into_iter().flat_map(Value::users).any(stores_back)
 }
 
 /// [`Access::USED`] if the value of this load is used for certain.
@@ -96,7 +99,11 @@ pub fn follow(sources: Vec<(Value, Value)>) -> HashMap<Value, Value> {
                     slots.insert(slot, beside);
                 }
                 Fate::Stored | Fate::Dropped => {}
-                Fate::Used => uses.push((user, value)),
+                Fate::Used => uses.push((user, value, None)),
+                Fate::Speculated => {
+                    let choices = choices_of(user, SPECULATION_DEPTH).into_iter().flatten();
+                    uses.extend(choices.map(|(select, arm)| (select, value, Some(arm))));
+                }
             }
         }
     }
@@ -113,8 +120,11 @@ pub fn follow(sources: Vec<(Value, Value)>) -> HashMap<Value, Value> {
         let stores = slot.users().into_iter().filter(|user| user.is(LLVMStore));
         stores.for_each(|store| _ = Builder::before(store).store(token(store.operand(0)), beside));
     }
-    for (user, value) in uses {
-        guard::call(&Builder::before(user), check::USE, Type::void(), &[token(value)], guard::Test::NotZero);
+    for (user, value, arm) in uses {
+        let at = Builder::before(user);
+        let if_chosen = |index: usize| if Some(user.operand(index)) == arm { token(value) } else { zero };
+        let token = arm.map_or(token(value), |_| at.select(user.operand(0), if_chosen(1), if_chosen(2)));
+        guard::call(&at, check::USE, Type::void(), &[token], guard::Test::NotZero);
     }
     tokens
 }

@@ -5,14 +5,14 @@
 
 use std::collections::BTreeMap;
 
+pub use gangway_abi::check::POISON;
+
 use super::heap;
 use crate::device::ALIGNMENT;
 use crate::error::{Code, Error, Result};
 use crate::host::{self, Span};
 use crate::records::Text;
 
-/// A NaN as a float or a double, and an address that no processor accepts.
-pub const POISON: u64 = 0xfff4_dead_fff4_dead;
 const LEAST_GAP: usize = 1 << 10;
 const MOST_GAP: usize = 1 << 20;
 
@@ -152,7 +152,8 @@ impl Arena {
         }
         match self.nearest(span) {
             Some((distance, side, Block { span, name })) => {
-                format!("which is {distance} bytes {side} of {name} ({span} on the device)")
+                let distance = if distance == 0 { "just".to_owned() } else { format!("{distance} bytes") };
+                format!("which is {distance} {side} of {name} ({span} on the device)")
             }
             None => "which is device memory that has been freed, or is far outside any variable".to_owned(),
         }

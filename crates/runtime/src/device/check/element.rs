@@ -30,13 +30,14 @@ impl Element {
     }
 
     fn shape(&self) -> Option<Shape> {
-        shapes::of(self.mapping.as_ref()?, self.written_name().as_deref())
+        shapes::of(self.mapping.as_ref()?, self.written_name().as_deref()).filter(|shape| shape.name() != "this")
     }
 
     /// What a clause calls it. A routine doesn't know, and calls it `data`.
     fn clause_name(&self) -> Option<String> {
         let name = self.mapping.filter(|it| matches!(it.place, crate::records::Place::Source { .. }))?.name;
-        Some(without_bounds(&name.to_string()).to_owned())
+        // A member is better known by its own name.
+        Some(without_bounds(&name.to_string()).to_owned()).filter(|name| name != "this")
     }
 
     /// What to call the variable in a directive.

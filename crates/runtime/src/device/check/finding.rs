@@ -78,7 +78,7 @@ impl Suspect {
             (Some((copy, on_host)), source) => {
                 let error = copy.error(format!("{} read {copy}, a copy of data {problem}", reader(*on_host)));
                 let place = source.map(|touch| format!(" {}", touch.author.place())).unwrap_or_default();
-                error.note(format!("such data, as {element}, was copied{place}"))
+                error.note(format!("the latest such copy into it was of {element},{place}"))
             }
             (None, _) => element.error(format!("{} read {element}, {problem}", reader(on_host))),
         };
@@ -92,8 +92,12 @@ impl Suspect {
         };
         let operand = element.operand();
         let fix = match flaw {
-            Flaw::Unset if element.mapping.is_none() => {
-                "write it before it is read; a private copy starts unset".into()
+            Flaw::Unset if element.mapping.is_none() => match element.owner {
+                Some(_) => "write it before it is read".into(),
+                None => format!("write it first, or use firstprivate({operand}) to start from the host's values"),
+            },
+            Flaw::Unset if element.mapping.is_some_and(|mapping| mapping.is_declared) => {
+                format!("put `update device({operand})` between the host's write and the kernel")
             }
             Flaw::Unset => format!(
                 "use copyin({operand}) or copy({operand}) there, or put `update device({operand})` before the kernel"
@@ -198,7 +202,7 @@ pub fn host_did_not_wait(element: &Element, verb: &str, earlier: Party) -> Error
 #[cold]
 pub fn freed_while_mapped(element: &Element) -> Error {
     let error = element.error(format!("the host freed {}, which is still on the device", element.variable()));
-    let fix = format!("put `exit data delete({})` before this line, or end its data region first", element.operand());
+    let fix = format!("put `exit data delete({})` before it is freed, or end its data region first", element.operand());
     allowable(with_mapping(error, element).fix(fix), Kind::Free, element)
 }
 
@@ -222,7 +226,10 @@ pub fn stray(machine: &Machine, touch: Touch, is_write: bool, untranslated: &[Te
             .fix(format!("correct the subscript, or widen that section to take in {element}"));
     }
     let error = suspect_pointers(error, untranslated);
-    let Some(name) = touch.author.name().filter(|_| machine.arena.is_foreign(span)) else { return error };
+    if !machine.arena.is_foreign(span) {
+        return error.fix("check the subscript, and that the pointer leads to memory that is still allocated");
+    }
+    let name = touch.author.name().unwrap_or_default();
     let is_member = name.contains(['.', '>', '%', '[']);
     match machine.host_element(span, None).mapping {
         Some(mapping) if is_member => error
@@ -235,6 +242,21 @@ pub fn stray(machine: &Machine, touch: Touch, is_write: bool, untranslated: &[Te
                 "name the member's data in a clause too, such as copy({name}{section}), which attaches it"
             ))
         }
-        _ => error,
+        _ if !untranslated.is_empty() => error,
+        _ => error.fix(
+            "name that data in a clause: `deviceptr` is only for device memory, and a container such as std::vector \
+             is copied without its elements, so use a pointer to those",
+        ),
     }
+}
+
+/// For an array on a thread's stack: see [`gangway_abi::check::LOCAL`]. `None` if it is allowed.
+pub fn local(touch: Touch, is_write: bool, settings: &CheckSettings) -> Option<Error> {
+    let element = Element { touch: Some(touch), ..Element::default() };
+    if touch.author.has(Access::USED) {
+        return Some(Suspect::new(Flaw::Unset, element)).filter(|it| !it.is_allowed(settings)).map(|it| it.error());
+    }
+    let headline =
+        format!("a kernel {} {element}, which is outside that private array", if is_write { "wrote" } else { "read" });
+    Some(element.error(headline).fix("correct the subscript, or declare the array larger"))
 }

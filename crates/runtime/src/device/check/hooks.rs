@@ -271,6 +271,10 @@ pub fn use_token(token: u64) -> Result {
     if in_kernel() { current().fault(error) } else { Err(error) }
 }
 
+pub fn local(touch: Touch, is_write: bool) {
+    current().vetted(|vet, _| finding::local(touch, is_write, &vet.machine.settings).map_or(Ok(()), Err));
+}
+
 pub fn fence() {
     current().vet.borrow_mut().fence();
 }

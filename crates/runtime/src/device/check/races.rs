@@ -19,7 +19,8 @@ pub fn race(element: &Element, later: Party, earlier: Party, [gang, worker, lane
 fn fix(element: &Element, later: Party, earlier: Party) -> String {
     let name = element.variable();
     if later.has(Access::ATOMIC) || earlier.has(Access::ATOMIC) {
-        return "only one of the two accesses is atomic: put `atomic` before the other too".to_owned();
+        return "only one of the two accesses is atomic: make the other so too, or join them in one `atomic capture`"
+            .to_owned();
     }
     if later.has(Access::UPDATE) && earlier.has(Access::UPDATE) {
         let operator = match later.author.and_then(|author| author.operator()) {
@@ -43,8 +44,13 @@ fn fix(element: &Element, later: Party, earlier: Party) -> String {
         };
     }
     if later.is_write && earlier.is_write || element.is_scalar() || element.owner.is_none() {
-        let private = format!("if {name} is a temporary, add private({}) to the loop", element.operand());
+        let private =
+            format!("if {name} is a temporary, add private({}) to the innermost parallel loop", element.operand());
         return format!("{private}; if any one iteration's value will do, put `atomic write` before the statement");
     }
-    "one iteration depends on another: make the loop `seq`, or write the results to a second array".to_owned()
+    let fix = "one iteration depends on another: make the loop `seq`, or write the results to a second array";
+    match later.place() == earlier.place() {
+        true => fix.to_owned(),
+        false => format!("{fix}; if the lines are in two loops, give each a compute construct of its own"),
+    }
 }

@@ -89,7 +89,7 @@ impl<'a> Vet<'a> {
             let now = Stamp::new(order.tick, thread, touch.author.has(Access::ATOMIC), touch.author.known_number());
             let is_before = |stamp: Stamp| clock.is_before_in_launch(stamp, thread, sharing);
             let misses = |stamp: Stamp| Some(is_before(stamp)? || stamp.is_atomic() && now.is_atomic());
-            if !misses(cell.write)? || is_write && !misses(cell.read)? {
+            if !misses(cell.write)? || is_write && (cell.write.is_repeat() || !misses(cell.read)?) {
                 return None;
             }
             cell.note(now, is_write, is_write || is_before(cell.read)?);
