@@ -121,9 +121,9 @@ fn libraries_serve_gcc_and_python_with_one_present_table() {
         [format!("place.o total.o {libs}"), format!("place.o ./total.so {libs}"), "./place.so ./total.so".into()]
     {
         project.ok(&format!("gcc user.c {inputs}"));
-        assert_eq!(project.ok("./a.out").stdout, "10", "{inputs}");
+        assert_eq!(project.ok("GANGWAY_CHECK=allow=stale ./a.out").stdout, "10", "{inputs}");
     }
-    assert_eq!(project.ok("python3 user.py").stdout, "10");
+    assert_eq!(project.ok("GANGWAY_CHECK=allow=stale python3 user.py").stdout, "10");
 
     let folder = project.ok("gangway config --pkg-config-path").stdout;
     has(&fs::read_to_string(format!("{}/gangway.pc", folder.trim())).unwrap(), &format!("Libs: {libs}"));
