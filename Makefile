@@ -8,7 +8,9 @@ endif
 BIN := $(abspath $(or $(CARGO_TARGET_DIR),target))/release
 LINT := $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/gangway/lint/bin
 
-.PHONY: build setup demo test lint bench pack clean
+DIST = gangway-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-x86_64-linux
+
+.PHONY: build setup demo test lint bench pack dist clean
 .NOTPARALLEL:
 
 build:
@@ -31,7 +33,7 @@ lint:
 	cargo fmt --check
 	cargo clippy --all-targets -- -D warnings
 	cargo clippy --test pack -- -D warnings
-	shellcheck .ci/run scripts/*
+	shellcheck .ci/run scripts/* examples/mpi/halo.slurm
 	"$(LINT)/ruff" check --line-length 120 bench/compare bench/chart bench/checked bench/profiling
 	"$(LINT)/mypy" --strict --scripts-are-modules bench/compare bench/chart bench/checked bench/profiling
 
@@ -46,8 +48,17 @@ pack: setup build
 	mkdir -p build/gangway-pack/lib
 	find build/gangway-pack/tests -type f -perm -u+x -exec ldd {} + | awk '/libomp/ {print $$3}' | sort -u \
 		| xargs -r cp -L -t build/gangway-pack/lib
-	tar -C build --sort=name -I 'xz -3 -T0 --block-size=64MiB' -cf build/gangway-pack.tar.xz gangway-pack
+	tar -C build --sort=name -I 'xz -3 -T0 --block-size=256MiB --lzma2=preset=3,dict=32MiB' -cf build/gangway-pack.tar.xz gangway-pack
 	@du -h build/gangway-pack.tar.xz
+
+dist: setup build
+	$(RM) -r build/$(DIST)
+	mkdir -p build/$(DIST)/bin build/$(DIST)/share/gangway
+	for program in gwcc gwcxx gwfc gangway gangway-backend; do install -s "$(BIN)/$$program" build/$(DIST)/bin || exit; done
+	cp -R README.md LICENSE docs examples build/$(DIST)/share/gangway
+	tar -C build --owner=0 --group=0 -cJf build/$(DIST).part $(DIST)
+	mv build/$(DIST).part build/$(DIST).tar.xz
+	@du -h build/$(DIST).tar.xz
 
 clean:
 	cargo clean

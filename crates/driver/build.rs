@@ -16,7 +16,8 @@ fn main() {
     let archive = seal(&build_runtime(&out), &out);
 
     let mut hasher = DefaultHasher::new();
-    let headers = ["openacc.h", "acc_callback.h", "acc_prof.h"].map(|name| Path::new("../runtime/include").join(name));
+    let headers = ["include/openacc.h", "include/acc_callback.h", "include/acc_prof.h", "support/not_nvc.h"];
+    let headers = headers.map(|name| Path::new("../runtime").join(name));
     for file in [&archive].into_iter().chain(&headers) {
         fs::read(file).unwrap_or_else(|error| panic!("{}: {error}", file.display())).hash(&mut hasher);
     }
@@ -27,7 +28,7 @@ fn build_runtime(out: &Path) -> PathBuf {
     // The outer cargo has locked its profile's folder. One folder beside it serves every outer profile.
     let target = out.ancestors().nth(4).expect("OUT_DIR is TARGET/PROFILE/build/PACKAGE/out").join("embedded");
     run(Command::new(env::var_os("CARGO").expect("cargo sets CARGO"))
-        .args(["rustc", "--offline", "-p", "gangway-runtime", "--lib", "--crate-type", "staticlib"])
+        .args(["rustc", "--locked", "-p", "gangway-runtime", "--lib", "--crate-type", "staticlib"])
         .args(["--profile", "runtime", "--target-dir"])
         .arg(&target)
         .env_remove("RUSTC_WORKSPACE_WRAPPER")

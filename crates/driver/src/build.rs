@@ -1,7 +1,7 @@
 //! Decides which tools a command line needs, and in what order.
 
 use std::collections::HashSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::IsTerminal;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -9,8 +9,8 @@ use std::process::Command;
 
 use gangway_diagnostic::Diagnostic;
 
-use crate::compile::{FortranUnit, Unit, modules};
-use crate::failure::{Failure, Result};
+use crate::compile::{self, FortranUnit, Unit};
+use crate::failure::{Failure, Result, cannot};
 use crate::input::{Input, Kind};
 use crate::options::{Argument, Mode, Role};
 use crate::process::{self, Runner};
@@ -21,6 +21,15 @@ use crate::{Compiler, Dialect, Options, cuda, link, tools};
 
 /// The version of the standard, 3.3.
 pub const OPENACC_MACRO: &str = "-D_OPENACC=202211";
+
+/// CMake finds OpenACC only for the compilers that it knows, so we pass for NVIDIA's. They come before the user's flags.
+pub const IDENTITY: [&str; 5] = [
+    "-D__GANGWAY__=1",
+    "-D__NVCOMPILER=1",
+    "-D__NVCOMPILER_MAJOR__=25",
+    "-D__NVCOMPILER_MINOR__=1",
+    "-D__NVCOMPILER_PATCHLEVEL__=0",
+];
 
 /// What every stage shares.
 pub struct Build<'a> {
@@ -47,9 +56,8 @@ pub fn build(options: &Options) -> Result<()> {
         Mode::Link if !only_headers => {
             producing(&[output_or(options, "a.out".into())], || link::link(&build, &build.compile_sources()?))
         }
-        Mode::Object | Mode::Assembly | Mode::SyntaxOnly if options.openacc() => build.compile_without_linking(),
         Mode::Object | Mode::Assembly | Mode::SyntaxOnly | Mode::Preprocess
-            if build.has_fortran() || build.has_cuda() =>
+            if options.inputs().any(|input| build.compiles_itself(input)) =>
         {
             build.compile_without_linking()
         }
@@ -79,6 +87,11 @@ fn check_files(options: &Options) -> Result<()> {
     let mut sources = 0;
     for input in options.inputs() {
         let name = input.path.display();
+        if input.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("cuf")) && input.language.is_none() {
+            return refuse(format!(
+                "`{name}` is CUDA Fortran, which is not supported; write its kernels in OpenACC or CUDA C"
+            ));
+        }
         match input.kind(options.dialect) {
             Kind::Source(_) | Kind::Preprocessed(_) | Kind::Fortran | Kind::Cuda => sources += 1,
             _ => sources += usize::from(input.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("s"))),
@@ -98,8 +111,17 @@ impl Build<'_> {
         self.options.inputs().any(|input| matches!(input.kind(self.options.dialect), Kind::Fortran))
     }
 
-    fn has_cuda(&self) -> bool {
-        self.options.inputs().any(|input| matches!(input.kind(self.options.dialect), Kind::Cuda))
+    /// Whether an input goes through our own stages, and not straight to clang.
+    fn compiles_itself(&self, input: &Input) -> bool {
+        let options = self.options;
+        match input.kind(options.dialect) {
+            Kind::Fortran | Kind::Cuda => true,
+            Kind::Header | Kind::Other => false,
+            _ if options.mode == Mode::Preprocess => false,
+            Kind::Source(dialect) | Kind::Preprocessed(dialect) => {
+                options.openacc() || dialect == Dialect::C && compile::has_old_inline(options, input)
+            }
+        }
     }
 
     fn compile_without_linking(&self) -> Result<()> {
@@ -113,10 +135,7 @@ impl Build<'_> {
         let (mut left, mut names, mut failed) = (Vec::new(), HashSet::new(), false);
         for input in options.inputs() {
             let kind = input.kind(options.dialect);
-            let translated = options.openacc() && options.mode != Mode::Preprocess;
-            if !(matches!(kind, Kind::Fortran | Kind::Cuda)
-                || translated && matches!(kind, Kind::Source(_) | Kind::Preprocessed(_)))
-            {
+            if !self.compiles_itself(input) {
                 left.push(Some(input.clone()));
                 continue;
             }
@@ -135,7 +154,7 @@ impl Build<'_> {
                     Unit { build: self, input, dialect, preprocessed, name }.compile(&output)
                 }
                 Kind::Cuda => cuda::compile(self, input, &output),
-                _ => FortranUnit { build: self, input, name, library: modules::library(self)? }.compile(&output),
+                _ => FortranUnit::new(self, input, name)?.compile(&output),
             };
             // Like cc, report the errors of every source before giving up.
             if let Err(failure) = compiled {
@@ -155,6 +174,24 @@ impl Build<'_> {
             command.arg("--driver-mode=g++");
         }
         command
+    }
+
+    /// clang for the user's own sources, which accepts what nvc does. The user's flags follow, and so win.
+    pub fn lenient_clang(&self) -> Command {
+        let mut command = self.clang();
+        command.arg("--start-no-unused-arguments").args(IDENTITY).arg("-I").arg(self.runtime.first_headers());
+        command.args(compile::liberties(self.options)).arg("--end-no-unused-arguments");
+        command
+    }
+
+    /// Compiles a C or assembly source of ours for the link.
+    pub fn own_object(&self, name: &str, suffix: &str, text: &str, flags: &[&OsStr]) -> Result<PathBuf> {
+        let source = self.scratch.path().join(format!("gangway.{name}.{suffix}"));
+        let object = source.with_extension("o");
+        std::fs::write(&source, text).map_err(cannot("write", &source))?;
+        let mut command = self.compiler(self.llvm.clang());
+        self.runner.run(command.args(["-c", "-fPIC"]).args(flags).arg(source).arg("-o").arg(&object))?;
+        Ok(object)
     }
 
     pub fn flang(&self) -> Result<Command> {
@@ -192,10 +229,10 @@ impl Build<'_> {
     /// The user's own command line, with each input replaced by its entry in `inputs`.
     pub fn clang_on(&self, inputs: &[Option<Input>]) -> Command {
         let options = self.options;
-        let mut command = self.clang();
+        let mut command = self.lenient_clang();
         command.args(options.verbose.then_some("-v"));
-        let fortran = options.compiler == Compiler::Fortran || self.has_fortran();
-        if options.openacc() || fortran || self.has_cuda() {
+        let fortran = options.compiler == Compiler::Fortran || options.fortran_libraries || self.has_fortran();
+        if options.openacc() || fortran || options.inputs().any(|input| self.compiles_itself(input)) {
             // Flags meant for the sources that have been compiled already.
             command.arg("-Qunused-arguments");
         }
@@ -215,10 +252,7 @@ impl Build<'_> {
             }
         }
         command.args(self.preprocessor_flags());
-        if fortran
-            && options.mode == Mode::Link
-            && !["-r", "-nostdlib", "-nodefaultlibs"].iter().any(|it| options.has(it))
-        {
+        if fortran && options.links_libraries() {
             // What flang adds to a link, and what C++ objects among the inputs need.
             command.arg("-L").arg(self.llvm.libraries()).args(["-lflang_rt.runtime", "-Wl,--push-state,--as-needed"]);
             command.args(["-lstdc++", "-latomic", "-Wl,--pop-state", "-lm"]);

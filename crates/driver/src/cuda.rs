@@ -24,6 +24,9 @@ pub fn compile(build: &Build, source: &Input, output: &Path) -> Result<()> {
     ]);
     command.args(options.arch.map(|arch| format!("-arch=sm_{}", arch.max(OLDEST_ARCHITECTURE))));
     command.args(options.gpu_fast_maths.then_some("--use_fast_math")).args(options.debug().then_some("-g"));
+    command
+        .args(options.gpu_flush.map(|flush| format!("-ftz={flush}")))
+        .args(options.gpu_no_fma.then_some("-fmad=false"));
     command.arg(match options.optimisation() {
         level @ ("-O0" | "-O1" | "-O3") => level,
         _ => "-O2",

@@ -1,5 +1,6 @@
 //! The part of a link that gives a program its managed or pinned heap.
 
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -7,10 +8,8 @@ use gangway_abi::Target;
 use gangway_diagnostic::Diagnostic;
 
 use crate::build::Build;
-use crate::failure::{Result, cannot};
-use crate::input::Input;
+use crate::failure::Result;
 use crate::options::{Argument, Heap, Options};
-use crate::relink;
 
 const SUPPORT: &str = include_str!("../../runtime/support/heap.c");
 /// The support file has a wrapper for each.
@@ -28,13 +27,12 @@ const WRAPPED: [&str; 10] = [
 ];
 const SANITIZERS_WITH_ALLOCATORS: [&str; 5] = ["address", "hwaddress", "leak", "memory", "thread"];
 
-/// Adds nothing unless the link, or an object in it, has one of the flags. `managed` outranks `pinned`.
-pub fn add(build: &Build, inputs: &[Option<Input>], command: &mut Command) -> Result<()> {
+/// Adds nothing unless the link has one of the flags, or `compiled`, the heaps of its objects. `managed` comes first.
+pub fn add(build: &Build, compiled: &[OsString], command: &mut Command) -> Result<()> {
     let options = build.options;
     if options.openacc() && ![Target::Gpu, Target::Check].iter().any(|target| options.targets.contains(target)) {
         return Ok(());
     }
-    let compiled = relink::values_of(build, inputs, "--heap")?;
     let is_wanted = |heap: &Heap| options.heap == *heap || compiled.iter().any(|name| name == heap.name());
     let Some(heap) = [Heap::Managed, Heap::Pinned].into_iter().find(is_wanted) else { return Ok(()) };
     if let Some(flag) = rival(options) {
@@ -62,14 +60,8 @@ fn rival(options: &Options) -> Option<&str> {
 }
 
 fn support_object(build: &Build, heap: Heap) -> Result<PathBuf> {
-    let source = build.scratch.path().join("gangway.heap.c");
-    let object = source.with_extension("o");
-    std::fs::write(&source, SUPPORT).map_err(cannot("write", &source))?;
-    let mut command = build.clang();
-    command.args(["-c", "-O2", "-fPIC", "-fexceptions", "-fno-builtin", "-x", "c"]);
-    command.arg(format!("-DIS_MANAGED={}", u8::from(heap == Heap::Managed)));
-    build.runner.run(command.arg(source).arg("-o").arg(&object))?;
-    Ok(object)
+    let kind = format!("-DIS_MANAGED={}", u8::from(heap == Heap::Managed));
+    build.own_object("heap", "c", SUPPORT, &["-O2", "-fexceptions", "-fno-builtin", &kind].map(OsStr::new))
 }
 
 /// A copy of the runtime whose own allocations pass the wrappers by. The linker takes it, as it comes first.

@@ -17,12 +17,15 @@ pub mod profile;
 mod relink;
 mod runtime;
 mod scratch;
+pub mod shims;
+mod startup;
 pub mod tools;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use failure::{Failure, Result};
+use gangway_diagnostic::Diagnostic;
 pub use gangway_frontend::c::Dialect;
 use options::{Mode, Options};
 
@@ -54,6 +57,7 @@ pub fn compiler_main(compiler: Compiler) -> ExitCode {
 fn run(compiler: Compiler) -> Result<()> {
     let name = compiler.name();
     let options = flags::parse(std::env::args_os().skip(1), compiler)?;
+    options.warnings.iter().filter(|_| !options.has("-w")).for_each(Diagnostic::emit);
     match options.mode {
         Mode::Help => print(&flags::help(name)),
         Mode::Version => print(&version(name)),
@@ -62,9 +66,12 @@ fn run(compiler: Compiler) -> Result<()> {
     Ok(())
 }
 
+/// Meson tells compilers apart by the words in this text, and takes its first number for that compiler's version.
 pub fn version(name: &str) -> String {
     let (version, llvm) = (env!("CARGO_PKG_VERSION"), tools::LLVM_MAJOR);
-    format!("{name} (Gangway) {version}\nAn open OpenACC compiler, using clang, flang and LLVM {llvm}.\n")
+    format!(
+        "{name} (Gangway) (clang {llvm}.1) {version}\nAn open OpenACC compiler, using clang, flang and LLVM {llvm}.\n"
+    )
 }
 
 /// Writes to standard output. A reader that has left, such as `head`, is no error.

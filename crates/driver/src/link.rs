@@ -1,13 +1,11 @@
 //! Links a program or a library with the runtime.
 
-use std::path::PathBuf;
-
-use gangway_abi::symbol::LINKED_FOR;
+use std::ffi::OsString;
 
 use crate::build::Build;
-use crate::failure::{Result, cannot};
+use crate::failure::Result;
 use crate::input::Input;
-use crate::{heap, relink};
+use crate::{heap, relink, startup};
 
 /// The runtime's state, of which a process must have one however many of its libraries hold a runtime.
 pub const STATE_SYMBOL: &str = "gangway_state_v1";
@@ -21,9 +19,10 @@ pub fn link(build: &Build, inputs: &[Option<Input>]) -> Result<()> {
         return build.runner.run(&mut command);
     }
     command.args(["-x", "none"]);
-    heap::add(build, inputs, &mut command)?;
+    let [heaps, settings] = relink::values_of(build, inputs, ["--heap", "--startup"])?;
+    heap::add(build, &heaps, &mut command)?;
+    command.args(startup::object(build, &settings)?);
     if options.openacc() {
-        command.arg(targets_object(build)?);
         // A tool that is loaded at run time may call the routines.
         command.arg("-Wl,--export-dynamic-symbol=acc_*");
     }
@@ -32,22 +31,19 @@ pub fn link(build: &Build, inputs: &[Option<Input>]) -> Result<()> {
     }
     command.arg(build.runtime.archive());
     command.arg(format!("-Wl,--export-dynamic-symbol={STATE_SYMBOL}"));
-    if !options.has("-nostdlib") && !options.has("-nodefaultlibs") {
-        command.args(["-Wl,--push-state,--as-needed", "-lpthread", "-ldl", "-lm", "-Wl,--pop-state"]);
+    if options.links_libraries() {
+        command.arg("-Wl,--push-state,--as-needed").args(openmp_library(build));
+        command.args(["-lpthread", "-ldl", "-lm", "-Wl,--pop-state"]);
     }
     build.runner.run(&mut command)
 }
 
-/// An object that tells the runtime the targets of this command, for programs that call it but have no directive.
-fn targets_object(build: &Build) -> Result<PathBuf> {
-    let targets: u64 = build.options.targets.iter().map(|target| target.bit()).sum();
-    let text = format!(
-        "void {LINKED_FOR}(unsigned long long);\n\
-         __attribute__((constructor(101))) static void linked_for(void) {{ {LINKED_FOR}({targets}); }}\n"
-    );
-    let source = build.scratch.path().join("gangway.targets.c");
-    let object = source.with_extension("o");
-    std::fs::write(&source, text).map_err(cannot("write", &source))?;
-    build.runner.run(build.clang().args(["-c", "-fPIC", "-x", "c"]).arg(source).arg("-o").arg(&object))?;
-    Ok(object)
+/// Programs call `omp_get_wtime` without `-mp`, and link objects that were compiled with it.
+fn openmp_library(build: &Build) -> Vec<OsString> {
+    let is_static = build.options.has("-static") || build.options.has("-static-pie");
+    let Some(library) = build.llvm.runtime_file("libomp.so").filter(|_| !is_static) else { return Vec::new() };
+    // Outside the system's folders, the loader has to be told where it is.
+    let folder = library.parent().filter(|folder| !folder.starts_with("/usr/lib") && !folder.starts_with("/usr/lib64"));
+    let search = folder.into_iter().flat_map(|folder| ["-rpath".into(), OsString::from(folder)]);
+    search.flat_map(|word| ["-Xlinker".into(), word]).chain([library.clone().into()]).collect()
 }

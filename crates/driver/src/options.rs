@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use gangway_abi::Target;
+use gangway_diagnostic::Diagnostic;
 
 use crate::input::Input;
 use crate::{Compiler, Dialect};
@@ -90,12 +91,21 @@ pub struct Options {
     /// Every rule of the standard is enforced.
     pub strict: bool,
     pub gpu_fast_maths: bool,
+    /// Whether the GPU flushes denormals, if a flag says.
+    pub gpu_flush: Option<bool>,
+    pub gpu_no_fma: bool,
     pub gpu_line_info: bool,
     pub autocompare: bool,
     /// CPU kernels call the same maths functions as the rest of the program.
     pub ieee: bool,
     pub remarks: bool,
     pub verbose: bool,
+    /// The settings of [`crate::startup`] that the program is to have.
+    pub startup: BTreeSet<&'static str>,
+    /// Fortran's runtime is linked, whatever the command and its sources.
+    pub fortran_libraries: bool,
+    /// About the flags themselves.
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Options {
@@ -117,16 +127,31 @@ impl Options {
             no_autopar: false,
             strict: false,
             gpu_fast_maths: false,
+            gpu_flush: None,
+            gpu_no_fma: false,
             gpu_line_info: false,
             autocompare: false,
             ieee: false,
             remarks: false,
             verbose: false,
+            startup: BTreeSet::new(),
+            fortran_libraries: false,
+            warnings: Vec::new(),
         }
     }
 
     pub fn openacc(&self) -> bool {
         !self.targets.is_empty()
+    }
+
+    pub fn openmp(&self) -> bool {
+        let switches = self.flags(&[Role::Code]).filter_map(|flag| flag.to_str()?.split('=').next());
+        switches.filter(|it| ["-fopenmp", "-fno-openmp"].contains(it)).last() == Some("-fopenmp")
+    }
+
+    /// Whether a link takes the standard libraries.
+    pub fn links_libraries(&self) -> bool {
+        self.mode == Mode::Link && !["-r", "-nostdlib", "-nodefaultlibs"].iter().any(|flag| self.has(flag))
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {

@@ -15,6 +15,9 @@ const FILES: [(&str, &[u8]); 4] = [
     ("include/acc_callback.h", include_bytes!("../../runtime/include/acc_callback.h")),
     ("include/acc_prof.h", include_bytes!("../../runtime/include/acc_prof.h")),
 ];
+/// CUDA's headers that get [`NOT_NVC`] in front of them.
+const MISLED: [&str; 2] = ["nv/target", "cuda/std/__cccl/compiler.h"];
+const NOT_NVC: &str = include_str!("../../runtime/support/not_nvc.h");
 const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("GANGWAY_RUNTIME_HASH"));
 
 pub struct Runtime {
@@ -48,11 +51,17 @@ impl Runtime {
     pub fn headers(&self) -> PathBuf {
         self.folder.join("include")
     }
+
+    /// Headers that must be found before the user's own.
+    pub fn first_headers(&self) -> PathBuf {
+        self.folder.join("first")
+    }
 }
 
 /// Each file appears whole or not at all, so any number of builds may do this at once.
 fn unpack_into(folder: &Path) -> io::Result<()> {
-    for (name, contents) in FILES {
+    let fronts = MISLED.map(|name| (format!("first/{name}"), NOT_NVC.replace("<HEADER>", &format!("<{name}>"))));
+    for (name, contents) in FILES.into_iter().chain(fronts.iter().map(|(name, text)| (&name[..], text.as_bytes()))) {
         let path = folder.join(name);
         if path.metadata().is_ok_and(|found| found.len() == contents.len() as u64) {
             continue;

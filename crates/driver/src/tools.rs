@@ -94,7 +94,7 @@ pub fn backend() -> Result<PathBuf, Missing> {
     }
     Err(Missing {
         problem: format!("cannot find the back end at `{}`", path.display()),
-        remedy: "`cargo build --release` builds it; keep it in the same folder as gwcc".into(),
+        remedy: "it is built and installed with gwcc; keep the two in one folder".into(),
     })
 }
 
@@ -121,15 +121,22 @@ pub fn cuda_libraries() -> Result<PathBuf, Missing> {
     Ok(find("lib64").or_else(|_| find("lib"))?.with_file_name(""))
 }
 
-/// `scripts/setup` searches the same places.
+/// `scripts/setup` searches the usual ones among these places.
 fn cuda_file(relative: &str, what: &str) -> Result<PathBuf, Missing> {
     let homes = [
         variable("CUDA_HOME"),
         variable("CUDA_PATH"),
+        variable("CUDA_ROOT"),
+        variable("CUDATOOLKIT_HOME"),
         user_folder("XDG_DATA_HOME", ".local/share").map(|data| data.join("cuda")),
         prefix_on_path("ptxas"),
+        prefix_on_path("nvcc"),
+        variable("NVHPC_ROOT").map(|root| root.join("cuda")),
+        variable("GANGWAY_LLVM"),
+        variable("CONDA_PREFIX"),
         Some("/usr/local/cuda".into()),
         Some("/opt/cuda".into()),
+        Some("/usr/lib/cuda".into()),
     ];
     homes.into_iter().flatten().map(|home| home.join(relative)).find(|file| file.is_file()).ok_or_else(|| Missing {
         problem: format!("cannot find {what}"),

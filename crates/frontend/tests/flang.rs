@@ -12,7 +12,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn rewrite(source: &[u8], form: Form) -> Result<String, Vec<Diagnostic>> {
-    fortran::rewrite(source, &mut |_, _| None, "main", form, 72, false)
+    fortran::rewrite(source, &mut |_, _| None, "main", form.into(), false)
         .map(|text| String::from_utf8_lossy(&text).into())
 }
 
@@ -80,11 +80,11 @@ fn includes_are_expanded_under_their_own_names() {
     assert!(fortran::has_directives(source, &mut include, "main", Form::Free));
     assert!(!fortran::has_directives(b"print *, '!$acc wait' !$acc wait", &mut include, "main", Form::Free));
     let text =
-        String::from_utf8(fortran::rewrite(source, &mut include, "main", Form::Free, 0, false).unwrap()).unwrap();
+        String::from_utf8(fortran::rewrite(source, &mut include, "main", Form::Free.into(), false).unwrap()).unwrap();
     assert!(text.contains("2_4, '!$acc wait', 'dir/a.h')") && text.contains("include \"missing.h\""), "{text}");
 
     let mut endless = |_: &str, _: &str| Some(("a.h".into(), source.to_vec()));
-    assert!(fortran::rewrite(source, &mut endless, "main", Form::Free, 0, false).is_err());
+    assert!(fortran::rewrite(source, &mut endless, "main", Form::Free.into(), false).is_err());
 }
 
 #[test]

@@ -97,6 +97,12 @@ impl Value {
         self.relax(LLVMFastMathAllowContract);
     }
 
+    pub fn forbid_fusing(self) {
+        if llvm!(LLVMCanValueUseFastMathFlags(self.0)) != 0 {
+            llvm!(LLVMSetFastMathFlags(self.0, LLVMGetFastMathFlags(self.0) & !LLVMFastMathAllowContract));
+        }
+    }
+
     pub fn allow_approximation(self) {
         self.relax(LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal | LLVMFastMathAllowContract);
     }

@@ -28,6 +28,11 @@ pub struct Job {
     /// The source has no directive.
     pub plain: bool,
     pub fast_maths: bool,
+    /// Whether the GPU flushes denormals, if that doesn't follow from `fast_maths`.
+    pub flush: Option<bool>,
+    pub no_fma: bool,
+    /// The C functions that are `inline` and not `static`.
+    pub inline: Vec<String>,
     /// The PTX says which line each instruction is from.
     pub line_info: bool,
     /// The runtime is to check each region of a device against the host.
@@ -59,8 +64,8 @@ impl Job {
                 Some("-o") => job.output = value()?.into(),
                 Some("--libdevice") => job.libdevice = Some(value()?.into()),
                 Some("--ptxas") => job.ptxas = Some(value()?.into()),
-                // Only the link step reads it, from the record.
-                Some("--heap") => _ = value()?,
+                // Only the link step reads them, from the record.
+                Some("--heap" | "--startup") => _ = value()?,
                 Some("--plain") => job.plain = true,
                 Some("--no-rdc") => job.no_rdc = true,
                 Some("--keep-ptx") => job.keep_ptx = Some(value()?.into()),
@@ -72,6 +77,9 @@ impl Job {
                 Some("--no-autopar") => job.no_autopar = true,
                 Some("--strict") => job.strict = true,
                 Some("--fast-maths") => job.fast_maths = true,
+                Some(word @ ("--flush" | "--no-flush")) => job.flush = Some(word == "--flush"),
+                Some("--no-fma") => job.no_fma = true,
+                Some("--inline") => job.inline.push(value()?.to_string_lossy().into_owned()),
                 Some("--line-info") => job.line_info = true,
                 Some("--autocompare") => job.autocompare = true,
                 Some("--vector-maths") => job.vector_maths = true,

@@ -61,7 +61,7 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
             function.remove_attribute(attribute);
         }
     }
-    if job.fast_maths {
+    if job.flush.unwrap_or(job.fast_maths) {
         fast_maths::flush_denormals(module);
     }
     for kernel in program.kernels() {
@@ -125,6 +125,9 @@ fn link_libdevice(module: Module, job: &Job) -> Result<(), String> {
     }
     if job.fast_maths {
         fast_maths::relax(module);
+    }
+    if job.no_fma {
+        fast_maths::unfuse(module);
     }
     if module.functions().iter().any(|function| function.name().starts_with("__nv_")) {
         let path = job.libdevice.as_ref().ok_or("the maths library needs libdevice; see `gangway info`")?;

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use gangway_diagnostic::Diagnostic;
 use gangway_driver::config::Config;
 use gangway_driver::tools::{self, Llvm, Missing};
-use gangway_driver::{print, profile, version};
+use gangway_driver::{print, profile, shims, version};
 
 const HELP: &str = "\
 usage: gangway COMMAND
@@ -15,6 +15,7 @@ usage: gangway COMMAND
   config      Print what another compiler needs to link Gangway's objects:
                 --libs, --cflags, or --pkg-config-path for the folder of gangway.pc
   profile     Run a program and tell where its time went; see `gangway profile --help`
+  shims DIR   Put nvc, nvc++, nvfortran and the pg* names in a folder
   --help      Print this text
   --version   Print the version
 
@@ -28,19 +29,24 @@ fn main() -> ExitCode {
         "" | "help" | "-h" | "--help" => print(HELP),
         "--version" => print(&version("gangway")),
         _ if arguments[0] == "profile" => return profile::main(std::env::args_os().skip(2)),
-        _ if arguments[0] == "config" => match config(&arguments[1..]) {
-            Ok(text) => print(&text),
-            Err(problem) => {
-                Diagnostic::error(problem).emit();
-                return ExitCode::FAILURE;
-            }
-        },
+        _ if arguments[0] == "config" => return finish(config(&arguments[1..])),
+        _ if arguments[0] == "shims" => {
+            return finish(match &Vec::from_iter(std::env::args_os().skip(2))[..] {
+                [folder] if !arguments[1].starts_with('-') => shims::make(folder.as_ref()),
+                _ => Err("`gangway shims` takes one folder".into()),
+            });
+        }
         unknown => {
             Diagnostic::error(format!("unknown command `{unknown}`")).help("try `gangway info`").emit();
             return ExitCode::FAILURE;
         }
     }
     ExitCode::SUCCESS
+}
+
+fn finish(outcome: Result<String, String>) -> ExitCode {
+    let printed = outcome.map(|text| print(&text)).map_err(|problem| Diagnostic::error(problem).emit());
+    if printed.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 fn config(questions: &[String]) -> Result<String, String> {

@@ -12,19 +12,21 @@ use crate::input::{Input, Kind};
 use crate::options::{Heap, Role};
 use crate::tools;
 
+/// What the front end has learnt about a source.
+#[derive(Default)]
+pub struct Job<'a> {
+    pub has_directives: bool,
+    /// The symbols that are in a `declare` directive of another file.
+    pub declared: &'a [String],
+    /// The C functions that are `inline` and not `static`.
+    pub inline: &'a [String],
+}
+
 /// Turns the IR in `marked` into host code with embedded kernels. The back end prints its own messages.
-///
-/// `declared` has the symbols that are in a `declare` directive of another file.
-pub fn run(
-    build: &Build,
-    source: &Input,
-    marked: &Path,
-    lowered: &Path,
-    declared: &[String],
-    has_directives: bool,
-) -> Result<()> {
-    let options = build.options;
-    let targets: Vec<_> = options.targets.iter().map(|target| target.name()).collect();
+pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path, job: &Job) -> Result<()> {
+    let (options, &Job { has_directives, declared, inline }) = (build.options, job);
+    let targets = options.targets.iter().chain((!options.openacc()).then_some(&Target::Host));
+    let targets: Vec<_> = targets.map(|target| target.name()).collect();
     let mut command = Command::new(tools::backend()?);
     command.arg(marked).arg("-o").arg(lowered).args(["--targets", &targets.join(",")]);
     if options.targets.contains(&Target::Gpu) && has_directives {
@@ -42,15 +44,19 @@ pub fn run(
     }
     command.args((!has_directives).then_some("--plain"));
     command.args(declared.iter().flat_map(|symbol| ["--declared", symbol]));
+    command.args(inline.iter().flat_map(|name| ["--inline", name]));
+    command.args(options.startup.iter().flat_map(|setting| ["--startup", setting]));
     command.args(options.remarks.then_some("--info")).args(options.debug().then_some("--debug"));
     command.args(options.flags(&[Role::Warnings]).any(|flag| flag == "-w").then_some("--no-warnings"));
     command.args(options.no_autopar.then_some("--no-autopar"));
-    command.args((!options.rdc).then_some("--no-rdc"));
+    command.args((!options.rdc || !options.openacc()).then_some("--no-rdc"));
     if options.heap != Heap::Plain {
         command.args(["--heap", options.heap.name()]);
     }
     command.args(options.strict.then_some("--strict"));
     command.args(options.gpu_fast_maths.then_some("--fast-maths"));
+    command.args(options.gpu_flush.map(|flush| if flush { "--flush" } else { "--no-flush" }));
+    command.args(options.gpu_no_fma.then_some("--no-fma"));
     command.args(options.gpu_line_info.then_some("--line-info")).args(options.autocompare.then_some("--autocompare"));
     let is_vectorised = ["-O2", "-O3", "-O4", "-Ofast"].contains(&options.optimisation());
     command.args((is_vectorised && !options.ieee).then_some("--vector-maths"));

@@ -6,10 +6,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use gangway_frontend::fortran::{self, Form};
+use gangway_frontend::fortran::{self, Dialect, Form};
 
-use super::{backend, declared, modules, read, write};
-use crate::build::{Build, OPENACC_MACRO};
+use super::{backend, declared, modules, mpi, read, write};
+use crate::build::{Build, IDENTITY, OPENACC_MACRO};
 use crate::failure::{Failure, Result, cannot};
 use crate::input::Input;
 use crate::options::{Argument, Mode, Role};
@@ -35,15 +35,23 @@ const UNOPTIMISED_IR: &[&str] = &[
 const SOURCE_FLAGS: &[&str] = &["-cpp", "-nocpp", "-ffixed-form", "-ffixed-line-length"];
 
 pub struct FortranUnit<'a> {
-    pub build: &'a Build<'a>,
-    pub input: &'a Input,
+    build: &'a Build<'a>,
+    input: &'a Input,
     /// What its scratch files are called; no other unit of the build has it.
-    pub name: OsString,
+    name: OsString,
     /// See [`modules::library`].
-    pub library: PathBuf,
+    library: PathBuf,
+    /// See [`mpi::module`].
+    mpi: Option<PathBuf>,
 }
 
-impl FortranUnit<'_> {
+impl<'a> FortranUnit<'a> {
+    pub fn new(build: &'a Build<'a>, input: &'a Input, name: OsString) -> Result<Self> {
+        let mut unit = FortranUnit { build, input, name, library: modules::library(build)?, mpi: None };
+        unit.mpi = mpi::module(build, &unit.module_folders());
+        Ok(unit)
+    }
+
     pub fn compile(&self, output: &Path) -> Result<()> {
         let options = self.build.options;
         if self.input.is_stdin() {
@@ -78,7 +86,8 @@ impl FortranUnit<'_> {
         report(&checked?)?;
         explain(&translated?)?;
 
-        self.lower(output, &self.declared(&made_modules)?, true)?;
+        let declared = declared::symbols(&read(&self.file("marked.f90"))?, &made_modules, &self.module_folders());
+        self.lower(output, &backend::Job { has_directives: true, declared: &declared, inline: &[] })?;
         modules::publish(&made_modules, options.module_folder.as_deref().unwrap_or(Path::new(".")))
     }
 
@@ -90,12 +99,12 @@ impl FortranUnit<'_> {
         }
         command.args((options.optimisation() == "-Ofast").then_some("-ffast-math"));
         runner.run(command.args(UNOPTIMISED_IR).arg("-o").arg(self.file("marked.bc")))?;
-        self.lower(output, &[], false)
+        self.lower(output, &backend::Job::default())
     }
 
-    fn lower(&self, output: &Path, declared: &[String], has_directives: bool) -> Result<()> {
+    fn lower(&self, output: &Path, job: &backend::Job) -> Result<()> {
         let (options, lowered) = (self.build.options, self.file("lowered.bc"));
-        backend::run(self.build, self.input, &self.file("marked.bc"), &lowered, declared, has_directives)?;
+        backend::run(self.build, self.input, &self.file("marked.bc"), &lowered, job)?;
         if options.mode == Mode::SyntaxOnly {
             return Ok(());
         }
@@ -141,7 +150,8 @@ impl FortranUnit<'_> {
     fn translate(&self, text: &[u8], made_modules: &Path) -> Result<Output> {
         let (options, file) = (self.build.options, self.input.path.to_string_lossy());
         let include = &mut |name: &str, from: &str| self.include(name, from);
-        let rewritten = fortran::rewrite(text, include, &file, self.form(), self.line_length(), options.strict);
+        let dialect = Dialect { form: self.form(), line_length: self.line_length(), openmp: options.openmp() };
+        let rewritten = fortran::rewrite(text, include, &file, dialect, options.strict);
         let marked = self.file("marked.f90");
         write(&marked, &rewritten.map_err(Failure::Messages)?)?;
 
@@ -154,11 +164,10 @@ impl FortranUnit<'_> {
         self.build.runner.capture(command.arg(marked).arg("-o").arg(self.file("marked.bc")))
     }
 
-    /// Module files are searched for in flang's order.
-    fn declared(&self, made_modules: &Path) -> Result<Vec<String>> {
+    /// The user's folders for module files, in the order that flang searches them.
+    fn module_folders(&self) -> Vec<&Path> {
         let users = self.build.options.module_folder.as_deref();
-        let folders: Vec<&Path> = [Path::new(".")].into_iter().chain(self.include_folders()).chain(users).collect();
-        Ok(declared::symbols(&read(&self.file("marked.f90"))?, made_modules, &folders))
+        [Path::new(".")].into_iter().chain(self.include_folders()).chain(users).collect()
     }
 
     fn finish<'c>(&self, command: &'c mut Command, output: &Path) -> &'c mut Command {
@@ -170,7 +179,7 @@ impl FortranUnit<'_> {
         use Role::{Code, Debug, Fortran, Optimisation};
         let (options, mut command) = (self.build.options, self.build.flang()?);
         command.args(options.flags(&[&[Fortran, Code, Optimisation, Debug], more].concat()));
-        command.args(options.openacc().then_some(OPENACC_MACRO));
+        command.args(IDENTITY).args(options.openacc().then_some(OPENACC_MACRO));
         for (flag, value) in self.preprocessor_flags(&["-D", "-U"]) {
             command.arg(flag).arg(value);
         }
@@ -186,7 +195,8 @@ impl FortranUnit<'_> {
     /// With `made_modules`, new module files go there, and the user's folder for them is only searched.
     fn add_folders(&self, command: &mut Command, made_modules: Option<&Path>) {
         let users = self.build.options.module_folder.as_deref();
-        for folder in self.include_folders().chain(made_modules.and(users)).chain([&*self.library]) {
+        let folders = self.mpi.as_deref().into_iter().chain(self.include_folders());
+        for folder in folders.chain(made_modules.and(users)).chain([&*self.library]) {
             command.arg("-I").arg(folder);
         }
         if let Some(folder) = made_modules.or(users) {

@@ -3,7 +3,9 @@
 pub mod backend;
 mod declared;
 mod fortran;
-pub mod modules;
+mod liberties;
+mod modules;
+mod mpi;
 mod warnings;
 
 use std::ffi::OsString;
@@ -13,6 +15,7 @@ use std::process::{Command, Output, Stdio};
 
 pub use fortran::FortranUnit;
 use gangway_frontend::c;
+pub use liberties::{has_old_inline, liberties};
 
 use crate::Dialect;
 use crate::build::Build;
@@ -21,10 +24,6 @@ use crate::input::Input;
 use crate::options::{Mode, Options, Role};
 use crate::process::report;
 use crate::scratch::producing;
-
-/// What clang 22 refuses in C, and nvc only warns of.
-const C_LIBERTIES: [&str; 4] =
-    ["implicit-function-declaration", "implicit-int", "incompatible-pointer-types", "int-conversion"];
 
 pub struct Unit<'a> {
     pub build: &'a Build<'a>,
@@ -50,7 +49,9 @@ impl Unit<'_> {
             copied.map_err(cannot("copy standard input to", &copy))?;
         }
         // A source that plainly has a directive will need both runs of the preprocessor, so they go side by side.
-        let is_likely = !self.preprocessed
+        let options = self.build.options;
+        let is_likely = options.openacc()
+            && !self.preprocessed
             && self.input.path.is_file()
             && !self.input.is_stdin()
             && fs::read(&self.input.path).is_ok_and(|source| c::has_directives(&source));
@@ -58,10 +59,14 @@ impl Unit<'_> {
             let early = is_likely.then(|| scope.spawn(|| self.run_with_extensions()));
             (self.preprocess(), early.map(|early| early.join().expect("preprocessing doesn't panic")))
         });
-        let text = text?;
-        if !c::has_directives(&text) && !carries_plain_ir(self.build.options) {
+        let mut text = text?;
+        let inline = if self.dialect == Dialect::C { c::inline_functions(&text) } else { c::Inline::default() };
+        text.extend(inline.declarations.bytes());
+        let has_directives = options.openacc() && c::has_directives(&text);
+        let job = backend::Job { has_directives, inline: &inline.names, declared: &[] };
+        if !has_directives && !carries_plain_ir(options) && (inline.names.is_empty() || !may_stage(options)) {
             return runner.run(self.finish(&mut self.clang_on_original(&[Role::Warnings])?, output));
-        } else if !c::has_directives(&text) {
+        } else if !has_directives {
             // The text keeps what `__OPTIMIZE__` chose, though its IR is made as if at -O2.
             let (checked, translated) = std::thread::scope(|scope| {
                 let checked = scope.spawn(|| self.check(&[]));
@@ -70,7 +75,7 @@ impl Unit<'_> {
             });
             report(&checked?)?;
             report(&translated?)?;
-            return self.lower(output, false);
+            return self.lower(output, &job);
         }
 
         let (checked, translated) = std::thread::scope(|scope| {
@@ -86,12 +91,12 @@ impl Unit<'_> {
             silenced => report(&self.check(silenced)?)?,
         }
         explain(&translated?)?;
-        self.lower(output, true)
+        self.lower(output, &job)
     }
 
-    fn lower(&self, output: &Path, has_directives: bool) -> Result<()> {
+    fn lower(&self, output: &Path, job: &backend::Job) -> Result<()> {
         let lowered = self.file("lowered.bc");
-        backend::run(self.build, self.input, &self.file("marked.bc"), &lowered, &[], has_directives)?;
+        backend::run(self.build, self.input, &self.file("marked.bc"), &lowered, job)?;
         if self.build.options.mode == Mode::SyntaxOnly {
             return Ok(());
         }
@@ -188,12 +193,8 @@ impl Unit<'_> {
     }
 
     fn clang(&self, roles: &[Role]) -> Command {
-        let (options, mut command) = (self.build.options, self.build.clang());
-        let wants_errors = options.strict || options.has("-Werror") || options.has("-pedantic-errors");
-        if self.dialect == Dialect::C && !wants_errors {
-            command.args(C_LIBERTIES.map(|name| format!("-Wno-error={name}")));
-        }
-        command.arg("-Qunused-arguments").args(options.flags(roles));
+        let mut command = self.build.lenient_clang();
+        command.arg("-Qunused-arguments").args(self.build.options.flags(roles));
         command
     }
 
@@ -233,18 +234,20 @@ impl Unit<'_> {
     }
 }
 
-/// Whether a file with no directive gets an object that carries its IR, for the regions of other files. Instrumenting
-/// it, or leaving it to LLVM's own link-time optimiser, takes the stock compiler's whole pipeline.
+/// Whether a file with no directive gets an object that carries its IR, for the regions of other files.
 fn carries_plain_ir(options: &Options) -> bool {
+    options.openacc() && options.rdc && may_stage(options)
+}
+
+/// Whether a file with no directive may go through the back end. Instrumenting it, or leaving it to LLVM's own
+/// link-time optimiser, takes the stock compiler's whole pipeline.
+fn may_stage(options: &Options) -> bool {
     let is_stock = |flag: &OsString| {
         ["-flto", "-emit-llvm", "--coverage", "-fprofile", "-ftest-coverage"]
             .iter()
             .any(|start| flag.as_encoded_bytes().starts_with(start.as_bytes()))
     };
-    options.openacc()
-        && options.rdc
-        && matches!(options.mode, Mode::Object | Mode::Link)
-        && !options.flags(&[Role::Code]).any(is_stock)
+    matches!(options.mode, Mode::Object | Mode::Link) && !options.flags(&[Role::Code]).any(is_stock)
 }
 
 fn finish<'c>(mode: Mode, command: &'c mut Command, output: &Path) -> &'c mut Command {

@@ -6,20 +6,25 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use gangway_diagnostic::Diagnostic;
 use gangway_frontend::fortran::MARKER_MODULE;
 
 use crate::build::Build;
 use crate::failure::{Result, cannot};
-use crate::process::report;
 
+pub const SOURCE: &str = "modules.f90";
 const OPENACC_MODULE: &str = "module openacc\nimplicit none\ninclude 'openacc_lib.h'\nend module\n";
 
 /// The folder that has `openacc_lib.h`, the `openacc` module and the marker module.
 pub fn library(build: &Build) -> Result<PathBuf> {
-    let (flang, header) = (build.llvm.flang()?, gangway::fortran_header());
-    let source = format!("{OPENACC_MODULE}{MARKER_MODULE}");
-    let mut hasher = DefaultHasher::new();
-    (&header, &source, &flang, flang.metadata().and_then(|it| it.modified()).ok()).hash(&mut hasher);
+    let (header, source) = (gangway::fortran_header(), format!("{OPENACC_MODULE}{MARKER_MODULE}"));
+    cached(build, &[("openacc_lib.h", &header), (SOURCE, &source)], &[])
+}
+
+/// A folder with `files`, and with the modules of the one called [`SOURCE`], which may include files from `searched`.
+pub fn cached(build: &Build, files: &[(&str, &str)], searched: &[&Path]) -> Result<PathBuf> {
+    let (flang, mut hasher) = (build.llvm.flang()?, DefaultHasher::new());
+    (files, searched, &flang, flang.metadata().and_then(|it| it.modified()).ok()).hash(&mut hasher);
     let parent = build.runtime.folder();
     let folder = parent.join(format!("fortran-{:016x}", hasher.finish()));
     if folder.is_dir() {
@@ -29,12 +34,17 @@ pub fn library(build: &Build) -> Result<PathBuf> {
     // A cache may have been filled and then made read-only.
     let staging = tempfile::tempdir_in(parent).or_else(|_| tempfile::tempdir_in(build.scratch.path()));
     let staging = staging.map_err(cannot("create a folder in", parent))?;
-    for (name, text) in [("openacc_lib.h", &header), ("modules.f90", &source)] {
+    for (name, text) in files {
         let path = staging.path().join(name);
         fs::write(&path, text).map_err(cannot("write", &path))?;
     }
     let mut command = build.flang()?;
-    report(&build.runner.capture(command.args(["-fsyntax-only", "-w", "modules.f90"]).current_dir(staging.path()))?)?;
+    command.args(["-fsyntax-only", "-w", SOURCE]).args(searched.iter().flat_map(|folder| [Path::new("-I"), folder]));
+    let made = build.runner.capture(command.current_dir(staging.path()))?;
+    if !made.status.success() {
+        let messages = String::from_utf8_lossy(&made.stderr);
+        return Err(Diagnostic::error("flang could not compile Gangway's modules").note(messages.trim_end()).into());
+    }
     // The folder appears whole, and of builds that race the first wins.
     if fs::rename(staging.path(), &folder).is_ok() || folder.is_dir() { Ok(folder) } else { Ok(staging.keep()) }
 }

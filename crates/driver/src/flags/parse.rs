@@ -1,146 +1,181 @@
 //! Reads a command line against the table.
 
-use std::collections::VecDeque;
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::Path;
+use std::os::unix::ffi::OsStrExt;
 
 use gangway_abi::Target;
 use gangway_diagnostic::Diagnostic;
 
-use super::gpu;
-use super::table::{Action, SECTIONS};
+use super::response;
+use super::table::{Action, Flag, SECTIONS};
 use crate::Compiler;
-use crate::failure::{Failure, Result, cannot};
+use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::options::{Argument, Mode, Options, Role};
 
-const AUTOPAR: [&str; 2] = ["autopar", "noautopar"];
-const STRICT: [&str; 2] = ["strict", "verystrict"];
-/// The values that nvc takes after `-Minfo=`. Only the first two print anything here.
-const REMARK_KINDS: &[&str] =
-    &["accel", "all", "ccff", "ftn", "inline", "intensity", "ipa", "loop", "lre", "mp", "opt", "par", "stdpar", "vect"];
-
-/// Stops a file of flags that names itself.
-const MOST_RESPONSE_FILES: usize = 1000;
-
 struct Spelling {
     name: &'static str,
-    /// Whether more may follow the name in the same word.
-    joined: bool,
+    /// What the table has after the name.
+    form: &'static str,
+    row: &'static Flag,
+}
+
+impl Spelling {
+    fn matches(&self, word: &[u8]) -> bool {
+        word.strip_prefix(self.name.as_bytes()).is_some_and(|rest| match self.form.as_bytes() {
+            [] | [b' ', ..] => rest.is_empty(),
+            [b'[', b'=', ..] => rest.is_empty() || rest.starts_with(b"="),
+            _ => true,
+        })
+    }
+
     /// Whether the bare name takes the next word.
-    separate: bool,
-    action: Action,
+    fn takes_next(&self) -> bool {
+        self.form.starts_with(' ') || self.form.starts_with("[ ]")
+    }
+
+    fn is_list(&self) -> bool {
+        matches!(self.row.action, Action::List)
+    }
 }
 
 fn spellings() -> impl Iterator<Item = Spelling> {
-    SECTIONS.iter().flat_map(|(_, flags)| *flags).flat_map(|flag| {
-        flag.spellings.iter().map(|text| {
-            let (name, rest) = text.split_at(text.find(['*', '<', '[', ' ']).unwrap_or(text.len()));
-            let (joined, separate) = (rest.starts_with(['*', '<', '[']), rest.starts_with(['[', ' ']));
-            Spelling { name, joined, separate, action: flag.action }
+    SECTIONS.iter().flat_map(|(_, flags)| *flags).flat_map(|row| {
+        row.spellings.iter().map(move |text| {
+            let (name, form) = text.split_at(text.find(['*', '<', '[', ' ']).unwrap_or(text.len()));
+            Spelling { name, form, row }
         })
     })
 }
 
+/// The row of `word` itself, as opposed to that of a list. Of two with one name, the one with no value is closer.
+fn single(word: &[u8]) -> Option<Spelling> {
+    spellings().filter(|it| !it.is_list() && it.matches(word)).max_by_key(|it| (it.name.len(), it.form.is_empty()))
+}
+
+/// Whether a row has `word`, and its name takes in the colon after `option`.
+pub fn has_row_under(word: &str, option: &str) -> bool {
+    single(word.as_bytes()).is_some_and(|it| it.name.contains(&format!("{option}:")))
+}
+
 pub fn parse(words: impl Iterator<Item = OsString>, compiler: Compiler) -> Result<Options> {
-    let mut words = expand_response_files(words.collect())?.into_iter();
-    let mut parser = Parser { options: Options::new(compiler), language: None, plain_acc: false };
-    while let Some(word) = words.next() {
-        let bytes = word.as_bytes();
-        if !bytes.starts_with(b"-") || bytes == b"-" {
-            let input = Input { path: word.into(), language: parser.language.clone() };
-            parser.options.arguments.push(Argument::Input(input));
-            continue;
-        }
-        let spelling = spellings()
-            .filter(|it| bytes.strip_prefix(it.name.as_bytes()).is_some_and(|rest| it.joined || rest.is_empty()))
-            .max_by_key(|it| it.name.len())
-            .ok_or_else(|| unknown_flag(&word.to_string_lossy()))?;
-        let mut value = OsStr::from_bytes(&bytes[spelling.name.len()..]).to_owned();
-        let mut flag = vec![word];
-        if spelling.separate && value.is_empty() {
-            value = words.next().ok_or_else(|| Diagnostic::error(format!("`{}` needs a value", spelling.name)))?;
-            flag.push(value.clone());
-        }
-        parser.apply(&spelling, flag, value)?;
-    }
+    let mut parser = Parser {
+        options: Options::new(compiler),
+        language: None,
+        wants_acc: false,
+        default_targets: BTreeSet::new(),
+        wants_any_gpu: false,
+        keeps_optimising: false,
+    };
+    parser.read(response::expand(words.collect())?)?;
     Ok(parser.finish())
 }
 
-struct Parser {
-    options: Options,
-    language: Option<String>,
-    plain_acc: bool,
+pub struct Parser {
+    pub options: Options,
+    /// The `-x` in force.
+    pub language: Option<String>,
+    pub wants_acc: bool,
+    pub default_targets: BTreeSet<Target>,
+    pub wants_any_gpu: bool,
+    /// Whatever `-g` says.
+    pub keeps_optimising: bool,
 }
 
 impl Parser {
-    fn apply(&mut self, spelling: &Spelling, flag: Vec<OsString>, value: OsString) -> Result<()> {
-        let options = &mut self.options;
-        let text = value.to_string_lossy().into_owned();
-        match spelling.action {
-            Action::Acc if !spelling.joined => self.plain_acc = true,
-            Action::Acc => {
-                for name in text.split(',') {
-                    match Target::ALL.into_iter().find(|target| target.name() == name) {
-                        Some(target) => _ = options.targets.insert(target),
-                        None if AUTOPAR.contains(&name) => {
-                            (options.no_autopar, self.plain_acc) = (name != AUTOPAR[0], true)
-                        }
-                        None if STRICT.contains(&name) => (options.strict, self.plain_acc) = (true, true),
-                        None => {
-                            return Err(unknown_value(
-                                "-acc",
-                                name,
-                                &[&Target::ALL.map(Target::name)[..], &AUTOPAR, &STRICT].concat(),
-                            ));
-                        }
-                    }
+    fn read(&mut self, words: Vec<OsString>) -> Result<()> {
+        let mut words = words.into_iter().peekable();
+        while let Some(word) = words.next() {
+            let bytes = word.as_bytes();
+            if !bytes.starts_with(b"-") || bytes == b"-" {
+                let input = Input { path: word.into(), language: self.language.clone() };
+                self.options.arguments.push(Argument::Input(input));
+            } else if let Some(list) = spellings().find(|it| it.is_list() && it.matches(bytes)) {
+                self.list(list.name, &word.to_string_lossy()[list.name.len()..])?;
+            } else {
+                let spelling = single(bytes).ok_or_else(|| unknown_flag(&word.to_string_lossy()))?;
+                // CMake writes nvc's form of it.
+                words.next_if(|next| word == "-Werror" && next == "all-warnings");
+                let mut flag = vec![word];
+                if spelling.takes_next() && flag[0] == spelling.name {
+                    let missing = || Diagnostic::error(format!("`{}` needs a value", spelling.name));
+                    flag.push(words.next().ok_or_else(missing)?);
                 }
+                self.apply(&spelling, flag)?;
             }
-            Action::Gpu => text.split(',').try_for_each(|option| gpu::apply(options, "-gpu", option))?,
-            Action::Accelerator => gpu::accelerators(options, &text)?,
-            Action::Cuda => {
-                options.cuda = true;
-                text.split(',').filter(|_| spelling.joined).try_for_each(|it| gpu::apply(options, "-Mcuda", it))?;
-            }
-            Action::CudaLibraries => text.split(',').try_for_each(|name| gpu::library(options, name))?,
-            Action::Remarks if !spelling.joined => options.remarks = true,
-            Action::Remarks => {
-                for kind in text.split(',') {
-                    if !REMARK_KINDS.contains(&kind) {
-                        return Err(unknown_value("-Minfo", kind, REMARK_KINDS));
-                    }
-                    options.remarks |= matches!(kind, "accel" | "all");
-                }
-            }
-            Action::Processor => {
-                let choose = if cfg!(target_arch = "x86_64") { "-march" } else { "-mcpu" };
-                let cpu = if text == "host" { "native" } else { &text };
-                options.arguments.push(Argument::Flag(Role::Code, vec![format!("{choose}={cpu}").into()]));
-            }
-            Action::Ieee => options.ieee = true,
-            Action::Output => options.output = Some(value.into()),
-            Action::Modules => options.module_folder = Some(value.into()),
-            Action::Flang(theirs) => options.arguments.push(Argument::Flag(Role::Fortran, vec![theirs.into()])),
-            Action::Language => self.language = (text != "none").then_some(text),
-            Action::Verbose => options.verbose = true,
-            Action::Stop(mode) => {
-                options.mode = options.mode.min(mode);
-                options.arguments.push(Argument::Flag(Role::Mode, flag));
-            }
-            Action::Clang(role) => options.arguments.push(Argument::Flag(role, flag)),
         }
         Ok(())
     }
 
+    /// `-acc=noautopar` is also `-acc`, and `-mp=bind` also `-mp`.
+    fn list(&mut self, name: &str, values: &str) -> Result<()> {
+        if let switch @ ("-acc" | "-mp") = name.trim_end_matches('=') {
+            self.read(vec![switch.into()])?;
+        }
+        values.split(',').try_for_each(|value| self.value(name, value))
+    }
+
+    /// One value of the list called `name`, which ends with its `=`.
+    pub fn value(&mut self, name: &str, value: &str) -> Result<()> {
+        let word = format!("{name}{value}");
+        let Some(spelling) = single(word.as_bytes()).filter(|it| it.name.starts_with(name)) else {
+            let known = spellings().filter(|it| !it.is_list()).filter_map(|it| it.name.strip_prefix(name));
+            return Err(unknown_value(name.trim_end_matches('='), value, &Vec::from_iter(known)));
+        };
+        self.apply(&spelling, vec![word.into()])
+    }
+
+    fn apply(&mut self, spelling: &Spelling, flag: Vec<OsString>) -> Result<()> {
+        let joined = OsStr::from_bytes(&flag[0].as_bytes()[spelling.name.len()..]);
+        let (value, help) = (flag.get(1).map_or(joined, |next| next), spelling.row.help);
+        let written = flag[0].display();
+        match spelling.row.action {
+            Action::Pass(role) => self.pass(role, flag),
+            Action::Stop(mode) => {
+                self.options.mode = self.options.mode.min(mode);
+                self.pass(Role::Mode, flag);
+            }
+            Action::Means(others) => self.read(others.iter().map(OsString::from).collect())?,
+            Action::Set(set) => set(self),
+            Action::Read(read) => read(self, &value.to_string_lossy())?,
+            Action::Path(set) => set(self, value.into()),
+            Action::List | Action::Ignore => {}
+            Action::Warn => {
+                let warning = Diagnostic::warning(format!("`{written}` puts no work on a GPU or on other cores"));
+                self.options.warnings.push(warning.note(help));
+            }
+            Action::Refuse => return Err(Diagnostic::error(format!("`{written}` is not supported")).note(help).into()),
+        }
+        Ok(())
+    }
+
+    pub fn pass(&mut self, role: Role, flag: Vec<OsString>) {
+        self.options.arguments.push(Argument::Flag(role, flag));
+    }
+
+    pub fn push(&mut self, role: Role, flag: &str) {
+        self.pass(role, vec![flag.into()]);
+    }
+
+    pub fn target(&mut self, target: Target) {
+        self.options.targets.insert(target);
+    }
+
     fn finish(self) -> Options {
         let mut options = self.options;
-        if self.plain_acc && options.targets.is_empty() {
-            options.targets = [Target::Gpu, Target::Multicore].into();
+        if self.wants_acc && options.targets.is_empty() {
+            let both = [Target::Gpu, Target::Multicore].into();
+            options.targets = if self.default_targets.is_empty() { both } else { self.default_targets };
         }
-        if options.openacc() && !options.debug() && options.flags(&[Role::Optimisation]).next().is_none() {
+        options.arch = options.arch.filter(|_| !self.wants_any_gpu);
+        let optimises = options.openacc() && (self.keeps_optimising || !options.debug());
+        if optimises && options.flags(&[Role::Optimisation]).next().is_none() {
             options.arguments.insert(0, Argument::Flag(Role::Optimisation, vec!["-O2".into()]));
+        }
+        if options.mode != Mode::Preprocess {
+            // To nvfortran it is `-Mbounds`.
+            options.arguments.retain(|argument| !matches!(argument, Argument::Flag(_, words) if words[0] == "-C"));
         }
         let has_input = options.inputs().next().is_some() || options.flags(&[Role::Linker]).next().is_some();
         if options.verbose && !has_input {
@@ -150,31 +185,10 @@ impl Parser {
     }
 }
 
-/// Left to clang, a source named in such a file would be compiled without its directives.
-fn expand_response_files(mut pending: VecDeque<OsString>) -> Result<Vec<OsString>> {
-    let (mut words, mut files) = (Vec::new(), 0);
-    while let Some(word) = pending.pop_front() {
-        let Some(name) = word.as_bytes().strip_prefix(b"@") else {
-            words.push(word);
-            continue;
-        };
-        let path = Path::new(OsStr::from_bytes(name));
-        let refuse = |problem| Diagnostic::error(format!("the file of flags `{}` {problem}", path.display()));
-        files += 1;
-        if files > MOST_RESPONSE_FILES {
-            return Err(refuse("includes itself").into());
-        }
-        let text = std::fs::read(path).map_err(cannot("read", path))?;
-        for inner in shlex::bytes::split(&text).ok_or_else(|| refuse("has an unclosed quote"))?.into_iter().rev() {
-            pending.push_front(OsString::from_vec(inner));
-        }
-    }
-    Ok(words)
-}
-
-fn unknown_flag(word: &str) -> Failure {
+pub fn unknown_flag(word: &str) -> Failure {
     let (name, value) = word.split_at(word.find('=').map_or(word.len(), |at| at + 1));
-    let names = spellings().map(|it| it.name).filter(|known| known.ends_with('=') == name.ends_with('='));
+    let fits = |it: &Spelling| it.name.ends_with('=') == name.ends_with('=');
+    let names = spellings().filter(fits).map(|it| it.name);
     let help = match closest(name, names) {
         Some(known) => format!("did you mean `{known}{value}`?"),
         None => "`--help` lists the flags".into(),
@@ -182,9 +196,10 @@ fn unknown_flag(word: &str) -> Failure {
     Diagnostic::error(format!("unknown flag `{word}`")).help(help).into()
 }
 
-pub(super) fn unknown_value(flag: &str, value: &str, known: &[&'static str]) -> Failure {
+pub fn unknown_value(flag: &str, value: &str, known: &[&'static str]) -> Failure {
     let help = match closest(value, known.iter().copied()) {
         Some(known) => format!("did you mean `{known}`?"),
+        None if known.len() > 12 => "`--help` lists the values".into(),
         None => format!("the values are {}", known.join(", ")),
     };
     Diagnostic::error(format!("unknown value `{value}` for `{flag}`")).help(help).into()
@@ -221,6 +236,29 @@ mod tests {
     }
 
     #[test]
+    fn an_older_option_keeps_its_own_colons() {
+        let old = options("-ta=nvidia:cc3x:maxregcount:64,mem:separate:pinnedalloc:nofma,7.5,host");
+        assert_eq!((old.arch, old.heap.name(), old.gpu_no_fma), (Some(30), "pinned", true));
+        assert_eq!(old.targets, [Target::Gpu, Target::Host].into());
+    }
+
+    #[test]
+    fn every_alias_and_every_bare_spelling_is_understood() {
+        for spelling in spellings().filter(|it| it.form.is_empty() || it.form.starts_with("[=")) {
+            let parsed = parse([spelling.name.into()].into_iter(), Compiler::C);
+            assert_eq!(parsed.is_err(), matches!(spelling.row.action, Action::Refuse), "{}", spelling.name);
+            assert!(std::ptr::eq(single(spelling.name.as_bytes()).unwrap().row, spelling.row), "{}", spelling.name);
+        }
+    }
+
+    #[test]
+    fn target_only_chooses_for_a_plain_acc() {
+        assert_eq!(options("-target=multicore -acc").targets, [Target::Multicore].into());
+        assert_eq!(options("-target=gpu -acc=host").targets, [Target::Host].into());
+        assert!(!options("-target=gpu").openacc() && !options("-acc=gpu -noacc").openacc());
+    }
+
+    #[test]
     fn named_targets_combine_and_replace_the_default() {
         assert_eq!(options("-acc").targets, [Target::Gpu, Target::Multicore].into());
         assert_eq!(options("-acc -acc=check -acc=host").targets, [Target::Host, Target::Check].into());
@@ -228,7 +266,9 @@ mod tests {
 
     #[test]
     fn acc_optimises_unless_told_otherwise() {
-        for (line, level) in [("-acc", "-O2"), ("-acc -g", "-O0"), ("-acc -g -g0", "-O2"), ("-acc -O1", "-O1")] {
+        for (line, level) in
+            [("-acc", "-O2"), ("-acc -g", "-O0"), ("-acc -g -g0", "-O2"), ("-acc -gopt", "-O2"), ("-acc -O1", "-O1")]
+        {
             assert_eq!(options(line).optimisation(), level, "{line}");
         }
         assert_eq!(options("a.c").optimisation(), "-O0");

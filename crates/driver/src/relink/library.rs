@@ -17,13 +17,10 @@ pub fn ir_object(build: &Build, linked: &[&Object]) -> Result<Option<PathBuf>> {
         return Ok(None);
     }
     let folder = build.scratch.path();
-    let (source, object) = (folder.join("gangway.library.s"), folder.join("gangway.library.o"));
     write(&folder.join("gangway.library.ir"), &contents)?;
     let text = format!(
         ".section {LIBRARY_SECTION},\"R\",@progbits\n.incbin \"gangway.library.ir\"\n\
          .section .note.GNU-stack,\"\",@progbits\n"
     );
-    write(&source, text.as_bytes())?;
-    build.runner.run(build.clang().arg("-I").arg(folder).arg("-c").arg(source).arg("-o").arg(&object))?;
-    Ok(Some(object))
+    build.own_object("library", "s", &text, &["-I".as_ref(), folder.as_os_str()]).map(Some)
 }

@@ -9,6 +9,7 @@ mod objects;
 mod rebuild;
 mod symbols;
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::fs;
@@ -27,10 +28,7 @@ use crate::input::Input;
 /// Returns `command`, which links `inputs`, with the files that had to be made again in place of the user's.
 pub fn complete(build: &Build, inputs: &[Option<Input>], command: Command) -> Result<Command> {
     let files = Files::named(build.options, inputs);
-    let mut objects = Vec::new();
-    for (number, file) in files.list.iter().enumerate() {
-        objects.extend(objects::read(file, number)?);
-    }
+    let objects = objects::read_all(&files)?;
     let keeps_ir = build.options.has("-shared") && build.options.rdc;
     if !keeps_ir && !objects.iter().any(|object| object.has_wants() || cuda::is_cuda(object)) {
         return Ok(command);
@@ -81,17 +79,20 @@ pub fn complete(build: &Build, inputs: &[Option<Input>], command: Command) -> Re
     Ok(command)
 }
 
-/// The value of one of the back end's options, for each source in the link that was compiled with it.
-pub fn values_of(build: &Build, inputs: &[Option<Input>], option: &str) -> Result<Vec<OsString>> {
+/// The values of each of these options of the back end, from the sources in the link that were compiled with it.
+pub fn values_of<const N: usize>(
+    build: &Build,
+    inputs: &[Option<Input>],
+    names: [&str; N],
+) -> Result<[Vec<OsString>; N]> {
     let files = Files::named(build.options, inputs);
-    let read = files.list.iter().enumerate().map(|(number, file)| objects::read(file, number));
-    let objects = Vec::from_iter(read.collect::<Result<Vec<_>>>()?.into_iter().flatten());
-    let values = |number: usize| objects[number].records.iter().filter_map(|record| record.option(option));
-    if (0..objects.len()).flat_map(values).next().is_none() {
-        return Ok(Vec::new());
-    }
-    let symbols = Symbols::resolve(&objects, files.hide_uses);
-    Ok((0..objects.len()).filter(|&number| symbols.is_linked(number)).flat_map(values).cloned().collect())
+    let objects = objects::read_all(&files)?;
+    let symbols = LazyCell::new(|| Symbols::resolve(&objects, files.hide_uses));
+    Ok(names.map(|name| {
+        let records = objects.iter().enumerate().flat_map(|(number, it)| it.records.iter().map(move |it| (number, it)));
+        let values = records.flat_map(|(number, record)| record.values(name).map(move |value| (number, value)));
+        values.filter(|(number, _)| symbols.is_linked(*number)).map(|(_, value)| value.clone()).collect()
+    }))
 }
 
 fn substitute(command: &Command, replacements: &[(&File, PathBuf)]) -> Command {

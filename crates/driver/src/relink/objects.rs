@@ -12,7 +12,7 @@ use object::read::archive::ArchiveFile;
 use object::read::elf::ElfFile64;
 use object::{Endianness, Object as _, ObjectKind, ObjectSection, ObjectSymbol};
 
-use super::files::File;
+use super::files::{File, Files};
 use crate::failure::{Failure, Result};
 
 pub type Elf<'a> = ElfFile64<'a, Endianness>;
@@ -36,7 +36,12 @@ pub struct Object<'a> {
     pub cuda: Option<(&'a [u8], Extent<'a>)>,
 }
 
-pub fn read(file: &File, number: usize) -> Result<Vec<Object<'_>>> {
+pub fn read_all(files: &Files) -> Result<Vec<Object<'_>>> {
+    let read = files.list.iter().enumerate().map(|(number, file)| read(file, number));
+    Ok(read.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+fn read(file: &File, number: usize) -> Result<Vec<Object<'_>>> {
     let Ok(archive) = ArchiveFile::parse(&*file.data) else {
         return Ok(vec![Object::new(file, number, None, (&file.path, 0), &file.data)?]);
     };

@@ -2,6 +2,7 @@
 
 mod across_files;
 mod autocompare;
+mod build_systems;
 mod checking;
 mod cuda;
 mod declared;
@@ -9,6 +10,8 @@ mod failures;
 mod fortran;
 mod heap;
 mod line_info;
+mod mpi;
+mod nvc;
 mod openacc;
 mod plain;
 mod profile;
@@ -59,11 +62,10 @@ impl Project {
     fn command(&self, line: &str) -> Command {
         let words = shlex::split(line).unwrap();
         let (settings, words) = words.split_at(words.iter().position(|word| !word.contains('=')).unwrap());
-        let mut command = Command::new(match words[0].as_str() {
-            "gwcc" | "gwcxx" | "gwfc" | "gangway" => Path::new(env!("CARGO_BIN_EXE_gwcc")).with_file_name(&words[0]),
-            local if local.starts_with("./") => self.path(local),
-            other => other.into(),
-        });
+        let program = if words[0].starts_with("./") { self.path(&words[0]) } else { words[0].clone().into() };
+        let mut command = Command::new(program);
+        let compilers = Path::new(env!("CARGO_BIN_EXE_gwcc")).parent().unwrap();
+        command.env("PATH", format!("{}:{}", compilers.display(), std::env::var("PATH").unwrap()));
         command.args(&words[1..]).current_dir(self.path("")).env("CUDA_VISIBLE_DEVICES", "");
         command.env("TMPDIR", self.root.path().join("tmp")).env("XDG_CACHE_HOME", self.root.path().join("cache"));
         command.envs(settings.iter().filter_map(|setting| setting.split_once('=')));

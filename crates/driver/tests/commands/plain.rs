@@ -4,12 +4,16 @@ use crate::{HELLO, Project, SAXPY, has};
 
 #[test]
 fn help_and_manual_list_every_flag() {
-    let help = Project::with(&[]).ok("gwcc --help").stdout;
-    let manual = include_str!("../../../../docs/commands.md");
-    for spelling in gangway_driver::flags::SECTIONS.iter().flat_map(|(_, flags)| *flags).flat_map(|it| it.spellings) {
-        has(&help, spelling);
-        has(manual, &format!("`{spelling}`"));
+    let (help, tables) = (Project::with(&[]).ok("gwcc --help").stdout, gangway_driver::flags::manual());
+    tables.split('`').skip(1).step_by(2).for_each(|spelling| has(&help, spelling));
+
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/flags.md");
+    let manual = std::fs::read_to_string(path).unwrap();
+    let (preface, listed) = manual.split_at(manual.find("\n## ").unwrap_or(manual.len()));
+    if std::env::var_os("UPDATE_FLAGS").is_some() {
+        return std::fs::write(path, format!("{preface}{tables}")).unwrap();
     }
+    assert!(listed == tables, "docs/flags.md is out of date; run this test with UPDATE_FLAGS=1");
 }
 
 #[test]

@@ -149,6 +149,12 @@ pub fn first_line(text: &[u8]) -> &[u8] {
     text.split(|&byte| byte == b'\n').next().unwrap_or_default()
 }
 
+/// The file that a text starts in, as [`Place`] spells it.
+pub fn first_file(text: &[u8]) -> &[u8] {
+    let marker = first_line(text).strip_prefix(b"#").and_then(|body| line_marker(body.trim_ascii(), Place::START.file));
+    marker.unwrap_or(Place::START).file
+}
+
 /// Reads `12 "file" flags` or `line 12 "file"`.
 fn line_marker<'a>(body: &'a [u8], current_file: &'a [u8]) -> Option<Place<'a>> {
     let body = strip_word(body, "line").unwrap_or(body);

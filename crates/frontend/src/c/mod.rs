@@ -2,6 +2,7 @@
 
 mod declaration;
 mod explain;
+mod inline;
 mod lex;
 mod read;
 mod routine;
@@ -11,6 +12,7 @@ mod write;
 use gangway_diagnostic::Diagnostic;
 
 pub use explain::explain;
+pub use inline::{Inline, inline_functions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {

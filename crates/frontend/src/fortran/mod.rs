@@ -8,6 +8,7 @@ mod operands;
 mod read;
 mod routine;
 mod source;
+mod stacked;
 mod statement;
 mod text;
 mod write;
@@ -28,6 +29,22 @@ pub enum Form {
     Fixed,
 }
 
+/// How to read a source's lines.
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect {
+    pub form: Form,
+    /// Of fixed form; zero is no limit.
+    pub line_length: usize,
+    /// Whether OpenMP's directives and conditional lines count.
+    pub openmp: bool,
+}
+
+impl From<Form> for Dialect {
+    fn from(form: Form) -> Dialect {
+        Dialect { form, line_length: STANDARD_LINE_LENGTH, openmp: false }
+    }
+}
+
 /// Gives the path and bytes of an `INCLUDE` file, from its name and the file that includes it.
 pub type Include<'a> = dyn FnMut(&str, &str) -> Option<(String, Vec<u8>)> + 'a;
 
@@ -35,14 +52,13 @@ const STANDARD_LINE_LENGTH: usize = 72;
 
 /// Whether `source`, or a file that it includes, has an `!$acc` line.
 pub fn has_directives(source: &[u8], include: &mut Include, file: &str, form: Form) -> bool {
-    let source = Source::read(source, include, file, form, STANDARD_LINE_LENGTH);
+    let source = Source::read(source, include, file, form.into());
     source.items.iter().any(|item| matches!(item.body, Body::Directive(_)))
 }
 
 /// Replaces each directive by markers, or reports every error in the file.
 ///
-/// `source` is the user's file, or the output of `flang -E`. A `fixed_line_length` of zero is no limit. With `strict`,
-/// a liberty is an error.
+/// `source` is the user's file, or the output of `flang -E`. With `strict`, a liberty is an error.
 ///
 /// The result is always free form. Compile it as a `.f90` file with `-ffree-form -nocpp`, and with
 /// [`MARKER_MODULE`] on the module path: flang obeys its `#line` lines even so. Each `INCLUDE` that `include` finds is
@@ -51,11 +67,14 @@ pub fn rewrite(
     source: &[u8],
     include: &mut Include,
     file: &str,
-    form: Form,
-    fixed_line_length: usize,
+    dialect: Dialect,
     strict: bool,
 ) -> Result<Vec<u8>, Vec<Diagnostic>> {
-    let Source { items, mut errors } = Source::read(source, include, file, form, fixed_line_length);
+    let mut source = Source::read(source, include, file, dialect);
+    if dialect.openmp {
+        stacked::settle(&mut source);
+    }
+    let Source { items, mut errors } = source;
     let mut outline = read::outline(&items, &mut errors);
     operands::complete(&mut outline, &mut errors);
     let mut notes = Vec::new();

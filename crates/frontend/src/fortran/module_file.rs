@@ -25,7 +25,7 @@ pub(super) fn export(unit: &Unit, directive: &Directive, number: usize) -> Strin
 
 /// The module files that the result of [`rewrite`](super::rewrite) names.
 pub fn modules_used(rewritten: &[u8]) -> Vec<String> {
-    let source = Source::read(rewritten, &mut |_, _| None, "", Form::Free, 0);
+    let source = Source::read(rewritten, &mut |_, _| None, "", Form::Free.into());
     let named = |body: &Body| match body {
         Body::Statement(statement) => parent(&statement.key).or_else(|| Some(used(&statement.key)?.0.into())),
         _ => None,

@@ -4,7 +4,7 @@ use gangway_diagnostic::{Diagnostic, Location};
 use gangway_directive::SENTINEL;
 
 use super::text::{Joiner, Statement, Stop};
-use super::{Form, Include, STANDARD_LINE_LENGTH};
+use super::{Dialect, Form, Include, STANDARD_LINE_LENGTH};
 
 pub struct Item {
     pub place: Location,
@@ -15,7 +15,7 @@ pub enum Body {
     Statement(Statement),
     /// From its sentinel on, with its continuations joined.
     Directive(String),
-    /// A free-form line that is flang's to interpret: another kind of directive, or a conditional line.
+    /// A free-form line that is flang's to interpret: another kind of directive.
     Verbatim(Vec<u8>),
 }
 
@@ -30,15 +30,15 @@ const LABEL_COLUMNS: usize = 5;
 const MARGIN: usize = 6;
 
 impl Source {
-    pub fn read(bytes: &[u8], include: &mut Include, file: &str, form: Form, width: usize) -> Source {
+    pub fn read(bytes: &[u8], include: &mut Include, file: &str, dialect: Dialect) -> Source {
         let mut source = Source::default();
-        source.add(bytes, include, &mut vec![file.into()], form, width);
+        source.add(bytes, include, &mut vec![file.into()], dialect);
         source
     }
 
     /// `files` is the chain of inclusion, which ends with this file.
-    fn add(&mut self, bytes: &[u8], include: &mut Include, files: &mut Vec<String>, form: Form, width: usize) {
-        let file = Lines::read(bytes, files.last().map_or("", |file| file), form, width);
+    fn add(&mut self, bytes: &[u8], include: &mut Include, files: &mut Vec<String>, dialect: Dialect) {
+        let file = Lines::read(bytes, files.last().map_or("", |file| file), dialect);
         self.errors.extend(file.errors);
         for item in file.items {
             match included_name(&item).and_then(|name| include(&name, &item.place.file)) {
@@ -48,7 +48,7 @@ impl Source {
                 }
                 Some((path, bytes)) => {
                     files.push(path);
-                    self.add(&bytes, include, files, form, width);
+                    self.add(&bytes, include, files, dialect);
                     files.pop();
                 }
             }
@@ -68,6 +68,7 @@ struct Lines {
     form: Form,
     /// Of fixed form; zero is no limit.
     width: usize,
+    openmp: bool,
     place: Location,
     joiner: Joiner,
     /// Where the joiner's statement starts.
@@ -81,13 +82,24 @@ struct Lines {
 }
 
 impl Lines {
-    fn read(bytes: &[u8], file: &str, form: Form, width: usize) -> Source {
+    fn read(bytes: &[u8], file: &str, dialect: Dialect) -> Source {
+        let Dialect { form, line_length: width, openmp } = dialect;
         // `flang -E` wraps at the standard length, whatever that of its input.
         let width = if bytes.starts_with(b"#line \"") { STANDARD_LINE_LENGTH } else { width };
         let place = Location::new(file, 1);
         let (source, joiner, start) = (Source::default(), Joiner::new(form), place.clone());
-        let mut lines =
-            Lines { source, form, width, place, joiner, start, continued: false, open_directive: None, padding: 0 };
+        let mut lines = Lines {
+            source,
+            form,
+            width,
+            openmp,
+            place,
+            joiner,
+            start,
+            continued: false,
+            open_directive: None,
+            padding: 0,
+        };
         for line in bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).split(|&byte| byte == b'\n') {
             let line = line.strip_suffix(b"\r").unwrap_or(line);
             if let Some(place) = line_marker(line, &lines.place.file) {
@@ -114,6 +126,12 @@ impl Lines {
             };
         }
         let text = strip(text, "!@acc ").map_or(text, <[u8]>::trim_ascii_start);
+        let text = match text {
+            [b'!', b'$', rest @ ..] if self.openmp && matches!(rest, [b' ' | b'\t' | b'&', ..]) => {
+                rest.trim_ascii_start()
+            }
+            _ => text,
+        };
         match text {
             [b'#', ..] | [b'!', b'$', ..] => self.verbatim(text),
             _ if strip(text, "!dir$").is_some() => self.verbatim(text),
@@ -137,7 +155,10 @@ impl Lines {
             b"@acc" if is_comment => self.fixed_code(b"", continues, text),
             b"$omp" | b"dir$" if is_comment => self.fixed_verbatim(&sentinel, continues, text),
             [b'$', label @ ..] if is_comment && label.iter().all(|byte| matches!(byte, b' ' | b'0'..=b'9')) => {
-                self.fixed_verbatim(&sentinel, continues, text);
+                if !self.openmp {
+                    return;
+                }
+                self.fixed_code(label, continues, text);
             }
             _ if is_comment || (head.trim_ascii().is_empty() && !continues && text.trim_ascii().is_empty()) => return,
             _ if line.len() - indented.len() != LABEL_COLUMNS && indented.starts_with(b"#") => self.verbatim(indented),

@@ -24,10 +24,21 @@ pub fn settle(edits: &mut Edits, site: &Site) {
         let mut stack = unit.directives.range(site.token - usize::from(site.token > 0)..statement);
         if is_hint(pragma) || !stack.any(|(_, directive)| shares_work(directive.kind)) {
             edits.insert_after(&unit.tokens[statement - 1], pragma, &unit.text[pragma.start..pragma.end]);
+        } else {
+            refuse_in_team(edits, pragma);
         }
     }
     if shares_work(site.directive.kind) {
         pragmas(site.token + 1).filter(|pragma| pragma.pragma("omp").is_some()).for_each(|pragma| edits.remove(pragma));
+        pragmas(site.token + 1).take(1).for_each(|pragma| refuse_in_team(edits, pragma));
+    }
+}
+
+/// Without a dropped `omp for`, each thread of a team would run the whole loop. The error counts only under `-mp`.
+fn refuse_in_team(edits: &mut Edits, dropped: &Token) {
+    if matches!(words(dropped.pragma("omp").unwrap_or_default()).next(), Some(b"for" | b"loop" | b"distribute")) {
+        let error = format!("#pragma omp error message(\"{}\")", crate::SHARED_TWICE);
+        edits.insert_after(dropped, dropped, error.as_bytes());
     }
 }
 

@@ -1,5 +1,6 @@
 //! The host as a device: one core, or all of them. Queued work is done at once.
 
+mod openmp;
 mod pool;
 
 use std::cell::Cell;
@@ -39,8 +40,9 @@ pub fn running() -> Option<Gang> {
 /// `ACC_NUM_CORES`, or as many as the affinity mask and the control group allow.
 pub fn cores() -> usize {
     static CORES: OnceLock<usize> = OnceLock::new();
-    *CORES
-        .get_or_init(|| settings().cores.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from)))
+    let bound = || openmp::loaded()?.bound_cores();
+    let allowed = || std::thread::available_parallelism().map_or(1, usize::from);
+    *CORES.get_or_init(|| settings().cores.or_else(bound).unwrap_or_else(allowed))
 }
 
 impl Cores {

@@ -15,7 +15,7 @@ const SPIN: Duration = Duration::from_micros(300);
 /// Private arrays live on the stack. Only the pages that are touched cost anything.
 const STACK_BYTES: usize = 256 << 20;
 
-type Job<'a> = &'a (dyn Fn(usize) + Sync);
+pub type Job<'a> = &'a (dyn Fn(usize) + Sync);
 
 #[derive(Default)]
 struct Pool {
@@ -115,6 +115,10 @@ fn pool() -> &'static Pool {
 pub fn run(threads: usize, job: Job) -> Result {
     if threads == 1 {
         job(0);
+        return Ok(());
+    }
+    if let Some(openmp) = super::openmp::loaded() {
+        openmp.run(threads, job);
         return Ok(());
     }
     let mut helpers = lock(&pool().helpers);

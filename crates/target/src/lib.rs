@@ -1,5 +1,5 @@
-//! `gangway-backend`: the one executable that links LLVM. It turns a front end's marked bitcode into host bitcode that
-//! carries the kernels of every target.
+//! The whole of `gangway-backend`, the one executable that links LLVM. It turns a front end's marked bitcode into host
+//! bitcode that carries the kernels of every target.
 
 mod carry;
 mod check;
@@ -19,13 +19,13 @@ use std::process::ExitCode;
 
 use gangway_abi::Target;
 use gangway_diagnostic::Diagnostic;
-use gangway_ir::Module;
+use gangway_ir::{Linkage, Module};
 use gangway_offload::{Library, Machine, Unit};
 
 use crate::carry::Catalogue;
 use crate::job::Job;
 
-fn main() -> ExitCode {
+pub fn main() -> ExitCode {
     let job = Job::from_arguments(std::env::args_os().skip(1));
     match job.and_then(|job| compile(&job)) {
         Ok(true) => ExitCode::SUCCESS,
@@ -88,6 +88,7 @@ fn compile(job: &Job) -> Result<bool, String> {
         let wanted = if can_wait { unit.wanted() } else { &[] };
         let names = [wanted, unit.pointed()].map(|names| names.iter().map(Into::into).collect());
         let host = unit.finish();
+        share_inline(host, &job.inline);
         if is_checked {
             check::host::watch(host, job.is_optimised());
         }
@@ -130,6 +131,17 @@ fn build(unit: &mut Unit, machine: &Machine, job: &Job, cuda: &cuda::Linked) -> 
     };
     unit.add(&program, image);
     Ok(Some(()))
+}
+
+/// Lets any number of objects define each of these, as in C++. That suits code for both C99's `inline` and gnu89's.
+fn share_inline(host: Module, names: &[String]) {
+    for function in names.iter().filter_map(|name| host.function(name)).filter(|function| function.is_defined()) {
+        match function.linkage() {
+            Linkage::LLVMExternalLinkage => function.value().set_linkage(Linkage::LLVMWeakODRLinkage),
+            Linkage::LLVMAvailableExternallyLinkage => function.value().set_linkage(Linkage::LLVMLinkOnceODRLinkage),
+            _ => {}
+        }
+    }
 }
 
 /// Broken IR is our own bug, and must not get as far as a wrong answer.

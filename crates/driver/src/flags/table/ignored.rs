@@ -1,0 +1,56 @@
+//! The flags of other compilers that do no job here.
+
+use super::Action::{Ignore, Refuse, Warn};
+use super::{Flag, flag};
+
+#[rustfmt::skip]
+pub const IGNORED: &[Flag] = &[
+    flag(&["-acc=routineseq", "-acc=noroutineseq"], Ignore, "Kernels can call any function that was compiled with -acc"),
+    flag(&["-acc=wait", "-acc=nowait", "-acc=legacy", "-acc=required", "-acc=norequired"], Ignore,
+        "The host waits as the standard says, and a region is always compiled"),
+    flag(&["-gpu=cuda<version>"], Ignore, "Programs need only the driver; CUDA_HOME picks the toolkit"),
+    flag(&["-gpu=maxregcount:<n>", "-gpu=loadcache:<level>", "-gpu=unroll", "-gpu=nounroll", "-gpu=safecache", "-gpu=llvm",
+        "-gpu=nollvm", "-gpu=O<level>", "-gpu=stacklimit:<n>", "-gpu=tripcount:<where>", "-gpu=nodeepcopy", "-gpu=nounified"],
+        Ignore, "Registers, caches and unrolling are chosen for each kernel"),
+    flag(&["-mp=numa", "-mp=nonuma", "-mp=align", "-mp=noalign", "-mp=allcores", "-mp=autopar", "-mp=noautopar"], Ignore,
+        "The same as -mp"),
+    flag(&["-Minfo=ccff", "-Minfo=ftn", "-Minfo=inline", "-Minfo=intensity", "-Minfo=ipa", "-Minfo=loop", "-Minfo=lre",
+        "-Minfo=mp", "-Minfo=opt", "-Minfo=par", "-Minfo=pfo", "-Minfo=stdpar", "-Minfo=time", "-Minfo=vect", "-Mneginfo=<kind>",
+        "-Minform=inform", "-Minform=warn", "-Mlist", "-Mnolist", "-Manno", "-Mstandard"],
+        Ignore, "There are no such remarks or listings; -Rpass= has clang's"),
+    flag(&["--diag_suppress[ ]<ids>", "--diag_remark[ ]<ids>", "--diag_warning[ ]<ids>", "--diag_error[ ]<ids>",
+        "--display_error_number", "--brief_diagnostics"], Ignore, "The messages are clang's, which -W flags control"),
+    flag(&["-Minline[=<options>]", "-Mautoinline[=<options>]", "-Mnoautoinline", "-Mipa[=<options>]", "-Mnoipa",
+        "-Mvect[=<options>]", "-Mnovect", "-Munroll[=<options>]", "-Mnounroll", "-Mlre[=<options>]", "-Mpre", "-Mfma",
+        "-Mprefetch[=<options>]", "-Mnoprefetch", "-Mcache_align", "-Mscalarsse", "-Mframe", "-Mnoframe", "-Mllvm"],
+        Ignore, "The -O level decides these optimisations"),
+    flag(&["-Msafeptr[=<options>]"], Ignore, "A kernel tests its pointers for overlap as it runs"),
+    flag(&["-Mfprelaxed[=<options>]", "-Mnofprelaxed", "-Mfpapprox[=<options>]", "-Mnofpapprox", "-Mnoflushz", "-Mnodaz"],
+        Ignore, "The host's arithmetic stays exact; -ffast-math relaxes it"),
+    flag(&["-Mbounds", "-Mnobounds", "-Mchkptr", "-Mchkstk", "-Mchkfpstk", "-traceback", "-notraceback"], Ignore,
+        "The host's code has no such checks; -acc=check has them for regions"),
+    flag(&["-Mlarge_arrays", "-Mrecursive", "-Mnorecursive", "-Mreentrant", "-frecursive", "-r4", "-i4", "-Mnomain",
+        "-Mnosave", "-ffree-line-length-<columns>", "-fallow-argument-mismatch", "-fallow-invalid-boz"], Ignore,
+        "Fortran has these already: 64-bit sizes, locals on the stack, four-byte defaults and lines of any length"),
+    flag(&["--gnu_extensions", "--no_gnu_extensions", "--exceptions"], Ignore, "C++ has GNU extensions and exceptions already"),
+    flag(&["-acclibs", "-static-nvidia", "-Bstatic_pgi", "-Bdynamic", "-Mnorpath"], Ignore,
+        "The OpenACC runtime is offered to every link, and is static"),
+];
+
+#[rustfmt::skip]
+pub const WARNED: &[Flag] = &[
+    flag(&["-mp=gpu"], Warn, "OpenMP's target regions run on the host"),
+    flag(&["-stdpar[=<targets>]"], Warn, "Only an OpenACC directive makes do concurrent parallel, and C++ algorithms stay on the host"),
+    flag(&["-Mconcur[=<options>]"], Warn, "Only loops in OpenACC or OpenMP constructs run in parallel"),
+];
+
+#[rustfmt::skip]
+pub const REFUSED: &[Flag] = &[
+    flag(&["-gpu=mem:unified*", "-gpu=unified"], Refuse,
+        "Kernels can't reach the host's stack and static data; -gpu=mem:managed shares what is allocated"),
+    flag(&["-gpu=deepcopy"], Refuse,
+        "A clause doesn't follow a type's allocatable components; name them in clauses, or use -gpu=mem:managed"),
+    flag(&["-gpu=zeroinit"], Refuse, "New device memory is not cleared; create(zero: x) clears a variable"),
+    flag(&["-gpu=implicitsections"], Refuse, "In a clause, a(n) is that one element; write a(:n)"),
+    flag(&["-Munixlogical", "-Mupcase", "-Msecond_underscore"], Refuse, "Logical values and linker names are always flang's"),
+];

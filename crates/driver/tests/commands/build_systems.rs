@@ -1,0 +1,137 @@
+//! CMake, Meson, configure scripts and makefiles, told only the compilers' names.
+
+use crate::{Project, has};
+
+/// It tells whether directives were compiled, and is both C and C++.
+const C: &str = r#"#include <openacc.h>
+#include <stdio.h>
+#include "size.h"
+int main(void) {
+  int sum = 0;
+#pragma acc parallel loop reduction(+:sum)
+  for (int i = 1; i <= SIZE; i++) sum += i;
+  printf("%d %d\n", sum, _OPENACC);
+}
+"#;
+const MODULE: &str = "module sums
+contains
+  integer function total(n)
+    total = 0
+    !$acc parallel loop reduction(+:total)
+    do i = 1, n
+      total = total + i
+    end do
+  end function
+end module
+";
+const MAIN: &str = "use openacc\nuse sums\nprint '(i0,1x,i0)', total(100), _OPENACC\nend\n";
+
+const CMAKE: &str = "cmake_minimum_required(VERSION 3.25)
+project(sums C CXX Fortran)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+find_package(OpenACC REQUIRED)
+find_package(OpenMP REQUIRED)
+add_executable(c main.c)
+target_link_libraries(c OpenACC::OpenACC_C OpenMP::OpenMP_C)
+add_executable(cxx main.cpp)
+target_compile_features(cxx PRIVATE cxx_std_17)
+target_link_libraries(cxx OpenACC::OpenACC_CXX)
+add_library(sums SHARED sums.f90)
+set_target_properties(sums PROPERTIES Fortran_MODULE_DIRECTORY modules)
+target_include_directories(sums PUBLIC ${CMAKE_BINARY_DIR}/modules)
+target_link_libraries(sums PUBLIC OpenACC::OpenACC_Fortran)
+add_executable(fortran main.F90)
+target_link_libraries(fortran sums)
+";
+const MESON: &str = "project('sums', 'c', 'cpp', 'fortran', default_options: ['cpp_std=c++17'])
+add_project_arguments('-acc', language: ['c', 'cpp', 'fortran'])
+executable('c', 'main.c', dependencies: dependency('openmp'))
+executable('cxx', 'main.cpp')
+executable('fortran', 'main.F90', 'sums.f90')
+";
+const AUTOCONF: &str = "AC_INIT([sums], [1])
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_FC
+AC_FC_LIBRARY_LDFLAGS
+AC_FC_MODULE_OUTPUT_FLAG
+for ACC in '' -hacc -qacc -acc; do
+  CFLAGS=$ACC
+  AC_LINK_IFELSE([AC_LANG_PROGRAM([#include <openacc.h>], [return _OPENACC + acc_get_device_type();])], [break])
+done
+AC_SUBST([ACC])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+";
+const MAKEFILE: &str = "all:
+\tmkdir -p build
+\t@CC@ @ACC@ main.c -o build/c
+\t@CXX@ @ACC@ main.cpp -o build/cxx
+\t@FC@ @ACC@ @FC_MODOUT@build -c sums.f90 main.F90
+\t@CC@ sums.o main.o @FCLIBS@ -o build/fortran
+";
+
+fn project(files: &[(&str, &str)]) -> Project {
+    let sources =
+        [("main.c", C), ("main.cpp", C), ("size.h", "#define SIZE 100\n"), ("sums.f90", MODULE), ("main.F90", MAIN)];
+    Project::with(&[files, &sources].concat())
+}
+
+const NAMES: &str = "CC=gwcc CXX=gwcxx FC=gwfc";
+
+fn all_run(project: &Project) {
+    for program in ["c", "cxx", "fortran"] {
+        assert_eq!(project.ok(&format!("ACC_DEVICE_TYPE=multicore ./build/{program}")).stdout, "5050 202211\n");
+    }
+}
+
+#[test]
+fn cmake_finds_openacc_and_follows_headers() {
+    for (generator, kind) in [("'Unix Makefiles'", "Release"), ("Ninja", "RelWithDebInfo")] {
+        let project = project(&[("CMakeLists.txt", CMAKE)]);
+        project.ok(&format!("{NAMES} cmake -B build -G {generator} -DCMAKE_BUILD_TYPE={kind}"));
+        project.ok("cmake --build build");
+        all_run(&project);
+
+        std::fs::write(project.path("size.h"), "#define SIZE 10\n").unwrap();
+        project.ok("cmake --build build");
+        has(&project.ok("./build/c").stdout, "55 ");
+    }
+}
+
+#[test]
+fn meson_builds_three_languages() {
+    let project = project(&[("meson.build", MESON)]);
+    project.ok(&format!("{NAMES} meson setup build"));
+    project.ok("ninja -C build");
+    all_run(&project);
+}
+
+#[test]
+fn a_configure_script_finds_the_flag_and_fortrans_libraries() {
+    let project = project(&[("configure.ac", AUTOCONF), ("Makefile.in", MAKEFILE)]);
+    project.ok("autoconf");
+    project.ok("touch config.guess config.sub install-sh");
+    project.ok(&format!("./configure {NAMES} ac_cv_build=x86_64-pc-linux-gnu ac_cv_host=x86_64-pc-linux-gnu"));
+    has(&project.read("Makefile"), "gwcc -acc main.c");
+    project.ok("make");
+    all_run(&project);
+}
+
+#[test]
+fn shims_have_nvidias_names_and_say_whose_they_are() {
+    let project = project(&[("taken/nvc", "NVIDIA's own")]);
+    project.ok("gangway shims build");
+    project.ok("gangway shims build");
+    for name in ["nvc", "nvc++", "nvfortran", "pgcc", "pgc++", "pgf90", "pgfortran"] {
+        has(&project.ok(&format!("./build/{name} --version")).stdout, "Gangway");
+    }
+    project.ok("./build/pgcc -ta=multicore main.c -o build/c");
+    project.ok("./build/nvc++ -acc main.c -o build/cxx");
+    project.ok("./build/pgf90 -acc sums.f90 main.F90 -o build/fortran");
+    all_run(&project);
+
+    has(&project.fails("gangway shims taken"), "`taken/nvc` exists and is not Gangway's");
+    assert_eq!(std::fs::read_dir(project.path("taken")).unwrap().count(), 1);
+    assert_eq!(project.read("taken/nvc"), "NVIDIA's own");
+}
