@@ -107,8 +107,10 @@ fn check_files(options: &Options) -> Result<()> {
 }
 
 impl Build<'_> {
-    fn has_fortran(&self) -> bool {
-        self.options.inputs().any(|input| matches!(input.kind(self.options.dialect), Kind::Fortran))
+    pub fn links_fortran(&self) -> bool {
+        let options = self.options;
+        let has_source = options.inputs().any(|input| matches!(input.kind(options.dialect), Kind::Fortran));
+        options.compiler == Compiler::Fortran || options.fortran_libraries || has_source
     }
 
     /// Whether an input goes through our own stages, and not straight to clang.
@@ -231,8 +233,7 @@ impl Build<'_> {
         let options = self.options;
         let mut command = self.lenient_clang();
         command.args(options.verbose.then_some("-v"));
-        let fortran = options.compiler == Compiler::Fortran || options.fortran_libraries || self.has_fortran();
-        if options.openacc() || fortran || options.inputs().any(|input| self.compiles_itself(input)) {
+        if options.openacc() || self.links_fortran() || options.inputs().any(|input| self.compiles_itself(input)) {
             // Flags meant for the sources that have been compiled already.
             command.arg("-Qunused-arguments");
         }
@@ -252,11 +253,6 @@ impl Build<'_> {
             }
         }
         command.args(self.preprocessor_flags());
-        if fortran && options.links_libraries() {
-            // What flang adds to a link, and what C++ objects among the inputs need.
-            command.arg("-L").arg(self.llvm.libraries()).args(["-lflang_rt.runtime", "-Wl,--push-state,--as-needed"]);
-            command.args(["-lstdc++", "-latomic", "-Wl,--pop-state", "-lm"]);
-        }
         if let Some(output) = &options.output {
             command.arg("-o").arg(output);
         }

@@ -14,7 +14,13 @@ pub const STATE_SYMBOL: &str = "gangway_state_v1";
 /// `--as-needed` leave no trace in a program that doesn't use it.
 pub fn link(build: &Build, inputs: &[Option<Input>]) -> Result<()> {
     let options = build.options;
-    let mut command = relink::complete(build, inputs, build.clang_on(inputs))?;
+    let mut command = build.clang_on(inputs);
+    if build.links_fortran() && options.links_libraries() {
+        // What flang adds to a link, and what C++ objects among the inputs need.
+        command.arg("-Xlinker").arg(build.llvm.flang_runtime()?);
+        command.args(["-Wl,--push-state,--as-needed", "-lstdc++", "-latomic", "-Wl,--pop-state", "-lm"]);
+    }
+    let mut command = relink::complete(build, inputs, command)?;
     if options.has("-r") {
         return build.runner.run(&mut command);
     }

@@ -66,9 +66,12 @@ impl Llvm {
         })
     }
 
-    /// Where flang's runtime is, unless it is beside clang's own libraries.
-    pub fn libraries(&self) -> PathBuf {
-        self.prefix.join("lib")
+    /// The static one, so that a program needs nothing of LLVM's.
+    pub fn flang_runtime(&self) -> Result<PathBuf, Missing> {
+        self.runtime_file("libflang_rt.runtime.a").ok_or_else(|| Missing {
+            problem: format!("the LLVM in `{}` has no runtime library for Fortran", self.prefix.display()),
+            remedy: format!("install it (`apt install flang-{LLVM_MAJOR}`, or conda-forge's flang-rt_linux-64)"),
+        })
     }
 
     /// One of the libraries that come with the compilers.

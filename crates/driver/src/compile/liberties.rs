@@ -6,7 +6,7 @@ use crate::input::Input;
 use crate::options::Options;
 
 /// clang 22 makes errors of these warnings.
-const WARNINGS: [&str; 9] = [
+const WARNINGS: &[&str] = &[
     "implicit-function-declaration",
     "implicit-int",
     "incompatible-pointer-types",
@@ -16,6 +16,11 @@ const WARNINGS: [&str; 9] = [
     "register",
     "c++11-narrowing",
     "reserved-user-defined-literal",
+    "missing-template-arg-list-after-template-kw",
+    "dynamic-exception-spec",
+    "elaborated-enum-base",
+    "invalid-constexpr",
+    "invalid-specialization",
 ];
 
 /// clang's flags for them. Several files may define a variable that none gives a value.

@@ -1,11 +1,9 @@
 //! The stages that take one C or C++ source with directives to an object.
 
 pub mod backend;
-mod declared;
 mod fortran;
 mod liberties;
-mod modules;
-mod mpi;
+mod rule;
 mod warnings;
 
 use std::ffi::OsString;
@@ -36,7 +34,8 @@ pub struct Unit<'a> {
 
 impl Unit<'_> {
     pub fn compile(&self, output: &Path) -> Result<()> {
-        let outputs: Vec<_> = [Some(output.to_owned()), self.dependency_file()].into_iter().flatten().collect();
+        let outputs: Vec<_> =
+            [Some(output.to_owned()), rule::file(self.build.options, self.input)].into_iter().flatten().collect();
         producing(&outputs, || self.stages(output))
     }
 
@@ -116,7 +115,7 @@ impl Unit<'_> {
         let options = self.build.options;
         let mut command = self.clang_on_original(&[Role::Dependencies])?;
         // Left alone, clang would name both after the scratch file.
-        if let Some(file) = self.dependency_file() {
+        if let Some(file) = rule::file(self.build.options, self.input) {
             command.arg("-MF").arg(file);
             if options.value("-MT").or(options.value("-MQ")).is_none() {
                 command.arg("-MQ").arg(options.output.clone().unwrap_or_else(|| self.input.derived("o")));
@@ -219,14 +218,6 @@ impl Unit<'_> {
             (Dialect::Cxx, false) => "c++",
             (Dialect::Cxx, true) => "c++-cpp-output",
         }
-    }
-
-    fn dependency_file(&self) -> Option<PathBuf> {
-        let options = self.build.options;
-        let beside_output = || options.output.as_ref().map(|output| output.with_extension("d"));
-        (options.has("-MD") || options.has("-MMD")).then(|| {
-            options.value("-MF").map(PathBuf::from).or_else(beside_output).unwrap_or_else(|| self.input.derived("d"))
-        })
     }
 
     pub fn file(&self, suffix: &str) -> PathBuf {

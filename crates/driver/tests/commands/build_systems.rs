@@ -45,7 +45,7 @@ target_link_libraries(fortran sums)
 ";
 const MESON: &str = "project('sums', 'c', 'cpp', 'fortran', default_options: ['cpp_std=c++17'])
 add_project_arguments('-acc', language: ['c', 'cpp', 'fortran'])
-executable('c', 'main.c', dependencies: dependency('openmp'))
+executable('c', 'main.c')
 executable('cxx', 'main.cpp')
 executable('fortran', 'main.F90', 'sums.f90')
 ";
@@ -134,4 +134,14 @@ fn shims_have_nvidias_names_and_say_whose_they_are() {
     has(&project.fails("gangway shims taken"), "`taken/nvc` exists and is not Gangway's");
     assert_eq!(std::fs::read_dir(project.path("taken")).unwrap().count(), 1);
     assert_eq!(project.read("taken/nvc"), "NVIDIA's own");
+}
+
+#[test]
+fn a_fortran_make_rule_names_the_included_files() {
+    let source = "#include \"size.h\"\ninclude 'my names.inc'\nend\n";
+    let project = project(&[("a.F90", source), ("inc/my names.inc", "integer :: a(3)\n")]);
+    for flags in ["", "-acc"] {
+        project.ok(&format!("gwfc {flags} -Iinc -MMD -MP -c a.F90"));
+        assert_eq!(project.read("a.d"), "a.o: a.F90 size.h inc/my\\ names.inc\nsize.h:\ninc/my\\ names.inc:\n");
+    }
 }

@@ -89,3 +89,14 @@ fn many_builds_fill_an_empty_cache_at_once() {
         }
     });
 }
+
+#[test]
+fn another_compilers_module_gets_one_message() {
+    let source = "subroutine s\n#ifdef MODERN\nuse mpi_f08\n#endif\nend\n";
+    let project = Project::with(&[("a.F90", source)]);
+    project.ok(&format!("{NAMES} mpif90.openmpi -c a.F90"));
+    let messages = project.fails(&format!("{NAMES} mpif90.openmpi -DMODERN -c a.F90"));
+    has(&messages, "a.F90:3");
+    has(&messages, "mpi_f08.mod` is another compiler's");
+    assert_eq!(messages.matches("error").count(), 1, "{messages}");
+}

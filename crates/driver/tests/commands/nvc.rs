@@ -4,12 +4,15 @@ use crate::{HELLO, Project, SAXPY, has};
 
 #[test]
 fn long_lines_of_their_flags_build() {
-    let project =
-        Project::with(&[("a.c", SAXPY), ("a.f90", "!$acc serial\n!$acc end serial\nprint '(a)', 'ok'\nend\n")]);
+    let project = Project::with(&[
+        ("a.c", SAXPY),
+        ("a.cpp", "#include <cstdio>\nint main() { const char *restrict ok = \"ok\"; puts(ok); }"),
+        ("a.f90", "!$acc serial\n!$acc end serial\nprint '(a)', 'ok'\nend\n"),
+    ]);
     for line in [
         "gwcc a.c -fast -c11 -acc=gpu,multicore,routineseq -gpu=ccall,cuda12.4,maxregcount:64,loadcache:L1 -gopt -Mneginfo",
         "gwcc a.c -ta=tesla:keepgpu,fastmath,multicore -Minline=levels:3 -Mipa=fast -Msafeptr -mcmodel=medium -tp=px",
-        "gwcxx a.c -acc -target=multicore --c++17 --restrict --diag_suppress 177 -Mautoinline -Minform=warn -Mfprelaxed",
+        "gwcxx a.cpp -acc -target=multicore --c++17 --restrict --diag_suppress 177 -Mautoinline -Minform=warn -Mfprelaxed",
         "gwfc a.f90 -acc -mp=nonuma -Mpreprocess -Mfreeform -Mextend -r8 -i8 -Mrecursive -Mstack_arrays -Mbackslash \
          -Mbyteswapio -Mallocatable=03 -Mbounds -Mchkptr -Mchkstk -Mlist -traceback -Mlarge_arrays -Kieee -fastsse",
     ] {
@@ -123,4 +126,31 @@ fn a_loop_shared_out_by_both_models_in_a_team_is_refused() {
         project.ok(&format!("{compiler} -acc -c {source}"));
         has(&project.fails(&format!("{compiler} -acc -mp -c {source}")), &format!("{source}:2"));
     }
+}
+
+#[test]
+fn cxx_that_only_clang_refuses_draws_warnings() {
+    let source = "#include <vector>\ntemplate <class T> int f(long n) throw(int) {\n  std::vector<T> v;\n\
+                  v.template emplace_back(1);\n  register int a[] = {n};\n  return a[0];\n}\n\
+                  int main() { return f<int>(0); }\n";
+    let project = Project::with(&[("a.cpp", source)]);
+    has(&project.ok("gwcxx -acc a.cpp").stderr, "warning");
+    project.fails("gwcxx -acc=strict a.cpp");
+}
+
+#[test]
+fn freeing_an_intent_in_dummy_draws_a_warning() {
+    let source = "include 'size.inc'\nreal, allocatable :: x(:)\nallocate(x(n))\n!$acc kernels\nx = 1\n!$acc end kernels\n\
+                  call free(x)\ncontains\nsubroutine free(a)\nreal, allocatable, intent(in) :: a(:)\n\
+                  print '(i0)', int(sum(a))\ndeallocate(a)\nend subroutine\nend\n";
+    let project = Project::with(&[("src/a.f90", source), ("src/size.inc", "parameter (n = 5)\n")]);
+    for flags in ["", "-acc=check"] {
+        let messages = project.ok(&format!("gwfc {flags} -Minfo -MD -c src/a.f90")).stderr;
+        has(&messages, "warning: this changes `a`, which is `intent(in)`\n  --> src/a.f90:12");
+        assert_eq!(messages.contains(" 4, Generating"), !flags.is_empty(), "{messages}");
+        assert_eq!(project.read("a.d"), "a.o: src/a.f90 src/size.inc\n");
+        project.ok("gwfc a.o");
+        assert_eq!(project.ok("./a.out").stdout, "5\n");
+    }
+    has(&project.fails("gwfc -acc=strict src/a.f90"), "INTENT(IN)");
 }

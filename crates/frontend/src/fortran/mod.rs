@@ -2,6 +2,7 @@
 
 mod concurrent;
 mod explain;
+mod mend;
 mod module_file;
 mod names;
 mod operands;
@@ -16,6 +17,7 @@ mod write;
 use gangway_diagnostic::Diagnostic;
 
 pub use explain::explain;
+pub use mend::mend;
 pub use module_file::{ModuleFile, Variable, modules_used};
 use source::{Body, Source};
 

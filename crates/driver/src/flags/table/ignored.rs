@@ -24,6 +24,7 @@ pub const IGNORED: &[Flag] = &[
         "-Mvect[=<options>]", "-Mnovect", "-Munroll[=<options>]", "-Mnounroll", "-Mlre[=<options>]", "-Mpre", "-Mfma",
         "-Mprefetch[=<options>]", "-Mnoprefetch", "-Mcache_align", "-Mscalarsse", "-Mframe", "-Mnoframe", "-Mllvm"],
         Ignore, "The -O level decides these optimisations"),
+    flag(&["-pipe"], Ignore, "The stages pass files"),
     flag(&["-Msafeptr[=<options>]"], Ignore, "A kernel tests its pointers for overlap as it runs"),
     flag(&["-Mfprelaxed[=<options>]", "-Mnofprelaxed", "-Mfpapprox[=<options>]", "-Mnofpapprox", "-Mnoflushz", "-Mnodaz"],
         Ignore, "The host's arithmetic stays exact; -ffast-math relaxes it"),

@@ -1,14 +1,19 @@
 //! The stages that take one Fortran source to an object.
 
+mod declared;
+mod modules;
+mod mpi;
+mod text;
+
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use gangway_frontend::fortran::{self, Dialect, Form};
+use gangway_frontend::fortran::{self, Dialect};
 
-use super::{backend, declared, modules, mpi, read, write};
+use super::{backend, read, rule, write};
 use crate::build::{Build, IDENTITY, OPENACC_MACRO};
 use crate::failure::{Failure, Result, cannot};
 use crate::input::Input;
@@ -43,12 +48,15 @@ pub struct FortranUnit<'a> {
     library: PathBuf,
     /// See [`mpi::module`].
     mpi: Option<PathBuf>,
+    /// What flang reads in place of a source that it would refuse.
+    mended: Option<PathBuf>,
 }
 
 impl<'a> FortranUnit<'a> {
     pub fn new(build: &'a Build<'a>, input: &'a Input, name: OsString) -> Result<Self> {
-        let mut unit = FortranUnit { build, input, name, library: modules::library(build)?, mpi: None };
+        let mut unit = FortranUnit { build, input, name, library: modules::library(build)?, mpi: None, mended: None };
         unit.mpi = mpi::module(build, &unit.module_folders());
+        unit.mended = unit.mend()?;
         Ok(unit)
     }
 
@@ -61,9 +69,13 @@ impl<'a> FortranUnit<'a> {
             copied.map_err(cannot("copy standard input to", &copy))?;
         }
         if options.mode != Mode::Preprocess {
-            return producing(&[output.to_owned()], || self.stages(output));
+            let rule = rule::file(options, self.input);
+            return producing(&Vec::from_iter(rule.iter().cloned().chain([output.to_owned()])), || {
+                self.stages(output)?;
+                rule.as_ref().map_or(Ok(()), |rule| write(rule, &rule::text(options, self.input, &self.files_read()?)))
+            });
         }
-        let mut command = self.flang_on_original(&[Role::Warnings, Role::Dependencies, Role::Mode], None)?;
+        let mut command = self.flang_on_original(&[Role::Warnings, Role::Mode], None)?;
         command.args(options.output.iter().flat_map(|output| [OsStr::new("-o"), output.as_os_str()]));
         self.build.runner.run(&mut command)
     }
@@ -73,6 +85,7 @@ impl<'a> FortranUnit<'a> {
         if let Some(folder) = &options.module_folder {
             fs::create_dir_all(folder).map_err(cannot("create", folder))?;
         }
+        self.refuse_foreign_modules()?;
         let text = if options.openacc() { self.text_with_directives()? } else { None };
         let Some(text) = text else { return self.compile_plain(output) };
 
@@ -93,7 +106,7 @@ impl<'a> FortranUnit<'a> {
 
     fn compile_plain(&self, output: &Path) -> Result<()> {
         let (options, runner) = (self.build.options, self.build.runner);
-        let mut command = self.flang_on_original(&[Role::Warnings, Role::Dependencies], None)?;
+        let mut command = self.flang_on_original(&[Role::Warnings], None)?;
         if !super::carries_plain_ir(options) {
             return runner.run(self.finish(&mut command, output));
         }
@@ -115,34 +128,10 @@ impl<'a> FortranUnit<'a> {
         self.build.runner.run(self.finish(&mut command, output))
     }
 
-    /// The source, preprocessed if it needs to be. `None` if it has no directive.
-    fn text_with_directives(&self) -> Result<Option<Vec<u8>>> {
-        let mut text = read(&if self.input.is_stdin() { self.file("stdin") } else { self.input.path.clone() })?;
-        // flang obeys `#` lines under any suffix.
-        if self.defines_macros() || lines(&text).any(|line| line.trim_ascii_start().starts_with(b"#")) {
-            text = self.preprocess()?;
-        }
-        let file = self.input.path.to_string_lossy();
-        Ok(fortran::has_directives(&text, &mut |name, from| self.include(name, from), &file, self.form())
-            .then_some(text))
-    }
-
-    fn preprocess(&self) -> Result<Vec<u8>> {
-        let (mut command, file) = (self.flang_on_original(&[], None)?, self.file("preprocessed.i"));
-        command.args(["-E", "-w", if self.defines_macros() { "-cpp" } else { "-nocpp" }, "-o"]).arg(&file);
-        self.build.runner.run(&mut command)?;
-        // flang puts `./` before a relative name, which messages should give as the user did.
-        let respell = |line: &[u8]| match line.strip_prefix(b"#line \"./") {
-            Some(rest) => [b"#line \"", rest].concat(),
-            None => line.to_vec(),
-        };
-        Ok(lines(&read(&file)?).flat_map(respell).collect())
-    }
-
     /// The user's warnings and errors come from the original, whose lines they quote.
     fn check(&self) -> Result<Output> {
         let unused_modules = self.new_folder("checked")?;
-        let mut command = self.flang_on_original(&[Role::Warnings, Role::Dependencies], Some(&unused_modules))?;
+        let mut command = self.flang_on_original(&[Role::Warnings], Some(&unused_modules))?;
         self.build.runner.capture(command.args(["-fsyntax-only", "-Qunused-arguments"]))
     }
 
@@ -164,7 +153,7 @@ impl<'a> FortranUnit<'a> {
         self.build.runner.capture(command.arg(marked).arg("-o").arg(self.file("marked.bc")))
     }
 
-    /// The user's folders for module files, in the order that flang searches them.
+    /// The folders for module files, in the order that flang searches them.
     fn module_folders(&self) -> Vec<&Path> {
         let users = self.build.options.module_folder.as_deref();
         [Path::new(".")].into_iter().chain(self.include_folders()).chain(users).collect()
@@ -178,13 +167,20 @@ impl<'a> FortranUnit<'a> {
     fn flang_on_original(&self, more: &[Role], made_modules: Option<&Path>) -> Result<Command> {
         use Role::{Code, Debug, Fortran, Optimisation};
         let (options, mut command) = (self.build.options, self.build.flang()?);
-        command.args(options.flags(&[&[Fortran, Code, Optimisation, Debug], more].concat()));
+        // Meson gives it clang's flags for making errors of single warnings, which flang can't.
+        let is_flangs =
+            |flag: &&OsString| !["-Werror=", "-Wno-error"].iter().any(|it| flag.as_bytes().starts_with(it.as_bytes()));
+        command.args(options.flags(&[&[Fortran, Code, Optimisation, Debug], more].concat()).filter(is_flangs));
         command.args(IDENTITY).args(options.openacc().then_some(OPENACC_MACRO));
         for (flag, value) in self.preprocessor_flags(&["-D", "-U"]) {
             command.arg(flag).arg(value);
         }
+        if self.mended.is_some() {
+            command.arg("-I").arg(self.input.path.with_file_name("."));
+        }
         self.add_folders(&mut command, made_modules);
-        command.args(self.input.language.iter().flat_map(|language| ["-x", language])).arg(&self.input.path);
+        command.args(self.input.language.iter().flat_map(|language| ["-x", language]));
+        command.arg(self.mended.as_ref().unwrap_or(&self.input.path));
         if self.input.is_stdin() {
             let copy = self.file("stdin");
             command.stdin(File::open(&copy).map_err(cannot("read", &copy))?);
@@ -195,8 +191,7 @@ impl<'a> FortranUnit<'a> {
     /// With `made_modules`, new module files go there, and the user's folder for them is only searched.
     fn add_folders(&self, command: &mut Command, made_modules: Option<&Path>) {
         let users = self.build.options.module_folder.as_deref();
-        let folders = self.mpi.as_deref().into_iter().chain(self.include_folders());
-        for folder in folders.chain(made_modules.and(users)).chain([&*self.library]) {
+        for folder in self.include_folders().chain(made_modules.and(users)).chain([&*self.library]) {
             command.arg("-I").arg(folder);
         }
         if let Some(folder) = made_modules.or(users) {
@@ -205,7 +200,8 @@ impl<'a> FortranUnit<'a> {
     }
 
     fn include_folders(&self) -> impl Iterator<Item = &Path> {
-        self.preprocessor_flags(&["-I", "-isystem", "-iquote", "-idirafter"]).map(|(_, folder)| Path::new(folder))
+        let users = self.preprocessor_flags(&["-I", "-isystem", "-iquote", "-idirafter"]);
+        self.mpi.as_deref().into_iter().chain(users.map(|(_, folder)| Path::new(folder)))
     }
 
     /// The flags among `names`, in the user's order, with their values.
@@ -219,39 +215,6 @@ impl<'a> FortranUnit<'a> {
         })
     }
 
-    /// Searches as flang does. Our own header has no directive, and is left to flang.
-    fn include(&self, name: &str, from: &str) -> Option<(String, Vec<u8>)> {
-        let nearby = [Path::new(from).parent(), self.input.path.parent(), Some(Path::new(""))].into_iter().flatten();
-        let folders = nearby.chain(self.include_folders()).chain(self.build.options.module_folder.as_deref());
-        let open = |path: PathBuf| Some((path.to_string_lossy().into_owned(), fs::read(&path).ok()?));
-        folders.map(|folder| folder.join(name)).find_map(open)
-    }
-
-    fn suffix(&self) -> &str {
-        self.input.path.extension().and_then(OsStr::to_str).unwrap_or_default()
-    }
-
-    fn defines_macros(&self) -> bool {
-        let by_name = self.suffix().starts_with('F') || self.suffix() == "fpp";
-        let by_language = self.input.language.as_deref() == Some("f95-cpp-input");
-        self.build.options.choice("-cpp", "-nocpp").unwrap_or(by_name || by_language)
-    }
-
-    fn form(&self) -> Form {
-        let by_name = ["f", "for", "fpp"].iter().any(|it| self.suffix().eq_ignore_ascii_case(it));
-        if self.build.options.choice("-ffixed-form", "-ffree-form").unwrap_or(by_name) {
-            Form::Fixed
-        } else {
-            Form::Free
-        }
-    }
-
-    /// Zero for no limit.
-    fn line_length(&self) -> usize {
-        let value = self.build.options.value("-ffixed-line-length");
-        value.map_or(72, |value| value.to_string_lossy().trim_start_matches(['=', '-']).parse().unwrap_or(0))
-    }
-
     /// Empty, even if an earlier build's files have been kept.
     fn new_folder(&self, suffix: &str) -> Result<PathBuf> {
         let folder = self.file(suffix);
@@ -263,10 +226,6 @@ impl<'a> FortranUnit<'a> {
     fn file(&self, suffix: &str) -> PathBuf {
         self.build.scratch.file(&self.name, suffix)
     }
-}
-
-fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split_inclusive(|&byte| byte == b'\n')
 }
 
 /// The original has compiled, so an error in the rewrite is an error in a directive.

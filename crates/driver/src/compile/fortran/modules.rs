@@ -2,11 +2,11 @@
 
 use std::fs::{self, Permissions};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use gangway_diagnostic::Diagnostic;
+use gangway_diagnostic::{Diagnostic, Location};
 use gangway_frontend::fortran::MARKER_MODULE;
 
 use crate::build::Build;
@@ -47,6 +47,24 @@ pub fn cached(build: &Build, files: &[(&str, &str)], searched: &[&Path]) -> Resu
     }
     // The folder appears whole, and of builds that race the first wins.
     if fs::rename(staging.path(), &folder).is_ok() || folder.is_dir() { Ok(folder) } else { Ok(staging.keep()) }
+}
+
+pub fn is_flangs(file: &Path) -> bool {
+    let mut start = [0; 8];
+    fs::File::open(file).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"\xef\xbb\xbf!mod$"
+}
+
+/// The error for the first of `needed` that leads to another compiler's file. flang would complain of each of its bytes.
+pub fn foreign(needed: Vec<(String, Location)>, folders: &[&Path]) -> Option<Diagnostic> {
+    needed.into_iter().find_map(|(name, place)| {
+        let file = folders.iter().map(|folder| folder.join(format!("{name}.mod"))).find(|file| file.is_file())?;
+        let help = match name.as_str() {
+            "mpi_f08" => "use the module `mpi`, or build your MPI with FC=gwfc",
+            _ => "compile the module's source with gwfc, and put its folder first among the -I flags",
+        };
+        let error = Diagnostic::error(format!("the module file `{}` is another compiler's", file.display()));
+        (!is_flangs(&file)).then(|| error.at(place).underline(name).help(help))
+    })
 }
 
 /// Moves the module files in `from` to `to`. Like flang, it leaves alone those that haven't changed, for make's sake.

@@ -7,15 +7,12 @@ use std::path::{Path, PathBuf};
 use super::modules::{self, SOURCE};
 use crate::build::Build;
 
-/// What flang's module files start with.
-const FLANG_MODULE: &[u8] = b"\xef\xbb\xbf!mod$";
-
-/// A folder with `mpi.mod`, if `folders` have an MPI's headers and no such module of flang's. If it can't be made, a
-/// source that needs it gets flang's own message.
+/// A folder with `mpi.mod` and an `mpif.h` that flang takes, if `folders` have an MPI's headers and no such module of
+/// flang's. A source that doesn't use MPI must compile even if it can't be made.
 pub fn module(build: &Build, folders: &[&Path]) -> Option<PathBuf> {
     let read = |folder: &Path, name: &str| fs::read(folder.join(name)).ok();
     let home = folders.iter().find(|folder| folder.join("mpif.h").is_file())?.canonicalize().ok()?;
-    if folders.iter().filter_map(|folder| read(folder, "mpi.mod")).any(|module| module.starts_with(FLANG_MODULE)) {
+    if folders.iter().any(|folder| modules::is_flangs(&folder.join("mpi.mod"))) {
         return None;
     }
     let text = |names: &[&str]| {
@@ -30,8 +27,23 @@ pub fn module(build: &Build, folders: &[&Path]) -> Option<PathBuf> {
     let routines: BTreeSet<String> = routines(&c).filter(|name| !declared.contains(name)).collect();
     let externals: String = routines.iter().map(|name| format!("external {name}\n")).collect();
     let source = format!("module mpi\nimplicit none\ninclude 'mpif.h'\n{externals}end module\n");
-    // The header's own text is in the folder only so that a change to it makes a new one.
-    modules::cached(build, &[(SOURCE, &source), ("header", &fortran)], &[&home]).ok()
+    // Of two headers with one name, an `include` line takes the one beside its own file.
+    let (header, sizes) = (text(&["mpif.h"]), without_quad_precision(&text(&["mpif-sizeof.h"])));
+    // With the version among the files, a new one makes a new folder.
+    let version = text(&["mpif-config.h"]);
+    let files = [(SOURCE, &source), ("mpif.h", &header), ("mpif-sizeof.h", &sizes), ("mpif-config.h", &version)];
+    modules::cached(build, &files.map(|(name, text)| (name, text.as_str())), &[&home]).ok()
+}
+
+/// Most builds of flang have no `real128`, and then can't tell those forms of `MPI_Sizeof` from the others.
+fn without_quad_precision(interfaces: &str) -> String {
+    let mut is_inside = false;
+    let kept = interfaces.split_inclusive('\n').filter(|line| {
+        let is_edge = line.contains("SUBROUTINE") && line.contains("128_");
+        is_inside ^= is_edge;
+        !is_inside && !is_edge
+    });
+    kept.collect()
 }
 
 fn code(fortran: &str) -> impl Iterator<Item = &str> {

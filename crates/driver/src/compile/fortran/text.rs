@@ -1,0 +1,139 @@
+//! Reads a Fortran source as flang would: its form, its macros and the files that it includes.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use gangway_diagnostic::Diagnostic;
+use gangway_frontend::fortran::{self, Form};
+
+use super::{FortranUnit, modules};
+use crate::compile::{read, write};
+use crate::failure::Result;
+use crate::options::Mode;
+
+/// A file that includes itself through `..` has no end of names.
+const MOST_FILES: usize = 1000;
+
+impl FortranUnit<'_> {
+    fn original(&self) -> Result<Vec<u8>> {
+        let path = self.mended.as_ref().unwrap_or(&self.input.path);
+        if self.input.is_stdin() { read(&self.file("stdin")) } else { read(path) }
+    }
+
+    /// A mended copy, whose lines keep their places. See [`fortran::mend`].
+    pub(super) fn mend(&self) -> Result<Option<PathBuf>> {
+        let (options, file) = (self.build.options, self.input.path.to_string_lossy());
+        if options.strict || options.has("-Werror") || options.mode == Mode::Preprocess || !self.input.path.is_file() {
+            return Ok(None);
+        }
+        let Some((text, warnings)) = fortran::mend(&self.original()?, &file, self.form()) else { return Ok(None) };
+        warnings.iter().filter(|_| !options.has("-w")).for_each(Diagnostic::emit);
+        let (copy, place) = (self.file(&format!("mended.{}", self.suffix())), file.replace('"', "\"\""));
+        let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text);
+        write(&copy, &[format!("#line 1 \"{place}\"\n").as_bytes(), text].concat())?;
+        Ok(Some(copy))
+    }
+
+    /// The source, preprocessed if it needs to be. flang obeys `#` lines under any suffix.
+    fn text(&self) -> Result<Vec<u8>> {
+        let text = self.original()?;
+        let has_macros = self.defines_macros() || lines(&text).any(|line| line.trim_ascii_start().starts_with(b"#"));
+        if has_macros { self.preprocess() } else { Ok(text) }
+    }
+
+    /// `None` if it has no directive.
+    pub(super) fn text_with_directives(&self) -> Result<Option<Vec<u8>>> {
+        let text = self.text()?;
+        let file = self.input.path.to_string_lossy();
+        Ok(fortran::has_directives(&text, &mut |name, from| self.include(name, from), &file, self.form())
+            .then_some(text))
+    }
+
+    pub(super) fn refuse_foreign_modules(&self) -> Result<()> {
+        let file = self.input.path.to_string_lossy();
+        let foreign = |text: Vec<u8>| {
+            let needed = fortran::modules_used(&text, &mut |name, from| self.include(name, from), &file, self.form());
+            modules::foreign(needed, &self.module_folders())
+        };
+        // The preprocessor may take the `use` away, but is worth running only for a suspect.
+        if foreign(self.original()?).is_some()
+            && let Some(error) = foreign(self.text()?)
+        {
+            return Err(error.into());
+        }
+        Ok(())
+    }
+
+    /// The files that may go into it, itself first. `flang -E` doesn't name those that hold only macros.
+    pub(super) fn files_read(&self) -> Result<Vec<String>> {
+        let mut files = vec![(self.input.path.to_string_lossy().into_owned(), self.original()?)];
+        let mut done = 0;
+        while let Some((from, text)) = files.get(done) {
+            let names = lines(text).filter_map(|line| included(&String::from_utf8_lossy(line)));
+            for file in Vec::from_iter(names.filter_map(|name| self.include(&name, from))) {
+                if files.iter().all(|(known, _)| *known != file.0) && files.len() < MOST_FILES {
+                    files.push(file);
+                }
+            }
+            done += 1;
+        }
+        Ok(files.into_iter().map(|(name, _)| name).collect())
+    }
+
+    fn preprocess(&self) -> Result<Vec<u8>> {
+        let (mut command, file) = (self.flang_on_original(&[], None)?, self.file("preprocessed.i"));
+        command.args(["-E", "-w", if self.defines_macros() { "-cpp" } else { "-nocpp" }, "-o"]).arg(&file);
+        self.build.runner.run(&mut command)?;
+        // flang puts `./` before a relative name, which messages should give as the user did.
+        let respell = |line: &[u8]| match line.strip_prefix(b"#line \"./") {
+            Some(rest) => [b"#line \"", rest].concat(),
+            None => line.to_vec(),
+        };
+        Ok(lines(&read(&file)?).flat_map(respell).collect())
+    }
+
+    /// Searches as flang does. Our own header has no directive, and is left to flang.
+    pub(super) fn include(&self, name: &str, from: &str) -> Option<(String, Vec<u8>)> {
+        let nearby = [Path::new(from).parent(), self.input.path.parent(), Some(Path::new(""))].into_iter().flatten();
+        let folders = nearby.chain(self.include_folders()).chain(self.build.options.module_folder.as_deref());
+        let open = |path: PathBuf| Some((path.to_string_lossy().into_owned(), fs::read(&path).ok()?));
+        folders.map(|folder| folder.join(name)).find_map(open)
+    }
+
+    fn suffix(&self) -> &str {
+        self.input.path.extension().and_then(OsStr::to_str).unwrap_or_default()
+    }
+
+    fn defines_macros(&self) -> bool {
+        let by_name = self.suffix().starts_with('F') || self.suffix() == "fpp";
+        let by_language = self.input.language.as_deref() == Some("f95-cpp-input");
+        self.build.options.choice("-cpp", "-nocpp").unwrap_or(by_name || by_language)
+    }
+
+    pub(super) fn form(&self) -> Form {
+        let by_name = ["f", "for", "fpp"].iter().any(|it| self.suffix().eq_ignore_ascii_case(it));
+        if self.build.options.choice("-ffixed-form", "-ffree-form").unwrap_or(by_name) {
+            Form::Fixed
+        } else {
+            Form::Free
+        }
+    }
+
+    /// Zero for no limit.
+    pub(super) fn line_length(&self) -> usize {
+        let value = self.build.options.value("-ffixed-line-length");
+        value.map_or(72, |value| value.to_string_lossy().trim_start_matches(['=', '-']).parse().unwrap_or(0))
+    }
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split_inclusive(|&byte| byte == b'\n')
+}
+
+/// The name in an `#include` or `INCLUDE` line.
+fn included(line: &str) -> Option<String> {
+    let (word, rest) = line.trim_start_matches([' ', '\t', '#']).split_at_checked("include".len())?;
+    let name = rest.trim_start().strip_prefix(['"', '\'', '<']).filter(|_| word.eq_ignore_ascii_case("include"))?;
+    Some(name.split(['"', '\'', '>']).next()?.into())
+}

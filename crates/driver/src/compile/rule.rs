@@ -1,0 +1,26 @@
+//! The make rule of `-MD`. clang writes its own, and flang none.
+
+use std::path::PathBuf;
+
+use crate::input::Input;
+use crate::options::Options;
+
+/// Where it goes, if one is wanted.
+pub fn file(options: &Options, input: &Input) -> Option<PathBuf> {
+    let beside_output = || options.output.as_ref().map(|output| output.with_extension("d"));
+    (options.has("-MD") || options.has("-MMD"))
+        .then(|| options.value("-MF").map(PathBuf::from).or_else(beside_output).unwrap_or_else(|| input.derived("d")))
+}
+
+/// `files` starts with the source.
+pub fn text(options: &Options, input: &Input, files: &[String]) -> Vec<u8> {
+    let quote = |name: &str| name.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#");
+    let object = || options.output.clone().unwrap_or_else(|| input.derived("o")).into();
+    let target = match options.value("-MT") {
+        Some(target) => target.to_string_lossy().into_owned(),
+        None => quote(&options.value("-MQ").unwrap_or_else(object).to_string_lossy()),
+    };
+    let files = Vec::from_iter(files.iter().map(|file| quote(file)));
+    let phony = files.iter().skip(1).filter(|_| options.has("-MP")).map(|file| format!("{file}:\n"));
+    format!("{target}: {}\n{}", files.join(" "), String::from_iter(phony)).into()
+}

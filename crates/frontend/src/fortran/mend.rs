@@ -1,0 +1,65 @@
+//! Mends a fault that nvfortran lets pass and flang refuses: freeing or allocating an `intent(in)` dummy.
+
+use gangway_diagnostic::{Diagnostic, Location};
+
+use super::Form;
+use super::source::{Body, Source};
+use super::statement::{after, group, name, split};
+
+const ATTRIBUTE: &[u8] = b",intent(in)";
+
+/// `source` with blanks in place of each such `intent(in)`, and a warning for each. `None` if it has no such fault.
+pub fn mend(source: &[u8], file: &str, form: Form) -> Option<(Vec<u8>, Vec<Diagnostic>)> {
+    let items = Source::read(source, &mut |_, _| None, file, form.into()).items;
+    let (mut text, mut warnings) = (source.to_vec(), Vec::new());
+    let mut declarations: Vec<(Vec<&str>, &Location)> = Vec::new();
+    for item in items.iter().filter(|item| item.place.file == file) {
+        let Body::Statement(statement) = &item.body else { continue };
+        let key = statement.key.as_str();
+        let action = key.strip_prefix("if").and_then(group).map_or(key, |(_, action)| action);
+        if let Some((objects, "")) = after(action, "allocate deallocate").and_then(group) {
+            for object in split(objects, ',').into_iter().filter(|object| !object.contains(['%', '='])) {
+                let dummy = name(object).0;
+                let Some(at) = declarations.iter().position(|(names, _)| names.contains(&dummy)) else { continue };
+                if blank(&mut text, declarations.remove(at).1.line) {
+                    let warning = Diagnostic::warning(format!("this changes `{dummy}`, which is `intent(in)`"));
+                    warnings.push(warning.at(item.place.clone()).help("declare it `intent(inout)`"));
+                }
+            }
+        } else if let Some((attributes, entities)) = key.split_once("::") {
+            let attributes = split(attributes, ',');
+            if attributes.contains(&"intent(in)") && attributes.iter().any(|it| ["allocatable", "pointer"].contains(it))
+            {
+                declarations.push((split(entities, ',').into_iter().map(|it| name(it).0).collect(), &item.place));
+            }
+        } else if key == "end" || after(key, "endsubroutine endfunction").is_some() {
+            declarations.clear();
+        }
+    }
+    (!warnings.is_empty()).then_some((text, warnings))
+}
+
+/// Whether the line had the attribute.
+fn blank(text: &mut [u8], line: u32) -> bool {
+    let Some(line) = text.split_mut(|&byte| byte == b'\n').nth((line as usize).wrapping_sub(1)) else { return false };
+    let places = Vec::from_iter((0..line.len()).filter(|&at| !line[at].is_ascii_whitespace()));
+    let is_attribute =
+        |run: &&[usize]| run.iter().map(|&at| line[at].to_ascii_lowercase()).eq(ATTRIBUTE.iter().copied());
+    let Some(run) = places.windows(ATTRIBUTE.len()).find(is_attribute) else { return false };
+    run.iter().for_each(|&at| line[at] = b' ');
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_dummy_that_is_changed_loses_its_intent() {
+        let source = "subroutine s(a, b)\nreal, allocatable, INTENT (in) :: a(:)\ntype(t), pointer, intent(in) :: b\n\
+                      if (allocated(a)) deallocate(a, b%p)\nend\nsubroutine u\nreal, pointer :: b\nallocate(b)\nend\n";
+        let (text, warnings) = mend(source.as_bytes(), "a.f90", Form::Free).unwrap();
+        assert_eq!(String::from_utf8(text).unwrap(), source.replace(", INTENT (in)", &" ".repeat(13)));
+        assert_eq!(warnings.len(), 1);
+    }
+}
