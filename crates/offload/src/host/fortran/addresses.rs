@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use gangway_directive::marker;
 use gangway_ir::{Builder, DebugVariable, Dominators, Function, Opcode::*, Shape, Type, Value};
 
-use super::descriptor::{descriptor_type, is_descriptor, stored_in};
+use super::descriptor::{ATTRIBUTE, descriptor_type, is_descriptor, stored_in};
 
 /// flang pairs a string's address with its length, and takes them apart again at each use. This leaves one value for
 /// the address, by which the variable can be found.
@@ -131,6 +131,12 @@ pub fn recompute(function: Function, is_declared: &impl Fn(Value) -> bool) {
             last = (instruction.calls(marker::BEGIN) || instruction.calls(marker::END)).then_some(instruction).or(last);
         }
     }
+    // flang reads an extent once, and what follows a construct may use the construct's reading.
+    for load in function.instructions().into_iter().filter(|each| sections[each].is_some()) {
+        if let Some(field) = fixed_field(load) {
+            load.replace_uses_if(field, |user| sections[&user] != sections[&load]);
+        }
+    }
     let recomputer = Recomputer { sections, is_declared };
     for user in function.instructions() {
         if user.is(LLVMPHI) {
@@ -197,6 +203,17 @@ fn reads_dummy_descriptor(value: Value) -> bool {
     slot.is_some_and(|slot| {
         is_descriptor(slot.indexed_type()) && (slot.operand(0).is_parameter() || from_host(slot.operand(0)))
     })
+}
+
+/// The number that a load finds in a local descriptor. Only an allocatable's or a pointer's changes once it is built.
+fn fixed_field(value: Value) -> Option<Value> {
+    let slot = (value.is(LLVMLoad) && !value.ty().is_pointer()).then(|| value.operand(0))?;
+    let store =
+        (slot.is(LLVMGetElementPtr) && is_descriptor(slot.indexed_type())).then(|| stored_in(slot.operand(0)))??;
+    let contents = Some(store.operand(0)).filter(|contents| contents.ty() == slot.indexed_type())?;
+    let path: Option<Vec<u32>> = slot.operands()[2..].iter().map(|index| Some(index.as_int()? as u32)).collect();
+    let is_fixed = contents.inserted(&[ATTRIBUTE])?.as_int() == Some(0);
+    contents.inserted(&path?).filter(|field| is_fixed && field.ty() == value.ty())
 }
 
 /// A temporary that only passes a variable's address on, as to `c_loc`.

@@ -8,6 +8,7 @@ pub const BASE: u32 = 0;
 const ELEMENT_LENGTH: u32 = 1;
 const RANK: u32 = 3;
 const TYPE: u32 = 4;
+pub const ATTRIBUTE: u32 = 5;
 const DIMENSIONS: u32 = 7;
 const EXTENT: u32 = 1;
 const STRIDE: u32 = 2;

@@ -148,6 +148,8 @@ fn variable(
     };
     let (zero, one) = (Value::word(0), Value::word(1));
     let Some(whole) = Descriptor::new(&at, call.operand(2)) else {
+        let is_hidden = super::teams::is_body(call.function()) && !call.operand(2).is_constant();
+        assert!(!is_hidden, "a descriptor that is passed to an OpenMP construct is rebuilt there");
         // flang knows that it is absent.
         emit(Value::null(), zero, Class::Other);
         return call.erase();

@@ -10,6 +10,7 @@ mod derived;
 mod descriptor;
 mod markers;
 pub mod targets;
+mod teams;
 mod type_tests;
 
 use std::collections::HashMap;
@@ -55,6 +56,9 @@ pub fn adapt(module: Module) -> HashMap<Function, Adapted> {
     type_tests::accept_host_addresses(module);
     arrays::label(module);
 
+    if !module.calls_to(fortran::BEGIN).is_empty() {
+        teams::own_descriptors(module);
+    }
     let mut adapted = HashMap::new();
     let marked: Vec<Function> = module.calls_to(fortran::BEGIN).into_iter().map(Value::function).collect();
     for function in marked {
