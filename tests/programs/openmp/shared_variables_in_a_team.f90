@@ -1,4 +1,4 @@
-! Regions inside an OpenMP team name each kind of variable that the team shares.
+! Regions inside an OpenMP team or task name each kind of variable that it shares.
 ! flags: -mp
 module team
   implicit none
@@ -25,6 +25,19 @@ contains
       end do
     end do
 
+    !$omp parallel num_threads(parts)
+    !$omp master
+    do t = 1, parts
+      !$omp task firstprivate(t) private(i)
+      !$acc parallel loop copy(explicit(:, t)) copyin(assumed(:, t), fixed(:, t))
+      do i = 1, m
+        explicit(i, t) = explicit(i, t) + assumed(i, t) - fixed(i, t)
+      end do
+      !$omp end task
+    end do
+    !$omp end master
+    !$omp end parallel
+
     !$acc data copy(explicit) copyin(assumed, automatic, fixed, own, pointed, of_module)
     !$omp parallel do num_threads(parts) private(i)
     do t = 1, parts
@@ -41,5 +54,5 @@ use team
 integer :: a(n, parts), b(n, parts)
 allocate(of_module(n, parts))
 call fill(a, b, n, 10)
-if (all(b(:, 2) == 22) .and. all(a(:, 3) == 79 + 23 + 18)) print '(a)', 'ok'
+if (all(b(:, 2) == 22) .and. all(a(:, 3) == 79 + 19 + 23 + 18)) print '(a)', 'ok'
 end

@@ -15,6 +15,13 @@ use crate::{Function, Module, Value, borrowed, context, non_null};
 fn subprogram_name(node: LLVMMetadataRef) -> String {
     let name = text(node, at::SUBPROGRAM_NAME);
     // flang writes only a main program's name in capitals.
+    // The body of an OpenMP construct is called after the symbol of the function that has it.
+    if let Some((symbol, _)) = name.split_once(".omp_outlined") {
+        return symbol.into();
+    } else if let Some((symbol, _)) = name.split_once("..omp_par") {
+        let last = symbol.rsplit(|c: char| c.is_ascii_uppercase()).next().unwrap_or(symbol);
+        return if symbol.starts_with("_Q") { last } else { last.strip_suffix('_').unwrap_or(last) }.into();
+    }
     if text(node, at::LINKAGE_NAME) == "_QQmain" { name.to_lowercase() } else { name }
 }
 

@@ -3,9 +3,9 @@
 //! A temporary descriptor that the code outside has built already arrives as one of them, and hides which variable it
 //! describes. So the body gets a temporary of its own, built from its own view of that variable.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use gangway_ir::{Builder, Function, Module, Opcode::*, Value};
+use gangway_ir::{Builder, Function, Module, Opcode, Opcode::*, Value};
 
 use super::descriptor::{BASE, is_descriptor, stored_in};
 
@@ -14,39 +14,48 @@ pub fn is_body(function: Function) -> bool {
 }
 
 pub fn own_descriptors(module: Module) {
-    let mut done = HashSet::new();
-    module.functions().into_iter().for_each(|function| visit(function, &mut done));
+    let (mut done, mut rebuilt) = (HashSet::new(), HashMap::new());
+    module.functions().into_iter().for_each(|function| visit(function, &mut done, &mut rebuilt));
 }
 
-/// An outer body comes first, as its new temporaries may go on to an inner one.
-fn visit(body: Function, done: &mut HashSet<Function>) {
-    if !is_body(body) || !body.is_defined() || !done.insert(body) {
-        return;
-    }
-    let Some(fork) = body.value().users().into_iter().find(|user| user.calls("__kmpc_fork_call")) else { return };
-    visit(fork.function(), done);
-    let (Some(&sent), Some(&received)) = (fork.arguments().get(3), body.parameters().get(2)) else { return };
-    let stores = fields(sent, LLVMStore);
-    let shared =
+/// An outer body comes first, as its descriptors may go on to an inner one. `rebuilt` has their contents.
+fn visit(body: Function, done: &mut HashSet<Function>, rebuilt: &mut HashMap<Value, Value>) {
+    let Some((sent, received)) = (is_body(body) && done.insert(body)).then(|| record(body)).flatten() else { return };
+    visit(sent.function(), done, rebuilt);
+    let (stores, declared) = (fields(sent, LLVMStore), body.variables());
+    let pairs =
         fields(received, LLVMLoad).into_iter().filter_map(|(at, load)| Some((stores.get(&at)?.operand(0), load)));
-    let shared: HashMap<Value, Value> = shared.collect();
-    let loads =
-        Vec::from_iter(body.entry().instructions().into_iter().filter(|each| shared.values().any(|it| it == each)));
-    let (Some(&last), declared) = (loads.last(), body.variables()) else { return };
-    let at = Builder::after(last);
-    for &inside in loads.iter().filter(|load| !declared.contains_key(load)) {
-        let outside = shared.iter().find_map(|(&outside, &load)| (load == inside).then_some(outside));
-        let Some(contents) = outside.and_then(stored_in).map(|store| store.operand(0)) else { continue };
-        if is_descriptor(contents.ty()) && contents.inserted(&[BASE]).is_some() {
-            let local = body.local(contents.ty(), "");
-            inside.replace_uses(local);
-            at.store(rebuild(&at, contents, &shared, at.load(contents.ty(), inside)), local);
-        }
+    let pairs = Vec::from_iter(pairs);
+    let shared = HashMap::from_iter(pairs.iter().copied());
+    let is_load = |each: &Value| pairs.iter().any(|(_, inside)| inside == each);
+    let Some(at) = body.entry().instructions().into_iter().rfind(is_load).map(Builder::after) else { return };
+    for &(outside, inside) in pairs.iter().filter(|(_, inside)| !declared.contains_key(inside)) {
+        let stored = || outside.is(LLVMAlloca).then(|| stored_in(outside)).flatten().map(|store| store.operand(0));
+        let contents = rebuilt.get(&outside).copied().or_else(stored).filter(|contents| is_descriptor(contents.ty()));
+        let Some(contents) = contents.filter(|contents| contents.inserted(&[BASE]).is_some()) else { continue };
+        // A task may outlive the body, so it still gets the address from outside.
+        let local = body.local(contents.ty(), "");
+        inside.replace_uses_if(local, |user| !user.is(LLVMStore));
+        rebuilt.insert(inside, rebuild(&at, contents, &shared, at.load(contents.ty(), inside)));
+        at.store(rebuilt[&inside], local);
     }
+}
+
+/// The record's address in the code that starts `body`, and in `body`. A task gets a copy of it, through a header.
+fn record(body: Function) -> Option<(Value, Value)> {
+    let user = |value: Value, is_it: fn(Value) -> bool| value.users().into_iter().find(|&user| is_it(user));
+    let (start, received) = (user(body.value(), Value::is_call)?, *body.parameters().last()?);
+    let (sent, received) = if start.calls("__kmpc_omp_task_alloc") {
+        let load = |header: Value| user(header, |user| user.is(LLVMLoad));
+        (user(load(start)?, Value::is_block_copy)?.operand(1), load(received)?)
+    } else {
+        (*start.arguments().last()?, received)
+    };
+    sent.is(LLVMAlloca).then_some((sent, received))
 }
 
 /// The loads or the stores of a record's fields, by their index.
-fn fields(record: Value, opcode: gangway_ir::Opcode) -> HashMap<i64, Value> {
+fn fields(record: Value, opcode: Opcode) -> BTreeMap<i64, Value> {
     let slots = record.users().into_iter().filter(|user| user.is(LLVMGetElementPtr));
     let access = |slot: Value| slot.users().into_iter().find(|user| user.is(opcode));
     slots.filter_map(|slot| Some((slot.operands().last()?.as_int()?, access(slot)?))).collect()
@@ -68,7 +77,7 @@ fn translate(at: &Builder, address: Value, shared: &HashMap<Value, Value>) -> Op
         return Some(inside);
     }
     let slot = address.is(LLVMLoad).then(|| address.operand(0)).filter(|slot| slot.is(LLVMGetElementPtr))?;
-    let dummy = shared.get(&slot.operand(0)).filter(|_| slot.operand(0).is_parameter())?;
+    let dummy = shared.get(&slot.operand(0)).filter(|_| !slot.operand(0).is(LLVMAlloca))?;
     let indices = [Value::i32(0), Value::i32(BASE)];
     is_descriptor(slot.indexed_type()).then(|| at.load(address.ty(), at.element(slot.indexed_type(), *dummy, &indices)))
 }
