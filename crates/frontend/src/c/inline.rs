@@ -55,12 +55,9 @@ fn function<'a>(head: &[Token<'a>]) -> Option<Token<'a>> {
             b"(" | b"[" if skipped > 0 || is_operand || token.text == b"[" => skipped += 1,
             b")" | b"]" if skipped > 0 => skipped -= 1,
             _ if skipped > 0 || is_any(token, ATTRIBUTES) || is_any(token, TYPE_OPERATORS) => {}
-            _ if token.class == Some(Class::Word) && next(1) == b"(" && next(2) != b"*" => {
-                // `int (f)(void)` has its name further on.
-                if next(3) != b")" || next(4) != b"(" {
-                    return Some(*token);
-                }
-            }
+            // `int (*f(void))(int)` and `int (f)(void)` have their names further on.
+            _ if next(1) == b"(" && (next(2) == b"*" || next(3) == b")" && next(4) == b"(") => {}
+            _ if token.class == Some(Class::Word) && next(1) == b"(" => return Some(*token),
             _ if token.class == Some(Class::Word) && next(1) == b")" && next(2) == b"(" => return Some(*token),
             _ => {}
         }
