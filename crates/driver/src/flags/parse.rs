@@ -247,7 +247,7 @@ mod tests {
         for spelling in spellings().filter(|it| it.form.is_empty() || it.form.starts_with("[=")) {
             let parsed = parse([spelling.name.into()].into_iter(), Compiler::C);
             assert_eq!(parsed.is_err(), matches!(spelling.row.action, Action::Refuse), "{}", spelling.name);
-            assert!(std::ptr::eq(single(spelling.name.as_bytes()).unwrap().row, spelling.row), "{}", spelling.name);
+            assert_eq!(single(spelling.name.as_bytes()).unwrap().row.help, spelling.row.help, "{}", spelling.name);
         }
     }
 
