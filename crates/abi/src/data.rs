@@ -39,6 +39,8 @@ impl Directive {
     pub const ORDERS: u64 = 8;
     /// Some item has [`Item::CAPTURE`].
     pub const CAPTURES: u64 = 16;
+    /// It is OpenMP's, which has its own device numbers and only the dynamic reference count.
+    pub const OPENMP: u64 = 32;
     /// The flags' second byte is one more than the directive's [`Construct`], or zero if that isn't known.
     pub const CONSTRUCT_SHIFT: u32 = 8;
 }
@@ -64,7 +66,7 @@ pub enum Construct {
     Serial = 16,
 }
 
-/// An `async` clause, or one queue of a `wait` clause.
+/// An `async` clause, one queue of a `wait` clause, or OpenMP's `device` clause.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct Order {
@@ -83,6 +85,8 @@ pub enum Role {
     /// The directive goes on this queue, in place of the record's.
     Async = 0,
     Wait = 1,
+    /// The directive acts on this device.
+    Device = 2,
 }
 
 /// What a data clause does (OpenACC 3.3, section 2.7).
@@ -137,6 +141,10 @@ impl Item {
     pub const ALWAYS_OUT: u64 = 32;
     /// The `capture` modifier of OpenACC 3.4: the data gets a copy even on a device that shares the host's memory.
     pub const CAPTURE: u64 = 64;
+    /// It is an error for the data to be absent, whatever the action.
+    pub const MUST_BE_PRESENT: u64 = 128;
+    /// As [`Directive::FINALIZE`], for this item.
+    pub const FINALIZE: u64 = 256;
     /// The flags' upper half. If it isn't zero, `address` is a Fortran descriptor of that many bytes. Its first word
     /// is the pointer of the first dimension, and attaching copies the rest of it too.
     pub const DESCRIPTOR_SHIFT: u32 = 32;

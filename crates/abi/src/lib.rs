@@ -19,7 +19,7 @@ pub use data::*;
 pub use shape::*;
 
 /// The version that this compiler writes, and the newest that this runtime reads.
-pub const VERSION: u64 = 5;
+pub const VERSION: u64 = 6;
 
 /// The runtime's entry points for compiled code.
 pub mod symbol {
@@ -29,7 +29,7 @@ pub mod symbol {
     pub const REGISTER: &str = "gangway_register";
     /// `fn()`. Does nothing, and is called after [`REGISTER`]. Its name ends in [`VERSION`](crate::VERSION), so a
     /// shared library with an older runtime lacks it, and the linker takes the runtime of this version instead.
-    pub const INTERFACE: &str = "gangway_interface_5";
+    pub const INTERFACE: &str = "gangway_interface_6";
     /// `fn(targets: u64)`. The targets of the link command, which count only when no object has registered.
     pub const LINKED_FOR: &str = "gangway_linked_for";
     /// `fn(&Directive)`. A `declare` on globals, called by a constructor, or by a procedure for its static variables.
@@ -57,6 +57,27 @@ pub mod symbol {
     pub const USE_DEVICE: &str = "gangway_use_device";
     /// `fn(&Directive, &Region, captures: *const Capture)`. Runs a compute construct with its data clauses.
     pub const COMPUTE: &str = "gangway_compute";
+
+    /// Followed by one of [`OPENMP_ROUTINES`]: what OpenMP calls `omp_` and that name.
+    pub const OPENMP_PREFIX: &str = "gangway_omp_";
+    pub const OPENMP_ROUTINES: [&str; 14] = [
+        "get_num_devices",
+        "get_initial_device",
+        "get_device_num",
+        "get_default_device",
+        "set_default_device",
+        "get_mapped_ptr",
+        "target_alloc",
+        "target_free",
+        "target_is_present",
+        "target_is_accessible",
+        "target_memcpy",
+        "target_memcpy_rect",
+        "target_associate_ptr",
+        "target_disassociate_ptr",
+    ];
+    /// `fn(&Directive) -> i32`. OpenMP's number for the device that a compute construct will run on.
+    pub const OPENMP_DEVICE_OF: &str = "gangway_device_of";
 
     /// `fn(run, first: u64, count: u64)`. For a [`Conductor`](crate::Conductor): queues these kernels of the variant.
     pub const RUN_LAUNCH: &str = "gangway_run_launch";

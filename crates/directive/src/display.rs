@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use crate::table::{LABELS, MODIFIERS, operators, spelling};
+use crate::table::{LABELS, MODELS, MODIFIERS, operators, spelling};
 use crate::{Clause, ClauseKind, Directive, Kind, Label, Language, Operand, Operator, SENTINEL, Subscript, Variable};
 
 impl Display for Directive {
@@ -18,6 +18,9 @@ impl Display for Directive {
         let words: Vec<String> = name.into_iter().chain(self.clauses.iter().map(Clause::to_string)).collect();
         if self.language == Language::Fortran {
             write!(f, "{SENTINEL} ")?;
+        }
+        if let Some((word, _)) = MODELS.iter().find(|row| row.1 == self.model) {
+            write!(f, "{word} ")?;
         }
         f.write_str(&words.join(" "))
     }

@@ -9,9 +9,15 @@ use crate::{Kind, Language, Result, Subscript, Variable, parse};
 
 pub const SENTINEL: &str = "!$acc";
 
-/// What follows the sentinel, in lower case outside character literals.
+/// What follows the sentinel, as [`folded`] gives it.
 pub fn body(text: &str) -> Option<String> {
-    let rest = text.split_at_checked(SENTINEL.len()).filter(|(start, _)| start.eq_ignore_ascii_case(SENTINEL))?.1;
+    text.split_at_checked(SENTINEL.len())
+        .filter(|(start, _)| start.eq_ignore_ascii_case(SENTINEL))
+        .map(|it| folded(it.1))
+}
+
+/// In lower case outside character literals.
+pub fn folded(text: &str) -> String {
     let mut quote = None;
     let fold = |c: char| {
         match quote {
@@ -22,23 +28,26 @@ pub fn body(text: &str) -> Option<String> {
         }
         c
     };
-    Some(rest.chars().map(fold).collect())
+    text.chars().map(fold).collect()
 }
 
 /// Parts keywords that have run together. Fixed form needs no blank between them, and `flang -E` drops the one before
 /// a continuation line.
-pub fn spaced(text: &str) -> Result<String> {
-    let part = |piece: &Piece| keywords(piece.text).unwrap_or_else(|| piece.text.into());
+pub fn spaced(text: &str, known: impl Iterator<Item = &'static str> + Clone) -> Result<String> {
+    let part = |piece: &Piece| parted(piece.text, known.clone()).unwrap_or_else(|| piece.text.into());
     Ok(scan::pieces(text)?.iter().map(part).collect::<Vec<_>>().join(" "))
 }
 
+/// OpenACC's.
+pub fn keywords() -> impl Iterator<Item = &'static str> + Clone {
+    DIRECTIVES.iter().flat_map(|row| row.0.split(' ')).chain(CLAUSES.iter().flat_map(|row| row.spellings).copied())
+}
+
 /// Takes the longest keyword each time.
-fn keywords(mut text: &str) -> Option<String> {
+fn parted(mut text: &str, known: impl Iterator<Item = &'static str> + Clone) -> Option<String> {
     let mut words = Vec::new();
     while !text.is_empty() {
-        let clauses = CLAUSES.iter().flat_map(|row| row.spellings).copied();
-        let known = DIRECTIVES.iter().flat_map(|row| row.0.split(' ')).chain(clauses);
-        let word = known.filter(|word| text.starts_with(word)).max_by_key(|word| word.len())?;
+        let word = known.clone().filter(|word| text.starts_with(word)).max_by_key(|word| word.len())?;
         words.push(word);
         text = &text[word.len()..];
     }
@@ -52,7 +61,7 @@ pub fn parse_end(text: &str) -> Option<Result<Kind>> {
 }
 
 fn closed_construct(text: &str) -> Result<Kind> {
-    let text = spaced(text)?;
+    let text = spaced(text, keywords())?;
     let pieces = scan::pieces(&text)?;
     let error = |message: String, help: &str| Diagnostic::error(message).underline("end").help(help);
     if pieces.is_empty() {

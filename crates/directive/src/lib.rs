@@ -1,4 +1,4 @@
-//! The OpenACC grammar and the marker vocabulary, for every language.
+//! The OpenACC grammar, its reading of OpenMP, and the marker vocabulary, for every language.
 
 #![allow(clippy::result_large_err, reason = "a diagnostic is built once, on the way out")]
 
@@ -8,6 +8,7 @@ mod display;
 mod fortran;
 mod liberty;
 pub mod marker;
+pub mod openmp;
 mod parse;
 mod restrictions;
 pub mod routine;
@@ -21,7 +22,7 @@ mod variable;
 
 pub use fortran::{SENTINEL, parse_end};
 pub use liberty::Liberty;
-pub use parse::parse;
+pub use parse::{parse, reread};
 pub use restrictions::spelling_liberty;
 pub use syntax::*;
 

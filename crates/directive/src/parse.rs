@@ -3,22 +3,35 @@
 use gangway_diagnostic::Diagnostic;
 
 use crate::scan::{self, Piece};
-use crate::table::{self, CLAUSES, DIRECTIVES, Row};
+use crate::table::{self, CLAUSES, DIRECTIVES, MODELS, Row, SCOPE, TRANSLATED};
 use crate::token::Class;
-use crate::{Directive, Kind, Language, Result, argument, fortran, suggest, validate};
+use crate::{Directive, Kind, Language, Model, Result, argument, fortran, suggest, validate};
 
 /// Parses and validates what follows `#pragma acc`, or a Fortran directive from its `!$acc` on, with its
 /// continuations joined. An error has a word to underline, but no location.
 pub fn parse(text: &str) -> Result<Directive> {
-    let Some(body) = fortran::body(text) else { return directive(text, Language::C) };
-    fortran::spaced(&body)
-        .and_then(|body| directive(&body, Language::Fortran))
+    read(text, &[])
+}
+
+/// Parses what a [`Directive`] prints, which may be a translation.
+pub fn reread(text: &str) -> Result<Directive> {
+    read(text, MODELS)
+}
+
+fn read(text: &str, models: &[(&str, Model)]) -> Result<Directive> {
+    let Some(body) = fortran::body(text) else { return directive(text, Language::C, models) };
+    fortran::spaced(&body, fortran::keywords())
+        .and_then(|body| directive(&body, Language::Fortran, models))
         .map_err(|error| Diagnostic { help: error.help.map(|help| help.replace("`\\`", "`&`")), ..error })
 }
 
-fn directive(text: &str, language: Language) -> Result<Directive> {
+fn directive(text: &str, language: Language, models: &[(&str, Model)]) -> Result<Directive> {
     let pieces = scan::pieces(text)?;
-    let (kind, rest) = name(&pieces, language)?;
+    let translated = pieces.first().and_then(|first| table::meaning(models, first.text));
+    let (kind, rest) = match &pieces[usize::from(translated.is_some())..] {
+        [first, rest @ ..] if translated.is_some() && first.text == SCOPE => (Kind::Scope, rest),
+        pieces => name(pieces, language)?,
+    };
     let mut rest = rest.iter().peekable();
     let is_parenthesis = |piece: &&Piece| piece.inside('(').is_some();
     let mut clauses = Vec::new();
@@ -34,12 +47,16 @@ fn directive(text: &str, language: Language) -> Result<Directive> {
         clauses.push(argument::clause(row, kind.name(), inside, language)?);
     }
     while let Some(word) = rest.find(|piece| piece.text != ",") {
-        let row = row(kind, word)?;
+        let mut anywhere = translated.iter().flat_map(|_| TRANSLATED.iter().chain(CLAUSES));
+        let row = anywhere.find(|row| row.spellings[0] == word.text).map_or_else(|| row(kind, word), Ok)?;
         let inside = rest.next_if(is_parenthesis).and_then(|piece| piece.inside('('));
         clauses.push(argument::clause(row, word.text, inside, language)?);
     }
-    let directive = Directive { kind, clauses, language };
-    validate::directive(&directive)?;
+    let directive = Directive { kind, clauses, language, model: translated.unwrap_or(Model::OpenAcc) };
+    // The stock compiler has checked what was translated.
+    if translated.is_none() {
+        validate::directive(&directive)?;
+    }
     Ok(directive)
 }
 

@@ -2,7 +2,9 @@
 
 use gangway_diagnostic::Diagnostic;
 
-use crate::{Clause, ClauseKind as C, Directive, Kind, Label, Liberty, Modifier, Operand, Result, Subscript, validate};
+use crate::{
+    Clause, ClauseKind as C, Directive, Kind, Label, Liberty, Model, Modifier, Operand, Result, Subscript, validate,
+};
 
 const LEVELS: [(C, C); 3] = [(C::Gang, C::NumGangs), (C::Worker, C::NumWorkers), (C::Vector, C::VectorLength)];
 const MOVING: [C; 7] = [C::Copy, C::CopyIn, C::CopyOut, C::Create, C::Present, C::NoCreate, C::Delete];
@@ -58,6 +60,9 @@ impl Directive {
     /// Fails on a rule that always holds, and otherwise returns the refusal of each liberty that it takes. `compute` is
     /// the compute construct around it.
     pub fn restrictions(&self, compute: Option<&Directive>) -> Result<Vec<Diagnostic>> {
+        if self.model != Model::OpenAcc {
+            return Ok(Vec::new());
+        }
         let compute = Some(self).filter(|own| own.kind.is_compute()).or(compute);
         let mut taken = Vec::new();
         let mut take = |liberty: Liberty, word: &str| taken.push(liberty.refusal(word));

@@ -7,6 +7,16 @@ pub struct Directive {
     /// `wait` directive has a `Wait` clause with no arguments.
     pub clauses: Vec<Clause>,
     pub language: Language,
+    pub model: Model,
+}
+
+/// What the user wrote. The others are translated to OpenACC's terms, with some clauses that it lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Model {
+    OpenAcc,
+    OpenMp,
+    /// Fortran's `do concurrent`, with no directive.
+    Concurrent,
 }
 
 /// The syntax that a directive was read in, and prints in. Fortran's is in lower case outside literals.
@@ -39,6 +49,8 @@ pub enum Kind {
     Init,
     Shutdown,
     Set,
+    /// A block of a compute construct that has private variables: OpenMP's `parallel`, as a team of one thread.
+    Scope,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -104,6 +116,22 @@ pub enum ClauseKind {
     Wait,
     Worker,
     Write,
+
+    // Only translations have these.
+    /// The device that OpenMP's `device` names.
+    OnDevice,
+    /// Scalars that are in an implicit `copy`. With no list, all are.
+    ImplicitCopy,
+    /// The compute construct is a league of teams, whose threads have not started.
+    Teams,
+    /// Each gang that reaches the loop runs all of it.
+    InTeam,
+    /// The loop starts threads, which the program can count.
+    Threads,
+    /// The private variables around the loop are each thread's own.
+    OwnState,
+    /// The construct around the loop decides who shares it.
+    Unbound,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,6 +143,10 @@ pub enum Modifier {
     Force,
     ReadOnly,
     Zero,
+    /// Only in translations: the data must be present already.
+    Present,
+    /// Only in translations: `finalize`, for one clause.
+    Finalize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -181,6 +213,15 @@ pub enum Subscript {
 }
 
 impl Directive {
+    /// As near as can be to what the user called it.
+    pub fn name(&self) -> &'static str {
+        match (self.model, self.kind) {
+            (Model::Concurrent, _) => "do concurrent",
+            (Model::OpenMp, kind) => crate::openmp::name(kind),
+            (Model::OpenAcc, kind) => kind.name(),
+        }
+    }
+
     pub fn clause(&self, kind: ClauseKind) -> Option<&Clause> {
         self.clauses.iter().find(|clause| clause.kind == kind)
     }

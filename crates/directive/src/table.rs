@@ -1,6 +1,6 @@
 //! Every directive and clause: how it is spelt, what it takes and where it may stand (OpenACC 3.4, chapter 2).
 
-use crate::{Clause, ClauseKind as C, Directive, Kind, Kind::*, Label, Language, Modifier as M, Operator};
+use crate::{Clause, ClauseKind as C, Directive, Kind, Kind::*, Label, Language, Model, Modifier as M, Operator};
 
 /// The first spelling of a kind is the standard's. Longer names come before their prefixes.
 pub const DIRECTIVES: &[(&str, Kind)] = &[
@@ -29,6 +29,10 @@ pub const DIRECTIVES: &[(&str, Kind)] = &[
     ("shutdown", Shutdown),
     ("set", Set),
 ];
+
+/// What only a translation has is spelt with reserved words. Its text starts with that of its model.
+pub const MODELS: &[(&str, Model)] = &[("__openmp", Model::OpenMp), ("__concurrent", Model::Concurrent)];
+pub const SCOPE: &str = "__scope";
 
 /// Each combined construct, and the half that is not `loop`.
 const COMBINED: [(Kind, Kind); 3] = [(ParallelLoop, Parallel), (SerialLoop, Serial), (KernelsLoop, Kernels)];
@@ -97,6 +101,8 @@ pub const MODIFIERS: &[(&str, M)] = &[
     ("force", M::Force),
     ("readonly", M::ReadOnly),
     ("zero", M::Zero),
+    ("__present", M::Present),
+    ("__finalize", M::Finalize),
 ];
 
 pub const LABELS: &[(&str, Label)] = &[("devnum", Label::DevNum), ("dim", Label::Dim), ("static", Label::Static)];
@@ -252,9 +258,31 @@ pub const CLAUSES: &[Row] = &[
     row(C::DefaultAsync, &["default_async"], ONE, &[Set]),
 ];
 
+/// A translation takes these rows before the others, and may have any clause anywhere.
+#[rustfmt::skip]
+pub const TRANSLATED: &[Row] = &[
+    row(C::OnDevice, &["__device"], ONE, &[Parallel]),
+    row(C::ImplicitCopy, &["__copy"], Variables, &[Parallel]).optional(),
+    row(C::Teams, &["__teams"], Nothing, &[Parallel]),
+    row(C::InTeam, &["__in_team"], Nothing, &[Loop]),
+    row(C::Threads, &["__threads"], Nothing, &[Loop]),
+    row(C::OwnState, &["__own_state"], Nothing, &[Loop]),
+    row(C::Unbound, &["__unbound"], Nothing, &[Loop]),
+    // The least of the two counts.
+    row(C::VectorLength, &["vector_length"], Values(2), &[Parallel]),
+    row(C::Copy, &["copy"], Variables, MAPPING).modifiers(OF_MAP),
+    row(C::CopyIn, &["copyin"], Variables, ENTERING).modifiers(OF_MAP),
+    row(C::CopyOut, &["copyout"], Variables, EXITING).modifiers(OF_MAP),
+    row(C::Create, &["create"], Variables, ENTERING).modifiers(OF_MAP),
+    row(C::Delete, &["delete"], Variables, &[ExitData]).modifiers(OF_MAP),
+    row(C::Host, &["self"], Variables, &[Update]).modifiers(OF_MAP),
+    row(C::Device, &["device"], Variables, &[Update]).modifiers(OF_MAP),
+];
+const OF_MAP: &[M] = &[M::Always, M::Present, M::Finalize];
+
 impl Kind {
     pub fn name(self) -> &'static str {
-        spelling(DIRECTIVES, self)
+        if self == Scope { SCOPE } else { spelling(DIRECTIVES, self) }
     }
 
     /// Whether this is `part`, or a combined construct with that half.
@@ -269,7 +297,12 @@ impl Kind {
 
     /// Whether the directive applies to the statement after it.
     pub fn is_construct(self) -> bool {
-        self.is_compute() || matches!(self, Loop | Data | HostData | Atomic)
+        self.is_compute() || matches!(self, Loop | Data | HostData | Atomic | Scope)
+    }
+
+    /// Whether it may stand inside a compute construct.
+    pub fn is_on_device(self) -> bool {
+        matches!(self, Loop | Atomic | Cache | Scope)
     }
 }
 
@@ -279,19 +312,28 @@ impl C {
     }
 
     pub(crate) fn row(self) -> &'static Row {
-        CLAUSES.iter().chain([&CACHE, &ROUTINE]).find(|row| row.kind == self).expect("each clause has a row")
+        let mut rows = CLAUSES.iter().chain([&CACHE, &ROUTINE]).chain(TRANSLATED);
+        rows.find(|row| row.kind == self).expect("each clause has a row")
     }
 }
 
 impl Directive {
-    /// The compute construct and the loop of a combined construct; any other directive alone.
+    /// The compute construct and the loop of a combined construct, or the two constructs of a `data` that also has
+    /// `use_device`; any other directive alone.
     pub fn halves(&self) -> Vec<Directive> {
-        let Some(&(_, compute)) = COMBINED.iter().find(|pair| pair.0 == self.kind) else { return vec![self.clone()] };
-        let half = |kind| {
-            let belongs =
-                |clause: &&Clause| clause.kind == C::DeviceType || clause.kind.row().allowed_on(Loop) == (kind == Loop);
-            Directive { kind, clauses: self.clauses.iter().filter(belongs).cloned().collect(), language: self.language }
+        let half = |kind, belongs: &dyn Fn(C) -> bool| {
+            let clauses = self.clauses.iter().filter(|clause: &&Clause| belongs(clause.kind)).cloned().collect();
+            Directive { kind, clauses, ..*self }
         };
-        vec![half(compute), half(Loop)]
+        match COMBINED.iter().find(|pair| pair.0 == self.kind) {
+            Some(&(_, compute)) => [compute, Loop]
+                .map(|kind| half(kind, &|it| it == C::DeviceType || it.row().allowed_on(Loop) == (kind == Loop)))
+                .into(),
+            None if self.kind == Data && self.has(C::UseDevice) => vec![
+                half(Data, &|it| !matches!(it, C::UseDevice | C::IfPresent)),
+                half(HostData, &|it| it == C::OnDevice || it.row().allowed_on(HostData)),
+            ],
+            None => vec![self.clone()],
+        }
     }
 }

@@ -121,7 +121,7 @@ impl Build<'_> {
             Kind::Header | Kind::Other => false,
             _ if options.mode == Mode::Preprocess => false,
             Kind::Source(dialect) | Kind::Preprocessed(dialect) => {
-                options.openacc() || dialect == Dialect::C && compile::has_old_inline(options, input)
+                options.offloads() || dialect == Dialect::C && compile::has_old_inline(options, input)
             }
         }
     }
@@ -214,7 +214,7 @@ impl Build<'_> {
     /// What every run of the preprocessor needs, after the user's own flags.
     pub fn preprocessor_flags(&self) -> Vec<OsString> {
         let mut flags = vec!["--start-no-unused-arguments".into(), "-isystem".into(), self.runtime.headers().into()];
-        flags.extend(self.options.openacc().then(|| OPENACC_MACRO.into()));
+        flags.extend(self.options.models.openacc.then(|| OPENACC_MACRO.into()));
         if let Some(folder) = &self.cuda_headers {
             flags.extend([
                 "-D_CUDA".into(),
@@ -233,7 +233,7 @@ impl Build<'_> {
         let options = self.options;
         let mut command = self.lenient_clang();
         command.args(options.verbose.then_some("-v"));
-        if options.openacc() || self.links_fortran() || options.inputs().any(|input| self.compiles_itself(input)) {
+        if options.offloads() || self.links_fortran() || options.inputs().any(|input| self.compiles_itself(input)) {
             // Flags meant for the sources that have been compiled already.
             command.arg("-Qunused-arguments");
         }

@@ -30,7 +30,7 @@ const SANITIZERS_WITH_ALLOCATORS: [&str; 5] = ["address", "hwaddress", "leak", "
 /// Adds nothing unless the link has one of the flags, or `compiled`, the heaps of its objects. `managed` comes first.
 pub fn add(build: &Build, compiled: &[OsString], command: &mut Command) -> Result<()> {
     let options = build.options;
-    if options.openacc() && ![Target::Gpu, Target::Check].iter().any(|target| options.targets.contains(target)) {
+    if options.offloads() && ![Target::Gpu, Target::Check].iter().any(|target| options.targets.contains(target)) {
         return Ok(());
     }
     let is_wanted = |heap: &Heap| options.heap == *heap || compiled.iter().any(|name| name == heap.name());

@@ -28,7 +28,7 @@ pub fn link(build: &Build, inputs: &[Option<Input>]) -> Result<()> {
     let [heaps, settings] = relink::values_of(build, inputs, ["--heap", "--startup"])?;
     heap::add(build, &heaps, &mut command)?;
     command.args(startup::object(build, &settings)?);
-    if options.openacc() {
+    if options.offloads() {
         // A tool that is loaded at run time may call the routines.
         command.arg("-Wl,--export-dynamic-symbol=acc_*");
     }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use gangway_abi::Target;
 use gangway_diagnostic::Diagnostic;
+use gangway_frontend::Models;
 
 use crate::input::Input;
 use crate::{Compiler, Dialect};
@@ -75,7 +76,8 @@ pub struct Options {
     pub output: Option<PathBuf>,
     /// Where Fortran module files go, if not in the current folder.
     pub module_folder: Option<PathBuf>,
-    /// Empty when OpenACC is off.
+    pub models: Models,
+    /// Empty when no model is on.
     pub targets: BTreeSet<Target>,
     /// The lowest compute capability named, such as 80.
     pub arch: Option<u32>,
@@ -88,8 +90,6 @@ pub struct Options {
     /// The names that follow `-l`.
     pub cuda_libraries: Vec<&'static str>,
     pub no_autopar: bool,
-    /// Every rule of the standard is enforced.
-    pub strict: bool,
     pub gpu_fast_maths: bool,
     /// Whether the GPU flushes denormals, if a flag says.
     pub gpu_flush: Option<bool>,
@@ -117,6 +117,7 @@ impl Options {
             arguments: Vec::new(),
             output: None,
             module_folder: None,
+            models: Models::default(),
             targets: BTreeSet::new(),
             arch: None,
             keep_ptx: false,
@@ -125,7 +126,6 @@ impl Options {
             cuda: false,
             cuda_libraries: Vec::new(),
             no_autopar: false,
-            strict: false,
             gpu_fast_maths: false,
             gpu_flush: None,
             gpu_no_fma: false,
@@ -140,7 +140,8 @@ impl Options {
         }
     }
 
-    pub fn openacc(&self) -> bool {
+    /// Whether any model is on.
+    pub fn offloads(&self) -> bool {
         !self.targets.is_empty()
     }
 

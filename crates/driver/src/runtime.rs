@@ -1,11 +1,12 @@
 //! The runtime library and its headers, which the driver carries inside itself.
 
 use std::fs::DirBuilder;
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use crate::failure::{Result, cannot};
+use crate::scratch::write_whole;
 use crate::tools::user_folder;
 
 const ARCHIVE: &str = "lib/libgangway.a";
@@ -68,9 +69,7 @@ fn unpack_into(folder: &Path) -> io::Result<()> {
         }
         let parent = path.parent().unwrap_or(folder);
         DirBuilder::new().recursive(true).mode(0o700).create(parent)?;
-        let mut file = tempfile::NamedTempFile::new_in(parent)?;
-        file.write_all(contents)?;
-        file.persist(&path)?;
+        write_whole(&path, contents, 0o600)?;
     }
     Ok(())
 }

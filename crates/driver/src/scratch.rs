@@ -50,3 +50,11 @@ pub fn producing(outputs: &[PathBuf], step: impl FnOnce() -> Result<()>) -> Resu
         }
     })
 }
+
+/// The file appears whole or not at all.
+pub fn write_whole(path: &Path, contents: &[u8], mode: u32) -> std::io::Result<()> {
+    let permissions = std::os::unix::fs::PermissionsExt::from_mode(mode);
+    let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(path.with_file_name("."))?;
+    std::io::Write::write_all(&mut file, contents)?;
+    Ok(file.persist(path).map(drop)?)
+}

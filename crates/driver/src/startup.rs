@@ -33,7 +33,7 @@ pub fn object(build: &Build, compiled: &[OsString]) -> Result<Option<PathBuf>> {
     let wanted = settings.filter(|(name, _)| options.startup.contains(name) || compiled.iter().any(|it| it == name));
     let mut body: String = wanted.map(|(_, statement)| *statement).collect();
     let headers = if body.is_empty() { "" } else { "#define _GNU_SOURCE\n#include <fenv.h>\n#include <stdlib.h>\n" };
-    if options.openacc() {
+    if options.offloads() {
         // A program may call the runtime and have no directive.
         body += &format!("{LINKED_FOR}({});", options.targets.iter().map(|target| target.bit()).sum::<u64>());
     }

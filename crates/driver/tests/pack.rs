@@ -82,7 +82,7 @@ fn contents() -> (Vec<Job>, Vec<(String, Vec<u8>)>) {
         files.push((format!("{program}.stdout"), lines(case.expected_output().collect())));
         jobs.push(Job { case, level: "-O2", program });
     }
-    for case in ["bench/acc", "bench/fortran", "bench/kernels"].into_iter().flat_map(Case::all) {
+    for case in ["bench/acc", "bench/fortran", "bench/kernels", "bench/models"].into_iter().flat_map(Case::all) {
         let program = format!("bench/built/{}", case.path.file_stem().unwrap().display());
         jobs.push(Job { case, level: "-O3", program });
     }

@@ -5,6 +5,7 @@ use std::process::{Command, Output, Stdio};
 
 use gangway_diagnostic::Diagnostic;
 use gangway_directive::marker::{SUBSCRIPT, VARIABLE};
+use gangway_frontend::Models;
 use gangway_frontend::c::{self, Dialect};
 
 const CLANG: &str = "clang-22";
@@ -15,7 +16,7 @@ fn rewrite(file: &str, flags: &[&str]) -> Result<Vec<u8>, Vec<Diagnostic>> {
         Command::new(CLANG).args(["-E", &path]).args(flags).args(extra).output().expect("clang is installed").stdout
     };
     let dialect = if file.ends_with(".c") { Dialect::C } else { Dialect::Cxx };
-    c::rewrite(&preprocess(&[]), &preprocess(&["-fms-extensions"]), dialect, false)
+    c::rewrite(&preprocess(&[]), &preprocess(&["-fms-extensions"]), dialect, Models::OPENACC)
 }
 
 fn compile(file: &str, flags: &[&str], output_flags: &[&str]) -> Output {

@@ -12,7 +12,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn rewrite(source: &[u8], form: Form) -> Result<String, Vec<Diagnostic>> {
-    fortran::rewrite(source, &mut |_, _| None, "main", form.into(), false)
+    fortran::Source::read(source, &mut |_, _| None, "main", form.into())
+        .rewrite()
         .map(|text| String::from_utf8_lossy(&text).into())
 }
 
@@ -77,14 +78,18 @@ fn a_private_modules_declare_reaches_the_ir() {
 fn includes_are_expanded_under_their_own_names() {
     let source = b"INCLUDE 'a.h'\ninclude \"missing.h\"\nend";
     let mut include = |name: &str, _: &str| (name == "a.h").then(|| ("dir/a.h".into(), b"\n!$acc wait".to_vec()));
-    assert!(fortran::has_directives(source, &mut include, "main", Form::Free));
-    assert!(!fortran::has_directives(b"print *, '!$acc wait' !$acc wait", &mut include, "main", Form::Free));
+    assert!(fortran::Source::read(source, &mut include, "main", Form::Free.into()).has_directives());
+    assert!(
+        !fortran::Source::read(b"print *, '!$acc wait' !$acc wait", &mut include, "main", Form::Free.into())
+            .has_directives()
+    );
     let text =
-        String::from_utf8(fortran::rewrite(source, &mut include, "main", Form::Free.into(), false).unwrap()).unwrap();
+        String::from_utf8(fortran::Source::read(source, &mut include, "main", Form::Free.into()).rewrite().unwrap())
+            .unwrap();
     assert!(text.contains("2_4, '!$acc wait', 'dir/a.h')") && text.contains("include \"missing.h\""), "{text}");
 
     let mut endless = |_: &str, _: &str| Some(("a.h".into(), source.to_vec()));
-    assert!(fortran::rewrite(source, &mut endless, "main", Form::Free.into(), false).is_err());
+    assert!(fortran::Source::read(source, &mut endless, "main", Form::Free.into()).rewrite().is_err());
 }
 
 #[test]

@@ -1,11 +1,16 @@
 //! Feeds the front end text that no well-behaved preprocessor run gives.
 
+use gangway_frontend::Models;
 use gangway_frontend::c::{self, Dialect};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+fn has_directives(text: &[u8]) -> bool {
+    c::has_directives(text, Models::OPENACC)
+}
+
 fn rewrite(text: &[u8]) -> Result<String, Vec<String>> {
-    match c::rewrite(text, text, Dialect::Cxx, false) {
+    match c::rewrite(text, text, Dialect::Cxx, Models::OPENACC) {
         Ok(output) => Ok(String::from_utf8_lossy(&output).into_owned()),
         Err(errors) => Err(errors.into_iter().map(|error| error.message).collect()),
     }
@@ -17,8 +22,8 @@ fn in_function(body: &str) -> Vec<u8> {
 
 #[test]
 fn only_real_directives_count() {
-    assert!(c::has_directives(b"char c = '\"'; int n = 1'0; \xff\n  #  pragma acc wait"));
-    assert!(!c::has_directives(b"#pragma access\nauto s = R\"(\n#pragma acc wait\n)\"; /*\n#pragma acc wait */"));
+    assert!(has_directives(b"char c = '\"'; int n = 1'0; \xff\n  #  pragma acc wait"));
+    assert!(!has_directives(b"#pragma access\nauto s = R\"(\n#pragma acc wait\n)\"; /*\n#pragma acc wait */"));
 }
 
 #[test]
@@ -40,9 +45,10 @@ fn long_chains_are_not_nesting() {
 fn expansions_pair_up_by_line() {
     let plain = b"# 1 \"a.c\"\nvoid f() {\n\n#pragma acc wait(N)\n}";
     let extra = b"# 1 \"a.c\"\nvoid f() {\n#pragma acc wait(1)\n#pragma acc wait(2)\n}";
-    let output = String::from_utf8(c::rewrite(plain, extra, Dialect::C, false).unwrap()).unwrap();
+    let output = String::from_utf8(c::rewrite(plain, extra, Dialect::C, Models::OPENACC).unwrap()).unwrap();
     assert!(output.contains("\"wait(2)\"") && !output.contains("wait(1)"));
-    let missing = c::rewrite(plain, b"# 1 \"a.c\"\nvoid f() {\n#pragma acc wait(1)\n}", Dialect::C, false).unwrap_err();
+    let missing =
+        c::rewrite(plain, b"# 1 \"a.c\"\nvoid f() {\n#pragma acc wait(1)\n}", Dialect::C, Models::OPENACC).unwrap_err();
     assert!(missing[0].message.contains("can't be expanded"));
 }
 
@@ -52,7 +58,7 @@ fn file_names_stay_text() {
     let output = rewrite(format!("{marker}\nvoid f() {{\n#pragma acc wait\n}}").as_bytes()).unwrap();
     assert!(output.contains(r#""a \"b\"\?\?/\303\251.c", 8)"#), "{output}");
     let text = format!("{marker}\n#pragma acc wait");
-    let errors = c::rewrite(text.as_bytes(), text.as_bytes(), Dialect::C, false).unwrap_err();
+    let errors = c::rewrite(text.as_bytes(), text.as_bytes(), Dialect::C, Models::OPENACC).unwrap_err();
     assert_eq!(errors[0].location.as_ref().unwrap().file, "a \"b\"??/é.c");
 }
 
@@ -100,8 +106,8 @@ proptest! {
     fn any_tokens_give_located_errors_or_no_directive(head in soup(), body in soup(), cxx: bool) {
         let text = format!("{head} {{ {body} }}").into_bytes();
         for text in [&text, &in_function(&body)] {
-            match c::rewrite(text, text, if cxx { Dialect::Cxx } else { Dialect::C }, false) {
-                Ok(output) => prop_assert!(!c::has_directives(&output)),
+            match c::rewrite(text, text, if cxx { Dialect::Cxx } else { Dialect::C }, Models::OPENACC) {
+                Ok(output) => prop_assert!(!has_directives(&output)),
                 Err(errors) => prop_assert!(errors.iter().all(|error| error.location.is_some())),
             }
         }
@@ -109,7 +115,7 @@ proptest! {
 
     #[test]
     fn bytes_without_directives_come_through(text: Vec<u8>) {
-        if let Ok(output) = c::rewrite(&text, b"", Dialect::C, false) {
+        if let Ok(output) = c::rewrite(&text, b"", Dialect::C, Models::OPENACC) {
             prop_assert!(output.ends_with(&text));
         }
     }

@@ -28,5 +28,6 @@ mod unit;
 
 pub use across::{Library, Source};
 pub use compare::References;
+pub use host::redirect_routines as redirect_openmp_routines;
 pub use machine::{Machine, device_names};
 pub use unit::{Kernel, Program, Unit, Variant};

@@ -38,3 +38,14 @@ pub(crate) const HOST_ONLY_CALL: &str = "nobuiltin";
 
 /// Functions that tell a thread where it is. A kernel that calls one may depend on how its loops are spread.
 pub(crate) const INDEX_PREFIX: &str = "__pgi_";
+
+pub(crate) fn observes_index(instruction: gangway_ir::Value) -> bool {
+    [INDEX_PREFIX, crate::primitive::ASK_PREFIX].iter().any(|prefix| instruction.calls_family(prefix))
+}
+
+pub(crate) const IS_INITIAL_DEVICE: &str = "is_initial_device";
+
+/// What follows `omp_` in the name of one of OpenMP's routines, in C or Fortran.
+pub(crate) fn openmp_routine(symbol: &str) -> Option<&str> {
+    symbol.strip_prefix("omp_").map(|name| name.trim_end_matches('_'))
+}

@@ -132,7 +132,7 @@ impl Marked {
         }
         let text = |index| enter.operand(index).as_string().expect("`enter` has its text");
         let line = enter.operand(2).as_int().expect("`enter` has its line") as u32;
-        let directive = gangway_directive::parse(&text(0)).expect("a printed directive parses");
+        let directive = gangway_directive::reread(&text(0)).expect("a printed directive parses");
         Some(Marked {
             enter,
             directive,

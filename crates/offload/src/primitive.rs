@@ -29,6 +29,11 @@ pub const SPECULATIVE: &str = "gangway.speculative";
 /// Followed by the name of a maths function: that function, in a form that the target can vectorise.
 pub const VECTOR_MATHS: &str = "__gangway_maths_";
 
+/// Followed by `gang`, `gangs`, `lane` or `lanes`: the program itself asks for that. `support/gang.c` answers.
+pub(crate) const ASK_PREFIX: &str = "__gangway_ask_";
+/// `void ()`: orders this thread's accesses, as all threads see them.
+pub(crate) const FENCE: &str = "__gangway_fence";
+
 /// See [`own`].
 pub(crate) const OWN: &str = "__gangway_own";
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use gangway_diagnostic::{Diagnostic, Location};
-use gangway_directive::Liberty;
+use gangway_directive::{Liberty, Model};
 use gangway_ir::{Function, Global, Linkage, Module, Value};
 
 use crate::across::{self, Library, Shared, Source};
@@ -120,6 +120,12 @@ impl Unit {
         // Copying the module is much of the cost of a file that has no region.
         let kernels =
             if names.is_empty() { module } else { prepare::extract(module, &names, &indirect, &mut problems) };
+        for (region, function) in openmp_regions(kernels, &host.regions) {
+            prepare::openmp::refuse_library(function, region, &mut problems);
+        }
+        if problems.any_error() {
+            return Err(problems.0);
+        }
         names.iter().filter_map(|name| module.function(name)).for_each(Function::erase);
         host::routine::call_originals(module);
         module.definitions().into_iter().filter(|each| analysis::has_marks(*each)).for_each(lower::serialise);
@@ -156,6 +162,7 @@ impl Unit {
     fn specialised(&self, machine: &Machine) -> Module {
         let module = self.kernels.duplicate();
         let regions: Vec<Function> = self.regions.iter().filter_map(|(each, _)| module.function(&each.name)).collect();
+        openmp_regions(module, &self.regions).for_each(|(_, function)| prepare::openmp::answer(function, machine));
         prepare::specialise(module, &regions, &self.indirect, machine);
         module
     }
@@ -182,7 +189,7 @@ impl Unit {
         let setting = Setting { machine, declared: &self.declared, autopar, host: self.host };
         for (region, _) in &self.regions {
             let mut prepared = prepare::region(module, region, &setting, problems);
-            if self.strict {
+            if self.strict && region.directive.model == Model::OpenAcc {
                 refuse_implied_reductions(&prepared, region, problems);
             }
             let examine = |kernel: Function, prepared: &Prepared| {
@@ -260,6 +267,11 @@ impl Unit {
         self.shared.define(self.host);
         self.host
     }
+}
+
+fn openmp_regions(module: Module, regions: &[(Region, Global)]) -> impl Iterator<Item = (&Region, Function)> {
+    let own = regions.iter().filter(|(region, _)| region.directive.model == Model::OpenMp);
+    own.filter_map(move |(region, _)| Some((region, module.function(&region.name)?)))
 }
 
 /// Only a loop that is left to the compiler may have its reductions found for it (OpenACC 3.3, section 2.9.11).

@@ -2,7 +2,7 @@
 //!
 //! `api` exports the C symbols. `select` picks the [`Context`](context::Context) that a call works on, which is one
 //! device with its present table. `data` carries out data clauses, `compute` runs regions, and `device` hides the
-//! hardware from both. `tools` tells callbacks what they do, and `profile` times it. `heap` is the program's `malloc`,
+//! hardware from both. `openmp` numbers devices OpenMP's way. `tools` tells callbacks what they do, and `profile` times it. `heap` is the program's `malloc`,
 //! when that is managed or pinned. Sections cited are those of OpenACC 3.3.
 //!
 //! Addresses, of the host and of devices, are plain integers here. That those which reach us are valid is the
@@ -33,6 +33,7 @@ mod error;
 mod flush;
 mod heap;
 mod host;
+mod openmp;
 mod profile;
 mod queue;
 mod records;

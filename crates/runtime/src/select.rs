@@ -164,12 +164,15 @@ pub fn checked_number(target: Target, number: i64) -> Result<usize> {
 pub fn set_number(target: Target, number: i64) -> Result {
     let number = checked_number(target, number)?;
     NUMBERS.with(|numbers| numbers[target as usize].set(Some(number)));
+    if !device::shares_memory(target) {
+        crate::openmp::follow(number);
+    }
     Ok(())
 }
 
 /// Sets the number for every type of device (section 2.14.3). It need only be valid for those that come to be used.
 pub fn set_every_number(number: i64) -> Result {
-    checked_number(target()?, number)?;
+    set_number(target()?, number)?;
     NUMBERS.with(|numbers| numbers.iter().for_each(|each| each.set(number.try_into().ok())));
     Ok(())
 }

@@ -14,6 +14,7 @@ use crate::profile::format::FOLDER_VARIABLE;
 pub struct Settings {
     pub target: Option<Target>,
     pub device_number: usize,
+    pub openmp_stays_on_host: bool,
     pub cores: Option<usize>,
     pub cuda_stack_bytes: Option<usize>,
     pub cuda_heap_bytes: Option<usize>,
@@ -90,7 +91,11 @@ fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
     let cores = |text: &str| text.parse().ok().filter(|cores| (1..=4096).contains(cores));
     Ok(Settings {
         target: read(variable, "ACC_DEVICE_TYPE", "nvidia, multicore, host or check", target)?,
-        device_number: read(variable, "ACC_DEVICE_NUM", "a number from 0", |text| text.parse().ok())?.unwrap_or(0),
+        device_number: (read(variable, "ACC_DEVICE_NUM", "a number from 0", |text| text.parse().ok())?)
+            .or_else(|| variable("OMP_DEFAULT_DEVICE")?.trim().parse().ok())
+            .unwrap_or(0),
+        openmp_stays_on_host: variable("OMP_TARGET_OFFLOAD")
+            .is_some_and(|it| it.trim().eq_ignore_ascii_case("disabled")),
         cores: read(variable, "ACC_NUM_CORES", "a number from 1 to 4096", cores)?,
         cuda_stack_bytes: nvidia_size("CUDA_STACKSIZE")?,
         cuda_heap_bytes: nvidia_size("CUDA_HEAPSIZE")?,

@@ -23,6 +23,8 @@ pub struct Job {
     pub debug: bool,
     pub no_autopar: bool,
     pub strict: bool,
+    /// OpenMP's device routines are the runtime's.
+    pub openmp: bool,
     /// The object carries no IR.
     pub no_rdc: bool,
     /// The source has no directive.
@@ -76,6 +78,7 @@ impl Job {
                 Some("--info") => job.remarks = true,
                 Some("--no-autopar") => job.no_autopar = true,
                 Some("--strict") => job.strict = true,
+                Some("--openmp") => job.openmp = true,
                 Some("--fast-maths") => job.fast_maths = true,
                 Some(word @ ("--flush" | "--no-flush")) => job.flush = Some(word == "--flush"),
                 Some("--no-fma") => job.no_fma = true,

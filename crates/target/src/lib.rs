@@ -44,6 +44,9 @@ fn compile(job: &Job) -> Result<bool, String> {
     let is_checked = job.targets.contains(&Target::Check);
     let mut source = carry::source(&bitcode, job.source.as_deref(), job.declared.clone(), is_checked)?;
     source.tells_shapes = is_checked || job.autocompare;
+    if job.openmp {
+        gangway_offload::redirect_openmp_routines(source.module);
+    }
     let mut catalogue = job.catalogue.as_deref().map(|path| Catalogue::read(path, is_checked)).transpose()?;
     let unit = Unit::new(source, mask, job.strict, catalogue.as_mut().map(|it| it as &mut dyn Library));
     catalogue.as_mut().and_then(|it| it.failure.take()).map_or(Ok(()), Err)?;

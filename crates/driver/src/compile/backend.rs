@@ -25,7 +25,7 @@ pub struct Job<'a> {
 /// Turns the IR in `marked` into host code with embedded kernels. The back end prints its own messages.
 pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path, job: &Job) -> Result<()> {
     let (options, &Job { has_directives, declared, inline }) = (build.options, job);
-    let targets = options.targets.iter().chain((!options.openacc()).then_some(&Target::Host));
+    let targets = options.targets.iter().chain((!options.offloads()).then_some(&Target::Host));
     let targets: Vec<_> = targets.map(|target| target.name()).collect();
     let mut command = Command::new(tools::backend()?);
     command.arg(marked).arg("-o").arg(lowered).args(["--targets", &targets.join(",")]);
@@ -49,11 +49,12 @@ pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path, job: &J
     command.args(options.remarks.then_some("--info")).args(options.debug().then_some("--debug"));
     command.args(options.flags(&[Role::Warnings]).any(|flag| flag == "-w").then_some("--no-warnings"));
     command.args(options.no_autopar.then_some("--no-autopar"));
-    command.args((!options.rdc || !options.openacc()).then_some("--no-rdc"));
+    command.args((!options.rdc || !options.offloads()).then_some("--no-rdc"));
     if options.heap != Heap::Plain {
         command.args(["--heap", options.heap.name()]);
     }
-    command.args(options.strict.then_some("--strict"));
+    command.args(options.models.strict.then_some("--strict"));
+    command.args(options.models.openmp.then_some("--openmp"));
     command.args(options.gpu_fast_maths.then_some("--fast-maths"));
     command.args(options.gpu_flush.map(|flush| if flush { "--flush" } else { "--no-flush" }));
     command.args(options.gpu_no_fma.then_some("--no-fma"));

@@ -25,7 +25,7 @@ const WARNINGS: &[&str] = &[
 
 /// clang's flags for them. Several files may define a variable that none gives a value.
 pub fn liberties(options: &Options) -> impl Iterator<Item = String> {
-    let wants_errors = options.strict || options.has("-Werror") || options.has("-pedantic-errors");
+    let wants_errors = options.models.strict || options.has("-Werror") || options.has("-pedantic-errors");
     let warnings = WARNINGS.iter().filter(move |_| !wants_errors).map(|name| format!("-Wno-error={name}"));
     warnings.chain(["-fcommon".into()])
 }

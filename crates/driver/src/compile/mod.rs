@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 pub use fortran::FortranUnit;
-use gangway_frontend::c;
+use gangway_frontend::{Models, c};
 pub use liberties::{has_old_inline, liberties};
 
 use crate::Dialect;
@@ -49,11 +49,11 @@ impl Unit<'_> {
         }
         // A source that plainly has a directive will need both runs of the preprocessor, so they go side by side.
         let options = self.build.options;
-        let is_likely = options.openacc()
+        let is_likely = options.models.openacc
             && !self.preprocessed
             && self.input.path.is_file()
             && !self.input.is_stdin()
-            && fs::read(&self.input.path).is_ok_and(|source| c::has_directives(&source));
+            && fs::read(&self.input.path).is_ok_and(|source| c::has_directives(&source, Models::OPENACC));
         let (text, early) = std::thread::scope(|scope| {
             let early = is_likely.then(|| scope.spawn(|| self.run_with_extensions()));
             (self.preprocess(), early.map(|early| early.join().expect("preprocessing doesn't panic")))
@@ -61,9 +61,9 @@ impl Unit<'_> {
         let mut text = text?;
         let inline = if self.dialect == Dialect::C { c::inline_functions(&text) } else { c::Inline::default() };
         text.extend(inline.declarations.bytes());
-        let has_directives = options.openacc() && c::has_directives(&text);
+        let has_directives = options.offloads() && c::has_directives(&text, options.models);
         let job = backend::Job { has_directives, inline: &inline.names, declared: &[] };
-        if !has_directives && !carries_plain_ir(options) && (inline.names.is_empty() || !may_stage(options)) {
+        if !has_directives && !stages_plain(options) && (inline.names.is_empty() || !may_stage(options)) {
             return runner.run(self.finish(&mut self.clang_on_original(&[Role::Warnings])?, output));
         } else if !has_directives {
             // The text keeps what `__OPTIMIZE__` chose, though its IR is made as if at -O2.
@@ -137,7 +137,7 @@ impl Unit<'_> {
 
     /// `early` is that run, if it has been made.
     fn expand(&self, text: &[u8], early: Option<Result<Output>>) -> Result<Vec<u8>> {
-        if self.preprocessed {
+        if self.preprocessed || !self.build.options.models.openacc {
             return Ok(text.to_vec());
         }
         let output = early.unwrap_or_else(|| self.run_with_extensions())?;
@@ -155,7 +155,7 @@ impl Unit<'_> {
     }
 
     fn rewrite(&self, text: &[u8], expanded: &[u8]) -> Result<Output> {
-        self.translate(&c::rewrite(text, expanded, self.dialect, self.build.options.strict).map_err(Failure::Messages)?)
+        self.translate(&c::rewrite(text, expanded, self.dialect, self.build.options.models).map_err(Failure::Messages)?)
     }
 
     /// Compiles text, with markers in place of any directives, to unoptimised IR with full debug info.
@@ -225,9 +225,10 @@ impl Unit<'_> {
     }
 }
 
-/// Whether a file with no directive gets an object that carries its IR, for the regions of other files.
-fn carries_plain_ir(options: &Options) -> bool {
-    options.openacc() && options.rdc && may_stage(options)
+/// Whether a file with no directive goes through the back end, so that its object carries its IR for the regions of other
+/// files, or its calls reach the runtime's OpenMP routines.
+fn stages_plain(options: &Options) -> bool {
+    (options.offloads() && options.rdc || options.models.openmp) && may_stage(options)
 }
 
 /// Whether a file with no directive may go through the back end. Instrumenting it, or leaving it to LLVM's own

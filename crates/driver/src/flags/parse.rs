@@ -11,8 +11,8 @@ use super::response;
 use super::table::{Action, Flag, SECTIONS};
 use crate::Compiler;
 use crate::failure::{Failure, Result};
-use crate::input::Input;
-use crate::options::{Argument, Mode, Options, Role};
+use crate::input::{Input, Kind};
+use crate::options::{Argument, Heap, Mode, Options, Role};
 
 struct Spelling {
     name: &'static str,
@@ -64,6 +64,8 @@ pub fn parse(words: impl Iterator<Item = OsString>, compiler: Compiler) -> Resul
         options: Options::new(compiler),
         language: None,
         wants_acc: false,
+        concurrent_targets: BTreeSet::new(),
+        heap: None,
         default_targets: BTreeSet::new(),
         wants_any_gpu: false,
         keeps_optimising: false,
@@ -77,6 +79,9 @@ pub struct Parser {
     /// The `-x` in force.
     pub language: Option<String>,
     pub wants_acc: bool,
+    /// Those that `-stdpar` names.
+    pub concurrent_targets: BTreeSet<Target>,
+    pub heap: Option<Heap>,
     pub default_targets: BTreeSet<Target>,
     pub wants_any_gpu: bool,
     /// Whatever `-g` says.
@@ -162,14 +167,38 @@ impl Parser {
         self.options.targets.insert(target);
     }
 
-    fn finish(self) -> Options {
-        let mut options = self.options;
-        if self.wants_acc && options.targets.is_empty() {
-            let both = [Target::Gpu, Target::Multicore].into();
-            options.targets = if self.default_targets.is_empty() { both } else { self.default_targets };
+    /// Each model runs on the targets of `-acc`, if that is given. A GPU that another flag asks for has the cores to
+    /// fall back on.
+    fn settle_models(&mut self) {
+        let options = &mut self.options;
+        let has_fortran = options.compiler == Compiler::Fortran
+            || options.inputs().any(|input| matches!(input.kind(options.dialect), Kind::Fortran));
+        let wants_concurrent = !self.concurrent_targets.is_empty();
+        if wants_concurrent && !has_fortran && options.compiler == Compiler::Cxx {
+            let warning = Diagnostic::warning("`-stdpar` has no effect on C++").note("its algorithms stay on the host");
+            options.warnings.push(warning);
         }
+        options.models.openacc = self.wants_acc || options.offloads();
+        options.models.openmp &= options.openmp();
+        options.models.concurrent = wants_concurrent && has_fortran;
+        let is_concurrent_on_gpu = options.models.concurrent && self.concurrent_targets.contains(&Target::Gpu);
+        if !options.offloads() {
+            options.targets = match () {
+                _ if self.wants_acc && !self.default_targets.is_empty() => std::mem::take(&mut self.default_targets),
+                _ if self.wants_acc || options.models.openmp || is_concurrent_on_gpu => {
+                    [Target::Gpu, Target::Multicore].into()
+                }
+                _ => options.models.concurrent.then_some(Target::Multicore).into_iter().collect(),
+            };
+        }
+        options.heap = self.heap.unwrap_or(if is_concurrent_on_gpu { Heap::Managed } else { Heap::Plain });
+    }
+
+    fn finish(mut self) -> Options {
+        self.settle_models();
+        let mut options = self.options;
         options.arch = options.arch.filter(|_| !self.wants_any_gpu);
-        let optimises = options.openacc() && (self.keeps_optimising || !options.debug());
+        let optimises = options.offloads() && (self.keeps_optimising || !options.debug());
         if optimises && options.flags(&[Role::Optimisation]).next().is_none() {
             options.arguments.insert(0, Argument::Flag(Role::Optimisation, vec!["-O2".into()]));
         }
@@ -255,7 +284,21 @@ mod tests {
     fn target_only_chooses_for_a_plain_acc() {
         assert_eq!(options("-target=multicore -acc").targets, [Target::Multicore].into());
         assert_eq!(options("-target=gpu -acc=host").targets, [Target::Host].into());
-        assert!(!options("-target=gpu").openacc() && !options("-acc=gpu -noacc").openacc());
+        assert!(!options("-target=gpu").offloads() && !options("-acc=gpu -noacc").offloads());
+    }
+
+    #[test]
+    fn each_model_has_its_own_flag_and_all_run_on_the_targets_of_acc() {
+        let read = |line: &str| {
+            let Options { models, targets, heap, .. } = options(&format!("{line} a.f90"));
+            let targets = Vec::from_iter(targets.iter().map(|target| target.name())).join(",");
+            ([models.openacc, models.openmp, models.concurrent].map(u8::from), targets, heap.name())
+        };
+        assert_eq!(read("-mp=gpu"), ([0, 1, 0], "multicore,gpu".into(), "plain"));
+        assert_eq!(read("-mp=gpu -nomp"), ([0, 0, 0], String::new(), "plain"));
+        assert_eq!(read("-stdpar"), ([0, 0, 1], "multicore,gpu".into(), "managed"));
+        assert_eq!(read("-stdpar=multicore"), ([0, 0, 1], "multicore".into(), "plain"));
+        assert_eq!(read("-gpu=mem:separate -stdpar=gpu -mp=gpu -acc=check"), ([1, 1, 1], "check".into(), "plain"));
     }
 
     #[test]

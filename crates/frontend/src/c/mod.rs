@@ -4,6 +4,7 @@ mod declaration;
 mod explain;
 mod inline;
 mod lex;
+mod openmp;
 mod read;
 mod routine;
 mod unit;
@@ -14,35 +15,41 @@ use gangway_diagnostic::Diagnostic;
 pub use explain::explain;
 pub use inline::{Inline, inline_functions};
 
+use crate::Models;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
     C,
     Cxx,
 }
 
-/// Whether the output of `clang -E` has a `#pragma acc` line.
-pub fn has_directives(preprocessed: &[u8]) -> bool {
-    lex::Lexer::new(preprocessed).any(|token| token.pragma("acc").is_some())
+/// Whether the output of `clang -E` has a directive to replace.
+pub fn has_directives(preprocessed: &[u8], models: Models) -> bool {
+    lex::Lexer::new(preprocessed)
+        .any(|token| models.openacc && token.pragma("acc").is_some() || models.openmp && openmp::is_for_device(&token))
 }
 
 /// Replaces each directive by markers, or reports every error in the file.
 ///
 /// `preprocessed` is the output of `clang -E`. `expanded` is that of the same command with `-fms-extensions`, which
-/// expands macros inside directives; nothing else is taken from it. With `strict`, a liberty is an error.
+/// expands macros inside OpenACC's directives; nothing else is taken from it.
 pub fn rewrite(
     preprocessed: &[u8],
     expanded: &[u8],
     dialect: Dialect,
-    strict: bool,
+    models: Models,
 ) -> Result<Vec<u8>, Vec<Diagnostic>> {
-    let mut errors = Errors { list: Vec::new(), strict };
-    let unit = unit::Unit::new(preprocessed, expanded, dialect, &mut errors);
+    let mut errors = Errors { list: Vec::new(), strict: models.strict };
+    let expanded = models.openacc.then_some(expanded);
+    let meanings = models.openmp.then(|| openmp::meanings(preprocessed, expanded, dialect, &mut errors));
+    let unit = unit::Unit::new(preprocessed, expanded, dialect, &meanings.unwrap_or_default(), &mut errors);
     let outline = read::outline(&unit, &mut errors);
     let routines = routine::place(&unit, &mut errors);
     errors.finish()?;
     Ok(write::rewrite(&unit, &outline, &routines))
 }
 
+#[derive(Default)]
 struct Errors {
     /// Each with its offset in the text.
     list: Vec<(usize, Diagnostic)>,

@@ -93,7 +93,7 @@ impl Routines {
 }
 
 impl Unit<'_> {
-    fn mentions(&self, name: &str) -> impl Iterator<Item = usize> {
+    pub fn mentions(&self, name: &str) -> impl Iterator<Item = usize> {
         (0..self.tokens.len()).filter(move |&at| self.text(at) == name.as_bytes())
     }
 
@@ -139,7 +139,7 @@ impl Unit<'_> {
     }
 
     /// If a function's declaration starts here: where an attribute may go, and the bracket that opens its parameters.
-    fn function_head(&self, start: usize, in_code: bool) -> Option<(usize, usize)> {
+    pub fn function_head(&self, start: usize, in_code: bool) -> Option<(usize, usize)> {
         let head = self.after_prefixes(start);
         if self.is_any(head, NO_FUNCTION) || self.text(head).is_empty() || in_code && !self.is_declaration(head) {
             return None;
@@ -187,7 +187,7 @@ impl Unit<'_> {
         visible.max().map(|(_, lambda)| lambda)
     }
 
-    fn in_class(&self, at: usize) -> bool {
+    pub fn in_class(&self, at: usize) -> bool {
         self.brackets_around(at).last().is_some_and(|&open| self.class_name(open).is_some())
     }
 
@@ -201,7 +201,7 @@ impl Unit<'_> {
     }
 
     /// The namespaces and classes around a token, as far in as the first function, and whether there is one.
-    fn scope(&self, at: usize) -> (Vec<String>, bool) {
+    pub fn scope(&self, at: usize) -> (Vec<String>, bool) {
         let mut names = Vec::new();
         for open in self.brackets_around(at) {
             let head = self.declaration_start(open)..open;

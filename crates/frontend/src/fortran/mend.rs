@@ -2,15 +2,20 @@
 
 use gangway_diagnostic::{Diagnostic, Location};
 
-use super::Form;
-use super::source::{Body, Source};
+use super::source::{Body, Item, Source};
 use super::statement::{after, group, name, split};
 
 const ATTRIBUTE: &[u8] = b",intent(in)";
 
-/// `source` with blanks in place of each such `intent(in)`, and a warning for each. `None` if it has no such fault.
-pub fn mend(source: &[u8], file: &str, form: Form) -> Option<(Vec<u8>, Vec<Diagnostic>)> {
-    let items = Source::read(source, &mut |_, _| None, file, form.into()).items;
+impl Source {
+    /// `bytes`, which it was read from, with blanks in place of each such `intent(in)`, and a warning for each. `None` if
+    /// it has no such fault.
+    pub fn mend(&self, bytes: &[u8], file: &str) -> Option<(Vec<u8>, Vec<Diagnostic>)> {
+        mend(&self.items, bytes, file)
+    }
+}
+
+fn mend(items: &[Item], source: &[u8], file: &str) -> Option<(Vec<u8>, Vec<Diagnostic>)> {
     let (mut text, mut warnings) = (source.to_vec(), Vec::new());
     let mut declarations: Vec<(Vec<&str>, &Location)> = Vec::new();
     for item in items.iter().filter(|item| item.place.file == file) {
@@ -58,7 +63,8 @@ mod tests {
     fn only_the_dummy_that_is_changed_loses_its_intent() {
         let source = "subroutine s(a, b)\nreal, allocatable, INTENT (in) :: a(:)\ntype(t), pointer, intent(in) :: b\n\
                       if (allocated(a)) deallocate(a, b%p)\nend\nsubroutine u\nreal, pointer :: b\nallocate(b)\nend\n";
-        let (text, warnings) = mend(source.as_bytes(), "a.f90", Form::Free).unwrap();
+        let read = Source::read(source.as_bytes(), &mut |_, _| None, "a.f90", crate::fortran::Form::Free.into());
+        let (text, warnings) = read.mend(source.as_bytes(), "a.f90").unwrap();
         assert_eq!(String::from_utf8(text).unwrap(), source.replace(", INTENT (in)", &" ".repeat(13)));
         assert_eq!(warnings.len(), 1);
     }

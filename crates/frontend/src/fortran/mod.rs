@@ -5,6 +5,7 @@ mod explain;
 mod mend;
 mod module_file;
 mod names;
+mod openmp;
 mod operands;
 mod read;
 mod routine;
@@ -17,9 +18,13 @@ mod write;
 use gangway_diagnostic::Diagnostic;
 
 pub use explain::explain;
-pub use mend::mend;
-pub use module_file::{ModuleFile, Variable, modules_used};
-use source::{Body, Source};
+pub use module_file::{ModuleFile, Variable};
+use source::Body;
+pub use source::Source;
+use statement::{Class, Construct, Control, classify, construct_name};
+pub use write::line_marker;
+
+use crate::Models;
 
 /// The source of the module `gangway_markers`, which rewritten files use. It has only interfaces, so it needs no
 /// object file. Only procedures and main programs use it: a user's `.mod` file never depends on it.
@@ -39,11 +44,12 @@ pub struct Dialect {
     pub line_length: usize,
     /// Whether OpenMP's directives and conditional lines count.
     pub openmp: bool,
+    pub models: Models,
 }
 
 impl From<Form> for Dialect {
     fn from(form: Form) -> Dialect {
-        Dialect { form, line_length: STANDARD_LINE_LENGTH, openmp: false }
+        Dialect { form, line_length: STANDARD_LINE_LENGTH, openmp: false, models: Models::OPENACC }
     }
 }
 
@@ -52,47 +58,49 @@ pub type Include<'a> = dyn FnMut(&str, &str) -> Option<(String, Vec<u8>)> + 'a;
 
 const STANDARD_LINE_LENGTH: usize = 72;
 
-/// Whether `source`, or a file that it includes, has an `!$acc` line.
-pub fn has_directives(source: &[u8], include: &mut Include, file: &str, form: Form) -> bool {
-    let source = Source::read(source, include, file, form.into());
-    source.items.iter().any(|item| matches!(item.body, Body::Directive(_)))
-}
+impl Source {
+    /// Whether it has anything to replace by markers.
+    pub fn has_directives(&self) -> bool {
+        let models = self.models;
+        self.items.iter().enumerate().any(|(at, item)| match &item.body {
+            Body::Verbatim(_) => models.openmp && openmp::is_for_device(&self.items[at..]),
+            Body::Statement(statement) => {
+                let class = || classify(construct_name(&statement.key).1, false);
+                models.concurrent && matches!(class(), Class::Open(Construct::Do(Control::Concurrent), _))
+            }
+            _ => true,
+        })
+    }
 
-/// Replaces each directive by markers, or reports every error in the file.
-///
-/// `source` is the user's file, or the output of `flang -E`. With `strict`, a liberty is an error.
-///
-/// The result is always free form. Compile it as a `.f90` file with `-ffree-form -nocpp`, and with
-/// [`MARKER_MODULE`] on the module path: flang obeys its `#line` lines even so. Each `INCLUDE` that `include` finds is
-/// expanded, and the others are left for flang.
-pub fn rewrite(
-    source: &[u8],
-    include: &mut Include,
-    file: &str,
-    dialect: Dialect,
-    strict: bool,
-) -> Result<Vec<u8>, Vec<Diagnostic>> {
-    let mut source = Source::read(source, include, file, dialect);
-    if dialect.openmp {
-        stacked::settle(&mut source);
-    }
-    let Source { items, mut errors } = source;
-    let mut outline = read::outline(&items, &mut errors);
-    operands::complete(&mut outline, &mut errors);
-    let mut notes = Vec::new();
-    for (id, placed) in outline.routines.iter().enumerate() {
-        match routine::note(id, placed, &outline.units) {
-            Ok(note) => notes.extend(note),
-            Err(error) => errors.push(error.at(placed.place.clone())),
+    /// Replaces each directive by markers, or reports every error in the file.
+    ///
+    /// The result is always free form. Compile it as a `.f90` file with `-ffree-form -nocpp`, and with
+    /// [`MARKER_MODULE`] on the module path: flang obeys its `#line` lines even so.
+    pub fn rewrite(mut self) -> Result<Vec<u8>, Vec<Diagnostic>> {
+        if self.models.openmp {
+            openmp::settle(&mut self);
         }
+        if self.has_openmp {
+            stacked::settle(&mut self);
+        }
+        let Source { items, mut errors, models, .. } = self;
+        let mut outline = read::outline(&items, models.concurrent, &mut errors);
+        operands::complete(&mut outline, &mut errors);
+        let mut notes = Vec::new();
+        for (id, placed) in outline.routines.iter().enumerate() {
+            match routine::note(id, placed, &outline.units) {
+                Ok(note) => notes.extend(note),
+                Err(error) => errors.push(error.at(placed.place.clone())),
+            }
+        }
+        if models.strict {
+            errors.append(&mut outline.refusals);
+        }
+        if errors.is_empty() {
+            return Ok(write::rewrite(&outline, &notes, models.strict));
+        }
+        errors.sort_by(|a, b| a.location.cmp(&b.location));
+        errors.dedup();
+        Err(errors)
     }
-    if strict {
-        errors.append(&mut outline.refusals);
-    }
-    if errors.is_empty() {
-        return Ok(write::rewrite(&outline, &notes, strict));
-    }
-    errors.sort_by(|a, b| a.location.cmp(&b.location));
-    errors.dedup();
-    Err(errors)
 }

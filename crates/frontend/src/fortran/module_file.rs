@@ -8,7 +8,6 @@ use gangway_directive::{ClauseKind, Directive, Operand};
 use super::read::Unit;
 use super::source::{Body, Source};
 use super::statement::{after, group, name};
-use super::{Form, Include};
 
 const CONSTANT: &str = "gangway_declared_";
 
@@ -24,17 +23,19 @@ pub(super) fn export(unit: &Unit, directive: &Directive, number: usize) -> Strin
     format!("character(*), parameter{access} :: {CONSTANT}{number} = '{}'", names.collect::<Vec<_>>().join(" "))
 }
 
-/// The module files that a source names and doesn't make itself, each with the place that names it.
-pub fn modules_used(source: &[u8], include: &mut Include, file: &str, form: Form) -> Vec<(String, Location)> {
-    let (mut own, mut named) = (Vec::new(), Vec::new());
-    for item in Source::read(source, include, file, form.into()).items {
-        let Body::Statement(statement) = item.body else { continue };
-        let key = &statement.key;
-        own.extend(key.strip_prefix("module").map(str::to_owned));
-        let stem = parent(key).or_else(|| Some(used(key)?.0.into()));
-        named.extend(stem.filter(|stem| !own.contains(stem)).map(|stem| (stem, item.place)));
+impl Source {
+    /// The module files that it names and doesn't make itself, each with the place that names it.
+    pub fn modules_used(&self) -> Vec<(String, Location)> {
+        let (mut own, mut named) = (Vec::new(), Vec::new());
+        for item in &self.items {
+            let Body::Statement(statement) = &item.body else { continue };
+            let key = &statement.key;
+            own.extend(key.strip_prefix("module").map(str::to_owned));
+            let stem = parent(key).or_else(|| Some(used(key)?.0.into()));
+            named.extend(stem.filter(|stem| !own.contains(stem)).map(|stem| (stem, item.place.clone())));
+        }
+        named
     }
-    named
 }
 
 /// The module file of the parent that a `submodule` statement names.

@@ -11,6 +11,7 @@ pub struct Symbol {
     pub constant: bool,
     /// A pointer, an allocatable, or a dummy that is passed by value.
     pub indirect: bool,
+    pub external: bool,
 }
 
 #[derive(Default)]
@@ -35,6 +36,8 @@ impl Names {
             self.typed(rest);
         } else if let Some(rest) = after(key, "allocatable pointer value") {
             self.entities(rest.trim_start_matches(':'), Symbol { indirect: true, ..Symbol::default() });
+        } else if let Some(rest) = after(key, "external") {
+            self.entities(rest.trim_start_matches(':'), Symbol { external: true, ..Symbol::default() });
         } else if let Some((list, _)) = after(key, "parameter").and_then(group) {
             self.entities(list, Symbol { constant: true, ..Symbol::default() });
         } else if let Some(rest) = after(key, "common") {
@@ -72,7 +75,8 @@ impl Names {
         let attributes = split(attributes, ',');
         let shape = attributes.iter().find_map(|each| group(each.strip_prefix("dimension")?));
         let indirect = ["pointer", "allocatable", "value"].iter().any(|each| attributes.contains(each));
-        let common = Symbol { constant: attributes.contains(&"parameter"), indirect, ..shaped(shape) };
+        let [constant, external] = ["parameter", "external"].map(|each| attributes.contains(&each));
+        let common = Symbol { constant, indirect, external, ..shaped(shape) };
         self.entities(list, common);
     }
 
@@ -85,6 +89,7 @@ impl Names {
             symbol.assumed_size |= shape.assumed_size;
             symbol.constant |= common.constant;
             symbol.indirect |= common.indirect;
+            symbol.external |= common.external;
             name.to_string()
         };
         entities.map(declare).collect()

@@ -1,7 +1,7 @@
 //! Replaces the variables that can't be a marker's argument: common blocks, constants and open-ended sections.
 
 use gangway_diagnostic::Diagnostic;
-use gangway_directive::{Argument, ClauseKind, Kind, Operand, Subscript, Variable, parse};
+use gangway_directive::{Argument, ClauseKind, Kind, Model, Operand, Subscript, Variable, reread};
 
 use super::read::{Outline, Unit, scopes};
 
@@ -12,6 +12,11 @@ const BY_ADDRESS: [ClauseKind; 4] =
 pub fn complete(outline: &mut Outline, errors: &mut Vec<Diagnostic>) {
     for site in outline.sites.iter_mut().filter(|site| site.directive.kind != Kind::Cache) {
         let scopes: Vec<&Unit> = scopes(&outline.units, site.unit).collect();
+        let names_procedures = site.directive.model == Model::OpenMp && site.directive.kind == Kind::Declare;
+        let is_procedure = |name: &str| {
+            let is_data = scopes[0].names.symbols.get(name).is_some_and(|symbol| !symbol.external);
+            !name.starts_with('/') && (!is_data || scopes[0].name == name)
+        };
         site.directive.clauses.retain_mut(|clause| {
             let had_arguments = !clause.arguments.is_empty();
             for argument in std::mem::take(&mut clause.arguments) {
@@ -19,6 +24,9 @@ pub fn complete(outline: &mut Outline, errors: &mut Vec<Diagnostic>) {
                     clause.arguments.push(argument);
                     continue;
                 };
+                if names_procedures && is_procedure(&variable.base) {
+                    continue;
+                }
                 match variables(variable, clause.kind, &scopes) {
                     Ok(all) => clause
                         .arguments
@@ -30,8 +38,8 @@ pub fn complete(outline: &mut Outline, errors: &mut Vec<Diagnostic>) {
         });
         // A directive that named only constants has nothing left to do.
         let is_idle = site.directive.operands().all(|(_, argument)| !matches!(argument.operand, Operand::Variable(_)));
-        match parse(&site.directive.to_string()) {
-            Ok(_) => {}
+        match reread(&site.directive.to_string()) {
+            Ok(_) => site.silent |= is_idle && names_procedures,
             Err(_) if is_idle => site.silent = true,
             Err(error) => errors.push(error.at(site.place.clone())),
         }

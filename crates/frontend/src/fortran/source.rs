@@ -1,28 +1,37 @@
 //! Turns the lines of either form into statements and directives, and expands `INCLUDE`.
 
 use gangway_diagnostic::{Diagnostic, Location};
-use gangway_directive::SENTINEL;
+use gangway_directive::{Directive, Kind, SENTINEL};
 
 use super::text::{Joiner, Statement, Stop};
 use super::{Dialect, Form, Include, STANDARD_LINE_LENGTH};
+use crate::Models;
 
+#[derive(Clone)]
 pub struct Item {
     pub place: Location,
     pub body: Body,
 }
 
+#[derive(Clone)]
 pub enum Body {
     Statement(Statement),
     /// From its sentinel on, with its continuations joined.
     Directive(String),
     /// A free-form line that is flang's to interpret: another kind of directive.
     Verbatim(Vec<u8>),
+    /// In place of an OpenMP directive, and of the end of its construct.
+    Translated(Directive),
+    End(Kind),
 }
 
+/// A file's statements and directives.
 #[derive(Default)]
 pub struct Source {
-    pub items: Vec<Item>,
-    pub errors: Vec<Diagnostic>,
+    pub(super) items: Vec<Item>,
+    pub(super) errors: Vec<Diagnostic>,
+    pub(super) models: Models,
+    pub(super) has_openmp: bool,
 }
 
 const DEEPEST_INCLUDE: usize = 32;
@@ -30,8 +39,10 @@ const LABEL_COLUMNS: usize = 5;
 const MARGIN: usize = 6;
 
 impl Source {
+    /// `bytes` are the user's file, or the output of `flang -E`. Each `INCLUDE` that `include` finds is expanded, and the
+    /// others are left for flang.
     pub fn read(bytes: &[u8], include: &mut Include, file: &str, dialect: Dialect) -> Source {
-        let mut source = Source::default();
+        let mut source = Source { models: dialect.models, has_openmp: dialect.openmp, ..Source::default() };
         source.add(bytes, include, &mut vec![file.into()], dialect);
         source
     }
@@ -69,6 +80,7 @@ struct Lines {
     /// Of fixed form; zero is no limit.
     width: usize,
     openmp: bool,
+    openacc: bool,
     place: Location,
     joiner: Joiner,
     /// Where the joiner's statement starts.
@@ -83,7 +95,7 @@ struct Lines {
 
 impl Lines {
     fn read(bytes: &[u8], file: &str, dialect: Dialect) -> Source {
-        let Dialect { form, line_length: width, openmp } = dialect;
+        let Dialect { form, line_length: width, openmp, models } = dialect;
         // `flang -E` wraps at the standard length, whatever that of its input.
         let width = if bytes.starts_with(b"#line \"") { STANDARD_LINE_LENGTH } else { width };
         let place = Location::new(file, 1);
@@ -93,6 +105,7 @@ impl Lines {
             form,
             width,
             openmp,
+            openacc: models.openacc,
             place,
             joiner,
             start,
@@ -121,11 +134,12 @@ impl Lines {
         let text = line.trim_ascii_start();
         if let Some(rest) = strip(text, SENTINEL).filter(|rest| !rest.first().is_some_and(is_name_byte)) {
             return match rest.trim_ascii_start().strip_prefix(b"&") {
+                _ if !self.openacc => {}
                 Some(rest) => self.directive(rest, true),
                 None => self.directive(rest, self.open_directive.is_some()),
             };
         }
-        let text = strip(text, "!@acc ").map_or(text, <[u8]>::trim_ascii_start);
+        let text = strip(text, "!@acc ").filter(|_| self.openacc).map_or(text, <[u8]>::trim_ascii_start);
         let text = match text {
             [b'!', b'$', rest @ ..] if self.openmp && matches!(rest, [b' ' | b'\t' | b'&', ..]) => {
                 rest.trim_ascii_start()
@@ -148,6 +162,7 @@ impl Lines {
         let sentinel = head.get(1..).unwrap_or_default().to_ascii_lowercase();
         let indented = line.trim_ascii_start();
         match &sentinel[..] {
+            b"$acc" | b"@acc" if is_comment && !self.openacc => return,
             b"$acc" if is_comment => {
                 let gap: &[u8] = if continues && self.padding > 0 { b" " } else { b"" };
                 self.directive(&[gap, text].concat(), continues || self.open_directive.is_some());
@@ -202,7 +217,7 @@ impl Lines {
         } else if self.joiner.is_empty()
             && let Some(Item { body: Body::Verbatim(line), .. }) = self.source.items.last_mut()
         {
-            line.extend([b" ", text].concat());
+            line.extend([if self.padding > 0 { &b" "[..] } else { b"" }, text].concat());
         }
     }
 
@@ -279,7 +294,7 @@ fn is_name_byte(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || *byte == b'_'
 }
 
-fn without_comment(text: &[u8]) -> &[u8] {
+pub fn without_comment(text: &[u8]) -> &[u8] {
     let mut quote = None;
     for (at, &byte) in text.iter().enumerate() {
         match (quote, byte) {

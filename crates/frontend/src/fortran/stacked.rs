@@ -3,6 +3,7 @@
 use gangway_diagnostic::Diagnostic;
 use gangway_directive::{Kind, parse};
 
+use super::openmp;
 use super::source::{Body, Item, Source};
 use super::statement::after;
 
@@ -16,9 +17,8 @@ pub fn settle(source: &mut Source) {
     let mut open: Vec<(&str, bool)> = Vec::new();
     let mut start = 0;
     while start < items.len() {
-        let continued = items[start..].iter().take_while(|item| openmp(item).is_some_and(|text| text.ends_with('&')));
-        let end = items.len().min(start + continued.count() + 1);
-        let text = String::from_iter(items[start..end].iter().filter_map(openmp)).replace('&', "");
+        let (text, length) = openmp::directive(&items[start..]).unwrap_or((String::new(), 1));
+        let (text, end) = (String::from_iter(text.to_ascii_lowercase().split_whitespace()), start + length);
         let name = |text: &str| ON_STATEMENT.split(' ').find(|name| text.starts_with(name));
         if let Some(name) = text.strip_prefix("end").and_then(name) {
             let opener = open.iter().rposition(|each| each.0 == name).map(|at| open.remove(at));
@@ -35,13 +35,6 @@ pub fn settle(source: &mut Source) {
     }
     let mut dropped = dropped.into_iter();
     source.items.retain(|_| dropped.next() == Some(false));
-}
-
-/// What follows the sentinel of an OpenMP line, in lower case and with no blank or comment.
-fn openmp(item: &Item) -> Option<String> {
-    let Body::Verbatim(line) = &item.body else { return None };
-    let line = String::from_utf8_lossy(line).to_ascii_lowercase();
-    Some(line.strip_prefix("!$omp")?.split('!').next()?.split_whitespace().collect())
 }
 
 fn shares_work(item: &Item) -> bool {

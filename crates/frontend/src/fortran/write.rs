@@ -137,6 +137,11 @@ fn literal(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
 }
 
+/// A line after which flang takes the text to be at `place`.
+pub fn line_marker(place: &Location) -> String {
+    format!("#line {} \"{}\"\n", place.line, place.file.replace('"', "\"\""))
+}
+
 #[derive(Default)]
 struct Output {
     text: Vec<u8>,
@@ -150,7 +155,7 @@ impl Output {
             return;
         }
         if self.next.as_ref() != Some(place) {
-            self.text.extend(format!("#line {} \"{}\"\n", place.line, place.file.replace('"', "\"\"")).bytes());
+            self.text.extend(line_marker(place).bytes());
         }
         self.text.extend(line);
         self.text.push(b'\n');

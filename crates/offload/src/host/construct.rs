@@ -67,7 +67,7 @@ pub fn read(function: Function) -> Vec<Construct> {
         Construct {
             id,
             parent: number(begin, 1),
-            directive: gangway_directive::parse(&text(2)).expect("a front end passes on directives that parse"),
+            directive: gangway_directive::reread(&text(2)).expect("a front end passes on directives that parse"),
             location: Location::new(text(3), number(begin, 4) as u32),
             begin,
             ends: ends.remove(&id).unwrap_or_else(|| leaves.collect()),
@@ -93,7 +93,7 @@ impl Construct {
 
     /// Whether the code inside is rewritten.
     fn has_extent(&self) -> bool {
-        self.is_compute() || matches!(self.directive.kind, Kind::Loop | Kind::HostData)
+        self.is_compute() || matches!(self.directive.kind, Kind::Loop | Kind::HostData | Kind::Scope)
     }
 
     /// The blocks inside, the first one first. Constructs must have been isolated.

@@ -1,7 +1,7 @@
 //! The implicit data rules (OpenACC 3.3, section 2.6.2): what each thing that a region uses from outside is, and how
 //! the region comes to see it.
 
-use gangway_directive::{ClauseKind, Kind};
+use gangway_directive::{ClauseKind, Kind, Model};
 use gangway_ir::{Builder, DebugType, DebugVariable, Opcode::*, Shape, Type, Value};
 
 use super::capture::{Capture, Origin, Scope, View};
@@ -51,7 +51,7 @@ impl Finder<'_> {
     }
 
     fn clauses(&self) -> impl Iterator<Item = (&Clause, bool)> {
-        let own = self.own_clauses.iter().map(|clause| (clause, true));
+        let own = self.own_clauses.iter().filter(|it| it.kind != ClauseKind::ImplicitCopy).map(|clause| (clause, true));
         own.chain(self.outer_clauses.iter().map(|&clause| (clause, false)))
     }
 
@@ -218,15 +218,33 @@ impl Finder<'_> {
         self.note_type(view, Some(ty))
     }
 
+    /// In OpenMP a data construct around the region doesn't count (OpenMP 5.1, section 2.21.7).
+    fn is_scalar_mapped(&self, place: &Place) -> bool {
+        let directive = &self.construct.directive;
+        let is_implied = |clause: &Clause| clause.kind == ClauseKind::ImplicitCopy && clause.place == *place;
+        self.clause(place).is_some_and(|(it, own)| own || directive.model != Model::OpenMp || it.is_declared)
+            || self.own_clauses.iter().any(is_implied)
+            || directive.clauses.iter().any(|it| it.kind == ClauseKind::ImplicitCopy && it.arguments.is_empty())
+            || self.outer_clauses.iter().any(|it| it.is_declared && it.place == place.spelt_out())
+    }
+
+    /// Whether the region may do more with a scalar than load and store it.
+    fn is_addressed(&self, place: &Place) -> bool {
+        let is_plain = |user: Value| user.access().is_some_and(|(at, _)| at == place.root) && !user.is_ordered();
+        let mut users = place.root.users().into_iter().filter(|user| user.is_instruction());
+        !place.steps.is_empty() || users.any(|user| self.is_inside(user) && !is_plain(user))
+    }
+
     fn scalar(&mut self, name: &str, place: Place, size: u64, captured: bool) -> View {
         let is_counter = self.is_counter(&place);
-        if self.clause(&place).is_some() && !is_counter {
+        if self.is_scalar_mapped(&place) && !is_counter {
             return self.sized(name, place, size, false);
         }
+        let is_openmp = self.construct.directive.model == Model::OpenMp;
         let local = place.steps.is_empty() && place.root.is(LLVMAlloca);
         let escapes = !local || liveness::escapes(place.root, self.scope);
         let is_hidden = place.steps.is_empty() && place.root.as_global().is_some_and(liveness::is_out_of_reach);
-        let scalar = Scalar {
+        let mut scalar = Scalar {
             shared: !is_counter && (captured || self.construct.directive.kind == Kind::Kernels),
             escapes,
             // In Fortran only a `target` can be reached by another name.
@@ -235,14 +253,25 @@ impl Finder<'_> {
                 && !is_counter
                 && (escapes || liveness::is_live_after(place.root, self.construct, self.scope)),
         };
+        let is_addressed = is_openmp && self.is_addressed(&place);
         // A region loads and stores its scalars unasked, so an absent dummy argument needs somewhere to be.
-        let place = if place.root.is_parameter() && self.scope.extents.is_some() {
+        let mut place = if place.root.is_parameter() && self.scope.extents.is_some() {
             let at = Builder::before(self.construct.begin);
             let spare = at.block().function().local(Type::bytes(size), "absent").aligned(16);
             Place::of(at.select(at.is_zero(place.root), spare, place.root))
         } else {
             place
         };
+        // OpenMP's teams share one copy, which the host never sees. That matters only if more than its value is used.
+        if is_openmp && !scalar.shared {
+            scalar.live_after = false;
+            if is_addressed && !is_counter {
+                let at = Builder::before(self.construct.begin);
+                let copy = at.block().function().local(Type::bytes(size), name).aligned(16);
+                at.copy(copy, place.address(&at), Value::word(size), 1);
+                (place, scalar) = (Place::of(copy), Scalar { shared: true, ..Scalar::default() });
+            }
+        }
         View::Address(self.add(name, Some(size), Sharing::Scalar(scalar), Origin::At(place, None)))
     }
 

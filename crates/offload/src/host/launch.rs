@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use gangway_abi::{self as abi, symbol};
-use gangway_directive::ClauseKind;
+use gangway_directive::{ClauseKind, Model};
 use gangway_ir::{Builder, Function, Global, IntPredicate, Opcode::*, Type, Value};
 
 use super::capture::{Capture, Captures, Origin, View};
@@ -62,6 +62,7 @@ fn sizes(construct: &Construct, at: &Builder, captures: &mut Captures) -> Sizes 
         None => Size::Variable(*words.entry(value).or_insert_with(|| add_word(captures, value))),
     };
     let mut grids: HashMap<Vec<Value>, [Value; 3]> = HashMap::new();
+    let most_lanes = (construct.directive.model == Model::OpenMp).then(|| lanes_within(at, construct)).flatten();
     Sizes(abi::Target::ALL.map(|target| {
         let (directive, positions) = construct.directive.for_device(device_names(target));
         let values = |kind| -> Vec<Value> {
@@ -71,8 +72,11 @@ fn sizes(construct: &Construct, at: &Builder, captures: &mut Captures) -> Sizes 
         let [gangs, workers, lanes] =
             [ClauseKind::NumGangs, ClauseKind::NumWorkers, ClauseKind::VectorLength].map(values);
         let grid = (gangs.len() > 1).then(|| *grids.entry(gangs.clone()).or_insert_with(|| grid(at, &gangs)));
-        let levels =
-            [grid.map(|[.., all]| all).or(gangs.first().copied()), workers.first().copied(), lanes.first().copied()];
+        let levels = [
+            grid.map(|[.., all]| all).or(gangs.first().copied()),
+            workers.first().copied(),
+            most_lanes.or(lanes.first().copied()),
+        ];
         Asked {
             levels: levels.map(|value| value.map(&mut size)),
             widths: [0, 1].map(|dimension| grid.map(|grid| size(grid[dimension]))),
@@ -80,13 +84,27 @@ fn sizes(construct: &Construct, at: &Builder, captures: &mut Captures) -> Sizes 
     }))
 }
 
-/// The gangs in the first two dimensions and in all, cut down so that the runtime need not.
-fn grid(at: &Builder, asked: &[Value]) -> [Value; 3] {
-    let choose = |test: Value, then, otherwise| match test.as_int() {
+/// A `select` that leaves a constant a constant.
+fn choose(at: &Builder, test: Value, then: Value, otherwise: Value) -> Value {
+    match test.as_int() {
         Some(0) => otherwise,
         Some(_) => then,
         None => at.select(test, then, otherwise),
-    };
+    }
+}
+
+/// OpenMP's counts of threads are limits, and [`abi::fit`] rounds up. These are the most lanes that it leaves alone.
+fn lanes_within(at: &Builder, construct: &Construct) -> Option<Value> {
+    let limits = construct.values(ClauseKind::VectorLength).into_iter();
+    let most = limits.reduce(|most, other| choose(at, at.less(other, most), other, most))?;
+    let warps = at.and(most, Value::word(!u64::from(abi::WARP - 1)));
+    let parts = (0..abi::WARP.ilog2()).rev().map(|power| (Value::word(2 << power), Value::word(1 << power)));
+    Some(parts.fold(warps, |lanes, (limit, part)| choose(at, at.less(most, limit), part, lanes)))
+}
+
+/// The gangs in the first two dimensions and in all, cut down so that the runtime need not.
+fn grid(at: &Builder, asked: &[Value]) -> [Value; 3] {
+    let choose = |test, then, otherwise| choose(at, test, then, otherwise);
     let (one, mut all) = (Value::word(1), Value::word(1));
     let widths: Vec<Value> = (asked.iter())
         .map(|&count| {

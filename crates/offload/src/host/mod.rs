@@ -14,6 +14,7 @@ mod implicit;
 mod launch;
 mod liveness;
 mod loops;
+mod openmp;
 mod orphans;
 mod place;
 mod private;
@@ -26,7 +27,7 @@ use std::collections::{HashMap, HashSet};
 
 use gangway_abi::symbol;
 use gangway_diagnostic::Location;
-use gangway_directive::{Kind, Liberty, marker};
+use gangway_directive::{Kind, Liberty, Model, marker};
 use gangway_ir::{Builder, Dominators, Function, Global, Loops, Type, Value};
 
 pub use self::atomic::allow_inlining;
@@ -37,6 +38,7 @@ use self::construct::{Construct, Named};
 pub use self::fortran::targets::forget_dummies;
 use self::fortran::{Adapted, targets};
 pub use self::fortran::{DESCRIPTION, expose_loops, is_descriptor};
+pub use self::openmp::redirect_routines;
 pub use self::orphans::{Orphan, warn_of_unreached};
 pub use self::record::{action, drop_declarations};
 use crate::Source;
@@ -72,6 +74,7 @@ pub fn lower(source: &Source, targets: u64, problems: &mut Problems) -> Host {
     let &Source { module, declared: ref declared_elsewhere, tells_shapes, .. } = source;
     let mut refusals = Problems::default();
     routine::apply(module, targets, problems, &mut refusals);
+    openmp::ask_where_code_runs(module);
     let mut adapted = fortran::adapt(module);
     let marked: HashSet<Function> = module.calls_to(marker::BEGIN).into_iter().map(Value::function).collect();
     let mut functions: Vec<Function> = module.functions().into_iter().filter(|each| marked.contains(each)).collect();
@@ -161,7 +164,7 @@ fn lower_function(
     };
     // Private copies will hide which variable a clause names.
     routine::rules::check_constructs(function, &constructs, &mut host.refusals);
-    for construct in &constructs {
+    for construct in constructs.iter().filter(|each| each.directive.model == Model::OpenAcc) {
         let (outer, declared) = (enclosing(construct), &host.declared);
         restrictions::check(construct, &outer, problems, &mut host.refusals);
         let is_declared = |named: &Named| declared.iter().any(|clause| clause.place == named.place().spelt_out());
@@ -179,8 +182,10 @@ fn lower_function(
                 loops::mark(construct, &enclosing(construct), &natural_loops, &mut scope, problems);
             }
             Kind::Init | Kind::Shutdown | Kind::Set => {}
+            Kind::Scope => private::privatise_region(construct, &mut scope, problems),
             _ if construct.is_compute() => {
                 records.insert(construct.id, record::write(construct, &name));
+                openmp::answer_before(construct, records[&construct.id]);
                 scope.regions.extend(construct.extent.iter().map(|&block| (block, construct.id)));
                 private::privatise_region(construct, &mut scope, problems);
             }

@@ -110,7 +110,7 @@ fn copies<'a>(
         let initialised = match named.clause.kind {
             ClauseKind::Private => false,
             // A pointer or a lambda is firstprivate anyway, and is more use with what it points to translated.
-            ClauseKind::FirstPrivate if !named.is_bare_pointer() && !is_lambda => true,
+            ClauseKind::FirstPrivate if !construct.is_compute() || !named.is_bare_pointer() && !is_lambda => true,
             _ => continue,
         };
         if named.subscripts.iter().skip(1).any(|subscript| subscript.indirect) {

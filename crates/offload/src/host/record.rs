@@ -5,7 +5,7 @@ mod host_data;
 mod orders;
 
 use gangway_abi::{self as abi, Action, symbol};
-use gangway_directive::{Argument, ClauseKind, Kind, Modifier, Operand, marker};
+use gangway_directive::{Argument, ClauseKind, Kind, Model, Modifier, Operand, marker};
 use gangway_ir::{Builder, Global, Module, Opcode::LLVMFreeze, Type, Value};
 
 use super::construct::{Construct, Named};
@@ -55,9 +55,10 @@ fn flags(chosen: &[(bool, u64)]) -> Value {
 }
 
 fn items(construct: &Construct) -> Vec<(Named<'_>, Action)> {
-    construct
-        .variables()
-        .into_iter()
+    // OpenMP maps an allocatable's elements only when a clause says so.
+    let is_bare = construct.directive.model == Model::OpenMp && construct.directive.kind == Kind::Declare;
+    (construct.variables().into_iter())
+        .filter(|named| !(is_bare && named.descriptor_size() > 0))
         .filter_map(|named| action(named.clause.kind).map(|action| (named, action)))
         .collect()
 }
@@ -118,6 +119,7 @@ fn write_for(construct: &Construct, function: &str, items: &[(Named, Action)]) -
             (directive.has(ClauseKind::Finalize), abi::Directive::FINALIZE),
             (directive.has(ClauseKind::IfPresent), abi::Directive::IF_PRESENT),
             (true, abi::Directive::ORDERS),
+            (directive.model == Model::OpenMp && directive.kind != Kind::Declare, abi::Directive::OPENMP),
             (captured.contains(&true), abi::Directive::CAPTURES),
             (true, (kind_of(directive.kind) as u64 + 1) << abi::Directive::CONSTRUCT_SHIFT),
         ]),
@@ -152,6 +154,8 @@ fn write_item(always: &Builder, (array, first): (Value, usize), item: &(Named, A
             (has(Modifier::Always) || has(Modifier::AlwaysIn), abi::Item::ALWAYS_IN),
             (has(Modifier::Always) || has(Modifier::AlwaysOut), abi::Item::ALWAYS_OUT),
             (is_captured, abi::Item::CAPTURE),
+            (has(Modifier::Present), abi::Item::MUST_BE_PRESENT),
+            (has(Modifier::Finalize), abi::Item::FINALIZE),
             (named.is_bare_pointer(), abi::Item::BARE_POINTER),
             (follows, abi::Item::FOLLOWS_ALLOCATION),
             (true, named.descriptor_size() << abi::Item::DESCRIPTOR_SHIFT),

@@ -52,8 +52,10 @@ pub struct LoopFacts {
     pub dealing: Dealing,
     /// The argument of each level's clause, and whether it is known at launch.
     pub sizes: [Option<Option<Amount>>; 3],
-    /// It has no directive, or one that names no level in a routine. Each gang that reaches it must run all of it.
+    /// Each gang that reaches it must run all of it, as with no directive, or one that names no level in a routine.
     pub is_inferred: bool,
+    /// Threads that share it count on having the private arrays around it to themselves.
+    pub has_own_state: bool,
     /// The function that it was inlined from.
     pub routine: Option<String>,
     /// What is tested before it runs in parallel.

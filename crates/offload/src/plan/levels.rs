@@ -56,6 +56,9 @@ impl Planner<'_> {
         if !own.is_loop || own.wants_order || self.kind == Kind::Serial || !self.machine.has_gangs {
             return Schedule::InOrder(Reason::Requested);
         }
+        if own.has_own_state && self.shares_state(self.index) {
+            return Schedule::InOrder(Reason::Kept(Kept::OwnState));
+        }
         let outer: Vec<Spread> =
             self.facts.ancestors(self.index).filter_map(|outer| spread_of(&self.earlier[outer])).collect();
         let above = outer.iter().filter_map(|spread| innermost_level(spread.levels, spread.dealing)).max();
@@ -67,6 +70,7 @@ impl Planner<'_> {
         if let Some(obstacle) = own.obstacle.clone() {
             // Under `parallel` each gang would repeat the whole loop. It can keep a recurrence of its own, though.
             let needs_gangs = in_parallel
+                && !own.is_inferred
                 && (own.dealing.dimension > 1
                     || is_free(Level::Gang) && (own.requested.gang || own.requested.is_empty()));
             let place = obstacle.place().unwrap_or(&own.location);
@@ -96,8 +100,8 @@ impl Planner<'_> {
         let keeps_state = self.changes_gang_state();
         let mut levels = own.requested;
         levels.gang |= is_free(Level::Gang) && (open || !keeps_state && (own.alone || self.gangs_exist()));
-        levels.gang &=
-            if in_parallel { !own.is_inferred || own.alone && self.facts.sizes[0].is_none() } else { own.alone };
+        let could_be_one_gang = own.alone && self.facts.sizes[0].is_none() && !self.facts.observes_indices;
+        levels.gang &= if in_parallel { !own.is_inferred || could_be_one_gang } else { own.alone };
         // A gang's iterations run in order, and may count on that, unless the user lets its threads share them.
         let in_order = own.obstacle.is_some() || levels.gang && keeps_state;
         if own.obstacle.is_some() {

@@ -20,7 +20,7 @@ mod width;
 
 use gangway_abi::{Action, Pass, Target};
 use gangway_diagnostic::Location;
-use gangway_directive::{Language, Operator};
+use gangway_directive::{Language, Model, Operator};
 
 pub use self::facts::*;
 use self::kernel::best_kernel;
@@ -39,6 +39,7 @@ use crate::region::Region;
 pub struct RegionPlan {
     pub target: Target,
     pub language: Language,
+    pub model: Model,
     pub function: String,
     pub location: Location,
     /// The variables that no clause names, and what is done with each.
@@ -161,6 +162,8 @@ pub enum Kept {
     Strided,
     /// The rest of the outer loop's body would run redundantly.
     SerialWork,
+    /// It writes an array of which each thread would need a copy.
+    OwnState,
 }
 
 #[derive(Clone, Debug)]
@@ -305,6 +308,7 @@ pub(crate) fn region<'a>(
     RegionPlan {
         target: machine.target,
         language: region.directive.language,
+        model: region.directive.model,
         function: region.parent.clone(),
         location: region.location.clone(),
         implicit: implicit.chain(prepared.private.iter().map(|name| (name.clone(), Implicit::Private))).collect(),

@@ -25,6 +25,7 @@ pub fn extract(host: Module, regions: &[&str], indirect: &Indirect, problems: &m
     pointed.iter().for_each(|each| each.value().set_linkage(Linkage::LLVMExternalLinkage));
     crate::host::drop_declarations(module);
     module.run_passes("globaldce,strip-nonlinetable-debuginfo");
+    super::openmp::replace_flushes(module);
     for function in module.functions() {
         if !function.is_defined() && library::maths(&function.name()) == Some(Effect::None) {
             function.calls().into_iter().for_each(|call| call.add_call_attribute("memory", 0));
@@ -93,7 +94,9 @@ fn choose_inlining(roots: &[Function]) {
             direct_callees(function).into_iter().filter(|each| !known.contains_key(each)).collect()
         };
         for function in reachable(root, unseen).into_iter().rev().filter(|&function| function != root) {
-            let (mut size, mut essential) = (function.instructions().len(), has_marks(function));
+            let instructions = function.instructions();
+            let asks = instructions.iter().any(|&each| super::openmp::is_question(each));
+            let (mut size, mut essential) = (instructions.len(), asks || has_marks(function));
             for callee in direct_callees(function) {
                 match known.get(&callee) {
                     Some(&(more, marked)) => (size, essential) = (size + more, essential || marked),
@@ -101,7 +104,7 @@ fn choose_inlining(roots: &[Function]) {
                 }
             }
             // A region has no handlers, so a function that catches exceptions keeps its own frame.
-            let catches = function.instructions().iter().any(|call| call.calls("__cxa_begin_catch"));
+            let catches = instructions.iter().any(|call| call.calls("__cxa_begin_catch"));
             let wanted = !function.has_attribute("noinline") && (size <= ALWAYS_INLINED || function.calls().len() == 1);
             if (essential || wanted) && !recursive.contains(&function) && !catches {
                 for attribute in ["noinline", "optnone"] {

@@ -16,6 +16,7 @@ mod induction;
 mod last_value;
 mod localise;
 mod loops;
+pub mod openmp;
 mod parameter;
 mod passing;
 mod ranges;
@@ -101,7 +102,7 @@ pub fn specialise(module: Module, regions: &[Function], indirect: &Indirect, mac
     const HOST: u32 = 2;
     const NOT_HOST: u32 = 3;
     const NVIDIA: u32 = 4;
-    let mut changed = HashSet::new();
+    let mut changed: HashSet<Function> = openmp::fold_initial_device(module, machine).into_iter().collect();
     for call in module.calls_to("acc_on_device").into_iter().filter(|call| call.next().is_some()) {
         let at = Builder::before(call);
         let is = |kind| at.compare(IntPredicate::LLVMIntEQ, call.operand(0), Value::i32(kind));

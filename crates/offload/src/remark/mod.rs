@@ -8,7 +8,7 @@ use std::path::Path;
 
 use gangway_abi::Target;
 use gangway_diagnostic::Location;
-use gangway_directive::{ClauseKind, Directive, Kind, Language};
+use gangway_directive::{ClauseKind, Directive, Kind, Language, Model, openmp};
 
 pub(crate) use self::calls::Calls;
 use crate::Machine;
@@ -41,6 +41,9 @@ pub(crate) fn of_directive(function: &str, location: &Location, directive: &Dire
         text.push(match directive.kind {
             Kind::Cache => format!("Leaving {clause} to the hardware's caches"),
             _ if crate::host::action(clause.kind).is_none() => continue,
+            _ if directive.model == Model::OpenMp => {
+                format!("Generating {} {}", directive.name(), openmp::as_written(clause))
+            }
             Kind::EnterData | Kind::ExitData | Kind::Update => format!("Generating {} {clause}", directive.kind.name()),
             _ => format!("Generating {clause}{}", if moves { " [if not already present]" } else { "" }),
         });
@@ -74,7 +77,11 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
     for (place, name) in plan.atomic_reductions.iter().filter(|(place, _)| own_file(place)) {
         add(place.line, vec![format!("Generating reduction of {name} by atomic updates, as it may be large")]);
     }
-    let directive = if plan.language == Language::Fortran { "!$acc loop" } else { "#pragma acc loop" };
+    let directive = match (plan.model, plan.language) {
+        (Model::OpenAcc, Language::C) => "#pragma acc loop",
+        (Model::OpenAcc, Language::Fortran) => "!$acc loop",
+        _ => "Loop runs as",
+    };
     let in_order = format!("{directive} seq");
     let mut kernel_line = plan.location.line;
     for kernel in &plan.kernels {
@@ -179,6 +186,7 @@ fn verdict(plan: &LoopPlan) -> Vec<String> {
         Schedule::InOrder(Reason::Obstacle(obstacle)) => return explain(obstacle),
         Schedule::InOrder(Reason::Kept(Kept::Short)) => Some("it is short"),
         Schedule::InOrder(Reason::Kept(Kept::Strided)) => Some("the loop around it has the unit stride"),
+        Schedule::InOrder(Reason::Kept(Kept::OwnState)) => Some("it writes a private array from outside the loop"),
         Schedule::InOrder(Reason::Kept(Kept::SerialWork)) => Some("the loop around it has more for each thread to do"),
         _ => None,
     };

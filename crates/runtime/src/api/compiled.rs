@@ -12,10 +12,10 @@ use crate::error::Result;
 use crate::queue::{self, Queue};
 use crate::records::{self, Captures, Place};
 use crate::task::Task;
-use crate::{compute, select, tools};
+use crate::{compute, openmp, select, tools};
 
 /// What the token of a structured data region points to.
-pub type DataRegion = Request<'static>;
+pub struct DataRegion(Request<'static>, Count);
 
 /// Runs a directive, whose line any error then names.
 pub fn at<T>(directive: &Directive, run: impl FnOnce(&Directive) -> Result<T>) -> Result<T> {
@@ -24,9 +24,19 @@ pub fn at<T>(directive: &Directive, run: impl FnOnce(&Directive) -> Result<T>) -
     })
 }
 
-/// A false `if` leaves nothing to do, and starts no device.
+fn is_openmp(directive: &Directive) -> bool {
+    directive.flags & Directive::OPENMP != 0
+}
+
+/// `None` if it is left to the host. A false `if` starts no device.
+#[inline(always)]
 fn task(directive: &Directive, usual: Construct) -> Result<Option<Task<'static>>> {
-    (directive.enabled != 0).then(|| Task::of(select::current()?, directive, usual)).transpose()
+    let context = match directive.enabled {
+        0 => None,
+        _ if is_openmp(directive) => openmp::device_of(directive)?,
+        _ => Some(select::current()?),
+    };
+    context.map(|context| Task::of(context, directive, usual)).transpose()
 }
 
 fn request(directive: &Directive, usual: Construct) -> Result<Option<Request<'static>>> {
@@ -35,14 +45,15 @@ fn request(directive: &Directive, usual: Construct) -> Result<Option<Request<'st
 
 pub fn data_begin(directive: &Directive) -> Result<Option<Box<DataRegion>>> {
     let Some(mut region) = request(directive, Construct::Data)? else { return Ok(None) };
-    region.enter(Count::Structured, Some(directive))?;
-    Ok(Some(Box::new(region)))
+    let count = if is_openmp(directive) { Count::Dynamic } else { Count::Structured };
+    region.enter(count, Some(directive))?;
+    Ok(Some(Box::new(DataRegion(region, count))))
 }
 
 pub fn data_end(region: Option<Box<DataRegion>>) -> Result {
-    let Some(mut region) = region else { return Ok(()) };
+    let Some(DataRegion(mut region, count)) = region.map(|boxed| *boxed) else { return Ok(()) };
     region.task.is_watched = tools::any();
-    region.leave(Count::Structured, None).map_err(|error| error.at(region.task.place).within(region.task.construct))
+    region.leave(count, None).map_err(|error| error.at(region.task.place).within(region.task.construct))
 }
 
 pub fn enter_data(directive: &Directive) -> Result {
@@ -68,10 +79,7 @@ pub fn use_device(directive: &Directive, item: usize, host: usize) -> Result<usi
 }
 
 pub fn compute(directive: &Directive, region: &Region, captures: Captures) -> Result {
-    let task = match directive.enabled {
-        0 => on_local_thread(directive)?,
-        _ => Task::of(select::current()?, directive, Construct::Parallel)?,
-    };
+    let task = task(directive, Construct::Parallel)?.map_or_else(|| on_local_thread(directive), Ok)?;
     compute::run(&task, directive, region, captures)
 }
 

@@ -111,10 +111,14 @@ impl Call {
 
     /// Null if the memory is used up.
     pub fn allocate(self, bytes: usize) -> Result<usize> {
+        self.allocate_on(select::current()?, bytes)
+    }
+
+    pub fn allocate_on(self, context: &Context, bytes: usize) -> Result<usize> {
         if bytes == 0 {
             return Ok(0);
         }
-        let task = self.task(select::current()?, SYNC)?;
+        let task = self.task(context, SYNC)?;
         task.device().share_with_others()?;
         let block = task.device().allocate(bytes, 0, Text::new(c"memory from acc_malloc"))?;
         Ok(block.inspect(|&block| task.announce(Event::Alloc, unnamed(bytes, 0, block))).unwrap_or(0))
@@ -130,26 +134,41 @@ impl Call {
         task.device().free(address, Users::Any).inspect(|()| task.announce(Event::Free, unnamed(0, 0, address)))
     }
 
-    fn transfer(self, ends: [usize; 2], bytes: usize, queue: c_int, start: impl FnOnce(&Task) -> Result) -> Result {
+    fn transfer(
+        self,
+        context: &Context,
+        ends: [usize; 2],
+        bytes: usize,
+        queue: c_int,
+        start: impl FnOnce(&Task) -> Result,
+    ) -> Result {
         if bytes == 0 {
             return Ok(());
         }
         not_null(&ends)?;
-        let task = self.task(select::current()?, queue)?;
+        let task = self.task(context, queue)?;
         task.device().tell(News::Directive(task.place));
         start(&task)?;
         task.settle()
     }
 
     pub fn upload(self, to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
-        self.transfer([to, from], bytes, queue, |task| {
+        self.upload_to(select::current()?, to, from, bytes, queue)
+    }
+
+    pub fn upload_to(self, context: &Context, to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
+        self.transfer(context, [to, from], bytes, queue, |task| {
             let upload = || task.device().upload(to, Span::new(from, bytes), task.queue);
             task.during(Event::EnqueueUploadStart, || unnamed(bytes, from, to), upload)
         })
     }
 
     pub fn download(self, to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
-        self.transfer([to, from], bytes, queue, |task| {
+        self.download_from(select::current()?, to, from, bytes, queue)
+    }
+
+    pub fn download_from(self, context: &Context, to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
+        self.transfer(context, [to, from], bytes, queue, |task| {
             let download = || task.device().download(Span::new(to, bytes), from, task.queue);
             task.during(Event::EnqueueDownloadStart, || unnamed(bytes, to, from), download)
         })
@@ -158,11 +177,10 @@ impl Call {
     pub fn copy(self, to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
         let copy =
             |task: &Task| if to == from { Ok(()) } else { task.device().copy(to, Span::new(from, bytes), task.queue) };
-        self.transfer([to, from], bytes, queue, copy)
+        self.transfer(select::current()?, [to, from], bytes, queue, copy)
     }
 
-    /// Each end is the host address of present data, and a device number. Between two devices the bytes go by way of the
-    /// host, after the work on the source's queue, and have arrived when this returns.
+    /// Each end is the host address of present data, and a device number.
     pub fn copy_between(self, to: (usize, c_int), from: (usize, c_int), bytes: usize, queue: c_int) -> Result {
         if bytes == 0 {
             return Ok(());
@@ -176,7 +194,13 @@ impl Call {
                 None => Err(absent(table, context.number, &piece(Action::Present, span))),
             })
         };
-        let ((target, to), (source, from)) = (locate(to)?, locate(from)?);
+        self.copy_across(locate(to)?, locate(from)?, bytes, queue)
+    }
+
+    /// Between two devices the bytes go by way of the host, after the work on the source's queue, and have arrived when
+    /// this returns.
+    pub fn copy_across(self, to: (&Context, usize), from: (&Context, usize), bytes: usize, queue: c_int) -> Result {
+        let ((target, to), (source, from)) = (to, from);
         let task = self.task(source, queue)?;
         task.device().tell(News::Directive(task.place));
         if std::ptr::eq(source, target) && !Span::new(to, bytes).overlaps(Span::new(from, bytes)) {
@@ -192,10 +216,13 @@ impl Call {
 }
 
 pub fn is_present(start: usize, bytes: usize) -> Result<bool> {
-    let context = select::current()?;
-    Ok(context.shares_memory()
+    Ok(is_present_on(select::current()?, start, bytes))
+}
+
+pub fn is_present_on(context: &Context, start: usize, bytes: usize) -> bool {
+    context.shares_memory()
         || context.is_managed(start)
-        || context.read_table(|table| table.find(Span::new(start, bytes.max(1))).is_some()))
+        || context.read_table(|table| table.find(Span::new(start, bytes.max(1))).is_some())
 }
 
 /// What has no copy is null, unless the device shares it with the host.
@@ -205,7 +232,10 @@ fn look_up(context: &Context, address: usize, find: impl FnOnce(&Table) -> Optio
 }
 
 pub fn device_address(host: usize) -> Result<usize> {
-    let context = select::current()?;
+    device_address_on(select::current()?, host)
+}
+
+pub fn device_address_on(context: &Context, host: usize) -> Result<usize> {
     context.device.share_with_others()?;
     Ok(look_up(context, host, |table| Some(table.at(host)?.translate(host))))
 }

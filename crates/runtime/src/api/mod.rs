@@ -4,6 +4,7 @@ mod compiled;
 mod devices;
 mod fortran;
 mod memory;
+mod openmp;
 mod queues;
 mod state;
 #[cfg(test)]
@@ -19,6 +20,7 @@ use gangway_abi::Action::{CopyIn, CopyOut, Create, Delete, UpdateDevice, UpdateS
 use gangway_abi::check::{Access, Layout, Step, Thread};
 use gangway_abi::{ASYNC_SYNC, Directive, Region, Site};
 use memory::Call;
+use openmp::Corner;
 
 use crate::compute::Run;
 use crate::data::Count::{Dynamic, Finalize};
@@ -26,6 +28,8 @@ use crate::data::declared;
 use crate::descriptor::Descriptor;
 use crate::device::check::{Touch, hooks, shapes, watch};
 use crate::error::Result;
+use crate::host::Span;
+use crate::openmp::{default_device, device_count, number_of, set_default_device};
 use crate::records::{Captures, Place};
 use crate::select::{current, numbered};
 use crate::tools::{self, Callback};
@@ -65,6 +69,14 @@ impl Signature {
     }
 }
 
+/// The name that the program has for an entry point.
+const fn as_called(symbol: &str) -> &str {
+    match symbol.as_bytes() {
+        [_, _, _, _, _, _, _, b'_', b'o', b'm', b'p', b'_', ..] => symbol.split_at("gangway_".len()).1,
+        _ => symbol,
+    }
+}
+
 /// Each row gives a symbol's signature and its body, which is a [`Result`]: an error stops the program. A body may
 /// use the name given to `call`, for the routine's [`Call`].
 macro_rules! entry_points {
@@ -79,7 +91,7 @@ macro_rules! entry_points {
             size: size_of::<EntryPoints>(),
             $($name: {
                 extern "C" fn $name($($argument: $type),*) $(-> $result)? {
-                    let $call = Call(Place::Routine(stringify!($name)));
+                    let $call = Call(Place::Routine(const { as_called(stringify!($name)) }));
                     let result: Result<_> = $body;
                     result.unwrap_or_else(|error| error.at($call.0).stop())
                 }
@@ -355,4 +367,32 @@ entry_points! {
     gangway_check_host_forget(address: Address, size: usize) = watch::forget(address, size);
     gangway_check_shape(name: *const c_char, address: Address, kind: Layout, bounds: *const [i64; 2], rank: usize) =
         { shapes::describe(name, address, kind, bounds, rank); Ok(()) };
+
+    gangway_interface_6() = Ok(());
+    gangway_device_of(directive: &Directive) -> c_int = compiled::at(directive, number_of);
+    gangway_omp_get_num_devices() -> c_int = Ok(device_count());
+    gangway_omp_get_initial_device() -> c_int = Ok(device_count());
+    gangway_omp_get_device_num() -> c_int = Ok(device_count());
+    gangway_omp_get_default_device() -> c_int = Ok(default_device());
+    gangway_omp_set_default_device(device: c_int) = set_default_device(device);
+    gangway_omp_get_mapped_ptr(data: Address, device: c_int) -> Address = openmp::mapped(data, device);
+    gangway_omp_target_alloc(bytes: usize, device: c_int) -> Address = openmp::allocate(call, bytes, device);
+    gangway_omp_target_free(block: Address, device: c_int) = openmp::free(call, block, device);
+    gangway_omp_target_is_present(data: Address, device: c_int) -> c_int = openmp::is_present(data, device);
+    gangway_omp_target_is_accessible(data: Address, _bytes: usize, device: c_int) -> c_int =
+        openmp::is_accessible(data, device);
+    gangway_omp_target_memcpy(
+        to: Address, from: Address, bytes: usize, to_offset: usize, from_offset: usize, to_device: c_int, from_device: c_int
+    ) -> c_int = openmp::copy(call, (to + to_offset, to_device), (from + from_offset, from_device), bytes);
+    gangway_omp_target_memcpy_rect(
+        to: Address, from: Address, element: usize, rank: c_int, volume: Address, to_offsets: Address,
+        from_offsets: Address, to_extents: Address, from_extents: Address, to_device: c_int, from_device: c_int
+    ) -> c_int = {
+        let to = Corner { array: to, device: to_device, offsets: to_offsets, extents: to_extents };
+        let from = Corner { array: from, device: from_device, offsets: from_offsets, extents: from_extents };
+        openmp::copy_block(call, [to, from], element, rank, volume)
+    };
+    gangway_omp_target_associate_ptr(data: Address, block: Address, bytes: usize, offset: usize, device: c_int) -> c_int =
+        openmp::associate(call, Span::new(data, bytes), block + offset, device);
+    gangway_omp_target_disassociate_ptr(data: Address, device: c_int) -> c_int = openmp::disassociate(call, data, device);
 }

@@ -13,6 +13,8 @@ const FOR_COMPILED_CODE: &[&str] = &[
     "gangway_interface_2",
     "gangway_interface_3",
     "gangway_interface_4",
+    "gangway_interface_5",
+    symbol::OPENMP_DEVICE_OF,
     symbol::DEVICES,
     symbol::LINKED_FOR,
     symbol::DECLARE,
@@ -75,7 +77,7 @@ fn the_header_declares_exactly_the_routines_that_are_exported() {
     let exported: BTreeSet<_> = SIGNATURES
         .iter()
         .filter(|it| !FOR_COMPILED_CODE.contains(&it.name) && !it.name.starts_with(PREFIX) && !it.is_for_tools())
-        .filter(|it| !it.name.starts_with("gangway_heap_"))
+        .filter(|it| !it.name.starts_with("gangway_heap_") && !it.name.starts_with(symbol::OPENMP_PREFIX))
         .map(prototype)
         .collect();
     let declared =
@@ -93,7 +95,8 @@ fn the_header_has_the_values_that_the_runtime_reads() {
 
 #[test]
 fn every_symbol_of_the_abi_is_exported() {
-    for &symbol in FOR_COMPILED_CODE {
+    let openmp = symbol::OPENMP_ROUTINES.map(|name| format!("{}{name}", symbol::OPENMP_PREFIX));
+    for symbol in FOR_COMPILED_CODE.iter().copied().chain(openmp.iter().map(String::as_str)) {
         assert!(SIGNATURES.iter().any(|it| it.name == symbol), "{symbol}");
     }
 }

@@ -74,6 +74,7 @@ impl<'a> Session<'a> {
         if clauses.pieces.iter().any(|piece| self.is_in_place(piece.span)) {
             clauses.pieces.retain(|piece| !self.is_in_place(piece.span));
         }
+        self.require(&clauses.pieces)?;
         self.create(&clauses.pieces)?;
         let mut kept = 0;
         for index in 0..clauses.pieces.len() {
@@ -84,6 +85,13 @@ impl<'a> Session<'a> {
         }
         clauses.pieces.truncate(kept);
         Ok(())
+    }
+
+    /// OpenMP's `present` modifier.
+    pub fn require(&self, pieces: &[Piece]) -> Result {
+        let mut required = pieces.iter().filter(|piece| piece.has(Item::MUST_BE_PRESENT));
+        let missing = required.find(|piece| self.table.find(piece.span).is_none() && !self.is_in_place(piece.span));
+        missing.filter(|_| !self.task.context.shares_memory()).map_or(Ok(()), |piece| Err(self.absent(piece)))
     }
 
     /// Gives each run of overlapping absent pieces one new mapping, which has no holder yet, and fills it.
@@ -199,6 +207,7 @@ impl<'a> Session<'a> {
                 continue;
             };
             match count {
+                _ if piece.has(Item::FINALIZE) => mapping.dynamic = 0,
                 Count::Structured => mapping.structured = mapping.structured.saturating_sub(1),
                 Count::Dynamic => mapping.dynamic = mapping.dynamic.saturating_sub(1),
                 Count::Finalize => mapping.dynamic = 0,

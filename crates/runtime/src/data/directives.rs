@@ -48,6 +48,7 @@ impl<'a> Request<'a> {
 
     pub fn leave(&self, count: Count, directive: Option<&Directive>) -> Result {
         perform(&self.task, Event::ExitDataStart, directive, |mut session| {
+            directive.map_or(Ok(()), |_| session.require(&self.clauses.pieces))?;
             if self.clauses.allocatables.is_empty() {
                 return session.leave(&self.clauses, count);
             }
@@ -59,6 +60,7 @@ impl<'a> Request<'a> {
     pub fn update(&self, directive: Option<&Directive>) -> Result {
         let if_present = directive.is_some_and(|directive| directive.flags & Directive::IF_PRESENT != 0);
         perform(&self.task, Event::UpdateStart, directive, |session| {
+            session.require(&self.clauses.pieces)?;
             self.clauses.pieces.iter().try_for_each(|piece| session.update(piece, if_present))?;
             session.end()
         })

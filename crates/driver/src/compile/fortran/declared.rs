@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use gangway_frontend::fortran::{Form, ModuleFile, Variable, modules_used};
+use gangway_frontend::fortran::{Form, ModuleFile, Source, Variable};
 
 /// By stem.
 type Files = BTreeMap<String, ModuleFile>;
@@ -12,7 +12,7 @@ type Files = BTreeMap<String, ModuleFile>;
 /// The symbols of those that `rewritten` can reach. `made` has the source's own module files, and `folders` is the
 /// search path for the others. flang has compiled the source, so a module that isn't found is an intrinsic one.
 pub fn symbols(rewritten: &[u8], made: &Path, folders: &[&Path]) -> Vec<String> {
-    let named = modules_used(rewritten, &mut |_, _| None, "", Form::Free);
+    let named = Source::read(rewritten, &mut |_, _| None, "", Form::Free.into()).modules_used();
     let (mut files, mut pending) = (Files::new(), Vec::from_iter(named.into_iter().map(|(stem, _)| stem)));
     while let Some(stem) = pending.pop() {
         let name = format!("{stem}.mod");

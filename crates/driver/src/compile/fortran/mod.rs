@@ -11,7 +11,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use gangway_frontend::fortran::{self, Dialect};
+use gangway_frontend::fortran::{self, Source};
 
 use super::{backend, read, rule, write};
 use crate::build::{Build, IDENTITY, OPENACC_MACRO};
@@ -56,11 +56,10 @@ impl<'a> FortranUnit<'a> {
     pub fn new(build: &'a Build<'a>, input: &'a Input, name: OsString) -> Result<Self> {
         let mut unit = FortranUnit { build, input, name, library: modules::library(build)?, mpi: None, mended: None };
         unit.mpi = mpi::module(build, &unit.module_folders());
-        unit.mended = unit.mend()?;
         Ok(unit)
     }
 
-    pub fn compile(&self, output: &Path) -> Result<()> {
+    pub fn compile(mut self, output: &Path) -> Result<()> {
         let options = self.build.options;
         if self.input.is_stdin() {
             // Several stages read it.
@@ -69,9 +68,9 @@ impl<'a> FortranUnit<'a> {
             copied.map_err(cannot("copy standard input to", &copy))?;
         }
         if options.mode != Mode::Preprocess {
-            let rule = rule::file(options, self.input);
+            let (rule, source) = (rule::file(options, self.input), self.mend(self.read(&self.original()?))?);
             return producing(&Vec::from_iter(rule.iter().cloned().chain([output.to_owned()])), || {
-                self.stages(output)?;
+                self.stages(source, output)?;
                 rule.as_ref().map_or(Ok(()), |rule| write(rule, &rule::text(options, self.input, &self.files_read()?)))
             });
         }
@@ -80,19 +79,26 @@ impl<'a> FortranUnit<'a> {
         self.build.runner.run(&mut command)
     }
 
-    fn stages(&self, output: &Path) -> Result<()> {
+    fn stages(&self, source: Source, output: &Path) -> Result<()> {
         let options = self.build.options;
         if let Some(folder) = &options.module_folder {
             fs::create_dir_all(folder).map_err(cannot("create", folder))?;
         }
-        self.refuse_foreign_modules()?;
-        let text = if options.openacc() { self.text_with_directives()? } else { None };
-        let Some(text) = text else { return self.compile_plain(output) };
+        let foreign = |source: &Source| modules::foreign(source.modules_used(), &self.module_folders());
+        // The preprocessor may take a `use` away, but with no model on it is worth running only for a suspect.
+        if !options.offloads() && foreign(&source).is_none() {
+            return self.compile_plain(output);
+        }
+        let source = self.preprocessed(source)?;
+        foreign(&source).map_or(Ok(()), Err)?;
+        if !options.offloads() || !source.has_directives() {
+            return self.compile_plain(output);
+        }
 
         let made_modules = self.new_folder("modules")?;
         let (checked, translated) = std::thread::scope(|scope| {
             let checked = scope.spawn(|| self.check());
-            let translated = self.translate(&text, &made_modules);
+            let translated = self.translate(source, &made_modules);
             (checked.join().expect("checking doesn't panic"), translated)
         });
         // flang's errors come first: ours would only be their echo.
@@ -107,7 +113,7 @@ impl<'a> FortranUnit<'a> {
     fn compile_plain(&self, output: &Path) -> Result<()> {
         let (options, runner) = (self.build.options, self.build.runner);
         let mut command = self.flang_on_original(&[Role::Warnings], None)?;
-        if !super::carries_plain_ir(options) {
+        if !super::stages_plain(options) {
             return runner.run(self.finish(&mut command, output));
         }
         command.args((options.optimisation() == "-Ofast").then_some("-ffast-math"));
@@ -136,15 +142,11 @@ impl<'a> FortranUnit<'a> {
     }
 
     /// Rewrites directives to markers, and compiles the result to unoptimised IR with full debug info.
-    fn translate(&self, text: &[u8], made_modules: &Path) -> Result<Output> {
-        let (options, file) = (self.build.options, self.input.path.to_string_lossy());
-        let include = &mut |name: &str, from: &str| self.include(name, from);
-        let dialect = Dialect { form: self.form(), line_length: self.line_length(), openmp: options.openmp() };
-        let rewritten = fortran::rewrite(text, include, &file, dialect, options.strict);
-        let marked = self.file("marked.f90");
-        write(&marked, &rewritten.map_err(Failure::Messages)?)?;
+    fn translate(&self, source: Source, made_modules: &Path) -> Result<Output> {
+        let (options, marked) = (self.build.options, self.file("marked.f90"));
+        write(&marked, &source.rewrite().map_err(Failure::Messages)?)?;
 
-        let mut command = self.build.flang()?;
+        let mut command = self.flang()?;
         let reads_source = |flag: &&OsString| SOURCE_FLAGS.iter().any(|it| flag.as_bytes().starts_with(it.as_bytes()));
         command.args(options.flags(&[Role::Fortran, Role::Code]).filter(|flag| !reads_source(flag)));
         command.args((options.optimisation() == "-Ofast").then_some("-ffast-math"));
@@ -163,15 +165,24 @@ impl<'a> FortranUnit<'a> {
         super::finish(self.build.options.mode, command, output)
     }
 
+    /// Left alone, flang knows only OpenMP 3.1. The user's own choice follows, and so wins.
+    fn flang(&self) -> Result<Command> {
+        let mut command = self.build.flang()?;
+        if self.build.options.models.openmp {
+            command.args(["-fopenmp-version=51", "-Wno-experimental-option"]);
+        }
+        Ok(command)
+    }
+
     /// flang on the user's own file, with every flag that bears on its meaning and those of `more`.
     fn flang_on_original(&self, more: &[Role], made_modules: Option<&Path>) -> Result<Command> {
         use Role::{Code, Debug, Fortran, Optimisation};
-        let (options, mut command) = (self.build.options, self.build.flang()?);
+        let (options, mut command) = (self.build.options, self.flang()?);
         // Meson gives it clang's flags for making errors of single warnings, which flang can't.
         let is_flangs =
             |flag: &&OsString| !["-Werror=", "-Wno-error"].iter().any(|it| flag.as_bytes().starts_with(it.as_bytes()));
         command.args(options.flags(&[&[Fortran, Code, Optimisation, Debug], more].concat()).filter(is_flangs));
-        command.args(IDENTITY).args(options.openacc().then_some(OPENACC_MACRO));
+        command.args(IDENTITY).args(options.models.openacc.then_some(OPENACC_MACRO));
         for (flag, value) in self.preprocessor_flags(&["-D", "-U"]) {
             command.arg(flag).arg(value);
         }

@@ -1,9 +1,8 @@
 //! Module files: ours, which are made once and cached, and the user's, which appear only when a source has compiled.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use gangway_diagnostic::{Diagnostic, Location};
@@ -11,20 +10,25 @@ use gangway_frontend::fortran::MARKER_MODULE;
 
 use crate::build::Build;
 use crate::failure::{Result, cannot};
+use crate::scratch::write_whole;
 
 pub const SOURCE: &str = "modules.f90";
 const OPENACC_MODULE: &str = "module openacc\nimplicit none\ninclude 'openacc_lib.h'\nend module\n";
 
+/// Names and contents.
+pub type Files = Vec<(&'static str, String)>;
+
 /// The folder that has `openacc_lib.h`, the `openacc` module and the marker module.
 pub fn library(build: &Build) -> Result<PathBuf> {
     let (header, source) = (gangway::fortran_header(), format!("{OPENACC_MODULE}{MARKER_MODULE}"));
-    cached(build, &[("openacc_lib.h", &header), (SOURCE, &source)], &[])
+    cached(build, (&header, &source), || vec![("openacc_lib.h", header.clone()), (SOURCE, source.clone())], &[])
 }
 
 /// A folder with `files`, and with the modules of the one called [`SOURCE`], which may include files from `searched`.
-pub fn cached(build: &Build, files: &[(&str, &str)], searched: &[&Path]) -> Result<PathBuf> {
+/// The files are asked for only if none were kept under this `key`.
+pub fn cached(build: &Build, key: impl Hash, files: impl FnOnce() -> Files, searched: &[&Path]) -> Result<PathBuf> {
     let (flang, mut hasher) = (build.llvm.flang()?, DefaultHasher::new());
-    (files, searched, &flang, flang.metadata().and_then(|it| it.modified()).ok()).hash(&mut hasher);
+    (key, searched, &flang, flang.metadata().and_then(|it| it.modified()).ok()).hash(&mut hasher);
     let parent = build.runtime.folder();
     let folder = parent.join(format!("fortran-{:016x}", hasher.finish()));
     if folder.is_dir() {
@@ -34,7 +38,7 @@ pub fn cached(build: &Build, files: &[(&str, &str)], searched: &[&Path]) -> Resu
     // A cache may have been filled and then made read-only.
     let staging = tempfile::tempdir_in(parent).or_else(|_| tempfile::tempdir_in(build.scratch.path()));
     let staging = staging.map_err(cannot("create a folder in", parent))?;
-    for (name, text) in files {
+    for (name, text) in files() {
         let path = staging.path().join(name);
         fs::write(&path, text).map_err(cannot("write", &path))?;
     }
@@ -71,18 +75,12 @@ pub fn foreign(needed: Vec<(String, Location)>, folders: &[&Path]) -> Option<Dia
 pub fn publish(from: &Path, to: &Path) -> Result<()> {
     for entry in fs::read_dir(from).map_err(cannot("read", from))?.flatten() {
         let target = to.join(entry.file_name());
-        replace(&entry.path(), to, &target).map_err(cannot("write the module file", &target))?;
+        replace(&entry.path(), &target).map_err(cannot("write the module file", &target))?;
     }
     Ok(())
 }
 
-fn replace(source: &Path, folder: &Path, target: &Path) -> io::Result<()> {
+fn replace(source: &Path, target: &Path) -> io::Result<()> {
     let contents = fs::read(source)?;
-    if fs::read(target).is_ok_and(|old| old == contents) {
-        return Ok(());
-    }
-    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-    file.write_all(&contents)?;
-    file.persist(target)?;
-    Ok(())
+    if fs::read(target).is_ok_and(|old| old == contents) { Ok(()) } else { write_whole(target, &contents, 0o666) }
 }

@@ -4,35 +4,40 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::modules::{self, SOURCE};
+use super::modules::{self, Files, SOURCE};
 use crate::build::Build;
+
+/// Open MPI spreads its Fortran header over several files, and MPICH its C header over two.
+const HEADERS: [&str; 7] =
+    ["mpif.h", "mpif-externals.h", "mpif-sizeof.h", "mpif-config.h", "mpi.h", "mpi_proto.h", "mpio.h"];
 
 /// A folder with `mpi.mod` and an `mpif.h` that flang takes, if `folders` have an MPI's headers and no such module of
 /// flang's. A source that doesn't use MPI must compile even if it can't be made.
 pub fn module(build: &Build, folders: &[&Path]) -> Option<PathBuf> {
-    let read = |folder: &Path, name: &str| fs::read(folder.join(name)).ok();
     let home = folders.iter().find(|folder| folder.join("mpif.h").is_file())?.canonicalize().ok()?;
     if folders.iter().any(|folder| modules::is_flangs(&folder.join("mpi.mod"))) {
         return None;
     }
-    let text = |names: &[&str]| {
-        let files = names.iter().filter_map(|name| folders.iter().find_map(|folder| read(folder, name)));
-        String::from_utf8_lossy(&files.flatten().collect::<Vec<_>>()).into_owned()
-    };
-    // Open MPI spreads its Fortran header over several files, and MPICH its C header over two.
-    let fortran = text(&["mpif.h", "mpif-externals.h", "mpif-sizeof.h"]);
-    let c = text(&["mpi.h", "mpi_proto.h", "mpio.h"]);
+    let find = |name: &str| folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file());
+    let stamp = |name| find(name)?.metadata().ok().map(|it| (it.len(), it.modified().ok()));
+    let text = |name| String::from_utf8_lossy(&find(name).and_then(|it| fs::read(it).ok()).unwrap_or_default()).into();
+    modules::cached(build, HEADERS.map(stamp), || files(HEADERS.map(text)), &[&home]).ok()
+}
+
+fn files([header, externals, sizes, version, c @ ..]: [String; HEADERS.len()]) -> Files {
+    let (fortran, c) = ([&header[..], &externals, &sizes].concat(), c.concat());
     // `use mpi, only:` names routines, most of which `mpif.h` leaves out.
     let declared: BTreeSet<String> = code(&fortran).flat_map(words).map(str::to_ascii_lowercase).collect();
     let routines: BTreeSet<String> = routines(&c).filter(|name| !declared.contains(name)).collect();
     let externals: String = routines.iter().map(|name| format!("external {name}\n")).collect();
     let source = format!("module mpi\nimplicit none\ninclude 'mpif.h'\n{externals}end module\n");
     // Of two headers with one name, an `include` line takes the one beside its own file.
-    let (header, sizes) = (text(&["mpif.h"]), without_quad_precision(&text(&["mpif-sizeof.h"])));
-    // With the version among the files, a new one makes a new folder.
-    let version = text(&["mpif-config.h"]);
-    let files = [(SOURCE, &source), ("mpif.h", &header), ("mpif-sizeof.h", &sizes), ("mpif-config.h", &version)];
-    modules::cached(build, &files.map(|(name, text)| (name, text.as_str())), &[&home]).ok()
+    vec![
+        (SOURCE, source),
+        ("mpif.h", header),
+        ("mpif-sizeof.h", without_quad_precision(&sizes)),
+        ("mpif-config.h", version),
+    ]
 }
 
 /// Most builds of flang have no `real128`, and then can't tell those forms of `MPI_Sizeof` from the others.

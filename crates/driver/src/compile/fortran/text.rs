@@ -4,65 +4,54 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use gangway_diagnostic::Diagnostic;
-use gangway_frontend::fortran::{self, Form};
+use gangway_diagnostic::{Diagnostic, Location};
+use gangway_frontend::fortran::{self, Dialect, Form, Source};
 
-use super::{FortranUnit, modules};
+use super::FortranUnit;
 use crate::compile::{read, write};
 use crate::failure::Result;
-use crate::options::Mode;
 
 /// A file that includes itself through `..` has no end of names.
 const MOST_FILES: usize = 1000;
 
 impl FortranUnit<'_> {
-    fn original(&self) -> Result<Vec<u8>> {
+    pub(super) fn original(&self) -> Result<Vec<u8>> {
         let path = self.mended.as_ref().unwrap_or(&self.input.path);
         if self.input.is_stdin() { read(&self.file("stdin")) } else { read(path) }
     }
 
-    /// A mended copy, whose lines keep their places. See [`fortran::mend`].
-    pub(super) fn mend(&self) -> Result<Option<PathBuf>> {
+    pub(super) fn read(&self, text: &[u8]) -> Source {
         let (options, file) = (self.build.options, self.input.path.to_string_lossy());
-        if options.strict || options.has("-Werror") || options.mode == Mode::Preprocess || !self.input.path.is_file() {
-            return Ok(None);
-        }
-        let Some((text, warnings)) = fortran::mend(&self.original()?, &file, self.form()) else { return Ok(None) };
-        warnings.iter().filter(|_| !options.has("-w")).for_each(Diagnostic::emit);
-        let (copy, place) = (self.file(&format!("mended.{}", self.suffix())), file.replace('"', "\"\""));
-        let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text);
-        write(&copy, &[format!("#line 1 \"{place}\"\n").as_bytes(), text].concat())?;
-        Ok(Some(copy))
-    }
-
-    /// The source, preprocessed if it needs to be. flang obeys `#` lines under any suffix.
-    fn text(&self) -> Result<Vec<u8>> {
-        let text = self.original()?;
-        let has_macros = self.defines_macros() || lines(&text).any(|line| line.trim_ascii_start().starts_with(b"#"));
-        if has_macros { self.preprocess() } else { Ok(text) }
-    }
-
-    /// `None` if it has no directive.
-    pub(super) fn text_with_directives(&self) -> Result<Option<Vec<u8>>> {
-        let text = self.text()?;
-        let file = self.input.path.to_string_lossy();
-        Ok(fortran::has_directives(&text, &mut |name, from| self.include(name, from), &file, self.form())
-            .then_some(text))
-    }
-
-    pub(super) fn refuse_foreign_modules(&self) -> Result<()> {
-        let file = self.input.path.to_string_lossy();
-        let foreign = |text: Vec<u8>| {
-            let needed = fortran::modules_used(&text, &mut |name, from| self.include(name, from), &file, self.form());
-            modules::foreign(needed, &self.module_folders())
+        let dialect = Dialect {
+            form: self.form(),
+            line_length: self.line_length(),
+            openmp: options.openmp(),
+            models: options.models,
         };
-        // The preprocessor may take the `use` away, but is worth running only for a suspect.
-        if foreign(self.original()?).is_some()
-            && let Some(error) = foreign(self.text()?)
-        {
-            return Err(error.into());
+        Source::read(text, &mut |name, from| self.include(name, from), &file, dialect)
+    }
+
+    /// Has later stages take a copy, whose lines keep their places, if `source` needs [`Source::mend`].
+    pub(super) fn mend(&mut self, source: Source) -> Result<Source> {
+        let (options, file) = (self.build.options, self.input.path.to_string_lossy());
+        if options.models.strict || options.has("-Werror") || !self.input.path.is_file() {
+            return Ok(source);
         }
-        Ok(())
+        let Some((text, warnings)) = source.mend(&self.original()?, &file) else { return Ok(source) };
+        warnings.iter().filter(|_| !options.has("-w")).for_each(Diagnostic::emit);
+        let (copy, marker) =
+            (self.file(&format!("mended.{}", self.suffix())), fortran::line_marker(&Location::new(file, 1)));
+        let text = [marker.as_bytes(), text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text)].concat();
+        write(&copy, &text)?;
+        self.mended = Some(copy);
+        Ok(self.read(&text))
+    }
+
+    /// `source` itself, if it has no need of the preprocessor. flang obeys `#` lines under any suffix.
+    pub(super) fn preprocessed(&self, source: Source) -> Result<Source> {
+        let is_hash_line = |line: &[u8]| line.trim_ascii_start().starts_with(b"#");
+        let has_macros = self.defines_macros() || lines(&self.original()?).any(is_hash_line);
+        Ok(if has_macros { self.read(&self.preprocess()?) } else { source })
     }
 
     /// The files that may go into it, itself first. `flang -E` doesn't name those that hold only macros.
@@ -94,7 +83,7 @@ impl FortranUnit<'_> {
     }
 
     /// Searches as flang does. Our own header has no directive, and is left to flang.
-    pub(super) fn include(&self, name: &str, from: &str) -> Option<(String, Vec<u8>)> {
+    fn include(&self, name: &str, from: &str) -> Option<(String, Vec<u8>)> {
         let nearby = [Path::new(from).parent(), self.input.path.parent(), Some(Path::new(""))].into_iter().flatten();
         let folders = nearby.chain(self.include_folders()).chain(self.build.options.module_folder.as_deref());
         let open = |path: PathBuf| Some((path.to_string_lossy().into_owned(), fs::read(&path).ok()?));
@@ -111,7 +100,7 @@ impl FortranUnit<'_> {
         self.build.options.choice("-cpp", "-nocpp").unwrap_or(by_name || by_language)
     }
 
-    pub(super) fn form(&self) -> Form {
+    fn form(&self) -> Form {
         let by_name = ["f", "for", "fpp"].iter().any(|it| self.suffix().eq_ignore_ascii_case(it));
         if self.build.options.choice("-ffixed-form", "-ffree-form").unwrap_or(by_name) {
             Form::Fixed
@@ -121,7 +110,7 @@ impl FortranUnit<'_> {
     }
 
     /// Zero for no limit.
-    pub(super) fn line_length(&self) -> usize {
+    fn line_length(&self) -> usize {
         let value = self.build.options.value("-ffixed-line-length");
         value.map_or(72, |value| value.to_string_lossy().trim_start_matches(['=', '-']).parse().unwrap_or(0))
     }

@@ -15,7 +15,7 @@ pub const IGNORED: &[Flag] = &[
     flag(&["-mp=numa", "-mp=nonuma", "-mp=align", "-mp=noalign", "-mp=allcores", "-mp=autopar", "-mp=noautopar"], Ignore,
         "The same as -mp"),
     flag(&["-Minfo=ccff", "-Minfo=ftn", "-Minfo=inline", "-Minfo=intensity", "-Minfo=ipa", "-Minfo=loop", "-Minfo=lre",
-        "-Minfo=mp", "-Minfo=opt", "-Minfo=par", "-Minfo=pfo", "-Minfo=stdpar", "-Minfo=time", "-Minfo=vect", "-Mneginfo=<kind>",
+        "-Minfo=opt", "-Minfo=par", "-Minfo=pfo", "-Minfo=time", "-Minfo=vect", "-Mneginfo=<kind>",
         "-Minform=inform", "-Minform=warn", "-Mlist", "-Mnolist", "-Manno", "-Mstandard"],
         Ignore, "There are no such remarks or listings; -Rpass= has clang's"),
     flag(&["--diag_suppress[ ]<ids>", "--diag_remark[ ]<ids>", "--diag_warning[ ]<ids>", "--diag_error[ ]<ids>",
@@ -40,8 +40,6 @@ pub const IGNORED: &[Flag] = &[
 
 #[rustfmt::skip]
 pub const WARNED: &[Flag] = &[
-    flag(&["-mp=gpu"], Warn, "OpenMP's target regions run on the host"),
-    flag(&["-stdpar[=<targets>]"], Warn, "Only an OpenACC directive makes do concurrent parallel, and C++ algorithms stay on the host"),
     flag(&["-Mconcur[=<options>]"], Warn, "Only loops in OpenACC or OpenMP constructs run in parallel"),
 ];
 

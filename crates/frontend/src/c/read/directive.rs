@@ -82,7 +82,7 @@ impl Reader<'_, '_> {
     }
 
     fn refuse(&mut self, at: usize, complaint: &str, help: &str) {
-        let name = self.unit.directives[&at].kind.name();
+        let name = self.unit.directives[&at].name();
         self.report(at, Diagnostic::error(format!("`{name}` {complaint}")).underline(name).help(help));
     }
 
@@ -91,6 +91,7 @@ impl Reader<'_, '_> {
         self.check_restrictions(token);
         self.names.complete_bounds(self.unit, &mut directive);
         directive.imply_copies();
+        directive.bind(self.parent.map(|parent| &self.outline.sites[parent].directive));
         let orphaned = self.is_orphaned();
         self.outline.sites.push(Site { token, directive, parent: self.parent, shape, orphaned });
         self.outline.sites.len() - 1
@@ -152,11 +153,10 @@ impl Reader<'_, '_> {
 
     fn check_nesting(&mut self, at: usize, kind: Kind) {
         let sites = &self.outline.sites;
-        let on_device = matches!(kind, Kind::Loop | Kind::Atomic | Kind::Cache);
         let mut ancestors = std::iter::successors(self.parent, |&site| sites[site].parent).map(|site| &sites[site]);
-        let forbids = |outer: Kind| outer == Kind::Atomic || (outer.is_compute() && !on_device);
+        let forbids = |outer: Kind| outer == Kind::Atomic || (outer.is_compute() && !kind.is_on_device());
         let Some(outer) = ancestors.find(|site| forbids(site.directive.kind)) else { return };
-        let (name, outer_name) = (kind.name(), outer.directive.kind.name());
+        let (name, outer_name) = (self.unit.directives[&at].name(), outer.directive.name());
         let help = if kind.includes(Kind::Loop) && outer.directive.kind.is_compute() {
             "write `loop` here: this code already runs on the device".into()
         } else {
@@ -169,6 +169,6 @@ impl Reader<'_, '_> {
 
     pub(super) fn starts_on(&self, site: &Site) -> String {
         let line = self.unit.tokens[site.token].place.line;
-        format!("the `{}` construct starts on line {line}", site.directive.kind.name())
+        format!("the `{}` construct starts on line {line}", site.directive.name())
     }
 }

@@ -97,7 +97,7 @@ impl Reader<'_, '_> {
 
     fn refuse_jump(&mut self, at: usize, site: usize, verb: &str, help: &str) {
         let (word, site) = (self.unit.tokens[at].spelling(), &self.outline.sites[site]);
-        let message = format!("`{word}` can't {verb} the `{}` construct", site.directive.kind.name());
+        let message = format!("`{word}` can't {verb} the `{}` construct", site.directive.name());
         let error = Diagnostic::error(message).underline(word).note(self.starts_on(site)).help(help);
         self.report(at, error);
     }

@@ -19,7 +19,7 @@ const UNCONDITIONAL: [ClauseKind; 5] = [
     ClauseKind::UseDevice,
 ];
 
-/// Each part is one line.
+/// Each part counts as one line.
 pub struct Text {
     /// Stands in place of the directive.
     pub opening: String,
@@ -27,6 +27,15 @@ pub struct Text {
     pub closing: String,
     /// The parent of the directives inside this one.
     pub inner_id: u32,
+}
+
+impl Text {
+    /// Puts a host task with these `depend` clauses first, and waits for it.
+    pub fn await_tasks(&mut self, clauses: &str, place: Place, shape: Shape) {
+        let line = String::from_utf8_lossy(&place.marker()).into_owned();
+        self.opening.insert_str(0, &format!("{{{line}#pragma omp task if(0){clauses}{line}{{}} "));
+        if shape == Shape::Alone { &mut self.opening } else { &mut self.closing }.push_str("} ");
+    }
 }
 
 pub fn site(site: &Site, place: Place, dialect: Dialect, parent: u32, ids: &mut RangeFrom<u32>) -> Text {

@@ -3,7 +3,7 @@
 //! Markers come between a statement and the pragmas above its directive, so those that need the statement itself are
 //! moved down to it. OpenMP's are dropped where OpenACC already shares out the same work.
 
-use gangway_directive::Kind;
+use gangway_directive::{Kind, Model};
 
 use super::Edits;
 use crate::c::lex::Token;
@@ -22,13 +22,13 @@ pub fn settle(edits: &mut Edits, site: &Site) {
         edits.remove(pragma);
         let statement = stack_end();
         let mut stack = unit.directives.range(site.token - usize::from(site.token > 0)..statement);
-        if is_hint(pragma) || !stack.any(|(_, directive)| shares_work(directive.kind)) {
+        if is_hint(pragma) || !stack.any(|(_, each)| shares_work(each.kind) && each.model == Model::OpenAcc) {
             edits.insert_after(&unit.tokens[statement - 1], pragma, &unit.text[pragma.start..pragma.end]);
         } else {
             refuse_in_team(edits, pragma);
         }
     }
-    if shares_work(site.directive.kind) {
+    if shares_work(site.directive.kind) && site.directive.model == Model::OpenAcc {
         pragmas(site.token + 1).filter(|pragma| pragma.pragma("omp").is_some()).for_each(|pragma| edits.remove(pragma));
         pragmas(site.token + 1).take(1).for_each(|pragma| refuse_in_team(edits, pragma));
     }

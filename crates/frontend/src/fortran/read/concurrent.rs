@@ -1,18 +1,21 @@
 //! Gives a `do concurrent` its directive.
 
-use gangway_directive::{ClauseKind, Directive, Kind, Liberty, SENTINEL, parse};
+use gangway_directive::{ClauseKind, Directive, Kind, Language, Liberty, Model, SENTINEL, openmp, parse};
 
-use super::{Reader, Step, scopes};
+use super::{Reader, Step, Unit, scopes};
 use crate::fortran::concurrent::Concurrent;
 use crate::fortran::statement::construct_name;
 use crate::fortran::text::Statement;
 
 impl Reader<'_> {
-    /// Completes the directive that awaits a `do concurrent`, or gives it the one that it implies (section 2.17.2).
+    /// Completes the directive that awaits a `do concurrent`, or gives it the one that it implies (section 2.17.2),
+    /// which under `-stdpar` may be a compute construct.
     /// Returns the statement to write, if there is a directive.
     pub(super) fn concurrent(&mut self, statement: &Statement) -> Option<Vec<u8>> {
-        if self.waiting.is_none() && self.implies_independence() {
-            let site = self.add_site(parse(&format!("{SENTINEL} loop independent")).expect("it is a directive"));
+        if self.waiting.is_none()
+            && let Some(directive) = self.implied()
+        {
+            let site = self.add_site(directive);
             self.waiting = Some((site, self.outline.steps.len()));
             self.step(Step::Begin(site));
         }
@@ -23,27 +26,40 @@ impl Reader<'_> {
         }
         let (units, unit) = (&self.outline.units, self.frame.unit);
         let symbol = |name: &str| scopes(units, unit).find_map(|unit| unit.names.symbols.get(name).copied());
-        header
-            .complete(&mut self.outline.sites[site].directive, |name| !symbol(name).is_some_and(|it| it.assumed_size));
+        let directive = &mut self.outline.sites[site].directive;
+        // Under `kernels`, a variable in no clause is shared already.
+        let maps_shared = directive.model == Model::OpenAcc;
+        header.complete(directive, |name| maps_shared && !symbol(name).is_some_and(|it| it.assumed_size));
         Some(header.without_locals(&statement.text))
     }
 
-    /// Under `kernels` it is as any other loop, which the compiler examines.
-    fn implies_independence(&self) -> bool {
+    /// Under OpenACC's `kernels` it is as any other loop, which the compiler examines.
+    fn implied(&self) -> Option<Directive> {
         let around = self.constructs();
         let may_cover_it = around.last().map(|&site| &self.outline.sites[site].directive).is_some_and(|outer| {
             (outer.has(ClauseKind::Collapse) || outer.has(ClauseKind::Tile)) && outer.nest_depth().is_none()
         });
-        let in_parallel_routine = || {
-            let own = self.outline.routines.iter().filter(|each| each.unit == Some(self.frame.unit));
-            let has_level = |it: &Directive| {
-                [ClauseKind::Gang, ClauseKind::Worker, ClauseKind::Vector].into_iter().any(|level| it.has(level))
-            };
-            { own }.any(|each| !each.directive.has(ClauseKind::Routine) && has_level(&each.directive))
+        if may_cover_it || self.between_loops().is_some() {
+            return None;
+        }
+        let own = self.outline.routines.iter().filter(|each| each.unit == Some(self.frame.unit));
+        let routine = { own }.find(|each| !each.directive.has(ClauseKind::Routine)).map(|each| &each.directive);
+        let has_level = |it: &Directive| {
+            [ClauseKind::Gang, ClauseKind::Worker, ClauseKind::Vector].into_iter().any(|level| it.has(level))
         };
-        let compute = around.iter().map(|&site| self.kind(site)).find(|kind| kind.is_compute());
-        !may_cover_it
-            && self.between_loops().is_none()
-            && compute.map_or_else(in_parallel_routine, |kind| kind.includes(Kind::Parallel))
+        let directive = |text: &str, model| Directive {
+            model,
+            ..parse(&format!("{SENTINEL} {text} independent")).expect("it is a directive")
+        };
+        let compute = around.iter().map(|&site| &self.outline.sites[site].directive).find(|it| it.kind.is_compute());
+        match compute.map(|compute| (compute.model, compute.kind.includes(Kind::Parallel))) {
+            Some((Model::OpenMp, _)) => Some(openmp::loop_in_team(Language::Fortran)),
+            Some((model @ Model::Concurrent, _) | (model, true)) => Some(directive("loop", model)),
+            Some(_) => None,
+            None if routine.is_some() => routine.filter(|it| has_level(it)).map(|_| directive("loop", Model::OpenAcc)),
+            // A pure procedure may be called from a kernel.
+            None if scopes(&self.outline.units, self.frame.unit).any(Unit::is_pure) => None,
+            None => self.offloads_concurrent.then(|| directive("kernels loop", Model::Concurrent)),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Records each directive's site, and checks that it may stand there.
 
 use gangway_diagnostic::Diagnostic;
-use gangway_directive::{ClauseKind, Directive, Kind, Liberty, parse, parse_end, spelling_liberty};
+use gangway_directive::{ClauseKind, Directive, Kind, Liberty, Model, parse, parse_end, spelling_liberty};
 
 use super::construct::Open;
 use super::{Part, Reader, Site, Step};
@@ -21,6 +21,16 @@ impl Reader<'_> {
         if let Err(error) = outcome {
             self.report(text, error);
         }
+    }
+
+    pub(super) fn translated(&mut self, directive: &Directive, rest: &[Item]) {
+        self.start(directive.clone(), rest).unwrap_or_else(|error| self.report("", error));
+    }
+
+    pub(super) fn translated_end(&mut self, kind: Kind) {
+        // Only its own `end` follows a loop's construct here.
+        self.ended.retain(|&site| self.outline.sites[site].directive.kind == kind);
+        self.end(kind).unwrap_or_else(|error| self.report("", error));
     }
 
     /// Reports a directive that doesn't parse. A construct's name alone stands in for it, to match its `end`.
@@ -71,8 +81,9 @@ impl Reader<'_> {
         if kind.includes(Kind::Loop) || kind == Kind::Atomic {
             self.waiting = Some((site, self.outline.steps.len()));
         } else if kind.is_construct() {
-            let open = if self.ends_with_block(kind, rest) { Open::Block(site) } else { Open::Region(site) };
-            self.frame.open.push(open);
+            let is_block =
+                self.outline.sites[site].directive.model == Model::OpenAcc && self.ends_with_block(kind, rest);
+            self.frame.open.push(if is_block { Open::Block(site) } else { Open::Region(site) });
         }
         self.step(Step::Begin(site));
         nesting.and(restrictions)
@@ -131,6 +142,7 @@ impl Reader<'_> {
         let (declare, in_block) = (self.frame.declares.last().copied(), self.frame.block_declares.last().copied());
         let parent =
             in_block.or(self.constructs().pop()).or(declare).filter(|_| self.unit().kind == UnitKind::Procedure);
+        directive.bind(parent.map(|parent| &self.outline.sites[parent].directive));
         let (place, unit) = (self.place.clone(), self.frame.unit);
         self.outline.sites.push(Site { directive, place, unit, parent, silent: false });
         self.outline.sites.len() - 1
@@ -181,10 +193,9 @@ impl Reader<'_> {
     }
 
     fn check_nesting(&self, kind: Kind) -> Result<(), Diagnostic> {
-        let on_device = matches!(kind, Kind::Loop | Kind::Atomic | Kind::Cache);
-        let outer = self.constructs().into_iter().rfind(|&site| self.kind(site).is_compute() && !on_device);
+        let outer = self.constructs().into_iter().rfind(|&site| self.kind(site).is_compute() && !kind.is_on_device());
         let Some(outer) = outer else { return Ok(()) };
-        let name = self.kind(outer).name();
+        let name = self.outline.sites[outer].directive.name();
         let help = if kind.includes(Kind::Loop) {
             "write `loop` here: this code already runs on the device".into()
         } else {
@@ -198,7 +209,8 @@ impl Reader<'_> {
     }
 
     pub(super) fn starts_on(&self, site: usize) -> String {
-        format!("the `{}` construct starts on line {}", self.kind(site).name(), self.outline.sites[site].place.line)
+        let Site { directive, place, .. } = &self.outline.sites[site];
+        format!("the `{}` construct starts on line {}", directive.name(), place.line)
     }
 }
 

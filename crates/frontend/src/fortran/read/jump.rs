@@ -93,7 +93,8 @@ impl Reader<'_> {
     }
 
     fn refuse_jump(&mut self, place: &Location, word: &str, site: usize, verb: &str, help: &str) {
-        let error = Diagnostic::error(format!("`{word}` can't {verb} the `{}` construct", self.kind(site).name()));
+        let name = self.outline.sites[site].directive.name();
+        let error = Diagnostic::error(format!("`{word}` can't {verb} the `{name}` construct"));
         self.errors.push(error.at(place.clone()).underline(word).note(self.starts_on(site)).help(help));
     }
 }

@@ -88,17 +88,30 @@ struct Reader<'a> {
     waiting: Option<(usize, usize)>,
     /// The constructs that have just ended by themselves, and may still have an `end` directive.
     ended: Vec<usize>,
+    /// A `do concurrent` outside any region is a region.
+    offloads_concurrent: bool,
 }
 
-pub fn outline(items: &[Item], errors: &mut Vec<Diagnostic>) -> Outline {
+pub fn outline(items: &[Item], offloads_concurrent: bool, errors: &mut Vec<Diagnostic>) -> Outline {
     let (outline, frame, place) = (Outline::default(), Frame::default(), Location::new("", 0));
-    let mut reader = Reader { outline, errors, frame, outer: Vec::new(), place, waiting: None, ended: Vec::new() };
+    let mut reader = Reader {
+        outline,
+        errors,
+        frame,
+        outer: Vec::new(),
+        place,
+        waiting: None,
+        ended: Vec::new(),
+        offloads_concurrent,
+    };
     for (index, item) in items.iter().enumerate() {
         reader.place.clone_from(&item.place);
         match &item.body {
             Body::Verbatim(line) => reader.step(Step::Line(line.clone())),
             Body::Statement(statement) => reader.statement(statement),
             Body::Directive(text) => reader.directive(text, &items[index..]),
+            Body::Translated(directive) => reader.translated(directive, &items[index..]),
+            Body::End(kind) => reader.translated_end(*kind),
         }
     }
     while !reader.outer.is_empty() {

@@ -43,6 +43,12 @@ impl Unit {
         self.kind != UnitKind::Module && !self.name.is_empty()
     }
 
+    pub fn is_pure(&self) -> bool {
+        let prefixes =
+            subprogram(&self.header).map_or("", |it| &self.header[..self.header.len() - it.0.len() - it.1.len()]);
+        !prefixes.contains("impure") && ["pure", "elemental", "simple"].iter().any(|word| prefixes.contains(word))
+    }
+
     pub fn has_dummy(&self, name: &str) -> bool {
         let dummies = subprogram(&self.header).and_then(|it| group(it.1));
         self.header.starts_with("moduleprocedure") || dummies.is_some_and(|it| it.0.split(',').any(|each| each == name))

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use gangway_directive::marker::{self, Type as Class, fortran};
-use gangway_directive::{ClauseKind, Directive, Kind};
+use gangway_directive::{ClauseKind, Directive, Kind, Model};
 use gangway_ir::{Builder, Dominators, Function, IntPredicate, Opcode::*, Type, Value};
 
 use super::descriptor::Descriptor;
@@ -31,7 +31,7 @@ pub fn convert(function: Function, is_declared: &impl Fn(Value) -> bool) {
     let mut tokens: HashMap<i64, Value> = HashMap::new();
     for call in calls(fortran::BEGIN) {
         let (at, text) = (Builder::before(call), literal(call.operand(3)));
-        let directive = gangway_directive::parse(&text).expect("a front end passes on directives that parse");
+        let directive = gangway_directive::reread(&text).expect("a front end passes on directives that parse");
         let strings = [text, literal(call.operand(4))].map(|text| at.module().string(&text));
         let arguments = [call.operand(0), call.operand(1), strings[0], strings[1], call.operand(2)];
         let begin = at.call_named(marker::BEGIN, Type::pointer(), &arguments);
@@ -74,7 +74,14 @@ pub fn convert(function: Function, is_declared: &impl Fn(Value) -> bool) {
     for call in calls(fortran::VARIABLE) {
         let (id, operand) = (number(call, 0), number(call, 1));
         let clause = directives.get(&id).and_then(|directive| directive.operands().nth(operand as usize));
-        variable(call, sections.remove(&(id, operand)), clause.map(|(it, _)| it.kind), &dominators, is_declared);
+        let is_openmp = directives.get(&id).is_some_and(|directive| directive.model == Model::OpenMp);
+        variable(
+            call,
+            sections.remove(&(id, operand)),
+            (clause.map(|(it, _)| it.kind), is_openmp),
+            &dominators,
+            is_declared,
+        );
     }
     // To pass an optional allocatable, flang copies its descriptor without asking whether it is there.
     for copy in
@@ -126,7 +133,7 @@ fn value(call: Value) {
 fn variable(
     call: Value,
     section: Option<Value>,
-    clause: Option<ClauseKind>,
+    (clause, is_openmp): (Option<ClauseKind>, bool),
     dominators: &Dominators,
     is_declared: &impl Fn(Value) -> bool,
 ) {
@@ -174,7 +181,12 @@ fn variable(
     let data = part.as_ref().unwrap_or(&whole);
     let (below, bytes) = data.span(&at);
 
+    let names_address = matches!(clause, Some(ClauseKind::UseDevice | ClauseKind::DevicePtr));
     match (origin, scalar) {
+        // OpenMP takes a `c_ptr` for the pointer that it holds.
+        (None, None) if is_openmp && names_address && bytes.as_int() == Some(8) && data.dimensions(&at).is_empty() => {
+            emit(base, bytes, Class::Pointer)
+        }
         (None, Some((size, class))) if part.is_none() => emit(base, Value::word(size), class),
         (None, _) if part.is_none() && bytes.is_constant() && reduced.is_none() => emit(base, bytes, Class::Other),
         _ => {

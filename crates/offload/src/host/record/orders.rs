@@ -1,5 +1,5 @@
 //! A directive's `async` and `wait` clauses (OpenACC 3.3, section 2.16). The device is chosen as the program runs, so
-//! each says which targets it holds for (section 2.4).
+//! each says which targets it holds for (section 2.4). OpenMP's `device` goes with them.
 
 use gangway_abi::{ASYNC_NOVAL, Order, Role, Target, UNNAMED};
 use gangway_directive::{ClauseKind, Label};
@@ -28,6 +28,7 @@ fn gather(construct: &Construct) -> Vec<[Value; 4]> {
         let (role, unnamed) = match clause.kind {
             ClauseKind::Async => (Role::Async, ASYNC_NOVAL),
             ClauseKind::Wait => (Role::Wait, UNNAMED),
+            ClauseKind::OnDevice => (Role::Device, UNNAMED),
             _ => continue,
         };
         let labelled = |label| {
@@ -35,8 +36,9 @@ fn gather(construct: &Construct) -> Vec<[Value; 4]> {
             arguments.filter_map(|(_, position)| construct.marker_value(position))
         };
         let targets = holds.iter().filter(|(_, holds)| holds[index]).map(|(target, _)| target.bit()).sum();
-        let device = labelled(Some(Label::DevNum)).next().unwrap_or(Value::word(UNNAMED as u64));
         let mut queues: Vec<Value> = labelled(None).collect();
+        let device = if role == Role::Device { queues.pop() } else { labelled(Some(Label::DevNum)).next() };
+        let device = device.unwrap_or(Value::word(UNNAMED as u64));
         if queues.is_empty() {
             queues.push(Value::word(unnamed as u64));
         }

@@ -16,6 +16,8 @@ pub struct OpenMp {
     team_size: Query,
     processors: Query,
     binding: Query,
+    default_device: Query,
+    set_default_device: unsafe extern "C" fn(c_int),
 }
 
 /// libomp, if the process had loaded it when first asked.
@@ -33,6 +35,8 @@ pub fn loaded() -> Option<&'static OpenMp> {
             team_size: query("omp_get_num_threads")?,
             processors: query("omp_get_num_procs")?,
             binding: query("omp_get_proc_bind")?,
+            default_device: query("omp_get_default_device")?,
+            set_default_device: *process.get(b"omp_set_default_device").ok()?,
         })
     };
     FOUND.get_or_init(find).as_ref()
@@ -43,6 +47,16 @@ impl OpenMp {
     pub fn bound_cores(&self) -> Option<usize> {
         // SAFETY: they take nothing.
         unsafe { ((self.binding)() != 0).then(|| (self.processors)() as usize) }
+    }
+
+    pub fn default_device(&self) -> c_int {
+        // SAFETY: it takes nothing.
+        unsafe { (self.default_device)() }
+    }
+
+    pub fn set_default_device(&self, number: c_int) {
+        // SAFETY: it takes any number.
+        unsafe { (self.set_default_device)(number) }
     }
 
     /// Calls `job(0)` to `job(parts - 1)`. The team is smaller than that inside one of the program's parallel regions.

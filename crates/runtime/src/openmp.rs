@@ -1,0 +1,73 @@
+//! OpenMP's device numbers (OpenMP 5.1, sections 2.4 and 3.7).
+//!
+//! They count the devices of the current target, and the host comes after those. A target that shares the host's memory is
+//! the host, whatever the number. The default device is OpenACC's current one, so that both find the same data.
+
+use std::ffi::c_int;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use gangway_abi::{Directive, Role, Target};
+
+use crate::context::Context;
+use crate::device::{self, shared::openmp::loaded};
+use crate::error::Result;
+use crate::settings::settings;
+use crate::{records, select};
+
+/// `omp_initial_device`
+const HOST: i64 = -1;
+
+/// The program has set a default device. From then on libomp keeps it, as each of its threads inherits one.
+static IS_CHOSEN: AtomicBool = AtomicBool::new(false);
+
+/// The current target, unless it is the host.
+fn accelerator() -> Option<Target> {
+    select::target().ok().filter(|&target| !device::shares_memory(target) && !settings().openmp_stays_on_host)
+}
+
+pub fn device_count() -> c_int {
+    accelerator().map_or(0, device::count) as c_int
+}
+
+pub fn default_device() -> c_int {
+    match loaded().filter(|_| IS_CHOSEN.load(Relaxed)) {
+        Some(libomp) => libomp.default_device(),
+        None => accelerator().map_or(0, select::number) as c_int,
+    }
+}
+
+/// libomp has been told as well.
+pub fn set_default_device(number: c_int) -> Result {
+    IS_CHOSEN.store(true, Relaxed);
+    let chosen = accelerator().filter(|_| (0..device_count()).contains(&number));
+    chosen.map_or(Ok(()), |target| select::set_number(target, number.into()))
+}
+
+/// OpenACC has made this device the current one.
+pub fn follow(number: usize) {
+    if IS_CHOSEN.load(Relaxed) {
+        loaded().inspect(|libomp| libomp.set_default_device(number as c_int));
+    }
+}
+
+/// `None` for the host, beside a device.
+pub fn device(number: i64) -> Result<Option<&'static Context>> {
+    let target = select::target()?;
+    let is_host = number == HOST || number == device_count().into() || settings().openmp_stays_on_host;
+    if is_host && !device::shares_memory(target) {
+        return Ok(None);
+    }
+    select::context(target, select::checked_number(target, number)?).map(Some)
+}
+
+/// Where a directive acts.
+pub fn device_of(directive: &Directive) -> Result<Option<&'static Context>> {
+    let named = records::orders(directive, select::target()?).find(|order| order.role == Role::Device);
+    device(named.map_or_else(|| default_device().into(), |order| order.device))
+}
+
+/// What `omp_get_device_num` says in a directive's region.
+pub fn number_of(directive: &Directive) -> Result<c_int> {
+    let context = if directive.enabled == 0 { None } else { device_of(directive)? };
+    Ok(context.filter(|it| !it.shares_memory()).map_or_else(device_count, |it| it.number as c_int))
+}
