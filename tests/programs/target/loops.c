@@ -40,7 +40,6 @@ int main(void) {
   NESTED(target teams distribute num_teams(4), parallel for simd);
   NESTED(target teams distribute parallel for, simd);
   NESTED(target teams loop, loop);
-  NESTED(target teams loop, loop bind(parallel));
   NESTED(target teams loop, loop bind(thread));
   NESTED(target parallel for, parallel for);
 

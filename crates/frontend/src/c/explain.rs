@@ -142,6 +142,6 @@ fn reword(message: &str) -> Diagnostic {
     if is_ours(message) {
         return Diagnostic::error("this directive is not valid here").help("check its place and its clauses' types");
     }
-    let error = Diagnostic::error(message.replace('\'', "`")).note("this error comes from an OpenACC directive");
+    let error = Diagnostic::error(message.replace('\'', "`")).note("this error comes from a directive");
     Diagnostic { word: quoted(message).map(String::from), ..error }
 }

@@ -1,7 +1,7 @@
 //! What the header of a `do concurrent` adds to the directive on it (OpenACC 3.3, sections 2.9 and 2.17.2).
 //!
 //! flang makes a loop of each index, and gives each iteration its own indices and `local_init` variables. It would take
-//! a `local` array from the heap in every iteration, so those become `private` instead.
+//! a `local` array from the heap in every iteration, and crashes on some `reduce` lists, so those become clauses instead.
 
 use gangway_directive::{ClauseKind, Directive, Kind, Operand, SENTINEL, parse};
 
@@ -36,7 +36,7 @@ impl<'a> Concurrent<'a> {
         Some(Concurrent { indices: split(header, ',').into_iter().filter(is_index).count(), localities })
     }
 
-    /// The statement without its `local` lists, and without the `default(none)` that would miss them.
+    /// The statement without its `local` and `reduce` lists, and without the `default(none)` that would miss them.
     pub fn without_locals(&self, text: &[u8]) -> Vec<u8> {
         // No locality has a literal in it, so the text's last parentheses are theirs.
         let mut depth = 0;
@@ -48,7 +48,7 @@ impl<'a> Concurrent<'a> {
         let Some(end) = first.and_then(|open| text[..open].iter().rposition(|&byte| byte == b')')) else {
             return text.to_vec();
         };
-        let kept = self.localities.iter().filter(|(word, _)| !["local", "default"].contains(word));
+        let kept = self.localities.iter().filter(|(word, _)| !["local", "reduce", "default"].contains(word));
         [&text[..=end], kept.map(|(word, list)| format!(" {word}({list})")).collect::<String>().as_bytes()].concat()
     }
 

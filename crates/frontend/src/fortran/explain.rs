@@ -43,7 +43,7 @@ fn reword(message: &str) -> Diagnostic {
         Some((_, message, help)) => Diagnostic::error(fill(message)).help(fill(help)),
         None => {
             let message = message.replace("dummy argument 'x='", "a clause").replace('\'', "`");
-            Diagnostic::error(message).note("this error comes from an OpenACC directive")
+            Diagnostic::error(message).note("this error comes from a directive")
         }
     };
     Diagnostic { word: word.map(String::from), ..error }

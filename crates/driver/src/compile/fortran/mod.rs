@@ -76,7 +76,7 @@ impl<'a> FortranUnit<'a> {
         }
         let mut command = self.flang_on_original(&[Role::Warnings, Role::Mode], None)?;
         command.args(options.output.iter().flat_map(|output| [OsStr::new("-o"), output.as_os_str()]));
-        self.build.runner.run(&mut command)
+        self.run(&mut command)
     }
 
     fn stages(&self, source: Source, output: &Path) -> Result<()> {
@@ -111,13 +111,13 @@ impl<'a> FortranUnit<'a> {
     }
 
     fn compile_plain(&self, output: &Path) -> Result<()> {
-        let (options, runner) = (self.build.options, self.build.runner);
+        let options = self.build.options;
         let mut command = self.flang_on_original(&[Role::Warnings], None)?;
         if !super::stages_plain(options) {
-            return runner.run(self.finish(&mut command, output));
+            return self.run(self.finish(&mut command, output));
         }
         command.args((options.optimisation() == "-Ofast").then_some("-ffast-math"));
-        runner.run(command.args(UNOPTIMISED_IR).arg("-o").arg(self.file("marked.bc")))?;
+        self.run(command.args(UNOPTIMISED_IR).arg("-o").arg(self.file("marked.bc")))?;
         self.lower(output, &backend::Job::default())
     }
 
@@ -138,7 +138,7 @@ impl<'a> FortranUnit<'a> {
     fn check(&self) -> Result<Output> {
         let unused_modules = self.new_folder("checked")?;
         let mut command = self.flang_on_original(&[Role::Warnings], Some(&unused_modules))?;
-        self.build.runner.capture(command.args(["-fsyntax-only", "-Qunused-arguments"]))
+        self.capture(command.args(["-fsyntax-only", "-Qunused-arguments"]))
     }
 
     /// Rewrites directives to markers, and compiles the result to unoptimised IR with full debug info.
@@ -152,7 +152,7 @@ impl<'a> FortranUnit<'a> {
         command.args((options.optimisation() == "-Ofast").then_some("-ffast-math"));
         self.add_folders(&mut command, Some(made_modules));
         command.args(["-ffree-form", "-nocpp", "-w", "-fno-color-diagnostics"]).args(UNOPTIMISED_IR);
-        self.build.runner.capture(command.arg(marked).arg("-o").arg(self.file("marked.bc")))
+        self.capture(command.arg(marked).arg("-o").arg(self.file("marked.bc")))
     }
 
     /// The folders for module files, in the order that flang searches them.
@@ -168,10 +168,20 @@ impl<'a> FortranUnit<'a> {
     /// Left alone, flang knows only OpenMP 3.1. The user's own choice follows, and so wins.
     fn flang(&self) -> Result<Command> {
         let mut command = self.build.flang()?;
-        if self.build.options.models.openmp {
-            command.args(["-fopenmp-version=51", "-Wno-experimental-option"]);
-        }
+        command.args(self.build.options.models.openmp.then_some("-fopenmp-version=51"));
         Ok(command)
+    }
+
+    /// Runs flang, and keeps its messages but for a warning about that version, which no flag turns off.
+    fn capture(&self, command: &mut Command) -> Result<Output> {
+        let mut output = self.build.runner.capture(command)?;
+        let is_kept = |line: &&[u8]| !line.ends_with(b"version 51 in flang is still incomplete\n");
+        output.stderr = text::lines(&output.stderr).filter(is_kept).flatten().copied().collect();
+        Ok(output)
+    }
+
+    fn run(&self, command: &mut Command) -> Result<()> {
+        report(&self.capture(command)?)
     }
 
     /// flang on the user's own file, with every flag that bears on its meaning and those of `more`.

@@ -73,7 +73,7 @@ impl FortranUnit<'_> {
     fn preprocess(&self) -> Result<Vec<u8>> {
         let (mut command, file) = (self.flang_on_original(&[], None)?, self.file("preprocessed.i"));
         command.args(["-E", "-w", if self.defines_macros() { "-cpp" } else { "-nocpp" }, "-o"]).arg(&file);
-        self.build.runner.run(&mut command)?;
+        self.run(&mut command)?;
         // flang puts `./` before a relative name, which messages should give as the user did.
         let respell = |line: &[u8]| match line.strip_prefix(b"#line \"./") {
             Some(rest) => [b"#line \"", rest].concat(),
@@ -116,7 +116,7 @@ impl FortranUnit<'_> {
     }
 }
 
-fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split_inclusive(|&byte| byte == b'\n')
 }
 
