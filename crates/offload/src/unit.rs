@@ -122,6 +122,7 @@ impl Unit {
             if names.is_empty() { module } else { prepare::extract(module, &names, &indirect, &mut problems) };
         for (region, function) in openmp_regions(kernels, &host.regions) {
             prepare::openmp::refuse_library(function, region, &mut problems);
+            prepare::openmp::warn_of_lone_threads(function, &mut problems);
         }
         if problems.any_error() {
             return Err(problems.0);

@@ -83,6 +83,19 @@ impl Function {
         variables
     }
 
+    /// The variables whose addresses are in memory, each with a record and the offset in it at which that is.
+    pub fn variables_behind_pointers(self) -> Vec<(Value, i64, DebugVariable)> {
+        let read = |(record, address, _)| {
+            let expression = printed(llvm!(LLVMDbgVariableRecordGetExpression(record)));
+            let offset = match expression.split_once('(')?.1.strip_suffix("DW_OP_deref)")? {
+                "" => 0,
+                step => step.strip_prefix("DW_OP_plus_uconst, ")?.strip_suffix(", ")?.parse().ok()?,
+            };
+            Some((address, offset, DebugVariable::read(llvm!(LLVMDbgVariableRecordGetVariable(record)))))
+        };
+        self.declarations().into_iter().filter_map(read).collect()
+    }
+
     /// The values of the hidden variables that hold the extents of this function's arrays.
     pub fn extents(self) -> Extents {
         let all = self.instructions().into_iter().flat_map(|each| records(each, LLVMDbgRecordKind::LLVMDbgRecordValue));

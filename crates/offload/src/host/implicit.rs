@@ -57,9 +57,7 @@ impl Finder<'_> {
 
     /// The nearest clause that names `place`, and whether it is on this construct.
     fn clause(&self, place: &Place) -> Option<(&Clause, bool)> {
-        let spelt_out = place.spelt_out();
-        let block = place.root.is(LLVMFreeze).then(|| Place::of(spelt_out.root));
-        let names = |clause: &Clause| [Some(place), Some(&spelt_out), block.as_ref()].contains(&Some(&clause.place));
+        let names = naming(place);
         self.clauses().find(|(clause, _)| names(clause))
     }
 
@@ -221,11 +219,10 @@ impl Finder<'_> {
     /// In OpenMP a data construct around the region doesn't count (OpenMP 5.1, section 2.21.7).
     fn is_scalar_mapped(&self, place: &Place) -> bool {
         let directive = &self.construct.directive;
-        let is_implied = |clause: &Clause| clause.kind == ClauseKind::ImplicitCopy && clause.place == *place;
-        self.clause(place).is_some_and(|(it, own)| own || directive.model != Model::OpenMp || it.is_declared)
-            || self.own_clauses.iter().any(is_implied)
+        let names = naming(place);
+        let counts = |clause: &&Clause| directive.model != Model::OpenMp || clause.is_declared;
+        self.own_clauses.iter().chain(self.outer_clauses.iter().copied().filter(counts)).any(names)
             || directive.clauses.iter().any(|it| it.kind == ClauseKind::ImplicitCopy && it.arguments.is_empty())
-            || self.outer_clauses.iter().any(|it| it.is_declared && it.place == place.spelt_out())
     }
 
     /// Whether the region may do more with a scalar than load and store it.
@@ -326,6 +323,13 @@ impl Finder<'_> {
         };
         View::Address(self.add(name, size, Sharing::Mapped(mapped), Origin::At(place, bytes)))
     }
+}
+
+/// Whether a clause names `place`, or the common block that has it.
+fn naming(place: &Place) -> impl Fn(&Clause) -> bool {
+    let spelt_out = place.spelt_out();
+    let block = place.root.is(LLVMFreeze).then(|| Place::of(spelt_out.root));
+    move |clause| [Some(place), Some(&spelt_out), block.as_ref()].contains(&Some(&clause.place))
 }
 
 /// Whether a clause, which may be the construct's own, leaves nothing for an implicit action to do.

@@ -30,7 +30,7 @@ pub fn outline(construct: &Construct, mut captures: Captures, record: Value, num
     let descriptor = host.module().add_variable("gangway.region", table::region(host.module(), &[]));
     let launch = at.call_named(symbol::COMPUTE, Type::void(), &[record, descriptor.value().aligned(8), array]);
 
-    let parent = host.source_name();
+    let parent = super::tasks::owner(host).source_name();
     let identifier: String =
         parent.chars().map(|each| if each.is_ascii_alphanumeric() { each } else { '_' }).take(64).collect();
     let name = format!("{identifier}_{}_{number}", construct.location.line);

@@ -22,6 +22,7 @@ mod record;
 mod restrictions;
 pub mod routine;
 mod shapes;
+mod tasks;
 
 use std::collections::{HashMap, HashSet};
 
@@ -113,7 +114,7 @@ fn lower_function(
     problems: &mut Problems,
 ) {
     exceptions::drop_handlers(function, problems);
-    let held = closures::separate(&function.variables());
+    let held = [closures::separate(&function.variables()), tasks::separate(function)].concat();
     let declarations = function.variables();
     let mut constructs = construct::read(function);
     if problems.any_error() {
@@ -147,7 +148,7 @@ fn lower_function(
         construct.extent = construct.blocks(&dominators);
     }
 
-    let (name, natural_loops) = (function.source_name(), Loops::new(&dominators));
+    let (name, natural_loops) = (tasks::owner(function).source_name(), Loops::new(&dominators));
     let by_id: HashMap<i64, &Construct> = constructs.iter().map(|each| (each.id, each)).collect();
     let enclosing = |construct: &Construct| -> Vec<&Construct> {
         std::iter::successors(by_id.get(&construct.parent), |outer| by_id.get(&outer.parent)).copied().collect()

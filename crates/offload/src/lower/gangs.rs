@@ -1,6 +1,6 @@
 //! Which gangs share a loop, and which of them this is (OpenACC 3.3, section 2.9.2).
 
-use gangway_directive::{ClauseKind, Label};
+use gangway_directive::{ClauseKind, Label, Model};
 use gangway_ir::{Builder, IntPredicate, Value};
 
 use super::Space;
@@ -42,7 +42,10 @@ pub fn chunk(at: &Builder, space: &Space, gangs: Gangs, total: Value, has_thread
     let size = match space.members[0].labelled(ClauseKind::Gang, Some(Label::Static))? {
         Some(size) => at.select(at.compare(IntPredicate::LLVMIntSGT, size, one), size, one),
         None if has_threads => {
-            at.intrinsic("umin", &[Group::Gang.size(at), at.div(at.add(total, at.sub(gangs.count, one)), gangs.count)])
+            let block = at.div(at.add(total, at.sub(gangs.count, one)), gangs.count);
+            // OpenMP allows a team only one chunk.
+            let is_openmp = space.members[0].directive.model == Model::OpenMp;
+            if is_openmp { block } else { at.intrinsic("umin", &[Group::Gang.size(at), block]) }
         }
         // One block for each gang.
         None => return None,

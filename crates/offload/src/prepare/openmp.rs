@@ -97,6 +97,26 @@ pub fn refuse_library(root: Function, region: &Region, problems: &mut Problems) 
     }
 }
 
+/// A program that asks for a thread's number shares out the work itself, and would be slow without a word.
+pub fn warn_of_lone_threads(root: Function, problems: &mut Problems) {
+    let in_lanes = code_of_threads(root);
+    let is_alone = |call: &Value| question(*call) == Some(Question::Thread) && !in_lanes.contains(call);
+    if let Some(location) = root.instructions().into_iter().filter(is_alone).find_map(location_of) {
+        let warning = Diagnostic::warning("each team has one thread here, so `omp_get_thread_num` gives 0");
+        let help = "ask in a combined `parallel for` or `parallel do`, with no `schedule(static)` or `if`, \
+                    and set the count with `thread_limit`";
+        problems.report(&location, warning.help(help));
+    }
+}
+
+fn loops(function: Function) -> impl Iterator<Item = Marked> {
+    Marked::all(function).into_iter().filter(|it| it.is_loop() && it.directive.model == Model::OpenMp)
+}
+
+fn code_of_threads(function: Function) -> HashSet<Value> {
+    loops(function).filter(|it| it.directive.has(ClauseKind::Threads)).flat_map(|it| it.code()).collect()
+}
+
 /// Returns the functions that have changed.
 pub fn fold_initial_device(module: Module, machine: &Machine) -> Vec<Function> {
     let asked = module.functions().into_iter().filter(|each| openmp_routine(&each.name()) == Some(IS_INITIAL_DEVICE));
@@ -131,7 +151,7 @@ pub fn answer(function: Function, machine: &Machine) {
 /// Returns the code that lanes share.
 fn fix_levels(function: Function) -> HashSet<Value> {
     let mut in_lanes = HashSet::new();
-    for marked in Marked::all(function).into_iter().filter(|it| it.is_loop() && it.directive.model == Model::OpenMp) {
+    for marked in loops(function) {
         let has = |kind| marked.directive.has(kind);
         let has_gangs = !has(ClauseKind::InTeam) && !has(ClauseKind::Seq);
         let has_lanes = has(ClauseKind::Threads) && !in_lanes.contains(&marked.enter);
