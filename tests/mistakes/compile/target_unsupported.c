@@ -9,5 +9,8 @@ int main(void) {
 #pragma omp critical // error-here: `critical` inside `target`
     count++;
   }
+#pragma omp declare reduction(mix:int:omp_out ^= omp_in)
+#pragma omp target parallel for reduction(mix:count) // error-here: `declare reduction`
+  for (int i = 0; i < 9; i++) count ^= i;
   return last + count;
 }

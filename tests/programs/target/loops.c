@@ -50,6 +50,16 @@ int main(void) {
     for (int column = 0; column < COLUMNS; column++) a[row * COLUMNS + column] += row * COLUMNS + column;
   settle(__LINE__);
 
+  // The innermost loop's length changes with the others.
+#pragma omp target teams distribute parallel for collapse(3)
+  for (int row = 0; row < ROWS; row++)
+    for (int half = 0; half < 2; half++)
+      for (int column = 0; column < half * row; column++) a[row * COLUMNS + column] += row * COLUMNS + column;
+#pragma omp target teams distribute parallel for collapse(2)
+  for (int row = 0; row < ROWS; row++)
+    for (int column = row; column < COLUMNS; column++) a[row * COLUMNS + column] += row * COLUMNS + column;
+  settle(__LINE__);
+
 #pragma omp target teams
   {
 #pragma omp loop

@@ -61,6 +61,13 @@ impl Asked {
         let mut push = |word, text: &str| self.clauses.push((word, text.into()));
         match (word, &modifiers[..]) {
             _ if IDLE.split(' ').any(|idle| idle == word) => {}
+            ("reduction", [.., last])
+                if !crate::table::operators(written.language).iter().any(|row| row.0 == *last) =>
+            {
+                let help = "reduce each member as a variable of its own";
+                return Err(unsupported("`declare reduction` on a device construct", last, help));
+            }
+            ("reduction", [modifier, _]) => return Err(refusal(&format!("reduction({modifier})"))),
             _ if let Some(row) = RENAMED.iter().find(|row| row.0 == word) => push(row.1, inside),
             ("map", _) => self.clauses.push(moving(MAPS, "tofrom", &modifiers, value)?),
             ("to" | "from", _) => self.clauses.push(moving(UPDATES, word, &modifiers, value)?),

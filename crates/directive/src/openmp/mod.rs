@@ -153,3 +153,6 @@ impl Directive {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

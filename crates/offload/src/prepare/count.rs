@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gangway_directive::{ClauseKind, Modifier};
+use gangway_directive::{ClauseKind, Model};
 use gangway_ir::IntPredicate::{self, *};
 use gangway_ir::{Block, Builder, Dominators, Loop, Opcode::*, RealPredicate::*, Type, Value, reachable};
 
@@ -41,7 +41,7 @@ pub fn loops(
     let nest: Vec<Counted> = marked.headers().into_iter().map(Counted::new).collect();
     let [outermost, .., innermost] = &nest[..] else { return Ok(()) };
     let clause = if marked.directive.has(ClauseKind::Tile) { "tile" } else { "collapse" };
-    let forced = marked.directive.clauses.iter().any(|each| each.modifiers.contains(&Modifier::Force));
+    let forced = marked.directive.is_forced();
     let starts_afresh = |pair: &[Counted]| {
         let outer = pair[0].natural.header.phis();
         pair[1].carried().into_iter().any(|phi| !outer.contains(&phi.incoming_from(pair[1].preheader)))
@@ -51,6 +51,10 @@ pub fn loops(
         nest.windows(2).any(starts_afresh) || !forced && between(outermost, innermost).any(Value::has_side_effect);
     match uneven {
         _ if !declared && (uneven.is_some() || is_loose) => return Err(Obstacle::Uncounted(marked.location.clone())),
+        // OpenMP allows it. The loops outside it are shared out, and the rest run in order.
+        Some(inner) if marked.directive.model == Model::OpenMp && !is_loose => {
+            nest.iter().skip_while(|each| each.header.0 != inner.header.0).for_each(|each| each.header.0.erase());
+        }
         Some(inner) => problems.report(&statement(inner.header), Problem::NestNotRectangular { clause }),
         None if is_loose => problems.report(&marked.location, Problem::NestNotTight { clause }),
         None => {}
