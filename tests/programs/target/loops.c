@@ -54,7 +54,8 @@ int main(void) {
 #pragma omp target teams distribute parallel for collapse(3)
   for (int row = 0; row < ROWS; row++)
     for (int half = 0; half < 2; half++)
-      for (int column = 0; column < half * row; column++) a[row * COLUMNS + column] += row * COLUMNS + column;
+      for (int column = 0; column < row; column++)
+        if (half) a[row * COLUMNS + column] += row * COLUMNS + column;
 #pragma omp target teams distribute parallel for collapse(2)
   for (int row = 0; row < ROWS; row++)
     for (int column = row; column < COLUMNS; column++) a[row * COLUMNS + column] += row * COLUMNS + column;

@@ -11,6 +11,7 @@ pub fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
         if tile.rows.is_some() { format!("{rows} by {columns}") } else { columns.to_string() }
     };
     let loops = match tile.rows {
+        Some(rows) if line(rows) == line(tile.columns) => format!("Loops at line {} run", line(rows)),
         Some(rows) => format!("Loops at lines {} and {} run", line(rows), line(tile.columns)),
         None => format!("Loop at line {} runs", line(tile.columns)),
     };

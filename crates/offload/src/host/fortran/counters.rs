@@ -31,8 +31,22 @@ fn concurrent_index(natural: &Loop) -> Option<(Place, Value)> {
         let narrowed = phi.users().into_iter().filter(|user| user.is(LLVMTrunc));
         let stores = [phi].into_iter().chain(narrowed).flat_map(Value::users).filter(|user| user.is(LLVMStore));
         let variable = stores.map(|store| store.operand(1)).find(|address| address.is(LLVMAlloca))?;
-        (next.is(LLVMAdd) && next.operand(0) == phi).then(|| (Place::of(variable), next))
+        let is_step = next.is(LLVMAdd) && next.operand(0) == phi && !natural.defines(next.operand(1));
+        is_step.then(|| (Place::of(variable), narrowed_step(natural, phi, next)))
     })
+}
+
+/// That register has 64 bits, and nothing says that the index fits its kind. So it gets one of its own, as a `do` loop's.
+fn narrowed_step(natural: &Loop, wide: Value, next: Value) -> Value {
+    let Some(index) = wide.users().into_iter().find(|user| user.is(LLVMTrunc)) else { return next };
+    let (before, ty) = (Builder::before(natural.preheader().terminator()), index.ty());
+    let [first, step] = [wide.incoming_from(before.block()), next.operand(1)].map(|it| before.resize(it, ty, true));
+    let phi = Builder::before(wide).phi(ty);
+    let stepped = Builder::after(next).add(phi, step).set_no_signed_wrap(true);
+    phi.add_incoming(first, before.block());
+    phi.add_incoming(stepped, natural.latches[0]);
+    index.replace_and_erase(phi);
+    stepped
 }
 
 /// A loop that has jumps in it keeps its variable, and its count of trips left, in memory throughout.
