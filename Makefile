@@ -30,8 +30,8 @@ test: setup build
 
 lint:
 	@scripts/setup --lint
-	cargo fmt --check
-	cargo clippy --all-targets -- -D warnings
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets -- -D warnings
 	cargo clippy --test pack -- -D warnings
 	shellcheck .ci/run scripts/* examples/mpi/halo.slurm
 	"$(LINT)/ruff" check --line-length 120 bench/compare bench/chart bench/checked bench/profiling

@@ -8,6 +8,10 @@ mod values;
 pub(crate) use parse::parse;
 use table::SECTIONS;
 
+pub fn are_valid(words: impl Iterator<Item = std::ffi::OsString>, compiler: crate::Compiler) -> bool {
+    parse(words, compiler).is_ok()
+}
+
 pub(crate) fn help(command: &str) -> String {
     let mut text = format!("usage: {command} [FLAG | FILE | @FILE-OF-FLAGS]...\n");
     for (title, flags) in SECTIONS {

@@ -16,15 +16,8 @@ int main(void) {
 
 /// A project with a mock of the driver, which a program uses under `LD_LIBRARY_PATH=.`.
 fn with_driver(files: &[(&str, &str)]) -> Project {
-    let mut source = include_str!("heap_driver.c").to_owned();
-    for row in include_str!("../../../runtime/src/device/cuda/driver.rs").lines() {
-        let name = row.trim().split('(').next().unwrap();
-        if row.starts_with("    cu") && !source.contains(&format!(" {name}(")) {
-            source += &format!("int {name}(void) {{ return 0; }}\n");
-        }
-    }
-    let project = Project::with(&[files, &[("driver.c", &source)]].concat());
-    project.ok("gwcc -shared -fPIC driver.c -o libcuda.so.1");
+    let project = Project::with(files);
+    project.mock_driver(include_str!("heap_driver.c"));
     project
 }
 

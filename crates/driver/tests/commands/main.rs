@@ -7,6 +7,7 @@ mod checking;
 mod cuda;
 mod declared;
 mod failures;
+mod faults;
 mod fortran;
 mod heap;
 mod line_info;
@@ -18,6 +19,7 @@ mod profile;
 mod routines;
 #[path = "../support/run.rs"]
 mod run;
+mod saved;
 mod timing;
 mod tools;
 mod whole_programs;
@@ -84,6 +86,19 @@ impl Project {
         let finished = run::run(&mut self.command(line)).unwrap();
         assert!(!finished.status.success(), "`{line}` should fail\n{}{}", finished.stdout, finished.stderr);
         finished.stderr
+    }
+
+    /// Builds a `libcuda.so.1`, in which each function that `source` doesn't mention does nothing and succeeds.
+    fn mock_driver(&self, source: &str) {
+        let mut source = format!("{source}\n");
+        for row in include_str!("../../../runtime/src/device/cuda/driver.rs").lines() {
+            let name = row.trim().split('(').next().unwrap();
+            if row.starts_with("    cu") && !source.contains(&format!(" {name}(")) {
+                source += &format!("int {name}(void) {{ return 0; }}\n");
+            }
+        }
+        fs::write(self.path("driver.c"), source).unwrap();
+        self.ok("gwcc -shared -fPIC driver.c -o libcuda.so.1");
     }
 
     /// The files in the user's folder and in the temporary one.

@@ -29,6 +29,24 @@ pub fn has_directives(preprocessed: &[u8], models: Models) -> bool {
         .any(|token| models.openacc && token.pragma("acc").is_some() || models.openmp && openmp::is_for_device(&token))
 }
 
+/// `clang -E` doesn't count the lines of a raw string, and adds as many blank ones after it. This takes those away.
+pub fn restore_lines(preprocessed: Vec<u8>) -> Vec<u8> {
+    if !preprocessed.windows(2).any(|pair| pair == b"R\"") {
+        return preprocessed;
+    }
+    let (mut restored, mut done, mut owed) = (Vec::new(), 0, 0);
+    for token in lex::Lexer::new(&preprocessed) {
+        let gap = &preprocessed[done..token.start];
+        let own_end = gap.iter().position(|&byte| byte == b'\n').map(|end| (end + 1, std::mem::take(&mut owed)));
+        let (end, most) = own_end.unwrap_or_default();
+        let blank = gap[end..].iter().take(most).take_while(|&&byte| byte == b'\n').count();
+        restored.extend([&gap[..end], &preprocessed[done + end + blank..token.end]].into_iter().flatten());
+        owed += token.text.iter().filter(|&&byte| byte == b'\n').count();
+        done = token.end;
+    }
+    [&restored, &preprocessed[done..]].concat()
+}
+
 /// Replaces each directive by markers, or reports every error in the file.
 ///
 /// `preprocessed` is the output of `clang -E`. `expanded` is that of the same command with `-fms-extensions`, which

@@ -311,8 +311,10 @@ pub fn without_comment(text: &[u8]) -> &[u8] {
 fn line_marker(line: &[u8], current: &str) -> Option<Location> {
     let text = String::from_utf8_lossy(line.strip_prefix(b"#")?);
     let text = text.trim_start();
-    let mut parts = text.strip_prefix("line").unwrap_or(text).split('"');
-    let (before, file, after) = (parts.next()?.trim(), parts.next(), parts.next().unwrap_or_default().trim());
-    let line = if before.is_empty() { after } else { before }.parse().ok()?;
-    Some(Location::new(file.map_or(current, |file| file.strip_prefix("./").unwrap_or(file)), line))
+    let text = text.strip_prefix("line").unwrap_or(text);
+    let quoted = text.split_once('"').and_then(|(before, rest)| Some((before.trim(), rest.rsplit_once('"')?)));
+    let Some((before, (file, after))) = quoted else { return Some(Location::new(current, text.trim().parse().ok()?)) };
+    let line = if before.is_empty() { after.trim() } else { before }.parse().ok()?;
+    let file = file.strip_prefix("./").unwrap_or(file).replace("\"\"", "\"");
+    Some(Location::new(if before.is_empty() { file.replace("\\\\", "\\") } else { file }, line))
 }

@@ -74,7 +74,7 @@ impl<'a> FortranUnit<'a> {
                 rule.as_ref().map_or(Ok(()), |rule| write(rule, &rule::text(options, self.input, &self.files_read()?)))
             });
         }
-        let mut command = self.flang_on_original(&[Role::Warnings, Role::Mode], None)?;
+        let mut command = self.preprocessor(&[Role::Warnings, Role::Mode])?;
         command.args(options.output.iter().flat_map(|output| [OsStr::new("-o"), output.as_os_str()]));
         self.run(&mut command)
     }

@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use gangway_diagnostic::{Diagnostic, Location};
 use gangway_frontend::fortran::{self, Dialect, Form, Source};
@@ -10,6 +11,7 @@ use gangway_frontend::fortran::{self, Dialect, Form, Source};
 use super::FortranUnit;
 use crate::compile::{read, write};
 use crate::failure::Result;
+use crate::options::Role;
 
 /// A file that includes itself through `..` has no end of names.
 const MOST_FILES: usize = 1000;
@@ -70,8 +72,15 @@ impl FortranUnit<'_> {
         Ok(files.into_iter().map(|(name, _)| name).collect())
     }
 
+    /// Told of OpenMP alone, it would drop OpenACC's directives as comments.
+    pub(super) fn preprocessor(&self, more: &[Role]) -> Result<Command> {
+        let (options, mut command) = (self.build.options, self.flang_on_original(more, None)?);
+        command.args((options.openmp() && options.models.openacc).then_some("-fopenacc"));
+        Ok(command)
+    }
+
     fn preprocess(&self) -> Result<Vec<u8>> {
-        let (mut command, file) = (self.flang_on_original(&[], None)?, self.file("preprocessed.i"));
+        let (mut command, file) = (self.preprocessor(&[])?, self.file("preprocessed.i"));
         command.args(["-E", "-w", if self.defines_macros() { "-cpp" } else { "-nocpp" }, "-o"]).arg(&file);
         self.run(&mut command)?;
         // flang puts `./` before a relative name, which messages should give as the user did.
