@@ -34,8 +34,8 @@ lint:
 	cargo clippy --workspace --all-targets -- -D warnings
 	cargo clippy --test pack -- -D warnings
 	shellcheck .ci/run scripts/* examples/mpi/halo.slurm
-	"$(LINT)/ruff" check --line-length 120 bench/compare bench/chart bench/checked bench/profiling
-	"$(LINT)/mypy" --strict --scripts-are-modules bench/compare bench/chart bench/checked bench/profiling
+	"$(LINT)/ruff" check --line-length 120 bench/compare bench/chart bench/checked bench/limits bench/profiling
+	"$(LINT)/mypy" --strict --scripts-are-modules bench/compare bench/chart bench/checked bench/limits bench/profiling
 
 bench: setup build
 	GWCC="$(BIN)/gwcc" scripts/bench $(ONLY)

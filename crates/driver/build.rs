@@ -27,12 +27,14 @@ fn main() {
 fn build_runtime(out: &Path) -> PathBuf {
     // The outer cargo has locked its profile's folder. One folder beside it serves every outer profile.
     let target = out.ancestors().nth(4).expect("OUT_DIR is TARGET/PROFILE/build/PACKAGE/out").join("embedded");
+    // Panics name their files, and users' programs shouldn't hold the builder's folders.
+    let home = PathBuf::from(env::var_os("CARGO_HOME").unwrap_or_else(|| ".cargo".into()));
     run(Command::new(env::var_os("CARGO").expect("cargo sets CARGO"))
         .args(["rustc", "--locked", "-p", "gangway-runtime", "--lib", "--crate-type", "staticlib"])
         .args(["--profile", "runtime", "--target-dir"])
         .arg(&target)
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
-        .env_remove("CARGO_ENCODED_RUSTFLAGS"));
+        .env("CARGO_ENCODED_RUSTFLAGS", format!("--remap-path-prefix={}=cargo", home.display())));
     target.join("runtime/libgangway.a")
 }
 

@@ -13,6 +13,9 @@ pub fn parse(text: &str) -> Result<Directive> {
     read(text, &[])
 }
 
+/// The time that LLVM takes over a directive's record grows with the square of this.
+const MOST_OPERANDS: usize = 2048;
+
 /// Parses what a [`Directive`] prints, which may be a translation.
 pub fn reread(text: &str) -> Result<Directive> {
     read(text, MODELS)
@@ -53,6 +56,10 @@ fn directive(text: &str, language: Language, models: &[(&str, Model)]) -> Result
         clauses.push(argument::clause(row, word.text, inside, language)?);
     }
     let directive = Directive { kind, clauses, language, model: translated.unwrap_or(Model::OpenAcc) };
+    if directive.operands().count() > MOST_OPERANDS {
+        let error = Diagnostic::error(format!("a directive has more than {MOST_OPERANDS} variables and values"));
+        return Err(error.help("split it into several data directives"));
+    }
     // The stock compiler has checked what was translated.
     if translated.is_none() {
         validate::directive(&directive)?;

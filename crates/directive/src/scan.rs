@@ -5,6 +5,9 @@ use gangway_diagnostic::Diagnostic;
 use crate::Result;
 use crate::token::{self, Class};
 
+/// Far deeper, the stock compilers run out of stack.
+const DEEPEST_BRACKETS: usize = 200;
+
 /// A token, or a bracket with everything up to its partner.
 #[derive(Clone, Copy, Debug)]
 pub struct Piece<'a> {
@@ -40,6 +43,10 @@ pub fn pieces(text: &str) -> Result<Vec<Piece<'_>>> {
         let token = &text[at..at + length];
         at += length;
         match token {
+            "(" | "[" | "{" if expected.len() == DEEPEST_BRACKETS => {
+                let message = format!("a directive has brackets more than {DEEPEST_BRACKETS} deep");
+                return Err(Diagnostic::error(message).help("compute the value in a statement before it"));
+            }
             "(" => expected.push(")"),
             "[" => expected.push("]"),
             "{" => expected.push("}"),

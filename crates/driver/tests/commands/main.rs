@@ -16,6 +16,7 @@ mod nvc;
 mod openacc;
 mod plain;
 mod profile;
+mod released;
 mod routines;
 #[path = "../support/run.rs"]
 mod run;

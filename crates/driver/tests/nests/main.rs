@@ -3,7 +3,7 @@
 //!
 //!     generate --> simulate --> choose directives and data clauses that are true --> print --> build and run
 //!
-//! [`speed`] has a second family of programs.
+//! [`speed`], [`descriptors`] and [`whole`] have other families of programs.
 
 mod arithmetic;
 mod case;
@@ -20,6 +20,7 @@ mod simulate;
 mod speed;
 mod truth;
 mod uses;
+mod whole;
 
 use std::env;
 use std::ops::Range;
@@ -48,6 +49,7 @@ fn main() -> ExitCode {
         Trial::test("generated_nests", batch),
         Trial::test("speed_nests", speed::batch),
         Trial::test("fortran_nests", descriptors::batch),
+        Trial::test("whole_programs", whole::batch),
     ];
     // Each uses every core, and prints a report.
     libtest_mimic::run(&Arguments { test_threads: Some(1), ..Arguments::from_args() }, trials).exit_code()

@@ -1,4 +1,4 @@
-//! What both families of programs share: the choice of seeds, and how a program is kept, built and run.
+//! What all families of programs share: the choice of seeds, and how a program is kept, built and run.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
