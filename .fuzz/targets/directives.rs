@@ -5,6 +5,8 @@ use gangway_directive::openmp::{Meaning, translate};
 use gangway_directive::{Language, parse, parse_end, reread};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
+    // The front ends have joined its lines.
+    let text = &text.replace('\n', " ");
     let _ = parse_end(text);
     let ways = [Language::C, Language::Fortran].into_iter().flat_map(|language| [(language, false), (language, true)]);
     let translated = ways.filter_map(|(language, inside)| match translate(text, language, inside, Some("teams")) {

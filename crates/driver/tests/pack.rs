@@ -7,6 +7,8 @@ mod case;
 mod generate;
 #[path = "support/run.rs"]
 mod run;
+#[path = "nests/whole/generate/mod.rs"]
+mod whole;
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -95,26 +97,36 @@ fn contents() -> (Vec<Job>, Vec<(String, Vec<u8>)>) {
     (jobs, files)
 }
 
-/// The default range of `nests/speed/`, as test programs that expect what their serial builds print.
+/// The default ranges of `nests/speed/` and `nests/whole/`, as test programs that expect what their serial builds print.
 fn generated() -> Vec<Case> {
     let folder = repository().join(GENERATED);
-    let sources = Vec::from_iter(generate::QUICK_BATCH.map(|seed| (seed, folder.join(format!("speed{seed}.c")))));
-    for (seed, source) in &sources {
-        let text = generate::generate(*seed).text + "\n// flags: -w -lm\n";
-        if fs::read_to_string(source).is_ok_and(|old| old.starts_with(&text) && old.len() > text.len()) {
-            continue;
+    let speed = generate::QUICK_BATCH.map(|seed| {
+        let text = generate::generate(seed).text;
+        (format!("speed{seed}.c"), text.clone(), text, "-w -lm")
+    });
+    let count = std::env::var("GANGWAY_PACK_PROGRAMS").map(|count| count.parse().expect("it must be a count"));
+    let whole = (0..count.unwrap_or(whole::QUICK_BATCH.end)).map(|seed| {
+        let (language, name) = whole::source(seed);
+        (name, whole::generate(seed, language), whole::generate(seed, whole::Language::C), "-w -mp=gpu")
+    });
+    let mut sources = Vec::new();
+    for (name, text, in_c, flags) in speed.chain(whole) {
+        let comment = if name.ends_with(".f90") { "!" } else { "//" };
+        let (source, text) = (folder.join(name), format!("{text}\n{comment} flags: {flags}\n"));
+        if !fs::read_to_string(&source).is_ok_and(|old| old.starts_with(&text)) {
+            let output = serial_output(&in_c).unwrap_or_else(|problem| panic!("{problem}"));
+            let notes = output.lines().filter(|&line| line != "ok").map(|line| format!("{comment} output: {line}\n"));
+            write(&source, (text + &notes.collect::<String>()).as_bytes());
         }
-        write(source, text.as_bytes());
-        let output = serial_output(source).unwrap_or_else(|problem| panic!("{problem}"));
-        let notes = output.lines().filter(|&line| line != "ok").map(|line| format!("// output: {line}\n"));
-        write(source, (text + &notes.collect::<String>()).as_bytes());
+        sources.push(source);
     }
-    Case::all(GENERATED).into_iter().filter(|case| sources.iter().any(|(_, source)| *source == case.path)).collect()
+    Case::all(GENERATED).into_iter().filter(|case| sources.contains(&case.path)).collect()
 }
 
-fn serial_output(source: &Path) -> Result<String, String> {
+fn serial_output(text: &str) -> Result<String, String> {
     let folder = tempfile::tempdir().unwrap();
-    let program = folder.path().join("serial");
+    let (source, program) = (folder.path().join("serial.c"), folder.path().join("serial"));
+    write(&source, text.as_bytes());
     run::run(Command::new("cc").arg(source).args(["-w", "-lm", "-o"]).arg(&program))?.succeeded()?;
     Ok(run::run(&mut Command::new(program))?.succeeded()?.stdout)
 }

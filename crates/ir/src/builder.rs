@@ -208,6 +208,11 @@ impl Builder {
         Value(llvm!(LLVMBuildAtomicRMW(self.0, add, counter.0, Value::i32(1).0, ordering, 0)))
     }
 
+    pub fn fence(&self) -> Value {
+        let ordering = llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingSequentiallyConsistent;
+        Value(llvm!(LLVMBuildFence(self.0, ordering, 0, c"".as_ptr())))
+    }
+
     /// What was at the address, and whether it was replaced.
     pub fn compare_exchange(&self, address: Value, expected: Value, new: Value) -> (Value, Value) {
         let pair = Value(llvm!(LLVMBuildAtomicCmpXchg(self.0, address.0, expected.0, new.0, RELAXED, RELAXED, 0)));

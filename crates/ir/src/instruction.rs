@@ -240,6 +240,11 @@ impl Value {
         }
     }
 
+    /// Whether it is an atomic update that acquires or releases.
+    pub fn is_ordering_update(self) -> bool {
+        self.is(LLVMAtomicRMW) && llvm!(LLVMGetOrdering(self.0)) != LLVMAtomicOrderingMonotonic
+    }
+
     /// Makes a load or store indivisible, with no ordering against other accesses.
     pub fn make_atomic(self) {
         llvm!(LLVMSetOrdering(self.0, LLVMAtomicOrderingMonotonic));

@@ -151,6 +151,10 @@ fn adapt(instruction: Value) {
         if instruction.has_sync_scope("") {
             instruction.set_sync_scope("device");
         }
+        // LLVM writes it as a relaxed one.
+        if instruction.is_ordering_update() {
+            [at, Builder::after(instruction)].iter().for_each(|at| at.fence().set_sync_scope("device"));
+        }
     } else if instruction.is(LLVMFRem) {
         instruction.replace_and_erase(maths("fmod", instruction.ty(), &instruction.operands()));
     } else if name == "printf" || name == "__printf_chk" {

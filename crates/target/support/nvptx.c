@@ -54,6 +54,12 @@ INLINE void __gangway_unnamed_barrier(u32 group) {
   else sync_warp(mask_of(x_count()));
 }
 
+/* libdevice gives NaN for a negative order. */
+#define BESSEL(real, name) \
+  real __nv_##name(int order, real x); \
+  real name(int order, real x) { return (order < 0 && order % 2 ? -1 : 1) * __nv_##name(order < 0 ? -order : order, x); }
+BESSEL(double, jn) BESSEL(double, yn) BESSEL(float, jnf) BESSEL(float, ynf)
+
 /* The driver supplies these. Calls to `printf` are turned into calls to `vprintf`. */
 int vprintf(const char *format, const void *arguments);
 void __assertfail(const char *message, const char *file, u32 line, const char *function, unsigned long char_size);

@@ -180,3 +180,16 @@ fn each_file_has_its_own_copy_of_a_static_that_a_header_declares() {
         project.ok("./program");
     }
 }
+
+#[test]
+fn target_regions_reach_functions_and_variables_of_other_files() {
+    let library = "#include <omp.h>\n#pragma omp declare target\nint base = 5;\n\
+                   int place(void) { return base + omp_get_team_num(); }\n#pragma omp end declare target\n";
+    let main = "#pragma omp declare target\nextern int base;\nint place(void);\n#pragma omp end declare target\n\
+                int main(void) {\nint a[2] = {0};\nbase = 0;\n#pragma omp target update to(base)\n\
+                #pragma omp target teams num_teams(2)\na[place()] = 1;\nreturn a[0] + a[1] != 2;\n}\n";
+    let project = Project::with(&[("library.c", library), ("main.c", main)]);
+    project.ok("gwcc -mp=gpu -acc=gpu,check -c library.c main.c");
+    project.ok("gwcc -mp=gpu library.o main.o");
+    has(&project.ok("ACC_DEVICE_TYPE=check NV_ACC_TIME=1 ./a.out").stderr, "main.c");
+}

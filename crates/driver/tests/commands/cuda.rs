@@ -62,3 +62,51 @@ fn the_cuda_flag_finds_the_headers_and_the_runtime() {
     assert_eq!(project.ok("./a.out").stdout, "cudaErrorInvalidValue\n");
     has(&project.fails("gwcc -cudalib=cublass main.c"), "did you mean `cublas`");
 }
+
+/// The runtime declares the driver's interface itself, as it is built without the toolkit.
+#[test]
+fn our_declarations_of_the_driver_match_its_header() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime/src/device/cuda");
+    let files = ["code", "driver", "heap", "mod", "rows", "streams"];
+    let ours: String = files.map(|name| std::fs::read_to_string(folder.join(format!("{name}.rs"))).unwrap()).concat();
+    let project = Project::with(&[("header.c", "#include <cuda.h>\n")]);
+    let header = project.ok("gwcc -cuda -E -P header.c").stdout;
+    let words = || header.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
+
+    let mut checks = String::from(
+        "#include <cuda.h>\n#include <stddef.h>\n\
+         template <class... T> constexpr long widths(CUresult (*)(T...)) { long all = 0; return ((all = 10 * all + sizeof(T)), ...); }\n\
+         static_assert(sizeof(CUDA_MEMCPY2D) == 128 && offsetof(CUDA_MEMCPY2D, srcPitch) == 48);\n\
+         static_assert(sizeof(CUDA_KERNEL_NODE_PARAMS_v2) == 72 && offsetof(CUDA_KERNEL_NODE_PARAMS_v2, extra) == 48);\n",
+    );
+    for line in ours.lines().map(|line| line.trim().trim_start_matches("pub ")) {
+        if let Some((name, parameters)) =
+            line.strip_suffix(");").filter(|_| line.starts_with("cu")).and_then(|it| it.split_once('('))
+        {
+            let width = |ty| {
+                if ["c_int", "c_uint", "Status"].contains(&ty) {
+                    '4'
+                } else if ty == "u8" {
+                    '1'
+                } else {
+                    '8'
+                }
+            };
+            checks += &format!(
+                "static_assert(widths({name}) == {});\n",
+                String::from_iter(parameters.split(", ").map(width))
+            );
+        } else if let ["const", name, "c_int" | "c_uint" | "Status", "=", value] = Vec::from_iter(line.split(' '))[..] {
+            let (suffix, value) =
+                (format!("_{}", name.trim_end_matches(':')), value.trim_start_matches("Status").trim_end_matches(';'));
+            let known = words().filter(|word| word.starts_with("CU") && word.ends_with(&suffix));
+            checks += &format!(
+                "static_assert({}false);\n",
+                String::from_iter(known.map(|word| format!("{word} == {value} || ")))
+            );
+        }
+    }
+    assert!(checks.matches("static_assert").count() > 70, "{checks}");
+    std::fs::write(project.path("checks.cpp"), checks).unwrap();
+    project.ok("gwcxx -cuda -std=c++17 -fsyntax-only checks.cpp");
+}

@@ -10,6 +10,7 @@ mod failures;
 mod faults;
 mod fortran;
 mod heap;
+mod limits;
 mod line_info;
 mod mpi;
 mod nvc;

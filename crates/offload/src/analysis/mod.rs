@@ -61,7 +61,7 @@ pub fn examine(function: Function, prepared: &Prepared) -> Examined {
         locals: local_facts,
         sizes: prepared.sizes,
         has_grid: prepared.widths[0].is_some(),
-        observes_indices: instructions().any(|each| library::observes_index(each)),
+        observes_indices: instructions().any(library::observes_index),
         deep_stack: reached[1..].iter().any(|each| calls_itself(each) || has_run_time_local(each)),
         globals_for_callees: prepared.parameters.iter().any(|each| each.known_to_callees.is_some()),
         pointers: aliasing::examine(function, &prepared.parameters),

@@ -27,7 +27,7 @@ pub fn find(
         Some("it calls CUDA code")
     } else if region.directive.kind == Kind::Serial {
         None
-    } else if called().any(|name| name.starts_with(library::INDEX_PREFIX)) {
+    } else if code.iter().copied().chain(marked.instructions()).any(library::observes_index) {
         Some("it asks which gang or thread it is in")
     } else if constructs.iter().any(|marked| marked.labelled(ClauseKind::Gang, Some(Label::Static)).is_some()) {
         Some("it says which gang runs each iteration")

@@ -131,7 +131,10 @@ pub fn fold_initial_device(module: Module, machine: &Machine) -> Vec<Function> {
 pub fn answer(function: Function, machine: &Machine) {
     let asked = Vec::from_iter(function.instructions().into_iter().filter_map(|call| Some((call, question(call)?))));
     let counts_threads = asked.iter().any(|(_, question)| !matches!(question, Question::Team | Question::Teams));
-    let in_lanes = if counts_threads && machine.has_threads { fix_levels(function) } else { HashSet::new() };
+    let in_lanes = if counts_threads { code_of_threads(function) } else { HashSet::new() };
+    if counts_threads && machine.has_threads {
+        fix_levels(function);
+    }
     for (call, question) in asked {
         let at = Builder::before(call);
         let ask = |what: &str| at.call_named(&format!("{ASK_PREFIX}{what}"), Type::i32(), &[]);
@@ -148,8 +151,7 @@ pub fn answer(function: Function, machine: &Machine) {
     }
 }
 
-/// Returns the code that lanes share.
-fn fix_levels(function: Function) -> HashSet<Value> {
+fn fix_levels(function: Function) {
     let mut in_lanes = HashSet::new();
     for marked in loops(function) {
         let has = |kind| marked.directive.has(kind);
@@ -167,5 +169,4 @@ fn fix_levels(function: Function) -> HashSet<Value> {
         let positions = Vec::from_iter(0..directive.operands().count());
         marked.rewritten(&directive, &positions, if in_order { Claim::InOrder } else { marked.claim });
     }
-    in_lanes
 }

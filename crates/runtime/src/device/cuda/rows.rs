@@ -4,8 +4,8 @@ use std::ffi::c_uint;
 
 use crate::device::{Direction, Rows};
 
-const HOST_MEMORY: c_uint = 1;
-const DEVICE_MEMORY: c_uint = 2;
+const MEMORYTYPE_HOST: c_uint = 1;
+const MEMORYTYPE_DEVICE: c_uint = 2;
 const MOST_PITCH: usize = i32::MAX as usize;
 
 /// `CUDA_MEMCPY2D`
@@ -35,8 +35,8 @@ impl Copy2D {
     /// `None` if the driver would refuse the step.
     pub fn new(direction: Direction, rows: Rows, device: usize) -> Option<Copy2D> {
         let (width, pitch) = (rows.first.size(), rows.step);
-        let host = End { memory: HOST_MEMORY, host: rows.first.start, pitch, ..End::default() };
-        let device = End { memory: DEVICE_MEMORY, device, pitch, ..End::default() };
+        let host = End { memory: MEMORYTYPE_HOST, host: rows.first.start, pitch, ..End::default() };
+        let device = End { memory: MEMORYTYPE_DEVICE, device, pitch, ..End::default() };
         let (from, to) = if direction == Direction::ToDevice { (host, device) } else { (device, host) };
         (width..=MOST_PITCH).contains(&pitch).then_some(Copy2D { from, to, width, height: rows.count })
     }

@@ -54,4 +54,5 @@ int main(int argc, char **argv) {
     for (int i = 0; i < sizes[k]; i++) sum += all[k][i] * (i + 1);
     printf("%ld\n", sum);
   }
+  puts("ok");
 }

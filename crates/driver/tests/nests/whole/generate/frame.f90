@@ -81,4 +81,5 @@ program whole
   call fill(a, n*m, 0); call fill(b, n*m, 1); call fill(c, n*m, 2); call fill(r, n, 3); call fill(h, 8, 4)
   call work(a, b, c, r, h, n, m)
   call show(a, n*m); call show(b, n*m); call show(c, n*m); call show(r, n); call show(h, 8)
+  print '(a)', 'ok'
 end program
