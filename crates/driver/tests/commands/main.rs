@@ -24,6 +24,7 @@ mod run;
 mod saved;
 mod timing;
 mod tools;
+mod tutorial;
 mod whole_programs;
 
 use std::fs;
