@@ -78,11 +78,11 @@ fn contents() -> (Vec<Job>, Vec<(String, Vec<u8>)>) {
             }
         }
     }
-    for case in generated() {
-        let program = format!("tests/generated/{}-O2", case.file_name());
+    for (case, level) in generated() {
+        let program = format!("tests/generated/{}{level}", case.file_name());
         files.push((format!("{program}.args"), Vec::new()));
         files.push((format!("{program}.stdout"), lines(case.expected_output().collect())));
-        jobs.push(Job { case, level: "-O2", program });
+        jobs.push(Job { case, level, program });
     }
     for case in ["bench/acc", "bench/fortran", "bench/kernels", "bench/models"].into_iter().flat_map(Case::all) {
         let program = format!("bench/built/{}", case.path.file_stem().unwrap().display());
@@ -98,19 +98,18 @@ fn contents() -> (Vec<Job>, Vec<(String, Vec<u8>)>) {
 }
 
 /// The default ranges of `nests/speed/` and `nests/whole/`, as test programs that expect what their serial builds print.
-fn generated() -> Vec<Case> {
+fn generated() -> Vec<(Case, &'static str)> {
     let folder = repository().join(GENERATED);
     let speed = generate::QUICK_BATCH.map(|seed| {
         let text = generate::generate(seed).text;
-        (format!("speed{seed}.c"), text.clone(), text, "-w -lm")
+        (format!("speed{seed}.c"), text.clone(), text, "-w -lm", "-O2")
     });
     let count = std::env::var("GANGWAY_PACK_PROGRAMS").map(|count| count.parse().expect("it must be a count"));
-    let whole = (0..count.unwrap_or(whole::QUICK_BATCH.end)).map(|seed| {
-        let (language, name) = whole::source(seed);
-        (name, whole::generate(seed, language), whole::generate(seed, whole::Language::C), "-w -mp=gpu")
+    let whole = whole::Group::all(0..count.unwrap_or(whole::QUICK_BATCH.end)).into_iter().map(|group| {
+        (group.file_name(), group.text(group.language()), group.text(whole::Language::C), "-w -mp=gpu", group.level())
     });
-    let mut sources = Vec::new();
-    for (name, text, in_c, flags) in speed.chain(whole) {
+    let mut cases = Vec::new();
+    for (name, text, in_c, flags, level) in speed.chain(whole) {
         let comment = if name.ends_with(".f90") { "!" } else { "//" };
         let (source, text) = (folder.join(name), format!("{text}\n{comment} flags: {flags}\n"));
         if !fs::read_to_string(&source).is_ok_and(|old| old.starts_with(&text)) {
@@ -118,9 +117,9 @@ fn generated() -> Vec<Case> {
             let notes = output.lines().filter(|&line| line != "ok").map(|line| format!("{comment} output: {line}\n"));
             write(&source, (text + &notes.collect::<String>()).as_bytes());
         }
-        sources.push(source);
+        cases.push((Case::read(source), level));
     }
-    Case::all(GENERATED).into_iter().filter(|case| sources.contains(&case.path)).collect()
+    cases
 }
 
 fn serial_output(text: &str) -> Result<String, String> {

@@ -25,7 +25,10 @@ pub fn seeds(variable: &str, default: Range<u64>) -> Result<Range<u64>, String> 
 }
 
 /// Tries the seeds on every core, and returns those that failed, in order.
-pub fn failures(seeds: Range<u64>, try_seed: impl Fn(u64) -> Result<(), String> + Sync) -> Vec<u64> {
+pub fn failures(
+    seeds: impl Iterator<Item = u64> + Send,
+    try_seed: impl Fn(u64) -> Result<(), String> + Sync,
+) -> Vec<u64> {
     let (waiting, failed) = (Mutex::new(seeds), Mutex::new(Vec::new()));
     let next = || waiting.lock().unwrap().next();
     let work = || {

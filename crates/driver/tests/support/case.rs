@@ -39,7 +39,7 @@ impl Case {
         files_under(&repository().join(folder)).into_iter().filter(|path| !is_header(path)).map(Case::read).collect()
     }
 
-    fn read(path: PathBuf) -> Case {
+    pub fn read(path: PathBuf) -> Case {
         let mut notes = Vec::new();
         for (index, line) in String::from_utf8_lossy(&fs::read(&path).unwrap()).lines().enumerate() {
             let block = line.split_once("/*").and_then(|(_, rest)| rest.split("*/").next());

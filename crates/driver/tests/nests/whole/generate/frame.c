@@ -34,25 +34,43 @@ GENERIC static void by_gangs(T *to, const T *from, int m, int n) {
   for (int i = 0; i < n; i++) by_lanes(to + i * m, from + (n - 1 - i) * m, m);
 }
 
-GENERIC static void work(GRID a, GRID b, GRID c, T *r, T *h, int n, int m) {
+EACH
+GENERIC __attribute__((noinline)) static void workSEED(GRID a, GRID b, GRID c, T *r, T *h, int n, int m) {
   T total = 0, most = 0, t, own[COLUMNS];
   int i, j, k;
 BODY
-  printf("%ld %ld\n", total, most);
+  printf("SEED %ld %ld\n", total, most);
 }
 
-int main(int argc, char **argv) {
-  int n = ROWS * argc, m = COLUMNS * argc, sizes[] = {n * m, n * m, n * m, n, 8};
-  long *all[5];
+EACH
+static long *all[5];
+static int n, m, sizes[5];
+
+__attribute__((noinline)) static void start(int rows, int columns) {
+  n = rows, m = columns;
   for (int k = 0; k < 5; k++) {
+    sizes[k] = k < 3 ? n * m : k == 3 ? n : 8;
     all[k] = (long *)malloc(sizes[k] * sizeof(long));
     for (int i = 0; i < sizes[k]; i++) all[k][i] = (7 * i + 13 * k) % 101;
   }
-  work(all[0], all[1], all[2], all[3], all[4], n, m);
+}
+
+__attribute__((noinline)) static void finish(int seed) {
+  printf("%d", seed);
   for (int k = 0; k < 5; k++) {
     long sum = 0;
     for (int i = 0; i < sizes[k]; i++) sum += all[k][i] * (i + 1);
-    printf("%ld\n", sum);
+    printf(" %ld", sum);
+    free(all[k]);
   }
+  puts("");
+}
+
+int main(int argc, char **argv) {
+EACH
+  start(ROWS * argc, COLUMNS * argc);
+  workSEED(all[0], all[1], all[2], all[3], all[4], n, m);
+  finish(SEED);
+EACH
   puts("ok");
 }

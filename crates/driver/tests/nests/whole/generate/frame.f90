@@ -47,27 +47,29 @@ contains
     end do
   end subroutine
 
-  subroutine work(a, b, c, r, h, n, m)
+EACH
+  subroutine workSEED(a, b, c, r, h, n, m)
     integer :: n, m, i, j, k
     integer(8), GRID :: a, b, c
     integer(8) :: r(0:n-1), h(0:7), total, most, t, own(0:COLUMNS-1)
     total = 0
     most = 0
 BODY
-    print '(i0, 1x, i0)', total, most
+    print '(i0, 2(1x, i0))', SEED, total, most
   end subroutine
 
+EACH
   subroutine fill(x, count, k)
     integer :: count, k, i
     integer(8) :: x(count)
     x = [(mod(7*i + 13*k, 101), i = 0, count - 1)]
   end subroutine
 
-  subroutine show(x, count)
+  integer(8) function digest(x, count)
     integer :: count, i
     integer(8) :: x(count)
-    print '(i0)', sum([(x(i)*i, i = 1, count)])
-  end subroutine
+    digest = sum([(x(i)*i, i = 1, count)])
+  end function
 end module
 
 program whole
@@ -75,11 +77,24 @@ program whole
   implicit none
   integer(8), allocatable :: a(:, :), b(:, :), c(:, :), r(:), h(:)
   integer :: n, m
-  n = ROWS + command_argument_count()
-  m = COLUMNS + command_argument_count()
-  allocate(a(0:m-1, 0:n-1), b(0:m-1, 0:n-1), c(0:m-1, 0:n-1), r(n), h(8))
-  call fill(a, n*m, 0); call fill(b, n*m, 1); call fill(c, n*m, 2); call fill(r, n, 3); call fill(h, 8, 4)
-  call work(a, b, c, r, h, n, m)
-  call show(a, n*m); call show(b, n*m); call show(c, n*m); call show(r, n); call show(h, 8)
+EACH
+  call start(ROWS, COLUMNS)
+  call workSEED(a, b, c, r, h, n, m)
+  call finish(SEED)
+EACH
   print '(a)', 'ok'
+contains
+  subroutine start(rows, columns)
+    integer :: rows, columns
+    n = rows + command_argument_count()
+    m = columns + command_argument_count()
+    allocate(a(0:m-1, 0:n-1), b(0:m-1, 0:n-1), c(0:m-1, 0:n-1), r(n), h(8))
+    call fill(a, n*m, 0); call fill(b, n*m, 1); call fill(c, n*m, 2); call fill(r, n, 3); call fill(h, 8, 4)
+  end subroutine
+
+  subroutine finish(seed)
+    integer :: seed
+    print '(i0, 5(1x, i0))', seed, digest(a, n*m), digest(b, n*m), digest(c, n*m), digest(r, n), digest(h, 8)
+    deallocate(a, b, c, r, h)
+  end subroutine
 end program

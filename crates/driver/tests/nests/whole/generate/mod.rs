@@ -2,6 +2,7 @@
 //! in each language, so the serial build of its C form gives the output that any must have.
 
 mod data;
+mod frame;
 mod kernel;
 mod text;
 
@@ -10,7 +11,11 @@ use std::ops::Range;
 pub use text::Language;
 use text::Text;
 
-pub const QUICK_BATCH: Range<u64> = 0..24;
+pub const QUICK_BATCH: Range<u64> = 0..60;
+/// Seeds this far apart have the same language and level of optimisation.
+const KINDS: u64 = 6;
+/// Starting the compiler, the linker and a GPU takes longer than one program does, so this many share a source.
+const TOGETHER: usize = 25;
 
 struct Generator {
     rng: fastrand::Rng,
@@ -40,19 +45,43 @@ impl Generator {
     }
 }
 
-pub fn generate(seed: u64, language: Language) -> String {
+fn generate(seed: u64, language: Language) -> frame::Program {
     let mut it =
         Generator { rng: fastrand::Rng::with_seed(seed), text: Text::new(language), arrays: Default::default() };
     let (rows, columns, style) = (it.pick(&[1, 2, 5, 33, 41]), it.pick(&[1, 3, 32, 67, 130]), it.rng.usize(..3));
     it.steps(3, 0);
     it.kernel();
     it.bring_all_home();
-    it.text.program(rows, columns, style)
+    frame::Program { seed, rows, columns, style, body: it.text.into_body() }
 }
 
-/// The language in which a seed is tried, and the name of its source.
-pub fn source(seed: u64) -> (Language, String) {
-    let (language, suffix) =
-        [(Language::C, "c"), (Language::Cxx, "cpp"), (Language::Fortran, "f90")][seed as usize % 3];
-    (language, format!("whole{seed}.{suffix}"))
+/// The programs of one source.
+pub struct Group {
+    pub seeds: Vec<u64>,
+}
+
+impl Group {
+    pub fn all(seeds: Range<u64>) -> Vec<Group> {
+        let of_kind = |kind| Vec::from_iter(seeds.clone().filter(|seed| seed % KINDS == kind));
+        let cut = |seeds: Vec<u64>| Vec::from_iter(seeds.chunks(TOGETHER).map(|seeds| Group { seeds: seeds.into() }));
+        let mut groups = Vec::from_iter((0..KINDS).map(of_kind).flat_map(cut));
+        groups.sort_by_key(|group| group.seeds[0]);
+        groups
+    }
+
+    pub fn language(&self) -> Language {
+        [Language::C, Language::Cxx, Language::Fortran][self.seeds[0] as usize % 3]
+    }
+
+    pub fn level(&self) -> &'static str {
+        if self.seeds[0].is_multiple_of(2) { "-O0" } else { "-O2" }
+    }
+
+    pub fn file_name(&self) -> String {
+        format!("whole{}x{}.{}", self.seeds[0], self.seeds.len(), ["c", "cpp", "f90"][self.language() as usize])
+    }
+
+    pub fn text(&self, language: Language) -> String {
+        frame::source(language, &Vec::from_iter(self.seeds.iter().map(|&seed| generate(seed, language))))
+    }
 }

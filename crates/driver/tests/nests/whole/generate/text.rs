@@ -112,17 +112,7 @@ impl Text {
         )
     }
 
-    /// `style` picks how the arrays reach the code.
-    pub fn program(&self, rows: u32, columns: u32, style: usize) -> String {
-        let (frame, arrays) = match self.language {
-            Language::C => (include_str!("frame.c"), ["long *", "long *restrict ", "long *const "]),
-            Language::Cxx => (include_str!("frame.c"), ["T *", "T *&", "T *const &"]),
-            Language::Fortran => (
-                include_str!("frame.f90"),
-                ["dimension(0:,0:)", "dimension(0:m-1,0:n-1)", "allocatable, dimension(:,:)"],
-            ),
-        };
-        let sized = frame.replace("ROWS", &rows.to_string()).replace("COLUMNS", &columns.to_string());
-        sized.replace("GRID ", &format!("{} ", arrays[style])).replace("BODY\n", &self.body)
+    pub fn into_body(self) -> String {
+        self.body
     }
 }

@@ -1,0 +1,32 @@
+//! Puts programs in one source, with the routines that they share and a `main` that runs each in turn.
+
+use super::Language;
+
+pub struct Program {
+    pub seed: u64,
+    pub rows: u32,
+    pub columns: u32,
+    /// Picks how the arrays reach the code.
+    pub style: usize,
+    pub body: String,
+}
+
+/// What a frame has between a pair of `EACH` lines is repeated for each program.
+pub fn source(language: Language, programs: &[Program]) -> String {
+    let (frame, grids) = match language {
+        Language::C => (include_str!("frame.c"), ["long *", "long *restrict ", "long *const "]),
+        Language::Cxx => (include_str!("frame.c"), ["T *", "T *&", "T *const &"]),
+        Language::Fortran => {
+            (include_str!("frame.f90"), ["dimension(0:,0:)", "dimension(0:m-1,0:n-1)", "allocatable, dimension(:,:)"])
+        }
+    };
+    let fill = |part: &str, it: &Program| {
+        let sized = part.replace("ROWS", &it.rows.to_string()).replace("COLUMNS", &it.columns.to_string());
+        sized.replace("SEED", &it.seed.to_string()).replace("GRID", grids[it.style]).replace("BODY\n", &it.body)
+    };
+    let expand = |(index, part): (usize, &str)| match index % 2 {
+        0 => part.to_owned(),
+        _ => programs.iter().map(|program| fill(part, program)).collect(),
+    };
+    frame.split("EACH\n").enumerate().map(expand).collect()
+}
