@@ -9,6 +9,7 @@ pub mod check;
 mod compare;
 mod compute;
 mod data;
+pub mod device_type;
 mod shape;
 
 use std::ffi::c_char;

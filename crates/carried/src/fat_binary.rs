@@ -2,6 +2,8 @@
 
 use std::io::Read;
 
+/// The oldest GPU that CUDA 13's tools compile for.
+pub const OLDEST_ARCHITECTURE: u32 = 75;
 /// Where `nvcc -rdc=true` puts it.
 pub const SECTION: &str = "__nv_relfatbin";
 

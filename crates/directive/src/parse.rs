@@ -7,14 +7,19 @@ use crate::table::{self, CLAUSES, DIRECTIVES, MODELS, Row, SCOPE, TRANSLATED};
 use crate::token::Class;
 use crate::{Directive, Kind, Language, Model, Result, argument, fortran, suggest, validate};
 
+/// A record of so many takes 200 KB of the stack.
+const MOST_OPERANDS: usize = 2048;
+
 /// Parses and validates what follows `#pragma acc`, or a Fortran directive from its `!$acc` on, with its
 /// continuations joined. An error has a word to underline, but no location.
 pub fn parse(text: &str) -> Result<Directive> {
-    read(text, &[])
+    let directive = read(text, &[])?;
+    if directive.operands().count() > MOST_OPERANDS {
+        let error = Diagnostic::error(format!("a directive has more than {MOST_OPERANDS} variables and values"));
+        return Err(error.help("split it into several data directives"));
+    }
+    Ok(directive)
 }
-
-/// The time that LLVM takes over a directive's record grows with the square of this.
-const MOST_OPERANDS: usize = 2048;
 
 /// Parses what a [`Directive`] prints, which may be a translation.
 pub fn reread(text: &str) -> Result<Directive> {
@@ -56,10 +61,6 @@ fn directive(text: &str, language: Language, models: &[(&str, Model)]) -> Result
         clauses.push(argument::clause(row, word.text, inside, language)?);
     }
     let directive = Directive { kind, clauses, language, model: translated.unwrap_or(Model::OpenAcc) };
-    if directive.operands().count() > MOST_OPERANDS {
-        let error = Diagnostic::error(format!("a directive has more than {MOST_OPERANDS} variables and values"));
-        return Err(error.help("split it into several data directives"));
-    }
     // The stock compiler has checked what was translated.
     if translated.is_none() {
         validate::directive(&directive)?;

@@ -5,15 +5,14 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use gangway_carried::fat_binary::OLDEST_ARCHITECTURE;
+
 use crate::build::Build;
 use crate::failure::Result;
 use crate::input::Input;
 use crate::options::{Argument, Mode, Options, Role};
 use crate::scratch::producing;
 use crate::tools;
-
-/// The oldest GPU that CUDA 13 compiles for.
-const OLDEST_ARCHITECTURE: u32 = 75;
 
 pub fn compile(build: &Build, source: &Input, output: &Path) -> Result<()> {
     let (options, mut command) = (build.options, Command::new(tools::nvcc()?));

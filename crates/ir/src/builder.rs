@@ -119,6 +119,15 @@ impl Builder {
         Value(llvm!(LLVMBuildSelect(self.0, condition.0, then.0, otherwise.0, NO_NAME)))
     }
 
+    /// A `select` that leaves no instruction if its test is a constant.
+    pub fn choose(&self, test: Value, then: Value, otherwise: Value) -> Value {
+        match test.as_int() {
+            Some(0) => otherwise,
+            Some(_) => then,
+            None => self.select(test, then, otherwise),
+        }
+    }
+
     /// An intrinsic that takes and gives integers or reals of one type, such as `umax` or `maxnum`.
     pub fn intrinsic(&self, name: &str, arguments: &[Value]) -> Value {
         self.overloaded(name, &[arguments[0].ty()], arguments)

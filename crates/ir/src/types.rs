@@ -92,7 +92,13 @@ impl Type {
     }
 
     pub fn is_real(self) -> bool {
-        matches!(self.kind(), LLVMHalfTypeKind | LLVMFloatTypeKind | LLVMDoubleTypeKind) || self.is_wide_real()
+        matches!(self.kind(), LLVMHalfTypeKind | LLVMBFloatTypeKind | LLVMFloatTypeKind | LLVMDoubleTypeKind)
+            || self.is_wide_real()
+    }
+
+    /// bfloat16 or quadruple precision, which [`Type::real`] doesn't give for their sizes.
+    pub fn is_rare_real(self) -> bool {
+        matches!(self.kind(), LLVMBFloatTypeKind | LLVMFP128TypeKind) && self != Type::real(self.size())
     }
 
     /// Wider than `double`.

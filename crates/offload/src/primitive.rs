@@ -31,8 +31,6 @@ pub const VECTOR_MATHS: &str = "__gangway_maths_";
 
 /// Followed by `gang`, `gangs`, `lane` or `lanes`: the program itself asks for that. `support/gang.c` answers.
 pub(crate) const ASK_PREFIX: &str = "__gangway_ask_";
-/// `void ()`: orders this thread's accesses, as all threads see them.
-pub(crate) const FENCE: &str = "__gangway_fence";
 
 /// See [`own`].
 pub(crate) const OWN: &str = "__gangway_own";

@@ -33,6 +33,9 @@ pub enum Problem {
         operator: &'static str,
         name: String,
     },
+    RareReal {
+        name: String,
+    },
     NoDataClause {
         name: String,
     },
@@ -156,6 +159,11 @@ impl Problem {
             }
             Problem::BadReduction { operator, name } => {
                 error(format!("`{operator}` can't reduce a variable of the type of `{name}`")).underline(name)
+            }
+            Problem::RareReal { name } => {
+                error(format!("`{name}` is a bfloat16 or a quadruple real, which can't be reduced"))
+                    .underline(name)
+                    .help("reduce into a `float`, a `double` or a `long double`")
             }
             Problem::NoDataClause { name } => error(format!("`{name}` needs a data clause under `default(none)`"))
                 .underline(&name)

@@ -2,20 +2,19 @@
 
 use std::collections::HashSet;
 
-use gangway_diagnostic::{Diagnostic, Location};
-use gangway_directive::{Liberty, Model};
+use gangway_diagnostic::Diagnostic;
+use gangway_directive::Model;
 use gangway_ir::{Function, Global, Linkage, Module, Value};
 
 use crate::across::{self, Library, Shared, Source};
 use crate::host::routine::WithinGang;
 use crate::indirect::{self, Indirect};
-use crate::mark::{Claim, Marked};
-use crate::plan::{self, RegionPlan};
-use crate::prepare::{self, Parameter, Prepared, Setting};
+use crate::mark::Marked;
+use crate::prepare::{self, Prepared, Setting};
 use crate::problem::Problems;
 use crate::region::Region;
 use crate::remark::{self, Calls, Remark};
-use crate::{Machine, analysis, host, lower, table};
+use crate::{Kernel, Machine, Program, Variant, analysis, host, lower, plan, table};
 
 pub struct Unit {
     /// The user's code with its calls to the runtime, and the tables and CPU kernels added so far.
@@ -40,54 +39,9 @@ pub struct Unit {
     variants: Vec<Vec<Value>>,
 }
 
-/// All regions, lowered for one machine.
-pub struct Program {
-    pub module: Module,
-    pub variants: Vec<Variant>,
-}
-
-pub struct Variant {
-    pub plan: RegionPlan,
-    pub(crate) parameters: Vec<Parameter>,
-    pub kernels: Vec<Kernel>,
-}
-
-pub struct Kernel {
-    /// A function of the program's module that takes one word for each parameter. A CPU target puts an
-    /// [`Entry`](gangway_abi::Entry) of this name into the host's module.
-    pub name: String,
-    pub location: Location,
-    /// Workers and lanes, if both are constants.
-    pub shape: Option<(u32, u32)>,
-    /// The threads of a gang whose lanes are chosen at launch. Its workers are within a warp each, or there is one.
-    pub fitted_threads: Option<u32>,
-    /// Its loops over shares of the work are too short, or too far unrolled, for strength reduction to pay.
-    pub keeps_counters: bool,
-    pub(crate) measure: Function,
-    pub(crate) flags: u64,
-    pub shared_bytes: u64,
-    /// The longest chain of calls from it, outermost first.
-    pub deepest_calls: Vec<String>,
-}
-
-impl Variant {
-    /// The first word and the name of each variable whose value may be fetched from the device.
-    pub fn fetched(&self) -> Vec<(usize, String)> {
-        let fetched = self.parameters.iter().filter(|each| each.pass == gangway_abi::Pass::CurrentValue);
-        let word = |parameter: &Parameter| prepare::word_of(&self.parameters, |each| std::ptr::eq(each, parameter));
-        fetched.filter_map(|parameter| Some((word(parameter)?, parameter.name.clone()))).collect()
-    }
-}
-
-impl Program {
-    pub fn kernels(&self) -> impl Iterator<Item = &Kernel> {
-        self.variants.iter().flat_map(|variant| &variant.kernels)
-    }
-}
-
 impl Unit {
     /// `targets` is the mask that the object registers with the runtime. Only the link step has a `library`. With
-    /// `strict`, a [`Liberty`] is an error.
+    /// `strict`, a [`Liberty`](gangway_directive::Liberty) is an error.
     pub fn new(
         source: Source,
         targets: u64,
@@ -191,7 +145,7 @@ impl Unit {
         for (region, _) in &self.regions {
             let mut prepared = prepare::region(module, region, &setting, problems);
             if self.strict && region.directive.model == Model::OpenAcc {
-                refuse_implied_reductions(&prepared, region, problems);
+                prepare::refuse_implied_reductions(&prepared, region, problems);
             }
             let examine = |kernel: Function, prepared: &Prepared| {
                 let mut examined = analysis::examine(kernel, prepared);
@@ -273,20 +227,6 @@ impl Unit {
 fn openmp_regions(module: Module, regions: &[(Region, Global)]) -> impl Iterator<Item = (&Region, Function)> {
     let own = regions.iter().filter(|(region, _)| region.directive.model == Model::OpenMp);
     own.filter_map(move |(region, _)| Some((region, module.function(&region.name)?)))
-}
-
-/// Only a loop that is left to the compiler may have its reductions found for it (OpenACC 3.3, section 2.9.11).
-fn refuse_implied_reductions(prepared: &Prepared, region: &Region, problems: &mut Problems) {
-    let loops = prepared.kernels.iter().flat_map(|&kernel| Marked::all(kernel));
-    for marked in loops.filter(|marked| marked.claim == Claim::Independent) {
-        for name in marked.reductions().into_iter().filter(|each| each.is_implicit()).map(|each| each.name()) {
-            // A clause on the compute construct gives each gang its own copy.
-            let mut reduced = region.directive.operands().filter(|(clause, _)| clause.operator.is_some());
-            if !reduced.any(|(_, argument)| argument.operand.to_string() == name) {
-                problems.report(&marked.location, Liberty::ImpliedReduction.refusal(&name));
-            }
-        }
-    }
 }
 
 /// Which tests a kernel needs depends on which of its loops the plan would share out.

@@ -29,7 +29,6 @@ INLINE u32 __gangway_ask_gang(void) { return __gangway_gang(); }
 INLINE u32 __gangway_ask_gangs(void) { return __gangway_gangs(); }
 INLINE u32 __gangway_ask_lane(void) { return __gangway_lane(); }
 INLINE u32 __gangway_ask_lanes(void) { return __gangway_lanes(); }
-INLINE void __gangway_fence(void) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 
 static INLINE u32 thread(void) { return __gangway_worker() * __gangway_lanes() + __gangway_lane(); }
 static INLINE u32 index_in(u32 group) { return group == GANG ? thread() : __gangway_lane(); }

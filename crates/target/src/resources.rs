@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use gangway_carried::fat_binary::OLDEST_ARCHITECTURE;
 use gangway_offload::Kernel;
 
 /// With no `-gpu=ccXY`, or one that `ptxas` has dropped.
 const USUAL_ARCHITECTURE: u32 = 90;
-const OLDEST_ARCHITECTURE: u32 = 75;
 const REGISTERS: u64 = 64 << 10;
 /// What the system takes of each gang's shared memory.
 const RESERVED_SHARED: u64 = 1 << 10;
@@ -24,8 +24,10 @@ fn limits(architecture: u32) -> (u64, u64, u64) {
     match architecture {
         75 => (1024, 16, 64 << 10),
         80 => (2048, 32, 164 << 10),
+        87 => (1536, 16, 164 << 10),
+        110 => (1536, 24, 228 << 10),
         90 | 100 | 103 => (2048, 32, 228 << 10),
-        86 | 87 => (1536, 16, 100 << 10),
+        86 => (1536, 16, 100 << 10),
         _ => (1536, 24, 100 << 10),
     }
 }

@@ -129,3 +129,11 @@ fn a_fatal_error_flushes_fortrans_units() {
     has(&project.fails("sh -c './a.out > printed'"), "in a call to acc_update_self");
     assert_eq!((project.read("printed"), project.read("fort.20")), ("out\n".into(), "file\n".into()));
 }
+
+#[test]
+fn a_kernel_does_not_pad_a_string_whose_length_would_change() {
+    let main = "character(:), allocatable :: s\ncharacter(3) :: t = 'abc'\ns = 'xxxxx'\n!$acc serial\ns = t\n!$acc end serial\nend\n";
+    let project = Project::with(&[("main.f90", main)]);
+    project.ok("gwfc -acc=check main.f90");
+    has(&project.fails("sh -c './a.out >&2'"), "main.f90:5: an assignment in a kernel can't change");
+}

@@ -37,7 +37,7 @@ impl<'a> Concurrent<'a> {
     }
 
     /// The statement without its `local` and `reduce` lists, and without the `default(none)` that would miss them.
-    pub fn without_locals(&self, text: &[u8]) -> Vec<u8> {
+    pub fn without_own_copies(&self, text: &[u8]) -> Vec<u8> {
         // No locality has a literal in it, so the text's last parentheses are theirs.
         let mut depth = 0;
         let mut opens = (0..text.len()).rev().filter(|&at| {

@@ -2,46 +2,43 @@
 
 use gangway_diagnostic::{Diagnostic, Location};
 
-use super::source::{Body, Item, Source};
+use super::source::{Body, Source};
 use super::statement::{after, group, name, split};
 
 const ATTRIBUTE: &[u8] = b",intent(in)";
 
 impl Source {
-    /// `bytes`, which it was read from, with blanks in place of each such `intent(in)`, and a warning for each. `None` if
+    /// `source`, which it was read from, with blanks in place of each such `intent(in)`, and a warning for each. `None` if
     /// it has no such fault.
-    pub fn mend(&self, bytes: &[u8], file: &str) -> Option<(Vec<u8>, Vec<Diagnostic>)> {
-        mend(&self.items, bytes, file)
-    }
-}
-
-fn mend(items: &[Item], source: &[u8], file: &str) -> Option<(Vec<u8>, Vec<Diagnostic>)> {
-    let (mut text, mut warnings) = (source.to_vec(), Vec::new());
-    let mut declarations: Vec<(Vec<&str>, &Location)> = Vec::new();
-    for item in items.iter().filter(|item| item.place.file == file) {
-        let Body::Statement(statement) = &item.body else { continue };
-        let key = statement.key.as_str();
-        let action = key.strip_prefix("if").and_then(group).map_or(key, |(_, action)| action);
-        if let Some((objects, "")) = after(action, "allocate deallocate").and_then(group) {
-            for object in split(objects, ',').into_iter().filter(|object| !object.contains(['%', '='])) {
-                let dummy = name(object).0;
-                let Some(at) = declarations.iter().position(|(names, _)| names.contains(&dummy)) else { continue };
-                if blank(&mut text, declarations.remove(at).1.line) {
-                    let warning = Diagnostic::warning(format!("this changes `{dummy}`, which is `intent(in)`"));
-                    warnings.push(warning.at(item.place.clone()).help("declare it `intent(inout)`"));
+    pub fn mend(&self, source: &[u8], file: &str) -> Option<(Vec<u8>, Vec<Diagnostic>)> {
+        let (mut text, mut warnings) = (source.to_vec(), Vec::new());
+        let mut declarations: Vec<(Vec<&str>, &Location)> = Vec::new();
+        for item in self.items.iter().filter(|item| item.place.file == file) {
+            let Body::Statement(statement) = &item.body else { continue };
+            let key = statement.key.as_str();
+            let action = key.strip_prefix("if").and_then(group).map_or(key, |(_, action)| action);
+            if let Some((objects, "")) = after(action, "allocate deallocate").and_then(group) {
+                for object in split(objects, ',').into_iter().filter(|object| !object.contains(['%', '='])) {
+                    let dummy = name(object).0;
+                    let Some(at) = declarations.iter().position(|(names, _)| names.contains(&dummy)) else { continue };
+                    if blank(&mut text, declarations.remove(at).1.line) {
+                        let warning = Diagnostic::warning(format!("this changes `{dummy}`, which is `intent(in)`"));
+                        warnings.push(warning.at(item.place.clone()).help("declare it `intent(inout)`"));
+                    }
                 }
+            } else if let Some((attributes, entities)) = key.split_once("::") {
+                let attributes = split(attributes, ',');
+                if attributes.contains(&"intent(in)")
+                    && attributes.iter().any(|it| ["allocatable", "pointer"].contains(it))
+                {
+                    declarations.push((split(entities, ',').into_iter().map(|it| name(it).0).collect(), &item.place));
+                }
+            } else if key == "end" || after(key, "endsubroutine endfunction").is_some() {
+                declarations.clear();
             }
-        } else if let Some((attributes, entities)) = key.split_once("::") {
-            let attributes = split(attributes, ',');
-            if attributes.contains(&"intent(in)") && attributes.iter().any(|it| ["allocatable", "pointer"].contains(it))
-            {
-                declarations.push((split(entities, ',').into_iter().map(|it| name(it).0).collect(), &item.place));
-            }
-        } else if key == "end" || after(key, "endsubroutine endfunction").is_some() {
-            declarations.clear();
         }
+        (!warnings.is_empty()).then_some((text, warnings))
     }
-    (!warnings.is_empty()).then_some((text, warnings))
 }
 
 /// Whether the line had the attribute.

@@ -100,6 +100,7 @@ impl Nest {
                 },
                 sizes: [(0, ClauseKind::Gang), (1, ClauseKind::Worker), (2, ClauseKind::Vector)].map(size),
                 is_inferred: matches!(marked.claim, Claim::Undirected | Claim::Orphan) || has(ClauseKind::InTeam),
+                is_auto: marked.claim == Claim::Auto,
                 has_own_state: has(ClauseKind::OwnState),
                 routine: routine(marked.enter),
                 proviso: marked.test().map(Test::text),

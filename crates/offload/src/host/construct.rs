@@ -45,6 +45,11 @@ fn number(call: Value, index: usize) -> i64 {
     call.operand(index).as_int().expect("a front end writes this marker operand as a constant")
 }
 
+/// Whether a front end wrote it, to hold a `declare` that stands outside any function.
+pub fn declares_globals(function: Function) -> bool {
+    function.name().contains(marker::DECLARE_FUNCTION)
+}
+
 /// The constructs of `function`, each before those inside it.
 pub fn read(function: Function) -> Vec<Construct> {
     let mut operands: HashMap<i64, HashMap<usize, Vec<Value>>> = HashMap::new();
@@ -89,6 +94,12 @@ pub fn isolate(constructs: &[Construct]) {
 impl Construct {
     pub fn is_compute(&self) -> bool {
         matches!(self.directive.kind, Kind::Parallel | Kind::Serial | Kind::Kernels)
+    }
+
+    /// The user's name for the function in whose text it stands, or for its file if there is none.
+    pub fn function_name(&self) -> String {
+        let function = super::tasks::owner(self.begin.function());
+        if declares_globals(function) { self.location.file.to_string() } else { function.source_name() }
     }
 
     /// Whether the code inside is rewritten.

@@ -30,7 +30,7 @@ pub fn outline(construct: &Construct, mut captures: Captures, record: Value, num
     let descriptor = host.module().add_variable("gangway.region", table::region(host.module(), &[]));
     let launch = at.call_named(symbol::COMPUTE, Type::void(), &[record, descriptor.value().aligned(8), array]);
 
-    let parent = super::tasks::owner(host).source_name();
+    let parent = construct.function_name();
     let identifier: String =
         parent.chars().map(|each| if each.is_ascii_alphanumeric() { each } else { '_' }).take(64).collect();
     let name = format!("{identifier}_{}_{number}", construct.location.line);
@@ -84,36 +84,26 @@ fn sizes(construct: &Construct, at: &Builder, captures: &mut Captures) -> Sizes 
     }))
 }
 
-/// A `select` that leaves a constant a constant.
-fn choose(at: &Builder, test: Value, then: Value, otherwise: Value) -> Value {
-    match test.as_int() {
-        Some(0) => otherwise,
-        Some(_) => then,
-        None => at.select(test, then, otherwise),
-    }
-}
-
 /// OpenMP's counts of threads are limits, and [`abi::fit`] rounds up. These are the most lanes that it leaves alone.
 fn lanes_within(at: &Builder, construct: &Construct) -> Option<Value> {
     let limits = construct.values(ClauseKind::VectorLength).into_iter();
-    let most = limits.reduce(|most, other| choose(at, at.less(other, most), other, most))?;
+    let most = limits.reduce(|most, other| at.choose(at.less(other, most), other, most))?;
     let warps = at.and(most, Value::word(!u64::from(abi::WARP - 1)));
     let parts = (0..abi::WARP.ilog2()).rev().map(|power| (Value::word(2 << power), Value::word(1 << power)));
-    Some(parts.fold(warps, |lanes, (limit, part)| choose(at, at.less(most, limit), part, lanes)))
+    Some(parts.fold(warps, |lanes, (limit, part)| at.choose(at.less(most, limit), part, lanes)))
 }
 
 /// The gangs in the first two dimensions and in all, cut down so that the runtime need not.
 fn grid(at: &Builder, asked: &[Value]) -> [Value; 3] {
-    let choose = |test, then, otherwise| choose(at, test, then, otherwise);
     let (one, mut all) = (Value::word(1), Value::word(1));
     let widths: Vec<Value> = (asked.iter())
         .map(|&count| {
-            let count = choose(at.compare(IntPredicate::LLVMIntSLT, count, one), one, count);
+            let count = at.choose(at.compare(IntPredicate::LLVMIntSLT, count, one), one, count);
             let room = all.as_int().map_or_else(
                 || at.div(Value::word(MOST_GANGS_IN_GRID), all),
                 |all| Value::word(MOST_GANGS_IN_GRID / all as u64),
             );
-            let width = choose(at.less(count, room), count, room);
+            let width = at.choose(at.less(count, room), count, room);
             all = all
                 .as_int()
                 .zip(width.as_int())

@@ -8,11 +8,13 @@ use gangway_abi::{self as abi, Action, symbol};
 use gangway_directive::{Argument, ClauseKind, Kind, Model, Modifier, Operand, marker};
 use gangway_ir::{Builder, Global, Module, Opcode::LLVMFreeze, Type, Value};
 
-use super::construct::{Construct, Named};
+use super::construct::{Construct, Named, declares_globals};
 use crate::table::{self, fields, store_words};
 
 /// The attribute that tells the calls of a `declare` from those of a `data` construct.
 const DECLARES: &str = "nomerge";
+/// The items of a longer directive are written by calls.
+const MOST_IN_LINE: usize = 64;
 
 pub fn action(clause: ClauseKind) -> Option<Action> {
     Some(match clause {
@@ -94,16 +96,21 @@ fn whole_block(kind: Kind, (named, action): &(Named, Action)) -> Option<Global> 
 }
 
 /// Returns the record's address.
-pub fn write(construct: &Construct, function: &str) -> Value {
-    write_for(construct, function, &items(construct))
+pub fn write(construct: &Construct) -> Value {
+    write_for(construct, &items(construct))
 }
 
-fn write_for(construct: &Construct, function: &str, items: &[(Named, Action)]) -> Value {
+fn write_for(construct: &Construct, items: &[(Named, Action)]) -> Value {
     let (at, directive) = (Builder::before(construct.begin), &construct.directive);
     let array = reserve::<abi::Item>(&at, items.len(), "acc.items");
     let captured = captured::among(items);
+    let store = if items.len() > MOST_IN_LINE { store_by_call } else { store_words };
     for (index, item) in items.iter().enumerate() {
-        write_item(&at, (array, index * size_of::<abi::Item>() / 8), item, directive.kind, captured[index]);
+        let (first, words) = (index * size_of::<abi::Item>() / 8, item_words(item, directive.kind, captured[index]));
+        // The rest is not computed under a false `if`.
+        let (description, data) = words.split_at(3);
+        store(&at, array, first, description);
+        store(&item.0.at(), array, first + description.len(), data);
     }
 
     let (orders, order_count) = orders::write(&at, construct);
@@ -113,7 +120,7 @@ fn write_for(construct: &Construct, function: &str, items: &[(Named, Action)]) -
 
     let record = reserve::<abi::Directive>(&at, 1, "acc.directive");
     let words = fields::<abi::Directive, 8>([
-        table::site(at.module(), function, &construct.location),
+        table::site(at.module(), &construct.function_name(), &construct.location),
         at.and(construct.value(ClauseKind::If).unwrap_or(Value::word(1)), elsewhere),
         flags(&[
             (directive.has(ClauseKind::Finalize), abi::Directive::FINALIZE),
@@ -133,7 +140,24 @@ fn write_for(construct: &Construct, function: &str, items: &[(Named, Action)]) -
     record
 }
 
-fn write_item(always: &Builder, (array, first): (Value, usize), item: &(Named, Action), kind: Kind, is_captured: bool) {
+/// As [`store_words`]. LLVM's time over a run of stores to one variable grows with the square of their number.
+fn store_by_call(at: &Builder, address: Value, first: usize, words: &[Value]) {
+    let (module, name) = (at.module(), format!("gangway.store.{}", words.len()));
+    let function = module.function(&name).unwrap_or_else(|| {
+        let types = Vec::from_iter([Type::pointer()].into_iter().chain(words.iter().map(|_| Type::i64())));
+        let function = module.add_function(&name, Type::void().function(&types));
+        function.make_internal();
+        function.add_attribute("noinline");
+        let (at, parameters) = (Builder::at_end(function.add_block("entry")), function.parameters());
+        store_words(&at, parameters[0], 0, &parameters[1..]);
+        at.ret();
+        function
+    });
+    let start = at.offset(address, Value::word(8 * first as u64));
+    at.call(function, &Vec::from_iter([start].into_iter().chain(words.iter().map(|&word| at.bits(word)))));
+}
+
+fn item_words(item: &(Named, Action), kind: Kind, is_captured: bool) -> [Value; 7] {
     let (named, action, block) = (&item.0, item.1, whole_block(kind, item));
     let at = named.at();
     let dimensions = reserve::<abi::Dimension>(&at, named.subscripts.len(), "acc.dimensions");
@@ -146,7 +170,7 @@ fn write_item(always: &Builder, (array, first): (Value, usize), item: &(Named, A
     let follows = kind == Kind::Declare && is_allocatable && action != Action::Present;
     let in_constant = named.address().base_and_offset().0.as_global().is_some_and(|global| global.is_constant());
     let has = |modifier| named.clause.modifiers.contains(&modifier);
-    let words = fields::<abi::Item, 7>([
+    fields::<abi::Item, 7>([
         at.module().string(&named.variable.to_string()),
         Value::word(action as u64),
         flags(&[
@@ -167,35 +191,32 @@ fn write_item(always: &Builder, (array, first): (Value, usize), item: &(Named, A
         }),
         dimensions,
         Value::word(named.subscripts.len() as u64),
-    ]);
-    let (description, data) = words.split_at(3);
-    store_words(always, array, first, description);
-    store_words(&at, array, first + description.len(), data);
+    ])
 }
 
 /// Carries out a directive that is not a compute construct.
-pub fn call_runtime(construct: &Construct, function: &str, declares_globals: bool) {
+pub fn call_runtime(construct: &Construct) {
     let at = Builder::before(construct.begin);
-    let call = |name| _ = at.call_named(name, Type::void(), &[write(construct, function)]);
+    let call = |name| _ = at.call_named(name, Type::void(), &[write(construct)]);
     match construct.directive.kind {
-        Kind::Declare if declares_globals => call(symbol::DECLARE),
+        Kind::Declare if declares_globals(construct.begin.function()) => call(symbol::DECLARE),
         Kind::EnterData => call(symbol::ENTER_DATA),
         Kind::ExitData => call(symbol::EXIT_DATA),
         Kind::Update => call(symbol::UPDATE),
         Kind::Wait => call(symbol::WAIT),
-        Kind::HostData => host_data::redirect(construct, write(construct, function)),
-        _ => data_region(construct, function),
+        Kind::HostData => host_data::redirect(construct, write(construct)),
+        _ => data_region(construct),
     }
 }
 
-fn data_region(construct: &Construct, function: &str) {
+fn data_region(construct: &Construct) {
     let at = Builder::before(construct.begin);
     let (lasting, scoped): (Vec<_>, Vec<_>) = items(construct).into_iter().partition(|item| lasts(construct, item));
     let mut calls = Vec::new();
     if !lasting.is_empty() {
-        calls.push(at.call_named(symbol::DECLARE, Type::void(), &[write_for(construct, function, &lasting)]));
+        calls.push(at.call_named(symbol::DECLARE, Type::void(), &[write_for(construct, &lasting)]));
     }
-    let token = at.call_named(symbol::DATA_BEGIN, Type::pointer(), &[write_for(construct, function, &scoped)]);
+    let token = at.call_named(symbol::DATA_BEGIN, Type::pointer(), &[write_for(construct, &scoped)]);
     construct.begin.replace_uses(token);
     calls.push(token);
     let end = |&leave: &Value| Builder::before(leave).call_named(symbol::DATA_END, Type::void(), &[leave.operand(0)]);

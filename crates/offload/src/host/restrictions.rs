@@ -13,7 +13,7 @@ use crate::problem::Problems;
 pub fn check(construct: &Construct, enclosing: &[&Construct], problems: &mut Problems, refusals: &mut Problems) {
     let (directive, location) = (&construct.directive, &construct.location);
     let is_fortran = directive.language == Language::Fortran;
-    let in_function = !construct.begin.function().name().contains(gangway_directive::marker::DECLARE_FUNCTION);
+    let in_function = !super::construct::declares_globals(construct.begin.function());
     for named in construct.variables() {
         let (name, root) = (&named.variable.base, named.place().root);
         let is_pointer = named.class() == Class::Pointer || !is_fortran && !named.subscripts.is_empty();

@@ -54,6 +54,8 @@ pub struct LoopFacts {
     pub sizes: [Option<Option<Amount>>; 3],
     /// Each gang that reaches it must run all of it, as with no directive, or one that names no level in a routine.
     pub is_inferred: bool,
+    /// Its directive leaves it to the compiler whether it runs in order.
+    pub is_auto: bool,
     /// Threads that share it count on having the private arrays around it to themselves.
     pub has_own_state: bool,
     /// The function that it was inlined from.

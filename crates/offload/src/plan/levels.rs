@@ -99,7 +99,8 @@ impl Planner<'_> {
         let (open, workers_given) = (own.requested.is_empty(), self.facts.sizes[1].is_some());
         let keeps_state = self.changes_gang_state();
         let mut levels = own.requested;
-        levels.gang |= is_free(Level::Gang) && (open || !keeps_state && (own.alone || self.gangs_exist()));
+        let takes_gangs = open && (!self.is_in_ordered_auto_loop() || self.gangs_exist());
+        levels.gang |= is_free(Level::Gang) && (takes_gangs || !keeps_state && (own.alone || self.gangs_exist()));
         let could_be_one_gang = own.alone && self.facts.sizes[0].is_none() && !self.facts.observes_indices;
         levels.gang &= if in_parallel { !own.is_inferred || could_be_one_gang } else { own.alone };
         // A gang's iterations run in order, and may count on that, unless the user lets its threads share them.
@@ -150,6 +151,13 @@ impl Planner<'_> {
             threads,
             sets_gangs: levels.gang && (open || own.requested.gang || own.alone),
         })
+    }
+
+    /// Gangs can't wait for each other, so they would undo the order that such a loop was found to need.
+    fn is_in_ordered_auto_loop(&self) -> bool {
+        let is_ordered = |outer: usize| matches!(self.earlier[outer], Schedule::InOrder(_));
+        self.kind == Kind::Parallel
+            && self.facts.ancestors(self.index).any(|outer| self.facts.loops[outer].is_auto && is_ordered(outer))
     }
 
     /// Whether a loop that names only `gang` may use the gang's threads as well.

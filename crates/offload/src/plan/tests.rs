@@ -43,6 +43,7 @@ fn nest(levels: &str) -> KernelFacts {
         dealing: Dealing::FREE,
         sizes: [None; 3],
         is_inferred: false,
+        is_auto: false,
         has_own_state: false,
         routine: None,
         proviso: None,

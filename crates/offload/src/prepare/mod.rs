@@ -22,6 +22,7 @@ mod passing;
 mod ranges;
 mod reductions;
 mod signature;
+mod specialise;
 mod split;
 mod three_way;
 mod vectors;
@@ -31,7 +32,7 @@ use std::collections::{HashMap, HashSet};
 
 use gangway_diagnostic::Location;
 use gangway_directive::Kind;
-use gangway_ir::{Builder, Function, IntPredicate, Module, Type, Value};
+use gangway_ir::{Function, Module, Value};
 
 pub use self::carried::through_memory;
 pub use self::extract::extract;
@@ -40,11 +41,12 @@ pub use self::induction::{advance, hoist, hoistable};
 pub use self::localise::replace_global;
 use self::loops::Loops;
 pub use self::parameter::{Aliasing, Parameter, word_of};
+pub use self::reductions::refuse_implied_reductions;
+pub use self::specialise::specialise;
 use self::split::Conductor;
 use crate::Machine;
 use crate::analysis::{callees, has_marks};
 use crate::dependence::Variables;
-use crate::indirect::Indirect;
 use crate::plan::Obstacle;
 use crate::problem::Problems;
 use crate::region::{Region, Sharing, Size, Variable};
@@ -97,37 +99,6 @@ impl Setting<'_> {
     }
 }
 
-/// Folds what differs between machines, throughout a copy of the extracted module.
-pub fn specialise(module: Module, regions: &[Function], indirect: &Indirect, machine: &Machine) {
-    const HOST: u32 = 2;
-    const NOT_HOST: u32 = 3;
-    const NVIDIA: u32 = 4;
-    let mut changed: HashSet<Function> = openmp::fold_initial_device(module, machine).into_iter().collect();
-    for call in module.calls_to("acc_on_device").into_iter().filter(|call| call.next().is_some()) {
-        let at = Builder::before(call);
-        let is = |kind| at.compare(IntPredicate::LLVMIntEQ, call.operand(0), Value::i32(kind));
-        let here = if machine.separate_memory { at.or(is(NOT_HOST), is(NVIDIA)) } else { is(HOST) };
-        changed.insert(call.function());
-        call.replace_and_erase(at.resize(here, Type::i32(), false));
-    }
-    for function in module.definitions() {
-        if machine.separate_memory && function.has_personality() {
-            function.run_passes("lower-invoke,unreachableblockelim");
-            function.clear_personality();
-            changed.insert(function);
-        }
-        if changed.contains(&function) {
-            function.run_passes(SIMPLIFY);
-        }
-    }
-    if machine.separate_memory {
-        host_only::stop_at_library_throws(module);
-        crate::indirect::dispatch(module, indirect, regions, |function| host_only::can_run(function, machine));
-    }
-    crate::indirect::forget_lookups(module);
-    indirect.functions(module).into_iter().filter(|each| each.is_defined()).for_each(Function::make_internal);
-}
-
 /// Until the function has been given its words.
 fn variables(function: Function, region: &Region) -> Variables<'_> {
     Variables(function.parameters().into_iter().zip(&region.variables).collect())
@@ -159,6 +130,7 @@ pub fn region(module: Module, region: &Region, setting: &Setting, problems: &mut
     localise::drop_unread(function);
     function.run_passes("loop-simplify");
     if is_parallel {
+        reductions::refuse_rare_reals(function, problems);
         arrays::arrange(function, machine.has_threads, problems);
         accumulators::infer(function, region);
     }

@@ -14,7 +14,7 @@ use crate::Machine;
 use crate::analysis::callees;
 use crate::library::{IS_INITIAL_DEVICE, openmp_routine};
 use crate::mark::{Claim, Marked};
-use crate::primitive::{ASK_PREFIX, FENCE};
+use crate::primitive::ASK_PREFIX;
 use crate::problem::{Problems, location_of};
 use crate::region::Region;
 
@@ -63,7 +63,7 @@ pub fn is_question(instruction: Value) -> bool {
 /// What the stock compilers write for a `flush`, and around an `atomic` that orders memory.
 pub fn replace_flushes(module: Module) {
     for call in module.calls_to("__kmpc_flush") {
-        Builder::before(call).call_named(FENCE, Type::void(), &[]);
+        Builder::before(call).fence();
         call.erase();
     }
     module.calls_to("__kmpc_global_thread_num").into_iter().filter(|call| !call.is_used()).for_each(Value::erase);

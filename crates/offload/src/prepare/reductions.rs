@@ -1,9 +1,16 @@
-//! Completes the reduction clauses of a nest, so that each loop which updates a variable reduces it.
+//! Completes the reduction clauses of a nest, so that each loop which updates a variable reduces it, and refuses
+//! those that can't stand.
 
-use gangway_ir::{Builder, Dominators, Function, Opcode::*, Value};
+use std::collections::HashSet;
 
+use gangway_directive::Liberty;
+use gangway_ir::{Builder, Dominators, Function, Opcode::*, Type, Value};
+
+use super::Prepared;
 use crate::analysis::Touch;
-use crate::mark::{Marked, Reduction};
+use crate::mark::{Claim, Marked, Reduction};
+use crate::problem::{Problem, Problems};
+use crate::region::Region;
 
 /// Users often put the clause on one loop of a nest and mean it for all.
 pub fn complete(function: Function) {
@@ -88,6 +95,43 @@ pub fn free_targets(function: Function) {
             for exit in marked.exits() {
                 let at = Builder::after(exit);
                 at.store(at.load(ty, local), target);
+            }
+        }
+    }
+}
+
+/// A clause knows a real only by its size, and would combine those of a rare format as if they had the usual one.
+pub fn refuse_rare_reals(function: Function, problems: &mut Problems) {
+    let types = function.instructions().into_iter().map(Value::ty).filter(|ty| ty.is_rare_real());
+    let mistaken: HashSet<Type> = types.map(|ty| Type::real(ty.size())).collect();
+    for marked in if mistaken.is_empty() { Vec::new() } else { Marked::all(function) } {
+        for reduction in marked.reductions() {
+            let runs = reduction.elements().into_iter().flat_map(|elements| elements.runs).map(|run| run.reducer);
+            let mut reals = runs.chain([reduction.reducer()]).map(|it| *it.ty.fields().first().unwrap_or(&it.ty));
+            if reals.any(|real| mistaken.contains(&real) && !is_accessed_as(reduction, real)) {
+                problems.report(&marked.location, Problem::RareReal { name: reduction.name() });
+            }
+        }
+    }
+}
+
+/// Through its own copy, or that of an inner loop.
+fn is_accessed_as(reduction: Reduction, ty: Type) -> bool {
+    reduction.copy().pointer_uses().into_iter().any(|(user, _)| match Reduction::of(user) {
+        Some(inner) => inner != reduction && is_accessed_as(inner, ty),
+        None => user.access().is_some_and(|(_, accessed)| accessed == ty),
+    })
+}
+
+/// Only a loop that is left to the compiler may have its reductions found for it (OpenACC 3.3, section 2.9.11).
+pub fn refuse_implied_reductions(prepared: &Prepared, region: &Region, problems: &mut Problems) {
+    let loops = prepared.kernels.iter().flat_map(|&kernel| Marked::all(kernel));
+    for marked in loops.filter(|marked| marked.claim == Claim::Independent) {
+        for name in marked.reductions().into_iter().filter(|each| each.is_implicit()).map(|each| each.name()) {
+            // A clause on the compute construct gives each gang its own copy.
+            let mut reduced = region.directive.operands().filter(|(clause, _)| clause.operator.is_some());
+            if !reduced.any(|(_, argument)| argument.operand.to_string() == name) {
+                problems.report(&marked.location, Liberty::ImpliedReduction.refusal(&name));
             }
         }
     }

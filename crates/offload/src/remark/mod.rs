@@ -48,8 +48,6 @@ pub(crate) fn of_directive(function: &str, location: &Location, directive: &Dire
             _ => format!("Generating {clause}{}", if moves { " [if not already present]" } else { "" }),
         });
     }
-    let function =
-        if function.contains(gangway_directive::marker::DECLARE_FUNCTION) { &location.file } else { function };
     (!text.is_empty()).then(|| Remark { function: function.into(), line: location.line, text })
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::{CString, c_char, c_int};
 use std::sync::Mutex;
 
-use gangway_abi::{Construct, Target};
+use gangway_abi::{Construct, Target, device_type};
 
 use crate::context::{self, Context};
 use crate::device::{self, cuda, shared};
@@ -34,13 +34,13 @@ impl Property {
 }
 
 impl DeviceType {
-    pub const NONE: DeviceType = DeviceType(0);
-    pub const DEFAULT: DeviceType = DeviceType(1);
-    pub const HOST: DeviceType = DeviceType(2);
-    pub const NOT_HOST: DeviceType = DeviceType(3);
-    pub const NVIDIA: DeviceType = DeviceType(4);
-    pub const RADEON: DeviceType = DeviceType(5);
-    pub const CURRENT: DeviceType = DeviceType(10);
+    pub const NONE: DeviceType = DeviceType(device_type::NONE);
+    pub const DEFAULT: DeviceType = DeviceType(device_type::DEFAULT);
+    pub const HOST: DeviceType = DeviceType(device_type::HOST);
+    pub const NOT_HOST: DeviceType = DeviceType(device_type::NOT_HOST);
+    pub const NVIDIA: DeviceType = DeviceType(device_type::NVIDIA);
+    pub const RADEON: DeviceType = DeviceType(device_type::RADEON);
+    pub const CURRENT: DeviceType = DeviceType(device_type::CURRENT);
 
     pub fn of(target: Target) -> DeviceType {
         if device::shares_memory(target) { DeviceType::HOST } else { DeviceType::NVIDIA }

@@ -49,6 +49,8 @@ static void allocate(Descriptor *array, WHERE) {
   array->base = reserve(stride, file, line);
 }
 
+static bool is_string(const Descriptor *it) { return it->type == CHARACTER || it->type == CHARACTER2 || it->type == CHARACTER4; }
+
 static void like(Descriptor *result, const Descriptor *model, int rank) {
   *result = *model;
   result->rank = rank, result->attribute = ALLOCATABLE;
@@ -82,11 +84,14 @@ static bool overlap(const Descriptor *left, const Descriptor *right) {
 }
 
 void RUNTIME(Assign)(Descriptor *to, const Descriptor *from, WHERE) {
-  bool conforms = to->base != 0;
+  /* flang calls another routine for an allocatable string whose length is not deferred. */
+  bool takes_length = to->attribute == ALLOCATABLE && is_string(to);
+  bool conforms = to->base && (!takes_length || to->length == from->length);
   for (int d = 0; d < from->rank; d++) conforms &= to->dimensions[d].extent == from->dimensions[d].extent;
   if (!conforms && (to->base || to->attribute != ALLOCATABLE))
-    fail("an assignment in a kernel can't change an array's shape", file, line);
+    fail("an assignment in a kernel can't change an array's shape or a string's length", file, line);
   if (!conforms) {
+    if (takes_length) to->length = from->length;
     for (int d = 0; d < from->rank; d++) to->dimensions[d] = from->dimensions[d];
     allocate(to, file, line);
   }

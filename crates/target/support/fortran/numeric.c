@@ -1,9 +1,12 @@
 /* Numeric intrinsics. `F` is the suffix of C's functions, and `LETTER` starts the name of the complex power. */
 
+/* Any larger power of two overflows or underflows alike. */
+static int clamped(i64 power) { return power > 9999 ? 9999 : power < -9999 ? -9999 : power; }
+
 #define REAL(KIND, Real, F, LETTER, DIGITS, TINY)                                                              \
   Real RUNTIME(ModReal##KIND)(Real x, Real p, WHERE) { return __builtin_fmod##F(x, p); }                       \
   Real RUNTIME(ModuloReal##KIND)(Real x, Real p, WHERE) {                                                      \
-    Real rest = __builtin_fmod##F(x, p);                                                                       \
+    Real rest = __builtin_isinf(p) ? __builtin_nan##F("") : __builtin_fmod##F(x, p);                           \
     return rest != 0 && (rest < 0) != (p < 0) ? rest + p : rest;                                               \
   }                                                                                                            \
   /* Scaled by the largest element so far, so that no square overflows. */                                     \
@@ -16,12 +19,15 @@
     }                                                                                                          \
     return largest * __builtin_sqrt(sum);                                                                      \
   }                                                                                                            \
-  int RUNTIME(Exponent##KIND##_4)(Real x) { return x == 0 ? 0 : __builtin_ilogb##F(x) + 1; }                   \
-  Real RUNTIME(Scale##KIND)(Real x, i64 power) { return __builtin_scalbn##F(x, power); }                       \
-  Real RUNTIME(Fraction##KIND)(Real x) { return __builtin_scalbn##F(x, -RUNTIME(Exponent##KIND##_4)(x)); }     \
-  Real RUNTIME(SetExponent##KIND)(Real x, i64 power) { return __builtin_scalbn##F(RUNTIME(Fraction##KIND)(x), power); } \
+  int RUNTIME(Exponent##KIND##_4)(Real x) { return !__builtin_isfinite(x) ? __INT_MAX__ : x == 0 ? 0 : __builtin_ilogb##F(x) + 1; } \
+  Real RUNTIME(Scale##KIND)(Real x, i64 power) { return __builtin_scalbn##F(x, clamped(power)); }              \
+  Real RUNTIME(Fraction##KIND)(Real x) {                                                                       \
+    return __builtin_isfinite(x) ? __builtin_scalbn##F(x, -RUNTIME(Exponent##KIND##_4)(x)) : __builtin_nan##F(""); \
+  }                                                                                                            \
+  Real RUNTIME(SetExponent##KIND)(Real x, i64 power) { return RUNTIME(Scale##KIND)(RUNTIME(Fraction##KIND)(x), power); } \
   Real RUNTIME(RRSpacing##KIND)(Real x) { return __builtin_scalbn##F(__builtin_fabs##F(RUNTIME(Fraction##KIND)(x)), DIGITS); } \
   Real RUNTIME(Spacing##KIND)(Real x) {                                                                        \
+    if (!__builtin_isfinite(x)) return __builtin_nan##F("");                                                   \
     return x == 0 ? TINY : __builtin_fmax##F(__builtin_scalbn##F(1, RUNTIME(Exponent##KIND##_4)(x) - DIGITS), TINY); \
   }                                                                                                            \
   Real _Complex RUNTIME(LETTER##powk)(Real _Complex z, i64 power) {                                            \

@@ -30,7 +30,7 @@ impl Reader<'_> {
         // Under `kernels`, a variable in no clause is shared already.
         let maps_shared = directive.model == Model::OpenAcc;
         header.complete(directive, |name| maps_shared && !symbol(name).is_some_and(|it| it.assumed_size));
-        Some(header.without_locals(&statement.text))
+        Some(header.without_own_copies(&statement.text))
     }
 
     /// Under OpenACC's `kernels` it is as any other loop, which the compiler examines.

@@ -187,6 +187,7 @@ impl Descriptor {
         let class = match self.known(&[TYPE])?.as_int()? {
             1..=11 => Class::Signed,
             12..=16 | 39 => Class::Bool,
+            45..=49 => Class::Unsigned,
             25..=31 => Class::Real,
             32..=38 => Class::Complex,
             _ => Class::Other,

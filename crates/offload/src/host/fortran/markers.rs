@@ -36,7 +36,7 @@ pub fn convert(function: Function, is_declared: &impl Fn(Value) -> bool) {
         let arguments = [call.operand(0), call.operand(1), strings[0], strings[1], call.operand(2)];
         let begin = at.call_named(marker::BEGIN, Type::pointer(), &arguments);
         let is_scoped = matches!(directive.kind, Kind::Data | Kind::HostData | Kind::Declare);
-        if is_scoped && !function.name().contains(marker::DECLARE_FUNCTION) {
+        if is_scoped && !crate::host::construct::declares_globals(function) {
             let token = function.local(Type::pointer(), "acc.token");
             Builder::after(token).store(Value::null(), token);
             at.store(begin, token);

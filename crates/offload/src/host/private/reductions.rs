@@ -72,15 +72,10 @@ fn form(named: &Named, operator: Operator, scope: &Scope) -> Option<Form> {
         let reach = |sum, each: &Subscript| at.add(sum, at.mul(at.sub(each.length, one), each.stride));
         let is_empty = |length| at.compare(IntPredicate::LLVMIntSLT, length, one);
         let whole = named.subscripts.iter().fold(last.stride, reach);
-        named.subscripts.iter().fold(whole, |bytes, each| choose(&at, is_empty(each.length), zero, bytes))
+        named.subscripts.iter().fold(whole, |bytes, each| at.choose(is_empty(each.length), zero, bytes))
     });
     let alignment = super::alignment(element_type(named, scope));
     Some(Form::Elements { elements, skipped: named.first_byte(&at), bytes, alignment })
-}
-
-/// A `select` that leaves a constant a constant.
-fn choose(at: &Builder, condition: Value, then: Value, otherwise: Value) -> Value {
-    if condition.is_null() { otherwise } else { at.select(condition, then, otherwise) }
 }
 
 fn element_type(named: &Named, scope: &Scope) -> Option<DebugType> {

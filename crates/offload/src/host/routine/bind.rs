@@ -5,6 +5,7 @@
 
 #![allow(clippy::result_large_err, reason = "a diagnostic is built once, on the way out")]
 
+use gangway_abi::device_type::NOT_HOST;
 use gangway_diagnostic::{Diagnostic, Location};
 use gangway_directive::Language;
 use gangway_directive::routine::{Routine, unquoted};
@@ -17,7 +18,6 @@ use crate::problem::Problems;
 /// On a function that chooses: the symbol of the procedure that it stands for.
 const CHOOSES: &str = "gangway-chooses";
 const ON_DEVICE: &str = "acc_on_device";
-const NOT_HOST: u32 = 3;
 
 #[derive(Default)]
 pub struct Bindings(Vec<(Function, Function, Location)>);
@@ -131,7 +131,7 @@ fn choice(original: Function, bound: Function) -> Function {
     let [entry, device, host] = ["entry", "device", "host"].map(|name| choice.add_block(name));
     let (at, given) = (Builder::at_end(entry), choice.parameters());
     let empty = at.alloca(Type::int(8), Value::word(1));
-    at.branch(at.is_zero(at.call_named(ON_DEVICE, Type::i32(), &[Value::i32(NOT_HOST)])), host, device);
+    at.branch(at.is_zero(at.call_named(ON_DEVICE, Type::i32(), &[Value::i32(NOT_HOST as u32)])), host, device);
     let adapted = arguments(original, bound, &given, empty).expect("the two are alike");
     for (block, callee, list) in [(device, bound, adapted), (host, original, given)] {
         let at = Builder::at_end(block);

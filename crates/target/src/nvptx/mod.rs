@@ -1,8 +1,11 @@
 //! The `gpu` target: PTX, which the installed NVIDIA driver compiles when the program starts.
 
+mod atomics;
+mod libdevice;
+
 use gangway_diagnostic::Diagnostic;
-use gangway_ir::{Builder, Dominators, Function, Loops, Module, Opcode::*, TargetMachine, Type, Value};
-use gangway_offload::{Program, Unit, library, primitive, table};
+use gangway_ir::{Builder, Dominators, Function, Loops, Opcode::*, TargetMachine, Type, Value};
+use gangway_offload::{Program, Unit, primitive, table};
 
 use crate::job::Job;
 use crate::resources::Report;
@@ -54,7 +57,7 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
     for function in module.definitions() {
         function.instructions().into_iter().for_each(adapt);
     }
-    link_libdevice(module, job)?;
+    libdevice::link(module, job)?;
     for function in module.functions() {
         function.clear_options();
         for attribute in ["uwtable", "ssp", "sspstrong", "sspreq", "optsize", "minsize"] {
@@ -75,6 +78,7 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
     }
     crate::verify(module);
     machine.run_passes(module, "default<O3>");
+    atomics::allow_on_stack(module, &Vec::from_iter(program.kernels().filter_map(|it| module.function(&it.name))));
     program
         .kernels()
         .filter(|kernel| kernel.keeps_counters)
@@ -109,72 +113,14 @@ fn keep_counters(kernel: Function) {
     }
 }
 
-fn libdevice_name(name: &str) -> String {
-    // It has only the `long long` forms of these, which are the same on our hosts.
-    let prefix = if name.starts_with("lrint") || name.starts_with("lround") { "l" } else { "" };
-    format!("__nv_{prefix}{name}")
-}
-
-fn link_libdevice(module: Module, job: &Job) -> Result<(), String> {
-    for function in module.functions() {
-        if !function.is_defined() && library::maths(&function.name()).is_some() {
-            let theirs = module.declare(&libdevice_name(&function.name()), function.ty());
-            function.value().replace_uses(theirs.value());
-            function.erase();
-        }
-    }
-    if job.fast_maths {
-        fast_maths::relax(module);
-    }
-    if job.no_fma {
-        fast_maths::unfuse(module);
-    }
-    if module.functions().iter().any(|function| function.name().starts_with("__nv_")) {
-        let path = job.libdevice.as_ref().ok_or("the maths library needs libdevice; see `gangway info`")?;
-        let bitcode = std::fs::read(path).map_err(|error| format!("can't read {}: {error}", path.display()))?;
-        module.link_library(Module::parse_lazily(&bitcode).ok_or(format!("{} is not LLVM bitcode", path.display()))?);
-    }
-    Ok(())
-}
-
 /// Rewrites what the host's IR says in a way that the GPU can't take.
 fn adapt(instruction: Value) {
-    let at = Builder::before(instruction);
-    let maths = |name: &str, result: Type, arguments: &[Value]| {
-        let suffix = if arguments[0].ty().size() == 4 { "f" } else { "" };
-        at.call_named(&libdevice_name(&format!("{name}{suffix}")), result, arguments)
-    };
-    let name = instruction.callee().map(Function::name).unwrap_or_default();
-    let intrinsic = name.strip_prefix("llvm.").and_then(|name| name.split('.').next()).unwrap_or_default();
     if instruction.is_atomic() {
-        // No host thread touches device memory, and the system's scope is slower.
-        if instruction.has_sync_scope("") {
-            instruction.set_sync_scope("device");
-        }
-        // LLVM writes it as a relaxed one.
-        if instruction.is_ordering_update() {
-            [at, Builder::after(instruction)].iter().for_each(|at| at.fence().set_sync_scope("device"));
-        }
-    } else if instruction.is(LLVMFRem) {
-        instruction.replace_and_erase(maths("fmod", instruction.ty(), &instruction.operands()));
-    } else if name == "printf" || name == "__printf_chk" {
-        print(instruction, &instruction.arguments()[usize::from(name != "printf")..]);
-    } else if ["frexp", "modf", "sincos"].contains(&intrinsic) {
-        // These return as a pair what libdevice stores through pointers.
-        let (argument, types) = (instruction.operand(0), [0, 1].map(|index| instruction.ty().field(index).0));
-        let [first, second] = types.map(|ty| instruction.function().local(ty, ""));
-        match intrinsic {
-            "sincos" => maths(intrinsic, Type::void(), &[argument, first, second]),
-            _ => at.store(maths(intrinsic, types[0], &[argument, second]), first),
-        };
-        instruction
-            .replace_and_erase(at.aggregate(instruction.ty(), &[at.load(types[0], first), at.load(types[1], second)]));
-    } else if name == "sqrtf" && instruction.is_pure() {
-        instruction.replace_and_erase(at.intrinsic("sqrt", &instruction.arguments()));
-    } else if intrinsic == "powi" || library::maths(intrinsic).is_some() && !library::INSTRUCTIONS.contains(&intrinsic)
-    {
-        // LLVM can't compile these for a GPU.
-        instruction.replace_and_erase(maths(intrinsic, instruction.ty(), &instruction.arguments()));
+        atomics::adapt(instruction);
+    } else if instruction.calls("printf") {
+        print(instruction, &instruction.arguments());
+    } else if instruction.calls("__printf_chk") {
+        print(instruction, &instruction.arguments()[1..]);
     }
 }
 

@@ -1,0 +1,169 @@
+//! The stages that one function's directives go through.
+
+use std::collections::HashMap;
+
+use gangway_diagnostic::Location;
+use gangway_directive::{Kind, Liberty, Model};
+use gangway_ir::{DebugVariable, Dominators, Function, Loops, Value};
+
+use super::capture::{self, Captures, Scope};
+use super::clauses::{self, Clause};
+use super::construct::{self, Construct, Named};
+use super::fortran::{Adapted, targets};
+use super::{Host, Orphan, atomic, closures, devices, exceptions, launch, loops, openmp, private, record};
+use super::{restrictions, routine, shapes, tasks};
+use crate::problem::{Problems, location_of};
+use crate::remark;
+
+pub fn lower(function: Function, fortran: Option<Adapted>, host: &mut Host, problems: &mut Problems) {
+    exceptions::drop_handlers(function, problems);
+    let held = [closures::separate(&function.variables()), tasks::separate(function)].concat();
+    let variables = function.variables();
+    let mut constructs = construct::read(function);
+    if problems.any_error() {
+        return;
+    }
+    routine::keep_order(function, &mut constructs);
+    // Atomics erase instructions and add blocks, so declarations are placed first and extents found again after.
+    construct::isolate(&constructs);
+    let mut declarations = place_declarations(function, variables, &constructs);
+    let members = fortran.iter().flat_map(|each| &each.members).chain(&held);
+    declarations.extend(members.map(|(at, variable)| (*at, (variable.clone(), None))));
+    let extents = fortran.as_ref().map(|_| function.extents());
+    lower_atomics(function, &constructs, &mut host.refusals, problems);
+    let dominators = Dominators::new(function);
+    for construct in &mut constructs {
+        construct.extent = construct.blocks(&dominators);
+    }
+
+    let tree = Tree { by_id: constructs.iter().map(|each| (each.id, each)).collect(), constructs: &constructs };
+    let mut scope = Scope {
+        declarations,
+        sources: HashMap::new(),
+        dominators: &dominators,
+        regions: HashMap::new(),
+        counters: Vec::new(),
+        plain_dummies: fortran.iter().flat_map(|_| targets::plain_dummies(function)).collect(),
+        do_variables: fortran.map(|each| each.counters).unwrap_or_default(),
+        extents,
+    };
+    // Private copies will hide which variable a clause names.
+    routine::rules::check_constructs(function, &constructs, &mut host.refusals);
+    tree.check(&scope, host, problems);
+    let written = tree.write(&mut scope, host, problems);
+    if construct::declares_globals(function) {
+        let lasting = |clause: &Clause| Clause { offset: None, place: clause.place.spelt_out(), ..clause.clone() };
+        host.declared.extend(written.clauses.values().flatten().map(lasting));
+    }
+    constructs.iter().for_each(Construct::erase_variable_markers);
+    tree.outline(&written, &scope, host, problems);
+    if problems.any_error() {
+        return;
+    }
+    for construct in &constructs {
+        devices::lower(construct);
+        construct.erase_markers();
+    }
+}
+
+/// Each variable, with the compute construct that declares it.
+fn place_declarations(
+    function: Function,
+    variables: impl IntoIterator<Item = (Value, (DebugVariable, Value))>,
+    constructs: &[Construct],
+) -> HashMap<Value, (DebugVariable, Option<i64>)> {
+    let dominators = Dominators::new(function);
+    let homes: HashMap<_, _> = (constructs.iter().filter(|each| each.is_compute()))
+        .flat_map(|each| each.blocks(&dominators).into_iter().map(|block| (block, each.id)))
+        .collect();
+    variables.into_iter().map(|(at, (variable, next))| (at, (variable, homes.get(&next.block()).copied()))).collect()
+}
+
+fn lower_atomics(function: Function, constructs: &[Construct], refusals: &mut Problems, problems: &mut Problems) {
+    for construct in constructs.iter().filter(|each| each.directive.kind == Kind::Atomic) {
+        atomic::lower(construct, problems);
+    }
+    let too_wide = function.instructions().into_iter().filter(|&each| atomic::is_too_wide(each));
+    for location in too_wide.filter_map(location_of) {
+        refusals.report(&Location { column: 0, ..location }, Liberty::WideAtomic.refusal("atomic"));
+    }
+}
+
+struct Tree<'a> {
+    /// Each before those inside it.
+    constructs: &'a [Construct],
+    by_id: HashMap<i64, &'a Construct>,
+}
+
+/// By the id of a construct.
+#[derive(Default)]
+struct Written {
+    clauses: HashMap<i64, Vec<Clause>>,
+    /// Those of the compute constructs, which their launches pass on.
+    records: HashMap<i64, Value>,
+}
+
+impl Tree<'_> {
+    /// Innermost first.
+    fn around(&self, construct: &Construct) -> Vec<&Construct> {
+        let parent = |construct: &Construct| self.by_id.get(&construct.parent).copied();
+        std::iter::successors(parent(construct), |outer| parent(outer)).collect()
+    }
+
+    fn check(&self, scope: &Scope, host: &mut Host, problems: &mut Problems) {
+        for construct in self.constructs.iter().filter(|each| each.directive.model == Model::OpenAcc) {
+            let (outer, declared) = (self.around(construct), &host.declared);
+            restrictions::check(construct, &outer, problems, &mut host.refusals);
+            let is_declared = |named: &Named| declared.iter().any(|clause| clause.place == named.place().spelt_out());
+            restrictions::check_exposed_reductions(construct, &outer, scope, is_declared, &mut host.refusals);
+        }
+    }
+
+    /// Writes each directive's record, call, marks and private copies.
+    fn write(&self, scope: &mut Scope, host: &mut Host, problems: &mut Problems) -> Written {
+        let (mut written, natural_loops) = (Written::default(), Loops::new(scope.dominators));
+        for construct in self.constructs {
+            let Construct { id, ref location, ref directive, .. } = *construct;
+            host.remarks.extend(remark::of_directive(&construct.function_name(), location, directive));
+            written.clauses.insert(id, clauses::read(construct));
+            match directive.kind {
+                Kind::Atomic | Kind::Cache | Kind::Init | Kind::Shutdown | Kind::Set => {}
+                Kind::Loop => {
+                    let outer = self.around(construct);
+                    host.orphans.extend(Orphan::of(construct, &outer));
+                    loops::mark(construct, &outer, &natural_loops, scope, problems);
+                }
+                Kind::Scope => private::privatise_region(construct, scope, problems),
+                _ if construct.is_compute() => {
+                    written.records.insert(id, record::write(construct));
+                    openmp::answer_before(construct, written.records[&id]);
+                    scope.regions.extend(construct.extent.iter().map(|&block| (block, id)));
+                    private::privatise_region(construct, scope, problems);
+                }
+                _ => record::call_runtime(construct),
+            }
+        }
+        written
+    }
+
+    /// A launch takes addresses, so all regions are examined before any is replaced by one.
+    fn outline(&self, Written { clauses, records }: &Written, scope: &Scope, host: &mut Host, problems: &mut Problems) {
+        let regions: Vec<(&Construct, Captures)> = (self.constructs.iter().filter(|each| each.is_compute()))
+            .map(|construct| {
+                let outer = self.around(construct);
+                let visible = outer.iter().flat_map(|outer| &clauses[&outer.id]).chain(&host.declared).collect();
+                (construct, capture::find(construct, &outer, &clauses[&construct.id], visible, scope, problems))
+            })
+            .collect();
+        if problems.any_error() {
+            return;
+        }
+        for (construct, captures) in regions {
+            if host.tells_shapes {
+                shapes::describe(construct, captures.views.iter().map(|(root, _)| *root), scope);
+            }
+            let region = launch::outline(construct, captures, records[&construct.id], host.regions.len());
+            host.regions.push(region);
+        }
+    }
+}
