@@ -15,12 +15,17 @@
 //! [`Directive::operands`](crate::Directive::operands). Operand markers come before their directive's `begin`, and each
 //! expression is evaluated once. Stars and names have no marker, nor have the operands of `cache`. A combined construct
 //! is written as its two halves, each clause on the half that it belongs to: `private` and `reduction` go to the loop.
-//!
-//! With an `if` clause, the markers of the variables that move or find data are skipped when it is false, as their
-//! bounds may then be unsafe to evaluate. Those of `private`, `firstprivate`, `reduction`, `deviceptr` and
-//! `use_device`, and all values, always run.
 
 pub mod fortran;
+
+use crate::{ClauseKind, Directive};
+
+/// Whether the markers of a clause's variables are skipped under a false `if`. Those that move or find data are, as their
+/// bounds may then be unsafe to evaluate. The markers of values always run.
+pub fn is_conditional(directive: &Directive, clause: ClauseKind) -> bool {
+    use ClauseKind::*;
+    !matches!(clause, Private | FirstPrivate | Reduction | DevicePtr | UseDevice) && directive.has(If)
+}
 
 /// `void (int id, int operand, long long value)`. A condition is passed as 0 or 1.
 pub const VALUE: &str = "__gangway_value";

@@ -15,15 +15,6 @@ use super::read::{Outline, Site, Step};
 
 const USE: &str = "use gangway_markers";
 
-/// Variables whose markers run even when an `if` clause is false.
-const UNCONDITIONAL: [ClauseKind; 5] = [
-    ClauseKind::Private,
-    ClauseKind::FirstPrivate,
-    ClauseKind::Reduction,
-    ClauseKind::DevicePtr,
-    ClauseKind::UseDevice,
-];
-
 /// The ids of a site's halves, the id of its parent, and the id by which the sites inside it name theirs.
 struct Ids {
     own: Range<usize>,
@@ -114,7 +105,7 @@ fn operands(directive: &Directive, id: usize, strict: bool) -> String {
             Operand::Expression(value) => always += &format!("call {}; ", marker(VALUE, &format!("({value})"))),
             Operand::Variable(variable) if variable.base.starts_with('/') => {}
             Operand::Variable(variable) => {
-                let skippable = directive.has(ClauseKind::If) && !UNCONDITIONAL.contains(&clause.kind);
+                let skippable = gangway_directive::marker::is_conditional(directive, clause.kind);
                 let text = if skippable { &mut conditional } else { &mut always };
                 if !variable.subscripts.is_empty() {
                     let section = marker(SECTION, &variable.to_string());

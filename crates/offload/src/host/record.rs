@@ -144,17 +144,17 @@ fn write_for(construct: &Construct, items: &[(Named, Action)]) -> Value {
 fn store_by_call(at: &Builder, address: Value, first: usize, words: &[Value]) {
     let (module, name) = (at.module(), format!("gangway.store.{}", words.len()));
     let function = module.function(&name).unwrap_or_else(|| {
-        let types = Vec::from_iter([Type::pointer()].into_iter().chain(words.iter().map(|_| Type::i64())));
+        let types = Vec::from_iter([Type::pointer()].into_iter().chain((0..=words.len()).map(|_| Type::i64())));
         let function = module.add_function(&name, Type::void().function(&types));
         function.make_internal();
         function.add_attribute("noinline");
         let (at, parameters) = (Builder::at_end(function.add_block("entry")), function.parameters());
-        store_words(&at, parameters[0], 0, &parameters[1..]);
+        store_words(&at, at.offset(parameters[0], parameters[1]), 0, &parameters[2..]);
         at.ret();
         function
     });
-    let start = at.offset(address, Value::word(8 * first as u64));
-    at.call(function, &Vec::from_iter([start].into_iter().chain(words.iter().map(|&word| at.bits(word)))));
+    let place = [address, Value::word(8 * first as u64)];
+    at.call(function, &Vec::from_iter(place.into_iter().chain(words.iter().map(|&word| at.bits(word)))));
 }
 
 fn item_words(item: &(Named, Action), kind: Kind, is_captured: bool) -> [Value; 7] {

@@ -2,22 +2,13 @@
 
 use std::ops::RangeFrom;
 
-use gangway_directive::marker::{BEGIN, DECLARE_FUNCTION, END, LEAVE, VALUE, VARIABLE};
+use gangway_directive::marker::{BEGIN, DECLARE_FUNCTION, END, LEAVE, VALUE, VARIABLE, is_conditional};
 use gangway_directive::{ClauseKind, Directive, Kind, Operand};
 
 use super::operand::{Operands, literal};
 use crate::c::Dialect;
 use crate::c::lex::Place;
 use crate::c::read::{Shape, Site};
-
-/// Variables whose markers run even when an `if` clause is false.
-const UNCONDITIONAL: [ClauseKind; 5] = [
-    ClauseKind::Private,
-    ClauseKind::FirstPrivate,
-    ClauseKind::Reduction,
-    ClauseKind::DevicePtr,
-    ClauseKind::UseDevice,
-];
 
 /// Each part counts as one line.
 pub struct Text {
@@ -106,7 +97,6 @@ impl Half<'_> {
             return String::new();
         }
         let id = self.id;
-        let has_condition = self.directive.has(ClauseKind::If);
         let (mut always, mut conditional) = (String::new(), String::new());
         for (position, (clause, argument)) in self.directive.operands().enumerate() {
             let operands = Operands { id, position, dialect: self.dialect };
@@ -126,7 +116,7 @@ impl Half<'_> {
                     always += &format!("{VARIABLE}({id}, {position}, {address}, 0, 0, 0); ");
                 }
                 (Operand::Variable(variable), kind) => {
-                    let skippable = has_condition && !UNCONDITIONAL.contains(&kind);
+                    let skippable = is_conditional(self.directive, kind);
                     *(if skippable { &mut conditional } else { &mut always }) += &operands.variable(variable, kind);
                 }
                 (Operand::Name(_) | Operand::Star, _) => {}
