@@ -14,8 +14,8 @@
 #define CLOSE(X) \
   X(cbrt, x) X(exp, x) X(exp2, x) X(exp10, x) X(expm1, x) X(log, x) X(log2, x) X(log10, x) X(log1p, x) X(sin, x) \
   X(cos, x) X(tan, x) X(asin, x) X(acos, x) X(atan, x) X(sinh, x) X(cosh, x) X(tanh, x) X(asinh, x) X(acosh, x) \
-  X(atanh, x) X(erf, x) X(erfc, x) X(tgamma, x) X(lgamma, x) X(pow, x, y) X(atan2, x, y) X(hypot, x, y) \
-  X(j0, small) X(j1, small) X(y0, small) X(y1, small) X(fmin, x, y + 3) X(fmax, x, y + 3)
+  X(atanh, x) X(erf, x) X(erfc, x) X(tgamma, x) X(lgamma, x) X(pow, x, y) X(atan2, x, y) X(hypot, x / 2, y / 2) \
+  X(j0, small) X(j1, small) X(y0, small) X(y1, small) X(fmin, x, y + 4) X(fmax, x, y + 4)
 #define AS_DOUBLE(name, ...) *out++ = name(__VA_ARGS__);
 #define AS_FLOAT(name, ...) *out++ = name##f(__VA_ARGS__);
 #define NAME(name, ...) #name,
