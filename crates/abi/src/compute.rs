@@ -162,6 +162,10 @@ impl Kernel {
     pub const FEW_GANGS: u64 = 4;
     /// Recursion or a run-time-sized local leaves the depth of the stack unknown.
     pub const DEEP_STACK: u64 = 8;
+    /// It uses thread-local variables, so on a CPU the thread that launches it runs all its gangs.
+    pub const ON_CALLING_THREAD: u64 = 16;
+    /// It reaches the program's data only through its argument words, and not by a name or a pointer in memory.
+    pub const SELF_CONTAINED: u64 = 32;
 }
 
 /// What a kernel asks of one launch. A kernel gives the right result with any number of gangs.

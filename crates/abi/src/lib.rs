@@ -20,7 +20,7 @@ pub use data::*;
 pub use shape::*;
 
 /// The version that this compiler writes, and the newest that this runtime reads.
-pub const VERSION: u64 = 6;
+pub const VERSION: u64 = 7;
 
 /// The runtime's entry points for compiled code.
 pub mod symbol {
@@ -30,7 +30,7 @@ pub mod symbol {
     pub const REGISTER: &str = "gangway_register";
     /// `fn()`. Does nothing, and is called after [`REGISTER`]. Its name ends in [`VERSION`](crate::VERSION), so a
     /// shared library with an older runtime lacks it, and the linker takes the runtime of this version instead.
-    pub const INTERFACE: &str = "gangway_interface_6";
+    pub const INTERFACE: &str = "gangway_interface_7";
     /// `fn(targets: u64)`. The targets of the link command, which count only when no object has registered.
     pub const LINKED_FOR: &str = "gangway_linked_for";
     /// `fn(&Directive)`. A `declare` on globals, called by a constructor, or by a procedure for its static variables.
@@ -58,6 +58,8 @@ pub mod symbol {
     pub const USE_DEVICE: &str = "gangway_use_device";
     /// `fn(&Directive, &Region, captures: *const Capture)`. Runs a compute construct with its data clauses.
     pub const COMPUTE: &str = "gangway_compute";
+    /// `fn(&Directive, is_cut: u64, gangs: u64)`. Says whether a `num_gangs` of several dimensions was cut down to `gangs`.
+    pub const GANGS_CUT: &str = "gangway_gangs_cut";
 
     /// Followed by one of [`OPENMP_ROUTINES`]: what OpenMP calls `omp_` and that name.
     pub const OPENMP_PREFIX: &str = "gangway_omp_";

@@ -4,6 +4,7 @@
 
 pub mod c;
 pub mod fortran;
+mod spaces;
 
 const SHARED_TWICE: &str = "OpenMP shares this loop among a team, and OpenACC would run all of it in each thread; \
                             keep one of the two directives, or build with only one of -mp and -acc";

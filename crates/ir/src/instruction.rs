@@ -113,9 +113,17 @@ impl Value {
         }
     }
 
+    pub fn may_be_reassociated(self) -> bool {
+        self.is_relaxed(LLVMFastMathAllowReassoc)
+    }
+
+    fn is_relaxed(self, flag: LLVMFastMathFlags) -> bool {
+        llvm!(LLVMCanValueUseFastMathFlags(self.0) != 0 && LLVMGetFastMathFlags(self.0) & flag != 0)
+    }
+
     /// Whether this floating-point operation may assume that it meets no NaN.
     pub fn excludes_nans(self) -> bool {
-        llvm!(LLVMCanValueUseFastMathFlags(self.0) != 0 && LLVMGetFastMathFlags(self.0) & LLVMFastMathNoNaNs != 0)
+        self.is_relaxed(LLVMFastMathNoNaNs)
     }
 
     pub fn allocated_type(self) -> Type {

@@ -1,7 +1,7 @@
 //! What can be wrong with a program, and how each thing is put to the user.
 
 use gangway_diagnostic::{Diagnostic, Location};
-use gangway_directive::Language;
+use gangway_directive::{Language, Model};
 use gangway_ir::Value;
 
 use crate::plan::{Conflict, Level, Obstacle};
@@ -14,6 +14,14 @@ pub enum Problem {
         word: String,
     },
     LeavesRegion,
+    ValueLost {
+        name: String,
+        model: Model,
+        is_pointer: bool,
+    },
+    ThreadLocalOnCores {
+        name: String,
+    },
     TryInRegion,
     NotConstant {
         clause: &'static str,
@@ -93,6 +101,10 @@ pub enum HostOnly {
     FunctionAddress(String),
     Assembly,
     VariadicFunction,
+    LongPrint {
+        most: usize,
+    },
+    PrintResult,
     ThreadLocal(String),
 }
 
@@ -143,6 +155,21 @@ impl Problem {
             Problem::Unsupported { what, word } => error(format!("{what} is not supported yet")).underline(word),
             Problem::LeavesRegion => error("a jump or `return` leaves this compute region".into())
                 .help("set a flag with `reduction(||:flag)`, and act on it after the region"),
+            Problem::ThreadLocalOnCores { name } => {
+                warning(format!("a region that comes here runs on one core, as `{name}` is thread-local"))
+                    .underline(&name)
+                    .help(format!("pass the value of `{name}` as an argument"))
+            }
+            Problem::ValueLost { name, model, is_pointer } => {
+                let clause = if model == Model::OpenMp { format!("map({name})") } else { format!("copy({name})") };
+                let keep = match is_pointer {
+                    true => format!("assign `{name}` outside the region"),
+                    false => format!("add `{clause}` if all that assign it agree on the value, and else a `reduction`"),
+                };
+                warning(format!("what this region assigns to `{name}` is lost, though `{name}` is read afterwards"))
+                    .note("a scalar in no clause is firstprivate")
+                    .help(format!("to keep the new value, {keep}; to keep the old one, add `firstprivate({name})`"))
+            }
             Problem::TryInRegion => error("a compute region can't hold a `try` block".into()),
             Problem::NotConstant { clause } => {
                 error(format!("the argument of `{clause}` must be a positive constant")).underline(clause)
@@ -284,6 +311,10 @@ impl HostOnly {
             HostOnly::FunctionAddress(name) => refuse(&format!("code that takes the address of `{name}`")),
             HostOnly::Assembly => refuse("the host's assembly language or intrinsics"),
             HostOnly::VariadicFunction => refuse("a function that takes a variable number of arguments"),
+            HostOnly::LongPrint { most } => {
+                refuse(&format!("a `printf` of more than {most} values")).help("print them with several calls")
+            }
+            HostOnly::PrintResult => refuse("a `printf` whose result is used").help("count the characters on the host"),
             HostOnly::ThreadLocal(name) => refuse(&format!("a callee that uses the thread-local `{name}`")),
         }
     }

@@ -18,9 +18,22 @@ pub struct Reducer {
     pub operator: Option<Operator>,
     pub class: Class,
     pub ty: Type,
-    /// A maximum or minimum whose loop passes over NaNs, so that it is NaN only if every value is.
-    pub from_nan: bool,
+    pub nans: Nans,
 }
+
+/// What the loop of a maximum or a minimum of reals does at a NaN. The threads' copies must combine in the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Nans {
+    Unknown,
+    /// As `fmax(most, x)`, which is NaN only if every value is.
+    Skipped,
+    /// As `x > most ? x : most`, which is NaN if it starts as one.
+    Kept,
+    /// As `most > x ? most : x`, which takes a NaN among the values, and drops one that it starts as.
+    Taken,
+}
+
+const NANS: [Nans; 4] = [Nans::Unknown, Nans::Skipped, Nans::Kept, Nans::Taken];
 
 impl Reducer {
     /// `None` if the operator doesn't apply to the type.
@@ -32,21 +45,21 @@ impl Reducer {
             Class::Complex if matches!(operator, Add | Multiply) => Type::record(&[Type::real(size / 2); 2]),
             _ => return None,
         };
-        Some(Reducer { operator: Some(operator), class, ty, from_nan: false })
+        Some(Reducer { operator: Some(operator), class, ty, nans: Nans::Unknown })
     }
 
     pub fn encode(self) -> Value {
         let operator = OPERATORS.iter().position(|&each| Some(each) == self.operator).unwrap_or(OPERATORS.len());
-        Value::i32((operator as u32) << 9 | u32::from(self.from_nan) << 8 | self.class as u32)
+        Value::i32((operator as u32) << 10 | (self.nans as u32) << 8 | self.class as u32)
     }
 
     pub fn decode(code: Value, ty: Type) -> Reducer {
         let code = code.as_int().expect("a reducer is a constant") as usize;
         Reducer {
-            operator: OPERATORS.get(code >> 9).copied(),
+            operator: OPERATORS.get(code >> 10).copied(),
             class: Class::ALL[code & 0xff],
             ty,
-            from_nan: code & 0x100 != 0,
+            nans: NANS[code >> 8 & 3],
         }
     }
 
@@ -88,7 +101,7 @@ impl Reducer {
         match (operator, self.class) {
             (Multiply, Class::Complex) => Value::record(&[ty.field(0).0.constant(1), ty.field(0).0.zero()]),
             (Multiply | And | Equivalent, _) => ty.constant(1),
-            _ if self.from_nan => ty.real_constant(f64::NAN),
+            _ if self.nans == Nans::Skipped => ty.real_constant(f64::NAN),
             (Max, Class::Real) => ty.real_constant(f64::NEG_INFINITY),
             (Min, Class::Real) => ty.real_constant(f64::INFINITY),
             (Max, Class::Signed) => at.sub(ty.constant(-1), half_range()),
@@ -101,7 +114,7 @@ impl Reducer {
     /// `void (ptr into, ptr other, ptr target)`: folds `other` into `into`. `target` is the variable being reduced,
     /// still with its old value.
     pub fn function(self, module: Module) -> Function {
-        let name = format!("__gangway_combine.{:?}.{:?}.{:?}", self.operator, self.class, self.ty);
+        let name = format!("__gangway_combine.{:?}.{:?}.{:?}.{:?}", self.operator, self.class, self.ty, self.nans);
         module.function(&name).unwrap_or_else(|| {
             let function = module.add_function(&name, Type::void().function(&[Type::pointer(); 3]));
             function.make_internal();
@@ -138,6 +151,8 @@ impl Reducer {
         match operator {
             Add => at.binary(if real { LLVMFAdd } else { LLVMAdd }, left, right),
             Multiply => at.binary(if real { LLVMFMul } else { LLVMMul }, left, right),
+            Max if self.nans >= Nans::Kept => at.intrinsic("maximum", &[left, right]),
+            Min if self.nans >= Nans::Kept => at.intrinsic("minimum", &[left, right]),
             Max => at.intrinsic(by_class("maxnum", "smax", "umax"), &[left, right]),
             Min => at.intrinsic(by_class("minnum", "smin", "umin"), &[left, right]),
             BitAnd => at.and(left, right),
@@ -146,6 +161,16 @@ impl Reducer {
             And => logical(LLVMAnd),
             Or => logical(LLVMOr),
             Equivalent => at.sub(self.ty.constant(1), logical(LLVMXor)),
+        }
+    }
+
+    /// Readies the variable's old value, in the local `old`, to be combined with the one in `total`.
+    pub fn drop_old_nan(self, at: &Builder, old: Value, total: Value) {
+        if self.nans == Nans::Taken {
+            let [value, total] = [old, total].map(|address| at.load(self.ty, address));
+            let has_run = at.compare_reals(RealPredicate::LLVMRealUNE, total, self.identity(at, old));
+            let is_nan = at.compare_reals(RealPredicate::LLVMRealUNO, value, value);
+            at.store(at.select(at.and(has_run, is_nan), total, value), old);
         }
     }
 

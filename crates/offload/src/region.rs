@@ -98,6 +98,12 @@ pub struct Scalar {
     pub aliased: bool,
     /// The host may read what the region leaves in it.
     pub live_after: bool,
+    /// It is `firstprivate`, but is shared after all if the region changes it only atomically.
+    pub shared_if_atomic: bool,
+    /// It is `firstprivate`, and the host goes on to read it as if it had the region's value.
+    pub is_missed: bool,
+    /// It is a name for part of another variable, as `associate` gives.
+    pub is_part: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -108,6 +114,8 @@ pub struct Pointer {
     pub device: bool,
     /// A visible data clause names it.
     pub named: bool,
+    /// As [`Scalar::is_missed`].
+    pub is_missed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

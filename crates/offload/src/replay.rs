@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gangway_ir::{Builder, Function, Module, Type, Value};
+use gangway_ir::{Builder, Function, IntPredicate::LLVMIntEQ, Module, Opcode::*, Type, Value};
 
 use crate::analysis::launch_slice;
 
@@ -14,12 +14,27 @@ pub fn is_launch_known(value: Value, leaf: impl Fn(Value) -> bool) -> bool {
     })
 }
 
-/// The original of a copied division may have had a condition around it.
+/// A division that is copied or moved may have had a condition around it, without which it would trap.
 pub fn guard_division(copy: Value) {
-    if copy.is_division() {
-        let (at, divisor) = (Builder::before(copy), copy.operand(1));
-        copy.set_operand(1, at.select(at.is_zero(divisor), divisor.ty().constant(1), divisor));
+    if !copy.is_division() || copy.operand(1).as_int().is_some_and(|divisor| divisor > 0) {
+        return;
     }
+    let (at, dividend, divisor, ty) = (Builder::before(copy), copy.operand(0), copy.operand(1), copy.ty());
+    let mut traps = at.is_zero(divisor);
+    if copy.is(LLVMSDiv) || copy.is(LLVMSRem) {
+        let least = at.binary(LLVMShl, ty.constant(1), ty.constant(i64::from(ty.bits()) - 1));
+        traps = at
+            .or(traps, at.and(at.compare(LLVMIntEQ, dividend, least), at.compare(LLVMIntEQ, divisor, ty.constant(-1))));
+    }
+    copy.set_operand(1, at.select(traps, ty.constant(1), divisor));
+}
+
+/// Makes a load that is copied or moved give zero when the program would not have made it, as its address may then
+/// lead nowhere.
+pub fn guard_load(copy: Value, is_skipped: Value) {
+    let at = Builder::before(copy);
+    let zero = at.module().add_constant("gangway.absent", copy.ty().zero()).aligned(16);
+    copy.set_operand(0, at.choose(is_skipped, zero, copy.operand(0)));
 }
 
 pub struct Replayer {

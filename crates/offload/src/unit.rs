@@ -49,7 +49,7 @@ impl Unit {
         library: Option<&mut dyn Library>,
     ) -> Result<Unit, Vec<Diagnostic>> {
         let (module, mut problems) = (source.module, Problems::default());
-        let mut host = host::lower(&source, targets, &mut problems);
+        let mut host = host::lower(&source, targets, strict, &mut problems);
         if strict && !problems.any_error() {
             let (declared, regions) = (host.declared_globals(), Vec::from_iter(host.regions.iter().map(|it| &it.0)));
             host::routine::rules::check_module(module, &regions, &declared, targets, &mut host.refusals);

@@ -1,25 +1,55 @@
 //! Writes out what the program has printed, before the process ends without its exit handlers.
 
-// flang's `ExternalFileUnit::FlushAll`. The reference is weak: it is null unless the program does Fortran I/O.
-std::arch::global_asm!(
-    ".weak _ZN7Fortran7runtime2io16ExternalFileUnit8FlushAllERNS1_14IoErrorHandlerE",
-    ".pushsection .data.rel.ro.gangway_flush_units,\"aw\"",
-    ".balign 8",
-    ".globl gangway_flush_units",
-    ".hidden gangway_flush_units",
-    "gangway_flush_units:",
-    ".quad _ZN7Fortran7runtime2io16ExternalFileUnit8FlushAllERNS1_14IoErrorHandlerE",
-    ".popsection",
-);
+/// Defines a constant that holds the address of a symbol, or null if the program has no such thing.
+macro_rules! weak {
+    ($($name:ident: $type:ty = $symbol:literal;)*) => {$(
+        std::arch::global_asm!(
+            concat!(".weak ", $symbol),
+            concat!(".pushsection .data.rel.ro.", stringify!($name), ",\"aw\""),
+            ".balign 8",
+            concat!(".globl ", stringify!($name)),
+            concat!(".hidden ", stringify!($name)),
+            concat!(stringify!($name), ":"),
+            concat!(".quad ", $symbol),
+            ".popsection",
+        );
+        unsafe extern "C" {
+            safe static $name: Option<$type>;
+        }
+    )*};
+}
 
 /// Room for flang's `IoErrorHandler`, which starts as all zeros.
 type Handler = [usize; 32];
+/// A `basic_ostream`, which starts with the address of its class's table once it has been constructed.
+type Stream = &'static usize;
+type Flush = unsafe extern "C" fn(Stream);
 
-unsafe extern "C" {
-    safe static gangway_flush_units: Option<unsafe extern "C" fn(&mut Handler)>;
+weak! {
+    gangway_flush_units: unsafe extern "C" fn(&mut Handler) =
+        "_ZN7Fortran7runtime2io16ExternalFileUnit8FlushAllERNS1_14IoErrorHandlerE";
+    gangway_gnu_flush: Flush = "_ZNSo5flushEv";
+    gangway_gnu_cout: Stream = "_ZSt4cout";
+    gangway_gnu_clog: Stream = "_ZSt4clog";
+    gangway_gnu_wide_flush: Flush = "_ZNSt13basic_ostreamIwSt11char_traitsIwEE5flushEv";
+    gangway_gnu_wcout: Stream = "_ZSt5wcout";
+    gangway_gnu_wclog: Stream = "_ZSt5wclog";
 }
 
+/// The streams of LLVM's C++ library have no buffers apart from C's.
 pub fn flush_all() {
+    let streams = [
+        (gangway_gnu_flush, gangway_gnu_cout),
+        (gangway_gnu_flush, gangway_gnu_clog),
+        (gangway_gnu_wide_flush, gangway_gnu_wcout),
+        (gangway_gnu_wide_flush, gangway_gnu_wclog),
+    ];
+    for (flush, stream) in streams.into_iter().filter_map(|(flush, stream)| flush.zip(stream)) {
+        if *stream != 0 {
+            // SAFETY: it is a constructed stream of the class that has this method.
+            unsafe { flush(stream) };
+        }
+    }
     // SAFETY: a null stream asks for every stream to be flushed.
     unsafe { libc::fflush(std::ptr::null_mut()) };
     if let Some(flush_units) = gangway_flush_units {

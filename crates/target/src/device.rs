@@ -1,8 +1,9 @@
 //! What the GPU and its stand-in, `check`, have in common. They share one plan, and so one lowered kernel.
 
 use gangway_abi::Target;
-use gangway_ir::{Function, Linkage, Module, Value};
-use gangway_offload::{Machine, Program, primitive};
+use gangway_diagnostic::Location;
+use gangway_ir::{Builder, Function, Linkage, Module, Type, Value};
+use gangway_offload::{Machine, Program, location_of, primitive};
 
 /// What a block may have without asking the driver for more.
 const SHARED_MEMORY: u64 = 48 << 10;
@@ -62,9 +63,23 @@ pub fn make_self_contained(program: &Program) {
             global.make_private();
         }
     }
+    module.definitions().into_iter().flat_map(Function::instructions).for_each(say_where_it_stops);
     libraries().into_iter().for_each(|library| module.link_library(library));
     module.run_passes("always-inline,globaldce");
     fold_shapes(program);
+}
+
+/// Nothing else could tell the line of a call that ends the program.
+fn say_where_it_stops(call: Value) {
+    let traps = call.calls("llvm.trap");
+    let stops = traps || ["abort", "_FortranAAbort"].iter().any(|name| call.calls(name));
+    let place = (stops || call.calls_family("_FortranAStopStatement")).then(|| location_of(call)).flatten();
+    let Some(Location { file, line, .. }) = place else { return };
+    let at = Builder::before(call);
+    at.call_named("puts", Type::i32(), &[at.module().string(&format!("a kernel stopped at {file}:{line}"))]);
+    if traps {
+        at.call_named("abort", Type::void(), &[]);
+    }
 }
 
 /// With the support code inlined, a kernel's own shape can be put in as constants.

@@ -34,10 +34,15 @@ INLINE unsigned __gangway_ticket(unsigned *counter) {
   return (*counter)++;
 }
 
-/* A fault on a GPU loses none of what the kernel has printed. */
-int fflush(void *);
-_Noreturn void _exit(int);
-void abort(void) { fflush(0), _exit(1); }
+/* As on a GPU, the runtime ends the program, so that nothing that it has printed is lost. */
+_Noreturn void gangway_check_abort(void);
+int dprintf(int, const char *, ...);
+void abort(void) { gangway_check_abort(); }
+
+void __assert_fail(const char *message, const char *file, unsigned line, const char *function) {
+  dprintf(2, "%s:%u: %s: Assertion `%s' failed.\n", file, line, function, message);
+  abort();
+}
 
 void *malloc(size_t size) { return gangway_check_malloc(size); }
 void free(void *object) { gangway_check_free(object); }

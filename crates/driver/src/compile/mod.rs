@@ -123,7 +123,7 @@ impl Unit<'_> {
         }
         let file = self.file("preprocessed.i");
         self.build.runner.run(command.args(["-E", "-w", "-o"]).arg(&file))?;
-        read(&file).map(c::restore_lines)
+        Ok(c::mend(read(&file)?)?)
     }
 
     /// clang expands macros inside unknown pragmas only with Microsoft's extensions. Those change other text too,
@@ -145,7 +145,7 @@ impl Unit<'_> {
             report(&output)?;
         }
         write(&self.file("expanded.i"), &output.stdout)?;
-        Ok(c::restore_lines(output.stdout))
+        Ok(c::mend(output.stdout)?)
     }
 
     /// The user's warnings and errors come from the original, since preprocessed text raises others.

@@ -5,6 +5,7 @@ mod explain;
 mod inline;
 mod lex;
 mod openmp;
+mod preprocessed;
 mod read;
 mod routine;
 mod unit;
@@ -14,6 +15,7 @@ use gangway_diagnostic::Diagnostic;
 
 pub use explain::explain;
 pub use inline::{Inline, inline_functions};
+pub use preprocessed::mend;
 
 use crate::Models;
 
@@ -27,24 +29,6 @@ pub enum Dialect {
 pub fn has_directives(preprocessed: &[u8], models: Models) -> bool {
     lex::Lexer::new(preprocessed)
         .any(|token| models.openacc && token.pragma("acc").is_some() || models.openmp && openmp::is_for_device(&token))
-}
-
-/// `clang -E` doesn't count the lines of a raw string, and adds as many blank ones after it. This takes those away.
-pub fn restore_lines(preprocessed: Vec<u8>) -> Vec<u8> {
-    if !preprocessed.windows(2).any(|pair| pair == b"R\"") {
-        return preprocessed;
-    }
-    let (mut restored, mut done, mut owed) = (Vec::new(), 0, 0);
-    for token in lex::Lexer::new(&preprocessed) {
-        let gap = &preprocessed[done..token.start];
-        let own_end = gap.iter().position(|&byte| byte == b'\n').map(|end| (end + 1, std::mem::take(&mut owed)));
-        let (end, most) = own_end.unwrap_or_default();
-        let blank = gap[end..].iter().take(most).take_while(|&&byte| byte == b'\n').count();
-        restored.extend([&gap[..end], &preprocessed[done + end + blank..token.end]].into_iter().flatten());
-        owed += token.text.iter().filter(|&&byte| byte == b'\n').count();
-        done = token.end;
-    }
-    [&restored, &preprocessed[done..]].concat()
 }
 
 /// Replaces each directive by markers, or reports every error in the file.

@@ -1,11 +1,13 @@
 //! Turns the lines of either form into statements and directives, and expands `INCLUDE`.
 
+use std::borrow::Cow;
+
 use gangway_diagnostic::{Diagnostic, Location};
 use gangway_directive::{Directive, Kind, SENTINEL};
 
 use super::text::{Joiner, Statement, Stop};
 use super::{Dialect, Form, Include, STANDARD_LINE_LENGTH};
-use crate::Models;
+use crate::{Models, spaces};
 
 #[derive(Clone)]
 pub struct Item {
@@ -119,6 +121,7 @@ impl Lines {
                 lines.place = place;
                 continue;
             }
+            let line = &lines.with_plain_spaces(line);
             match form {
                 Form::Free => lines.free(line),
                 Form::Fixed => lines.fixed(line),
@@ -128,6 +131,15 @@ impl Lines {
         lines.end_statement();
         lines.end_directive();
         lines.source
+    }
+
+    /// What follows a quote may be a literal, and stays as it is.
+    fn with_plain_spaces<'a>(&self, line: &'a [u8]) -> Cow<'a, [u8]> {
+        if line.is_ascii() || self.joiner.in_literal() {
+            return line.into();
+        }
+        let (start, rest) = line.split_at(line.iter().position(|byte| b"'\"".contains(byte)).unwrap_or(line.len()));
+        [&spaces::plain(start), rest].concat().into()
     }
 
     fn free(&mut self, line: &[u8]) {
@@ -253,7 +265,8 @@ impl Lines {
         let text = without_comment(text);
         let open = text.trim_ascii_end().strip_suffix(b"&");
         self.open_directive = open.map(|_| self.place.clone());
-        let text = String::from_utf8_lossy(open.unwrap_or(text));
+        let text = spaces::plain(open.unwrap_or(text));
+        let text = String::from_utf8_lossy(&text);
         match self.source.items.last_mut() {
             Some(Item { body: Body::Directive(start), .. }) if continues => *start += &text,
             _ if !continues && text.trim().is_empty() && open.is_none() => {}

@@ -63,7 +63,8 @@ impl Function {
     /// The source variable at each address, and the instruction that follows its declaration.
     pub fn variables(self) -> HashMap<Value, (DebugVariable, Value)> {
         let mut variables: HashMap<Value, (DebugVariable, Value)> = HashMap::new();
-        for (record, mut address, instruction) in self.declarations() {
+        // A constant address is in a global, which has its own name. This one is from `associate` or `equivalence`.
+        for (record, mut address, instruction) in self.declarations().into_iter().filter(|it| !it.1.is_constant()) {
             let mut variable = DebugVariable::read(llvm!(LLVMDbgVariableRecordGetVariable(record)));
             let expression = printed(llvm!(LLVMDbgVariableRecordGetExpression(record)));
             // One that is passed or returned by address has that address kept in a slot for the debugger.
@@ -73,9 +74,10 @@ impl Function {
                 _ if expression.contains("DW_OP") => variable.ty = None,
                 _ => {}
             }
-            // Several names for one address are its parts, as in a structured binding or an anonymous union.
-            let shared =
-                |(known, _): &mut (DebugVariable, Value)| known.ty = known.ty.filter(|_| known.name == variable.name);
+            // Several names for one address are its parts, as in a structured binding or an anonymous union. But in
+            // Fortran the first is the variable, and a later one only stands for it.
+            let is_whole = |known: &DebugVariable| known.name == variable.name || self.module().is_fortran();
+            let shared = |(known, _): &mut (DebugVariable, Value)| known.ty = known.ty.filter(|_| is_whole(known));
             if !variable.name.is_empty() {
                 variables.entry(address).and_modify(shared).or_insert((variable.clone(), instruction));
             }

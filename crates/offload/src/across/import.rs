@@ -68,7 +68,7 @@ pub fn import(
 fn open(source: &Source, declared: &mut HashSet<String>) -> Module {
     let module = source.module;
     // Whatever there is to say of this file was said when it was compiled.
-    let host = host::lower(source, 0, &mut Problems::default());
+    let host = host::lower(source, 0, false, &mut Problems::default());
     let regions: Vec<&str> = host.regions.iter().map(|(region, _)| region.name.as_str()).collect();
     let shared = Shared::find(module, source.id, &regions);
     shared.refer();

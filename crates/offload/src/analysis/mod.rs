@@ -17,7 +17,7 @@ pub use self::locals::is_live_after;
 pub use self::tallies::{Operation, Tally};
 pub use self::uses::{
     TESTED_ADDRESS, Touch, callees, direct_callees, frees, globals_used, has_marks, is_portable, is_run_time_sized,
-    is_short_lived, launch_slice, source_name,
+    is_self_contained, is_short_lived, launch_slice, source_name,
 };
 use crate::dependence::strides;
 use crate::library;

@@ -157,7 +157,7 @@ impl Nest {
         };
         fits && (!may_fault || self.dominators.dominates(inner.preheader, outer.latch))
             && only_child
-            && !trips.iter().any(from_stack)
+            && !trips.iter().any(|each| from_stack(each) || each.callee().is_some_and(Function::is_defined))
             && self.constructs[index].reductions().iter().all(feeds_parent)
     }
 

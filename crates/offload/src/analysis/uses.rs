@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use gangway_ir::{Function, Global, Opcode::*, Value, reachable};
 
+use crate::dependence::Access;
 use crate::library;
 use crate::mark::{self, Reduction};
 
@@ -118,4 +119,11 @@ pub fn is_short_lived(block: Value) -> bool {
         onward.any(|each| each.is(LLVMRet) || !frees.contains(&each) && each.followers().contains(&block))
     };
     block.calls("malloc") && !survives()
+}
+
+/// See [`gangway_abi::Kernel::SELF_CONTAINED`].
+pub fn is_self_contained(kernel: Function) -> bool {
+    let is_own = |origin: &Value| origin.is_parameter() || origin.is(LLVMAlloca) || origin.is_constant();
+    let is_seen = |access: Access| access.address.is_some() && access.origins.iter().all(is_own);
+    globals_used(kernel).is_empty() && kernel.instructions().into_iter().flat_map(Access::all).all(is_seen)
 }

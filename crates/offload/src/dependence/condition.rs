@@ -8,7 +8,7 @@ use super::Scope;
 use super::forms::{Atom, Reader};
 use crate::analysis::{TESTED_ADDRESS, is_portable};
 use crate::region::Sharing;
-use crate::replay::guard_division;
+use crate::replay::{guard_division, guard_load};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Condition {
@@ -98,10 +98,7 @@ impl<'a> Writer<'a> {
             self.at.replay(&[instruction], &mut self.copies);
             let copy = self.copies[&instruction];
             guard_division(copy);
-            if let Some(is_skipped) = is_skipped {
-                let zero = self.at.module().add_constant("gangway.absent", copy.ty().zero()).aligned(16);
-                copy.set_operand(0, Builder::before(copy).select(is_skipped, zero, copy.operand(0)));
-            }
+            is_skipped.into_iter().for_each(|is_skipped| guard_load(copy, is_skipped));
         }
         self.copies.get(&value).copied().unwrap_or(value)
     }

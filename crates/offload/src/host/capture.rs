@@ -30,6 +30,8 @@ pub struct Scope<'a> {
     /// Only a Fortran procedure has these.
     pub extents: Option<Extents>,
     pub dominators: &'a Dominators,
+    /// Directives mean just what the standard says, and not what programs often mean by them.
+    pub is_strict: bool,
 }
 
 pub struct Capture {

@@ -46,6 +46,7 @@ pub fn lower(function: Function, fortran: Option<Adapted>, host: &mut Host, prob
         plain_dummies: fortran.iter().flat_map(|_| targets::plain_dummies(function)).collect(),
         do_variables: fortran.map(|each| each.counters).unwrap_or_default(),
         extents,
+        is_strict: host.is_strict,
     };
     // Private copies will hide which variable a clause names.
     routine::rules::check_constructs(function, &constructs, &mut host.refusals);

@@ -1,18 +1,20 @@
 //! The implicit data rules (OpenACC 3.3, section 2.6.2): what each thing that a region uses from outside is, and how
 //! the region comes to see it.
 
-use gangway_directive::{ClauseKind, Kind, Model};
+mod scalars;
+
+use gangway_directive::{ClauseKind, Kind};
 use gangway_ir::{Builder, DebugType, DebugVariable, Opcode::*, Shape, Type, Value};
 
 use super::capture::{Capture, Origin, Scope, View};
 use super::clauses::Clause;
 use super::construct::Construct;
-use super::fortran::{Descriptor, is_type_address, targets};
+use super::fortran::{Descriptor, is_type_address};
 use super::liveness;
 use super::place::{Place, Step};
 use super::private::Source;
 use crate::problem::{Problem, Problems};
-use crate::region::{Mapped, Pointer, Scalar, Sharing, Variable};
+use crate::region::{Mapped, Pointer, Sharing, Variable};
 use crate::remark::demangle;
 
 pub struct Finder<'a> {
@@ -72,17 +74,6 @@ impl Finder<'_> {
 
     fn is_inside(&self, instruction: Value) -> bool {
         self.scope.regions.get(&instruction.block()) == Some(&self.construct.id)
-    }
-
-    fn is_counter(&self, place: &Place) -> bool {
-        self.scope.counters.iter().any(|(counter, step)| counter == place && self.is_inside(*step))
-    }
-
-    /// Whether any loop of the region steps this variable.
-    pub fn is_stepped(&self, root: Value) -> bool {
-        let mut stores = root.users().into_iter().filter(|user| user.is(LLVMStore) && user.operand(1) == root);
-        self.scope.do_variables.iter().any(|(place, step)| *place == Place::of(root) && self.is_inside(*step))
-            || stores.any(|store| self.is_inside(store) && store.block().name().starts_with("for.inc"))
     }
 
     pub fn root(&mut self, root: Value) -> View {
@@ -216,62 +207,6 @@ impl Finder<'_> {
         self.note_type(view, Some(ty))
     }
 
-    /// In OpenMP a data construct around the region doesn't count (OpenMP 5.1, section 2.21.7).
-    fn is_scalar_mapped(&self, place: &Place) -> bool {
-        let directive = &self.construct.directive;
-        let names = naming(place);
-        let counts = |clause: &&Clause| directive.model != Model::OpenMp || clause.is_declared;
-        self.own_clauses.iter().chain(self.outer_clauses.iter().copied().filter(counts)).any(names)
-            || directive.clauses.iter().any(|it| it.kind == ClauseKind::ImplicitCopy && it.arguments.is_empty())
-    }
-
-    /// Whether the region may do more with a scalar than load and store it.
-    fn is_addressed(&self, place: &Place) -> bool {
-        let is_plain = |user: Value| user.access().is_some_and(|(at, _)| at == place.root) && !user.is_ordered();
-        let mut users = place.root.users().into_iter().filter(|user| user.is_instruction());
-        !place.steps.is_empty() || users.any(|user| self.is_inside(user) && !is_plain(user))
-    }
-
-    fn scalar(&mut self, name: &str, place: Place, size: u64, captured: bool) -> View {
-        let is_counter = self.is_counter(&place);
-        if self.is_scalar_mapped(&place) && !is_counter {
-            return self.sized(name, place, size, false);
-        }
-        let is_openmp = self.construct.directive.model == Model::OpenMp;
-        let local = place.steps.is_empty() && place.root.is(LLVMAlloca);
-        let escapes = !local || liveness::escapes(place.root, self.scope);
-        let is_hidden = place.steps.is_empty() && place.root.as_global().is_some_and(liveness::is_out_of_reach);
-        let mut scalar = Scalar {
-            shared: !is_counter && (captured || self.construct.directive.kind == Kind::Kernels),
-            escapes,
-            // In Fortran only a `target` can be reached by another name.
-            aliased: escapes && !is_hidden && (self.scope.extents.is_none() || targets::is_target(place.root)),
-            live_after: !name.is_empty()
-                && !is_counter
-                && (escapes || liveness::is_live_after(place.root, self.construct, self.scope)),
-        };
-        let is_addressed = is_openmp && self.is_addressed(&place);
-        // A region loads and stores its scalars unasked, so an absent dummy argument needs somewhere to be.
-        let mut place = if place.root.is_parameter() && self.scope.extents.is_some() {
-            let at = Builder::before(self.construct.begin);
-            let spare = at.block().function().local(Type::bytes(size), "absent").aligned(16);
-            Place::of(at.select(at.is_zero(place.root), spare, place.root))
-        } else {
-            place
-        };
-        // OpenMP's teams share one copy, which the host never sees. That matters only if more than its value is used.
-        if is_openmp && !scalar.shared {
-            scalar.live_after = false;
-            if is_addressed && !is_counter {
-                let at = Builder::before(self.construct.begin);
-                let copy = at.block().function().local(Type::bytes(size), name).aligned(16);
-                at.copy(copy, place.address(&at), Value::word(size), 1);
-                (place, scalar) = (Place::of(copy), Scalar { shared: true, ..Scalar::default() });
-            }
-        }
-        View::Address(self.add(name, Some(size), Sharing::Scalar(scalar), Origin::At(place, None)))
-    }
-
     /// Under `kernels` a pointer is in `copy`, but the device address that it would be given can't go back.
     fn keep_pointer(&mut self, name: &str, place: &Place) {
         let is_needed =
@@ -297,6 +232,7 @@ impl Finder<'_> {
             exclusive: restrict && local && !liveness::is_copied(place.root, self.scope),
             device: clause.is_some_and(|(kind, _)| kind == ClauseKind::DevicePtr),
             named: clause.is_some(),
+            is_missed: self.construct.directive.kind != Kind::Kernels && self.is_missed(name, &place),
         };
         View::Address(self.add(name, Some(8), Sharing::Pointer(pointer), Origin::At(place, None)))
     }
@@ -319,7 +255,11 @@ impl Finder<'_> {
             in_pieces: self.clauses().any(|(clause, _)| place.holds(&clause.place) && !clause.indirect),
             constant: constant || whole && place.root.as_global().is_some_and(|global| global.is_constant()),
             distinct: whole
-                && if place.root.is_parameter() { place.root.is_unaliased() } else { !place.root.is(LLVMLoad) },
+                && if place.root.is_parameter() {
+                    place.root.is_unaliased()
+                } else {
+                    !place.root.is(LLVMLoad) && !place.root.is(LLVMGetElementPtr)
+                },
         };
         View::Address(self.add(name, size, Sharing::Mapped(mapped), Origin::At(place, bytes)))
     }

@@ -20,7 +20,7 @@ const MOST_GANGS_IN_GRID: u64 = ((1 << 31) - 1) / abi::MOST_THREADS as u64;
 /// `record` is the directive's, and `number` is unique in the module.
 pub fn outline(construct: &Construct, mut captures: Captures, record: Value, number: usize) -> (Region, Global) {
     let (host, at) = (construct.begin.function(), Builder::before(construct.begin));
-    let sizes = sizes(construct, &at, &mut captures);
+    let sizes = sizes(construct, &at, record, &mut captures);
 
     let array = reserve::<abi::Capture>(&at, captures.list.len(), "acc.captures");
     for (index, capture) in captures.list.iter().enumerate() {
@@ -55,7 +55,7 @@ pub fn outline(construct: &Construct, mut captures: Captures, record: Value, num
     (region, descriptor)
 }
 
-fn sizes(construct: &Construct, at: &Builder, captures: &mut Captures) -> Sizes {
+fn sizes(construct: &Construct, at: &Builder, record: Value, captures: &mut Captures) -> Sizes {
     let mut words: HashMap<Value, usize> = HashMap::new();
     let mut size = |value: Value| match value.as_int() {
         Some(count) => Size::Constant(count),
@@ -71,7 +71,7 @@ fn sizes(construct: &Construct, at: &Builder, captures: &mut Captures) -> Sizes 
         };
         let [gangs, workers, lanes] =
             [ClauseKind::NumGangs, ClauseKind::NumWorkers, ClauseKind::VectorLength].map(values);
-        let grid = (gangs.len() > 1).then(|| *grids.entry(gangs.clone()).or_insert_with(|| grid(at, &gangs)));
+        let grid = (gangs.len() > 1).then(|| *grids.entry(gangs.clone()).or_insert_with(|| grid(at, record, &gangs)));
         let levels = [
             grid.map(|[.., all]| all).or(gangs.first().copied()),
             workers.first().copied(),
@@ -94,8 +94,8 @@ fn lanes_within(at: &Builder, construct: &Construct) -> Option<Value> {
 }
 
 /// The gangs in the first two dimensions and in all, cut down so that the runtime need not.
-fn grid(at: &Builder, asked: &[Value]) -> [Value; 3] {
-    let (one, mut all) = (Value::word(1), Value::word(1));
+fn grid(at: &Builder, record: Value, asked: &[Value]) -> [Value; 3] {
+    let (one, mut all, mut is_cut) = (Value::word(1), Value::word(1), Type::int(1).zero());
     let widths: Vec<Value> = (asked.iter())
         .map(|&count| {
             let count = at.choose(at.compare(IntPredicate::LLVMIntSLT, count, one), one, count);
@@ -104,6 +104,7 @@ fn grid(at: &Builder, asked: &[Value]) -> [Value; 3] {
                 |all| Value::word(MOST_GANGS_IN_GRID / all as u64),
             );
             let width = at.choose(at.less(count, room), count, room);
+            is_cut = at.or(is_cut, at.less(room, count));
             all = all
                 .as_int()
                 .zip(width.as_int())
@@ -111,6 +112,9 @@ fn grid(at: &Builder, asked: &[Value]) -> [Value; 3] {
             width
         })
         .collect();
+    if !is_cut.is_null() {
+        at.call_named(symbol::GANGS_CUT, Type::void(), &[record, at.resize(is_cut, Type::i64(), false), all]);
+    }
     [widths[0], widths[1], all]
 }
 

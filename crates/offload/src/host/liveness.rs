@@ -33,7 +33,21 @@ pub fn is_out_of_reach(global: Global) -> bool {
 
 /// Whether anything may read the value that `region` leaves in `local`, which doesn't escape.
 pub fn is_live_after(local: Value, region: &Construct, scope: &Scope) -> bool {
-    let uses: Vec<Value> = local.pointer_uses().into_iter().map(|(user, _)| user).collect();
+    is_read_after(local, region, scope, |_| true)
+}
+
+/// Whether the function plainly goes on to use the value that `region` leaves in a variable, or hands it back to its
+/// caller. A later region that sets the variable too most likely has it as a temporary.
+pub fn is_read_by_host(variable: Value, region: &Construct, scope: &Scope) -> bool {
+    let home = |instruction: Value| scope.regions.get(&instruction.block()).copied();
+    let stores = Vec::from_iter(variable.users().into_iter().filter(|&user| stores_to(user, variable)).map(home));
+    let is_result = variable.is_parameter() && !stores.contains(&None);
+    is_result || is_read_after(variable, region, scope, |read| home(read).is_none() || !stores.contains(&home(read)))
+}
+
+fn is_read_after(local: Value, region: &Construct, scope: &Scope, counts: impl Fn(Value) -> bool) -> bool {
+    let uses = local.pointer_uses().into_iter().map(|(user, _)| user);
+    let uses = Vec::from_iter(uses.filter(|user| user.function() == region.begin.function()));
     let mut stores: HashMap<Option<i64>, Vec<Value>> = HashMap::new();
     let home = |instruction: Value| scope.regions.get(&instruction.block()).copied();
     for &store in uses.iter().filter(|&&user| stores_to(user, local)) {
@@ -50,7 +64,7 @@ pub fn is_live_after(local: Value, region: &Construct, scope: &Scope) -> bool {
     let mut first_event: HashMap<Block, (Value, bool)> = HashMap::new();
     for &user in &uses {
         let kills = user.is_lifetime_marker() || stores_to(user, local);
-        if if kills { home(user).is_none() } else { !hidden(user) } {
+        if if kills { home(user).is_none() } else { !hidden(user) && counts(user) } {
             let event = first_event.entry(user.block()).or_insert((user, kills));
             if scope.dominators.precedes(user, event.0) {
                 *event = (user, kills);

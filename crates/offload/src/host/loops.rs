@@ -64,7 +64,8 @@ pub fn mark(
     }
     if independent {
         let inside = scope.do_variables.iter().filter(|(_, step)| construct.extent.contains(&step.block()));
-        scope.counters.extend(nest.into_iter().flat_map(counters).chain(inside.cloned()));
+        let all = loops.all.iter().filter(|natural| construct.extent.contains(&natural.header));
+        scope.counters.extend(all.flat_map(counters).chain(inside.cloned()));
     }
 }
 

@@ -31,7 +31,7 @@ use gangway_abi::symbol;
 use gangway_directive::marker;
 use gangway_ir::{Builder, Function, Global, Type, Value};
 
-pub use self::atomic::allow_inlining;
+pub use self::atomic::{allow_inlining, is_atomic_step};
 pub use self::capture::is_variable;
 use self::clauses::Clause;
 use self::construct::declares_globals;
@@ -60,6 +60,7 @@ pub struct Host {
     /// The data clauses of `declare` directives outside functions.
     declared: Vec<Clause>,
     tells_shapes: bool,
+    is_strict: bool,
 }
 
 impl Host {
@@ -69,7 +70,7 @@ impl Host {
 }
 
 /// With no `targets`, the module doesn't register with the runtime.
-pub fn lower(source: &Source, targets: u64, problems: &mut Problems) -> Host {
+pub fn lower(source: &Source, targets: u64, is_strict: bool, problems: &mut Problems) -> Host {
     let &Source { module, declared: ref declared_elsewhere, tells_shapes, .. } = source;
     let mut refusals = Problems::default();
     routine::apply(module, targets, problems, &mut refusals);
@@ -81,7 +82,7 @@ pub fn lower(source: &Source, targets: u64, problems: &mut Problems) -> Host {
 
     let elsewhere = declared_elsewhere.iter().filter_map(|name| module.global(name));
     let declared = elsewhere.map(Clause::create).collect();
-    let mut host = Host { declared, refusals, tells_shapes, ..Host::default() };
+    let mut host = Host { declared, refusals, tells_shapes, is_strict, ..Host::default() };
     for function in functions {
         if declares_globals(function) {
             module.add_constructor(function, DECLARE_PRIORITY);

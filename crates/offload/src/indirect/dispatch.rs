@@ -7,7 +7,6 @@ use gangway_ir::{Builder, Function, IntPredicate::LLVMIntEQ, Module, Type, Value
 use super::targets::describes_type;
 use super::{ADDRESSES, Case, Indirect, addresses_taken, lookups};
 use crate::analysis::direct_callees;
-use crate::problem::location_of;
 use crate::remark::demangle;
 
 /// Noted on a call that is left as it is: the functions that it could call, none of which the device can run.
@@ -96,10 +95,8 @@ fn choose(call: Value, cases: &[&Case], unfit: &[String], indirect: &Indirect) {
         result.erase_if_dead();
     }
 
-    let place = location_of(call).map(|at| format!(" at {}:{}", at.file, at.line)).unwrap_or_default();
     let names = if unfit.is_empty() { String::new() } else { format!(", such as {}", unfit.join(", ")) };
-    let text =
-        format!("a kernel stopped{place}: it called, through a pointer, a function with no device version{names}");
+    let text = format!("a kernel called, through a pointer, a function with no device version{names}");
     let at = call.block().reopen().located(call.location());
     at.call_named("puts", Type::i32(), &[module.string(&text)]);
     at.call_named("abort", Type::void(), &[]).add_call_attribute("noreturn", 0);

@@ -21,7 +21,7 @@ use gangway_abi as abi;
 use gangway_ir::{Builder, Function, Module, Value};
 
 pub use self::globals::Globals;
-use crate::analysis::Examined;
+use crate::analysis::{Examined, is_self_contained};
 use crate::mark::{Marked, Reduction};
 use crate::plan::lanes::FITTED_THREADS;
 use crate::plan::{Amount, Axis, BodyFacts, KernelPlan, Schedule, Spread, Tile, Walk};
@@ -86,6 +86,7 @@ pub fn kernel(
     for (call, maths) in examined.maths.iter().zip(&plan.vector_maths) {
         maths.iter().for_each(|maths| use_vector_form(*call, &maths.name));
     }
+    let is_self_contained = is_self_contained(function);
     let spaces = spaces(examined, plan);
     spaces.iter().for_each(partition::gather_counts);
     if machine.has_threads {
@@ -144,7 +145,10 @@ pub fn kernel(
         keeps_counters: plan.has_few_gangs()
             || spaces.iter().all(|each| each.spread.levels.gang || matches!(each.walk, Walk::Batched(_))),
         measure,
-        flags: plan.flags | if waits { abi::Kernel::SYNCHRONISES } else { 0 },
+        flags: plan.flags
+            | (u64::from(waits) * abi::Kernel::SYNCHRONISES)
+            | (u64::from(prepared.needs_calling_thread) * abi::Kernel::ON_CALLING_THREAD)
+            | (u64::from(is_self_contained) * abi::Kernel::SELF_CONTAINED),
         shared_bytes: plan.shared_bytes,
     }
 }

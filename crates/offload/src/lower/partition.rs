@@ -5,7 +5,7 @@
 //! each index: every header gets its counters from the digits, and inner back edges go to their exits.
 
 use gangway_directive::ClauseKind;
-use gangway_ir::{Block, Builder, IntPredicate::*, Type, Value};
+use gangway_ir::{Block, Builder, IntPredicate::*, Opcode::LLVMLoad, Type, Value};
 
 use super::counters::{self, Number};
 use super::iteration::Iteration;
@@ -16,6 +16,7 @@ use crate::analysis::Counted;
 use crate::mark::Header;
 use crate::plan::Walk;
 use crate::prepare::{hoist, through_memory};
+use crate::replay::guard_load;
 
 /// For a star in `tile`: a warp along the innermost loop, and a few rows.
 const TILE: [u64; 2] = [32, 4];
@@ -58,8 +59,14 @@ pub fn axes(space: &Space) -> Vec<Axis> {
 pub fn gather_counts(space: &Space) {
     let headers = headers(space);
     let outermost = Counted::new(headers[0]);
-    for header in &headers[1..] {
-        assert!(hoist(header.trips(), &outermost.natural, true), "the planner saw that the nest is rectangular");
+    for (depth, header) in headers.iter().enumerate().skip(1) {
+        let moved =
+            hoist(header.trips(), &outermost.natural, true).expect("the planner saw that the nest is rectangular");
+        for load in moved.into_iter().filter(|each| each.is(LLVMLoad)) {
+            let at = Builder::before(load);
+            let empty = headers[..depth].iter().map(|outer| at.is_zero(outer.trips()));
+            guard_load(load, empty.reduce(|any, each| at.or(any, each)).expect("there is an outer loop"));
+        }
     }
 }
 

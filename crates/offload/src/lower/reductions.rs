@@ -10,7 +10,7 @@ use crate::Machine;
 use crate::mark::{Marked, Reduction};
 use crate::plan::{Join, KernelPlan, ReductionPlan, Threads};
 use crate::primitive::{GANG, Group, LANE, SPECULATIVE, collective, read};
-use crate::reduction::Reducer;
+use crate::reduction::{Nans, Reducer};
 use crate::replay::Replayer;
 
 /// The room for one share in a gang's record.
@@ -70,6 +70,7 @@ pub fn join(constructs: &[Marked], plan: &KernelPlan, machine: &Machine) -> Vec<
         all.iter().for_each(|&(_, reduction, _)| allow_reordering(reduction));
     }
     let (mut pending, uses) = (Vec::new(), Vec::from_iter(all.iter().map(|(_, reduction, _)| reduction.target())));
+    let copies = Vec::from_iter(all.iter().map(|(_, reduction, _)| reduction.copy()));
     for &(index, reduction, own) in all.iter().rev() {
         if own.join == Join::Direct {
             reduction.dissolve();
@@ -81,7 +82,7 @@ pub fn join(constructs: &[Marked], plan: &KernelPlan, machine: &Machine) -> Vec<
             continue;
         }
         let (reducer, copy, target) = (reduction.reducer(), reduction.copy(), reduction.target());
-        let function = copy.function();
+        let (function, is_nested) = (copy.function(), copies.contains(&target));
         let at = Builder::before(reduction.0);
         // A loop with no trips need not have a target, unless a clause says so.
         let may_be_null = own.implicit && own.operator.is_some() && target.is_parameter();
@@ -105,6 +106,7 @@ pub fn join(constructs: &[Marked], plan: &KernelPlan, machine: &Machine) -> Vec<
             let is_ours = target.is_parameter() && uses.iter().filter(|&&each| each == target).count() == 1;
             let is_early = machine.has_threads
                 && is_ours
+                && reducer.nans != Nans::Taken
                 && plan.results.iter().any(|&word| function.parameters()[word] == target);
             let early = is_early.then(|| load_early(reducer, target, function));
             pending.push(Pending { reducer, share, target: address, only_first, early });
@@ -125,6 +127,9 @@ pub fn join(constructs: &[Marked], plan: &KernelPlan, machine: &Machine) -> Vec<
                 collective(&at, "__gangway_reduce", Type::void(), &[copy, size, function, old, group.value()]);
             }
             let into = share.unwrap_or_else(|| snapshot(&at, reducer, target));
+            if share.is_none() && !is_nested {
+                reducer.drop_old_nan(&at, into, copy);
+            }
             combine(&at, reducer, into, copy, old);
             if share.is_none() {
                 at.store(at.load(reducer.ty, into), target);
@@ -206,6 +211,7 @@ pub fn finish(function: Function, pending: &[Pending], record_bytes: Value) {
             let at = in_first_thread();
             let total = if each.early.is_some() { each.share } else { snapshot(&at, each.reducer, target) };
             if each.early.is_none() {
+                each.reducer.drop_old_nan(&at, total, each.share);
                 combine(&at, each.reducer, total, each.share, old);
             }
             at.store(at.load(each.reducer.ty, total), target);

@@ -82,6 +82,10 @@ impl Reduction {
         self.0.set_operand(2, target);
     }
 
+    pub fn set_reducer(self, reducer: Reducer) {
+        self.0.set_operand(3, reducer.encode());
+    }
+
     pub fn is_scalar(self) -> bool {
         self.0.arguments().len() == SCALAR_OPERANDS
     }

@@ -14,11 +14,15 @@ pub enum Obstacle {
         name: String,
         line: u32,
     },
-    /// This scalar carries a value from one iteration to the next, or if no line reads it, out of the loop.
+    /// This scalar carries a value from one iteration to the next, or out of the loop.
     Recurrence {
         name: String,
         write_line: u32,
-        read_line: Option<u32>,
+        carried: Carried,
+    },
+    /// In another order, the reals that it accumulates into this scalar would round differently.
+    Rounding {
+        name: String,
     },
     Dependence(Conflict),
     /// What this call does to memory is not known.
@@ -36,6 +40,19 @@ pub enum Obstacle {
     Requested,
     /// By `-acc=noautopar`.
     Disabled,
+}
+
+/// What a loop carries in a scalar, and the line that reads it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Carried {
+    /// No line reads it.
+    LastValue,
+    /// Its new value doesn't follow from its old one.
+    Copy { line: u32 },
+    /// It does, and goes nowhere else until the loop ends.
+    Result { line: u32 },
+    /// It does, and the iterations act on it, as on a running total.
+    RunningValue { line: u32 },
 }
 
 /// A write, and an access that may meet it in another iteration.
@@ -128,12 +145,15 @@ impl fmt::Display for Obstacle {
             }
             Obstacle::Uncounted(_) => write!(out, "its trip count can't be computed on entry"),
             Obstacle::BoundMayChange { name, line } => write!(out, "line {line} may change its bound, `{name}`"),
-            Obstacle::Recurrence { name, write_line, read_line: Some(read_line) } => {
-                write!(out, "line {read_line} uses the `{name}` that line {write_line} sets in the iteration before")
-            }
-            Obstacle::Recurrence { name, write_line, .. } => {
-                write!(out, "the `{name}` that line {write_line} sets last is used after the loop")
-            }
+            Obstacle::Recurrence { name, write_line, carried } => match carried {
+                Carried::LastValue => {
+                    write!(out, "the `{name}` that line {write_line} sets last is used after the loop")
+                }
+                Carried::Copy { line } | Carried::Result { line } | Carried::RunningValue { line } => {
+                    write!(out, "line {line} uses the `{name}` that line {write_line} sets in the iteration before")
+                }
+            },
+            Obstacle::Rounding { name } => write!(out, "in another order `{name}` would round differently"),
             Obstacle::Dependence(conflict) => conflict.fmt(out),
             Obstacle::Call { function, line } => {
                 write!(out, "the call to `{function}` at line {line} may need the order")
@@ -163,29 +183,43 @@ impl Obstacle {
         }
     }
 
-    /// What would let the loop run in parallel.
+    /// What would let the loop run in parallel. A change that could alter a right program's result comes with the
+    /// condition under which it doesn't.
     pub fn remedy(&self) -> String {
         match self {
-            Obstacle::EarlyExit(_) => "remove the `break` or `exit`".into(),
+            Obstacle::EarlyExit(_) => "remove the `break` or `exit`, if the later iterations may run too".into(),
             Obstacle::Uncounted(_) => {
                 "write it as `for (i = first; i < bound; i += step)` with an integer or pointer counter".into()
             }
-            Obstacle::BoundMayChange { name, .. } => format!("copy `{name}` to a local variable before the loop"),
-            Obstacle::Recurrence { name, .. } => {
-                format!("add `reduction(OP:{name})` or `private({name})`")
+            Obstacle::BoundMayChange { name, .. } => {
+                format!("copy `{name}` to a local variable before the loop, if the loop never changes it")
             }
-            Obstacle::Dependence(Conflict { written, cause, .. }) => match cause {
-                Cause::Carried => format!("write to another array, or add `private({written})` if it is scratch space"),
-                Cause::Subscript => {
-                    "add `loop independent` if no element is used by two iterations, or use `atomic`".into()
+            Obstacle::Recurrence { name, carried, .. } => match carried {
+                Carried::LastValue => format!("work out the last `{name}` after the loop"),
+                Carried::Copy { .. } => {
+                    format!("have each iteration set `{name}` for itself before it uses it")
                 }
-                Cause::Overlap => format!("declare `{written}` with `restrict`, or add `loop independent`"),
-                Cause::Volatile => "add `loop independent` if the order doesn't matter".into(),
+                Carried::Result { .. } => {
+                    format!("add `reduction(OP:{name})`, if each iteration only applies that one operator to `{name}`")
+                }
+                Carried::RunningValue { .. } => {
+                    format!("compute each `{name}` from the counter, or store them all in an earlier loop")
+                }
+            },
+            Obstacle::Rounding { name } => format!("name `{name}` in a reduction, if the order doesn't matter"),
+            Obstacle::Dependence(Conflict { written, cause, .. }) => match cause {
+                Cause::Carried => format!(
+                    "write to another array if no iteration is meant to see another's writes, \
+                     or make `{written}` private if it is only scratch space"
+                ),
+                Cause::Subscript => "add `loop independent`, if no element is used by two iterations".into(),
+                Cause::Overlap => format!("declare `{written}` with `restrict`, if nothing else here overlaps it"),
+                Cause::Volatile => "add `loop independent`, if the order doesn't matter".into(),
             },
             Obstacle::Heap { .. } => "use an array whose size is known before the region".into(),
-            Obstacle::Call { .. } => "move the call out, or add `loop independent` if the order doesn't matter".into(),
+            Obstacle::Call { .. } => "add `loop independent`, if the order of the calls doesn't matter".into(),
             Obstacle::HoldsDirective | Obstacle::TooShort | Obstacle::Requested | Obstacle::Disabled => {
-                "give it a `loop` directive that says `independent`".into()
+                "give it a `loop independent`, if its iterations are".into()
             }
         }
     }

@@ -6,13 +6,13 @@ use gangway_directive::Operator::{self, *};
 use gangway_directive::marker::Type as Class;
 use gangway_ir::{Function, IntPredicate::*, Opcode::*, RealPredicate::*, Value};
 
-use crate::reduction::Reducer;
+use crate::reduction::{Nans, Reducer};
 
 /// `chain` is the carried value, and then everything in the loop that depends on it. It is an accumulation if each
 /// link passes the value on, or applies one and the same operator to it and something else.
 pub fn reducer(chain: &[Value], next: Value) -> Option<Reducer> {
     let (ty, linked) = (chain[0].ty(), |value: Value| chain.contains(&value));
-    let (mut found, mut is_resized, mut is_truth, mut from_nan) = (HashSet::new(), false, false, true);
+    let (mut found, mut is_resized, mut is_truth, mut skips_nans) = (HashSet::new(), false, false, true);
     for &link in &chain[1..] {
         let operands = if link.is_call() { link.arguments() } else { link.operands() };
         let links: Vec<bool> = operands.iter().map(|&operand| linked(operand)).collect();
@@ -41,7 +41,7 @@ pub fn reducer(chain: &[Value], next: Value) -> Option<Reducer> {
             (LLVMSelect, _) if once && is_constant(2, 0) => (BitAnd, Class::Unsigned),
             (LLVMSelect, _) if once && is_constant(1, -1) => (BitOr, Class::Unsigned),
             (LLVMSelect, _) if links[0] && links[1] != links[2] => {
-                from_nan = false;
+                skips_nans = false;
                 extreme(link)?
             }
             (LLVMAdd, _) if one_side => (Add, Class::Signed),
@@ -60,7 +60,7 @@ pub fn reducer(chain: &[Value], next: Value) -> Option<Reducer> {
             (_, "smin") if one_side => (Min, Class::Signed),
             _ => return None,
         });
-        from_nan &= !link.excludes_nans();
+        skips_nans &= !link.excludes_nans();
     }
     let [(operator, class)] = Vec::from_iter(found)[..] else { return None };
     // The low bits of a sum don't depend on its width, but those of a maximum do.
@@ -75,12 +75,13 @@ pub fn reducer(chain: &[Value], next: Value) -> Option<Reducer> {
         Max | Min if is_resized => return None,
         _ => operator,
     };
-    let from_nan = from_nan && class == Class::Real && matches!(operator, Max | Min);
-    (ty.is_scalar() && linked(next)).then_some(Reducer { operator: Some(operator), class, ty, from_nan })
+    let skips = skips_nans && class == Class::Real && matches!(operator, Max | Min);
+    let nans = if skips { Nans::Skipped } else { Nans::Unknown };
+    (ty.is_scalar() && linked(next)).then_some(Reducer { operator: Some(operator), class, ty, nans })
 }
 
 /// `a > b ? a : b` and its relatives.
-fn extreme(select: Value) -> Option<(Operator, Class)> {
+pub fn extreme(select: Value) -> Option<(Operator, Class)> {
     let [test, then, otherwise] = select.operands()[..] else { return None };
     let (greater, class) = match (select.is(LLVMSelect), test.opcode()?) {
         (true, LLVMICmp) if then.ty().is_int() => match test.int_predicate() {

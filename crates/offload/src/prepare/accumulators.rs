@@ -38,7 +38,7 @@ pub fn infer(function: Function, region: &Region) {
             let found =
                 tried.insert(store.operand(1).base_and_offset()).then(|| candidate(&survey, marked, &extent, store));
             let Some((candidate, reducer)) =
-                found.flatten().and_then(|each| try_out(marked, &each).map(|it| (each, it)))
+                found.flatten().and_then(|each| try_out(marked, &each, region).map(|it| (each, it)))
             else {
                 continue;
             };
@@ -82,7 +82,7 @@ fn candidate(survey: &Survey, marked: &Marked, extent: &HashSet<Value>, store: V
 }
 
 /// Puts the variable in a register, in a copy of the function, to see what the loop does with it.
-fn try_out(marked: &Marked, candidate: &Candidate) -> Option<Reducer> {
+fn try_out(marked: &Marked, candidate: &Candidate, region: &Region) -> Option<Reducer> {
     let (trial, copies) = marked.enter.function().duplicate(TRIAL);
     let (marked, local) = (Marked::of(copies[&marked.enter])?, trial.local(candidate.ty, TRIAL));
     let (at, elsewhere) = (Builder::before(marked.enter), copies[&candidate.base]);
@@ -95,6 +95,7 @@ fn try_out(marked: &Marked, candidate: &Candidate) -> Option<Reducer> {
     let reducer = marked.headers().first().and_then(|&header| loop_of(header)).and_then(|natural| {
         let phi = natural.header.phis().into_iter().find(|phi| phi.name().starts_with(TRIAL))?;
         carried::accumulator(phi, &natural)
+            .filter(|_| carried::may_reorder(phi, &natural, &marked, region.directive.model))
     });
     trial.erase();
     reducer

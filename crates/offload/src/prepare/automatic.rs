@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use gangway_diagnostic::Location;
-use gangway_directive::{ClauseKind, Kind};
+use gangway_directive::{ClauseKind, Model};
 use gangway_ir::{Builder, Dominators, Function, Loop, Loops, Value};
 
 use super::{carried, variables};
@@ -56,7 +56,7 @@ pub fn judge(
 ) {
     let survey = Survey::new(function, variables(function, region));
     let extents: Vec<_> = loops.iter().map(Marked::extent).collect();
-    let is_kernels = region.directive.kind == Kind::Kernels;
+    let (is_kernels, model) = (region.is_kernels(), region.directive.model);
     let mut roots: Vec<usize> = Vec::new();
     for (index, marked) in loops.iter().enumerate().filter(|(_, marked)| marked.claim != Claim::InOrder) {
         let root = roots.iter().find(|&&outer| extents[outer].contains(&marked.enter)).map(|&outer| &loops[outer]);
@@ -84,8 +84,8 @@ pub fn judge(
         } else {
             let is_open = |each: &&Marked| !obstacles.contains_key(&each.enter);
             let yields =
-                || is_kernels && root.is_none() && leaves_it_to_inner(&survey, marked, inner().filter(is_open));
-            carried::obstacle(marked)
+                || is_kernels && root.is_none() && leaves_it_to_inner(&survey, marked, model, inner().filter(is_open));
+            carried::obstacle(marked, model)
                 .or_else(|| yields().then_some(Obstacle::TooShort))
                 .or_else(|| examine(&scope().hopeful(), &survey, marked).err())
         };
@@ -105,11 +105,16 @@ fn takes_precedence(inner: &Marked, outer: &Marked, is_kernels: bool) -> bool {
 }
 
 /// Whether a loop has too few iterations for the gangs, and one of the `inner` loops has or may have plenty.
-fn leaves_it_to_inner<'a>(survey: &Survey, marked: &Marked, mut inner: impl Iterator<Item = &'a Marked>) -> bool {
+fn leaves_it_to_inner<'a>(
+    survey: &Survey,
+    marked: &Marked,
+    model: Model,
+    mut inner: impl Iterator<Item = &'a Marked>,
+) -> bool {
     let is_long = |each: &Marked| matches!(survey.trips(each), Trips::AtLaunch | Trips::Constant(FILLS_A_DEVICE..));
     matches!(survey.trips(marked), Trips::Constant(..FEW_GANGS))
         && !is_one_nest(survey, marked)
-        && inner.any(|each| is_long(each) && carried::obstacle(each).is_none())
+        && inner.any(|each| is_long(each) && carried::obstacle(each, model).is_none())
 }
 
 /// Whether the loop does nothing but run one inner loop, so that the two can share their iterations out together.

@@ -6,22 +6,40 @@
 
 use std::collections::HashSet;
 
+use gangway_directive::Model;
 use gangway_directive::marker::Type as Class;
 use gangway_ir::{Builder, Loop, Opcode::*, Value, reachable};
 
 use super::{accumulation, last_value};
 use crate::analysis::{Counted, source_name};
 use crate::mark::{Claim, Marked, Reduction};
-use crate::plan::Obstacle;
+use crate::plan::{Carried, Obstacle};
 use crate::problem::{line_of, location_of};
-use crate::reduction::Reducer;
+use crate::reduction::{Nans, Reducer};
 
 /// What keeps an automatic loop in order, among its scalars.
-pub fn obstacle(marked: &Marked) -> Option<Obstacle> {
+pub fn obstacle(marked: &Marked, model: Model) -> Option<Obstacle> {
     let counted = Counted::new(*marked.headers().first()?);
     let is_carried =
         |&phi: &Value| classify(phi, &counted, marked.claim).is_none() && last_value::chain(marked, phi).is_none();
-    counted.carried().into_iter().find(is_carried).map(|phi| recurrence(marked, phi, &counted))
+    let needs_order = |&phi: &Value| !may_reorder(phi, &counted.natural, marked, model);
+    let sum =
+        || counted.carried().into_iter().find(needs_order).map(|phi| Obstacle::Rounding { name: source_name(phi) });
+    counted.carried().into_iter().find(is_carried).map(|phi| recurrence(marked, phi, &counted)).or_else(sum)
+}
+
+/// Only OpenACC lets a compiler find a reduction for itself. Under the other models, reals that are added or multiplied
+/// with no clause keep their order, unless the language leaves that open, as for Fortran's `sum`.
+pub fn may_reorder(phi: Value, natural: &Loop, marked: &Marked, model: Model) -> bool {
+    let is_openaccs = model == Model::OpenAcc || marked.claim == Claim::Orphan;
+    let rounds = |link: Value| {
+        let is_step = matches!(link.opcode(), Some(LLVMFAdd | LLVMFSub | LLVMFMul)) || link.calls_family("llvm.fm");
+        is_step && !link.may_be_reassociated()
+    };
+    is_openaccs
+        || !marked.claim.is_automatic()
+        || accumulator(phi, natural).is_none()
+        || !reachable(phi, |value| users(value, natural)).into_iter().any(rounds)
 }
 
 fn recurrence(marked: &Marked, phi: Value, counted: &Counted) -> Obstacle {
@@ -37,7 +55,15 @@ fn recurrence(marked: &Marked, phi: Value, counted: &Counted) -> Obstacle {
     let is_read = !onward.iter().copied().all(passes_on);
     let write_line = line(&back).unwrap_or(line_of(counted.header.0, &marked.location));
     let name = Some(source_name(phi)).filter(|name| !name.is_empty()).unwrap_or("a temporary".into());
-    Obstacle::Recurrence { name, write_line, read_line: line(&onward).filter(|_| is_read) }
+    let dependents = reachable(phi, |value| users(value, &counted.natural));
+    let builds_on_itself = back.iter().any(|each| !passes_on(*each) && dependents.contains(each));
+    let carried = match line(&onward).filter(|_| is_read) {
+        None => Carried::LastValue,
+        Some(line) if !builds_on_itself => Carried::Copy { line },
+        Some(line) if dependents.iter().any(|each| each.has_side_effect()) => Carried::RunningValue { line },
+        Some(line) => Carried::Result { line },
+    };
+    Obstacle::Recurrence { name, write_line, carried }
 }
 
 fn users(value: Value, natural: &Loop) -> Vec<Value> {
@@ -129,7 +155,7 @@ fn classify(phi: Value, counted: &Counted, claim: Claim) -> Option<Reducer> {
             operator: None,
             class: Class::Other,
             ty: phi.ty(),
-            from_nan: false,
+            nans: Nans::Unknown,
         })
     })
 }

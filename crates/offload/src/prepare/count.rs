@@ -46,7 +46,7 @@ pub fn loops(
         let outer = pair[0].natural.header.phis();
         pair[1].carried().into_iter().any(|phi| !outer.contains(&phi.incoming_from(pair[1].preheader)))
     };
-    let uneven = nest[1..].iter().find(|inner| !hoist(inner.header.trips(), &outermost.natural, declared));
+    let uneven = nest[1..].iter().find(|inner| hoist(inner.header.trips(), &outermost.natural, declared).is_none());
     let is_loose =
         nest.windows(2).any(starts_afresh) || !forced && between(outermost, innermost).any(Value::has_side_effect);
     match uneven {

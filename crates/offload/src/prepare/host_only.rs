@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use gangway_diagnostic::Location;
-use gangway_ir::{Builder, Function, Module, Type, Value};
+use gangway_ir::{Builder, Function, IntPredicate::LLVMIntSLT, Module, Opcode::LLVMICmp, Type, Value};
 
-use crate::problem::{HostOnly, Problem, Problems};
+use crate::analysis::callees;
+use crate::problem::{HostOnly, Problem, Problems, location_of};
 use crate::region::Region;
 use crate::remark::demangle;
 use crate::{Machine, across, library};
@@ -95,7 +96,7 @@ fn obstacle(instruction: Value, machine: &Machine) -> Option<HostOnly> {
         if function.name() == "_FortranAAssign" && instruction.call_has(library::HOST_ONLY_CALL) {
             return Some(HostOnly::DeepAssignment);
         }
-        if let Some(what) = call(function, machine) {
+        if let Some(what) = call(function, machine).or_else(|| print(instruction)) {
             return Some(what);
         }
     }
@@ -106,6 +107,31 @@ fn obstacle(instruction: Value, machine: &Machine) -> Option<HostOnly> {
         Some(global) => global.is_thread_local().then(|| HostOnly::ThreadLocal(demangle(&global.name()))),
         None => Some(HostOnly::FunctionAddress(demangle(&symbol.name()))),
     })
+}
+
+/// What the driver's `printf` would get wrong.
+fn print(call: Value) -> Option<HostOnly> {
+    const MOST_VALUES: usize = 32;
+    let fixed = [("printf", 1), ("__printf_chk", 2)].into_iter().find(|(name, _)| call.calls(name))?.1;
+    let asks_if_it_failed =
+        |user: &Value| user.is(LLVMICmp) && user.int_predicate() == LLVMIntSLT && user.operand(1).is_null();
+    if call.arguments().len() > fixed + MOST_VALUES {
+        Some(HostOnly::LongPrint { most: MOST_VALUES })
+    } else {
+        (!call.users().iter().all(asks_if_it_failed)).then_some(HostOnly::PrintResult)
+    }
+}
+
+/// Whether a CPU's gangs must all run on the thread that launches them, so that its callees see that thread's variables.
+pub fn needs_calling_thread(root: Function, problems: &mut Problems) -> bool {
+    let code = [root].into_iter().chain(callees(root)).flat_map(Function::instructions);
+    let own = |symbol: Value| symbol.as_global().filter(|global| global.is_thread_local());
+    let mut uses =
+        code.filter_map(|user| Some((user, user.operands().into_iter().flat_map(Value::symbols).find_map(own)?)));
+    let Some((user, global)) = uses.next() else { return false };
+    let problem = || Problem::ThreadLocalOnCores { name: demangle(&global.name()) };
+    location_of(user).inspect(|place| problems.report(place, problem()));
+    true
 }
 
 fn call(callee: Function, machine: &Machine) -> Option<HostOnly> {

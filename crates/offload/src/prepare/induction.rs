@@ -2,6 +2,8 @@
 
 use gangway_ir::{Builder, Loop, Opcode::*, Type, Value};
 
+use crate::replay::guard_division;
+
 pub struct Induction {
     pub phi: Value,
     /// The value for the next iteration.
@@ -26,10 +28,14 @@ pub fn hoistable(value: Value, around: &Loop, loads: bool) -> Option<Vec<Value>>
     slice.iter().all(movable).then_some(slice)
 }
 
-pub fn hoist(value: Value, around: &Loop, loads: bool) -> bool {
-    let slice = hoistable(value, around, loads);
-    let end = around.preheader().terminator();
-    slice.map(|slice| slice.into_iter().for_each(|instruction| instruction.move_before(end))).is_some()
+/// Moves them there, where they run even if the loop doesn't, and returns them.
+pub fn hoist(value: Value, around: &Loop, loads: bool) -> Option<Vec<Value>> {
+    let (slice, end) = (hoistable(value, around, loads)?, around.preheader().terminator());
+    for &instruction in &slice {
+        instruction.move_before(end);
+        guard_division(instruction);
+    }
+    Some(slice)
 }
 
 impl Induction {

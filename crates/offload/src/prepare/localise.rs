@@ -7,7 +7,9 @@ use gangway_ir::{Builder, Function, Global, Opcode::*, Type, Value};
 
 use super::carried;
 use crate::analysis::Touch;
+use crate::host::is_atomic_step;
 use crate::mark::{Marked, Reduction};
+use crate::problem::{Problem, Problems};
 use crate::region::{Region, Sharing, Variable};
 
 /// How the region's code has come to treat one of its parameters.
@@ -19,6 +21,8 @@ pub struct Binding {
     pub shared: bool,
     /// A firstprivate scalar's final value is stored, which stays only if it turns out to end a reduction.
     tentative: bool,
+    /// The region assigns it, and the host, which goes on to read it, doesn't see that.
+    is_lost: bool,
 }
 
 /// `used_by_callees` are the globals that functions which were not inlined refer to.
@@ -46,11 +50,13 @@ pub fn variables(function: Function, region: &Region, used_by_callees: &HashSet<
                 Binding::default()
             }
             Sharing::Mapped(_) => Binding { shared: true, ..Binding::default() },
-            Sharing::Pointer(_) => {
+            Sharing::Pointer(pointer) => {
+                let is_lost = pointer.is_missed && is_assigned(address);
                 copy_in(function, address, variable, Type::pointer());
-                Binding { local: true, ..Binding::default() }
+                Binding { local: true, is_lost, ..Binding::default() }
             }
-            Sharing::Scalar(_) => {
+            Sharing::Scalar(own) => {
+                let references = if own.is_part { function.parameters() } else { references.clone() };
                 let reached_otherwise = global.is_some_and(|global| used_by_callees.contains(&global));
                 scalar(function, address, variable, reached_otherwise, &references, &outermost)
             }
@@ -65,6 +71,10 @@ pub fn replace_global(function: Function, global: Global, address: Value) {
         instruction.expand_constants(&|symbol| symbol == global.value());
     }
     global.value().replace_uses_if(address, |user| user.function() == function);
+}
+
+fn is_assigned(address: Value) -> bool {
+    address.pointer_uses().into_iter().any(|(user, pointer)| Touch::of(user, pointer) == Touch::Write)
 }
 
 fn scalar(
@@ -99,13 +109,19 @@ fn scalar(
     let ty =
         uses.iter().find_map(|(user, _)| user.access().map(|(_, ty)| ty).filter(|ty| Some(ty.size()) == variable.size));
     let (written, unseen) = (touches.iter().any(|touch| touch.changes()), !scalar.escapes && !scalar.live_after);
+    // One that is also set plainly is a count of each gang's own.
+    let mut changes = uses.iter().zip(&touches).filter(|(_, touch)| touch.changes());
+    if written && scalar.shared_if_atomic && changes.all(|((user, _), _)| is_atomic_step(*user)) {
+        return in_place;
+    }
+    let is_lost = scalar.is_missed && is_assigned(address);
     if scalar.shared {
         let is_atomic = uses.iter().any(|(user, _)| user.is_ordered());
         let hidden = reached_otherwise
             || touches.contains(&Touch::Unknown)
             || scalar.aliased && may_be_aliased(function, ty, written, references);
         if is_atomic || hidden && !unseen {
-            return in_place;
+            return Binding { is_lost, ..in_place };
         }
     }
     let size = variable.size.expect("a scalar has a size");
@@ -117,7 +133,7 @@ fn scalar(
             at.store(at.load(local.allocated_type(), local), address);
         }
     }
-    Binding { local: true, shared: scalar.shared, tentative: stored_back && !scalar.shared }
+    Binding { local: true, shared: scalar.shared, tentative: stored_back && !scalar.shared, is_lost }
 }
 
 /// Whether the region uses a value of the scalar's type through a pointer or one of `references`, in a way that would
@@ -179,11 +195,19 @@ pub fn settle_results(function: Function, loops: &[Marked], bindings: &mut [Bind
     for (binding, address) in bindings.iter_mut().zip(function.parameters()).filter(|(binding, _)| binding.tentative) {
         for store in address.pointer_uses().into_iter().map(|(user, _)| user).filter(|user| user.is(LLVMStore)) {
             if outermost.iter().any(|marked| carried::accumulates_into(marked, store)) {
-                binding.shared = true;
+                (binding.shared, binding.is_lost) = (true, false);
             } else {
                 store.erase();
             }
         }
     }
     function.run_passes("adce,loop-simplify");
+}
+
+pub fn warn_of_losses(region: &Region, bindings: &[Binding], problems: &mut Problems) {
+    for (variable, _) in region.variables.iter().zip(bindings).filter(|(_, binding)| binding.is_lost) {
+        let (name, model) = (variable.name.clone(), region.directive.model);
+        let is_pointer = matches!(variable.sharing, Sharing::Pointer(_));
+        problems.report(&region.location, Problem::ValueLost { name, model, is_pointer });
+    }
 }

@@ -16,6 +16,7 @@ mod induction;
 mod last_value;
 mod localise;
 mod loops;
+mod nans;
 pub mod openmp;
 mod parameter;
 mod passing;
@@ -80,6 +81,8 @@ pub struct Prepared {
     pub sizes: [Option<Size>; 3],
     /// The same for the gangs in the first two dimensions.
     pub widths: [Option<Size>; 2],
+    /// See [`gangway_abi::Kernel::ON_CALLING_THREAD`].
+    pub needs_calling_thread: bool,
 }
 
 /// What is the same for all regions of a file, on one machine.
@@ -111,6 +114,8 @@ pub fn region(module: Module, region: &Region, setting: &Setting, problems: &mut
         host_only::refuse(function, region, machine, problems);
     }
     let (is_parallel, asked) = (setting.is_parallel(region), region.sizes.on(machine.target));
+    prepared.needs_calling_thread =
+        is_parallel && !machine.separate_memory && host_only::needs_calling_thread(function, problems);
     devices::choose_clauses(function, machine, problems);
     devices::settle_dimensions(function, asked.levels[0].is_some(), problems);
     let used_by_callees = callees(function).into_iter().flat_map(crate::analysis::globals_used).collect();
@@ -138,8 +143,12 @@ pub fn region(module: Module, region: &Region, setting: &Setting, problems: &mut
     // The serial version is counted alike, so that it infers the same reductions.
     let counted = Loops::count(function, region, problems);
     localise::settle_results(function, &counted.directed(region), &mut bindings);
+    localise::warn_of_losses(region, &bindings, problems);
     let ranges = if machine.separate_memory { ranges::infer(function, region) } else { Vec::new() };
     let parallel = counted.settle(function, region, setting, &mut prepared, problems);
+    if is_parallel {
+        nans::keep(function);
+    }
     prepared.atomic_reductions = arrays::aim_updates(function);
 
     let is_private = |(variable, address): &(&Variable, Value)| {

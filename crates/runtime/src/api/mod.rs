@@ -33,7 +33,7 @@ use crate::openmp::{default_device, device_count, number_of, set_default_device}
 use crate::records::{Captures, Place};
 use crate::select::{current, numbered};
 use crate::tools::{self, Callback};
-use crate::{heap, queue, select};
+use crate::{compute, heap, queue, select};
 
 /// `void *`
 type Address = usize;
@@ -395,4 +395,11 @@ entry_points! {
     gangway_omp_target_associate_ptr(data: Address, block: Address, bytes: usize, offset: usize, device: c_int) -> c_int =
         openmp::associate(call, Span::new(data, bytes), block + offset, device);
     gangway_omp_target_disassociate_ptr(data: Address, device: c_int) -> c_int = openmp::disassociate(call, data, device);
+
+    gangway_interface_7() = Ok(());
+    gangway_gangs_cut(directive: &Directive, is_cut: u64, gangs: u64) = {
+        (is_cut != 0 && directive.enabled != 0).then(|| compute::warn_of_fewer_gangs(Place::of(directive.site), gangs));
+        Ok(())
+    };
+    gangway_check_abort() = hooks::abort();
 }

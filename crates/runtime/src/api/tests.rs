@@ -14,6 +14,7 @@ const FOR_COMPILED_CODE: &[&str] = &[
     "gangway_interface_3",
     "gangway_interface_4",
     "gangway_interface_5",
+    "gangway_interface_6",
     symbol::OPENMP_DEVICE_OF,
     symbol::DEVICES,
     symbol::LINKED_FOR,

@@ -16,6 +16,7 @@ use gangway_abi::{Directive, Region};
 use results::Results;
 pub use run::Run;
 pub use scratch::Scratch;
+pub use shape::warn_of_fewer_gangs;
 
 use crate::data::directives::has_effect;
 use crate::data::{Clauses, Count, Session};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gangway_abi::{Conductor, Demand, Pass, Variant};
+use gangway_abi::{Conductor, Demand, Pass, Target, Variant};
 use smallvec::SmallVec;
 
 use super::arguments::Arguments;
@@ -54,6 +54,9 @@ impl<'a, 'b> Run<'a, 'b> {
         let device = &*context.device;
         let resident = |threads| device.resident_gangs(code, threads);
         let shape = shape::choose(context.target, &demand, code.kernel.flags, device.most_threads(code)?, resident)?;
+        if demand.gangs > shape.gangs.into() && context.target != Target::Host {
+            shape::warn_of_fewer_gangs(code.place(), shape.gangs.into());
+        }
         let scratch_bytes = shape::scratch_per_gang(&demand, shape).saturating_mul(shape.gangs.into());
         // Growing the buffer is no part of the kernel's time.
         if self.task.is_watched && !context.shares_memory() {

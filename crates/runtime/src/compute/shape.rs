@@ -1,9 +1,12 @@
 //! How many gangs a launch gets, and of what size.
 
+use std::sync::Mutex;
+
 use gangway_abi::{Demand, Kernel, Target, WARP, fit};
 
 use crate::device::Shape;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, warn};
+use crate::records::Place;
 
 /// Kernels number the threads of a launch in 31 bits.
 const MOST_THREADS_IN_ALL: u64 = (1 << 31) - 1;
@@ -39,6 +42,17 @@ pub fn choose(
         requested => requested as u64,
     };
     Ok(Shape { gangs: gangs.clamp(1, MOST_THREADS_IN_ALL / u64::from(one.threads())) as u32, ..one })
+}
+
+/// The standard lets a launch have fewer gangs than `num_gangs` says, but code outside its loops can tell.
+#[cold]
+pub fn warn_of_fewer_gangs(place: Place, gangs: u64) {
+    static WARNED: Mutex<Vec<Place>> = Mutex::new(Vec::new());
+    let mut warned = crate::lock(&WARNED);
+    if !warned.contains(&place) {
+        warned.push(place);
+        warn(&format!("warning: the region {place} asks for more gangs than a launch can have, and gets {gangs}"));
+    }
 }
 
 fn gang_size(demand: &Demand, flags: u64, most_threads: u32) -> (u32, u32) {

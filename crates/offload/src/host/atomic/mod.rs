@@ -12,7 +12,7 @@ use gangway_directive::{ClauseKind, Language};
 use gangway_ir::{Builder, Opcode::*, Type, Value, reachable};
 
 use self::update::Update;
-pub use self::wide::{allow_inlining, is_too_wide, supply};
+pub use self::wide::{allow_inlining, is_atomic_step, is_too_wide, supply};
 use super::construct::Construct;
 use crate::problem::{Problem, Problems, location_of};
 

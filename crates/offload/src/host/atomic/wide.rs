@@ -102,6 +102,11 @@ pub fn allow_inlining(module: Module) {
     }
 }
 
+/// Whether this is an atomic operation of any width, or the read that one starts from.
+pub fn is_atomic_step(instruction: Value) -> bool {
+    instruction.is_atomic() || instruction.calls_family(FAMILY)
+}
+
 /// Whether this is an atomic on more than 8 bytes.
 pub fn is_too_wide(instruction: Value) -> bool {
     instruction.calls_family(FAMILY) && instruction.operand(1).ty().size() == 8

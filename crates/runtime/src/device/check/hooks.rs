@@ -275,6 +275,10 @@ pub fn local(touch: Touch, is_write: bool) {
     current().vetted(|vet, _| finding::local(touch, is_write, &vet.machine.settings).map_or(Ok(()), Err));
 }
 
+pub fn abort() -> Result {
+    current().fault(Error::new("a kernel stopped the program"))
+}
+
 pub fn fence() {
     current().vet.borrow_mut().fence();
 }

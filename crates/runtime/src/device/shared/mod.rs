@@ -1,12 +1,14 @@
 //! The host as a device: one core, or all of them. Queued work is done at once.
 
+mod environment;
 pub mod openmp;
 mod pool;
 
 use std::cell::Cell;
 use std::sync::OnceLock;
 
-use gangway_abi::Target;
+use environment::Environment;
+use gangway_abi::{Kernel, Target};
 
 use super::{Code, Device, Launch, Users};
 use crate::error::{Error, Result};
@@ -99,8 +101,8 @@ impl Device for Cores {
     fn launch(&self, &Launch { code, shape, words, .. }: &Launch, _queue: Queue) -> Result {
         let entry = code.kernel.entry.ok_or_else(|| Error::new("the kernel has no code for the host"))?;
         let gangs = shape.gangs as usize;
-        let threads = self.threads().min(gangs);
-        pool::run(threads, &|thread| {
+        let threads = if code.has(Kernel::ON_CALLING_THREAD) { 1 } else { self.threads().min(gangs) };
+        let share = |thread: usize| {
             let outer = running();
             for index in (gangs * thread / threads) as u32..(gangs * (thread + 1) / threads) as u32 {
                 RUNNING.set(Some(Gang { target: self.target, index }));
@@ -108,7 +110,13 @@ impl Device for Cores {
                 unsafe { entry(words.as_ptr(), index, shape.gangs) };
             }
             RUNNING.set(outer);
-        })
+        };
+        if threads == 1 {
+            share(0);
+            return Ok(());
+        }
+        let environment = Environment::of_this_thread();
+        pool::run(threads, &|thread| environment.lend(|| share(thread))).inspect(|()| environment.gather())
     }
 
     fn busy_queues(&self) -> Vec<Queue> {

@@ -111,12 +111,8 @@ fn pool() -> &'static Pool {
     unsafe { &*POOL.load(Acquire) }
 }
 
-/// Calls `job(0)` here and `job(1)` to `job(threads - 1)` on other threads. Inside a job, `threads` must be one.
+/// Calls `job(0)` here and `job(1)` to `job(threads - 1)` on other threads. A job must not call this.
 pub fn run(threads: usize, job: Job) -> Result {
-    if threads == 1 {
-        job(0);
-        return Ok(());
-    }
     if let Some(openmp) = super::openmp::loaded() {
         openmp.run(threads, job);
         return Ok(());

@@ -1,0 +1,79 @@
+//! The floating-point environment, which each thread has for itself. The threads that run a region's gangs take on that
+//! of the thread that launched it, and hand back the exceptions that they raise.
+
+use std::arch::asm;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// The bits that record exceptions, which are the same in MXCSR and in the x87 unit's status.
+const RAISED: u32 = 0x3f;
+
+#[derive(Clone, Copy, Default)]
+struct Registers {
+    mxcsr: u32,
+    x87_control: u16,
+    x87_status: u16,
+}
+
+impl Registers {
+    fn read() -> Registers {
+        let mut all = Registers::default();
+        // SAFETY: each instruction writes only the field that it is given.
+        unsafe {
+            asm!(
+                "stmxcsr [{}]", "fnstcw [{}]", "fnstsw [{}]",
+                in(reg) &raw mut all.mxcsr, in(reg) &raw mut all.x87_control, in(reg) &raw mut all.x87_status,
+                options(nostack, preserves_flags),
+            );
+        }
+        all
+    }
+
+    fn raised(self) -> u32 {
+        (self.mxcsr | u32::from(self.x87_status)) & RAISED
+    }
+
+    /// The x87 unit's exceptions move to MXCSR, where `fetestexcept` finds them as well.
+    fn write(self) {
+        let mxcsr = self.mxcsr | self.raised();
+        // SAFETY: the values are ones that the program had, and the runtime does no arithmetic that depends on them.
+        unsafe {
+            asm!(
+                "fnclex", "ldmxcsr [{}]", "fldcw [{}]",
+                in(reg) &raw const mxcsr, in(reg) &raw const self.x87_control,
+                options(nostack, readonly),
+            );
+        }
+    }
+}
+
+pub struct Environment {
+    callers: Registers,
+    raised: AtomicU32,
+}
+
+impl Environment {
+    pub fn of_this_thread() -> Environment {
+        let callers = Registers::read();
+        Environment { callers, raised: callers.raised().into() }
+    }
+
+    pub fn lend(&self, work: impl FnOnce()) {
+        let own = Registers::read();
+        self.callers.write();
+        work();
+        let raised = Registers::read().raised();
+        if raised & !self.callers.raised() != 0 {
+            self.raised.fetch_or(raised, Relaxed);
+        }
+        own.write();
+    }
+
+    /// On the thread that it came from.
+    pub fn gather(self) {
+        let raised = self.raised.into_inner();
+        if raised != self.callers.raised() {
+            Registers { mxcsr: self.callers.mxcsr | raised, ..self.callers }.write();
+        }
+    }
+}
