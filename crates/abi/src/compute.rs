@@ -62,16 +62,38 @@ pub enum Pass {
     Temporary = 5,
     /// No word: the pointer at the address is attached for the region if both it and its target are present,
     /// unless it is attached already. A size above eight is that of a Fortran descriptor that starts with the pointer.
+    /// Interface 6 has this in place of `Usage`.
     Attach = 6,
     /// One word, which starts as zero and is the conductor's to set.
     Computed = 7,
     /// No word: the address is that of the region's [`Conductor`]. It is the last parameter.
     Conductor = 8,
-    /// No word: the address is that of a [`Range`] function for the next parameter, a `Pointer`. If no part of the
-    /// range is present, it gets the implicit `action`.
+    /// No word: the address is that of a [`Range`] function for the next parameter. If that is a `Pointer` and no part of
+    /// the range is present, it gets the implicit `action`. A `Mapped` variable is taken to be as long as the range.
     Range = 9,
     /// No word: the address is that of the region's [`Comparison`](crate::Comparison). It is the first parameter.
     Comparison = 10,
+    /// No word: the capture's `section_offset` leads to one more section of the last `Pointer` or `Mapped` parameter.
+    Section = 11,
+    /// No word: the address is that of the [`Usage`](crate::Usage) of the last `Pointer` or `Mapped` parameter.
+    Usage = 12,
+    /// One word: the distance to a virtual base. The last `Pointer` or `Mapped` parameter's object has the address of its
+    /// class's table at `offset`, and the distance is `size` bytes before that.
+    VirtualBase = 13,
+    /// One word: the address at which kernels leave a new value for this pointer or Fortran descriptor. The host gets it
+    /// when they end, with its own address for the target.
+    Returned = 14,
+}
+
+impl Pass {
+    /// How many argument words a variable of `size` bytes takes.
+    pub const fn words(self, size: u64) -> u64 {
+        match self {
+            Pass::Value | Pass::CurrentValue => size.div_ceil(8),
+            Pass::Attach | Pass::Conductor | Pass::Range | Pass::Comparison | Pass::Section | Pass::Usage => 0,
+            _ => 1,
+        }
+    }
 }
 
 /// Host code that runs a region's control flow, and launches its kernels through the `gangway_run_` entry points. A
@@ -104,13 +126,28 @@ impl Parameter {
     pub const DEREFERENCED: u64 = 1;
     /// Under `default(present)`: a `Pointer` that is neither null, present nor a device address is an error.
     pub const MUST_BE_PRESENT: u64 = 2;
-    /// It is an error for this `Mapped` variable to be present only in part.
+    /// Kernels need all of this `Mapped` variable. If it is present only in part, the rest gets the implicit `action`
+    /// under `ANY_SECTION`, and otherwise that is an error.
     pub const WHOLE: u64 = 4;
     /// Kernels touch this `Mapped` variable only to join reductions to it, once each, and its address goes nowhere
     /// else. So its device copy may be in memory that is slow to reach.
     pub const RESULT: u64 = 8;
     /// The elements that this `Attach` parameter's descriptor has get the implicit `action`, if none is present.
     pub const WITH_ELEMENTS: u64 = 16;
+    /// No visible clause says which sections of it the region uses, so it may use all that are present.
+    pub const ANY_SECTION: u64 = 32;
+    /// Kernels reach only what lies at or after this pointer, so it is not the end of the data before it.
+    pub const FORWARD: u64 = 64;
+    /// Kernels compare it with another pointer, or subtract the two.
+    pub const COMPARED: u64 = 128;
+    /// Kernels may keep its device address in memory.
+    pub const ESCAPES: u64 = 256;
+    /// This `Mapped` parameter is one member of a record, and the others have their own.
+    pub const MEMBER: u64 = 512;
+    /// On a `Usage`, under `default(present)`: absent components get no implicit action.
+    pub const NO_COPIES: u64 = 1024;
+    /// A `present` clause names this `Pointer` itself, so the device may have its own value for it.
+    pub const ITSELF_PRESENT: u64 = 2048;
 }
 
 /// The device code of one object file.

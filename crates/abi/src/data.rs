@@ -105,6 +105,9 @@ pub enum Action {
     UpdateDevice = 9,
     UpdateSelf = 10,
     UseDevice = 11,
+    /// The item before it takes in its allocatable components. The address is that of a [`Usage`](crate::Usage) whose
+    /// links are those, and the size is that of one element.
+    Components = 12,
 }
 
 /// One variable or section in a data clause.
@@ -145,6 +148,12 @@ impl Item {
     pub const MUST_BE_PRESENT: u64 = 128;
     /// As [`Directive::FINALIZE`], for this item.
     pub const FINALIZE: u64 = 256;
+    /// It is a `BARE_POINTER` that stands for the section that it points to, unless it has been mapped for itself.
+    pub const MEANS_TARGET: u64 = 512;
+    /// It is all of a common block, and counts only if no part of the block has been mapped alone.
+    pub const WHOLE_BLOCK: u64 = 1024;
+    /// It is a member of that block, and counts only otherwise.
+    pub const BLOCK_MEMBER: u64 = 2048;
     /// The flags' upper half. If it isn't zero, `address` is a Fortran descriptor of that many bytes. Its first word
     /// is the pointer of the first dimension, and attaching copies the rest of it too.
     pub const DESCRIPTOR_SHIFT: u32 = 32;

@@ -11,6 +11,7 @@ mod compute;
 mod data;
 pub mod device_type;
 mod shape;
+mod usage;
 
 use std::ffi::c_char;
 
@@ -18,6 +19,7 @@ pub use compare::*;
 pub use compute::*;
 pub use data::*;
 pub use shape::*;
+pub use usage::*;
 
 /// The version that this compiler writes, and the newest that this runtime reads.
 pub const VERSION: u64 = 7;

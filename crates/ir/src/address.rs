@@ -1,6 +1,6 @@
 //! What a pointer is made from, and what is made from it.
 
-use llvm_sys::core::LLVMGetGEPSourceElementType;
+use llvm_sys::core::{LLVMConstGEP2, LLVMGetGEPSourceElementType};
 
 use crate::{Opcode::*, Type, Value, reachable};
 
@@ -35,6 +35,12 @@ impl Value {
 
     pub fn constant_displacement(self) -> Option<i64> {
         self.displacement().filter(|(_, variable)| variable.is_empty()).map(|(constant, _)| constant)
+    }
+
+    /// A constant address, moved by a number of bytes.
+    pub fn displaced(self, bytes: u64) -> Value {
+        let mut index = Value::word(bytes).0;
+        Value(llvm!(LLVMConstGEP2(Type::int(8).0, self.0, &mut index, 1)))
     }
 
     /// This pointer as a base and a constant number of bytes.

@@ -82,42 +82,46 @@ impl Value {
         handler.map_predecessors(|from| (from != block).then_some(from));
     }
 
-    /// Rewrites this instruction's constant expressions that mention a `wanted` symbol as instructions, so that the
-    /// symbol can be replaced by something that isn't constant.
+    /// Rewrites this instruction's constants that mention a `wanted` symbol as instructions, so that the symbol can be
+    /// replaced by something that isn't constant.
     pub fn expand_constants(self, wanted: &impl Fn(Value) -> bool) {
+        self.expand(wanted, true);
+    }
+
+    /// The same, but an address at a fixed distance from the symbol stays one constant.
+    pub fn expose_addresses(self, wanted: &impl Fn(Value) -> bool) {
+        self.expand(wanted, false);
+    }
+
+    fn expand(self, wanted: &impl Fn(Value) -> bool, addresses_too: bool) {
         for (index, operand) in self.operands().into_iter().enumerate() {
-            if !operand.is_constant_expression() || !operand.symbols().into_iter().any(wanted) {
-                continue;
+            let is_kept =
+                !operand.is_constant() || operand.is_symbol() || operand.is(LLVMGetElementPtr) && !addresses_too;
+            if !is_kept && !self.is(LLVMLandingPad) && operand.symbols().into_iter().any(wanted) {
+                let place = if self.is(LLVMPHI) { self.incoming()[index].1.terminator() } else { self };
+                let made = Builder::before(place).unfold(operand, wanted);
+                self.set_operand(index, made.last().copied().unwrap_or(operand));
+                made.into_iter().for_each(|each| each.expand(wanted, addresses_too));
             }
-            let place = if self.is(LLVMPHI) { self.incoming()[index].1.terminator() } else { self };
-            let builder = Builder::before(place);
-            // A builder folds constants, so the instruction starts with an operand that it can't fold.
-            let parts = operand.operands();
-            let stand_in = builder.freeze(parts[0]);
-            let expanded = match operand.opcode().expect("an expression has an opcode") {
-                LLVMGetElementPtr => builder.element(operand.indexed_type(), stand_in, &parts[1..]),
-                opcode if parts.len() == 1 => builder.cast(opcode, stand_in, operand.ty()),
-                opcode => builder.binary(opcode, stand_in, parts[1]),
-            };
-            stand_in.replace_and_erase(parts[0]);
-            expanded.expand_constants(wanted);
-            self.set_operand(index, expanded);
         }
     }
 
-    /// Rewrites this instruction's constant records that start with a variable's address as instructions, which have
-    /// that address as an operand.
-    pub fn expand_aggregates(self) {
-        for (index, operand) in self.operands().into_iter().enumerate().filter(|_| !self.is(LLVMPHI)) {
-            let is_variable = |symbol: Value| symbol.as_global().is_some_and(|global| !global.is_constant());
-            let first =
-                operand.operands().first().copied().filter(|_| operand.is_constant() && operand.ty().is_record());
-            if let Some(address) = first.filter(|first| first.symbols().into_iter().any(is_variable)) {
-                let at = Builder::before(self);
-                let stand_in = at.freeze(address);
-                self.set_operand(index, at.with_field(operand.without(&is_variable), 0, stand_in));
-                stand_in.replace_and_erase(address);
-            }
+    /// Makes this a store, if it copies a small constant that holds the address of a `wanted` symbol. That is how clang
+    /// starts a local array or record.
+    pub fn unfold_initialiser(self, wanted: &impl Fn(Value) -> bool) {
+        const LARGEST: u64 = 4096;
+        let source = self.is_block_copy().then(|| self.operand(1).as_global()).flatten();
+        let Some(contents) = source.filter(|global| global.is_constant()).and_then(|global| global.initializer())
+        else {
+            return;
+        };
+        let size = contents.ty().size();
+        if size <= LARGEST
+            && self.operand(2).as_int() == Some(size as i64)
+            && contents.symbols().into_iter().any(wanted)
+        {
+            Builder::before(self).store(contents, self.operand(0)).aligned(1).expose_addresses(wanted);
+            self.erase();
         }
     }
 
@@ -144,6 +148,33 @@ impl Value {
 }
 
 impl Builder {
+    /// The instructions that compute a constant from its parts, with its value last. A builder folds constants, so each
+    /// starts with an operand that it can't fold.
+    fn unfold(&self, constant: Value, wanted: &impl Fn(Value) -> bool) -> Vec<Value> {
+        let parts = constant.operands();
+        let with = |part: Value, make: &dyn Fn(Value) -> Value| {
+            let stand_in = self.freeze(part);
+            let made = make(stand_in);
+            stand_in.replace_and_erase(part);
+            made
+        };
+        let Some(opcode) = constant.opcode() else {
+            let is_aggregate = constant.ty().is_record() || constant.ty().is_array();
+            let fields =
+                parts.into_iter().zip(0..).filter(|(part, _)| is_aggregate && part.symbols().into_iter().any(wanted));
+            let insert = |whole: &mut Value, (part, index)| {
+                *whole = with(part, &|part| self.with_field(*whole, index, part));
+                Some(*whole)
+            };
+            return fields.scan(constant.without(wanted), insert).collect();
+        };
+        vec![with(parts[0], &|first| match opcode {
+            LLVMGetElementPtr => self.element(constant.indexed_type(), first, &parts[1..]),
+            _ if parts.len() == 1 => self.cast(opcode, first, constant.ty()),
+            _ => self.binary(opcode, first, parts[1]),
+        })]
+    }
+
     /// Copies instructions, in order, to here. Operands go through `map`, which gains each copy.
     pub fn replay(&self, instructions: &[Value], map: &mut HashMap<Value, Value>) {
         for &instruction in instructions {

@@ -98,6 +98,14 @@ impl Function {
         llvm!(LLVMSetFunctionCallConv(self.0, LLVMCallConv::LLVMPTXKernelCallConv as _));
     }
 
+    /// Of a C++ method. The address for a result may come before `this`.
+    pub fn size_of_this(self) -> Option<u64> {
+        let kind = llvm!(LLVMGetEnumAttributeKindForName(c"dereferenceable".as_ptr(), "dereferenceable".len()));
+        let attribute =
+            (1..=2).find_map(|position| crate::non_null(llvm!(LLVMGetEnumAttributeAtIndex(self.0, position, kind))))?;
+        Some(llvm!(LLVMGetEnumAttributeValue(attribute)))
+    }
+
     pub fn has_attribute(self, name: &str) -> bool {
         !llvm!(LLVMGetEnumAttributeAtIndex(self.0, LLVMAttributeFunctionIndex, attribute_kind(name))).is_null()
     }

@@ -26,6 +26,7 @@ pub mod remark;
 mod replay;
 pub mod table;
 mod unit;
+mod usage;
 
 pub use across::{Library, Source};
 pub use compare::References;

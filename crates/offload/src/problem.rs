@@ -14,6 +14,11 @@ pub enum Problem {
         word: String,
     },
     LeavesRegion,
+    OneElement {
+        name: String,
+        written: String,
+        section: String,
+    },
     ValueLost {
         name: String,
         model: Model,
@@ -170,6 +175,11 @@ impl Problem {
                     .note("a scalar in no clause is firstprivate")
                     .help(format!("to keep the new value, {keep}; to keep the old one, add `firstprivate({name})`"))
             }
+            Problem::OneElement { name, written, section } => {
+                warning(format!("`{written}` is one element, and a region walks through `{name}`"))
+                    .underline(written)
+                    .help(format!("name all the elements that it uses, as in `{section}`"))
+            }
             Problem::TryInRegion => error("a compute region can't hold a `try` block".into()),
             Problem::NotConstant { clause } => {
                 error(format!("the argument of `{clause}` must be a positive constant")).underline(clause)
@@ -222,7 +232,7 @@ impl Problem {
                     .help(or_in_order(&obstacle))
             }
             Problem::PointerNotCopiedBack { name } => error(format!(
-                "this region assigns the pointer `{name}`, whose new value the host would not see"
+                "a loop of this region assigns the pointer `{name}`, whose new value the host would not see"
             ))
             .help(format!("assign it outside the region, or use a pointer of the region's own in place of `{name}`")),
             Problem::KernelsInOrder(line, obstacle) => warning("this `kernels` region runs in one thread".into())

@@ -67,11 +67,45 @@ pub struct Variable {
     pub ty: Option<DebugType>,
     /// For the data of a Fortran descriptor: the position of the variable that is the descriptor.
     pub descriptor: Option<usize>,
+    pub sections: Sections,
+    /// The position of the variable that holds its size, for an array that iterations may need copies of.
+    pub size_at: Option<usize>,
+}
+
+/// What the visible clauses say of where a variable's data is.
+#[derive(Clone, Debug, Default)]
+pub struct Sections {
+    /// Some clause gives it bounds.
+    pub are_named: bool,
+    /// The positions of the variables whose captures lead to the sections after the first.
+    pub more: Vec<usize>,
+    /// If each clause names one element, the nearest.
+    pub element: Option<Element>,
+}
+
+/// A clause such as `copy(p[n])`.
+#[derive(Clone, Debug)]
+pub struct Element {
+    pub location: Location,
+    pub written: String,
+    /// What was more likely meant, as `p[0:n]`.
+    pub section: String,
+    /// In C, where it may be a whole row.
+    pub bytes: Option<u64>,
 }
 
 impl Variable {
     pub fn new(name: &str, size: Option<u64>, sharing: Sharing) -> Variable {
-        Variable { name: name.into(), size, sharing, global: None, ty: None, descriptor: None }
+        Variable {
+            name: name.into(),
+            size,
+            sharing,
+            global: None,
+            ty: None,
+            descriptor: None,
+            sections: Sections::default(),
+            size_at: None,
+        }
     }
 }
 
@@ -86,6 +120,8 @@ pub enum Sharing {
     Pointer(Pointer),
     /// Data that the region shares with the host's data environment.
     Mapped(Mapped),
+    /// A pointer or a descriptor of the host's, to which the region only gives its last value.
+    Returned,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -114,6 +150,10 @@ pub struct Pointer {
     pub device: bool,
     /// A visible data clause names it.
     pub named: bool,
+    /// One names it with no bounds, to say that it or its target is present.
+    pub is_said_present: bool,
+    /// One lists it, and leaves its range to be inferred.
+    pub is_listed: bool,
     /// As [`Scalar::is_missed`].
     pub is_missed: bool,
 }
@@ -130,4 +170,8 @@ pub struct Mapped {
     pub constant: bool,
     /// It is a whole object, reached by its own name and not through a reference.
     pub distinct: bool,
+    /// It is a dummy array whose last extent is 1, as old programs write for `*`.
+    pub is_open_ended: bool,
+    /// It is a local that no code outside the region reads afterwards.
+    pub is_unread_after: bool,
 }

@@ -5,6 +5,7 @@ use gangway_diagnostic::Location;
 use gangway_ir::{Builder, Function, Global, Module, Value};
 
 use crate::prepare::Parameter;
+use crate::usage::{Link, Object, Part, Slots, Usage};
 use crate::{Kernel, Variant};
 
 /// The fields of a `T`, checked against its size.
@@ -61,9 +62,40 @@ fn parameter(module: Module, parameter: &Parameter) -> Value {
         Value::word(parameter.action as u64),
         Value::word(parameter.flags),
         Value::word(parameter.capture.map_or(abi::Parameter::NO_CAPTURE, |index| index as u64)),
-        global.unwrap_or(Value::word(parameter.offset)),
+        global.or(parameter.usage.as_ref().map(|own| usage(module, own))).unwrap_or(Value::word(parameter.offset)),
         Value::word(parameter.size.unwrap_or(0)),
     ])
+}
+
+pub(crate) fn usage(module: Module, usage: &Usage) -> Value {
+    let part =
+        |part: &Part| record::<abi::Part, 3>([part.offset as u64, part.size.unwrap_or(0), part.flags].map(Value::word));
+    let link = |link: &Link| {
+        let Slots { offset, count, step } = link.slots;
+        let [offset, count, step, flags, target] =
+            [offset as u64, count, step, link.flags, link.target as u64].map(Value::word);
+        record::<abi::Link, 6>([module.string(&link.name), offset, count, step, flags, target])
+    };
+    let object = |object: &Object| {
+        let parts = array(module, "gangway.parts", &Vec::from_iter(object.parts.iter().map(part)));
+        let links = array(module, "gangway.links", &Vec::from_iter(object.links.iter().map(link)));
+        record::<abi::Object, 5>([
+            parts,
+            count(&object.parts),
+            links,
+            count(&object.links),
+            Value::word(object.is_polymorphic.into()),
+        ])
+    };
+    let classes = module.global(crate::indirect::CLASSES);
+    let words = [
+        array(module, "gangway.objects", &Vec::from_iter(usage.objects.iter().map(object))),
+        count(&usage.objects),
+        Value::word(usage.descriptor.map_or(abi::Parameter::NO_CAPTURE, |index| index as u64)),
+        classes.map_or(Value::null(), Global::value),
+        Value::word(classes.map_or(0, |table| table.ty().size() / size_of::<abi::Class>() as u64)),
+    ];
+    array(module, "gangway.usage", &[record::<abi::Usage, 5>(words)])
 }
 
 fn kernel(module: Module, function: &str, kernel: &Kernel) -> Value {

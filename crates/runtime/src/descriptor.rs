@@ -19,7 +19,32 @@ const DIMENSION_SIZE: usize = 24;
 #[repr(transparent)]
 pub struct Descriptor(pub usize);
 
+/// The version that flang writes, and the attributes of what is not a plain variable.
+const VERSION: u32 = 20240719;
+const POINTER: u8 = 1;
+const ALLOCATABLE: u8 = 2;
+
 impl Descriptor {
+    /// That of a pointer or an allocatable, if one is at this address in a Fortran record.
+    pub fn of_component(address: usize) -> Option<Descriptor> {
+        let header = Span::new(address, DIMENSIONS);
+        let is_there = address / 4096 == header.end / 4096 || host::exists(header);
+        let codes = is_there.then(|| Descriptor(address).word(CODES))?;
+        let [.., rank, _, attribute, _] = codes.to_ne_bytes();
+        (codes as u32 == VERSION && rank <= 15 && matches!(attribute, POINTER | ALLOCATABLE))
+            .then_some(Descriptor(address))
+    }
+
+    pub fn is_pointer(self) -> bool {
+        self.word(CODES).to_ne_bytes()[6] == POINTER
+    }
+
+    /// All of it, with the address of its type's description if it has one.
+    pub fn span(self) -> Span {
+        let has_type = self.word(CODES).to_ne_bytes()[7] & 1;
+        Span::new(self.0, self.size() + usize::from(has_type) * host::POINTER_SIZE)
+    }
+
     /// The address of the first element, or null if there is no data.
     pub fn base(self) -> usize {
         self.word(0)

@@ -33,6 +33,11 @@ impl Span {
         Span { start: self.start.max(other.start), end: self.end.min(other.end) }
     }
 
+    /// The least span that has both.
+    pub fn hull(self, other: Span) -> Span {
+        Span { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
     pub fn intersection(self, other: Span) -> Option<Span> {
         self.overlaps(other).then(|| self.within(other))
     }
@@ -47,11 +52,6 @@ impl fmt::Display for Span {
 pub fn load_pointer(address: usize) -> usize {
     // SAFETY: the program named a pointer at this address. It may be in a packed struct.
     unsafe { (address as *const usize).read_unaligned() }
-}
-
-pub fn store_pointer(address: usize, value: usize) {
-    // SAFETY: as above.
-    unsafe { (address as *mut usize).write_unaligned(value) }
 }
 
 pub fn read(span: Span) -> Vec<u8> {
@@ -108,4 +108,19 @@ pub fn exists(span: Span) -> bool {
     // SAFETY: with this flag the call only looks the pages up.
     let status = unsafe { libc::msync(start as *mut libc::c_void, span.end - start, libc::MS_ASYNC) };
     status == 0 || std::io::Error::last_os_error().raw_os_error() != Some(libc::ENOMEM)
+}
+
+/// Whether the process may write at `address`, which is left as it is.
+pub fn is_writable(address: usize) -> bool {
+    let (word, add_nothing) = (address - address % 4, libc::FUTEX_OP(libc::FUTEX_OP_ADD, 0, libc::FUTEX_OP_CMP_EQ, 0));
+    let operation = libc::FUTEX_WAKE_OP | libc::FUTEX_PRIVATE_FLAG;
+    // SAFETY: the kernel adds zero to the word, atomically, and reports a fault where we would get a signal.
+    let status = unsafe { libc::syscall(libc::SYS_futex, word, operation, 0, 0, word, add_nothing) };
+    status >= 0 || std::io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT)
+}
+
+/// The two don't overlap.
+pub fn swap(one: Span, other: usize) {
+    // SAFETY: one range is the program's, and the other its copy.
+    unsafe { std::ptr::swap_nonoverlapping(one.start as *mut u8, other as *mut u8, one.size()) }
 }

@@ -4,8 +4,8 @@ use std::ffi::{CStr, c_char};
 use std::fmt;
 
 use gangway_abi::{
-    Bounds, Capture, Comparison, Construct, Dimension, Directive, Extent, Image, Item, Kernel, Layout, Member, Order,
-    Parameter, Pass, Region, Site, Subject, Target, Variant,
+    Bounds, Capture, Class, Comparison, Construct, Dimension, Directive, Extent, Image, Item, Kernel, Layout, Link,
+    Member, Object, Order, Parameter, Part, Pass, Region, Site, Subject, Target, Usage, Variant,
 };
 
 /// A static C string, measured only when it is printed.
@@ -107,6 +107,10 @@ arrays! {
     layouts, layout_count: Comparison => Layout;
     members, member_count: Layout => Member;
     bounds, rank: Layout => Bounds;
+    objects, object_count: Usage => Object;
+    classes, class_count: Usage => Class;
+    parts, part_count: Object => Part;
+    links, link_count: Object => Link;
 }
 
 /// What a directive's `waits` points to, which are `T`s if it has the flag `ORDERS` or lacks it, as `ordered` says.
@@ -161,6 +165,12 @@ pub fn comparison(variant: &Variant) -> Option<&'static Comparison> {
     let first = parameters(variant).first().filter(|first| first.pass == Pass::Comparison)?;
     // SAFETY: that is what the parameter's address is, and the record is static.
     Some(unsafe { &*(first.offset as *const Comparison) })
+}
+
+/// `address` is that of a `Usage` parameter, or of a `Components` item.
+pub fn usage(address: usize) -> &'static Usage {
+    // SAFETY: that is what the address is, and the record is static.
+    unsafe { &*(address as *const Usage) }
 }
 
 pub fn reference(comparison: &Comparison) -> Option<&'static Variant> {

@@ -111,6 +111,7 @@ impl Variables<'_> {
         };
         match variable.sharing {
             Sharing::Source => Kind::Constant,
+            Sharing::Returned => Kind::Exclusive,
             Sharing::Pointer(_) if origin.is_parameter() => Kind::Constant,
             Sharing::Pointer(pointer) if pointer.exclusive => Kind::Exclusive,
             Sharing::Scalar(_) if variable.global.is_some() => Kind::Whole,

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use gangway_directive::ClauseKind;
-use gangway_ir::{Block, DebugType, DebugVariable, Dominators, Extents, Opcode::*, Shape, Value};
+use gangway_ir::{Block, DebugType, DebugVariable, Dominators, Extents, Function, Loops, Opcode::*, Shape, Value};
 
 use super::clauses::Clause;
 use super::construct::Construct;
@@ -30,6 +30,7 @@ pub struct Scope<'a> {
     /// Only a Fortran procedure has these.
     pub extents: Option<Extents>,
     pub dominators: &'a Dominators,
+    pub loops: &'a Loops,
     /// Directives mean just what the standard says, and not what programs often mean by them.
     pub is_strict: bool,
 }
@@ -59,6 +60,8 @@ pub enum View {
     Stored(usize),
     /// As many bytes into what is seen as a capture says.
     Displaced(Box<View>, usize),
+    /// A pointer or a descriptor of this size, whose last value goes to a capture.
+    Returned { variable: Box<View>, to: usize, size: u64 },
     /// A reference to what is seen.
     Reference(Box<View>),
     /// A lambda or a descriptor: the bytes of a capture, with the pointers at some offsets made to point at what is seen.
@@ -123,12 +126,22 @@ pub fn find(
 
 fn needs_clause(variable: &Variable) -> bool {
     let implicit = match variable.sharing {
-        Sharing::Source => false,
+        Sharing::Source | Sharing::Returned => false,
         Sharing::Scalar(_) => true,
-        Sharing::Pointer(pointer) => !pointer.named,
+        Sharing::Pointer(pointer) => !pointer.named && !pointer.is_listed,
         Sharing::Mapped(mapped) => !mapped.named && !mapped.in_pieces,
     };
     implicit && !variable.name.is_empty() && variable.name != "this"
+}
+
+fn is_mutable(symbol: Value) -> bool {
+    symbol.as_global().is_some_and(|global| !global.is_constant())
+}
+
+/// Has each use of a global's address be an operand, where it can be found and replaced.
+pub fn expose_globals(function: Function) {
+    function.instructions().into_iter().for_each(|each| each.unfold_initialiser(&is_mutable));
+    function.instructions().into_iter().for_each(|each| each.expose_addresses(&is_mutable));
 }
 
 /// A kernel carries its own copy of a constant.

@@ -6,7 +6,7 @@ use gangway_diagnostic::Location;
 use gangway_directive::{Argument, Clause, ClauseKind, Directive, Kind, Operand, Variable, marker};
 use gangway_ir::{Block, Builder, Dominators, Function, Opcode::*, Type, Value, reachable};
 
-use super::fortran::descriptor_like;
+use super::fortran::{DerivedType, descriptor_like};
 use super::place::Place;
 
 pub struct Construct {
@@ -21,12 +21,18 @@ pub struct Construct {
     pub extent: Vec<Block>,
     /// The marker calls of each operand.
     operands: HashMap<usize, Vec<Value>>,
+    /// The operands that are pointers with no bounds, and stand for what they point to.
+    pub for_targets: HashSet<usize>,
 }
 
 /// A variable in a clause.
 pub struct Named<'a> {
     pub clause: &'a Clause,
     pub variable: &'a Variable,
+    /// Its position among the directive's operands.
+    pub operand: usize,
+    /// See [`Construct::for_targets`].
+    pub means_target: bool,
     /// Its first and last markers.
     base: Value,
     marker: Value,
@@ -35,6 +41,7 @@ pub struct Named<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Subscript {
+    marker: Value,
     pub lower: Value,
     pub length: Value,
     pub stride: Value,
@@ -78,6 +85,7 @@ pub fn read(function: Function) -> Vec<Construct> {
             ends: ends.remove(&id).unwrap_or_else(|| leaves.collect()),
             extent: Vec::new(),
             operands: operands.remove(&id).unwrap_or_default(),
+            for_targets: HashSet::new(),
         }
     };
     begins.into_iter().map(construct).collect()
@@ -164,6 +172,7 @@ impl Construct {
         for (index, (clause, Argument { operand, .. })) in self.directive.operands().enumerate() {
             if let (Operand::Variable(variable), Some(calls)) = (operand, self.operands.get(&index)) {
                 let subscript = |call: &Value| Subscript {
+                    marker: *call,
                     lower: call.operand(2),
                     length: call.operand(3),
                     stride: call.operand(4),
@@ -173,6 +182,8 @@ impl Construct {
                 named.push(Named {
                     clause,
                     variable,
+                    operand: index,
+                    means_target: self.for_targets.contains(&index),
                     marker,
                     subscripts: calls[1..].iter().map(subscript).collect(),
                     base: calls[0],
@@ -211,6 +222,16 @@ fn erase_with_operands(call: Value) {
         if !instruction.is_used() {
             instruction.erase();
         }
+    }
+}
+
+impl Subscript {
+    /// Gives it other bounds, which `bounds` computes where its own are known.
+    pub fn change(self, bounds: impl FnOnce(&Builder) -> [Value; 2]) -> [Value; 2] {
+        let bounds = bounds(&Builder::before(self.marker));
+        self.marker.set_operand(2, bounds[0]);
+        self.marker.set_operand(3, bounds[1]);
+        bounds
     }
 }
 
@@ -274,6 +295,11 @@ impl Named<'_> {
     /// In a C or C++ `reduction`, a local that is declared as a pointer to the type of the elements.
     pub fn witness(&self) -> Value {
         self.base.operand(5)
+    }
+
+    /// Of a Fortran variable whose elements have one derived type.
+    pub fn derived_type(&self) -> Option<DerivedType> {
+        DerivedType::described_by(self.witness())
     }
 
     pub fn is_bare_pointer(&self) -> bool {

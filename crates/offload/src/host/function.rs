@@ -10,13 +10,14 @@ use super::capture::{self, Captures, Scope};
 use super::clauses::{self, Clause};
 use super::construct::{self, Construct, Named};
 use super::fortran::{Adapted, targets};
-use super::{Host, Orphan, atomic, closures, devices, exceptions, launch, loops, openmp, private, record};
+use super::{Host, Orphan, atomic, closures, devices, exceptions, habits, launch, loops, openmp, private, record};
 use super::{restrictions, routine, shapes, tasks};
 use crate::problem::{Problems, location_of};
 use crate::remark;
 
 pub fn lower(function: Function, fortran: Option<Adapted>, host: &mut Host, problems: &mut Problems) {
     exceptions::drop_handlers(function, problems);
+    capture::expose_globals(function);
     let held = [closures::separate(&function.variables()), tasks::separate(function)].concat();
     let variables = function.variables();
     let mut constructs = construct::read(function);
@@ -36,11 +37,17 @@ pub fn lower(function: Function, fortran: Option<Adapted>, host: &mut Host, prob
         construct.extent = construct.blocks(&dominators);
     }
 
+    if !host.is_strict {
+        host.remarks.extend(habits::interpret(&mut constructs));
+    }
+
+    let natural_loops = Loops::new(&dominators);
     let tree = Tree { by_id: constructs.iter().map(|each| (each.id, each)).collect(), constructs: &constructs };
     let mut scope = Scope {
         declarations,
         sources: HashMap::new(),
         dominators: &dominators,
+        loops: &natural_loops,
         regions: HashMap::new(),
         counters: Vec::new(),
         plain_dummies: fortran.iter().flat_map(|_| targets::plain_dummies(function)).collect(),
@@ -122,7 +129,7 @@ impl Tree<'_> {
 
     /// Writes each directive's record, call, marks and private copies.
     fn write(&self, scope: &mut Scope, host: &mut Host, problems: &mut Problems) -> Written {
-        let (mut written, natural_loops) = (Written::default(), Loops::new(scope.dominators));
+        let mut written = Written::default();
         for construct in self.constructs {
             let Construct { id, ref location, ref directive, .. } = *construct;
             host.remarks.extend(remark::of_directive(&construct.function_name(), location, directive));
@@ -132,7 +139,7 @@ impl Tree<'_> {
                 Kind::Loop => {
                     let outer = self.around(construct);
                     host.orphans.extend(Orphan::of(construct, &outer));
-                    loops::mark(construct, &outer, &natural_loops, scope, problems);
+                    loops::mark(construct, &outer, scope.loops, scope, problems);
                 }
                 Kind::Scope => private::privatise_region(construct, scope, problems),
                 _ if construct.is_compute() => {

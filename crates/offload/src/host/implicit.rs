@@ -1,9 +1,10 @@
 //! The implicit data rules (OpenACC 3.3, section 2.6.2): what each thing that a region uses from outside is, and how
 //! the region comes to see it.
 
+mod pointers;
 mod scalars;
 
-use gangway_directive::{ClauseKind, Kind};
+use gangway_directive::ClauseKind;
 use gangway_ir::{Builder, DebugType, DebugVariable, Opcode::*, Shape, Type, Value};
 
 use super::capture::{Capture, Origin, Scope, View};
@@ -13,8 +14,8 @@ use super::fortran::{Descriptor, is_type_address};
 use super::liveness;
 use super::place::{Place, Step};
 use super::private::Source;
-use crate::problem::{Problem, Problems};
-use crate::region::{Mapped, Pointer, Sharing, Variable};
+use crate::problem::Problems;
+use crate::region::{Mapped, Pointer, Scalar, Sections, Sharing, Variable};
 use crate::remark::demangle;
 
 pub struct Finder<'a> {
@@ -28,25 +29,27 @@ pub struct Finder<'a> {
 
 impl Finder<'_> {
     fn add(&mut self, name: &str, size: Option<u64>, sharing: Sharing, origin: Origin) -> usize {
-        let (global, section_offset) = match &origin {
+        let (global, place) = match &origin {
             Origin::At(place, _) | Origin::AddressOf(place) => {
                 let whole = matches!(origin, Origin::At(..)) && place.steps.is_empty();
                 let global = place.root.as_global().filter(|global| whole && !global.is_thread_local());
-                (global.map(|global| global.name()), self.section_offset(place))
+                (global.map(|global| global.name()), Some(place.clone()))
             }
-            Origin::Value(_) => (None, (0, None)),
+            Origin::Value(_) => (None, None),
         };
-        self.list.push(Capture {
-            variable: Variable { global, ..Variable::new(name, size, sharing) },
-            origin,
-            section_offset,
-        });
-        self.list.len() - 1
+        let index = self.list.len();
+        let variable = Variable { global, ..Variable::new(name, size, sharing) };
+        self.list.push(Capture { variable, origin, section_offset: (0, None) });
+        if let Some(place) = place.filter(|_| matches!(sharing, Sharing::Mapped(_) | Sharing::Pointer(_))) {
+            self.note_sections(index, &place);
+        }
+        index
     }
 
     /// Records the source's type of a variable that is seen directly.
     fn note_type(&mut self, view: View, ty: Option<DebugType>) -> View {
-        if let View::Address(index) | View::Stored(index) = view {
+        let seen = if let View::Returned { variable, .. } = &view { variable } else { &view };
+        if let &(View::Address(index) | View::Stored(index)) = seen {
             self.list[index].variable.ty = ty;
         }
         view
@@ -54,7 +57,7 @@ impl Finder<'_> {
 
     fn clauses(&self) -> impl Iterator<Item = (&Clause, bool)> {
         let own = self.own_clauses.iter().filter(|it| it.kind != ClauseKind::ImplicitCopy).map(|clause| (clause, true));
-        own.chain(self.outer_clauses.iter().map(|&clause| (clause, false)))
+        own.chain(self.outer_clauses.iter().map(|&clause| (clause, false))).filter(|(clause, _)| !clause.means_target)
     }
 
     /// The nearest clause that names `place`, and whether it is on this construct.
@@ -63,13 +66,30 @@ impl Finder<'_> {
         self.clauses().find(|(clause, _)| names(clause))
     }
 
-    /// A pointer is also found through a member of its target, as in `copy(p->cells[0:n])`.
-    fn section_offset(&self, place: &Place) -> (i64, Option<Value>) {
-        let target = place.then(Step::Load);
-        let member = || self.clauses().find(|(clause, _)| target.holds(&clause.place) && !clause.indirect);
-        let Some((clause, _)) = self.clause(place).or_else(member) else { return (0, None) };
-        let fields = clause.place.steps.iter().skip(target.steps.len());
-        (fields.map(|step| if let Step::Field(offset) = step { *offset } else { 0 }).sum(), clause.offset)
+    /// Says where the sections that the visible clauses name are. A pointer is also found through the members of its
+    /// target, as in `copy(p->cells[0:n])`.
+    fn note_sections(&mut self, index: usize, place: &Place) {
+        let (target, names) = (place.then(Step::Load), naming(place));
+        let own = Vec::from_iter(self.clauses().map(|(clause, _)| clause).filter(|clause| names(clause)));
+        let members = self.clauses().map(|(clause, _)| clause).filter(|it| target.holds(&it.place) && !it.indirect);
+        let mut offsets: Vec<(i64, Option<Value>)> = Vec::new();
+        for clause in own.iter().copied().chain(members) {
+            let fields = clause.place.steps.iter().skip(target.steps.len());
+            let offset =
+                (fields.map(|step| if let Step::Field(offset) = step { *offset } else { 0 }).sum(), clause.offset);
+            offsets.extend((!offsets.contains(&offset)).then_some(offset));
+        }
+        let are_named = own.iter().any(|clause| clause.is_section);
+        let element =
+            own.first().filter(|_| own.iter().all(|it| it.element.is_some())).and_then(|it| it.element.clone());
+        self.list[index].section_offset = offsets.first().copied().unwrap_or((0, None));
+        let more = offsets.into_iter().skip(1).map(|offset| {
+            let section = self.word(Value::word(0));
+            self.list[section].section_offset = offset;
+            section
+        });
+        let more = more.collect();
+        self.list[index].variable.sections = Sections { are_named, more, element };
     }
 
     fn is_inside(&self, instruction: Value) -> bool {
@@ -126,7 +146,20 @@ impl Finder<'_> {
             }
             _ => View::Stored(self.word(root)),
         };
+        if let (View::Address(index), Some(ty), Some(extents)) = (&view, ty, &self.scope.extents)
+            && let Sharing::Mapped(mapped) = &mut self.list[*index].variable.sharing
+        {
+            let last = ty.dimensions(extents).pop().and_then(|[_, count]| count?.as_int());
+            mapped.is_open_ended = root.is_parameter() && last == Some(1);
+        }
         self.note_type(view, ty)
+    }
+
+    /// An iteration of `do concurrent` may turn out to need its own copy of an array.
+    fn note_size(&mut self, index: usize, bytes: Value) {
+        if self.scope.extents.is_some() && !bytes.is_constant() {
+            self.list[index].variable.size_at = Some(self.word(bytes));
+        }
     }
 
     fn word(&mut self, value: Value) -> usize {
@@ -153,19 +186,17 @@ impl Finder<'_> {
             },
             ..Mapped::default()
         };
-        let assigns = |user: Value| user.is_block_copy() && user.operand(0) == place.root && self.is_inside(user);
-        if ty.is_some_and(DebugType::is_associable) && place.root.users().into_iter().any(assigns) {
-            self.keep_pointer(name, &place);
-        }
         let (below, bytes) = descriptor.span(at);
         let lowest = at.freeze(at.offset(descriptor.base(at), at.sub(Value::word(0), below)));
         let data = self.add(name, None, Sharing::Mapped(mapped), Origin::At(Place::of(lowest), Some(bytes)));
-        self.list[data].section_offset = self.section_offset(&place);
+        self.note_sections(data, &place);
+        self.note_size(data, bytes);
         let base = View::Displaced(Box::new(View::Address(data)), self.word(below));
         let (size, origin) = (descriptor.ty.size(), Origin::At(Place::of(at.freeze(descriptor.address)), None));
         let bytes = self.add("", Some(size), Sharing::Source, origin);
         (self.list[data].variable.ty, self.list[data].variable.descriptor) = (ty, Some(bytes));
-        View::Closure { bytes, size, pointers: vec![(0, View::Reference(Box::new(base)))] }
+        let view = View::Closure { bytes, size, pointers: vec![(0, View::Reference(Box::new(base)))] };
+        if ty.is_some_and(DebugType::is_allocatable) { view } else { self.hand_back(name, &place, size, view) }
     }
 
     /// `captured` is for what a lambda refers to, which behaves as if in `copy`.
@@ -179,6 +210,9 @@ impl Finder<'_> {
             }
             Shape::Pointer(_) => self.pointer(name, place, ty.is_restrict()),
             Shape::Scalar => self.scalar(name, place, ty.size(), captured),
+            Shape::Aggregate if self.clause(&place).is_some_and(|(clause, _)| clause.holds_address) => View::Address(
+                self.add(name, Some(ty.size()), Sharing::Scalar(Scalar::default()), Origin::At(place, None)),
+            ),
             Shape::Aggregate => self.sized(name, place, ty.size(), ty.is_const()),
             Shape::Closure(members) => {
                 // A construct inside a lambda treats the lambda's captures as its own variables.
@@ -207,36 +241,6 @@ impl Finder<'_> {
         self.note_type(view, Some(ty))
     }
 
-    /// Under `kernels` a pointer is in `copy`, but the device address that it would be given can't go back.
-    fn keep_pointer(&mut self, name: &str, place: &Place) {
-        let is_needed =
-            || !place.root.is(LLVMAlloca) || liveness::is_live_after(place.root, self.construct, self.scope);
-        if self.construct.directive.kind == Kind::Kernels && is_needed() {
-            self.problems.report(&self.construct.location, Problem::PointerNotCopiedBack { name: name.into() });
-        }
-    }
-
-    fn pointer(&mut self, name: &str, place: Place, restrict: bool) -> View {
-        let clause = self.clause(&place).map(|(clause, _)| (clause.kind, clause.indirect));
-        let about_target = |kind| {
-            matches!(kind, ClauseKind::Present | ClauseKind::NoCreate | ClauseKind::DevicePtr | ClauseKind::Link)
-        };
-        if clause.is_some_and(|(kind, indirect)| !indirect && !about_target(kind)) {
-            return self.sized(name, place, 8, false);
-        }
-        let local = place.steps.is_empty() && place.root.is(LLVMAlloca);
-        if local && !self.is_counter(&place) {
-            self.keep_pointer(name, &place);
-        }
-        let pointer = Pointer {
-            exclusive: restrict && local && !liveness::is_copied(place.root, self.scope),
-            device: clause.is_some_and(|(kind, _)| kind == ClauseKind::DevicePtr),
-            named: clause.is_some(),
-            is_missed: self.construct.directive.kind != Kind::Kernels && self.is_missed(name, &place),
-        };
-        View::Address(self.add(name, Some(8), Sharing::Pointer(pointer), Origin::At(place, None)))
-    }
-
     fn sized(&mut self, name: &str, place: Place, size: u64, constant: bool) -> View {
         if size > 0 {
             return self.mapped(name, place, Some(size), None, constant);
@@ -254,6 +258,10 @@ impl Finder<'_> {
             settled: clause.is_some_and(settles),
             in_pieces: self.clauses().any(|(clause, _)| place.holds(&clause.place) && !clause.indirect),
             constant: constant || whole && place.root.as_global().is_some_and(|global| global.is_constant()),
+            is_open_ended: false,
+            is_unread_after: whole
+                && self.scope.extents.is_some()
+                && liveness::is_unread_after(place.root, self.construct, self.scope),
             distinct: whole
                 && if place.root.is_parameter() {
                     place.root.is_unaliased()
@@ -261,7 +269,9 @@ impl Finder<'_> {
                     !place.root.is(LLVMLoad) && !place.root.is(LLVMGetElementPtr)
                 },
         };
-        View::Address(self.add(name, size, Sharing::Mapped(mapped), Origin::At(place, bytes)))
+        let index = self.add(name, size, Sharing::Mapped(mapped), Origin::At(place, bytes));
+        bytes.into_iter().for_each(|bytes| self.note_size(index, bytes));
+        View::Address(index)
     }
 }
 

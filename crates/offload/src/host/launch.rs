@@ -175,6 +175,16 @@ fn see(at: &Builder, view: &View, ty: Type) -> Value {
         View::Address(index) => parameter(*index),
         View::Stored(index) => at.load(ty, parameter(*index)),
         View::Displaced(target, bytes) => at.offset(see(at, target, ty), at.load(Type::i64(), parameter(*bytes))),
+        View::Returned { variable, to, size } => {
+            let address = see(at, variable, ty);
+            for at in function.returns().into_iter().map(Builder::before) {
+                for offset in (0..*size).step_by(8).map(Value::word) {
+                    let word = if offset.is_null() { Type::pointer() } else { Type::i64() };
+                    at.store(at.load(word, at.offset(address, offset)), at.offset(parameter(*to), offset));
+                }
+            }
+            address
+        }
         View::Reference(target) => {
             let reference = function.local(Type::pointer(), "");
             at.store(see(at, target, ty), reference);

@@ -36,6 +36,14 @@ pub fn is_live_after(local: Value, region: &Construct, scope: &Scope) -> bool {
     is_read_after(local, region, scope, |_| true)
 }
 
+/// Whether an array is the function's own, and nothing outside `region` reads it. In a main program those are static.
+pub fn is_unread_after(array: Value, region: &Construct, scope: &Scope) -> bool {
+    let is_own = array.is(LLVMAlloca) || array.as_global().is_some_and(|it| it.name().starts_with("_QFE"));
+    let is_inside = |user: Value| scope.regions.get(&user.block()) == Some(&region.id);
+    let only_writes = |(user, at): (Value, Value)| is_inside(user) || stores_to(user, at) || user.is_lifetime_marker();
+    is_own && array.pointer_uses().into_iter().all(only_writes)
+}
+
 /// Whether the function plainly goes on to use the value that `region` leaves in a variable, or hands it back to its
 /// caller. A later region that sets the variable too most likely has it as a temporary.
 pub fn is_read_by_host(variable: Value, region: &Construct, scope: &Scope) -> bool {

@@ -1,14 +1,14 @@
 //! Fills in the [`abi::Directive`] record of one directive, and passes it to the runtime.
 
-mod captured;
 mod host_data;
 mod orders;
 
 use gangway_abi::{self as abi, Action, symbol};
-use gangway_directive::{Argument, ClauseKind, Kind, Model, Modifier, Operand, marker};
+use gangway_directive::{Argument, ClauseKind, Directive, Kind, Model, Modifier, Operand, marker};
 use gangway_ir::{Builder, Global, Module, Opcode::LLVMFreeze, Type, Value};
 
 use super::construct::{Construct, Named, declares_globals};
+use super::fortran::DerivedType;
 use crate::table::{self, fields, store_words};
 
 /// The attribute that tells the calls of a `declare` from those of a `data` construct.
@@ -61,6 +61,7 @@ fn items(construct: &Construct) -> Vec<(Named<'_>, Action)> {
     let is_bare = construct.directive.model == Model::OpenMp && construct.directive.kind == Kind::Declare;
     (construct.variables().into_iter())
         .filter(|named| !(is_bare && named.descriptor_size() > 0))
+        .filter(|named| !named.means_target || matches!(construct.directive.kind, Kind::ExitData | Kind::Update))
         .filter_map(|named| action(named.clause.kind).map(|action| (named, action)))
         .collect()
 }
@@ -84,8 +85,7 @@ fn lasts(construct: &Construct, (named, action): &(Named, Action)) -> bool {
     construct.directive.kind == Kind::Declare && creates && is_own_data && global_of(named).is_some()
 }
 
-/// The common block of a variable, if its clause maps the block by name. It is then one mapping, as routines and other
-/// layouts of it need.
+/// The common block of a variable, if its clause maps the block by name.
 fn whole_block(kind: Kind, (named, action): &(Named, Action)) -> Option<Global> {
     let maps =
         kind != Kind::ExitData && matches!(action, Action::Copy | Action::CopyIn | Action::CopyOut | Action::Create);
@@ -102,11 +102,13 @@ pub fn write(construct: &Construct) -> Value {
 
 fn write_for(construct: &Construct, items: &[(Named, Action)]) -> Value {
     let (at, directive) = (Builder::before(construct.begin), &construct.directive);
-    let array = reserve::<abi::Item>(&at, items.len(), "acc.items");
-    let captured = captured::among(items);
-    let store = if items.len() > MOST_IN_LINE { store_by_call } else { store_words };
-    for (index, item) in items.iter().enumerate() {
-        let (first, words) = (index * size_of::<abi::Item>() / 8, item_words(item, directive.kind, captured[index]));
+    let captures = items.iter().any(|(named, _)| named.clause.modifiers.contains(&Modifier::Capture));
+    let rows =
+        Vec::from_iter(items.iter().flat_map(|item| rows(item, directive).into_iter().map(move |row| (item, row))));
+    let array = reserve::<abi::Item>(&at, rows.len(), "acc.items");
+    let store = if rows.len() > MOST_IN_LINE { store_by_call } else { store_words };
+    for (index, (item, words)) in rows.iter().enumerate() {
+        let first = index * size_of::<abi::Item>() / 8;
         // The rest is not computed under a false `if`.
         let (description, data) = words.split_at(3);
         store(&at, array, first, description);
@@ -127,14 +129,14 @@ fn write_for(construct: &Construct, items: &[(Named, Action)]) -> Value {
             (directive.has(ClauseKind::IfPresent), abi::Directive::IF_PRESENT),
             (true, abi::Directive::ORDERS),
             (directive.model == Model::OpenMp && directive.kind != Kind::Declare, abi::Directive::OPENMP),
-            (captured.contains(&true), abi::Directive::CAPTURES),
+            (captures, abi::Directive::CAPTURES),
             (true, (kind_of(directive.kind) as u64 + 1) << abi::Directive::CONSTRUCT_SHIFT),
         ]),
         construct.value(ClauseKind::DefaultAsync).unwrap_or(Value::word(no_queue as u64)),
         orders,
         Value::word(order_count as u64),
         array,
-        Value::word(items.len() as u64),
+        Value::word(rows.len() as u64),
     ]);
     store_words(&at, record, 0, &words);
     record
@@ -157,8 +159,31 @@ fn store_by_call(at: &Builder, address: Value, first: usize, words: &[Value]) {
     at.call(function, &Vec::from_iter(place.into_iter().chain(words.iter().map(|&word| at.bits(word)))));
 }
 
-fn item_words(item: &(Named, Action), kind: Kind, is_captured: bool) -> [Value; 7] {
-    let (named, action, block) = (&item.0, item.1, whole_block(kind, item));
+/// A variable's item, with that of its common block before it, or that of its allocatable components after it.
+fn rows(item: &(Named, Action), directive: &Directive) -> Vec<[Value; 7]> {
+    let (named, block) = (&item.0, whole_block(directive.kind, item));
+    let own = |more| item_words(item, directive.kind, more);
+    let whole = |block: Global| {
+        let [name, action, flags, ..] = own(abi::Item::WHOLE_BLOCK);
+        plain_item([name, action, flags], block.value(), block.ty().size())
+    };
+    let components = |ty: DerivedType| {
+        let (module, name) = (named.at().module(), &named.variable.base);
+        let head = [module.string(name), Value::word(Action::Components as u64), Value::word(0)];
+        Some(plain_item(head, table::usage(module, &ty.components_usage(name)?), ty.size()))
+    };
+    let is_deep = directive.model == Model::OpenMp && directive.kind != Kind::Declare && item.1 != Action::UseDevice;
+    match block {
+        Some(block) => vec![whole(block), own(abi::Item::BLOCK_MEMBER)],
+        None => [own(0)].into_iter().chain(named.derived_type().filter(|_| is_deep).and_then(components)).collect(),
+    }
+}
+
+fn plain_item([name, action, flags]: [Value; 3], address: Value, size: u64) -> [Value; 7] {
+    fields::<abi::Item, 7>([name, action, flags, address, Value::word(size), Value::null(), Value::word(0)])
+}
+
+fn item_words(&(ref named, action): &(Named, Action), kind: Kind, more_flags: u64) -> [Value; 7] {
     let at = named.at();
     let dimensions = reserve::<abi::Dimension>(&at, named.subscripts.len(), "acc.dimensions");
     for (index, each) in named.subscripts.iter().enumerate() {
@@ -177,7 +202,9 @@ fn item_words(item: &(Named, Action), kind: Kind, is_captured: bool) -> [Value; 
             (has(Modifier::Zero), abi::Item::ZERO),
             (has(Modifier::Always) || has(Modifier::AlwaysIn), abi::Item::ALWAYS_IN),
             (has(Modifier::Always) || has(Modifier::AlwaysOut), abi::Item::ALWAYS_OUT),
-            (is_captured, abi::Item::CAPTURE),
+            (has(Modifier::Capture), abi::Item::CAPTURE),
+            (named.means_target, abi::Item::MEANS_TARGET),
+            (true, more_flags),
             (has(Modifier::Present), abi::Item::MUST_BE_PRESENT),
             (has(Modifier::Finalize), abi::Item::FINALIZE),
             (named.is_bare_pointer(), abi::Item::BARE_POINTER),
@@ -185,10 +212,8 @@ fn item_words(item: &(Named, Action), kind: Kind, is_captured: bool) -> [Value; 
             (true, named.descriptor_size() << abi::Item::DESCRIPTOR_SHIFT),
             (in_constant && named.subscripts.iter().all(|each| !each.indirect), abi::Item::CONSTANT),
         ]),
-        block.map_or(named.address(), Global::value),
-        block.map_or(named.subscripts.last().map_or(named.size(), |last| last.stride), |block| {
-            Value::word(block.ty().size())
-        }),
+        named.address(),
+        named.subscripts.last().map_or(named.size(), |last| last.stride),
         dimensions,
         Value::word(named.subscripts.len() as u64),
     ])

@@ -3,6 +3,7 @@
 //! A function's address, and that of a class's table, is the host's everywhere, so data that holds one needs no
 //! translation. A device compares it with those that the call could have, and calls its own version directly.
 
+mod classes;
 mod dispatch;
 mod lookups;
 mod targets;
@@ -11,6 +12,7 @@ use std::collections::HashSet;
 
 use gangway_ir::{Function, Module, Value};
 
+pub use self::classes::CLASSES;
 pub use self::dispatch::{UNFIT, dispatch};
 pub use self::lookups::{forget_lookups, mark_lookups};
 pub use self::targets::{Target, is_signature, signatures, targets};
@@ -77,6 +79,7 @@ impl Indirect {
         if !symbols.is_empty() {
             host.add_variable(ADDRESSES, Value::record(&symbols)).value().aligned(8);
         }
+        classes::add_table(host, &reach.targets);
         let case = |target: &Target| Case {
             signature: target.signature.clone(),
             symbol: target.symbol.name(),

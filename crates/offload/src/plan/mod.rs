@@ -305,6 +305,13 @@ pub(crate) fn region<'a>(
             };
             Some((format!("{}{section}", each.name), what))
         });
+    let usages = prepared.parameters.iter().filter(|each| each.flags & gangway_abi::Parameter::NO_COPIES == 0);
+    let is_named = |name: &str| region.directive.operands().any(|(_, each)| each.operand.to_string().starts_with(name));
+    let components =
+        usages.flat_map(|each| &each.usage).flat_map(|usage| usage.components()).filter(|it| !is_named(it.0));
+    let implicit = implicit.chain(
+        components.map(|(name, is_written)| (name.into(), if is_written { Implicit::Copy } else { Implicit::CopyIn })),
+    );
     RegionPlan {
         target: machine.target,
         language: region.directive.language,

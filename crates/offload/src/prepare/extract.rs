@@ -7,7 +7,7 @@ use gangway_ir::{Function, Linkage, Module, reachable};
 
 use super::SIMPLIFY;
 use crate::analysis::{direct_callees, has_marks};
-use crate::indirect::Indirect;
+use crate::indirect::{Indirect, Reach};
 use crate::library::{self, Effect};
 use crate::mark::{Claim, Marked};
 use crate::problem::{Problem, Problems};
@@ -18,6 +18,8 @@ const ALWAYS_INLINED: usize = 5000;
 
 pub fn extract(host: Module, regions: &[&str], indirect: &Indirect, problems: &mut Problems) -> Module {
     let module = host.duplicate();
+    let used = Reach::of(module, regions).functions;
+    module.definitions().into_iter().filter(|each| used.contains(each)).for_each(crate::host::expose_globals);
     let roots: Vec<Function> = regions.iter().filter_map(|name| module.function(name)).collect();
     isolate(module, &roots);
     // Each machine lets go of these once it has dealt with the calls.

@@ -41,7 +41,9 @@ pub fn variables(function: Function, region: &Region, used_by_callees: &HashSet<
     let bind = |(variable, address): (&Variable, Value)| {
         let global = variable.global.as_ref().and_then(|name| function.module().global(name));
         let is_private = matches!(variable.sharing, Sharing::Scalar(scalar) if !scalar.shared);
-        if let Some(global) = global.filter(|_| !is_private && !matches!(variable.sharing, Sharing::Pointer(_))) {
+        if let Some(global) =
+            global.filter(|_| !is_private && !matches!(variable.sharing, Sharing::Pointer(_) | Sharing::Returned))
+        {
             replace_global(function, global, address);
         }
         match variable.sharing {
@@ -49,7 +51,7 @@ pub fn variables(function: Function, region: &Region, used_by_callees: &HashSet<
                 read_in_place(address);
                 Binding::default()
             }
-            Sharing::Mapped(_) => Binding { shared: true, ..Binding::default() },
+            Sharing::Mapped(_) | Sharing::Returned => Binding { shared: true, ..Binding::default() },
             Sharing::Pointer(pointer) => {
                 let is_lost = pointer.is_missed && is_assigned(address);
                 copy_in(function, address, variable, Type::pointer());

@@ -21,6 +21,7 @@ pub mod openmp;
 mod parameter;
 mod passing;
 mod ranges;
+mod reach;
 mod reductions;
 mod signature;
 mod specialise;
@@ -134,6 +135,7 @@ pub fn region(module: Module, region: &Region, setting: &Setting, problems: &mut
     vectors::drop_overwritten(function);
     localise::drop_unread(function);
     function.run_passes("loop-simplify");
+    reach::warn_of_single_elements(function, region, problems);
     if is_parallel {
         reductions::refuse_rare_reals(function, problems);
         arrays::arrange(function, machine.has_threads, problems);

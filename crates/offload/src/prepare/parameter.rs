@@ -6,6 +6,7 @@ use gangway_ir::Function;
 use crate::Machine;
 use crate::problem::{Problem, Problems};
 use crate::region::Region;
+use crate::usage::Usage;
 
 /// A kernel has 4 KiB of parameters. One word is the scratch address.
 const MOST_WORDS: usize = 511;
@@ -28,6 +29,7 @@ pub struct Parameter {
     pub aliasing: Aliasing,
     /// The symbol by which functions that were not inlined know it.
     pub known_to_callees: Option<String>,
+    pub usage: Option<Usage>,
 }
 
 /// What else may reach the memory that a parameter points to.
@@ -56,6 +58,7 @@ impl Parameter {
             bounds: None,
             aliasing: Aliasing::Unknown,
             known_to_callees: None,
+            usage: None,
         }
     }
 
@@ -64,11 +67,7 @@ impl Parameter {
     }
 
     pub fn words(&self) -> usize {
-        match self.pass {
-            Pass::Value | Pass::CurrentValue => self.size.expect("a value has a size").div_ceil(8) as usize,
-            Pass::Attach | Pass::Conductor | Pass::Range | Pass::Comparison => 0,
-            _ => 1,
-        }
+        self.pass.words(self.size.unwrap_or(0)) as usize
     }
 }
 

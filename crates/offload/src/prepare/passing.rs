@@ -24,6 +24,8 @@ pub enum Use {
     /// The address at which these instructions use these pointers.
     Piece(Vec<(Value, Value)>),
     Global(Global),
+    /// The number that this instruction gives.
+    Result(Value),
     Nothing,
 }
 
@@ -50,13 +52,17 @@ pub fn pass(
                 }
             };
         }
+        Sharing::Returned => {
+            return vec![(Parameter { aliasing: Aliasing::Exclusive, ..new(Pass::Returned) }, Use::Address(address))];
+        }
         Sharing::Pointer(pointer) => {
             let targets = uses.iter().flat_map(|(load, _)| load.pointer_uses());
             let dereferenced = targets.into_iter().any(|(user, target)| Touch::of(user, target) != Touch::None);
             let must_be_present = dereferenced && region.default_present && !pointer.named;
             let parameter = Parameter {
                 flags: u64::from(dereferenced) * abi::Parameter::DEREFERENCED
-                    + u64::from(must_be_present) * abi::Parameter::MUST_BE_PRESENT,
+                    + u64::from(must_be_present) * abi::Parameter::MUST_BE_PRESENT
+                    + u64::from(pointer.is_said_present) * abi::Parameter::ITSELF_PRESENT,
                 implicit: !pointer.named && dereferenced,
                 aliasing: if pointer.exclusive { Aliasing::Exclusive } else { Aliasing::Unknown },
                 ..new(if pointer.device { Pass::Value } else { Pass::Pointer })
@@ -92,13 +98,7 @@ pub fn pass(
         aliasing: if mapped.distinct { Aliasing::Distinct } else { Aliasing::Unknown },
         ..new(Pass::Mapped)
     };
-    let mut plan = if mapped.in_pieces { pieces(address, &whole) } else { vec![(whole, Use::Address(address))] };
-    let loaded =
-        uses.iter().filter(|(user, _)| user.is(LLVMLoad) && user.ty().is_pointer()).map(|(_, at)| at.base_and_offset());
-    let offsets: BTreeSet<i64> = loaded.filter(|&(base, _)| base == address).map(|(_, offset)| offset).collect();
-    let attach = |offset| (Parameter { offset: offset as u64, size: Some(8), ..new(Pass::Attach) }, Use::Nothing);
-    plan.extend(offsets.into_iter().map(attach));
-    plan
+    if mapped.in_pieces { pieces(address, &whole) } else { vec![(whole, Use::Address(address))] }
 }
 
 /// Whether these uses of an address only join reductions to it, outside every loop.
@@ -172,7 +172,13 @@ fn pieces(record: Value, whole: &Parameter) -> Vec<(Parameter, Use)> {
         let size =
             member_size(uses).or_else(|| next.or(whole.size).map(|end| end.saturating_sub(offset as u64).max(1)));
         (
-            Parameter { offset: offset as u64, size, aliasing: Aliasing::Unknown, ..whole.clone() },
+            Parameter {
+                offset: offset as u64,
+                size,
+                aliasing: Aliasing::Unknown,
+                flags: whole.flags | abi::Parameter::MEMBER,
+                ..whole.clone()
+            },
             Use::Piece(uses.clone()),
         )
     };
@@ -196,13 +202,6 @@ pub fn add_globals(function: Function, region: &Region, declared: &HashSet<Strin
         let uses: Vec<_> =
             uses.filter(|(user, _)| user.function() == function || callees.contains(&user.function())).collect();
         let written = !global.is_constant() && uses.iter().any(|&(user, pointer)| Touch::of(user, pointer).changes());
-        // A Fortran array that is allocated, or a pointer, has its elements copied along with its descriptor.
-        let is_described = crate::host::is_descriptor(global.ty());
-        let changes = |base: Value| base.pointer_uses().into_iter().any(|(user, at)| Touch::of(user, at).changes());
-        let may_write_elements = |&(user, _): &(Value, Value)| {
-            user.is_block_copy() || user.is(LLVMLoad) && !user.ty().is_int() && changes(user)
-        };
-        let written = written || is_described && uses.iter().any(may_write_elements);
         let known_to_callees = uses.iter().any(|(user, _)| user.function() != function).then(|| name.clone());
         let is_it = |parameter: &Parameter| {
             let variable = parameter.capture.map(|index| &region.variables[index]);
@@ -232,9 +231,6 @@ pub fn add_globals(function: Function, region: &Region, declared: &HashSet<Strin
             known_to_callees,
             ..Parameter::new(&demangle(&name), Pass::Mapped, Some(size.max(1)))
         };
-        let flags = u64::from(is_described) * abi::Parameter::WITH_ELEMENTS;
-        let attach = Parameter { pass: Pass::Attach, flags, known_to_callees: None, ..parameter.clone() };
         plan.push((parameter, Use::Global(global)));
-        plan.extend((global.ty().is_pointer() || is_described).then_some((attach, Use::Nothing)));
     }
 }

@@ -23,7 +23,11 @@ pub struct Inferred {
 
 /// While the region's loops are counted, and it takes the address of each variable.
 pub fn infer(function: Function, region: &Region) -> Vec<Inferred> {
-    let is_unnamed = |sharing| matches!(sharing, Sharing::Pointer(pointer) if !pointer.named && !pointer.device);
+    let is_unnamed = |sharing| match sharing {
+        Sharing::Pointer(pointer) => !pointer.named && !pointer.device,
+        Sharing::Mapped(mapped) => mapped.is_open_ended && !mapped.named,
+        _ => false,
+    };
     let captures = region.variables.iter().enumerate();
     let wanted: Vec<usize> =
         captures.filter(|(_, each)| is_unnamed(each.sharing)).map(|(capture, _)| capture).collect();
@@ -33,7 +37,12 @@ pub fn infer(function: Function, region: &Region) -> Vec<Inferred> {
     let survey = Survey::new(function, variables(function, region));
     let scope = Scope::of_region(&survey);
     let infer = |capture: usize| {
-        let [pointer] = function.parameters()[capture].users()[..] else { return None };
+        let address = function.parameters()[capture];
+        let pointer = match (region.variables[capture].sharing, &address.users()[..]) {
+            (Sharing::Mapped(_), _) => address,
+            (_, &[pointer]) => pointer,
+            _ => return None,
+        };
         let range::Range { first, size, action, bounds } = range::infer(&scope, pointer)?;
         let hold = mark::hold(&Builder::before(scope.start), &[first, size]);
         Some(Inferred { capture, hold, action, bounds })
@@ -44,7 +53,12 @@ pub fn infer(function: Function, region: &Region) -> Vec<Inferred> {
 /// Once it takes words.
 pub fn publish(inferred: Vec<Inferred>, function: Function, parameters: &mut Vec<Parameter>, host: Module) {
     for Inferred { capture, hold, action, bounds } in inferred {
-        let position = parameters.iter().position(|each| each.capture == Some(capture) && each.pass == Pass::Pointer);
+        let is_it =
+            |each: &Parameter| each.capture == Some(capture) && matches!(each.pass, Pass::Pointer | Pass::Mapped);
+        let position = parameters.iter().position(is_it);
+        // All of a dummy's declared size is mapped too, which the region need not write.
+        let is_dummy = position.is_some_and(|position| parameters[position].pass == Pass::Mapped);
+        let action = if is_dummy && action == Action::CopyOut { Action::Copy } else { action };
         let values = hold.arguments();
         // Addresses change once the data is mapped.
         let inputs = || values.iter().flat_map(|value| value.slice(|_| true)).flat_map(Value::operands);

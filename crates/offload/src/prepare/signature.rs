@@ -7,6 +7,7 @@ use gangway_ir::{Builder, Function, Opcode::*, Type, Value};
 use super::localise::{Binding, replace_global};
 use super::parameter::Parameter;
 use super::passing::{Use, add_globals, pass};
+use super::reach;
 use crate::Machine;
 use crate::region::Region;
 
@@ -28,10 +29,11 @@ pub fn rewrite(
     if machine.separate_memory {
         add_globals(old, region, declared, &mut plan);
     }
+    let plan = reach::describe(old, region, machine, plan);
 
     let mut types = vec![Type::pointer()];
     for (parameter, used) in &plan {
-        let ty = if matches!(used, Use::Contents(_, false)) { Type::i64() } else { Type::pointer() };
+        let ty = if matches!(used, Use::Contents(_, false) | Use::Result(_)) { Type::i64() } else { Type::pointer() };
         types.extend(std::iter::repeat_n(ty, parameter.words()));
     }
     let name = old.name();
@@ -64,6 +66,7 @@ pub fn rewrite(
             Use::Address(address) => address.replace_uses(words[0]),
             Use::Piece(uses) => uses.iter().for_each(|&(user, pointer)| user.replace_operand(pointer, words[0])),
             Use::Global(global) => replace_global(new, *global, words[0]),
+            Use::Result(load) => load.replace_and_erase(words[0]),
             Use::Nothing => {}
         }
     }

@@ -62,11 +62,11 @@ pub fn enter_data(directive: &Directive) -> Result {
 
 pub fn exit_data(directive: &Directive) -> Result {
     let count = if directive.flags & Directive::FINALIZE != 0 { Count::Finalize } else { Count::Dynamic };
-    request(directive, Construct::ExitData)?.map_or(Ok(()), |request| request.leave(count, Some(directive)))
+    request(directive, Construct::ExitData)?.map_or(Ok(()), |mut request| request.leave(count, Some(directive)))
 }
 
 pub fn update(directive: &Directive) -> Result {
-    request(directive, Construct::Update)?.map_or(Ok(()), |request| request.update(Some(directive)))
+    request(directive, Construct::Update)?.map_or(Ok(()), |mut request| request.update(Some(directive)))
 }
 
 pub fn wait(directive: &Directive) -> Result {

@@ -237,7 +237,7 @@ pub fn device_address(host: usize) -> Result<usize> {
 
 pub fn device_address_on(context: &Context, host: usize) -> Result<usize> {
     context.device.share_with_others()?;
-    Ok(look_up(context, host, |table| Some(table.at(host)?.translate(host))))
+    Ok(look_up(context, host, |table| Some(table.at(host)?.expose(host))))
 }
 
 pub fn host_address(device: usize) -> Result<usize> {

@@ -3,10 +3,11 @@
 use gangway_abi::{Action, Capture, Parameter, Pass};
 use smallvec::SmallVec;
 
+use super::implicit::{mapping_of, span_of};
+use super::reach;
 use super::results::Results;
 use crate::context::Context;
-use crate::data::{Asker, Clauses, Count, Mapping, Piece, Pointer, Session, Table};
-use crate::descriptor::Descriptor;
+use crate::data::{Mapping, Piece, Session, Table};
 use crate::device::News;
 use crate::error::Result;
 use crate::host::{self, Span};
@@ -19,70 +20,19 @@ pub struct Arguments<'a> {
     pub untranslated: SmallVec<[Text; 8]>,
     /// Device memory to free after the last kernel.
     pub temporaries: SmallVec<[usize; 8]>,
-    /// Where the data of a pointer with an inferred range starts, by the pointer's capture.
+    /// For the pointers whose data the runtime has found for itself.
     pub section_offsets: SectionOffsets,
     pub results: Results,
+    /// Each pointer or descriptor of the host's that kernels give a new value, and the device address of that.
+    pub returned: Vec<(Span, usize)>,
+    /// The host address of the last `Pointer` or `Mapped` parameter's object.
+    object: usize,
     context: &'a Context,
     queue: Queue,
 }
 
-pub type SectionOffsets = SmallVec<[(u64, i64); 8]>;
-
-fn span_of(variable: Capture) -> Span {
-    Span::new(variable.address as usize, variable.size as usize)
-}
-
-/// The mapping of a variable that is present in whole or in part, preferring the section that a clause names.
-fn mapping_of(table: &Table, variable: Capture) -> Option<&Mapping> {
-    let span = span_of(variable);
-    let named = table.at(span.start.wrapping_add(variable.section_offset as usize));
-    named.filter(|mapping| mapping.host.overlaps(span)).or_else(|| table.overlapping(span).last())
-}
-
-/// Carries out the implicit data actions (section 2.6.2), and adds them to the region's own clauses.
-pub fn map_implicitly(
-    session: &mut Session,
-    clauses: &mut Clauses,
-    parameters: &[Parameter],
-    captures: Captures,
-    results: &Results,
-) -> Result {
-    let mut implicit = Clauses::default();
-    for parameter in parameters.iter().filter(|parameter| matches!(parameter.pass, Pass::Mapped | Pass::Attach)) {
-        let variable = captures.variable(parameter);
-        let (name, span) = (Text::of_record(parameter.name), span_of(variable));
-        match parameter.pass {
-            _ if span.start == 0 => {}
-            // The program's own attachment stands, even if the host's pointer has moved on since.
-            Pass::Attach if session.table.at(span.start).is_some_and(|at| at.attached.contains_key(&span.start)) => {}
-            Pass::Attach => {
-                if parameter.flags & Parameter::WITH_ELEMENTS != 0 {
-                    let elements = Descriptor(span.start).elements(name, parameter.action);
-                    implicit.pieces.extend(elements.filter(|it| session.table.overlapping(it.span).next().is_none()));
-                }
-                let size = span.size().max(host::POINTER_SIZE);
-                let (address, section_offset) = (span.start, variable.section_offset);
-                clauses.pointers.push(Pointer { address, size, section_offset, asker: Asker::Implicit })
-            }
-            _ if span.size() == 0 || results.address_of(span).is_some() => {}
-            _ => match mapping_of(&session.table, variable).map(|mapping| mapping.host) {
-                Some(present) if parameter.flags & Parameter::WHOLE != 0 && !present.contains(span) => {
-                    implicit.pieces.push(Piece::contiguous(name, Action::Present, span));
-                }
-                // The region's own clause says what happens to it.
-                Some(present) if clauses.pieces.iter().any(|piece| present.contains(piece.span)) => {}
-                Some(present) if !present.contains(span) => {
-                    implicit.pieces.push(Piece::contiguous(name, Action::Present, present));
-                }
-                _ => implicit.pieces.push(Piece::contiguous(name, parameter.action, span)),
-            },
-        }
-    }
-    implicit.mark_implicit();
-    session.enter(&mut implicit, Count::Structured)?;
-    clauses.pieces.append(&mut implicit.pieces);
-    Ok(())
-}
+/// Each has a pointer's capture, the bytes from there to its data, and all that the region may reach through it.
+pub type SectionOffsets = SmallVec<[(u64, i64, Span); 8]>;
 
 impl<'a> Arguments<'a> {
     pub fn new(context: &'a Context, queue: Queue) -> Arguments<'a> {
@@ -92,6 +42,8 @@ impl<'a> Arguments<'a> {
             temporaries: SmallVec::new(),
             section_offsets: SmallVec::new(),
             results: Results::default(),
+            returned: Vec::new(),
+            object: 0,
             context,
             queue,
         }
@@ -102,12 +54,12 @@ impl<'a> Arguments<'a> {
         parameters.iter().try_for_each(|parameter| self.add(parameter, captures.variable(parameter), session))
     }
 
-    /// The words that are known before anything is translated or allocated. Pointers are the host's, and the rest zero.
+    /// The words that are known before anything is translated or allocated. Addresses are the host's, and the rest zero.
     pub fn add_values(&mut self, parameters: &[Parameter], captures: Captures, session: &Session) -> Result {
         for parameter in parameters {
             match parameter.pass {
-                Pass::Mapped | Pass::Snapshot | Pass::Temporary => self.words.push(0),
-                Pass::Pointer => self.add(parameter, captures.variable(parameter), None)?,
+                Pass::Snapshot | Pass::Temporary | Pass::Returned => self.words.push(0),
+                Pass::Pointer | Pass::Mapped => self.add(parameter, captures.variable(parameter), None)?,
                 _ => self.add(parameter, captures.variable(parameter), Some(session))?,
             }
         }
@@ -116,9 +68,22 @@ impl<'a> Arguments<'a> {
 
     fn add(&mut self, parameter: &Parameter, variable: Capture, session: Option<&Session>) -> Result {
         let (name, span) = (Text::of_record(parameter.name), span_of(variable));
+        let has = |flag| parameter.flags & flag != 0;
+        if matches!(parameter.pass, Pass::Pointer | Pass::Mapped) {
+            self.object = reach::object_of(parameter, variable);
+        }
         let word = match (parameter.pass, session) {
-            (Pass::Attach | Pass::Conductor | Pass::Range | Pass::Comparison, _) => return Ok(()),
+            (Pass::Attach | Pass::Conductor | Pass::Range | Pass::Comparison | Pass::Section | Pass::Usage, _) => {
+                return Ok(());
+            }
             (Pass::Computed, _) => 0,
+            (Pass::VirtualBase, _) if self.object == 0 => 0,
+            (Pass::VirtualBase, _) => reach::virtual_base(self.object.wrapping_add(parameter.offset), span.size()),
+            (Pass::Returned, _) => {
+                let block = self.snapshot(name, span)?;
+                self.returned.extend((span.start != 0).then_some((span, block)));
+                block
+            }
             (Pass::Value, _) | (Pass::CurrentValue, None) => return self.add_value(span, None),
             (Pass::CurrentValue, Some(session)) => {
                 // The work ahead on the queue may change managed memory in place.
@@ -129,11 +94,19 @@ impl<'a> Arguments<'a> {
             }
             (Pass::Pointer, _) if span.start == 0 => 0,
             (Pass::Pointer, None) => host::load_pointer(span.start),
-            (Pass::Pointer, Some(session)) => self.translate_pointer(parameter, variable, session)?,
+            (Pass::Pointer, Some(session)) => match self.translate_pointer(parameter, variable, session) {
+                Some(pointer) => pointer,
+                // Only the device's copy of the pointer itself can have a value that is of use.
+                None if let Some(own) = session.table.find(span).filter(|_| has(Parameter::ITSELF_PRESENT)) => {
+                    return self.add_value(span, Some(own));
+                }
+                None => self.leave_untranslated(parameter, session)?,
+            },
             (Pass::Mapped, None) => span.start,
-            (Pass::Mapped, Some(session)) => {
-                self.results.address_of(span).unwrap_or_else(|| self.translate_variable(name, variable, &session.table))
-            }
+            (Pass::Mapped, Some(session)) => self
+                .results
+                .address_of(span)
+                .unwrap_or_else(|| self.translate_variable(parameter, variable, &session.table)),
             (Pass::Snapshot, _) => self.snapshot(name, span)?,
             (Pass::Temporary, _) => self.temporary(name, span.size())?,
         };
@@ -163,39 +136,40 @@ impl<'a> Arguments<'a> {
 
     /// Bytes from a pointer to the section that a clause names, or that was inferred.
     pub fn section_offset(&self, parameter: &Parameter, variable: Capture) -> i64 {
-        let inferred = self.section_offsets.iter().find(|(capture, _)| *capture == parameter.capture);
-        inferred.map_or(variable.section_offset, |&(_, offset)| offset)
+        let inferred = self.section_offsets.iter().find(|(capture, ..)| *capture == parameter.capture);
+        inferred.map_or(variable.section_offset, |&(_, offset, _)| offset)
     }
 
-    fn translate_pointer(&mut self, parameter: &Parameter, variable: Capture, session: &Session) -> Result<usize> {
-        let (name, context) = (Text::of_record(parameter.name), self.context);
-        let pointer = host::load_pointer(variable.address as usize);
-        let section_offset = self.section_offset(parameter, variable);
-        if let Some(translated) = session.translate(pointer, section_offset) {
-            return Ok(translated);
-        }
-        if context.is_managed(pointer.wrapping_add(section_offset as usize)) {
-            return Ok(pointer);
-        }
-        if pointer != 0 && parameter.flags & Parameter::MUST_BE_PRESENT != 0 && !context.can_reach(pointer) {
+    fn translate_pointer(&self, parameter: &Parameter, variable: Capture, session: &Session) -> Option<usize> {
+        let (pointer, section_offset) = (self.object, self.section_offset(parameter, variable));
+        let target = session.target(pointer, section_offset, parameter.flags & Parameter::FORWARD == 0);
+        let is_as_it_is = || {
+            let context = self.context;
+            context.is_managed(pointer.wrapping_add(section_offset as usize))
+                || pointer != 0 && context.device.owns(pointer)
+        };
+        target.map(|mapping| translate(mapping, pointer, parameter)).or_else(|| is_as_it_is().then_some(pointer))
+    }
+
+    fn leave_untranslated(&mut self, parameter: &Parameter, session: &Session) -> Result<usize> {
+        let (name, pointer) = (Text::of_record(parameter.name), self.object);
+        if pointer != 0 && parameter.flags & Parameter::MUST_BE_PRESENT != 0 && !self.context.can_reach(pointer) {
             return Err(session.absent(&Piece::contiguous(name, Action::Present, Span::new(pointer, 1))));
         }
-        if pointer != 0 && parameter.flags & Parameter::DEREFERENCED != 0 && !context.device.owns(pointer) {
-            self.untranslated.push(name);
-        }
+        self.untranslated.extend((pointer != 0 && parameter.flags & Parameter::DEREFERENCED != 0).then_some(name));
         Ok(pointer)
     }
 
-    fn translate_variable(&mut self, name: Text, variable: Capture, table: &Table) -> usize {
+    fn translate_variable(&mut self, parameter: &Parameter, variable: Capture, table: &Table) -> usize {
         let address = variable.address as usize;
-        let translated = match variable.size {
+        let mapping = match variable.size {
             _ if address == 0 => return 0,
-            0 => table.translate_array(address, variable.section_offset),
-            _ => mapping_of(table, variable).map(|mapping| mapping.translate(address)),
+            0 => table.of_array(address, variable.section_offset),
+            _ => mapping_of(table, variable),
         };
-        translated.unwrap_or_else(|| {
+        mapping.map(|mapping| translate(mapping, address, parameter)).unwrap_or_else(|| {
             let is_usable = self.context.is_managed(address) || self.context.device.owns(address);
-            self.untranslated.extend((!is_usable).then_some(name));
+            self.untranslated.extend((!is_usable).then_some(Text::of_record(parameter.name)));
             address
         })
     }
@@ -216,4 +190,8 @@ impl<'a> Arguments<'a> {
         }
         Ok(block)
     }
+}
+
+fn translate(mapping: &Mapping, address: usize, parameter: &Parameter) -> usize {
+    if parameter.flags & Parameter::ESCAPES != 0 { mapping.expose(address) } else { mapping.translate(address) }
 }

@@ -2,8 +2,11 @@
 
 mod arguments;
 mod compare;
+mod implicit;
 mod ranges;
+mod reach;
 mod results;
+mod returns;
 mod run;
 mod scratch;
 mod shape;
@@ -12,17 +15,17 @@ mod tests;
 
 use arguments::Arguments;
 pub use compare::Tolerance;
-use gangway_abi::{Directive, Region};
+use gangway_abi::{Directive, Kernel, Parameter, Pass, Region, Variant};
+use reach::Aftermath;
 use results::Results;
 pub use run::Run;
 pub use scratch::Scratch;
 pub use shape::warn_of_fewer_gangs;
 
 use crate::data::directives::has_effect;
-use crate::data::{Clauses, Count, Session};
+use crate::data::{Clauses, Count, Session, Table};
 use crate::device::Users;
 use crate::error::{Code, Error, Result};
-use crate::host;
 use crate::queue::Queue;
 use crate::records::{self, Captures};
 use crate::task::Task;
@@ -47,7 +50,7 @@ fn perform(task: &Task, directive: &Directive, region: &Region, captures: Captur
     let comparison = records::comparison(variant);
     let moves_data = directive.enabled != 0 && has_effect(task, directive);
 
-    let (mut clauses, mut diverted) = (Clauses::default(), Vec::new());
+    let (mut clauses, mut aftermath, mut swapped) = (Clauses::default(), Aftermath::default(), Vec::new());
     let mut arguments = Arguments::new(context, queue);
     if moves_data {
         task.during(Event::EnterDataStart, Details::implicit, || {
@@ -58,10 +61,13 @@ fn perform(task: &Task, directive: &Directive, region: &Region, captures: Captur
             if queue == Queue::Sync && !context.shares_memory() && comparison.is_none() {
                 arguments.results = Results::gather(context, &session.table, parameters, captures);
             }
-            arguments::map_implicitly(&mut session, &mut clauses, parameters, captures, &arguments.results)?;
-            arguments.section_offsets = ranges::map(&mut session, &mut clauses, parameters, captures, context, queue)?;
-            if context.shares_memory() {
-                diverted = session.divert(&clauses);
+            implicit::map(&mut session, &mut clauses, parameters, captures, &arguments)?;
+            if !context.shares_memory() {
+                arguments.section_offsets = ranges::map(&mut session, &mut clauses, parameters, captures)?;
+                aftermath =
+                    reach::follow(&mut session, &mut clauses, parameters, captures, &mut arguments.section_offsets)?;
+            } else if !can_translate_all(&session.table, variant, captures) {
+                swapped = session.swap_in();
             }
             session.attach(&mut clauses)?;
             arguments.add_all(parameters, captures, Some(&session))
@@ -76,8 +82,17 @@ fn perform(task: &Task, directive: &Directive, region: &Region, captures: Captur
             Run::new(task, variant, &mut arguments).perform()
         }),
     };
-    diverted.into_iter().for_each(|(address, old)| host::store_pointer(address, old));
     outcome?;
+
+    let Aftermath { lent, assigned } = aftermath;
+    if !(arguments.returned.is_empty() && assigned.is_empty()) {
+        returns::deliver(&Session::new(*task), &arguments.returned, &assigned)?;
+    }
+    if !(lent.is_empty() && swapped.is_empty()) {
+        let mut session = Session::new(*task);
+        session.swap_out(swapped);
+        session.part(lent)?;
+    }
 
     if moves_data {
         task.during(Event::ExitDataStart, Details::implicit, || {
@@ -85,4 +100,15 @@ fn perform(task: &Task, directive: &Directive, region: &Region, captures: Captur
         })?;
     }
     arguments.temporaries.iter().try_for_each(|&block| context.device.free(block, Users::Only(queue)))
+}
+
+/// Whether a region in shared memory would find all captured data through its arguments, and each one's all in one place.
+fn can_translate_all(table: &Table, variant: &Variant, captures: Captures) -> bool {
+    let is_scattered = |parameter: &Parameter| {
+        let span = implicit::span_of(captures.variable(parameter));
+        let is_partly_captured = || table.overlapping(span).any(|mapping| !mapping.host.contains(span));
+        parameter.pass == Pass::Section || parameter.pass == Pass::Mapped && is_partly_captured()
+    };
+    records::kernels(variant).iter().all(|kernel| kernel.flags & Kernel::SELF_CONTAINED != 0)
+        && !records::parameters(variant).iter().any(is_scattered)
 }

@@ -3,12 +3,26 @@
 use gangway_abi::{Parameter, Pass, Range};
 
 use super::arguments::{Arguments, SectionOffsets};
-use crate::context::Context;
-use crate::data::{Clauses, Count, Mapping, Piece, Session};
+use super::reach;
+use crate::data::{Clauses, Mapping, Piece, Session};
 use crate::error::Result;
 use crate::host::{self, Span};
-use crate::queue::Queue;
-use crate::records::{Captures, Text};
+use crate::records::{self, Captures, Text};
+
+/// The words that a range is computed from.
+pub fn values<'a>(session: &Session<'a>, parameters: &[Parameter], captures: Captures) -> Result<Arguments<'a>> {
+    let mut values = Arguments::new(session.task.context, session.task.queue);
+    values.add_values(parameters, captures, session).map(|()| values)
+}
+
+/// `None` if it is empty.
+pub fn evaluate(range: &Parameter, values: &Arguments, origin: usize) -> Option<Span> {
+    let mut bytes = [0; 2];
+    // SAFETY: that is what the parameter's address is, and the words are those that it reads.
+    unsafe { std::mem::transmute::<usize, Range>(range.offset)(values.words.as_ptr(), &mut bytes) };
+    let [first, size] = bytes;
+    (size > 0).then(|| Span::new(origin.wrapping_add(first as usize), size as usize))
+}
 
 /// Adds the new pieces to the region's own clauses, and returns where each pointer's data is to be found.
 pub fn map(
@@ -16,48 +30,41 @@ pub fn map(
     clauses: &mut Clauses,
     parameters: &[Parameter],
     captures: Captures,
-    context: &Context,
-    queue: Queue,
 ) -> Result<SectionOffsets> {
-    let target = |pointer: &Parameter| match captures.variable(pointer).address as usize {
-        0 => 0,
-        address => host::load_pointer(address),
-    };
-    let pairs = parameters.windows(2).filter(|pair| pair[0].pass == Pass::Range);
-    let pointers = pairs.map(|pair| (&pair[0], &pair[1], target(&pair[1])));
+    let context = session.task.context;
+    let ranges = parameters
+        .windows(2)
+        .enumerate()
+        .filter(|(_, pair)| [pair[0].pass, pair[1].pass] == [Pass::Range, Pass::Pointer]);
+    let pointers = ranges.map(|(index, pair)| (index, reach::object_of(&pair[1], captures.variable(&pair[1]))));
     let is_hosts = |origin: usize| session.table.at(origin).is_some() || !context.can_reach(origin);
-    let mut wanting = pointers.filter(|&(_, _, origin)| origin != 0 && is_hosts(origin)).peekable();
+    let mut wanting = pointers.filter(|&(_, origin)| origin != 0 && is_hosts(origin)).peekable();
     let (mut implicit, mut offsets) = (Clauses::default(), SectionOffsets::new());
     if wanting.peek().is_none() {
         return Ok(offsets);
     }
 
-    let mut values = Arguments::new(context, queue);
-    values.add_values(parameters, captures, session)?;
-    for (range, pointer, origin) in wanting {
-        let mut bytes = [0; 2];
-        // SAFETY: that is what the parameter's address is, and the words are those that it reads.
-        unsafe { std::mem::transmute::<usize, Range>(range.offset)(values.words.as_ptr(), &mut bytes) };
-        let [first, size] = bytes;
-        if size <= 0 {
-            continue;
-        }
-        let span = Span::new(origin.wrapping_add(first as usize), size as usize);
-        // A range may take in more than the region touches, so a section of this same pointer is used as it is.
+    let values = values(session, parameters, captures)?;
+    for (index, origin) in wanting {
+        let (range, pointer) = (&parameters[index], &parameters[index + 1]);
+        let Some(span) = evaluate(range, &values, origin) else { continue };
+        // A range may take in more than the region touches, so a section of this same pointer is used as it is. So are
+        // the members of a record, which the others then join.
+        let usage = reach::usage_of(&parameters[index + 2..]);
+        let is_record =
+            usage.is_some_and(|(it, _)| records::parts(&records::objects(it)[0]).iter().any(|part| part.size != 0));
         let is_its_data = |mapping: &&Mapping| {
-            mapping.host.contains(span)
+            is_record
+                || mapping.host.contains(span)
                 || mapping.host.contains(Span::new(origin, 1))
                 || mapping.origins.contains(&origin)
         };
         if let Some(present) = session.table.overlapping(span).find(is_its_data) {
-            offsets.push((pointer.capture, present.host.start.wrapping_sub(origin) as i64));
+            offsets.push((pointer.capture, present.host.start.wrapping_sub(origin) as i64, span));
         } else if host::exists(span) {
             implicit.pieces.push(Piece::section(Text::of_record(pointer.name), range.action, span, origin));
-            offsets.push((pointer.capture, first));
+            offsets.push((pointer.capture, span.start.wrapping_sub(origin) as i64, span));
         }
     }
-    implicit.mark_implicit();
-    session.enter(&mut implicit, Count::Structured)?;
-    clauses.pieces.append(&mut implicit.pieces);
-    Ok(offsets)
+    session.enter_implicitly(implicit, clauses).map(|()| offsets)
 }

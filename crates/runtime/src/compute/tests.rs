@@ -100,7 +100,7 @@ fn absent_optional_arguments_read_as_zeros() {
     let absent = Capture { address: std::ptr::null_mut(), size: 24, section_offset: 0 };
     let mut session = Session::new(task(&context, &directive(&[])));
     let (mut clauses, mut arguments) = (Clauses::default(), Arguments::new(&context, Queue::Sync));
-    arguments::map_implicitly(&mut session, &mut clauses, &parameters, Captures(&absent), &arguments.results).unwrap();
+    implicit::map(&mut session, &mut clauses, &parameters, Captures(&absent), &arguments).unwrap();
     arguments.add_all(&parameters, Captures(&absent), Some(&session)).unwrap();
     session.end().unwrap();
     assert!(clauses.pieces.is_empty() && clauses.pointers.is_empty());

@@ -9,6 +9,8 @@ use std::sync::atomic::Ordering::Release;
 use gangway_abi::{Action, Construct, Item};
 use smallvec::SmallVec;
 
+use super::captured::this_thread;
+use super::rooms::block_to_free;
 use super::transfer::transfer;
 use super::{Clauses, Mapping, Piece, Table, absent};
 use crate::device::{ALIGNMENT, Direction, Mapped, News};
@@ -29,30 +31,33 @@ pub enum Count {
 /// One directive's hold on the present table of a device.
 pub struct Session<'a> {
     pub table: MutexGuard<'a, Table>,
-    pub(super) task: Task<'a>,
+    pub task: Task<'a>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(task: Task<'a>) -> Session<'a> {
         task.device().tell(News::Directive(task.place));
-        Session { table: task.context.table(), task }
+        let mut table = task.context.table();
+        table.turn += 1;
+        Session { table, task }
     }
 
     pub fn absent(&self, piece: &Piece) -> Error {
         absent(&self.table, self.task.context.number, piece)
     }
 
-    /// As [`Table::translate`]. But in shared memory, what follows a copy is in use as it is.
-    pub fn translate(&self, pointer: usize, section_offset: i64) -> Option<usize> {
-        match self.task.context.shares_memory() {
-            true => self.table.translate_array(pointer, section_offset),
-            false => self.table.translate(pointer, section_offset),
+    /// The mapping that translates a pointer. In shared memory none is an end pointer, as what follows a copy is in use
+    /// as it is.
+    pub fn target(&self, pointer: usize, section_offset: i64, may_be_end: bool) -> Option<&Mapping> {
+        match may_be_end && !self.task.context.shares_memory() {
+            true => self.table.of_pointer(pointer, section_offset),
+            false => self.table.of_array(pointer, section_offset),
         }
     }
 
     /// Whether it is managed memory, to which `acc_map_data` has not given a copy.
     #[inline]
-    pub(super) fn is_in_place(&self, span: Span) -> bool {
+    pub fn is_in_place(&self, span: Span) -> bool {
         self.task.context.is_managed(span.start) && self.table.overlapping(span).next().is_none()
     }
 
@@ -70,6 +75,9 @@ impl<'a> Session<'a> {
             let is_captured = |piece: &Piece| self.table.overlapping(piece.span).next().is_some();
             clauses.pieces.retain(|piece| piece.has(Item::CAPTURE) || is_captured(piece));
             clauses.allocatables.clear();
+        }
+        if clauses.pieces.iter().any(|piece| piece.has(Item::WHOLE_BLOCK)) {
+            self.choose_blocks(clauses);
         }
         if clauses.pieces.iter().any(|piece| self.is_in_place(piece.span)) {
             clauses.pieces.retain(|piece| !self.is_in_place(piece.span));
@@ -135,33 +143,39 @@ impl<'a> Session<'a> {
         }
         let details = mapping.details(pieces[0].has(Piece::IMPLICIT));
         self.announce(Event::Alloc, details);
-        self.insert(mapping, details);
+        self.insert(mapping, details, pieces.iter().any(|piece| piece.has(Item::CAPTURE)));
         pieces.iter().filter(|piece| piece.copies_in()).try_for_each(|piece| self.transfer(piece, Direction::ToDevice))
     }
 
-    pub fn insert(&mut self, mapping: Mapping, details: Details) {
+    pub fn insert(&mut self, mut mapping: Mapping, details: Details, is_captured: bool) {
+        mapping.made = (self.table.turn, this_thread());
         let Mapping { name, host, place, device, .. } = mapping;
         let origin = mapping.origins.first().copied().unwrap_or(host.start);
         let is_declared = self.task.construct == Construct::Declare;
-        self.task.device().tell(News::Mapped { device, mapping: Mapped { name, host, origin, place, is_declared } });
+        self.task
+            .device()
+            .tell(News::Mapped { device, mapping: Mapped { name, host, origin, place, is_declared, is_captured } });
         self.table.insert(mapping);
         self.note_captures();
         self.announce(Event::Create, details);
     }
 
-    /// Takes out the mapping that starts there, and leaves its device memory to the caller.
-    pub fn remove(&mut self, start: usize, implicit: bool) -> Option<(usize, Details)> {
+    /// Takes out the mapping that starts there, and leaves to the caller any device memory that is ours and now unused.
+    fn remove(&mut self, start: usize, implicit: bool) -> Option<(Option<usize>, Details)> {
         let mapping = self.table.remove(start)?;
         self.task.device().tell(News::Unmapped { device: mapping.device, is_borrowed: mapping.borrowed });
         self.note_captures();
-        self.announce(Event::Delete, mapping.details(implicit));
-        (!mapping.borrowed).then(|| (mapping.device, mapping.details(implicit)))
+        let details = mapping.details(implicit);
+        self.announce(Event::Delete, details);
+        (!mapping.borrowed).then(|| (block_to_free(mapping.device, mapping.room), details))
     }
 
     /// Removes a mapping, and frees its device memory if that is ours.
     pub fn discard(&mut self, start: usize, implicit: bool) -> Result {
         let Some((block, details)) = self.remove(start, implicit) else { return Ok(()) };
-        self.task.context.free_copy(block).inspect(|()| self.announce(Event::Free, details))
+        block
+            .map_or(Ok(()), |block| self.task.context.free_copy(block))
+            .inspect(|()| self.announce(Event::Free, details))
     }
 
     /// Ends every data lifetime.
@@ -182,7 +196,7 @@ impl<'a> Session<'a> {
         if piece.action == Action::Present && piece.has(Item::BARE_POINTER) {
             let pointer = host::load_pointer(piece.span.start);
             let is_met = pointer == 0
-                || self.table.translate(pointer, 0).is_some()
+                || self.table.of_pointer(pointer, 0).is_some()
                 || self.table.find(piece.span).is_some()
                 || self.task.context.can_reach(pointer);
             return if is_met { Ok(false) } else { Err(self.absent(piece)) };
@@ -219,7 +233,9 @@ impl<'a> Session<'a> {
         pointers.into_iter().try_for_each(|address| self.detach(address, count))?;
         let may_move = |piece: &&Piece| piece.copies_out() && (piece.has(Item::ALWAYS_OUT) || !unheld.is_empty());
         for piece in clauses.pieces.iter().filter(may_move) {
-            if self.table.find(piece.span).is_some_and(|mapping| piece.has(Item::ALWAYS_OUT) || !mapping.is_held()) {
+            let is_due = self.table.find(piece.span).is_some_and(|it| piece.has(Item::ALWAYS_OUT) || !it.is_held());
+            // A pointer may lead to a constant, which a right program has left as it was.
+            if is_due && (piece.action != Action::Copy || host::is_writable(piece.span.start)) {
                 self.transfer(piece, Direction::ToHost)?;
             }
         }
@@ -229,7 +245,7 @@ impl<'a> Session<'a> {
         let task = self.task;
         self.end()?;
         for (block, details) in blocks {
-            task.context.free_copy(block)?;
+            block.map_or(Ok(()), |block| task.context.free_copy(block))?;
             task.announce(Event::Free, details);
         }
         Ok(())

@@ -14,6 +14,10 @@ use crate::tools::{Details, Event};
 impl Session<'_> {
     /// The attach action, for each pointer that is present along with its target. The rest are dropped from `clauses`.
     pub fn attach(&mut self, clauses: &mut Clauses) -> Result {
+        // A kernel that follows a pointer in shared memory finds its target's copy in the original's place.
+        if self.task.context.shares_memory() {
+            clauses.pointers.clear();
+        }
         let mut result = Ok(());
         clauses.pointers.retain(|pointer| {
             self.attach_one(*pointer).unwrap_or_else(|error| {
@@ -24,25 +28,13 @@ impl Session<'_> {
         result
     }
 
-    /// In shared memory, aims the pointers that a region follows at their targets' copies, where they have no copy
-    /// themselves. Returns the address and the old value of each, for the caller to put back.
-    pub fn divert(&self, clauses: &Clauses) -> Vec<(usize, usize)> {
-        let is_shared =
-            |pointer: &&Pointer| pointer.asker == Asker::Implicit && self.table.at(pointer.address).is_none();
-        let divert = |&Pointer { address, section_offset, .. }: &Pointer| {
-            let old = host::load_pointer(address);
-            host::store_pointer(address, self.translate(old, section_offset)?);
-            Some((address, old))
-        };
-        clauses.pointers.iter().filter(is_shared).filter_map(divert).collect()
-    }
-
     pub(super) fn attach_one(&mut self, Pointer { address, size, section_offset, asker }: Pointer) -> Result<bool> {
         let slot = Span::new(address, size);
         // A descriptor's base is never an end pointer.
-        let translate = |pointer| match size > POINTER_SIZE {
-            true => self.table.translate_array(pointer, section_offset),
-            false => self.translate(pointer, section_offset),
+        let translate = |pointer| {
+            let target = self.target(pointer, section_offset, size == POINTER_SIZE);
+            let translated = target.map(|target| (target.translate(pointer), target.host.start));
+            translated.or((asker == Asker::Assigned).then_some((pointer, 0)))
         };
         let target = self.table.find(slot).and_then(|_| translate(host::load_pointer(address)));
         // A null pointer is passed on, but leaves nothing to undo.
@@ -57,12 +49,12 @@ impl Session<'_> {
         {
             return self.pass_on(slot, asker).map(|()| false);
         }
-        let (Some(target), Some(mapping)) = (target, target.and_then(|_| self.table.find_mut(slot))) else {
+        let (Some((pointer, target)), Some(mapping)) = (target, target.and_then(|_| self.table.find_mut(slot))) else {
             return Ok(false);
         };
         let mut value = SmallVec::from_elem(0, size);
         host::copy(value.as_mut_ptr() as usize, address, size);
-        value[..POINTER_SIZE].copy_from_slice(&target.to_ne_bytes());
+        value[..POINTER_SIZE].copy_from_slice(&pointer.to_ne_bytes());
         let count = match mapping.attached.get_mut(&address) {
             Some(attachment) if attachment.value == value => {
                 attachment.count += 1;
@@ -72,7 +64,7 @@ impl Session<'_> {
             Some(attachment) if attachment.value[..POINTER_SIZE] == value[..POINTER_SIZE] => attachment.count + 1,
             _ => 1,
         };
-        mapping.attached.insert(address, Attachment { count, value: value.clone() });
+        mapping.attached.insert(address, Attachment { count, value: value.clone(), target });
         self.write_pointer(address, Span::new(value.as_ptr() as usize, size)).map(|()| true)
     }
 
@@ -81,7 +73,7 @@ impl Session<'_> {
     fn pass_on(&mut self, slot: Span, asker: Asker) -> Result {
         let Some(mapping) = self.table.find_mut(slot) else { return Ok(()) };
         let is_known = mapping.passed_on.get_mut().get(&slot.start).is_some_and(|old| host::equals(slot, old));
-        if is_known && asker == Asker::Implicit {
+        if is_known && matches!(asker, Asker::Implicit | Asker::Assigned) {
             return Ok(());
         }
         mapping.attached.remove(&slot.start);

@@ -14,7 +14,7 @@ impl Session<'_> {
         }
         let mapping = Mapping { borrowed: true, ..Mapping::new(span, device, Text::new(c"data"), self.task.place) };
         let details = mapping.details(false);
-        self.insert(mapping, details);
+        self.insert(mapping, details, false);
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use gangway_abi::{Action, Directive, Item};
 
 use super::{Clauses, Count, Piece, Session};
 use crate::error::Result;
-use crate::host::Span;
+use crate::host::{self, Span};
 use crate::records::{self, Text};
 use crate::task::Task;
 use crate::tools::{Details, Event};
@@ -46,22 +46,26 @@ impl<'a> Request<'a> {
         })
     }
 
-    pub fn leave(&self, count: Count, directive: Option<&Directive>) -> Result {
-        perform(&self.task, Event::ExitDataStart, directive, |mut session| {
-            directive.map_or(Ok(()), |_| session.require(&self.clauses.pieces))?;
-            if self.clauses.allocatables.is_empty() {
-                return session.leave(&self.clauses, count);
+    pub fn leave(&mut self, count: Count, directive: Option<&Directive>) -> Result {
+        let Request { task, clauses } = self;
+        perform(task, Event::ExitDataStart, directive, |mut session| {
+            session.choose_targets(clauses);
+            directive.map_or(Ok(()), |_| session.require(&clauses.pieces))?;
+            if clauses.allocatables.is_empty() {
+                return session.leave(clauses, count);
             }
-            let clauses = session.stop_following(&self.clauses)?;
+            let clauses = session.stop_following(clauses)?;
             session.leave(&clauses, count)
         })
     }
 
-    pub fn update(&self, directive: Option<&Directive>) -> Result {
+    pub fn update(&mut self, directive: Option<&Directive>) -> Result {
         let if_present = directive.is_some_and(|directive| directive.flags & Directive::IF_PRESENT != 0);
-        perform(&self.task, Event::UpdateStart, directive, |session| {
-            session.require(&self.clauses.pieces)?;
-            self.clauses.pieces.iter().try_for_each(|piece| session.update(piece, if_present))?;
+        let Request { task, clauses } = self;
+        perform(task, Event::UpdateStart, directive, |session| {
+            session.choose_targets(clauses);
+            session.require(&clauses.pieces)?;
+            clauses.pieces.iter().try_for_each(|piece| session.update(piece, if_present))?;
             session.end()
         })
     }
@@ -88,11 +92,21 @@ pub fn use_device(task: Task, directive: &Directive, item: &Item, host: usize) -
     // An array of which only some section is present.
     let in_part = || {
         let whole = (item.address as usize == host).then(|| Span::new(host, item.size as usize))?;
-        Some(session.table.overlapping(whole).next()?.translate(host))
+        session.table.overlapping(whole).next()
     };
-    match session.translate(host, section_offset).or_else(in_part) {
-        Some(device) => Ok(device),
-        None if directive.flags & Directive::IF_PRESENT != 0 || context.can_reach(host) => Ok(host),
+    // The end of a range counts only beside its start, as an absent array may lie there as well.
+    let may_be_absent = directive.flags & Directive::IF_PRESENT != 0;
+    let as_end = || {
+        let before = session.target(host, 0, item.flags & Item::BARE_POINTER != 0 && !may_be_absent)?;
+        let start = |other: &Item| match other.flags & Item::BARE_POINTER {
+            0 => other.address as usize,
+            _ => host::load_pointer(other.address as usize),
+        };
+        records::items(directive).iter().any(|other| before.host.contains(Span::new(start(other), 1))).then_some(before)
+    };
+    match session.target(host, section_offset, false).or_else(in_part).or_else(as_end) {
+        Some(mapping) => Ok(mapping.expose(host)),
+        None if may_be_absent || context.can_reach(host) => Ok(host),
         None if context.is_managed(host.wrapping_add(section_offset as usize)) => Ok(host),
         None => {
             Err(session.absent(&Piece::contiguous(Text::of_record(item.name), Action::UseDevice, Span::new(host, 1))))

@@ -13,7 +13,7 @@ fn clause(action: Action) -> &'static str {
         Action::CopyIn => "COPYIN",
         Action::CopyOut => "COPYOUT",
         Action::Create => "CREATE",
-        Action::Present => "PRESENT",
+        Action::Present | Action::Components => "PRESENT",
         Action::NoCreate => "NO_CREATE",
         Action::Delete => "DELETE",
         Action::Attach => "ATTACH",

@@ -49,6 +49,8 @@ pub enum Asker {
     Section,
     /// The runtime, on its own account.
     Implicit,
+    /// The same, for a Fortran pointer that a region may assign. It counts as attached whatever it points to.
+    Assigned,
 }
 
 /// Sized so that usual directives need no heap.
@@ -144,7 +146,19 @@ impl Clauses {
     }
 
     pub fn add_items(&mut self, directive: &Directive) -> Result {
-        records::items(directive).iter().try_for_each(|item| self.add_item(item, directive))
+        let mut has_data = false;
+        for item in records::items(directive) {
+            let before = self.pieces.len();
+            match item.action {
+                Action::Components if has_data => {
+                    self.add_components(records::usage(item.address as usize), item.size as usize)
+                }
+                Action::Components => {}
+                _ => self.add_item(item, directive)?,
+            }
+            has_data = self.pieces.len() > before;
+        }
+        Ok(())
     }
 
     /// Null pointers add nothing, and empty sections only the pointer that they are named through.

@@ -1,11 +1,13 @@
 //! The present table: which host memory has a copy on a device, and where.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::followed::Followed;
+use super::rooms::Room;
 use crate::host::Span;
 use crate::records::{Place, Text};
 use crate::tools::Details;
@@ -27,6 +29,12 @@ pub struct Mapping {
     pub origins: SmallVec<[usize; 1]>,
     pub name: Text,
     pub place: Place,
+    /// The device memory that it shares with other pieces of one object, if it has none of its own.
+    pub room: Option<Arc<Room>>,
+    /// The program or its kernels may have kept the device address, so it can't move for good.
+    pub is_pinned: Cell<bool>,
+    /// The [`Table::turn`] in which it was made, and the thread that made it.
+    pub made: (u64, usize),
 }
 
 #[derive(Debug)]
@@ -34,12 +42,34 @@ pub struct Attachment {
     pub count: u64,
     /// The bytes of the device's pointer, or of its whole descriptor.
     pub value: SmallVec<[u8; 96]>,
+    /// The host start of the mapping that it points into.
+    pub target: usize,
 }
 
 impl Mapping {
     pub fn new(host: Span, device: usize, name: Text, place: Place) -> Mapping {
-        let (attached, passed_on, origins) = Default::default();
-        Mapping { host, device, structured: 0, dynamic: 0, borrowed: false, attached, passed_on, origins, name, place }
+        let (structured, dynamic, borrowed, attached, passed_on, origins, room, is_pinned, made) = Default::default();
+        Mapping {
+            host,
+            device,
+            structured,
+            dynamic,
+            borrowed,
+            attached,
+            passed_on,
+            origins,
+            name,
+            place,
+            room,
+            is_pinned,
+            made,
+        }
+    }
+
+    /// As [`Mapping::translate`], for an address that the program gets to see.
+    pub fn expose(&self, host: usize) -> usize {
+        self.is_pinned.set(true);
+        self.translate(host)
     }
 
     /// The address may lie outside the mapping, as the origin of a section does.
@@ -80,6 +110,8 @@ pub struct Table {
     device_starts: BTreeSet<(usize, usize)>,
     origins: BTreeSet<(usize, usize)>,
     pub followed: Vec<Followed>,
+    /// Counts the directives that have held the table.
+    pub turn: u64,
 }
 
 impl Table {
@@ -97,6 +129,19 @@ impl Table {
             self.origins.remove(&(origin, start));
         }
         Some(mapping)
+    }
+
+    /// Gives the mapping that starts there another device address, and returns the old one.
+    pub fn relocate(&mut self, start: usize, device: usize) -> usize {
+        let old = std::mem::replace(&mut self.by_host.get_mut(&start).expect("it is present").device, device);
+        self.device_starts.remove(&(old, start));
+        self.device_starts.insert((device, start));
+        old
+    }
+
+    /// Whether the directive that holds the table has made it.
+    pub fn is_new(&self, mapping: &Mapping) -> bool {
+        mapping.made.0 == self.turn
     }
 
     pub fn mappings(&self) -> impl Iterator<Item = &Mapping> {
@@ -126,23 +171,32 @@ impl Table {
             .take_while(move |found| found.host.end > span.start)
     }
 
-    /// The device's value for a host pointer, which may be one that [`Table::translate_array`] takes, or point just
-    /// past the end of present data.
-    pub fn translate(&self, pointer: usize, section_offset: i64) -> Option<usize> {
-        let as_end = || Some(self.at(pointer.checked_sub(1)?)?.translate(pointer));
-        self.translate_array(pointer, section_offset).or_else(as_end)
+    /// The sections of an array that don't have its first element.
+    pub fn sections_from(&self, origin: usize) -> impl Iterator<Item = &Mapping> {
+        self.origins.range((origin, 0)..=(origin, usize::MAX)).map(|(_, start)| &self.by_host[start])
     }
 
-    /// The device's value for the address of an array, which has nothing to do with the data that ends there. It may be
-    /// the origin of the section that is `section_offset` further on, in present data, or the origin of any section.
-    pub fn translate_array(&self, pointer: usize, section_offset: i64) -> Option<usize> {
+    /// The mapping that translates a host pointer, which may be one that [`Table::of_array`] takes, or point just past
+    /// the end of present data.
+    pub fn of_pointer(&self, pointer: usize, section_offset: i64) -> Option<&Mapping> {
+        self.of_array(pointer, section_offset).or_else(|| self.at(pointer.checked_sub(1)?))
+    }
+
+    /// The mapping that translates the address of an array, which has nothing to do with the data that ends there. It may
+    /// be the origin of the section that is `section_offset` further on, in present data, or the origin of any section.
+    pub fn of_array(&self, pointer: usize, section_offset: i64) -> Option<&Mapping> {
         if pointer == 0 {
             return None;
         }
-        let by_origin = || self.by_host.get(&self.origins.range((pointer, 0)..=(pointer, usize::MAX)).next()?.1);
-        let mapping =
-            self.at(pointer.wrapping_add(section_offset as usize)).or_else(|| self.at(pointer)).or_else(by_origin)?;
-        Some(mapping.translate(pointer))
+        let named = self.at(pointer.wrapping_add(section_offset as usize));
+        named.or_else(|| self.at(pointer)).or_else(|| self.sections_from(pointer).next())
+    }
+
+    /// The host's value for a pointer that a kernel has made. What is not in present data stays as it is.
+    pub fn host_pointer(&self, device: usize) -> usize {
+        let origin = || self.origins.iter().find(|(origin, start)| self.by_host[start].translate(*origin) == device);
+        let end = || Some(self.host_address(device.checked_sub(1)?)? + 1);
+        self.host_address(device).or_else(|| Some(origin()?.0)).or_else(end).unwrap_or(device)
     }
 
     pub fn host_address(&self, device: usize) -> Option<usize> {

@@ -55,6 +55,10 @@ pub trait Device: Send + Sync {
     }
     fn copy(&self, to: usize, from: Span, queue: Queue) -> Result;
     fn zero(&self, span: Span, queue: Queue) -> Result;
+    /// A copy after which the mapping that was at `from` is at `to`.
+    fn relocate(&self, to: usize, from: Span, queue: Queue) -> Result {
+        self.copy(to, from, queue)
+    }
 
     /// The largest gang that can run this code.
     fn most_threads(&self, _code: Code) -> Result<u32> {
@@ -114,6 +118,10 @@ pub enum News {
         device: usize,
         is_borrowed: bool,
     },
+    /// This new allocation is only to hold the mappings that are moved into it.
+    Room {
+        device: usize,
+    },
     /// This word of the next kernels' arguments has the value of this device memory.
     Fetched {
         word: usize,
@@ -131,6 +139,8 @@ pub struct Mapped {
     pub place: Place,
     /// The mapping ends by itself when the host's memory is freed.
     pub is_declared: bool,
+    /// It has the `capture` modifier, so the two copies are meant to differ.
+    pub is_captured: bool,
 }
 
 /// The addresses of the driver's own handles, each of which lasts for ever. Null stands for one that doesn't exist.

@@ -16,7 +16,7 @@ const MARK: &str = "gangway-watched";
 #[derive(Clone, Copy)]
 enum Effect {
     Frees,
-    /// With the base of this descriptor.
+    /// With the base of this descriptor, once its final procedures have run.
     Deallocates,
     /// It does so if the base is another afterwards.
     Reallocates,
@@ -152,7 +152,7 @@ fn library(call: Value, index: usize, effect: Effect) {
     let free = |at: &Builder, block| guard::call(at, check::HOST_FREE, void, &[record(0), block], Test::AnyIsWatched);
     match (effect, arguments.get(index).copied().filter(|argument| argument.ty().is_pointer())) {
         (Effect::Frees, Some(block)) => Some(free(&before, block)),
-        (Effect::Deallocates, Some(descriptor)) => Some(free(&before, before.load(Type::pointer(), descriptor))),
+        (Effect::Deallocates, Some(descriptor)) => Some(free(&after(call), before.load(Type::pointer(), descriptor))),
         (Effect::Reallocates, Some(descriptor)) => {
             let (old, at) = (before.load(Type::pointer(), descriptor), after(call));
             let is_kept = at.compare(IntPredicate::LLVMIntEQ, old, at.load(Type::pointer(), descriptor));

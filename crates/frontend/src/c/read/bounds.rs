@@ -51,7 +51,7 @@ impl<'a> Names<'a> {
         }
     }
 
-    pub fn complete_bounds(&self, unit: &Unit, directive: &mut Directive) {
+    pub fn complete_bounds(&self, unit: &Unit, directive: &mut Directive, is_strict: bool) {
         for clause in &mut directive.clauses {
             for argument in &mut clause.arguments {
                 let Operand::Variable(variable) = &mut argument.operand else { continue };
@@ -62,6 +62,12 @@ impl<'a> Names<'a> {
                         self.meanings.get(variable.base.as_bytes()).and_then(|all| all.last())
                     && let Some(extent) = unit.parameter_extent(*parameter)
                 {
+                    // NVIDIA's compilers take the declared extent, which is no element's subscript, for all of them.
+                    if let Some(first) = variable.subscripts.first_mut()
+                        && matches!(first, Subscript::Index(index) if !is_strict && index.trim() == extent.trim())
+                    {
+                        *first = Subscript::Range { lower: Some("0".into()), length: None };
+                    }
                     complete(variable, &extent);
                 }
             }

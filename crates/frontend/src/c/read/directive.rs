@@ -89,7 +89,7 @@ impl Reader<'_, '_> {
     fn add_site(&mut self, token: usize, shape: Shape) -> usize {
         let mut directive = self.unit.directives[&token].clone();
         self.check_restrictions(token);
-        self.names.complete_bounds(self.unit, &mut directive);
+        self.names.complete_bounds(self.unit, &mut directive, self.errors.strict);
         directive.imply_copies();
         directive.bind(self.parent.map(|parent| &self.outline.sites[parent].directive));
         let orphaned = self.is_orphaned();

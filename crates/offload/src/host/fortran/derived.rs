@@ -5,11 +5,7 @@ use std::ops::Range;
 use gangway_ir::{Opcode::*, Type, Value};
 
 use super::descriptor::{BASE, choices, descriptor_type, is_descriptor, stored_in};
-
-/// In the symbol of a type's description, this stands where the name of its IR type has `T`.
-pub const DESCRIPTION: &str = "EXdtX";
-/// A field of `DerivedType`, in flang's module `__fortran_type_info`.
-const NO_INITIALISATION_NEEDED: u32 = 11;
+use super::types::DerivedType;
 
 /// Assigning a type that has allocatable components copies those too. Such a call gets an attribute that has it refused
 /// on a device.
@@ -17,7 +13,7 @@ pub fn flag_deep_assignment(call: Value) {
     let (to, from) = (call.operand(0), call.operand(1));
     let is_derived = descriptor_type(from).is_some_and(|ty| ty.fields().iter().skip(1).any(|each| each.is_pointer()));
     let mut stores = choices(from).into_iter().chain(choices(to)).filter_map(stored_in);
-    let record = stores.find_map(|store| record_type(description(store.operand(0))?));
+    let record = stores.find_map(|store| DerivedType::of_descriptor(store.operand(0))?.record());
     if is_derived && record.is_none_or(holds_descriptor) {
         call.add_call_attribute(crate::library::HOST_ONLY_CALL, 0);
     }
@@ -33,20 +29,10 @@ pub fn drop_idle_initialisation(call: Value) {
         return;
     }
     let contents = store.operand(0);
-    let flag = || description(contents)?.as_global()?.initializer()?.inserted(&[NO_INITIALISATION_NEEDED])?.as_int();
-    if flag() == Some(1) || contents.inserted(&[BASE]).is_some_and(|base| is_assigned_after(call, base)) {
+    let is_idle = DerivedType::of_descriptor(contents).is_some_and(|ty| !ty.needs_initialisation());
+    if is_idle || contents.inserted(&[BASE]).is_some_and(|base| is_assigned_after(call, base)) {
         call.erase();
     }
-}
-
-/// The description of the type that a descriptor with these contents has.
-fn description(contents: Value) -> Option<Value> {
-    let parts = contents.slice(|each| each.is(LLVMInsertValue)).into_iter().flat_map(Value::operands);
-    parts.chain([contents]).flat_map(Value::symbols).find(|symbol| symbol.name().contains(DESCRIPTION))
-}
-
-fn record_type(description: Value) -> Option<Type> {
-    Type::named(&description.name().replacen(DESCRIPTION, "T", 1))
 }
 
 fn holds_descriptor(ty: Type) -> bool {

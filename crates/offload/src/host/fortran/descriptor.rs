@@ -4,6 +4,8 @@
 use gangway_directive::marker::Type as Class;
 use gangway_ir::{Builder, IntPredicate::*, Opcode::*, Type, Value, reachable};
 
+use super::types::DerivedType;
+
 pub const BASE: u32 = 0;
 const ELEMENT_LENGTH: u32 = 1;
 const RANK: u32 = 3;
@@ -175,6 +177,10 @@ impl Descriptor {
             empty = at.or(empty, at.is_zero(extent));
         }
         (at.select(empty, zero, below), at.select(empty, zero, bytes))
+    }
+
+    pub fn derived_type(&self) -> Option<DerivedType> {
+        DerivedType::of_descriptor(self.contents?)
     }
 
     /// A scalar's size and class.

@@ -7,6 +7,7 @@ use gangway_directive::{ClauseKind, Directive, Kind, Model};
 use gangway_ir::{Builder, Dominators, Function, IntPredicate, Opcode::*, Type, Value};
 
 use super::descriptor::Descriptor;
+use super::types::DerivedType;
 
 fn number(call: Value, index: usize) -> i64 {
     call.operand(index).as_int().expect("a front end writes this marker operand as a constant")
@@ -139,11 +140,13 @@ fn variable(
 ) {
     let at = Builder::before(call);
     let (id, operand) = (call.operand(0), call.operand(1));
+    let derived = Descriptor::new(&at, call.operand(2)).and_then(|descriptor| descriptor.derived_type());
+    let description = derived.map_or(Value::null(), DerivedType::description);
     let emit = |address, size, class: Class| {
         at.call_named(
             marker::VARIABLE,
             Type::void(),
-            &[id, operand, address, size, Value::i32(class as u32), Value::null()],
+            &[id, operand, address, size, Value::i32(class as u32), description],
         );
     };
     let subscript = |lower, length, stride, indirect: bool| {
@@ -181,11 +184,11 @@ fn variable(
     let data = part.as_ref().unwrap_or(&whole);
     let (below, bytes) = data.span(&at);
 
-    let names_address = matches!(clause, Some(ClauseKind::UseDevice | ClauseKind::DevicePtr));
+    let names_address = clause == Some(ClauseKind::DevicePtr) || is_openmp && clause == Some(ClauseKind::UseDevice);
     match (origin, scalar) {
-        // OpenMP takes a `c_ptr` for the pointer that it holds.
-        (None, None) if is_openmp && names_address && bytes.as_int() == Some(8) && data.dimensions(&at).is_empty() => {
-            emit(base, bytes, Class::Pointer)
+        // These clauses take a `c_ptr` for the pointer that it holds.
+        (None, Some((size, _))) if names_address && derived.is_some_and(DerivedType::is_c_ptr) => {
+            emit(base, Value::word(size), Class::Pointer)
         }
         (None, Some((size, class))) if part.is_none() => emit(base, Value::word(size), class),
         (None, _) if part.is_none() && bytes.is_constant() && reduced.is_none() => emit(base, bytes, Class::Other),

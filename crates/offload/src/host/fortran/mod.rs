@@ -12,6 +12,7 @@ mod markers;
 pub mod targets;
 mod teams;
 mod type_tests;
+mod types;
 
 use std::collections::HashMap;
 
@@ -19,9 +20,10 @@ use gangway_directive::marker::fortran;
 use gangway_ir::{Builder, DebugVariable, Function, Linkage, Module, Opcode::*, Value};
 
 pub use self::arrays::expose_loops;
-pub use self::derived::DESCRIPTION;
 pub use self::descriptor::{Descriptor, descriptor_like, descriptor_type, is_descriptor};
 pub use self::type_tests::is_type_address;
+pub use self::types::{DESCRIPTION, DerivedType, Genre};
+use super::capture::expose_globals;
 use super::place::Place;
 
 /// What the adaptor has learnt of one function.
@@ -81,7 +83,7 @@ fn adapt_function(function: Function) -> Adapted {
     addresses::unpair_strings(function, &is_declared);
     markers::convert(function, &is_declared);
     addresses::drop_unused_temporaries(function, &is_declared);
-    function.instructions().into_iter().for_each(Value::expand_aggregates);
+    expose_globals(function);
     addresses::hoist_presence_tests(function, &variables);
     addresses::recompute(function, &is_declared);
     let members = commons::separate(function);

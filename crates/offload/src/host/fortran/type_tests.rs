@@ -6,7 +6,7 @@
 
 use gangway_ir::{Builder, IntPredicate::LLVMIntEQ, Module, Opcode::LLVMICmp, Value};
 
-use super::derived::DESCRIPTION;
+use super::types::DESCRIPTION;
 
 /// The start of each such variable's name.
 const HOST_ADDRESS: &str = "gangway.type.";

@@ -36,7 +36,8 @@ pub fn survey(
     let parameters = records::reference(comparison).map_or(&[][..], records::parameters);
     let mut words = &arguments.words[1..];
     for (index, (parameter, subject)) in parameters.iter().zip(records::subjects(comparison)).enumerate() {
-        let own = words.split_off(..word_count(parameter, captures)).expect("each parameter has its words");
+        let count = parameter.pass.words(captures.variable(parameter).size) as usize;
+        let own = words.split_off(..count).expect("each parameter has its words");
         let (root, variable) = ((index, Text::of_record(parameter.name)), captures.variable(parameter));
         for word in own.iter().map(|&word| word as usize) {
             let source = Source { root, origins: (variable.address as usize, word), link: None };
@@ -45,14 +46,6 @@ pub fn survey(
     }
     search.spread()?;
     Ok(search.survey)
-}
-
-fn word_count(parameter: &Parameter, captures: Captures) -> usize {
-    match parameter.pass {
-        Pass::Value | Pass::CurrentValue => captures.variable(parameter).size.div_ceil(8) as usize,
-        Pass::Attach | Pass::Conductor | Pass::Range | Pass::Comparison => 0,
-        Pass::Pointer | Pass::Mapped | Pass::Snapshot | Pass::Temporary | Pass::Computed => 1,
-    }
 }
 
 fn on_device(mapping: &Mapping) -> Span {

@@ -29,6 +29,7 @@ pub struct Arena {
 struct Block {
     span: Span,
     name: Text,
+    is_room: bool,
 }
 
 fn gap(size: usize) -> usize {
@@ -75,7 +76,7 @@ impl Arena {
         let room = |from| self.find_room(from, size, skew);
         let span = room(self.cursor).or_else(|| room(self.range.start + MOST_GAP))?;
         poison(span);
-        self.blocks.insert(span.start, Block { span, name });
+        self.blocks.insert(span.start, Block { span, name, is_room: false });
         self.used += size;
         self.cursor = span.end + gap(size);
         Some(span.start)
@@ -103,7 +104,7 @@ impl Arena {
         self.blocks.range(address..).next().map(|(_, block)| block)
     }
 
-    pub fn free(&mut self, address: usize) -> Result {
+    pub fn free(&mut self, address: usize) -> Result<Span> {
         let unknown = || {
             Error::new(format!("{address:#x} is not the address of allocated device memory"))
                 .code(Code::InvalidArgument)
@@ -120,7 +121,7 @@ impl Arena {
             // SAFETY: these pages are ours, and no live block touches them.
             unsafe { libc::madvise(start as *mut _, end - start, libc::MADV_DONTNEED) };
         }
-        Ok(())
+        Ok(span)
     }
 
     /// The live block that holds all of `span`.
@@ -133,10 +134,15 @@ impl Arena {
         self.block_around(span).or_else(|| heap::block_around(span))
     }
 
-    /// Refuses a transfer outside live memory.
-    pub fn require(&self, span: Span) -> Result {
-        let outside = || Error::new(format!("a transfer uses {span} on the device, {}", self.describe(span)));
-        self.usable_around(span).map(drop).ok_or_else(outside)
+    /// Returns the block that starts there, of which only the mappings in it are now live memory.
+    pub fn make_room(&mut self, address: usize) -> Span {
+        let block = self.blocks.get_mut(&address).expect("it has just been allocated");
+        block.is_room = true;
+        block.span
+    }
+
+    pub fn is_room(&self, address: usize) -> bool {
+        self.blocks.get(&address).is_some_and(|block| block.is_room)
     }
 
     /// Says what `span`, which is not live memory, is instead.
@@ -150,8 +156,11 @@ impl Arena {
         if !self.range.overlaps(span) {
             return heap::describe(span).unwrap_or_else(|| "which is host memory, or another device's".to_owned());
         }
+        if self.block_around(span).is_some() {
+            return "which is in none of the pieces of that variable that are present".to_owned();
+        }
         match self.nearest(span) {
-            Some((distance, side, Block { span, name })) => {
+            Some((distance, side, Block { span, name, .. })) => {
                 let distance = if distance == 0 { "just".to_owned() } else { format!("{distance} bytes") };
                 format!("which is {distance} {side} of {name} ({span} on the device)")
             }
@@ -168,7 +177,7 @@ impl Arena {
         let next = span.start.saturating_add(1);
         let after = self.last_before(next).map(|block| match span.start.checked_sub(block.span.end) {
             Some(distance) => (distance, "past the end", block),
-            None => (span.end - block.span.end, "over the end", block),
+            None => (span.end.saturating_sub(block.span.end), "over the end", block),
         });
         let before = self.first_from(next).map(|block| (block.span.start - span.start, "before the start", block));
         let nearest = after.into_iter().chain(before).min_by_key(|&(distance, ..)| distance);

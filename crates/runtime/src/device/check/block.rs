@@ -220,7 +220,7 @@ impl Block {
         if self.all_are(&range, UNSET) && is_poison {
             return Some(Suspect::new(Flaw::Unset, element));
         }
-        let mirror = self.mirror.as_ref()?;
+        let mirror = self.mirror.as_ref().filter(|it| !it.mapping.is_captured)?;
         let is_stale = |at: &usize| {
             self.states[*at] & (HOST_NEWER | APART | UNSET) == HOST_NEWER && mirror.twin[*at] != bytes[at - range.start]
         };
@@ -236,7 +236,7 @@ impl Block {
         let (twin, element) = (&mirror.twin[range.clone()], self.element(range.start, Some(touch)));
         if twin != host::bytes(Span::new(mirror.mapping.host.start + range.start, range.len())) {
             None
-        } else if self.all_are(&range, DEVICE_NEWER) {
+        } else if self.all_are(&range, DEVICE_NEWER) && !mirror.mapping.is_captured {
             let writer = self.cells(range.clone()).find_map(|(_, cell)| cell.write.author());
             match self.role {
                 Role::Ended => Some(Suspect::new(Flaw::Lost(writer), element)),

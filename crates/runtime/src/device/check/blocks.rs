@@ -59,7 +59,7 @@ impl Blocks {
             return id;
         }
         // Managed memory is freed without our hearing of it.
-        self.by_device.overlapping(span).collect::<Vec<_>>().into_iter().for_each(|(_, id)| self.remove(id));
+        self.remove_within(span);
         let id = self.unused.pop().unwrap_or(self.all.len());
         self.all.resize_with(self.all.len().max(id + 1), || None);
         self.all[id] = Some(Block::new(span, name, role));
@@ -77,6 +77,31 @@ impl Blocks {
 
     pub fn starting_at(&self, device: usize) -> Option<Id> {
         self.by_device.0.get(&device).map(|&(_, id)| id)
+    }
+
+    pub fn around(&self, span: Span) -> Option<Id> {
+        self.by_device.overlapping(span).next().filter(|(whole, _)| whole.contains(span)).map(|(_, id)| id)
+    }
+
+    pub fn remove_within(&mut self, device: Span) {
+        self.by_device.overlapping(device).collect::<Vec<_>>().into_iter().for_each(|(_, id)| self.remove(id));
+    }
+
+    /// Memory that the program mapped for itself may be only part of a block, and then starts afresh.
+    pub fn relocate(&mut self, to: Span, from: usize) {
+        let Some(id) = self.starting_at(from).filter(|&id| self[id].span.size() == to.size()) else {
+            let id = self.around(to).unwrap_or_else(|| self.of(to, Text::new(c"data"), Role::Memory));
+            let range = self[id].range(to);
+            return self[id].states[range].fill(0);
+        };
+        if self.around(to).is_some_and(|whole| self[whole].span != to) {
+            self.remove(id);
+            return self.relocate(to, from);
+        }
+        self.remove_within(to);
+        self.by_device.0.remove(&from);
+        self.by_device.0.insert(to.start, (to, id));
+        self[id].span = to;
     }
 
     /// The blocks whose host data overlaps `span`, each with all of that data.

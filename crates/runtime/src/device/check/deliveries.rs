@@ -14,7 +14,7 @@ pub struct Delivery {
     pub operation: Operation,
     pub to: Span,
     bytes: Vec<u8>,
-    /// The host's bytes when this was queued, if nothing else was due to change them. Only words that differ are
+    /// The host's bytes when this was queued, if nothing else was due to change them. Only those that differ are
     /// written: a region that copies a local, such as a closure, and leaves it unchanged may outlive it, which
     /// does no harm on a GPU.
     before: Option<Vec<u8>>,
@@ -87,9 +87,11 @@ impl Deliveries {
             self.bytes -= to.size();
             match before {
                 Some(before) => {
-                    let changed =
-                        before.chunks(8).zip(bytes.chunks(8)).enumerate().filter(|(_, (old, new))| old != new);
-                    changed.for_each(|(word, (_, new))| host::write(to.start + word * 8, new));
+                    let words = before.chunks(8).zip(bytes.chunks(8)).zip((to.start..).step_by(8));
+                    for ((old, new), word) in words.filter(|((old, new), _)| old != new) {
+                        let changed = (0..new.len()).filter(|&at| old[at] != new[at]);
+                        changed.for_each(|at| host::write(word + at, &new[at..=at]));
+                    }
                 }
                 None => host::write(to.start, &bytes),
             }

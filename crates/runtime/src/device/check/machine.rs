@@ -15,7 +15,7 @@ use super::history::PAGE;
 use super::order::{Operation, Order, Work};
 use super::settings::{CheckSettings, Kind};
 use crate::device::News;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::host::{self, Span};
 use crate::queue::Queue;
 use crate::records::{Place, Text};
@@ -48,14 +48,21 @@ impl Machine {
     }
 
     pub fn free(&mut self, address: usize) -> Result {
-        self.arena.free(address)?;
-        self.blocks.starting_at(address).into_iter().for_each(|id| self.blocks.remove(id));
-        Ok(())
+        self.arena.free(address).map(|span| self.blocks.remove_within(span))
+    }
+
+    /// All that is known of the data goes with it, so it is no transfer.
+    pub fn relocate(&mut self, to: usize, from: Span) {
+        host::copy(to, from.start, from.size());
+        self.blocks.relocate(Span::new(to, from.size()), from.start);
     }
 
     /// The block of the live memory that holds all of `span`.
     pub fn block_around(&mut self, span: Span) -> Option<Id> {
         let whole = self.arena.usable_around(span)?;
+        if self.arena.is_room(whole.start) {
+            return self.blocks.around(span);
+        }
         // Any other memory has had its block since it was allocated.
         Some(self.blocks.of(whole, Text::new(c"managed memory"), Role::Managed))
     }
@@ -69,6 +76,7 @@ impl Machine {
             News::Copying { is_named } => CAUSE.set((CAUSE.get().0, is_named)),
             News::Mapped { device, mapping } => self.blocks.map(device, mapping),
             News::Unmapped { device, is_borrowed } => self.blocks.unmap(device, is_borrowed),
+            News::Room { device } => self.blocks.remove_within(self.arena.make_room(device)),
             News::Fetched { word, from } => {
                 let Some(id) = self.block_around(from) else { return };
                 let (block, tick) = (&mut self.blocks[id], self.order.tick + 1);
@@ -87,8 +95,9 @@ impl Machine {
 
     /// Takes the device's side of a transfer, unless earlier work may still be using it.
     fn claim(&mut self, operation: Operation, span: Span, is_write: bool) -> Result<(&mut Block, Range<usize>)> {
-        self.arena.require(span)?;
-        let id = self.block_around(span).expect("the memory is live");
+        let outside =
+            |arena: &Arena| Error::new(format!("a transfer uses {span} on the device, {}", arena.describe(span)));
+        let id = self.block_around(span).ok_or_else(|| outside(&self.arena))?;
         let (block, order) = (&mut self.blocks[id], &self.order);
         let range = block.range(span);
         if block.transfers.len() == block.transfers.capacity() {

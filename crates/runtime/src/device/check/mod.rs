@@ -132,6 +132,11 @@ impl Device for Emulator {
         self.with(|machine| machine.copy(to, from, queue))
     }
 
+    fn relocate(&self, to: usize, from: Span, _queue: Queue) -> Result {
+        self.with(|machine| machine.relocate(to, from));
+        Ok(())
+    }
+
     fn zero(&self, span: Span, queue: Queue) -> Result {
         self.with(|machine| machine.zero(span, queue))
     }

@@ -1,0 +1,153 @@
+//! flang's descriptions of derived types, which are constants with the layouts of its module `__fortran_type_info`.
+
+use gangway_abi as abi;
+use gangway_ir::{Global, Type, Value};
+
+use super::descriptor::BASE;
+use crate::usage::{Link, Object, Slots, Usage};
+
+/// In the symbol of a type's description, this stands where the name of its IR type has `T`.
+pub const DESCRIPTION: &str = "EXdtX";
+
+/// Fields of a `DerivedType`.
+const SIZE: u32 = 2;
+const COMPONENTS: u32 = 6;
+const NO_INITIALISATION_NEEDED: u32 = 11;
+
+/// Fields of a `Component`.
+const NAME: u32 = 0;
+const GENRE: u32 = 1;
+const RANK: u32 = 4;
+const OFFSET: u32 = 6;
+const DERIVED: u32 = 8;
+const BOUNDS: u32 = 10;
+const INITIALISATION: u32 = 11;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct DerivedType(Global);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Genre {
+    Data,
+    Pointer,
+    Allocatable,
+}
+
+pub struct Component {
+    pub name: String,
+    pub genre: Genre,
+    pub offset: u64,
+    pub rank: u64,
+    pub derived: Option<DerivedType>,
+    /// The elements of `Data`.
+    pub count: u64,
+    /// The constant that it starts as.
+    pub initial: Option<Global>,
+}
+
+/// What the descriptor at this field of a constant points to.
+fn target(record: Value, field: u32) -> Option<Global> {
+    record.inserted(&[field, BASE])?.as_global()
+}
+
+fn elements(array: Global) -> Vec<Value> {
+    let contents = array.initializer().into_iter();
+    contents.flat_map(|all| (0..).map_while(move |index| all.inserted(&[index]))).collect()
+}
+
+impl DerivedType {
+    pub fn described_by(symbol: Value) -> Option<DerivedType> {
+        symbol.as_global().filter(|it| it.name().contains(DESCRIPTION) && it.initializer().is_some()).map(DerivedType)
+    }
+
+    /// That of the elements of a descriptor with these contents.
+    pub fn of_descriptor(contents: Value) -> Option<DerivedType> {
+        let field = contents.ty().fields().iter().skip(1).position(|field| field.is_pointer())?;
+        DerivedType::described_by(contents.inserted(&[field as u32 + 1])?)
+    }
+
+    pub fn description(self) -> Value {
+        self.0.value()
+    }
+
+    pub fn record(self) -> Option<Type> {
+        Type::named(&self.0.name().replacen(DESCRIPTION, "T", 1))
+    }
+
+    pub fn is_c_ptr(self) -> bool {
+        self.0.name().ends_with("__builtin_c_ptr")
+    }
+
+    fn number(self, field: u32) -> Option<i64> {
+        self.0.initializer()?.inserted(&[field])?.as_int()
+    }
+
+    pub fn size(self) -> u64 {
+        self.number(SIZE).unwrap_or(0) as u64
+    }
+
+    pub fn needs_initialisation(self) -> bool {
+        self.number(NO_INITIALISATION_NEEDED) != Some(1)
+    }
+
+    /// A parent type is the first.
+    pub fn components(self) -> Vec<Component> {
+        let read = |record: Value| {
+            let number = |field| Some(record.inserted(&[field])?.as_int()? as u64);
+            let bounds = target(record, BOUNDS).map(elements).unwrap_or_default();
+            let extent = |pair: &Value| {
+                let [lower, upper] = [0, 1].map(|side| pair.inserted(&[side, 2]).and_then(Value::as_int).unwrap_or(0));
+                (upper + 1 - lower).max(0) as u64
+            };
+            Some(Component {
+                name: target(record, NAME)?.value().as_string()?,
+                genre: [Genre::Data, Genre::Pointer, Genre::Allocatable].get(number(GENRE)? as usize - 1).copied()?,
+                offset: number(OFFSET)?,
+                rank: number(RANK)?,
+                derived: target(record, DERIVED).and_then(|it| DerivedType::described_by(it.value())),
+                count: bounds.iter().map(extent).product(),
+                initial: record.inserted(&[INITIALISATION])?.symbols().first().and_then(|symbol| symbol.as_global()),
+            })
+        };
+        let list = self.0.initializer().and_then(|contents| target(contents, COMPONENTS));
+        list.map(elements).unwrap_or_default().into_iter().filter_map(read).collect()
+    }
+
+    /// The pointers and allocatables that lie within an object, also in its plain components.
+    pub fn descriptors(self) -> Vec<Component> {
+        let within = |outer: Component| match (outer.genre, outer.derived) {
+            (Genre::Data, Some(ty)) if !ty.descriptors().is_empty() => (0..outer.count)
+                .flat_map(|index| ty.descriptors().into_iter().map(move |inner| (index, inner)))
+                .map(|(index, inner)| Component {
+                    name: format!("{}%{}", outer.name, inner.name),
+                    offset: outer.offset + index * ty.size() + inner.offset,
+                    ..inner
+                })
+                .collect(),
+            (Genre::Data, _) => Vec::new(),
+            _ => vec![outer],
+        };
+        self.components().into_iter().flat_map(within).collect()
+    }
+
+    pub fn allocatables(self) -> Vec<Component> {
+        self.descriptors().into_iter().filter(|each| each.genre == Genre::Allocatable).collect()
+    }
+
+    /// The usage of code that reaches every allocatable component, at any depth. `None` if there are none.
+    pub fn components_usage(self, name: &str) -> Option<Usage> {
+        let (mut types, mut objects) = (vec![(Some(self), name.to_owned())], Vec::new());
+        while let Some((ty, name)) = types.get(objects.len()).cloned() {
+            let mut link = |component: Component| {
+                let name = format!("{name}%{}", component.name);
+                let known = types.iter().position(|(ty, _)| *ty == component.derived);
+                let target = known.unwrap_or(types.len());
+                types.extend(known.is_none().then(|| (component.derived, name.clone())));
+                Link { name, slots: Slots::one(component.offset as i64), flags: abi::Link::DESCRIBED, target }
+            };
+            let links = ty.map(DerivedType::allocatables).unwrap_or_default().into_iter().map(&mut link).collect();
+            objects.push(Object { parts: Vec::new(), links, is_polymorphic: false });
+        }
+        (!objects[0].links.is_empty()).then_some(Usage { objects, descriptor: None })
+    }
+}

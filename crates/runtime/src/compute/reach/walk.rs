@@ -1,0 +1,303 @@
+//! Follows the pointers of a [`Usage`] through the host's data.
+//!
+//! Each pointer whose target is present gets attached for the region. An absent object is copied for the region where
+//! that is the only way to present data, where the rest of it is present, or where its size is known: a Fortran
+//! component has a descriptor, and a C++ object with virtual functions a class. An array behind a C pointer is left to
+//! the program, which may have given the device a pointer of its own.
+
+use std::collections::HashSet;
+
+use gangway_abi::{Action, Link, Object, Parameter, Part, Usage};
+use smallvec::SmallVec;
+
+use super::{Aftermath, dynamic_extent, neighbours, virtual_base};
+use crate::data::components::slots;
+use crate::data::{Asker, Clauses, Piece, Pieces, Pointer, Session};
+use crate::descriptor::Descriptor;
+use crate::error::Result;
+use crate::host::{self, POINTER_SIZE, Span};
+use crate::records::{self, Text};
+
+/// In an array of records that was present already, so many null pointers are taken to mean that all are.
+const MOST_NULLS: usize = 64;
+
+/// One object of the host's.
+#[derive(Clone, Copy)]
+pub struct Visit {
+    pub name: Text,
+    /// Its position in the usage.
+    pub object: usize,
+    pub address: usize,
+    /// All of it, if that is known.
+    pub extent: Option<Span>,
+    /// The size of a Fortran array's elements, or zero.
+    pub element: usize,
+    /// See [`Parameter::ANY_SECTION`].
+    pub takes_any_section: bool,
+}
+
+pub struct Walk<'a, 'b> {
+    pub session: &'a mut Session<'b>,
+    clauses: &'a mut Clauses,
+    /// The objects whose pieces don't lie together yet.
+    scattered: Vec<Pieces>,
+    aftermath: Aftermath,
+}
+
+/// The walk from one variable.
+struct Trail<'w, 'a, 'b> {
+    walk: &'w mut Walk<'a, 'b>,
+    usage: &'static Usage,
+    may_copy_components: bool,
+    /// The objects whose pointers have yet to be followed.
+    pending: SmallVec<[Visit; 8]>,
+    /// Those that were reached by a link that may lead round in a circle.
+    seen: Option<HashSet<(usize, usize)>>,
+}
+
+impl<'a, 'b> Walk<'a, 'b> {
+    pub fn new(session: &'a mut Session<'b>, clauses: &'a mut Clauses) -> Walk<'a, 'b> {
+        Walk { session, clauses, scattered: Vec::new(), aftermath: Aftermath::default() }
+    }
+
+    #[inline]
+    pub fn add_object(&mut self, pieces: Pieces) {
+        if !self.session.table.lie_together(&pieces) {
+            self.scattered.push(pieces);
+        }
+    }
+
+    /// `pieces` are the variable's, and gain those that its usage shows. A record that is passed by members has none.
+    pub fn variable(&mut self, usage: &'static Usage, flags: u64, visit: Visit, pieces: Option<&mut Pieces>) -> Result {
+        let may_copy_components = flags & Parameter::NO_COPIES == 0;
+        let mut trail = Trail { walk: self, usage, may_copy_components, pending: SmallVec::new(), seen: None };
+        match pieces {
+            Some(pieces) => trail.arrive(visit, pieces, visit.extent.is_none())?,
+            None => trail.pending.push(visit),
+        }
+        while let Some(visit) = trail.pending.pop() {
+            let links = records::links(trail.object(visit)).iter().filter(|link| link.flags & Link::VIRTUAL_BASE == 0);
+            links.into_iter().try_for_each(|link| trail.follow_all(visit, link))?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Aftermath> {
+        self.scattered.iter().try_for_each(|pieces| self.session.join(pieces, &mut self.aftermath.lent))?;
+        Ok(self.aftermath)
+    }
+}
+
+impl Trail<'_, '_, '_> {
+    fn object(&self, visit: Visit) -> &'static Object {
+        &records::objects(self.usage)[visit.object]
+    }
+
+    fn is_hosts(&self, span: Span) -> bool {
+        !self.walk.session.task.context.can_reach(span.start) && host::exists(span)
+    }
+
+    /// Adds the object's present pieces to `pieces`, and maps the absent ones that the region needs. `may_bridge` is
+    /// whether that is so even when none is present.
+    fn arrive(&mut self, mut visit: Visit, pieces: &mut Pieces, may_bridge: bool) -> Result {
+        let first = Span::new(visit.address, POINTER_SIZE);
+        let holder = self.walk.session.table.at(visit.address).map(|mapping| mapping.host);
+        if let Some(holder) = holder.filter(|&holder| self.is_all_in(visit, holder)) {
+            pieces.extend((!pieces.contains(&holder.start)).then_some(holder.start));
+            self.pending.push(visit);
+            return Ok(());
+        }
+        let is_present = holder.is_some();
+        let has_class = self.object(visit).is_polymorphic != 0 && (is_present || self.is_hosts(first));
+        let dynamic = has_class.then(|| dynamic_extent(self.usage, visit.object, visit.address)).flatten();
+        visit.extent = dynamic.or(visit.extent);
+
+        let mut absent = SmallVec::<[(Span, bool); 8]>::new();
+        let views = self.with_virtual_bases(visit, is_present);
+        for view in &views {
+            for part in records::parts(self.object(*view)) {
+                let span = self.find_part(*view, part, pieces);
+                absent.extend(span.map(|span| (span, part.flags & Part::WRITTEN != 0)));
+            }
+        }
+        let is_wanted = || !pieces.is_empty() || may_bridge && (dynamic.is_some() || self.leads_to_present(visit));
+        if !absent.is_empty() && is_wanted() {
+            self.map_parts(visit, &mut absent, pieces)?;
+        }
+        self.pending.extend(views.into_iter().filter(|_| !pieces.is_empty()));
+        Ok(())
+    }
+
+    /// The usual case, of a record that is present whole.
+    fn is_all_in(&self, visit: Visit, holder: Span) -> bool {
+        let object = self.object(visit);
+        let is_in = |part: &Part| {
+            part.size != 0
+                && holder
+                    .contains(Span::new(visit.address.wrapping_add_signed(part.offset as isize), part.size as usize))
+        };
+        let is_plain = object.is_polymorphic == 0
+            && records::links(object).iter().all(|link| link.flags & Link::VIRTUAL_BASE == 0);
+        is_plain && records::parts(object).iter().all(is_in)
+    }
+
+    fn with_virtual_bases(&self, visit: Visit, is_present: bool) -> SmallVec<[Visit; 2]> {
+        let mut views = SmallVec::from_slice(&[visit]);
+        for link in records::links(self.object(visit)).iter().filter(|link| link.flags & Link::VIRTUAL_BASE != 0) {
+            let slot = visit.address.wrapping_add_signed(link.offset as isize);
+            if is_present || self.is_hosts(Span::new(slot, POINTER_SIZE)) {
+                let address = slot.wrapping_add(virtual_base(slot, link.step as usize));
+                views.push(Visit { object: link.target as usize, address, extent: None, ..visit });
+            }
+        }
+        views
+    }
+
+    /// Adds what is present of a part to `pieces`. Returns its bytes if they are known, and none is present.
+    fn find_part(&self, visit: Visit, part: &Part, pieces: &mut Pieces) -> Option<Span> {
+        let (table, before) = (&self.walk.session.table, pieces.len());
+        let start = visit.address.wrapping_add_signed(part.offset as isize);
+        if part.size == 0 {
+            let rest =
+                visit.extent.filter(|_| visit.takes_any_section).into_iter().flat_map(|it| table.overlapping(it));
+            let is_open = visit.takes_any_section && visit.extent.is_none();
+            let origins = [is_open.then_some(visit.address), (part.flags & Part::FLEXIBLE != 0).then_some(start)]
+                .into_iter()
+                .flatten();
+            let sections = origins.flat_map(|origin| table.at(origin).into_iter().chain(table.sections_from(origin)));
+            pieces.extend(rest.chain(sections).map(|mapping| mapping.host.start));
+            return None;
+        }
+        // The region may reach further only in an object of another class.
+        let span = Span::new(start, part.size as usize);
+        let span = visit.extent.map_or(Some(span), |extent| extent.intersection(span))?;
+        pieces.extend(table.overlapping(span).map(|mapping| mapping.host.start));
+        let is_absent = pieces.len() == before;
+        pieces.dedup();
+        is_absent.then_some(span)
+    }
+
+    /// Each run of parts with nothing present between them becomes one mapping. Only what is written comes back.
+    fn map_parts(&mut self, visit: Visit, absent: &mut [(Span, bool)], pieces: &mut Pieces) -> Result {
+        absent.sort_unstable_by_key(|(span, _)| span.start);
+        let table = &self.walk.session.table;
+        let mut implicit = Clauses::default();
+        for run in absent.chunk_by(|one, next| table.overlapping(one.0.hull(next.0)).next().is_none()) {
+            let whole = run.iter().map(|(span, _)| *span).reduce(Span::hull).expect("a run has a part");
+            if self.is_hosts(whole) {
+                let written = run.iter().filter(|(_, is_written)| *is_written).map(|&(span, _)| (Action::Copy, span));
+                let all = [(Action::CopyIn, whole)].into_iter().chain(written);
+                implicit.pieces.extend(all.map(|(action, span)| Piece::contiguous(visit.name, action, span)));
+                pieces.push(whole.start);
+            }
+        }
+        self.walk.session.enter_implicitly(implicit, self.walk.clauses)
+    }
+
+    /// Whether an absent object has pointers that lead, at last, to present data. A list is not followed to its end.
+    fn leads_to_present(&self, visit: Visit) -> bool {
+        let is_single = |link: &&Link| link.count == 1 && link.flags & Link::VIRTUAL_BASE == 0;
+        let onward = records::links(self.object(visit)).iter().filter(is_single);
+        onward.filter(|link| link.target as usize > visit.object).any(|link| {
+            let slot = Span::new(visit.address.wrapping_add_signed(link.offset as isize), POINTER_SIZE);
+            let address = if self.is_hosts(slot) { host::load_pointer(slot.start) } else { 0 };
+            let next = Visit { object: link.target as usize, address, extent: None, takes_any_section: true, ..visit };
+            let mut pieces = Pieces::new();
+            records::parts(self.object(next)).iter().for_each(|part| _ = self.find_part(next, part, &mut pieces));
+            address != 0 && (!pieces.is_empty() || self.leads_to_present(next))
+        })
+    }
+
+    /// An array of records may be long, and a program that has dealt with the pointer in one has dealt with all.
+    fn follow_all(&mut self, visit: Visit, link: &Link) -> Result {
+        let table = &self.walk.session.table;
+        let first = visit.address.wrapping_add_signed(link.offset as isize);
+        if link.count == 1 {
+            return self.follow(visit, link, first).map(drop);
+        }
+        let Some(holder) = table.of_array(visit.address, link.offset) else { return Ok(()) };
+        let (is_new, extent) = (table.is_new(holder), visit.extent.unwrap_or(holder.host));
+        let (mut nulls, mut has_acted) = (0, is_new);
+        for slot in slots(link, visit.address, extent, visit.element) {
+            let before = (self.walk.clauses.pointers.len(), self.walk.clauses.pieces.len());
+            let is_null = !self.follow(visit, link, slot)?;
+            has_acted |= before != (self.walk.clauses.pointers.len(), self.walk.clauses.pieces.len());
+            nulls += usize::from(is_null);
+            if !has_acted && (!is_null || nulls == MOST_NULLS) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Says whether the pointer at `slot` is present and leads anywhere.
+    fn follow(&mut self, visit: Visit, link: &Link, slot: usize) -> Result<bool> {
+        let (table, has) = (&self.walk.session.table, |flag| link.flags & flag != 0);
+        let Some(holder) = table.find(Span::new(slot, POINTER_SIZE)) else { return Ok(false) };
+        let (address, object) = (host::load_pointer(slot), link.target as usize);
+        let descriptor = has(Link::DESCRIBED).then(|| Descriptor::of_component(slot)).flatten();
+        let whole = descriptor.map(Descriptor::span).filter(|&whole| holder.host.contains(whole));
+        let (is_recursive, is_pinned) = (object <= visit.object, holder.is_pinned.get());
+        let is_attached = holder.attached.contains_key(&slot);
+        holder.is_pinned.set(is_pinned || has(Link::ASSIGNED));
+        // The program's own attachment stands, even if the host's pointer has moved on since.
+        if let Some(attachment) = holder.attached.get(&slot)
+            && (is_recursive
+                || table
+                    .at(attachment.target)
+                    .is_none_or(|it| attachment.value[..POINTER_SIZE] != it.translate(address).to_ne_bytes()))
+        {
+            return Ok(true);
+        }
+        if is_recursive && address != 0 && !self.seen.get_or_insert_default().insert((slot, object)) {
+            return Ok(true);
+        }
+
+        let name = Text::of_record(link.name);
+        let mut next = Visit { name, object, address, extent: None, element: 0, takes_any_section: true };
+        let mut pieces = Pieces::new();
+        if let Some(descriptor) = descriptor {
+            let is_hosts_own = !descriptor.is_pointer() || !is_pinned;
+            next.element = descriptor.element_size();
+            next.extent = self.map_elements(next, descriptor, is_hosts_own && !is_attached)?;
+        }
+        if address != 0 && (descriptor.is_none() || next.extent.is_some()) {
+            self.arrive(next, &mut pieces, descriptor.is_none() && !is_pinned && !is_recursive)?;
+        }
+
+        let Walk { session, clauses, aftermath, .. } = &mut *self.walk;
+        let targets = pieces.iter().filter_map(|&start| session.table.at(start));
+        targets.filter(|_| has(Parameter::ESCAPES)).for_each(|target| target.is_pinned.set(true));
+        let may_be_end = descriptor.is_none() && !has(Parameter::FORWARD);
+        let is_kept = has(Link::ASSIGNED) && whole.is_some() && descriptor.is_some_and(Descriptor::is_pointer);
+        let can_attach = !pieces.is_empty()
+            || session.target(address, 0, may_be_end).is_some()
+            || session.is_in_place(Span::new(address, 1));
+        if !is_attached && (can_attach || is_kept && !is_pinned) {
+            let slot = whole.unwrap_or(Span::new(slot, POINTER_SIZE));
+            let section_offset = pieces.first().map_or(0, |first| first.wrapping_sub(address) as i64);
+            let asker = if is_kept { Asker::Assigned } else { Asker::Implicit };
+            clauses.pointers.push(Pointer { address: slot.start, size: slot.size(), section_offset, asker });
+            aftermath.assigned.extend(has(Link::ASSIGNED).then_some(slot));
+        }
+        let meeting = has(Parameter::COMPARED).then(|| neighbours(&session.table, address)).flatten();
+        self.walk.add_object(meeting.into_iter().flatten().collect());
+        self.walk.add_object(pieces);
+        Ok(address != 0)
+    }
+
+    /// Returns the bytes that a component's elements span, and copies them if the region uses them and none is present.
+    fn map_elements(&mut self, visit: Visit, descriptor: Descriptor, may_copy: bool) -> Result<Option<Span>> {
+        let parts = records::parts(self.object(visit));
+        let action =
+            if parts.iter().any(|part| part.flags & Part::WRITTEN != 0) { Action::Copy } else { Action::CopyIn };
+        let Some(piece) = descriptor.elements(visit.name, action) else { return Ok(None) };
+        let (span, is_used) = (piece.span, !parts.is_empty());
+        let is_absent = self.walk.session.table.overlapping(span).next().is_none();
+        if is_used && is_absent && may_copy && self.may_copy_components && self.is_hosts(span) {
+            let implicit = Clauses { pieces: [piece].into_iter().collect(), ..Clauses::default() };
+            self.walk.session.enter_implicitly(implicit, self.walk.clauses)?;
+        }
+        Ok(Some(span))
+    }
+}
