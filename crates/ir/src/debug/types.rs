@@ -163,13 +163,6 @@ impl DebugType {
         printed(self.bare().0).contains(" allocated: ")
     }
 
-    /// Whether a Fortran derived type, or an array of it, has an allocatable array at any depth.
-    pub fn holds_allocatable(self) -> bool {
-        let record = Some(self.innermost()).filter(|ty| ty.tag() == tag::STRUCTURE);
-        let mut components = record.into_iter().flat_map(DebugType::fields).filter_map(DebugType::base);
-        components.any(|ty| ty.is_allocatable() || !ty.is_associable() && ty.holds_allocatable())
-    }
-
     /// Whether this is a Fortran pointer to an array.
     pub fn is_associable(self) -> bool {
         printed(self.bare().0).contains(" associated: ")
@@ -199,6 +192,29 @@ impl DebugType {
             None => Vec::new(),
         };
         if is_record { self.bare().members().into_iter().flat_map(inside).collect() } else { Vec::new() }
+    }
+
+    /// Where the pointers of a record or an array are, also those in its short arrays.
+    pub fn pointer_offsets(self) -> Vec<u64> {
+        const MOST_IN_AN_ARRAY: usize = 16;
+        let ty = self.bare();
+        let within = |ty: DebugType| match ty.shape() {
+            Shape::Pointer(_) | Shape::Reference(_) => vec![0],
+            _ => ty.pointer_offsets(),
+        };
+        match ty.tag() {
+            tag::CLASS | tag::STRUCTURE => (ty.fields().into_iter().filter(|field| !field.is_static()))
+                .flat_map(|field| field.base().into_iter().flat_map(within).map(move |inner| field.offset() + inner))
+                .collect(),
+            tag::ARRAY => {
+                let (inner, stride) =
+                    ty.base().map_or((Vec::new(), 1), |element| (within(element), element.size().max(1)));
+                let count = Some(ty.size() / stride).filter(|&count| count as usize * inner.len() <= MOST_IN_AN_ARRAY);
+                let starts = (0..count.filter(|_| !inner.is_empty()).unwrap_or(0)).map(|index| index * stride);
+                starts.flat_map(|start| inner.iter().map(move |offset| start + offset)).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// A record's members and base classes.

@@ -141,12 +141,15 @@ impl Tree<'_> {
                     host.orphans.extend(Orphan::of(construct, &outer));
                     loops::mark(construct, &outer, scope.loops, scope, problems);
                 }
-                Kind::Scope => private::privatise_region(construct, scope, problems),
+                Kind::Scope => {
+                    let compute = self.around(construct).into_iter().find(|outer| outer.is_compute());
+                    private::privatise_region(construct, compute, scope, problems)
+                }
                 _ if construct.is_compute() => {
                     written.records.insert(id, record::write(construct));
                     openmp::answer_before(construct, written.records[&id]);
                     scope.regions.extend(construct.extent.iter().map(|&block| (block, id)));
-                    private::privatise_region(construct, scope, problems);
+                    private::privatise_region(construct, None, scope, problems);
                 }
                 _ => record::call_runtime(construct),
             }

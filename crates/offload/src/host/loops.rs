@@ -21,7 +21,8 @@ pub fn mark(
     problems: &mut Problems,
 ) {
     let directive = &construct.directive;
-    let usual = match enclosing.iter().find(|outer| outer.is_compute()).map(|outer| outer.directive.kind) {
+    let compute = enclosing.iter().copied().find(|outer| outer.is_compute());
+    let usual = match compute.map(|outer| outer.directive.kind) {
         Some(Kind::Parallel) => Claim::Independent,
         Some(_) => Claim::Auto,
         // In a `seq` routine a loop with no level may count on its order, so only analysis can tell.
@@ -38,7 +39,7 @@ pub fn mark(
         own.cloned().chain(steps(natural)).map(|(place, _)| place).collect::<Vec<_>>()
     };
     let outer_counters: Vec<Place> = loops.around(construct.begin.block()).flat_map(counters_of).collect();
-    let objects = private::privatise_loop(construct, &marked, &outer_counters, scope, problems);
+    let objects = private::privatise_loop(construct, compute, &marked, &outer_counters, scope, problems);
     construct.ends.iter().for_each(|&end| marked.add_exit(&Builder::before(end)));
 
     let nests = versions.iter().map(|(directive, positions)| associated(construct, directive, positions, loops));
@@ -86,10 +87,11 @@ fn build_objects(construct: &Construct, objects: &[Objects], shared_out: Option<
             .last()
             .or(tester.successors().into_iter().find(|&block| natural.contains(block)))
     };
+    // clang steps the counter in a block of its own, and flang at the end of the body.
+    let end =
+        |latch: &Block| if latch.name().starts_with("for.inc") { latch.first_after_phis() } else { latch.terminator() };
     let (start, ends) = match shared_out.and_then(|natural| Some((body(natural)?, natural))) {
-        Some((body, natural)) => {
-            (body.first_after_phis(), natural.latches.iter().map(|each| each.first_after_phis()).collect())
-        }
+        Some((body, natural)) => (body.first_after_phis(), natural.latches.iter().map(end).collect()),
         None => (construct.begin, construct.ends.clone()),
     };
     let at = |place| Builder::before(place).located(construct.begin.location());

@@ -2,21 +2,25 @@
 //!
 //! A copy is an ordinary local. Which threads share it is left to the planner.
 
+mod components;
 mod objects;
 mod reductions;
 
-use gangway_diagnostic::Diagnostic;
-use gangway_directive::{ClauseKind, Language, marker};
-use gangway_ir::{Builder, DebugType, Shape, Type, Value};
+use gangway_directive::{ClauseKind, marker};
+use gangway_ir::{Builder, DebugType, Function, Opcode::*, Shape, Type, Value};
 
+use self::components::Original;
 pub use self::objects::Objects;
 use super::capture::Scope;
 use super::construct::{Construct, Named};
+use super::fortran::{DerivedType, descriptor_like};
 use super::place::Place;
 use crate::mark::{Claim, Marked};
 use crate::problem::{Problem, Problems};
 
 const ALIGNMENT: u32 = 16;
+/// Ends the name of a copy.
+const SUFFIX: &str = ".private";
 
 /// Host data that a `firstprivate` copy starts from.
 pub struct Source {
@@ -28,8 +32,8 @@ pub struct Source {
 struct Replacement<'a> {
     named: Named<'a>,
     address: Value,
-    /// If the copy has a constructor, which has yet to run: the objects, and what they are copies of, or null.
-    objects: Option<(Objects, Value)>,
+    /// What has yet to be built, each with what it is a copy of, or null.
+    objects: Vec<(Objects, Value)>,
 }
 
 /// Returns the copies that the caller must construct and destroy.
@@ -38,13 +42,14 @@ struct Replacement<'a> {
 /// NVIDIA's compilers let pass, so their copies start with their values.
 pub fn privatise_loop(
     construct: &Construct,
+    compute: Option<&Construct>,
     marked: &Marked,
     outer_counters: &[Place],
     scope: &mut Scope,
     problems: &mut Problems,
 ) -> Vec<Objects> {
     let at = Builder::before(construct.begin);
-    let mut replacements = copies(construct, &at, scope, problems);
+    let mut replacements = copies(construct, compute, &at, scope, problems);
     for Replacement { named, address, .. } in
         replacements.iter().filter(|each| outer_counters.contains(&each.named.place()))
     {
@@ -53,21 +58,26 @@ pub fn privatise_loop(
     for reduced in reductions::read(construct, scope, problems) {
         let (reduction, address) = reduced.mark(marked, &at);
         reduced.aim(reduction, None);
-        replacements.push(Replacement { named: reduced.named, address, objects: None });
+        replacements.push(Replacement { named: reduced.named, address, objects: Vec::new() });
     }
     replacements.iter().for_each(|each| substitute(construct, &each.named, each.address));
-    replacements.into_iter().filter_map(|each| Some(each.objects?.0)).collect()
+    replacements.into_iter().flat_map(|each| each.objects).map(|(objects, _)| objects).collect()
 }
 
 /// The copies belong inside the region, but must not be rewritten with it: the target of a reduction is the original.
-pub fn privatise_region(construct: &Construct, scope: &mut Scope, problems: &mut Problems) {
+pub fn privatise_region(
+    construct: &Construct,
+    compute: Option<&Construct>,
+    scope: &mut Scope,
+    problems: &mut Problems,
+) {
     let at = construct.start();
     let ends = || {
         let last = construct.ends.iter().map(|end| end.block().predecessors()[0]);
         last.map(|block| Builder::before(block.terminator()).located(construct.begin.location()))
     };
-    let replacements = copies(construct, &at, scope, problems);
-    for (objects, source) in replacements.iter().filter_map(|each| each.objects.as_ref()) {
+    let replacements = copies(construct, compute, &at, scope, problems);
+    for (objects, source) in replacements.iter().flat_map(|each| &each.objects) {
         objects.construct(&at, *source);
     }
     let reduced = reductions::read(construct, scope, problems);
@@ -78,12 +88,18 @@ pub fn privatise_region(construct: &Construct, scope: &mut Scope, problems: &mut
         ends().for_each(|at| marked.add_exit(&at));
         marks.extend(reduced.iter().map(|each| (each, each.named.place(), each.mark(&marked, &at))));
     }
-    for (objects, _) in replacements.iter().rev().filter_map(|each| each.objects.as_ref()) {
+    for (objects, _) in replacements.iter().rev().flat_map(|each| &each.objects) {
         ends().for_each(|at| objects.destroy(&at));
     }
     replacements.iter().for_each(|each| substitute(construct, &each.named, each.address));
     marks.iter().for_each(|(each, _, (_, address))| substitute(construct, &each.named, *address));
     marks.iter().for_each(|(each, place, (reduction, _))| each.aim(*reduction, Some(place)));
+}
+
+/// The copies in a kernel that may stand for allocatables. They are on the stack, so they must not be freed.
+pub fn sized_copies(kernel: Function) -> Vec<Value> {
+    let is_copy = |each: &Value| each.is(LLVMAlloca) && each.allocated_size().is_none() && each.name().contains(SUFFIX);
+    kernel.instructions().into_iter().filter(is_copy).collect()
 }
 
 fn substitute(construct: &Construct, named: &Named, address: Value) {
@@ -97,8 +113,10 @@ fn type_of(named: &Named, scope: &Scope) -> Option<DebugType> {
     if let Shape::Reference(target) = ty.shape() { Some(target) } else { place.steps.is_empty().then_some(ty) }
 }
 
+/// `compute` is the compute construct around this one.
 fn copies<'a>(
     construct: &'a Construct,
+    compute: Option<&Construct>,
     at: &Builder,
     scope: &mut Scope,
     problems: &mut Problems,
@@ -107,57 +125,141 @@ fn copies<'a>(
     for named in construct.variables() {
         let ty = type_of(&named, scope);
         let is_lambda = matches!(ty.map(DebugType::shape), Some(Shape::Closure(_)));
-        let initialised = match named.clause.kind {
+        let with_values = match named.clause.kind {
             ClauseKind::Private => false,
             // A pointer or a lambda is firstprivate anyway, and is more use with what it points to translated.
             ClauseKind::FirstPrivate if !construct.is_compute() || !named.is_bare_pointer() && !is_lambda => true,
             _ => continue,
         };
-        if named.subscripts.iter().skip(1).any(|subscript| subscript.indirect) {
-            let problem = Problem::unsupported("a private section through two pointers", &named.variable.base);
-            problems.report(&construct.location, problem);
-            continue;
+        match (Request { construct, compute, named, ty, with_values }).copy(at, scope) {
+            Ok(replacement) => replacements.push(replacement),
+            Err(problem) => problems.report(&construct.location, problem),
         }
-        let (name, outside) = (&named.variable.base, named.at());
-        if named.variable.language == Language::Fortran && ty.is_some_and(DebugType::holds_allocatable) {
-            let warning =
-                Diagnostic::warning(format!("the copies of `{name}` get no allocatable components of their own"));
-            let help = "to change such a component, use an array of its own in the clause";
-            problems.report(&construct.location, warning.underline(name).help(help));
+    }
+    replacements
+}
+
+/// A variable that is to have a copy.
+struct Request<'a, 'b> {
+    construct: &'a Construct,
+    compute: Option<&'b Construct>,
+    named: Named<'a>,
+    ty: Option<DebugType>,
+    with_values: bool,
+}
+
+impl<'a> Request<'a, '_> {
+    fn copy(self, at: &Builder, scope: &mut Scope) -> Result<Replacement<'a>, Problem> {
+        let (named, name, outside) = (&self.named, &self.named.variable.base, self.named.at());
+        if named.subscripts.iter().skip(1).any(|subscript| subscript.indirect) {
+            return Err(Problem::unsupported("a private section through two pointers", name));
         }
         let (skipped, bytes) = match named.subscripts.first() {
             Some(first) => (outside.mul(first.lower, first.stride), outside.mul(first.length, first.stride)),
             None => (Value::word(0), named.size()),
         };
-        let data = match ty.map(DebugType::shape) {
+        let data = match self.ty.map(DebugType::shape) {
             Some(Shape::Pointer(target)) if named.is_indirect() => target,
-            _ => ty,
+            _ => self.ty,
         };
-        let copy = allocate(at, &named, bytes, alignment(data)).named(&format!("{name}.private"));
+        let copy = allocate(at, named, bytes, alignment(data)).named(&format!("{name}{SUFFIX}"));
         let stride = named.subscripts.last().map_or(bytes, |last| last.stride);
-        let objects = named.manager().map(|manager| Objects { manager, address: copy, bytes, stride });
-        let mut source = Value::null();
-        if initialised {
-            let base =
-                if named.is_indirect() { outside.load(Type::pointer(), named.address()) } else { named.address() };
-            // A value of its own, so that the source isn't mistaken for a use of the variable.
-            source = outside.freeze(outside.offset(base, skipped));
-            scope.sources.insert(source, Source { name: name.clone(), bytes });
-            match ty.filter(|ty| named.subscripts.is_empty() && !ty.pointers().is_empty()) {
-                _ if objects.is_none() => _ = at.copy(copy, source, bytes, 1),
-                Some(ty) => source = objects::translated(at, source, ty, &outside, base),
-                None => {}
-            }
+        let mut objects = Objects::new(named.manager(), copy, bytes, stride);
+        let source = if self.with_values { self.fill(at, &mut objects, skipped, scope) } else { Value::null() };
+        if let Some(ty) = named.derived_type().filter(|ty| ty.size() > 0) {
+            self.add_components(at, ty, &mut objects, skipped, scope)?;
         }
-        let address = stand_in(&named, at, copy, skipped);
-        replacements.push(Replacement { named, address, objects: objects.map(|objects| (objects, source)) });
+        let mut all = vec![(objects, source)];
+        let address = if named.descriptor_size() > 0 {
+            let descriptor = self.descriptor(at, whole(at, copy, skipped));
+            all.push((descriptor, Value::null()));
+            all[1].0.address
+        } else {
+            stand_in(named, at, copy, skipped)
+        };
+        all.retain(|(each, _)| !each.are_plain());
+        Ok(Replacement { named: self.named, address, objects: all })
     }
-    replacements
+
+    /// The first byte that is copied, if the variable is at `base`.
+    fn first(&self, at: &Builder, base: Value, skipped: Value) -> Value {
+        at.offset(if self.named.is_indirect() { at.load(Type::pointer(), base) } else { base }, skipped)
+    }
+
+    /// Copies the original's bytes, unless a constructor is to. Returns what that is to read.
+    fn fill(&self, at: &Builder, objects: &mut Objects, skipped: Value, scope: &mut Scope) -> Value {
+        let (named, outside) = (&self.named, self.named.at());
+        // A value of its own, so that the source isn't mistaken for a use of the variable.
+        let source = outside.freeze(self.first(&outside, named.address(), skipped));
+        scope.sources.insert(source, Source { name: named.variable.base.clone(), bytes: objects.bytes });
+        let is_whole = named.subscripts.is_empty() && named.derived_type().is_none() && self.construct.is_compute();
+        let record = self.ty.filter(|ty| is_whole && !ty.pointer_offsets().is_empty());
+        let pointers = record.map(|ty| objects::pointers(ty, &outside, named.address())).unwrap_or_default();
+        if objects.manager.is_some() {
+            return record.map_or(source, |ty| objects::translated(at, source, ty, &pointers));
+        }
+        at.copy(objects.address, source, objects.bytes, 1);
+        objects.fields = pointers;
+        source
+    }
+
+    fn add_components(
+        &self,
+        at: &Builder,
+        ty: DerivedType,
+        objects: &mut Objects,
+        skipped: Value,
+        scope: &mut Scope,
+    ) -> Result<(), Problem> {
+        // A launch needs the sizes of the components, and the host knows those of its own variables.
+        let (place, here) = (self.named.place(), self.named.at());
+        let is_hosts = place.root.is_symbol() || scope.declarations.get(&place.root).is_some_and(|it| it.1.is_none());
+        let host = self.compute.filter(|_| is_hosts && skipped.is_constant()).map(|each| Builder::before(each.begin));
+        let base = host.as_ref().map_or(self.named.address(), |host| place.address(host));
+        let (name, outside) = (&self.named.variable.base, host.as_ref().unwrap_or(&here));
+        let original =
+            Original { name, ty, outside, address: self.first(outside, base, skipped), bytes: objects.bytes };
+        if self.with_values && self.construct.is_compute() {
+            objects.fields.extend(original.pointers());
+        } else if !self.with_values && ty.needs_initialisation() {
+            (objects.manager, objects.stride) =
+                (Some(components::initialiser(ty, at.module())), Value::word(ty.size()));
+        }
+        original.allocate(at, objects, self.with_values, scope)
+    }
+
+    /// The copy's own descriptor, whose elements are at `start`. An allocatable is allocated if the original is.
+    ///
+    /// It is filled where the objects are built: a use before a loop would have the loop's threads share it.
+    fn descriptor(&self, at: &Builder, start: Value) -> Objects {
+        let (named, outside) = (&self.named, self.named.at());
+        // An address that may be null hides from the planner that the array is private, so it takes a reason.
+        let asks = |each: Value| {
+            let passes = each.callee().is_some_and(|it| it.name().starts_with("_Q"));
+            each.is(LLVMPtrToInt) || passes && each.operands().contains(&named.address())
+        };
+        let is_allocatable = self.ty.is_some_and(DebugType::is_allocatable);
+        let base = match is_allocatable && self.construct.extent.iter().flat_map(|it| it.instructions()).any(asks) {
+            true => at.select(outside.is_zero(outside.load(Type::pointer(), named.address())), Value::null(), start),
+            false => start,
+        };
+        let size = named.descriptor_size();
+        let local = at.block().function().local(descriptor_like(size), &named.variable.base);
+        let mut descriptor = Objects::new(None, local, Value::word(size), Value::word(size));
+        descriptor.hold_descriptor(0, base, &outside, named.address(), size);
+        descriptor.bases.extend(is_allocatable.then_some((0, base)));
+        descriptor
+    }
 }
 
-/// What stands for the whole variable, if `copy` stands for the part of its data from `skipped` bytes on.
+/// Where the variable's data would start, if `copy` stands for the part of it from `skipped` bytes on.
+fn whole(at: &Builder, copy: Value, skipped: Value) -> Value {
+    at.offset(copy, at.sub(Value::word(0), skipped))
+}
+
+/// What stands for the whole variable.
 fn stand_in(named: &Named, at: &Builder, copy: Value, skipped: Value) -> Value {
-    let start = at.offset(copy, at.sub(Value::word(0), skipped));
+    let start = whole(at, copy, skipped);
     if named.is_indirect() { named.redirected(at, start) } else { start }
 }
 
@@ -177,8 +279,7 @@ fn allocate(at: &Builder, named: &Named, bytes: Value, alignment: u32) -> Value 
         marker::Type::Pointer => Type::pointer(),
         marker::Type::Complex | marker::Type::Other => Type::bytes(size),
     };
-    let original = Some(named.address())
-        .filter(|address| address.is(gangway_ir::Opcode::LLVMAlloca) || address.as_global().is_some());
+    let original = Some(named.address()).filter(|address| address.is(LLVMAlloca) || address.as_global().is_some());
     let copy = at.block().function().local(ty, "").aligned(original.map_or(0, Value::alignment).max(alignment));
     at.overloaded("lifetime.start", &[Type::pointer()], &[copy]);
     copy

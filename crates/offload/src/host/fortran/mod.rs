@@ -22,7 +22,7 @@ use gangway_ir::{Builder, DebugVariable, Function, Linkage, Module, Opcode::*, V
 pub use self::arrays::expose_loops;
 pub use self::descriptor::{Descriptor, descriptor_like, descriptor_type, is_descriptor};
 pub use self::type_tests::is_type_address;
-pub use self::types::{DESCRIPTION, DerivedType, Genre};
+pub use self::types::{Component, DESCRIPTION, DerivedType, Genre};
 use super::capture::expose_globals;
 use super::place::Place;
 

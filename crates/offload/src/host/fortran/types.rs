@@ -55,6 +55,13 @@ fn elements(array: Global) -> Vec<Value> {
     contents.flat_map(|all| (0..).map_while(move |index| all.inserted(&[index]))).collect()
 }
 
+impl Component {
+    /// Of a pointer or an allocatable.
+    pub fn descriptor_size(&self) -> u64 {
+        24 * (1 + self.rank) + if self.derived.is_some() { 16 } else { 0 }
+    }
+}
+
 impl DerivedType {
     pub fn described_by(symbol: Value) -> Option<DerivedType> {
         symbol.as_global().filter(|it| it.name().contains(DESCRIPTION) && it.initializer().is_some()).map(DerivedType)

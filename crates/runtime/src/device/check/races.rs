@@ -35,7 +35,10 @@ fn fix(element: &Element, later: Party, earlier: Party) -> String {
         };
         return match element.is_scalar() {
             true => {
-                format!("add reduction({operator}:{name}) to the loop, or put `atomic update` before the statement")
+                format!(
+                    "add reduction({operator}:{name}) to the loop, or put `atomic update` before the statement; \
+                     if the loop also reads the running value, make it `seq`"
+                )
             }
             false => format!(
                 "put `atomic update` before the statement, or add reduction({operator}:{}) to the loop",

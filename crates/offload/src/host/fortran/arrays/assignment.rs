@@ -10,6 +10,8 @@ use super::element::{Declared, Element, LENGTH};
 use crate::host::fortran::descriptor::{BASE, descriptor_like, descriptor_type, stored_in};
 
 const NOTE: &str = "gangway-assignment";
+/// Names the block that runs when the shapes differ.
+pub const RESHAPE: &str = "mismatch";
 const MISMATCH: &str = "an assignment in a kernel can't allocate an array or change its shape";
 
 /// Fields of a descriptor, and of each of its dimensions.
@@ -160,7 +162,7 @@ pub fn expand(call: Value) {
         Some(transfer) => transfer.defer(&at),
         None => _ = at.copy(target, source, Value::word(element.size), element.unit as u32),
     }
-    let otherwise = head.function().add_block("mismatch");
+    let otherwise = head.function().add_block(RESHAPE);
     head.redirect(call.block(), otherwise);
     let at = Builder::at_end(otherwise).located(call.location());
     if can_allocate {

@@ -42,6 +42,7 @@ pub fn expose_loops(module: Module, simplify: &str) {
         dissolve_descriptors(function, simplify);
         copy::expand(function);
         frees::unguard(function);
+        frees::spare_private_copies(function);
     }
 }
 
