@@ -14,6 +14,15 @@ pub enum Problem {
         word: String,
     },
     LeavesRegion,
+    ScratchCopied {
+        name: String,
+    },
+    ScratchShared {
+        name: String,
+    },
+    AllocatesForHost {
+        name: String,
+    },
     OneElement {
         name: String,
         written: String,
@@ -160,6 +169,18 @@ impl Problem {
             Problem::Unsupported { what, word } => error(format!("{what} is not supported yet")).underline(word),
             Problem::LeavesRegion => error("a jump or `return` leaves this compute region".into())
                 .help("set a flag with `reduction(||:flag)`, and act on it after the region"),
+            Problem::AllocatesForHost { name } => error(format!(
+                "only the region can tell whether or how this assignment allocates `{name}`, which outlives it"
+            ))
+            .help(format!("allocate `{name}` before the region")),
+            Problem::ScratchCopied { name } => warning(format!(
+                "several iterations may write the same part of `{name}`, so each works on a copy of it"
+            ))
+            .help(format!("if `{name}` is only scratch space, add `local({name})`, which saves the copying")),
+            Problem::ScratchShared { name } => {
+                error(format!("several iterations may write the same part of `{name}`, which can't be copied for each"))
+                    .help(format!("if `{name}` is only scratch space, declare it in a `block` inside the loop"))
+            }
             Problem::ThreadLocalOnCores { name } => {
                 warning(format!("a region that comes here runs on one core, as `{name}` is thread-local"))
                     .underline(&name)

@@ -29,6 +29,8 @@ pub struct Scope<'a> {
     pub plain_dummies: HashSet<String>,
     /// Only a Fortran procedure has these.
     pub extents: Option<Extents>,
+    /// The descriptors that the host may fill after the clauses of a construct have been read, with its id.
+    pub allocated_ahead: HashSet<(i64, Value)>,
     pub dominators: &'a Dominators,
     pub loops: &'a Loops,
     /// Directives mean just what the standard says, and not what programs often mean by them.

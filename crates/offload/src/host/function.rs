@@ -9,7 +9,7 @@ use gangway_ir::{DebugVariable, Dominators, Function, Loops, Value};
 use super::capture::{self, Captures, Scope};
 use super::clauses::{self, Clause};
 use super::construct::{self, Construct, Named};
-use super::fortran::{Adapted, targets};
+use super::fortran::{Adapted, allocate_ahead, targets};
 use super::{Host, Orphan, atomic, closures, devices, exceptions, habits, launch, loops, openmp, private, record};
 use super::{restrictions, routine, shapes, tasks};
 use crate::problem::{Problems, location_of};
@@ -32,6 +32,8 @@ pub fn lower(function: Function, fortran: Option<Adapted>, host: &mut Host, prob
     declarations.extend(members.map(|(at, variable)| (*at, (variable.clone(), None))));
     let extents = fortran.as_ref().map(|_| function.extents());
     lower_atomics(function, &constructs, &mut host.refusals, problems);
+    let is_hosts = |address| declarations.get(&address).map(|(_, home)| home.is_none());
+    let allocated_ahead = allocate_ahead(&constructs, &is_hosts, problems);
     let dominators = Dominators::new(function);
     for construct in &mut constructs {
         construct.extent = construct.blocks(&dominators);
@@ -53,6 +55,7 @@ pub fn lower(function: Function, fortran: Option<Adapted>, host: &mut Host, prob
         plain_dummies: fortran.iter().flat_map(|_| targets::plain_dummies(function)).collect(),
         do_variables: fortran.map(|each| each.counters).unwrap_or_default(),
         extents,
+        allocated_ahead,
         is_strict: host.is_strict,
     };
     // Private copies will hide which variable a clause names.

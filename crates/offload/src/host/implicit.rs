@@ -178,7 +178,8 @@ impl Finder<'_> {
         let clause = self.clause(&place);
         let mapped = Mapped {
             named: clause.is_some(),
-            settled: clause.is_some_and(settles),
+            settled: clause.is_some_and(settles)
+                && !self.scope.allocated_ahead.contains(&(self.construct.id, place.root)),
             distinct: if place.root.is_parameter() {
                 self.scope.plain_dummies.contains(name)
             } else {

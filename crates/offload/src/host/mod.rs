@@ -37,7 +37,9 @@ pub use self::capture::{expose_globals, is_variable};
 use self::clauses::Clause;
 use self::construct::declares_globals;
 pub use self::fortran::targets::forget_dummies;
-pub use self::fortran::{DESCRIPTION, expose_loops};
+pub use self::fortran::{
+    DESCRIPTION, {ANY_ORDER, expose_loops},
+};
 pub use self::openmp::redirect_routines;
 pub use self::orphans::{Orphan, warn_of_unreached};
 pub use self::record::{action, drop_declarations};

@@ -171,6 +171,12 @@ pub fn drop_unread(function: Function) {
     function.run_passes("adce");
 }
 
+/// The copy of an allocatable component shows its uses only once its descriptor is in registers.
+pub fn read_sources_in_place(function: Function, region: &Region) {
+    let all = region.variables.iter().zip(function.parameters());
+    all.filter(|(variable, _)| variable.sharing == Sharing::Source).for_each(|(_, source)| read_in_place(source));
+}
+
 /// A `firstprivate` copy that nothing changes can be its own source.
 fn read_in_place(source: Value) {
     let [fill] = source.users()[..] else { return };

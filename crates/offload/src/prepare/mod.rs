@@ -23,6 +23,7 @@ mod passing;
 mod ranges;
 mod reach;
 mod reductions;
+mod scratch;
 mod signature;
 mod specialise;
 mod split;
@@ -44,6 +45,7 @@ pub use self::localise::replace_global;
 use self::loops::Loops;
 pub use self::parameter::{Aliasing, Parameter, word_of};
 pub use self::reductions::refuse_implied_reductions;
+pub use self::scratch::FILLS_SCRATCH;
 pub use self::specialise::specialise;
 use self::split::Conductor;
 use crate::Machine;
@@ -130,6 +132,7 @@ pub fn region(module: Module, region: &Region, setting: &Setting, problems: &mut
     let mut bindings = localise::variables(function, region, &used_by_callees);
     reductions::free_targets(function);
     function.run_passes(SIMPLIFY);
+    localise::read_sources_in_place(function, region);
     choices::of_values(function);
     three_way::simplify(function);
     vectors::drop_overwritten(function);
@@ -144,6 +147,7 @@ pub fn region(module: Module, region: &Region, setting: &Setting, problems: &mut
 
     // The serial version is counted alike, so that it infers the same reductions.
     let counted = Loops::count(function, region, problems);
+    let scratch = if is_parallel { scratch::privatise(function, region, problems) } else { Vec::new() };
     localise::settle_results(function, &counted.directed(region), &mut bindings);
     localise::warn_of_losses(region, &bindings, problems);
     let ranges = if machine.separate_memory { ranges::infer(function, region) } else { Vec::new() };
@@ -157,7 +161,7 @@ pub fn region(module: Module, region: &Region, setting: &Setting, problems: &mut
         matches!(variable.sharing, Sharing::Scalar(_)) && !variable.name.is_empty() && !address.is_used()
     };
     let private = region.variables.iter().zip(function.parameters()).filter(is_private);
-    prepared.private = private.map(|(variable, _)| variable.name.clone()).collect();
+    prepared.private = private.map(|(variable, _)| variable.name.clone()).chain(scratch).collect();
     let (function, parameters) = signature::rewrite(function, region, &bindings, machine, setting.declared);
     (prepared.kernels, prepared.parameters) = (vec![function], parameters);
     ranges::publish(ranges, function, &mut prepared.parameters, setting.host);

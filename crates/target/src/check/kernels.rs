@@ -2,7 +2,7 @@
 
 use gangway_abi::check::{self, Access, NO_SUBSCRIPT};
 use gangway_ir::{AtomicOp, Builder, Function, Opcode::*, Type, Value};
-use gangway_offload::{primitive, table};
+use gangway_offload::{FILLS_SCRATCH, primitive, table};
 
 use super::names::{NAME, SOURCE_NAME};
 use super::record::{self, record, subscript};
@@ -52,6 +52,7 @@ pub fn instrument(function: Function, fetched: &[(usize, String)]) {
                 }
                 write(instruction, address, size_of(ty), None, None, 0);
             }
+            None if instruction.is_block_copy() && instruction.note(FILLS_SCRATCH).is_some() => {}
             None if instruction.is_block_write() => block(instruction),
             None if instruction.is(LLVMFence) => _ = at.call_named(check::FENCE, Type::void(), &[]),
             None if instruction.calls(primitive::BARRIER) => {

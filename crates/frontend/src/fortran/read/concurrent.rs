@@ -47,19 +47,19 @@ impl Reader<'_> {
         let has_level = |it: &Directive| {
             [ClauseKind::Gang, ClauseKind::Worker, ClauseKind::Vector].into_iter().any(|level| it.has(level))
         };
-        let directive = |text: &str, model| Directive {
-            model,
+        let directive = |text: &str| Directive {
+            model: Model::Concurrent,
             ..parse(&format!("{SENTINEL} {text} independent")).expect("it is a directive")
         };
         let compute = around.iter().map(|&site| &self.outline.sites[site].directive).find(|it| it.kind.is_compute());
         match compute.map(|compute| (compute.model, compute.kind.includes(Kind::Parallel))) {
             Some((Model::OpenMp, _)) => Some(openmp::loop_in_team(Language::Fortran)),
-            Some((model @ Model::Concurrent, _) | (model, true)) => Some(directive("loop", model)),
+            Some((Model::Concurrent, _) | (_, true)) => Some(directive("loop")),
             Some(_) => None,
-            None if routine.is_some() => routine.filter(|it| has_level(it)).map(|_| directive("loop", Model::OpenAcc)),
+            None if routine.is_some() => routine.filter(|it| has_level(it)).map(|_| directive("loop")),
             // A pure procedure may be called from a kernel.
             None if scopes(&self.outline.units, self.frame.unit).any(Unit::is_pure) => None,
-            None => self.offloads_concurrent.then(|| directive("kernels loop", Model::Concurrent)),
+            None => self.offloads_concurrent.then(|| directive("kernels loop")),
         }
     }
 }

@@ -19,7 +19,7 @@ use std::collections::HashMap;
 use gangway_directive::marker::fortran;
 use gangway_ir::{Builder, DebugVariable, Function, Linkage, Module, Opcode::*, Value};
 
-pub use self::arrays::expose_loops;
+pub use self::arrays::{ANY_ORDER, allocate_ahead, expose_loops};
 pub use self::descriptor::{Descriptor, descriptor_like, descriptor_type, is_descriptor};
 pub use self::type_tests::is_type_address;
 pub use self::types::{Component, DESCRIPTION, DerivedType, Genre};

@@ -15,11 +15,12 @@ pub const RESHAPE: &str = "mismatch";
 const MISMATCH: &str = "an assignment in a kernel can't allocate an array or change its shape";
 
 /// Fields of a descriptor, and of each of its dimensions.
-const ATTRIBUTE: u32 = 5;
-const DIMENSIONS: u32 = 7;
-const EXTENT: u32 = 1;
-const STRIDE: u32 = 2;
-const ALLOCATABLE: i64 = 2;
+pub const ATTRIBUTE: u32 = 5;
+pub const DIMENSIONS: u32 = 7;
+pub const LOWER: u32 = 0;
+pub const EXTENT: u32 = 1;
+pub const STRIDE: u32 = 2;
+pub const ALLOCATABLE: i64 = 2;
 
 pub fn is_assignment(call: Value) -> bool {
     call.calls("_FortranAAssign") || call.calls("_FortranAAssignTemporary")
@@ -30,12 +31,15 @@ pub fn calls(function: Function) -> Vec<Value> {
 }
 
 /// What is noted on a call.
-struct Assignment {
-    element: Element,
-    rank: u32,
-    broadcasts: bool,
+#[derive(Clone, Copy)]
+pub struct Assignment {
+    pub element: Element,
+    pub rank: u32,
+    pub broadcasts: bool,
     /// The left side's descriptor outlives the call, as only an allocatable's does.
-    reallocates: bool,
+    pub reallocates: bool,
+    /// Nothing allocates the left side before this does, which only the runtime can do.
+    pub is_first: bool,
 }
 
 impl Assignment {
@@ -50,24 +54,22 @@ impl Assignment {
         let rank = rank_of(if broadcasts { to } else { from }).or_else(as_scalar)?;
         let is_throwaway = to.is(LLVMAlloca) && !declared.contains_key(&to) && to.users().len() == 2;
         let element = Element::of(to, from, declared)?;
-        (is_throwaway || may_be_allocated(call)).then_some(Assignment {
-            element,
-            rank,
-            broadcasts,
-            reallocates: !is_throwaway,
-        })
+        let is_first = !is_throwaway && !may_be_allocated(call);
+        Some(Assignment { element, rank, broadcasts, reallocates: !is_throwaway, is_first })
     }
 
-    fn write(&self, call: Value) {
-        let Assignment { element: Element { size, unit }, rank, broadcasts, reallocates } = *self;
-        call.set_note(NOTE, &format!("{size} {unit} {rank} {} {}", u8::from(broadcasts), u8::from(reallocates)));
+    pub fn write(&self, call: Value) {
+        let Assignment { element: Element { size, unit }, rank, broadcasts, reallocates, is_first } = *self;
+        let [broadcasts, reallocates, is_first] = [broadcasts, reallocates, is_first].map(u8::from);
+        call.set_note(NOTE, &format!("{size} {unit} {rank} {broadcasts} {reallocates} {is_first}"));
     }
 
-    fn read(call: Value) -> Option<Assignment> {
+    pub fn read(call: Value) -> Option<Assignment> {
         let numbers: Vec<u64> = call.note(NOTE)?.split(' ').filter_map(|number| number.parse().ok()).collect();
-        let [size, unit, rank, broadcasts, reallocates] = numbers[..] else { return None };
-        let element = Element { size, unit };
-        Some(Assignment { element, rank: rank as u32, broadcasts: broadcasts == 1, reallocates: reallocates == 1 })
+        let [size, unit, rank, ref flags @ ..] = numbers[..] else { return None };
+        // The code that an object of interface 6 carries has no third flag.
+        let [broadcasts, reallocates, is_first] = [0, 1, 2].map(|index| flags.get(index) == Some(&1));
+        Some(Assignment { element: Element { size, unit }, rank: rank as u32, broadcasts, reallocates, is_first })
     }
 }
 
@@ -88,8 +90,8 @@ fn rank_of(descriptor: Value) -> Option<u32> {
     Some(dimensions.filter(|ty| ty.is_array()).map_or(0, |ty| ty.size() / Type::i64().array(3).size()) as u32)
 }
 
-/// False for a variable that this very assignment is the first to allocate, which only the runtime can do.
-fn may_be_allocated(call: Value) -> bool {
+/// False for a variable that this very assignment is the first to allocate.
+pub fn may_be_allocated(call: Value) -> bool {
     let to = call.operand(0);
     if !to.is(LLVMAlloca) && to.as_global().is_none_or(|global| global.linkage() != Linkage::LLVMInternalLinkage) {
         return true;
@@ -104,29 +106,35 @@ fn may_be_allocated(call: Value) -> bool {
 }
 
 /// What a descriptor holds, first dimension first.
-struct Array {
+pub struct Array {
     address: Value,
     ty: Type,
     rank: u32,
 }
 
 impl Array {
-    fn new(address: Value, rank: u32) -> Array {
+    pub fn new(address: Value, rank: u32) -> Array {
         Array { address, ty: descriptor_like(Type::i64().array(3).size() * u64::from(rank + 1)), rank }
     }
 
-    fn field(&self, at: &Builder, path: &[u32], ty: Type) -> Value {
-        let indices: Vec<Value> = [0].iter().chain(path).map(|&index| Value::i32(index)).collect();
-        at.load(ty, at.element(self.ty, self.address, &indices))
+    pub fn field(&self, at: &Builder, path: &[u32], ty: Type) -> Value {
+        at.load(ty, self.address_of(at, path))
     }
 
-    fn each(&self, at: &Builder, part: u32) -> Vec<Value> {
+    pub fn address_of(&self, at: &Builder, path: &[u32]) -> Value {
+        let indices: Vec<Value> = [0].iter().chain(path).map(|&index| Value::i32(index)).collect();
+        at.element(self.ty, self.address, &indices)
+    }
+
+    pub fn each(&self, at: &Builder, part: u32) -> Vec<Value> {
         (0..self.rank).map(|dimension| self.field(at, &[DIMENSIONS, dimension, part], Type::i64())).collect()
     }
 }
 
 pub fn expand(call: Value) {
-    let Some(Assignment { element, rank, broadcasts, reallocates }) = Assignment::read(call) else { return };
+    let Some(Assignment { element, rank, broadcasts, reallocates, is_first: false }) = Assignment::read(call) else {
+        return;
+    };
     let (to, from) =
         (Array::new(call.operand(0), rank), Array::new(call.operand(1), if broadcasts { 0 } else { rank }));
     let at = Builder::before(call);

@@ -3,6 +3,7 @@
 //! Host code stays as flang wrote it, and a procedure may run on both sides. So [`label`] only notes what debug info and
 //! flang's types tell, and [`expose_loops`] acts on that in the kernels' copy.
 
+mod allocation;
 mod assignment;
 mod complex;
 mod copy;
@@ -13,10 +14,14 @@ mod stack;
 
 use std::collections::HashMap;
 
-use gangway_ir::{Builder, Function, Module, Opcode::*, Value};
+use gangway_ir::{Builder, Function, Module, Opcode::*, Value, reachable};
 
+pub use self::allocation::allocate_ahead;
 use super::addresses::drop_unused_temporaries;
 use super::is_descriptor;
+
+/// A tag on a step of a sum or a product that the language lets a compiler reorder.
+pub const ANY_ORDER: &str = "gangway-any-order";
 
 pub fn label(module: Module) {
     for function in module.definitions() {
@@ -34,6 +39,7 @@ pub fn label(module: Module) {
 /// Callees have been inlined, and nothing has been simplified yet: `simplify` is the pipeline that does that.
 pub fn expose_loops(module: Module, simplify: &str) {
     for function in module.definitions() {
+        tag_intrinsic_sums(function);
         stack::unpack(function);
         extreme::rewrite(function);
         complex::split(function);
@@ -43,6 +49,17 @@ pub fn expose_loops(module: Module, simplify: &str) {
         copy::expand(function);
         frees::unguard(function);
         frees::spare_private_copies(function);
+    }
+}
+
+/// Fortran leaves the order of `sum` and its kin open. Only their totals are in phis yet: a variable's is in memory.
+fn tag_intrinsic_sums(function: Function) {
+    let is_step = |each: &Value| matches!(each.opcode(), Some(LLVMFAdd | LLVMFMul));
+    let through_phis = |value: Value| value.users().into_iter().filter(|user| user.is(LLVMPHI)).collect();
+    for step in function.instructions().into_iter().filter(is_step) {
+        if reachable(step, through_phis).iter().any(|phi| step.operands().contains(phi)) {
+            step.tag(ANY_ORDER);
+        }
     }
 }
 
