@@ -28,6 +28,8 @@ pub struct Object {
     pub link_count: u64,
     /// Not zero if it starts with the address of a C++ class's table, through which the region calls.
     pub is_polymorphic: u64,
+    /// The size of its type, if that is known to be a record. It may be an array of them.
+    pub record_size: u64,
 }
 
 /// Bytes that the region may touch.

@@ -320,16 +320,6 @@ impl Value {
             && !tied.into_iter().any(|opcode| self.is(opcode))
     }
 
-    /// Gives it empty metadata of this kind, which a pass that replaces the instruction drops.
-    pub fn tag(self, kind: &str) {
-        let node = llvm!(LLVMMDNodeInContext2(context(), std::ptr::null_mut(), 0));
-        llvm!(LLVMSetMetadata(self.0, metadata_kind(kind), LLVMMetadataAsValue(context(), node)));
-    }
-
-    pub fn has_tag(self, kind: &str) -> bool {
-        !llvm!(LLVMGetMetadata(self.0, metadata_kind(kind))).is_null()
-    }
-
     pub fn remove_metadata(self, kind: &str) {
         llvm!(LLVMSetMetadata(self.0, metadata_kind(kind), std::ptr::null_mut()));
     }

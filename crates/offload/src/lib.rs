@@ -32,7 +32,7 @@ pub use across::{Library, Source};
 pub use compare::References;
 pub use host::redirect_routines as redirect_openmp_routines;
 pub use machine::{Machine, device_names};
-pub use prepare::FILLS_SCRATCH;
+pub use prepare::WRITES_THROUGH;
 pub use problem::location_of;
 pub use program::{Kernel, Program, Variant};
 pub use unit::Unit;

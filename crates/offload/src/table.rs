@@ -79,12 +79,13 @@ pub(crate) fn usage(module: Module, usage: &Usage) -> Value {
     let object = |object: &Object| {
         let parts = array(module, "gangway.parts", &Vec::from_iter(object.parts.iter().map(part)));
         let links = array(module, "gangway.links", &Vec::from_iter(object.links.iter().map(link)));
-        record::<abi::Object, 5>([
+        record::<abi::Object, 6>([
             parts,
             count(&object.parts),
             links,
             count(&object.links),
             Value::word(object.is_polymorphic.into()),
+            Value::word(object.record_size),
         ])
     };
     let classes = module.global(crate::indirect::CLASSES);

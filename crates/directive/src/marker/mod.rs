@@ -39,7 +39,7 @@ pub const VALUE: &str = "__gangway_value";
 ///
 /// `extra` concerns the whole base or, when subscripts follow, one element of the last subscript's stride. It is null
 /// but in three cases. In `private` or `firstprivate` of a C++ class whose constructor is not trivial, it is a
-/// `void (void *object, const void *source, int destroys)`; earlier releases wrote one with only the first parameter. In a
+/// `void (void *object, const void *source, int destroys)`. In a
 /// `reduction` of C or C++, it is the address of a local that is declared as a pointer to that type. In Fortran it is
 /// flang's description of the elements' type, if that is a derived one and can't vary.
 pub const VARIABLE: &str = "__gangway_variable";

@@ -45,3 +45,12 @@ fn words_of_a_kernel() {
         format!("{}\n#pragma acc serial copy(a)\na[0] = 1 {};", each("long s# = n - 1;"), each("+ s#"))
     });
 }
+
+#[test]
+fn gangs_past_the_limit_draw_a_message() {
+    let main = "int main(void) {\nlong gangs = 0;\n\
+                #pragma acc parallel num_gangs(200, 200, 200) reduction(+:gangs)\ngangs += 1;\nreturn gangs == 0;\n}\n";
+    let project = Project::with(&[("main.c", main)]);
+    project.ok("gwcc -O2 -acc=multicore main.c -o main");
+    has(&project.ok("./main").stderr, "gangs");
+}

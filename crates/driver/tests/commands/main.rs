@@ -10,6 +10,7 @@ mod failures;
 mod faults;
 mod fortran;
 mod heap;
+mod host_code;
 mod limits;
 mod line_info;
 mod mpi;

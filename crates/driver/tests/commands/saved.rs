@@ -142,3 +142,18 @@ fn fortran_through_the_preprocessor() {
     all_give_the_same("gwfc", "F90", FREE, &[ANY_LANGUAGE, IN_FREE_FORM]);
     all_give_the_same("gwfc", "F", FIXED, &[ANY_LANGUAGE, IN_FIXED_FORM]);
 }
+
+#[test]
+fn a_no_break_space_is_white_space_in_a_directive() {
+    let words = ["", "#pragma", "acc", "parallel", "loop"];
+    let spaced = |at: usize| [words[..at].join(" "), words[at..].join(" ")].join("\u{a0}");
+    let c: String = (1..5)
+        .map(|at| format!("void fill{at}(int *a) {{\n{}\nfor (int i = 0; i < 1000; i++) a[i] = 1;\n}}\n", spaced(at)))
+        .collect();
+    let fortran = "subroutine fill(a)\nreal a(1000)\n\u{a0}!$acc\u{a0}parallel\u{a0}loop\ndo i = 1, 1000\na(i) = 1\nend do\nend\n";
+    let project = Project::with(&[("fill.c", &c), ("fill.f90", fortran)]);
+    for (command, kernels) in [("gwcc fill.c", 4), ("gwfc fill.f90", 1)] {
+        let remarks = project.ok(&format!("{command} -acc=gpu -Minfo=accel -c")).stderr;
+        assert_eq!(remarks.matches("Generating NVIDIA GPU code").count(), kernels, "{remarks}");
+    }
+}

@@ -1,6 +1,7 @@
 //! The source types of variables, which IR does not keep.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::*;
@@ -14,13 +15,27 @@ pub struct DebugType(pub(super) LLVMMetadataRef);
 
 /// See [`Function::extents`].
 #[derive(Default)]
-pub struct Extents(pub(super) HashMap<LLVMMetadataRef, Value>);
+pub struct Extents {
+    pub(super) values: Rc<HashMap<LLVMMetadataRef, Value>>,
+    /// Those that are given with the declaration of the array at each address.
+    pub(super) declared: HashMap<Value, HashMap<LLVMMetadataRef, Value>>,
+    pub(super) own: HashMap<LLVMMetadataRef, Value>,
+}
 
 impl Extents {
+    /// For the array at `address`. Two `associate` names that are spelt alike share their hidden variables.
+    pub fn of(&self, address: Value) -> Extents {
+        let own = self.declared.get(&address).cloned().unwrap_or_default();
+        Extents { values: self.values.clone(), own, ..Extents::default() }
+    }
+
     fn value(&self, operand: LLVMValueRef) -> Option<Value> {
         match non_null(operand).map(Value)? {
             constant if constant.as_int().is_some() => Some(constant),
-            _ => self.0.get(&llvm!(LLVMValueAsMetadata(operand))).copied(),
+            _ => [&self.own, &self.values]
+                .iter()
+                .find_map(|each| each.get(&llvm!(LLVMValueAsMetadata(operand))))
+                .copied(),
         }
     }
 }

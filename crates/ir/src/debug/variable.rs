@@ -100,12 +100,19 @@ impl Function {
 
     /// The values of the hidden variables that hold the extents of this function's arrays.
     pub fn extents(self) -> Extents {
-        let all = self.instructions().into_iter().flat_map(|each| records(each, LLVMDbgRecordKind::LLVMDbgRecordValue));
         let entry = |record| {
             let value = non_null(llvm!(LLVMDbgVariableRecordGetValue(record, 0)))?;
             Some((llvm!(LLVMDbgVariableRecordGetVariable(record)), Value(value)))
         };
-        Extents(all.filter_map(entry).collect())
+        let (mut values, mut declared) = (HashMap::new(), HashMap::new());
+        for instruction in self.instructions() {
+            let of_kind = |kind| records(instruction, kind).into_iter().filter_map(entry);
+            let here = HashMap::from_iter(of_kind(LLVMDbgRecordKind::LLVMDbgRecordValue));
+            declared
+                .extend(of_kind(LLVMDbgRecordKind::LLVMDbgRecordDeclare).map(|(_, address)| (address, here.clone())));
+            values.extend(here);
+        }
+        Extents { values: values.into(), declared, ..Extents::default() }
     }
 }
 

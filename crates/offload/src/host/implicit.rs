@@ -124,7 +124,7 @@ impl Finder<'_> {
         let stored = global
             .map(|global| global.ty().size())
             .or_else(|| root.is(LLVMAlloca).then(|| root.allocated_size()).flatten());
-        let factors = ty.zip(self.scope.extents.as_ref()).and_then(|(ty, extents)| ty.size_factors(extents));
+        let factors = ty.zip(self.scope.extents.as_ref()).and_then(|(ty, extents)| ty.size_factors(&extents.of(root)));
         let view = match (ty, stored, factors) {
             (Some(ty), None, Some(factors)) if ty.size() == 0 => {
                 let bytes = factors
@@ -149,7 +149,7 @@ impl Finder<'_> {
         if let (View::Address(index), Some(ty), Some(extents)) = (&view, ty, &self.scope.extents)
             && let Sharing::Mapped(mapped) = &mut self.list[*index].variable.sharing
         {
-            let last = ty.dimensions(extents).pop().and_then(|[_, count]| count?.as_int());
+            let last = ty.dimensions(&extents.of(root)).pop().and_then(|[_, count]| count?.as_int());
             mapped.is_open_ended = root.is_parameter() && last == Some(1);
         }
         self.note_type(view, ty)
@@ -192,7 +192,10 @@ impl Finder<'_> {
         let data = self.add(name, None, Sharing::Mapped(mapped), Origin::At(Place::of(lowest), Some(bytes)));
         self.note_sections(data, &place);
         self.note_size(data, bytes);
-        let base = View::Displaced(Box::new(View::Address(data)), self.word(below));
+        let base = match below.as_int() {
+            Some(0) => View::Address(data),
+            _ => View::Displaced(Box::new(View::Address(data)), self.word(below)),
+        };
         let (size, origin) = (descriptor.ty.size(), Origin::At(Place::of(at.freeze(descriptor.address)), None));
         let bytes = self.add("", Some(size), Sharing::Source, origin);
         (self.list[data].variable.ty, self.list[data].variable.descriptor) = (ty, Some(bytes));

@@ -28,7 +28,9 @@ fn shape(at: &Builder, root: Value, ty: DebugType, scope: &Scope) -> Option<(Val
     let zero = Value::word(0);
     match (ty.shape(), &scope.extents) {
         _ if ty.is_described() => Some((root, Layout::Described, Vec::new())),
-        (_, Some(extents)) if ty.is_array() => Some((root, Layout::Fortran, bounds(at, ty, Some(extents))?.0)),
+        (_, Some(extents)) if ty.is_array() => {
+            Some((root, Layout::Fortran, bounds(at, ty, Some(&extents.of(root)))?.0))
+        }
         (_, None) if ty.is_array() => Some((root, Layout::C, bounds(at, ty, None)?.0)),
         (Shape::Pointer(Some(target)), None) => {
             let (inner, Some(size)) = bounds(at, target, None)? else { return None };

@@ -34,7 +34,7 @@ pub fn may_reorder(phi: Value, natural: &Loop, marked: &Marked, model: Model) ->
     let is_openaccs = model == Model::OpenAcc || marked.claim == Claim::Orphan;
     let rounds = |link: Value| {
         let is_step = matches!(link.opcode(), Some(LLVMFAdd | LLVMFSub | LLVMFMul)) || link.calls_family("llvm.fm");
-        is_step && !link.may_be_reassociated() && !link.has_tag(crate::host::ANY_ORDER)
+        is_step && !link.may_be_reassociated() && link.label(crate::host::ANY_ORDER).is_none()
     };
     is_openaccs
         || !marked.claim.is_automatic()

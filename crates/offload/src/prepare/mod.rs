@@ -45,7 +45,7 @@ pub use self::localise::replace_global;
 use self::loops::Loops;
 pub use self::parameter::{Aliasing, Parameter, word_of};
 pub use self::reductions::refuse_implied_reductions;
-pub use self::scratch::FILLS_SCRATCH;
+pub use self::scratch::WRITES_THROUGH;
 pub use self::specialise::specialise;
 use self::split::Conductor;
 use crate::Machine;

@@ -14,8 +14,9 @@ use crate::mark::{Claim, Marked};
 use crate::problem::{Problem, Problems};
 use crate::region::{Region, Sharing};
 
-/// A note on the call that fills a copy. It may read elements that others are writing, which the iteration won't use.
-pub const FILLS_SCRATCH: &str = "gangway-fills-scratch";
+/// A label on a store that passes a change on to the array. Another iteration may read the element as it fills its copy,
+/// but won't use the value.
+pub const WRITES_THROUGH: &str = "gangway.writes_through";
 /// In bytes. To copy a larger array in each iteration takes a better reason, and is worth a warning.
 const SMALL: u64 = 2048;
 
@@ -98,7 +99,7 @@ impl Nest {
     fn new(loops: Vec<Counted>) -> Nest {
         // An index that is stored on its way to a subscript gets there through the loads of the same local.
         let onward = |value: Value| {
-            let stored = value.is(LLVMStore).then(|| value.operand(1).objects()).unwrap_or_default();
+            let stored = if value.is(LLVMStore) { value.operand(1).objects() } else { Vec::new() };
             let locals = stored.into_iter().filter(|each| each.is(LLVMAlloca)).flat_map(Value::pointer_uses);
             let loads = locals.map(|(user, _)| user).filter(|user| user.is(LLVMLoad));
             value.users().into_iter().chain(loads).collect()
@@ -186,12 +187,14 @@ impl Nest {
         };
         copy.aligned(16).named(&format!("{}.private", array.name));
         let start = self.innermost().body.first_after_phis();
-        Builder::before(start).copy(copy, array.root, bytes, 1).set_note(FILLS_SCRATCH, "yes");
+        Builder::before(start).copy(copy, array.root, bytes, 1);
         for (user, address, touch) in uses {
             let at = Builder::before(user);
             if touch.changes() && !array.is_unread_after {
                 let (value, ty) = (user.operand(0), user.operand(0).ty());
-                at.store(value, address).aligned(ty.size() as u32).make_atomic();
+                let store = at.store(value, address).aligned(ty.size() as u32);
+                store.make_atomic();
+                store.set_label(WRITES_THROUGH, "");
             }
             let mut copies = [(array.root, copy)].into();
             at.replay(&steps(address, array.root)?, &mut copies);

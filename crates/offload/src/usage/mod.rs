@@ -9,7 +9,7 @@ mod trace;
 use std::collections::HashSet;
 
 use gangway_abi as abi;
-use gangway_ir::{Anatomy, DebugType, Function, Type, Value};
+use gangway_ir::{Anatomy, DebugType, Function, Shape, Type, Value};
 
 use self::trace::{Trace, Tracer};
 
@@ -27,6 +27,7 @@ pub struct Object {
     pub parts: Vec<Part>,
     pub links: Vec<Link>,
     pub is_polymorphic: bool,
+    pub record_size: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -106,7 +107,8 @@ pub fn examine(subject: Subject, code: &HashSet<Function>) -> Findings {
             let target = seen.unwrap_or(known.len() - 1);
             links.push(Link { name, slots, flags: pointer.flags | known[target].3.flags, target });
         }
-        objects.push(Object { parts, links, is_polymorphic });
+        let record = ty.map(DebugType::innermost).filter(|ty| matches!(ty.shape(), Shape::Aggregate));
+        objects.push(Object { parts, links, is_polymorphic, record_size: record.map_or(0, DebugType::size) });
     }
     let is_of_interest = is_record || objects[0].is_polymorphic || !objects[0].links.is_empty();
     Findings { flags, usage: is_of_interest.then_some(Usage { objects, descriptor: None }), virtual_bases }

@@ -15,6 +15,8 @@ const FOR_COMPILED_CODE: &[&str] = &[
     "gangway_interface_4",
     "gangway_interface_5",
     "gangway_interface_6",
+    symbol::GANGS_CUT,
+    "gangway_check_abort",
     symbol::OPENMP_DEVICE_OF,
     symbol::DEVICES,
     symbol::LINKED_FOR,

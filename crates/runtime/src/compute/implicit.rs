@@ -61,7 +61,7 @@ pub fn map(
             _ => match mapping_of(&session.table, variable).map(|mapping| mapping.host) {
                 Some(present) if parameter.flags & Parameter::WHOLE != 0 && !present.contains(span) => {
                     let may_gather = parameter.flags & Parameter::ANY_SECTION != 0;
-                    let rest = if may_gather { gaps(&session.table, span) } else { vec![span] };
+                    let rest = if may_gather { session.table.gaps(span) } else { vec![span] };
                     let action = if may_gather { parameter.action } else { Action::Present };
                     implicit.pieces.extend(rest.into_iter().map(|gap| Piece::contiguous(name, action, gap)));
                 }
@@ -81,14 +81,6 @@ pub fn map(
         }
     }
     session.enter_implicitly(implicit, clauses)
-}
-
-/// What is absent of `span`.
-fn gaps(table: &Table, span: Span) -> Vec<Span> {
-    let mut end = span.end;
-    let present = table.overlapping(span).map(|mapping| mapping.host).chain([Span::new(span.start, 0)]);
-    let all = present.map(|piece| Span { start: piece.end, end: std::mem::replace(&mut end, piece.start) });
-    all.filter(|gap| gap.start < gap.end).collect()
 }
 
 /// A variable may be more than its declaration says: an object of a derived class, or a dummy array that is `a(1)`.

@@ -1,6 +1,6 @@
 //! Maps the data of pointers that are in no clause, over the ranges that the compiler has inferred.
 
-use gangway_abi::{Parameter, Pass, Range};
+use gangway_abi::{Parameter, Part, Pass, Range};
 
 use super::arguments::{Arguments, SectionOffsets};
 use super::reach;
@@ -51,8 +51,8 @@ pub fn map(
         // A range may take in more than the region touches, so a section of this same pointer is used as it is. So are
         // the members of a record, which the others then join.
         let usage = reach::usage_of(&parameters[index + 2..]);
-        let is_record =
-            usage.is_some_and(|(it, _)| records::parts(&records::objects(it)[0]).iter().any(|part| part.size != 0));
+        let is_member = |part: &Part| part.size != 0 || part.flags & Part::FLEXIBLE != 0;
+        let is_record = usage.is_some_and(|(it, _)| records::parts(&records::objects(it)[0]).iter().any(is_member));
         let is_its_data = |mapping: &&Mapping| {
             is_record
                 || mapping.host.contains(span)

@@ -105,6 +105,7 @@ pub fn follow(
                 extent: (parameter.pass == Pass::Mapped).then(|| span_of(whole)),
                 element: descriptor.map_or(0, |it| Descriptor(it.address as usize).element_size()),
                 takes_any_section: has(Parameter::ANY_SECTION) && range.is_none(),
+                is_in_members: false,
             };
             walk.variable(usage, flags, visit, (!has(Parameter::MEMBER)).then_some(&mut pieces))?;
         }

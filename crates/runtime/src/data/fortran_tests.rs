@@ -39,7 +39,7 @@ fn a_descriptor_is_attached_and_detached_whole_and_never_copied_back() {
     let (context, data, parent) = (context(), words([1, 2]), words([0; DESCRIPTOR_WORDS + 1]));
     enter(&context, Dynamic, &[whole(CopyIn, parent, DESCRIPTOR_WORDS + 1)]).unwrap();
     assign(parent, descriptor(data, 5, 2));
-    let region = enter(&context, Structured, &[section(Copy, parent, 0, &[(2, 1)])]).unwrap();
+    let mut region = enter(&context, Structured, &[section(Copy, parent, 0, &[(2, 1)])]).unwrap();
     let copy = on_device(&context, parent);
     assert_eq!(read(copy, DESCRIPTOR_WORDS), descriptor(on_device(&context, data), 5, 2));
 
@@ -98,7 +98,7 @@ fn absent_and_unallocated_arrays_map_nothing() {
 #[test]
 fn a_declared_allocatable_follows_its_allocation() {
     let (context, memory, array) = (context(), words([1, 2, 3, 4]), words(descriptor(0, 0, 0)));
-    let region = enter(&context, Structured, &[declared(Copy, array)]).unwrap();
+    let mut region = enter(&context, Structured, &[declared(Copy, array)]).unwrap();
     let copy = on_device(&context, array);
     for extent in [2, 4] {
         assign(array, descriptor(memory, extent, extent));
@@ -125,7 +125,7 @@ fn a_declared_allocatable_follows_its_allocation() {
 fn memory_may_pass_from_one_declared_allocatable_to_another() {
     let (context, memory) = (context(), words([0; 4]));
     let (a, b) = (words(descriptor(0, 0, 0)), words(descriptor(memory, 1, 2)));
-    let region = enter(&context, Structured, &[declared(Create, a), declared(Create, b)]).unwrap();
+    let mut region = enter(&context, Structured, &[declared(Create, a), declared(Create, b)]).unwrap();
     set(on_device(&context, memory), 0, 7);
     assign(a, descriptor(memory, 1, 2));
     set(b, 0, 0);

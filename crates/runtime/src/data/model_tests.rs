@@ -192,7 +192,7 @@ impl Trial<'_> {
         let count = if self.random.u8(0..4) == 0 { Finalize } else { Dynamic };
         let pointer = self.random.usize(0..POINTERS);
         let named = |action| [item(c"s.p", action, self.address(WORDS + pointer), &[])];
-        let (attach, detach) = (request(self.context, &named(Attach)), request(self.context, &named(Detach)));
+        let (attach, mut detach) = (request(self.context, &named(Attach)), request(self.context, &named(Detach)));
         match self.random.usize(usize::from(depth > 3) * 3..13) {
             0..3 => {
                 let flags =

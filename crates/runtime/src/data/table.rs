@@ -176,6 +176,14 @@ impl Table {
         self.origins.range((origin, 0)..=(origin, usize::MAX)).map(|(_, start)| &self.by_host[start])
     }
 
+    /// What is absent of `span`.
+    pub fn gaps(&self, span: Span) -> Vec<Span> {
+        let mut end = span.end;
+        let present = self.overlapping(span).map(|mapping| mapping.host).chain([Span::new(span.start, 0)]);
+        let all = present.map(|piece| Span { start: piece.end, end: std::mem::replace(&mut end, piece.start) });
+        all.filter(|gap| gap.start < gap.end).collect()
+    }
+
     /// The mapping that translates a host pointer, which may be one that [`Table::of_array`] takes, or point just past
     /// the end of present data.
     pub fn of_pointer(&self, pointer: usize, section_offset: i64) -> Option<&Mapping> {

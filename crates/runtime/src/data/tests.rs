@@ -22,7 +22,7 @@ pub fn section(action: Action, array: usize, lower: usize, length: usize) -> Ite
 }
 
 pub fn on_device(context: &Context, pointer: usize) -> usize {
-    context.table().translate(pointer, 0).unwrap()
+    context.table().of_pointer(pointer, 0).unwrap().translate(pointer)
 }
 
 pub fn assert_all_freed(context: &Context) {
@@ -36,7 +36,7 @@ fn data_moves_only_for_the_first_holder_and_the_last() {
     enter(&context, Dynamic, &[section(CopyIn, a, 0, 2)]).unwrap();
     set(a, 0, 7);
     enter(&context, Dynamic, &[section(CopyIn, a, 0, 1)]).unwrap();
-    let region = enter(&context, Structured, &[section(Copy, a, 0, 2)]).unwrap();
+    let mut region = enter(&context, Structured, &[section(Copy, a, 0, 2)]).unwrap();
     request(&context, &[section(CopyOut, a, 0, 2)]).leave(Finalize, None).unwrap();
     assert_eq!(read(a, 2), [7, 2]);
     region.leave(Structured, None).unwrap();
@@ -59,7 +59,7 @@ fn overlapping_items_copy_as_any_of_them_asks_in_every_order() {
                 .any(|(action, lower, length)| actions.contains(action) && (*lower..lower + length).contains(&index))
         };
         let items: Vec<_> = picks.iter().map(|&(action, lower, length)| section(action, a, lower, length)).collect();
-        let region = enter(&context, Structured, &items).unwrap();
+        let mut region = enter(&context, Structured, &items).unwrap();
         for index in (0..LENGTH).filter(|&index| asks(index, &[Copy, CopyIn, CopyOut, Create])) {
             let element = on_device(&context, a + index * 8);
             assert_eq!(get(element, 0) == index, asks(index, &[Copy, CopyIn]), "{index} of {picks:?}");
@@ -93,7 +93,8 @@ fn each_side_keeps_its_own_value_of_an_attached_pointer() {
 #[test]
 fn a_section_with_gaps_moves_only_its_elements() {
     let (context, a) = (context(), words(0..12));
-    let region = enter(&context, Structured, &[item(c"a", Copy, a, &[(1, 2, 4, false), (1, 2, 1, false)])]).unwrap();
+    let mut region =
+        enter(&context, Structured, &[item(c"a", Copy, a, &[(1, 2, 4, false), (1, 2, 1, false)])]).unwrap();
     let copy = on_device(&context, a);
     assert_eq!((5..11).filter(|&index| get(copy, index) == index).collect::<Vec<_>>(), [5, 6, 9, 10]);
     (5..11).for_each(|index| set(copy, index, 0));
@@ -106,7 +107,7 @@ fn rows_behind_pointers_are_mapped_and_attached() {
     let (context, rows) = (context(), [words([1, 2]), 0, words([3, 4])]);
     let table = words(rows);
     let a = item(c"a[0:3][0:2]", Copy, words([table]), &[(0, 3, 1, true), (0, 2, 1, true)]);
-    let region = enter(&context, Structured, &[a]).unwrap();
+    let mut region = enter(&context, Structured, &[a]).unwrap();
     let copy = on_device(&context, table);
     assert_eq!((read(get(copy, 0), 2), get(copy, 1)), (vec![1, 2], 0));
     set(get(copy, 2), 1, 40);
@@ -124,9 +125,10 @@ fn pointers_are_found_by_section_containment_origin_and_end() {
     assert_eq!((on_device(&context, a), on_device(&context, a + 120)), (origin, origin + 120));
     enter(&context, Dynamic, &[section(CopyIn, a, 0, 2)]).unwrap();
     let table = context.table();
-    assert_eq!(table.translate(a, 80), Some(origin));
-    assert_eq!(table.translate(a, 200), Some(table.at(a).unwrap().device));
-    assert_eq!((table.translate(a + 128, 0), table.translate_array(a + 120, 0)), (None, None));
+    let translated = |section_offset| table.of_pointer(a, section_offset).map(|mapping| mapping.translate(a));
+    assert_eq!(translated(80), Some(origin));
+    assert_eq!(translated(200), Some(table.at(a).unwrap().device));
+    assert!(table.of_pointer(a + 128, 0).is_none() && table.of_array(a + 120, 0).is_none());
     assert_eq!((table.host_address(origin + 88), table.host_address(origin + 120)), (Some(a + 88), None));
 }
 

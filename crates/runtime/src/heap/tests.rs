@@ -125,7 +125,7 @@ fn threads_keep_their_own_blocks() {
             scope.spawn(move || {
                 for round in 0..50 {
                     let blocks: Vec<_> = (0..500).map(|index| heap.allocate(8 + index * round, 1).unwrap()).collect();
-                    blocks.iter().for_each(|&block| host::store_pointer(block, mark));
+                    blocks.iter().for_each(|&block| host::copy(block, &raw const mark as usize, size_of_val(&mark)));
                     assert!(blocks.iter().all(|&block| host::load_pointer(block) == mark));
                     blocks.into_iter().for_each(|block| heap.free(block).unwrap());
                 }

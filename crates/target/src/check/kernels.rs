@@ -2,7 +2,7 @@
 
 use gangway_abi::check::{self, Access, NO_SUBSCRIPT};
 use gangway_ir::{AtomicOp, Builder, Function, Opcode::*, Type, Value};
-use gangway_offload::{FILLS_SCRATCH, primitive, table};
+use gangway_offload::{WRITES_THROUGH, primitive, table};
 
 use super::names::{NAME, SOURCE_NAME};
 use super::record::{self, record, subscript};
@@ -16,10 +16,20 @@ fn size_of(ty: Type) -> Value {
     Value::word(u64::from(ty.bits()).div_ceil(8))
 }
 
+/// The reads that fill an iteration's copy of a scratch array are no race.
+fn excuse_fills(instructions: &[Value]) {
+    let stores = instructions.iter().filter(|each| each.label(WRITES_THROUGH).is_some());
+    let uses = stores.flat_map(|store| store.operand(1).objects()).flat_map(Value::pointer_uses);
+    for (read, _) in uses.filter(|(user, _)| user.is(LLVMLoad) || user.is_block_copy()) {
+        read.set_label(primitive::SPECULATIVE, "");
+    }
+}
+
 /// `fetched` has the words of a kernel that hold a variable's value from the device, each with its name.
 pub fn instrument(function: Function, fetched: &[(usize, String)]) {
     let instructions = function.instructions();
     let shared = |instruction: Value| instruction.access().filter(|&(address, _)| !is_local(address));
+    excuse_fills(&instructions);
     let mut sources = words(function, fetched);
     for (load, (address, ty)) in
         instructions.iter().filter(|it| it.is(LLVMLoad)).filter_map(|&it| Some((it, shared(it)?)))
@@ -52,7 +62,6 @@ pub fn instrument(function: Function, fetched: &[(usize, String)]) {
                 }
                 write(instruction, address, size_of(ty), None, None, 0);
             }
-            None if instruction.is_block_copy() && instruction.note(FILLS_SCRATCH).is_some() => {}
             None if instruction.is_block_write() => block(instruction),
             None if instruction.is(LLVMFence) => _ = at.call_named(check::FENCE, Type::void(), &[]),
             None if instruction.calls(primitive::BARRIER) => {

@@ -153,7 +153,12 @@ impl DerivedType {
                 Link { name, slots: Slots::one(component.offset as i64), flags: abi::Link::DESCRIBED, target }
             };
             let links = ty.map(DerivedType::allocatables).unwrap_or_default().into_iter().map(&mut link).collect();
-            objects.push(Object { parts: Vec::new(), links, is_polymorphic: false });
+            objects.push(Object {
+                parts: Vec::new(),
+                links,
+                is_polymorphic: false,
+                record_size: ty.map_or(0, DerivedType::size),
+            });
         }
         (!objects[0].links.is_empty()).then_some(Usage { objects, descriptor: None })
     }

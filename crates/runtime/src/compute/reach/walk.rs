@@ -5,6 +5,8 @@
 //! component has a descriptor, and a C++ object with virtual functions a class. An array behind a C pointer is left to
 //! the program, which may have given the device a pointer of its own.
 
+mod members;
+
 use std::collections::HashSet;
 
 use gangway_abi::{Action, Link, Object, Parameter, Part, Usage};
@@ -21,6 +23,9 @@ use crate::records::{self, Text};
 /// In an array of records that was present already, so many null pointers are taken to mean that all are.
 const MOST_NULLS: usize = 64;
 
+/// Bytes that the region needs and that are not present, each with whether it may write them.
+type Absent = SmallVec<[(Span, bool); 8]>;
+
 /// One object of the host's.
 #[derive(Clone, Copy)]
 pub struct Visit {
@@ -34,6 +39,8 @@ pub struct Visit {
     pub element: usize,
     /// See [`Parameter::ANY_SECTION`].
     pub takes_any_section: bool,
+    /// It is made of records that are present only in parts.
+    pub is_in_members: bool,
 }
 
 pub struct Walk<'a, 'b> {
@@ -112,15 +119,23 @@ impl Trail<'_, '_, '_> {
         let dynamic = has_class.then(|| dynamic_extent(self.usage, visit.object, visit.address)).flatten();
         visit.extent = dynamic.or(visit.extent);
 
-        let mut absent = SmallVec::<[(Span, bool); 8]>::new();
-        let views = self.with_virtual_bases(visit, is_present);
+        let mut absent = Absent::new();
+        let mut views = self.with_virtual_bases(visit, is_present);
         for view in &views {
             for part in records::parts(self.object(*view)) {
                 let span = self.find_part(*view, part, pieces);
                 absent.extend(span.map(|span| (span, part.flags & Part::WRITTEN != 0)));
             }
         }
-        let is_wanted = || !pieces.is_empty() || may_bridge && (dynamic.is_some() || self.leads_to_present(visit));
+        let records = (may_bridge || !pieces.is_empty() || visit.extent.is_some())
+            .then(|| self.find_members(visit, pieces, &mut absent))
+            .flatten();
+        if let Some(extent) = records {
+            views[0] = Visit { extent: Some(extent), is_in_members: true, ..visit };
+        }
+        let is_wanted = || {
+            records.is_some() || !pieces.is_empty() || may_bridge && (dynamic.is_some() || self.leads_to_present(visit))
+        };
         if !absent.is_empty() && is_wanted() {
             self.map_parts(visit, &mut absent, pieces)?;
         }
@@ -196,16 +211,25 @@ impl Trail<'_, '_, '_> {
 
     /// Whether an absent object has pointers that lead, at last, to present data. A list is not followed to its end.
     fn leads_to_present(&self, visit: Visit) -> bool {
-        let is_single = |link: &&Link| link.count == 1 && link.flags & Link::VIRTUAL_BASE == 0;
-        let onward = records::links(self.object(visit)).iter().filter(is_single);
-        onward.filter(|link| link.target as usize > visit.object).any(|link| {
-            let slot = Span::new(visit.address.wrapping_add_signed(link.offset as isize), POINTER_SIZE);
-            let address = if self.is_hosts(slot) { host::load_pointer(slot.start) } else { 0 };
-            let next = Visit { object: link.target as usize, address, extent: None, takes_any_section: true, ..visit };
-            let mut pieces = Pieces::new();
-            records::parts(self.object(next)).iter().for_each(|part| _ = self.find_part(next, part, &mut pieces));
-            address != 0 && (!pieces.is_empty() || self.leads_to_present(next))
+        let single = self.onward(visit).filter(|link| link.count == 1);
+        single.into_iter().any(|link| {
+            self.link_leads_to_present(visit, link, visit.address.wrapping_add_signed(link.offset as isize))
         })
+    }
+
+    /// The links that can't lead round in a circle.
+    fn onward(&self, visit: Visit) -> impl Iterator<Item = &'static Link> + use<> {
+        let links = records::links(self.object(visit)).iter();
+        links.filter(move |link| link.flags & Link::VIRTUAL_BASE == 0 && link.target as usize > visit.object)
+    }
+
+    fn link_leads_to_present(&self, visit: Visit, link: &Link, slot: usize) -> bool {
+        let address = if self.is_hosts(Span::new(slot, POINTER_SIZE)) { host::load_pointer(slot) } else { 0 };
+        let (object, mut pieces) = (link.target as usize, Pieces::new());
+        let next = Visit { object, address, extent: None, element: 0, takes_any_section: true, ..visit };
+        records::parts(self.object(next)).iter().for_each(|part| _ = self.find_part(next, part, &mut pieces));
+        let has_members = || self.find_members(next, &mut Pieces::new(), &mut Absent::new()).is_some();
+        address != 0 && (!pieces.is_empty() || self.leads_to_present(next) || has_members())
     }
 
     /// An array of records may be long, and a program that has dealt with the pointer in one has dealt with all.
@@ -215,8 +239,11 @@ impl Trail<'_, '_, '_> {
         if link.count == 1 {
             return self.follow(visit, link, first).map(drop);
         }
-        let Some(holder) = table.of_array(visit.address, link.offset) else { return Ok(()) };
-        let (is_new, extent) = (table.is_new(holder), visit.extent.unwrap_or(holder.host));
+        let (is_new, extent) = match (visit.extent, table.of_array(visit.address, link.offset)) {
+            (Some(extent), _) if visit.is_in_members => (true, extent),
+            (extent, Some(holder)) => (table.is_new(holder), extent.unwrap_or(holder.host)),
+            _ => return Ok(()),
+        };
         let (mut nulls, mut has_acted) = (0, is_new);
         for slot in slots(link, visit.address, extent, visit.element) {
             let before = (self.walk.clauses.pointers.len(), self.walk.clauses.pieces.len());
@@ -254,7 +281,8 @@ impl Trail<'_, '_, '_> {
         }
 
         let name = Text::of_record(link.name);
-        let mut next = Visit { name, object, address, extent: None, element: 0, takes_any_section: true };
+        let mut next =
+            Visit { name, object, address, extent: None, element: 0, takes_any_section: true, is_in_members: false };
         let mut pieces = Pieces::new();
         if let Some(descriptor) = descriptor {
             let is_hosts_own = !descriptor.is_pointer() || !is_pinned;

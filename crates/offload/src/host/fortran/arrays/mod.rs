@@ -20,7 +20,7 @@ pub use self::allocation::allocate_ahead;
 use super::addresses::drop_unused_temporaries;
 use super::is_descriptor;
 
-/// A tag on a step of a sum or a product that the language lets a compiler reorder.
+/// A label on a step of a sum or a product that the language lets a compiler reorder.
 pub const ANY_ORDER: &str = "gangway-any-order";
 
 pub fn label(module: Module) {
@@ -39,7 +39,7 @@ pub fn label(module: Module) {
 /// Callees have been inlined, and nothing has been simplified yet: `simplify` is the pipeline that does that.
 pub fn expose_loops(module: Module, simplify: &str) {
     for function in module.definitions() {
-        tag_intrinsic_sums(function);
+        label_intrinsic_sums(function);
         stack::unpack(function);
         extreme::rewrite(function);
         complex::split(function);
@@ -53,12 +53,12 @@ pub fn expose_loops(module: Module, simplify: &str) {
 }
 
 /// Fortran leaves the order of `sum` and its kin open. Only their totals are in phis yet: a variable's is in memory.
-fn tag_intrinsic_sums(function: Function) {
+fn label_intrinsic_sums(function: Function) {
     let is_step = |each: &Value| matches!(each.opcode(), Some(LLVMFAdd | LLVMFMul));
     let through_phis = |value: Value| value.users().into_iter().filter(|user| user.is(LLVMPHI)).collect();
     for step in function.instructions().into_iter().filter(is_step) {
         if reachable(step, through_phis).iter().any(|phi| step.operands().contains(phi)) {
-            step.tag(ANY_ORDER);
+            step.set_label(ANY_ORDER, "");
         }
     }
 }
