@@ -1,57 +1,79 @@
-//! Whole programs in C, C++ and Fortran, with data directives, queues, routines and every schedule.
+//! Whole programs in C, C++ and Fortran, with data directives, queues, routines, records and every schedule.
 
 mod generate;
+mod report;
 
 use std::path::Path;
 use std::process::Command;
+use std::sync::Mutex;
 
 use libtest_mimic::Failed;
 
 use crate::run::run;
 use crate::runner::{self, RUNS, build, same_output};
-use generate::{Group, Language, QUICK_BATCH};
+use generate::{Group, Language, QUICK_BATCH, kinds};
 
-fn check(group: &Group, source: &Path, folder: &Path) -> Result<(), String> {
-    let (program, serial) = (folder.join("program"), folder.join("serial.c"));
-    std::fs::write(&serial, group.text(Language::C)).unwrap();
-    build("cc", &[], &serial, &program)?;
-    let expected = run(&mut Command::new(&program))?.succeeded()?.stdout;
-    let modules = format!("-J{}", folder.display());
+/// Builds the source, and its C form as `serial`.
+fn compile(group: &Group, source: &Path, serial: &Path, program: &Path) -> Result<(), String> {
+    let in_c = serial.with_extension("c");
+    std::fs::write(&in_c, group.text(Language::C)).unwrap();
+    build("cc", &[], &in_c, serial)?;
+    let modules = format!("-J{}", program.parent().unwrap().display());
     let (compiler, own) = match group.language() {
         Language::C => (env!("CARGO_BIN_EXE_gwcc"), "-std=c11"),
         Language::Cxx => (env!("CARGO_BIN_EXE_gwcxx"), "-std=c++17"),
         Language::Fortran => (env!("CARGO_BIN_EXE_gwfc"), &*modules),
     };
-    build(compiler, &[own, group.level(), "-mp=gpu", "-acc=multicore,check"], source, &program)?;
+    build(compiler, &[own, group.level(), "-mp=gpu", "-acc=multicore,check"], source, program).map(drop)
+}
+
+/// Runs all the programs of a source in one process, or only one of them.
+fn compare(serial: &Path, program: &Path, only: Option<u64>) -> Result<(), String> {
+    let only = only.map(|seed| ("ONLY_SEED", seed.to_string()));
+    let expected = run(Command::new(serial).envs(only.clone()))?.succeeded()?.stdout;
     RUNS.into_iter().try_for_each(|settings| {
-        let finished = run(Command::new(&program).envs(settings.iter().copied()))?;
+        let finished = run(Command::new(program).envs(only.clone()).envs(settings.iter().copied()))?;
         same_output(&finished, &expected, &format!("the serial build, with {settings:?}"))
     })
 }
 
-fn try_group(group: &Group) -> Result<(), String> {
+/// Adds to `failed` each program that fails in a process of its own, and says why.
+fn try_group(group: &Group, failed: &Mutex<Vec<u64>>) -> Result<(), String> {
+    let blame = |seed: u64, problem: String| {
+        failed.lock().unwrap().push(seed);
+        format!("\nseed {seed} {:?}: {problem}", kinds(seed))
+    };
+    let or_else = |own: String, shared: String| if own.is_empty() { shared } else { own };
     runner::with_source(&group.file_name(), &group.text(group.language()), |source, folder| {
-        check(group, source, folder)
+        let (serial, program) = (folder.join("serial"), folder.join("program"));
+        compile(group, source, &serial, &program).map_err(|problem| match group.seeds[..] {
+            [seed] => blame(seed, problem),
+            _ => {
+                let halves = group.seeds.chunks(group.seeds.len().div_ceil(2));
+                let halves = halves.filter_map(|seeds| try_group(&Group { seeds: seeds.into() }, failed).err());
+                or_else(Vec::from_iter(halves).join("\n"), problem)
+            }
+        })?;
+        compare(&serial, &program, None).map_err(|problem| {
+            let alone = |&seed: &u64| Some(blame(seed, compare(&serial, &program, Some(seed)).err()?));
+            or_else(group.seeds.iter().filter_map(alone).collect(), problem)
+        })
     })
-}
-
-/// The problem of the first program that fails in a source of its own, or else of the whole group.
-fn narrowed(group: &Group, problem: String) -> String {
-    let alone = |&seed: &u64| try_group(&Group { seeds: vec![seed] }).err().map(|it| format!("at seed {seed}, {it}"));
-    group.seeds.iter().find_map(alone).unwrap_or(problem)
 }
 
 pub fn batch() -> Result<(), Failed> {
     let seeds = runner::seeds("GANGWAY_WHOLE_PROGRAMS", QUICK_BATCH)?;
-    let groups = Group::all(seeds.clone());
-    let failed = runner::failures(groups.iter().map(|group| group.seeds[0]), |first| {
-        let group = groups.iter().find(|group| group.seeds[0] == first).unwrap();
-        try_group(group).map_err(|problem| narrowed(group, problem))
+    let (groups, programs) = (Group::all(seeds.clone()), Mutex::default());
+    let sources = runner::failures(groups.iter().map(|group| group.seeds[0]), |first| {
+        try_group(groups.iter().find(|group| group.seeds[0] == first).unwrap(), &programs)
     });
-    println!("\nseeds {seeds:?}: {} of {} sources failed", failed.len(), groups.len());
-    if failed.is_empty() {
+    let mut programs = programs.into_inner()?;
+    programs.sort_unstable();
+    println!("\nseeds {seeds:?}: {} of {} sources failed", sources.len(), groups.len());
+    report::by_kind(seeds, &programs);
+    if sources.is_empty() {
         Ok(())
     } else {
-        Err(format!("the sources that start at these seeds failed: {failed:?}").into())
+        Err(format!("the sources that start at {sources:?} failed, and these programs do alone: {programs:?}").into())
     }
 }

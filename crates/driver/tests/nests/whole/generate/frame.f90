@@ -1,4 +1,54 @@
+EACH
+MODULES
+module dataSEED
+  implicit none
+GLOBALS
+end module
+
+EACH
+module host
+  implicit none
+contains
+  subroutine fill(x, count, k)
+    integer :: count, k, i
+    integer(8) :: x(0:count-1)
+    do i = 0, count - 1
+      x(i) = mod(7*i + 13*k, 101)
+    end do
+  end subroutine
+
+  subroutine show(seed, x, count)
+    integer :: seed, count, i
+    integer(8) :: x(count), total
+    total = 0
+    do i = 1, count
+      total = total + x(i)*i
+    end do
+    print '(i0, 1x, i0)', seed, total
+  end subroutine
+
+  real(8) function special(k)
+    integer :: k
+    integer(8), parameter :: bits(0:2) = [ishft(4095_8, 51), ishft(2047_8, 52), ishft(4095_8, 52)]
+    special = transfer(bits(k), special)
+  end function
+
+  integer(8) function class_of(x)
+    real(8) :: x
+    class_of = int(merge(997d0, merge(998d0, merge(999d0, x, x < -1d30), x > 1d30), x /= x), 8)
+  end function
+
+  logical function is_wanted(seed)
+    character(*) :: seed
+    character(20) :: only
+    call get_environment_variable('ONLY_SEED', only)
+    is_wanted = only == '' .or. only == seed
+  end function
+end module
+
 module code
+  use iso_c_binding, only: c_associated, c_f_pointer, c_loc, c_ptr
+  use host
   implicit none
 contains
   integer(8) function mixed(x, k)
@@ -47,29 +97,55 @@ contains
     end do
   end subroutine
 
+  subroutine add_on_device(x, count, k)
+    integer :: count, k, i
+    integer(8) :: x(0:count-1)
+    !$acc parallel loop deviceptr(x)
+    do i = 0, count - 1
+      x(i) = x(i) + i + k
+    end do
+  end subroutine
+
+  subroutine acc_library(at, count, k)
+    type(c_ptr), intent(in) :: at
+    integer :: count, k
+    integer(8), pointer, contiguous :: x(:)
+    call c_f_pointer(at, x, [count])
+    call add_on_device(x, count, k)
+  end subroutine
+
+  subroutine omp_library(at, count, k)
+    type(c_ptr), intent(in) :: at
+    integer :: count, k, i
+    !$omp target is_device_ptr(at)
+    block
+      integer(8), pointer :: x(:)
+      call c_f_pointer(at, x, [count])
+      do i = 0, count - 1
+        x(i + 1) = x(i + 1) + i + k
+      end do
+    end block
+    !$omp end target
+  end subroutine
+
 EACH
   subroutine workSEED(a, b, c, r, h, n, m)
-    integer :: n, m, i, j, k
+    use dataSEED
+USES
+    integer :: n, m, i, j, k, nil
+    type(c_ptr) :: at
     integer(8), GRID :: a, b, c
     integer(8) :: r(0:n-1), h(0:7), total, most, t, own(0:COLUMNS-1)
+LOCALS
     total = 0
     most = 0
+    nil = n - ROWS
 BODY
+ENDING
     print '(i0, 2(1x, i0))', SEED, total, most
   end subroutine
 
 EACH
-  subroutine fill(x, count, k)
-    integer :: count, k, i
-    integer(8) :: x(count)
-    x = [(mod(7*i + 13*k, 101), i = 0, count - 1)]
-  end subroutine
-
-  integer(8) function digest(x, count)
-    integer :: count, i
-    integer(8) :: x(count)
-    digest = sum([(x(i)*i, i = 1, count)])
-  end function
 end module
 
 program whole
@@ -78,9 +154,11 @@ program whole
   integer(8), allocatable :: a(:, :), b(:, :), c(:, :), r(:), h(:)
   integer :: n, m
 EACH
-  call start(ROWS, COLUMNS)
-  call workSEED(a, b, c, r, h, n, m)
-  call finish(SEED)
+  if (is_wanted('SEED')) then
+    call start(ROWS, COLUMNS)
+    call workSEED(a, b, c, r, h, n, m)
+    call finish(SEED)
+  end if
 EACH
   print '(a)', 'ok'
 contains
@@ -94,7 +172,7 @@ contains
 
   subroutine finish(seed)
     integer :: seed
-    print '(i0, 5(1x, i0))', seed, digest(a, n*m), digest(b, n*m), digest(c, n*m), digest(r, n), digest(h, 8)
+    call show(seed, a, n*m); call show(seed, b, n*m); call show(seed, c, n*m); call show(seed, r, n); call show(seed, h, 8)
     deallocate(a, b, c, r, h)
   end subroutine
 end program

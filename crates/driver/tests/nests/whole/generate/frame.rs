@@ -1,6 +1,10 @@
 //! Puts programs in one source, with the routines that they share and a `main` that runs each in turn.
 
 use super::Language;
+use super::text::Parts;
+
+/// The lines of a frame that stand for a program's parts.
+const PLACES: [&str; 6] = ["MODULES\n", "GLOBALS\n", "USES\n", "LOCALS\n", "BODY\n", "ENDING\n"];
 
 pub struct Program {
     pub seed: u64,
@@ -8,7 +12,7 @@ pub struct Program {
     pub columns: u32,
     /// Picks how the arrays reach the code.
     pub style: usize,
-    pub body: String,
+    pub parts: Parts,
 }
 
 /// What a frame has between a pair of `EACH` lines is repeated for each program.
@@ -22,7 +26,8 @@ pub fn source(language: Language, programs: &[Program]) -> String {
     };
     let fill = |part: &str, it: &Program| {
         let sized = part.replace("ROWS", &it.rows.to_string()).replace("COLUMNS", &it.columns.to_string());
-        sized.replace("SEED", &it.seed.to_string()).replace("GRID", grids[it.style]).replace("BODY\n", &it.body)
+        let named = sized.replace("SEED", &it.seed.to_string()).replace("GRID", grids[it.style]);
+        PLACES.iter().zip(&it.parts).fold(named, |text, (place, part)| text.replace(place, part))
     };
     let expand = |(index, part): (usize, &str)| match index % 2 {
         0 => part.to_owned(),

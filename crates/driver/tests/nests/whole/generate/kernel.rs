@@ -1,211 +1,121 @@
-//! Compute constructs. Each writes one grid at its own row and column, and reads the others anywhere.
+//! Compute constructs over views. Each writes one view at its own subscript, and reads others anywhere.
 
 use super::Generator;
-use super::text::{ARRAYS, BINS, ROWS};
+use super::data::{Queue, clause};
+use super::views::View;
 
-/// The clauses of an outer and an inner `loop`. `-` is no directive.
-const LEVELS: &[[&str; 2]] = &[
-    ["", ""],
-    ["", "-"],
-    ["gang", "vector"],
-    ["gang", "worker"],
-    ["gang", "worker vector"],
-    ["gang", "auto"],
-    ["gang worker", "vector"],
-    ["gang vector", "seq"],
-    ["gang worker vector", "-"],
-    ["gang(static:2)", "vector"],
-    ["gang(static:*) worker", ""],
-    ["worker", "vector"],
-    ["auto", "auto"],
+/// Each construct, and the directive of its loop if that stands apart. An empty one leaves the loop to the compiler.
+const OPENACC: &[(&str, Option<&str>)] = &[
+    ("acc parallel loop", None),
+    ("acc parallel loop", None),
+    ("acc parallel loop gang vector", None),
+    ("acc parallel loop gang num_gangs(3)", None),
+    ("acc kernels loop", None),
+    ("acc kernels loop independent", None),
+    ("acc serial loop", None),
+    ("acc parallel", Some("acc loop")),
+    ("acc kernels", Some("")),
 ];
-/// Those that need a tight nest.
-const TIGHT: &[[&str; 2]] = &[
-    ["collapse(2)", "-"],
-    ["gang vector collapse(2)", "-"],
-    ["gang(static:5) worker collapse(2)", "-"],
-    ["collapse(force:2)", "-"],
-    ["tile(4,3)", "-"],
-    ["gang vector tile(*,*)", "-"],
-    ["gang worker vector tile(32,2)", "-"],
-    ["gang(dim:2)", "gang(dim:1) vector"],
-    ["seq", "gang vector"],
-];
-const OPENMP: &[[&str; 2]] = &[
-    ["teams distribute", "parallel for"],
-    ["teams distribute num_teams(3) thread_limit(40)", "parallel for simd"],
-    ["teams distribute parallel for", "simd"],
-    ["teams distribute parallel for dist_schedule(static,3)", "-"],
-    ["teams loop", "-"],
-    ["parallel for", "-"],
+const OPENMP: &[(&str, Option<&str>)] = &[
+    ("omp target teams distribute parallel for", None),
+    ("omp target teams distribute parallel for", None),
+    ("omp target teams distribute", None),
+    ("omp target parallel for", None),
+    ("omp target", Some("")),
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Shape {
-    Cells,
-    /// Each row is summed, and the sum then used.
-    RowSums,
-    /// Each row passes through a private array.
-    Staged,
-    RowRoutine,
-    GangRoutine,
-}
-
-struct Kernel {
-    out: usize,
-    from: usize,
-    /// The directive of each inner loop, without its clauses for variables.
-    inner: Option<String>,
-    reduces: bool,
-    counts: bool,
-    atomic: &'static str,
-}
-
-impl Kernel {
-    fn reductions(&self) -> &'static str {
-        if self.reduces { " reduction(+:total) reduction(max:most)" } else { "" }
-    }
+pub struct Operands {
+    pub out: View,
+    pub from: Vec<View>,
 }
 
 impl Generator {
+    pub fn operands(&mut self) -> Operands {
+        let views = self.views.clone();
+        let out = &views[self.rng.usize(..views.len())];
+        let is_apart = |view: &View| view.element != out.element && !(view.overlaps && view.array == out.array);
+        let mut from = self.some_of((0..views.len()).filter(|&view| is_apart(&views[view])), 2);
+        from.dedup_by_key(|view| if views[*view].overlaps { Err(views[*view].array) } else { Ok(*view) });
+        Operands { out: out.clone(), from: Vec::from_iter(from.into_iter().map(|view| views[view].clone())) }
+    }
+
+    /// Makes the operands ready, and returns the clauses for data and queues of a kernel that uses them.
+    pub fn prepare(&mut self, operands: &Operands, overwrites: bool, queue: Queue) -> String {
+        let (out, is_openmp) = (&operands.out, self.is_openmp);
+        let mut views = Vec::from_iter([out].into_iter().chain(&operands.from));
+        views.sort_by_key(|view| view.array);
+        views.dedup_by_key(|view| view.array);
+        let (mut arrays, mut clauses) = (Vec::from_iter(views.iter().map(|view| view.array)), Vec::new());
+        for (block, members) in self.blocks.clone() {
+            if views.iter().any(|view| members.contains(&view.array)) && self.chance(50) {
+                members.clone().for_each(|member| _ = self.for_kernel(member, member == out.array));
+                views.retain(|view| !members.contains(&view.array));
+                arrays.extend(members);
+                clauses.push(clause("copy", &block, is_openmp));
+            }
+        }
+        // Once OpenMP maps one part of a variable, it maps no other implicitly.
+        let omits_all = self.chance(50) && views.iter().all(|view| !self.arrays[view.array].needs_clause(is_openmp));
+        for view in views {
+            let (is_out, array) = (view.array == out.array, &self.arrays[view.array]);
+            let (is_absent, may_omit) = (!array.is_present(), !is_openmp && !array.needs_clause(false));
+            let kind = self.for_kernel(view.array, is_out);
+            let kind = if is_out && is_absent && overwrites && !view.is_part { "copyout" } else { kind };
+            if !(omits_all || may_omit && self.chance(30)) {
+                clauses.push(clause(kind, &view.name, is_openmp));
+            }
+        }
+        self.rng.shuffle(&mut clauses);
+        clauses.concat() + &self.order(&arrays, queue, true)
+    }
+
+    /// Writes a construct whose loop takes `i` from zero to below `end`.
+    pub fn region(&mut self, clauses: &str, on_loop: &str, end: &str, body: impl FnOnce(&mut Generator)) {
+        let all = if self.is_openmp { OPENMP } else { OPENACC };
+        let suitable = Vec::from_iter(all.iter().filter(|(_, inner)| inner.is_none() || on_loop.is_empty()));
+        let &(construct, inner) = self.pick(&suitable);
+        match inner {
+            None => self.text.directive(&format!("{construct}{on_loop}{clauses}")),
+            Some(_) => self.text.open(&format!("{construct}{clauses}")),
+        }
+        inner.iter().filter(|inner| !inner.is_empty()).for_each(|inner| self.text.directive(inner));
+        let step = self.pick(&[1, 1, 1, -1]);
+        self.text.start_loop("i", 0, end, step);
+        body(self);
+        self.text.end_loop();
+        inner.iter().for_each(|_| self.text.close(construct));
+    }
+
+    /// Assigns to the output at `subscript`, from the inputs and `extra`.
+    pub fn store(&mut self, operands: &Operands, subscript: &str, extra: &str) {
+        let (out, mut sum) = (&operands.out, format!("{extra} + {subscript}"));
+        for view in &operands.from {
+            let at = match self.rng.u8(..3) {
+                0 if view.length >= out.length => subscript.into(),
+                1 if view.length >= out.length => format!("{} - ({subscript})", view.length - 1),
+                _ => {
+                    let (stride, offset) = (self.rng.u8(1..4), self.rng.u8(..9));
+                    self.text.modulo(&format!("{stride} * ({subscript}) + {offset}"), &view.length.to_string())
+                }
+            };
+            sum += &format!(" + {} * {}", self.rng.u8(1..5), view.at(&at));
+        }
+        if !self.constants.is_empty() {
+            sum += &format!(" + {}", self.constants[self.rng.usize(..self.constants.len())]);
+        }
+        self.text.assign(&out.at(subscript), &self.text.modulo(&sum, "1009"));
+    }
+
     pub fn kernel(&mut self) {
-        use Shape::*;
-        let shape = self.pick(&[Cells, Cells, Cells, RowSums, RowSums, Staged, RowRoutine, GangRoutine]);
-        let calls = matches!(shape, RowRoutine | GangRoutine);
-        let (out, is_openmp) = (self.rng.usize(..ROWS), !calls && self.chance(15));
-        let (from, reduces, counts) = ((out + self.rng.usize(1..ROWS)) % ROWS, self.chance(35), self.chance(25));
-        let (reduces, counts) = (reduces && !calls, counts && !calls);
-        let [outer, inner] = match shape {
-            _ if is_openmp => self.pick(OPENMP),
-            Cells if self.chance(50) => self.pick(TIGHT),
-            RowRoutine => [self.pick(&["gang", "", "gang(static:3)"]), "-"],
-            _ => self.pick(LEVELS),
-        };
-        let (model, atomic) = if is_openmp { ("omp", "omp atomic") } else { ("acc loop", "acc atomic") };
-        let kernel =
-            Kernel { out, from, inner: (inner != "-").then(|| format!("{model} {inner}")), reduces, counts, atomic };
-
-        let used = [(out, true), (from, false), (ROWS, true), (BINS, true)];
-        let used = Vec::from_iter(
-            used.into_iter().zip([true, true, shape == RowSums, counts]).filter(|it| it.1).map(|it| it.0),
-        );
-        let mut clauses: String =
-            used.iter().map(|&(array, writes)| self.for_kernel(array, writes, !is_openmp)).collect();
-        let queue = self.queue().filter(|_| !reduces && !is_openmp);
-        clauses += &self.order(&Vec::from_iter(used.iter().map(|it| it.0)), queue, !is_openmp);
-        let private = if shape == Staged { " private(t, j, own)" } else { " private(t, j)" };
-        let private = if outer.contains("collapse") || outer.contains("tile") || outer == "seq" { "" } else { private };
-        let on_loop = format!("{outer}{private}{}", kernel.reductions());
-        if is_openmp {
-            self.text.directive(&format!("omp target {on_loop}{clauses}"));
-            return self.rows(shape, &kernel);
-        }
-
-        // Only `parallel` runs a gang routine, or has dimensions.
-        let needs_parallel = shape == GangRoutine || outer.contains("dim:");
-        let construct = self.pick(
-            &["parallel", "parallel", "parallel", "kernels", "kernels", "serial"][..if needs_parallel { 1 } else { 6 }],
-        );
-        let shares_gangs = shape == GangRoutine || outer.contains("gang") || inner.contains("gang");
-        if construct != "serial" {
-            let gangs = self.pick(&[" num_gangs(1)", " num_gangs(3)", " num_gangs(n + 2)", "", ""]);
-            clauses += if outer.contains("dim:") { " num_gangs(2, 3)" } else { if shares_gangs { gangs } else { "" } };
-            clauses += self.pick(&[" num_workers(1)", " num_workers(3)", "", ""]);
-            clauses += self.pick(&[
-                " vector_length(1)",
-                " vector_length(8)",
-                " vector_length(64)",
-                " vector_length(m)",
-                "",
-                "",
-            ]);
-        }
-        if shape != GangRoutine && self.chance(50) {
-            self.text.directive(&format!("acc {construct} loop {on_loop}{clauses}"));
-            return self.rows(shape, &kernel);
-        }
-        self.text.open(&format!("acc {construct}{clauses}{}", if reduces { " copy(total, most)" } else { "" }));
-        if shape == GangRoutine {
-            self.text.call(&format!("by_gangs({}, {}, m, n)", ARRAYS[out], ARRAYS[from]));
-        } else {
-            self.text.directive(&format!("acc loop {on_loop}"));
-            self.rows(shape, &kernel);
-        }
-        self.text.close(construct);
-    }
-
-    fn start_loop(&mut self, index: &str, end: &str) {
-        let (first, step) = (self.pick(&[0, 0, 1]), self.pick(&[1, 1, 1, 2, -1]));
-        self.text.start_loop(index, first, end, step);
-    }
-
-    fn start_columns(&mut self, kernel: &Kernel, clauses: &str, is_whole: bool) {
-        kernel.inner.iter().for_each(|directive| self.text.directive(&format!("{directive}{clauses}")));
-        if is_whole { self.text.start_loop("j", 0, "m", 1) } else { self.start_loop("j", "m") }
-    }
-
-    fn rows(&mut self, shape: Shape, kernel: &Kernel) {
-        self.start_loop("i", "n");
-        let extra = match shape {
-            Shape::RowRoutine => {
-                let (routine, to) = (self.pick(&["by_lanes", "by_workers"]), self.text.row(kernel.out, "i"));
-                self.text.call(&format!("{routine}({to}, {}, m)", self.text.row(kernel.from, "i")));
-                return self.text.end_loop();
+        let (operands, overwrites, reduces) = (self.operands(), self.chance(35), self.chance(15));
+        let queue = self.queue().filter(|_| !reduces);
+        let (clauses, end) = (self.prepare(&operands, overwrites, queue), self.number(operands.out.length));
+        let own = operands.out.at("i");
+        self.region(&clauses, if reduces { " reduction(+:total)" } else { "" }, &end, |inside| {
+            inside.store(&operands, "i", if overwrites { "1" } else { &own });
+            if reduces {
+                inside.text.assign("total", &format!("total + {own}"));
             }
-            Shape::RowSums => {
-                let (row, value) = (self.text.item("r", "i"), self.value(kernel));
-                self.text.assign("t", &row);
-                self.start_columns(kernel, " reduction(+:t)", false);
-                self.text.assign("t", &format!("t + {value}"));
-                self.text.end_loop();
-                self.text.assign(&row, &self.text.modulo("t", "997"));
-                "t".into()
-            }
-            Shape::Staged => {
-                let value = self.value(kernel);
-                self.start_columns(kernel, "", true);
-                self.text.assign(&self.text.item("own", "j"), &value);
-                self.text.end_loop();
-                self.text.item("own", "m - 1 - j")
-            }
-            _ => "1".into(),
-        };
-        self.start_columns(kernel, kernel.reductions(), false);
-        self.cell(kernel, &extra);
-        self.text.end_loop();
-        self.text.end_loop();
-    }
-
-    fn cell(&mut self, kernel: &Kernel, extra: &str) {
-        let (cell, is_masked) = (self.text.cell(kernel.out, "i", "j"), self.chance(25));
-        if is_masked {
-            let mask = self.value(kernel);
-            self.text.start_if(&format!("{} > 0", self.text.modulo(&mask, "3")));
-        }
-        let value = self.value(kernel);
-        self.text.assign(&cell, &self.text.modulo(&format!("{cell} + {value} + {extra}"), "1009"));
-        if kernel.reduces {
-            self.text.assign("total", &format!("total + {cell}"));
-            self.text.assign("most", &self.text.larger("most", &cell));
-        }
-        if kernel.counts {
-            let bin = self.text.item("h", &self.text.modulo(&cell, "8"));
-            self.text.directive(kernel.atomic);
-            self.text.assign(&bin, &format!("{bin} + 1"));
-        }
-        if is_masked {
-            self.text.end_if();
-        }
-    }
-
-    fn value(&mut self, kernel: &Kernel) -> String {
-        let next = self.text.modulo("j + 1", "m");
-        let (row, column) = (self.pick(&["i", "i", "n - 1 - i", "0"]), self.pick(&["j", "j", "m - 1 - j", &next]));
-        let cell = self.text.cell(kernel.from, row, column);
-        match self.rng.u8(..4) {
-            0 => format!("mixed({cell}, j)"),
-            1 => format!("{cell} * (i + 2)"),
-            _ => cell,
-        }
+        });
     }
 }

@@ -1,4 +1,4 @@
-//! Writes statements in any of the three languages. All values are 64-bit integers, and none is negative.
+//! Writes statements in any of the three languages. All integers that they store have 64 bits, and none is negative.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -7,6 +7,29 @@ pub enum Language {
     Fortran,
 }
 
+impl Language {
+    pub const ALL: [Language; 3] = [Language::C, Language::Cxx, Language::Fortran];
+
+    pub fn of(seed: u64) -> Language {
+        Language::ALL[seed as usize % Language::ALL.len()]
+    }
+}
+
+/// The places in a frame where a program has text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Modules,
+    Globals,
+    Uses,
+    Locals,
+    Body,
+    /// Its lines run from the last that was written to the first, so that each can undo a line of the body.
+    Ending,
+}
+
+/// The text of each [`Part`].
+pub type Parts = [String; 6];
+
 /// Three grids of `n` rows by `m` columns, a value for each row, and eight bins.
 pub const ARRAYS: [&str; 5] = ["a", "b", "c", "r", "h"];
 pub const ROWS: usize = 3;
@@ -14,44 +37,59 @@ pub const BINS: usize = 4;
 
 pub struct Text {
     pub language: Language,
-    body: String,
+    parts: Parts,
 }
 
 impl Text {
     pub fn new(language: Language) -> Text {
-        Text { language, body: String::new() }
+        Text { language, parts: Parts::default() }
     }
 
     pub fn choose<T>(&self, c: T, fortran: T) -> T {
         if self.language == Language::Fortran { fortran } else { c }
     }
 
-    fn line(&mut self, c: String, fortran: String) {
-        let line = self.choose(c, fortran);
-        self.body += &format!("{line}\n");
+    pub fn write(&mut self, part: Part, c: &str, fortran: &str) {
+        let (line, text) = (self.choose(c, fortran), &mut self.parts[part as usize]);
+        if !line.is_empty() {
+            text.insert_str(if part == Part::Ending { 0 } else { text.len() }, &format!("{line}\n"));
+        }
+    }
+
+    pub fn line(&mut self, c: &str, fortran: &str) {
+        self.write(Part::Body, c, fortran);
+    }
+
+    pub fn in_serial_build(&mut self, c: &str) {
+        self.line(&format!("#ifndef _OPENACC\n{c}\n#endif"), "");
     }
 
     /// `text` starts with `acc` or `omp`.
+    pub fn directive_in(&mut self, part: Part, text: &str) {
+        self.write(part, &format!("#pragma {text}"), &format!("!${}", text.replace("parallel for", "parallel do")));
+    }
+
     pub fn directive(&mut self, text: &str) {
-        self.line(format!("#pragma {text}"), format!("!${}", text.replace("parallel for", "parallel do")));
+        self.directive_in(Part::Body, text);
     }
 
     pub fn open(&mut self, directive: &str) {
         self.directive(directive);
-        self.line("{".into(), String::new());
+        self.line("{", "");
     }
 
+    /// `construct` starts with `acc` or `omp`.
     pub fn close(&mut self, construct: &str) {
-        self.line("}".into(), format!("!$acc end {construct}"));
+        self.line("}", &format!("!${}", construct.replacen(' ', " end ", 1)));
     }
 
     pub fn assign(&mut self, target: &str, value: &str) {
-        self.line(format!("{target} = {value};"), format!("{target} = {value}"));
+        self.line(&format!("{target} = {value};"), &format!("{target} = {value}"));
     }
 
     /// An argument is a value, or what [`Text::row`] gives.
     pub fn call(&mut self, call: &str) {
-        self.line(format!("{call};"), format!("call {call}"));
+        self.line(&format!("{call};"), &format!("call {call}"));
     }
 
     /// Over `first`, `first + step` and so on, below `end`. A negative step takes the values from the top.
@@ -61,19 +99,19 @@ impl Text {
             _ => (first.to_string(), format!("< {end}"), format!("{end} - 1")),
         };
         let c = format!("for ({index} = {start}; {index} {test}; {index} += {step}) {{");
-        self.line(c, format!("do {index} = {start}, {last}, {step}"));
+        self.line(&c, &format!("do {index} = {start}, {last}, {step}"));
     }
 
     pub fn end_loop(&mut self) {
-        self.line("}".into(), "end do".into());
+        self.line("}", "end do");
     }
 
     pub fn start_if(&mut self, condition: &str) {
-        self.line(format!("if ({condition}) {{"), format!("if ({condition}) then"));
+        self.line(&format!("if ({condition}) {{"), &format!("if ({condition}) then"));
     }
 
     pub fn end_if(&mut self) {
-        self.line("}".into(), "end if".into());
+        self.line("}", "end if");
     }
 
     pub fn modulo(&self, value: &str, divisor: &str) -> String {
@@ -86,6 +124,12 @@ impl Text {
 
     pub fn item(&self, vector: &str, index: &str) -> String {
         self.choose(format!("{vector}[{index}]"), format!("{vector}({index})"))
+    }
+
+    /// The subscript counts from zero, and `first` is the vector's lower bound in Fortran.
+    pub fn element(&self, vector: &str, first: i32, subscript: &str) -> String {
+        let shift = if first == 0 { String::new() } else { self.choose(String::new(), format!(" {first:+}")) };
+        self.item(vector, &format!("{subscript}{shift}"))
     }
 
     pub fn cell(&self, grid: usize, row: &str, column: &str) -> String {
@@ -104,15 +148,12 @@ impl Text {
     }
 
     /// A grid's first columns in memory, and the rest.
-    pub fn halves(&self, grid: usize) -> [String; 2] {
+    pub fn halves(&self, grid: usize) -> String {
         let name = ARRAYS[grid];
-        self.choose(
-            [format!("{name}[0:n/2*m]"), format!("{name}[n/2*m:(n-n/2)*m]")],
-            [format!("{name}(:,0:n/2-1)"), format!("{name}(:,n/2:)")],
-        )
+        self.choose(format!("{name}[0:n/2*m], {name}[n/2*m:(n-n/2)*m]"), format!("{name}(:,0:n/2-1), {name}(:,n/2:)"))
     }
 
-    pub fn into_body(self) -> String {
-        self.body
+    pub fn into_parts(self) -> Parts {
+        self.parts
     }
 }
