@@ -13,18 +13,32 @@ use crate::run::run;
 use crate::runner::{self, RUNS, build, same_output};
 use generate::{Group, Language, QUICK_BATCH, kinds};
 
-/// Builds the source, and its C form as `serial`.
-fn compile(group: &Group, source: &Path, serial: &Path, program: &Path) -> Result<(), String> {
+/// Builds the sources, and their C form as `serial`.
+fn compile(group: &Group, modules: Option<&Path>, source: &Path, serial: &Path, program: &Path) -> Result<(), String> {
     let in_c = serial.with_extension("c");
     std::fs::write(&in_c, group.text(Language::C)).unwrap();
     build("cc", &[], &in_c, serial)?;
-    let modules = format!("-J{}", program.parent().unwrap().display());
+    let folder = format!("-J{}", program.parent().unwrap().display());
     let (compiler, own) = match group.language() {
         Language::C => (env!("CARGO_BIN_EXE_gwcc"), "-std=c11"),
         Language::Cxx => (env!("CARGO_BIN_EXE_gwcxx"), "-std=c++17"),
-        Language::Fortran => (env!("CARGO_BIN_EXE_gwfc"), &*modules),
+        Language::Fortran => (env!("CARGO_BIN_EXE_gwfc"), &*folder),
     };
-    build(compiler, &[own, group.level(), "-mp=gpu", "-acc=multicore,check"], source, program).map(drop)
+    let mut flags = vec![own, group.level(), "-mp=gpu", "-acc=multicore,check"];
+    flags.extend(modules.and_then(Path::to_str));
+    build(compiler, &flags, source, program).map(drop)
+}
+
+/// Gives `check` the group's file of modules, if it has one, its main source, and a folder to build in.
+fn with_sources(
+    group: &Group,
+    check: impl FnOnce(Option<&Path>, &Path, &Path) -> Result<(), String>,
+) -> Result<(), String> {
+    let ([modules, main], name) = (group.texts(group.language()), group.file_name());
+    runner::with_source(&name, &main, |source, folder| match modules.is_empty() {
+        true => check(None, source, folder),
+        false => runner::with_source(&format!("modules_of_{name}"), &modules, |it, _| check(Some(it), source, folder)),
+    })
 }
 
 /// Runs all the programs of a source in one process, or only one of them.
@@ -44,9 +58,9 @@ fn try_group(group: &Group, failed: &Mutex<Vec<u64>>) -> Result<(), String> {
         format!("\nseed {seed} {:?}: {problem}", kinds(seed))
     };
     let or_else = |own: String, shared: String| if own.is_empty() { shared } else { own };
-    runner::with_source(&group.file_name(), &group.text(group.language()), |source, folder| {
+    with_sources(group, |modules, source, folder| {
         let (serial, program) = (folder.join("serial"), folder.join("program"));
-        compile(group, source, &serial, &program).map_err(|problem| match group.seeds[..] {
+        compile(group, modules, source, &serial, &program).map_err(|problem| match group.seeds[..] {
             [seed] => blame(seed, problem),
             _ => {
                 let halves = group.seeds.chunks(group.seeds.len().div_ceil(2));

@@ -1,11 +1,3 @@
-EACH
-MODULES
-module dataSEED
-  implicit none
-GLOBALS
-end module
-
-EACH
 module host
   implicit none
 contains

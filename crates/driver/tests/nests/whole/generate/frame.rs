@@ -5,6 +5,7 @@ use super::text::Parts;
 
 /// The lines of a frame that stand for a program's parts.
 const PLACES: [&str; 6] = ["MODULES\n", "GLOBALS\n", "USES\n", "LOCALS\n", "BODY\n", "ENDING\n"];
+const MODULES: &str = "MODULES\nmodule dataSEED\n  implicit none\nGLOBALS\nend module\n\n";
 
 pub struct Program {
     pub seed: u64,
@@ -12,11 +13,13 @@ pub struct Program {
     pub columns: u32,
     /// Picks how the arrays reach the code.
     pub style: usize,
+    /// A variable whose symbol has changed goes wrong only if another file defines it.
+    pub has_modules_apart: bool,
     pub parts: Parts,
 }
 
-/// What a frame has between a pair of `EACH` lines is repeated for each program.
-pub fn source(language: Language, programs: &[Program]) -> String {
+/// Returns a file of Fortran modules, which may be empty, and the source that uses them.
+pub fn sources(language: Language, programs: &[Program]) -> [String; 2] {
     let (frame, grids) = match language {
         Language::C => (include_str!("frame.c"), ["long *", "long *restrict ", "long *const "]),
         Language::Cxx => (include_str!("frame.c"), ["T *", "T *&", "T *const &"]),
@@ -29,9 +32,14 @@ pub fn source(language: Language, programs: &[Program]) -> String {
         let named = sized.replace("SEED", &it.seed.to_string()).replace("GRID", grids[it.style]);
         PLACES.iter().zip(&it.parts).fold(named, |text, (place, part)| text.replace(place, part))
     };
+    let modules = |apart: bool| -> String {
+        let programs = programs.iter().filter(|it| language == Language::Fortran && it.has_modules_apart == apart);
+        programs.map(|program| fill(MODULES, program)).collect()
+    };
+    // What a frame has between a pair of `EACH` lines is repeated for each program.
     let expand = |(index, part): (usize, &str)| match index % 2 {
         0 => part.to_owned(),
         _ => programs.iter().map(|program| fill(part, program)).collect(),
     };
-    frame.split("EACH\n").enumerate().map(expand).collect()
+    [modules(true), modules(false) + &String::from_iter(frame.split("EACH\n").enumerate().map(expand))]
 }

@@ -127,7 +127,7 @@ fn generate(seed: u64, language: Language) -> frame::Program {
     it.rng.shuffle(&mut acts);
     it.steps(&acts, 0);
     it.bring_all_home();
-    frame::Program { seed, rows, columns, style, parts: it.text.into_parts() }
+    frame::Program { seed, rows, columns, style, has_modules_apart: it.chance(70), parts: it.text.into_parts() }
 }
 
 /// The programs of one source.
@@ -156,8 +156,14 @@ impl Group {
         format!("whole{}x{}.{}", self.seeds[0], self.seeds.len(), ["c", "cpp", "f90"][self.language() as usize])
     }
 
+    /// A file of Fortran modules, which may be empty, and the source that uses them.
+    pub fn texts(&self, language: Language) -> [String; 2] {
+        frame::sources(language, &Vec::from_iter(self.seeds.iter().map(|&seed| generate(seed, language))))
+    }
+
+    /// Both files as one.
     pub fn text(&self, language: Language) -> String {
-        frame::source(language, &Vec::from_iter(self.seeds.iter().map(|&seed| generate(seed, language))))
+        self.texts(language).concat()
     }
 }
 
