@@ -7,6 +7,7 @@ mod case;
 mod generate;
 #[path = "support/run.rs"]
 mod run;
+#[expect(dead_code, reason = "only the text of a program is wanted here")]
 #[path = "nests/whole/generate/mod.rs"]
 mod whole;
 

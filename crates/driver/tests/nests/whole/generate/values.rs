@@ -83,16 +83,6 @@ impl Generator {
 
     /// The host runs a nest with several outer counts, one of them zero, and the inner bound divides by that count.
     pub fn empty_loop(&mut self) {
-        let (operands, parts, queue) = (self.operands(), self.name("parts"), self.queue());
-        let (clauses, length) = (self.prepare(&operands, false, queue), self.number(operands.out.length));
-        self.text.write(Part::Locals, &format!("int {parts};"), &format!("integer :: {parts}"));
-        let (step, stride) = (self.pick(&[1, -1]), self.rng.u8(1..5));
-        self.text.start_loop("k", 0, "nil + 3", step);
-        self.text.assign(&parts, &format!("{stride} * (k - {})", self.rng.u8(..2)));
-        let share = match self.rng.u8(..3) {
-            0 => format!("(({length} - {}) / {parts})", self.text.modulo(&length, &parts)),
-            _ => format!("({length} / {parts})"),
-        };
         let construct = match self.is_openmp {
             true => self.pick(&[["omp target teams distribute", "omp parallel for"], ["omp target teams loop", ""]]),
             false => self.pick(&[
@@ -102,6 +92,18 @@ impl Generator {
                 ["acc kernels loop independent", "acc loop independent"],
                 ["acc kernels loop", ""],
             ]),
+        };
+        // `kernels` copies scalars both ways, so the host may not change the count while one is queued.
+        let queue = self.queue().filter(|_| !construct[0].contains("kernels"));
+        let (operands, parts) = (self.operands(), self.name("parts"));
+        let (clauses, length) = (self.prepare(&operands, false, queue), self.number(operands.out.length));
+        self.text.write(Part::Locals, &format!("int {parts};"), &format!("integer :: {parts}"));
+        let (step, stride) = (self.pick(&[1, -1]), self.rng.u8(1..5));
+        self.text.start_loop("k", 0, "nil + 3", step);
+        self.text.assign(&parts, &format!("{stride} * (k - {})", self.rng.u8(..2)));
+        let share = match self.rng.u8(..3) {
+            0 => format!("(({length} - {}) / {parts})", self.text.modulo(&length, &parts)),
+            _ => format!("({length} / {parts})"),
         };
         self.text.directive(&format!("{} private(j){clauses}", construct[0]));
         self.text.start_loop("i", 0, &parts, 1);
