@@ -98,7 +98,8 @@ impl Generator {
 
     /// The block comes to the device whole, or else its members come apart and only kernels name the block.
     pub fn common_block(&mut self) {
-        let (block, scope, first) = (format!("/{}/", self.name("block")), self.any_scope(), self.arrays.len());
+        // A clause may name only a block that its own procedure declares.
+        let (block, scope, first) = (format!("/{}/", self.name("block")), Part::Locals, self.arrays.len());
         let whole = self.chance(35).then(|| self.add_array(vec![block.clone()], Naming::Never));
         let mut names = Vec::new();
         for _ in 0..self.rng.u8(2..5) {
