@@ -148,6 +148,8 @@ impl Parameter {
     pub const NO_COPIES: u64 = 1024;
     /// A `present` clause names this `Pointer` itself, so the device may have its own value for it.
     pub const ITSELF_PRESENT: u64 = 2048;
+    /// This `Value` is a pointer in `deviceptr`, so other CUDA code may have made it.
+    pub const DEVICE_POINTER: u64 = 4096;
 }
 
 /// The device code of one object file.

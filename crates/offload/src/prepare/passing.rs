@@ -62,7 +62,8 @@ pub fn pass(
             let parameter = Parameter {
                 flags: u64::from(dereferenced) * abi::Parameter::DEREFERENCED
                     + u64::from(must_be_present) * abi::Parameter::MUST_BE_PRESENT
-                    + u64::from(pointer.is_said_present) * abi::Parameter::ITSELF_PRESENT,
+                    + u64::from(pointer.is_said_present) * abi::Parameter::ITSELF_PRESENT
+                    + u64::from(pointer.device) * abi::Parameter::DEVICE_POINTER,
                 implicit: !pointer.named && dereferenced,
                 aliasing: if pointer.exclusive { Aliasing::Exclusive } else { Aliasing::Unknown },
                 ..new(if pointer.device { Pass::Value } else { Pass::Pointer })

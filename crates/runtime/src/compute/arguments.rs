@@ -84,6 +84,9 @@ impl<'a> Arguments<'a> {
                 self.returned.extend((span.start != 0).then_some((span, block)));
                 block
             }
+            (Pass::Value, _) if has(Parameter::DEVICE_POINTER) => {
+                return self.context.device.share_with_others().and_then(|()| self.add_value(span, None));
+            }
             (Pass::Value, _) | (Pass::CurrentValue, None) => return self.add_value(span, None),
             (Pass::CurrentValue, Some(session)) => {
                 // The work ahead on the queue may change managed memory in place.
@@ -156,7 +159,10 @@ impl<'a> Arguments<'a> {
         if pointer != 0 && parameter.flags & Parameter::MUST_BE_PRESENT != 0 && !self.context.can_reach(pointer) {
             return Err(session.absent(&Piece::contiguous(name, Action::Present, Span::new(pointer, 1))));
         }
-        self.untranslated.extend((pointer != 0 && parameter.flags & Parameter::DEREFERENCED != 0).then_some(name));
+        if pointer != 0 && parameter.flags & Parameter::DEREFERENCED != 0 {
+            self.untranslated.push(name);
+            self.context.device.share_with_others()?;
+        }
         Ok(pointer)
     }
 

@@ -99,7 +99,7 @@ impl Half<'_> {
         let id = self.id;
         let (mut always, mut conditional) = (String::new(), String::new());
         for (position, (clause, argument)) in self.directive.operands().enumerate() {
-            let operands = Operands { id, position, dialect: self.dialect };
+            let operands = Operands { id, position, dialect: self.dialect, model: self.directive.model };
             match (&argument.operand, clause.kind) {
                 (Operand::Expression(condition), ClauseKind::If) => {
                     always += &format!("int __gangway_if = ({condition}) ? 1 : 0; ");

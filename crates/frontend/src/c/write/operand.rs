@@ -1,7 +1,7 @@
 //! The markers of one operand. What depends on a type is a constant expression, which clang folds even at `-O0`.
 
 use gangway_directive::marker::{SUBSCRIPT, Type, VALUE, VARIABLE};
-use gangway_directive::{ClauseKind, Subscript, Variable};
+use gangway_directive::{ClauseKind, Model, Subscript, Variable};
 
 use crate::c::Dialect;
 use crate::c::explain::Check;
@@ -35,6 +35,7 @@ pub struct Operands {
     pub id: u32,
     pub position: usize,
     pub dialect: Dialect,
+    pub model: Model,
 }
 
 impl Operands {
@@ -68,8 +69,10 @@ impl Operands {
             element += "[0]";
         }
 
-        let of_element =
-            |function: &str| format!("__decltype(::__gangway::{function}(__builtin_addressof({element})))");
+        let destroying = format!("::__gangway::__destroying<{}>()", self.model == Model::OpenMp);
+        let of_element = |function: &str| {
+            format!("__decltype(::__gangway::{function}({destroying}, __builtin_addressof({element})))")
+        };
         let manager = |class: &str| format!("{class}::__needed ? (void (*)(void *))&{class}::__manage : 0");
         let extra = match (clause, self.dialect) {
             (ClauseKind::Private, Dialect::Cxx) => {

@@ -70,19 +70,25 @@ struct __by_copying {
   template <class _Tp> static void __build(__place __at, const _Tp *__source) { ::new (__at) _Tp(*__source); }
 };
 
-/* A copy that no constructor of its own has built is not destroyed either: it shares what the original owns. */
-template <class _Tp, bool = __is_constructible(_Tp) && !__has_trivial_constructor(_Tp)>
+/* OpenMP destroys every copy. Under OpenACC one that no constructor of its own has built is left alone: it shares what
+   the original owns. */
+template <bool _Always> struct __destroying {};
+
+template <class _Tp, bool _Always,
+          bool = __is_constructible(_Tp) && (!__has_trivial_constructor(_Tp) || (_Always && !__has_trivial_destructor(_Tp)))>
 struct __constructor : __unmanaged {};
-template <class _Tp> struct __constructor<_Tp, true> : __managed<_Tp, __by_default> {};
+template <class _Tp, bool _Always> struct __constructor<_Tp, _Always, true> : __managed<_Tp, __by_default> {};
 
-template <class _Tp, class _Element = __remove_all_extents(_Tp),
-          bool = __is_constructible(_Element, const _Element &) && !__has_trivial_copy(_Element)>
+template <class _Tp, bool _Always, class _Element = __remove_all_extents(_Tp),
+          bool = __is_constructible(_Element, const _Element &) &&
+                 (!__has_trivial_copy(_Element) || (_Always && !__has_trivial_destructor(_Element)))>
 struct __copier : __unmanaged {};
-template <class _Tp, class _Element> struct __copier<_Tp, _Element, true> : __managed<_Tp, __by_copying> {};
+template <class _Tp, bool _Always, class _Element>
+struct __copier<_Tp, _Always, _Element, true> : __managed<_Tp, __by_copying> {};
 
-template <class _Tp> __constructor<_Tp> __constructor_of(const volatile _Tp *);
+template <class _Tp, bool _Always> __constructor<_Tp, _Always> __constructor_of(__destroying<_Always>, const volatile _Tp *);
 __unmanaged __constructor_of(...);
-template <class _Tp> __copier<_Tp> __copier_of(const volatile _Tp *);
+template <class _Tp, bool _Always> __copier<_Tp, _Always> __copier_of(__destroying<_Always>, const volatile _Tp *);
 __unmanaged __copier_of(...);
 
 }
