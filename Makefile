@@ -55,7 +55,7 @@ dist: setup build
 	$(RM) -r build/$(DIST)
 	mkdir -p build/$(DIST)/bin build/$(DIST)/share/gangway
 	for program in gwcc gwcxx gwfc gangway gangway-backend; do install -s "$(BIN)/$$program" build/$(DIST)/bin || exit; done
-	cp -R README.md LICENSE docs examples build/$(DIST)/share/gangway
+	cp -R README.md CHANGELOG.md LICENSE docs examples build/$(DIST)/share/gangway
 	tar -C build --owner=0 --group=0 -cJf build/$(DIST).part $(DIST)
 	mv build/$(DIST).part build/$(DIST).tar.xz
 	@du -h build/$(DIST).tar.xz
