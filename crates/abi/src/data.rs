@@ -105,8 +105,8 @@ pub enum Action {
     UpdateDevice = 9,
     UpdateSelf = 10,
     UseDevice = 11,
-    /// The item before it takes in its allocatable components. The address is that of a [`Usage`](crate::Usage) whose
-    /// links are those, and the size is that of one element.
+    /// The item before it takes in its allocatable components. The address is that of flang's description of its type,
+    /// or, if the size is not zero, that of a descriptor which leads to one.
     Components = 12,
 }
 

@@ -178,8 +178,8 @@ impl Problem {
             ))
             .help(format!("if `{name}` is only scratch space, add `local({name})`, which saves the copying")),
             Problem::ScratchShared { name } => {
-                error(format!("several iterations may write the same part of `{name}`, which can't be copied for each"))
-                    .help(format!("if `{name}` is only scratch space, declare it in a `block` inside the loop"))
+                warning(format!("this loop runs in order, as several iterations may write the same part of `{name}`"))
+                    .help(format!("if `{name}` is only scratch space, use an array that is `local` to the loop"))
             }
             Problem::ThreadLocalOnCores { name } => {
                 warning(format!("a region that comes here runs on one core, as `{name}` is thread-local"))

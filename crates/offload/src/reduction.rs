@@ -78,6 +78,8 @@ impl Reducer {
         let operation = match (self.effective_operator()?, self.class) {
             (_, Class::Complex) => return None,
             (Add, Class::Real) => LLVMAtomicRMWBinOpFAdd,
+            (Max, Class::Real) if self.nans == Nans::Taken => LLVMAtomicRMWBinOpFMaximum,
+            (Min, Class::Real) if self.nans == Nans::Taken => LLVMAtomicRMWBinOpFMinimum,
             (Max, Class::Real) => LLVMAtomicRMWBinOpFMax,
             (Min, Class::Real) => LLVMAtomicRMWBinOpFMin,
             (Add, _) => LLVMAtomicRMWBinOpAdd,

@@ -24,6 +24,47 @@ const VERSION: u32 = 20240719;
 const POINTER: u8 = 1;
 const ALLOCATABLE: u8 = 2;
 
+/// The address of flang's description of a derived type, which has the layout of its module `__fortran_type_info`.
+#[derive(Clone, Copy)]
+pub struct DerivedType(pub usize);
+
+impl DerivedType {
+    const SIZE: usize = 88;
+    /// The descriptor of its components.
+    const COMPONENTS: usize = 232;
+    /// Within a component: its genre and, three bytes on, its rank; its offset; the descriptors of its type and bounds.
+    const GENRE: usize = 24;
+    const OFFSET: usize = 32;
+    const TYPE: usize = 56;
+    const BOUNDS: usize = 160;
+    const DATA: u8 = 1;
+    const ALLOCATABLE: u8 = 3;
+
+    pub fn size(self) -> usize {
+        host::load_pointer(self.0 + Self::SIZE)
+    }
+
+    /// The offsets of the allocatable components of an object, also within its plain components.
+    pub fn allocatables(self) -> Vec<usize> {
+        let (list, mut offsets) = (Descriptor(self.0 + Self::COMPONENTS), Vec::new());
+        let count = if list.base() == 0 { 0 } else { list.dimension(0)[1] as usize };
+        for component in (0..count).map(|index| list.base() + index * list.element_size()) {
+            let word = |field| host::load_pointer(component + field);
+            let ([genre, _, _, rank, ..], offset) = (word(Self::GENRE).to_ne_bytes(), word(Self::OFFSET));
+            let inner = Some(DerivedType(word(Self::TYPE))).filter(|inner| genre == Self::DATA && inner.0 != 0);
+            offsets.extend((genre == Self::ALLOCATABLE).then_some(offset));
+            if let Some((ty, within)) = inner.map(|ty| (ty, ty.allocatables())).filter(|(_, it)| !it.is_empty()) {
+                // Each bound is the second word of two.
+                let bound = |index: usize| host::load_pointer(word(Self::BOUNDS) + 16 * index + 8) as isize;
+                let extents = (0..usize::from(rank)).map(|at| (bound(2 * at + 1) + 1 - bound(2 * at)).max(0) as usize);
+                let starts = (0..extents.product::<usize>()).map(|index| offset + index * ty.size());
+                offsets.extend(starts.flat_map(|start| within.iter().map(move |each| start + each)));
+            }
+        }
+        offsets
+    }
+}
+
 impl Descriptor {
     /// That of a pointer or an allocatable, if one is at this address in a Fortran record.
     pub fn of_component(address: usize) -> Option<Descriptor> {
@@ -43,6 +84,12 @@ impl Descriptor {
     pub fn span(self) -> Span {
         let has_type = self.word(CODES).to_ne_bytes()[7] & 1;
         Span::new(self.0, self.size() + usize::from(has_type) * host::POINTER_SIZE)
+    }
+
+    /// The dynamic type of its elements, if that is a derived one.
+    pub fn derived_type(self) -> Option<DerivedType> {
+        let has_type = self.span().size() > self.size();
+        has_type.then(|| self.word(self.size())).filter(|&address| address != 0).map(DerivedType)
     }
 
     /// The address of the first element, or null if there is no data.

@@ -6,3 +6,5 @@ int holds_seven(const int *a) {
     if (a[i] == 7) found = 1;
   return found;
 }
+
+int main(void) {}

@@ -82,7 +82,8 @@ fn variables(project: &Project, object: &str) -> BTreeSet<String> {
     let listed = project.ok(&format!("nm --extern-only --portability {object}")).stdout;
     let entries = listed.lines().map(|line| Vec::from_iter(line.split(' ').take(2)));
     let is_variable = |entry: &Vec<&str>| "BCDVu".contains(entry[1]) || entry[1] == "U" && entry[0].starts_with("_QM");
-    let is_ours = |name: &str| name.contains("gangway") || name.contains("__fortran_") || name.starts_with("_QQ");
+    // Each object that needs flang's description of a type has its own.
+    let is_ours = |name: &str| name.contains("gangway") || name.contains("EX") || name.starts_with("_QQ");
     entries.filter(|entry| is_variable(entry) && !is_ours(entry[0])).map(|entry| entry.join(" ")).collect()
 }
 
@@ -163,4 +164,14 @@ fn what_kernels_allocates_is_freed() {
     let project = Project::with(&[("main.f90", main)]);
     project.ok("gwfc -O2 -acc=multicore main.f90 -o main");
     project.ok("./main");
+}
+
+#[test]
+fn a_kernel_that_aborts_says_where() {
+    let main = "#include <stdlib.h>\nint main(int argc, char **argv) {\n#pragma acc parallel loop\n\
+                for (int i = 0; i < 64; i++)\nif (i == 40 + argc) abort();\n}\n";
+    let project = Project::with(&[("main.c", main)]);
+    project.ok("gwcc -O2 -acc=check main.c -o main");
+    project.fails("sh -c './main > log 2>&1'");
+    has(&project.read("log"), "a kernel stopped at main.c:5");
 }

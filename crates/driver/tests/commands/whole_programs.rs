@@ -77,7 +77,10 @@ fn a_target_that_no_kernel_has_stops_the_program() {
     project.ok("gwcc -c laws.c");
     project.ok("gwcc -acc=check main.c physics.c other.c laws.o");
     assert!(!project.command("./a.out").output().unwrap().status.success());
-    has(&project.ok("sh -c './a.out 2>&1; true'").stdout, "main.c:11: it called, through a pointer");
+    has(
+        &project.ok("sh -c './a.out 2>&1; true'").stdout,
+        "a function with no device version\na kernel stopped at main.c:11",
+    );
 }
 
 #[test]

@@ -178,6 +178,13 @@ impl DebugType {
         printed(self.bare().0).contains(" allocated: ")
     }
 
+    /// Whether a Fortran derived type, or an array of it, has an allocatable array at any depth.
+    pub fn holds_allocatable(self) -> bool {
+        let record = Some(self.innermost()).filter(|ty| ty.tag() == tag::STRUCTURE);
+        let mut components = record.into_iter().flat_map(DebugType::fields).filter_map(DebugType::base);
+        components.any(|ty| ty.is_allocatable() || !ty.is_associable() && ty.holds_allocatable())
+    }
+
     /// Whether this is a Fortran pointer to an array.
     pub fn is_associable(self) -> bool {
         printed(self.bare().0).contains(" associated: ")

@@ -302,6 +302,11 @@ impl Named<'_> {
         DerivedType::described_by(self.witness())
     }
 
+    /// Whether only its descriptor, which then has room for more than its dimensions, says what its type is.
+    pub fn is_polymorphic(&self) -> bool {
+        self.derived_type().is_none() && !self.descriptor_size().is_multiple_of(Type::i64().array(3).size())
+    }
+
     pub fn is_bare_pointer(&self) -> bool {
         self.subscripts.is_empty() && self.class() == marker::Type::Pointer
     }

@@ -38,7 +38,7 @@ use self::clauses::Clause;
 use self::construct::declares_globals;
 pub use self::fortran::targets::forget_dummies;
 pub use self::fortran::{
-    DESCRIPTION, {ANY_ORDER, expose_loops},
+    DESCRIPTION, is_descriptor, {ANY_ORDER, expose_loops},
 };
 pub use self::openmp::redirect_routines;
 pub use self::orphans::{Orphan, warn_of_unreached};

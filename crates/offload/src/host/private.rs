@@ -13,7 +13,7 @@ use self::components::Original;
 pub use self::objects::Objects;
 use super::capture::Scope;
 use super::construct::{Construct, Named};
-use super::fortran::{DerivedType, descriptor_like};
+use super::fortran::{DerivedType, Descriptor, descriptor_like};
 use super::place::Place;
 use crate::mark::{Claim, Marked};
 use crate::problem::{Problem, Problems};
@@ -154,6 +154,14 @@ impl<'a> Request<'a, '_> {
         if named.subscripts.iter().skip(1).any(|subscript| subscript.indirect) {
             return Err(Problem::unsupported("a private section through two pointers", name));
         }
+        let declared = self.ty.map(|ty| if let Shape::Pointer(Some(target)) = ty.shape() { target } else { ty });
+        let is_pointer = self.ty.is_some_and(DebugType::is_associable);
+        if named.is_polymorphic()
+            && !is_pointer
+            && (!self.with_values || declared.is_some_and(DebugType::holds_allocatable))
+        {
+            return Err(Problem::unsupported("a private copy of this polymorphic variable", name));
+        }
         let (skipped, bytes) = match named.subscripts.first() {
             Some(first) => (outside.mul(first.lower, first.stride), outside.mul(first.length, first.stride)),
             None => (Value::word(0), named.size()),
@@ -181,9 +189,18 @@ impl<'a> Request<'a, '_> {
         Ok(Replacement { named: self.named, address, objects: all })
     }
 
+    /// `base`, or for the descriptor of an absent argument one that reads as zeros.
+    fn readable(&self, at: &Builder, base: Value) -> Value {
+        let size = self.named.descriptor_size();
+        if size == 0 { base } else { Descriptor::at(at, base, descriptor_like(size)).address }
+    }
+
     /// The first byte that is copied, if the variable is at `base`.
     fn first(&self, at: &Builder, base: Value, skipped: Value) -> Value {
-        at.offset(if self.named.is_indirect() { at.load(Type::pointer(), base) } else { base }, skipped)
+        at.offset(
+            if self.named.is_indirect() { at.load(Type::pointer(), self.readable(at, base)) } else { base },
+            skipped,
+        )
     }
 
     /// Copies the original's bytes, unless a constructor is to. Returns what that is to read.
@@ -216,9 +233,10 @@ impl<'a> Request<'a, '_> {
         let is_hosts = place.root.is_symbol() || scope.declarations.get(&place.root).is_some_and(|it| it.1.is_none());
         let host = self.compute.filter(|_| is_hosts && skipped.is_constant()).map(|each| Builder::before(each.begin));
         let base = host.as_ref().map_or(self.named.address(), |host| place.address(host));
+        let is_scalar = self.named.descriptor_size() == Type::i64().array(5).size();
+        let bytes = if is_scalar { Value::word(ty.size()) } else { objects.bytes };
         let (name, outside) = (&self.named.variable.base, host.as_ref().unwrap_or(&here));
-        let original =
-            Original { name, ty, outside, address: self.first(outside, base, skipped), bytes: objects.bytes };
+        let original = Original { name, ty, outside, address: self.first(outside, base, skipped), bytes };
         if self.with_values && self.construct.is_compute() {
             objects.fields.extend(original.pointers());
         } else if !self.with_values && ty.needs_initialisation() {
@@ -233,6 +251,7 @@ impl<'a> Request<'a, '_> {
     /// It is filled where the objects are built: a use before a loop would have the loop's threads share it.
     fn descriptor(&self, at: &Builder, start: Value) -> Objects {
         let (named, outside) = (&self.named, self.named.at());
+        let original = self.readable(&outside, named.address());
         // An address that may be null hides from the planner that the array is private, so it takes a reason.
         let asks = |each: Value| {
             let passes = each.callee().is_some_and(|it| it.name().starts_with("_Q"));
@@ -240,13 +259,13 @@ impl<'a> Request<'a, '_> {
         };
         let is_allocatable = self.ty.is_some_and(DebugType::is_allocatable);
         let base = match is_allocatable && self.construct.extent.iter().flat_map(|it| it.instructions()).any(asks) {
-            true => at.select(outside.is_zero(outside.load(Type::pointer(), named.address())), Value::null(), start),
+            true => at.select(outside.is_zero(outside.load(Type::pointer(), original)), Value::null(), start),
             false => start,
         };
         let size = named.descriptor_size();
         let local = at.block().function().local(descriptor_like(size), &named.variable.base);
         let mut descriptor = Objects::new(None, local, Value::word(size), Value::word(size));
-        descriptor.hold_descriptor(0, base, &outside, named.address(), size);
+        descriptor.hold_descriptor(0, base, &outside, original, size);
         descriptor.bases.extend(is_allocatable.then_some((0, base)));
         descriptor
     }

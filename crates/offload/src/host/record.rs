@@ -8,7 +8,6 @@ use gangway_directive::{Argument, ClauseKind, Directive, Kind, Model, Modifier, 
 use gangway_ir::{Builder, Global, Module, Opcode::LLVMFreeze, Type, Value};
 
 use super::construct::{Construct, Named, declares_globals};
-use super::fortran::DerivedType;
 use crate::table::{self, fields, store_words};
 
 /// The attribute that tells the calls of a `declare` from those of a `data` construct.
@@ -167,15 +166,18 @@ fn rows(item: &(Named, Action), directive: &Directive) -> Vec<[Value; 7]> {
         let [name, action, flags, ..] = own(abi::Item::WHOLE_BLOCK);
         plain_item([name, action, flags], block.value(), block.ty().size())
     };
-    let components = |ty: DerivedType| {
-        let (module, name) = (named.at().module(), &named.variable.base);
-        let head = [module.string(name), Value::word(Action::Components as u64), Value::word(0)];
-        Some(plain_item(head, table::usage(module, &ty.components_usage(name)?), ty.size()))
+    let components = || {
+        let (address, size) = match named.derived_type() {
+            Some(ty) => (!ty.allocatables().is_empty()).then(|| (ty.description(), 0))?,
+            None => named.is_polymorphic().then(|| (named.address(), named.descriptor_size()))?,
+        };
+        let name = named.at().module().string(&named.variable.base);
+        Some(plain_item([name, Value::word(Action::Components as u64), Value::word(0)], address, size))
     };
     let is_deep = directive.model == Model::OpenMp && directive.kind != Kind::Declare && item.1 != Action::UseDevice;
     match block {
         Some(block) => vec![whole(block), own(abi::Item::BLOCK_MEMBER)],
-        None => [own(0)].into_iter().chain(named.derived_type().filter(|_| is_deep).and_then(components)).collect(),
+        None => [own(0)].into_iter().chain(is_deep.then(components).flatten()).collect(),
     }
 }
 

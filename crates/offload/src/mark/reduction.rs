@@ -90,7 +90,7 @@ impl Reduction {
         self.0.arguments().len() == SCALAR_OPERANDS
     }
 
-    /// Of an array or a record, it tells only the operator.
+    /// Of an array or a record, it tells only the operator, and what becomes of NaNs.
     pub fn reducer(self) -> Reducer {
         let ty = if self.is_scalar() { self.copy().allocated_type() } else { Type::bytes(1) };
         Reducer::decode(self.0.operand(3), ty)
@@ -103,7 +103,10 @@ impl Reduction {
     /// `None` for a scalar.
     pub fn elements(self) -> Option<Elements> {
         let operator = self.reducer().operator.filter(|_| !self.is_scalar())?;
-        Some(Elements::decode(self.0.operand(SCALAR_OPERANDS + 1), operator))
+        let mut elements = Elements::decode(self.0.operand(SCALAR_OPERANDS + 1), operator);
+        let reals = elements.runs.iter_mut().filter(|run| run.reducer.ty.is_real());
+        reals.for_each(|run| run.reducer.nans = self.reducer().nans);
+        Some(elements)
     }
 
     pub fn name(self) -> String {

@@ -34,6 +34,13 @@ impl Loops {
         Loops { all, obstacles }
     }
 
+    /// Overrides what a loop's directive says.
+    pub fn keep_in_order(&mut self, marked: &Marked) {
+        let positions = Vec::from_iter(0..marked.directive.operands().count());
+        let position = self.all.iter().position(|each| each.enter == marked.enter).expect("it is counted");
+        self.all[position] = marked.rewritten(&marked.directive, &positions, Claim::InOrder);
+    }
+
     fn unhindered(&self) -> impl DoubleEndedIterator<Item = &Marked> {
         self.all.iter().filter(|marked| !self.obstacles.contains_key(&marked.enter))
     }

@@ -141,13 +141,14 @@ pub fn region(module: Module, region: &Region, setting: &Setting, problems: &mut
     reach::warn_of_single_elements(function, region, problems);
     if is_parallel {
         reductions::refuse_rare_reals(function, problems);
+        nans::note_for_arrays(function);
         arrays::arrange(function, machine.has_threads, problems);
         accumulators::infer(function, region);
     }
 
     // The serial version is counted alike, so that it infers the same reductions.
-    let counted = Loops::count(function, region, problems);
-    let scratch = if is_parallel { scratch::privatise(function, region, problems) } else { Vec::new() };
+    let mut counted = Loops::count(function, region, problems);
+    let scratch = if is_parallel { scratch::privatise(function, region, &mut counted, problems) } else { Vec::new() };
     localise::settle_results(function, &counted.directed(region), &mut bindings);
     localise::warn_of_losses(region, &bindings, problems);
     let ranges = if machine.separate_memory { ranges::infer(function, region) } else { Vec::new() };

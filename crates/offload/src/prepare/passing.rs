@@ -80,7 +80,12 @@ pub fn pass(
 
     // A reduction variable is as if in `copy`, whatever the default (section 2.6.2).
     let is_reduced = uses.iter().any(|&(user, _)| Reduction::of(user).is_some());
-    let must_be_present = region.default_present && matches!(variable.sharing, Sharing::Mapped(_)) && !is_reduced;
+    // Nothing says how long a dummy `a(1)` is, unless its subscripts turn out to have a range.
+    let is_unbounded = mapped.is_open_ended
+        && variable.ty.is_some_and(|ty| variable.size == Some(ty.innermost().size()))
+        && uses.iter().any(|&(_, pointer)| pointer.base_and_offset().0 != address);
+    let must_be_present =
+        is_unbounded || region.default_present && matches!(variable.sharing, Sharing::Mapped(_)) && !is_reduced;
     let stored = uses.iter().any(|&(user, pointer)| matches!(Touch::of(user, pointer), Touch::Write | Touch::Reduce));
     // A base class's `this` may be cast down, and then reaches past the base's own size.
     let reach = members(address)

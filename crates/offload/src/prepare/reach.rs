@@ -101,7 +101,7 @@ pub fn warn_of_single_elements(function: Function, region: &Region, problems: &m
             Element { location: region.location.clone(), written, section, bytes: None }
         };
         let is_whole = || {
-            variable.ty.is_some_and(|ty| ty.size() == ty.innermost().size())
+            variable.ty.is_some_and(|ty| variable.size == Some(ty.innermost().size()))
                 && region.directive.operands().any(|(clause, it)| {
                     clause.kind != gangway_directive::ClauseKind::Present && it.operand.to_string() == variable.name
                 })

@@ -2,15 +2,18 @@
 //!
 //! Fortran lets several iterations define an element, so long as none reads what another has defined. A copy that starts
 //! as the array, and whose changes also go to the array, is right for any such loop. So the subscripts only decide which
-//! arrays have one: those that are not written in a place of each iteration's own.
+//! arrays have one: those that are not written in a place of each iteration's own. Where a copy can't be made, or would
+//! cost too much, the loop runs in order.
 
 use std::collections::HashSet;
+use std::iter::successors;
 
 use gangway_directive::{ClauseKind, Language, Model};
 use gangway_ir::{Builder, Dominators, Function, Loops, Opcode::*, Type, Value, reachable};
 
 use crate::analysis::{Counted, Touch, source_name};
-use crate::mark::{Claim, Marked};
+use crate::dependence::{Survey, verdict};
+use crate::mark::{Claim, Marked, Reduction};
 use crate::problem::{Problem, Problems};
 use crate::region::{Region, Sharing};
 
@@ -19,6 +22,8 @@ use crate::region::{Region, Sharing};
 pub const WRITES_THROUGH: &str = "gangway.writes_through";
 /// In bytes. To copy a larger array in each iteration takes a better reason, and is worth a warning.
 const SMALL: u64 = 2048;
+/// An array of up to so many bytes may be scratch space even if its subscripts vary.
+const MIDDLING: u64 = 32 << 10;
 
 struct Array {
     root: Value,
@@ -31,12 +36,21 @@ struct Array {
 
 impl Array {
     fn is_small(&self) -> bool {
-        self.size.is_some_and(|size| size <= SMALL)
+        self.is_at_most(SMALL)
+    }
+
+    fn is_at_most(&self, bytes: u64) -> bool {
+        self.size.is_some_and(|size| size <= bytes)
     }
 }
 
-/// Returns the names of the arrays that have been given copies.
-pub fn privatise(function: Function, region: &Region, problems: &mut Problems) -> Vec<String> {
+/// Returns the names of the arrays that have been given copies with no warning.
+pub fn privatise(
+    function: Function,
+    region: &Region,
+    loops: &mut super::Loops,
+    problems: &mut Problems,
+) -> Vec<String> {
     let mut names = Vec::new();
     for marked in Marked::all(function).into_iter().filter(is_concurrent) {
         let headers = marked.headers();
@@ -44,18 +58,31 @@ pub fn privatise(function: Function, region: &Region, problems: &mut Problems) -
             continue;
         }
         let nest = Nest::new(headers.into_iter().map(Counted::new).collect());
-        for array in arrays(function, region).into_iter().filter(|array| nest.is_scratch(array)) {
-            let name = array.name.clone();
+        let raced = raced(function, region, &marked);
+        let variables = arrays(function, region);
+        let all = nest.behind_pointers(&variables).into_iter().chain(variables);
+        let scratch = Vec::from_iter(all.filter(|array| nest.is_scratch(array, raced.as_ref() == Some(&array.name))));
+        if let Some(Array { name, .. }) = scratch.iter().find(|array| !nest.can_copy(array)) {
+            problems.report(&marked.location, Problem::ScratchShared { name: name.clone() });
+            loops.keep_in_order(&marked);
+            continue;
+        }
+        for array in scratch {
             let is_busy = nest.uses(&array).iter().any(|&(user, _, touch)| touch.changes() && nest.is_usual(user));
-            let is_cheap = array.is_small() && (array.is_unread_after || !is_busy);
-            match nest.copy(&array, &marked) {
-                None => problems.report(&marked.location, Problem::ScratchShared { name }),
-                Some(()) if is_cheap => names.push(name),
-                Some(()) => problems.report(&marked.location, Problem::ScratchCopied { name }),
+            nest.copy(&array, &marked);
+            match array.is_small() && (array.is_unread_after || !is_busy) {
+                true => names.push(array.name),
+                false => problems.report(&marked.location, Problem::ScratchCopied { name: array.name }),
             }
         }
     }
     names
+}
+
+/// An array that the subscripts show two iterations to write in one place.
+fn raced(function: Function, region: &Region, marked: &Marked) -> Option<String> {
+    let survey = Survey::new(function, super::variables(function, region));
+    Some(survey.loops_of(marked).into_iter().find_map(|each| verdict::race(&survey, marked, each))?.written)
 }
 
 /// In a `target` region it is a loop of the team that asks for no threads.
@@ -74,7 +101,8 @@ fn arrays(function: Function, region: &Region) -> Vec<Array> {
         let (size, size_at) = (variable.size, variable.size_at.map(|index| parameters[index]));
         Some(Array { root, name: variable.name.clone(), size, size_at, is_unread_after: mapped.is_unread_after })
     });
-    let locals = function.instructions().into_iter().filter(|each| each.is(LLVMAlloca));
+    let locals =
+        function.instructions().into_iter().filter(|each| each.is(LLVMAlloca) && Reduction::owning(*each).is_none());
     let local = |root: Value| Array {
         root,
         name: source_name(root),
@@ -91,6 +119,8 @@ struct Nest {
     loops: Vec<Counted>,
     /// For each, the values that follow from its index.
     varying: Vec<HashSet<Value>>,
+    /// Those among them that are the index with an offset and a scale, and so differ between its iterations.
+    apart: Vec<HashSet<Value>>,
     dominators: Dominators,
     cycles: Loops,
 }
@@ -106,8 +136,16 @@ impl Nest {
         };
         let phis = |counted: &Counted| counted.natural.header.instructions().into_iter().filter(|it| it.is(LLVMPHI));
         let varying = loops.iter().map(|each| phis(each).flat_map(|phi| reachable(phi, onward)).collect()).collect();
+        let keeps_apart = |user: &Value| {
+            matches!(
+                user.opcode(),
+                Some(LLVMGetElementPtr | LLVMAdd | LLVMSub | LLVMMul | LLVMSExt | LLVMZExt | LLVMTrunc)
+            )
+        };
+        let scaled = |value: Value| value.users().into_iter().filter(keeps_apart).collect();
+        let apart = loops.iter().map(|each| phis(each).flat_map(|phi| reachable(phi, scaled)).collect()).collect();
         let dominators = Dominators::new(loops[0].body.function());
-        Nest { varying, cycles: Loops::new(&dominators), dominators, loops }
+        Nest { varying, apart, cycles: Loops::new(&dominators), dominators, loops }
     }
 
     fn innermost(&self) -> &Counted {
@@ -120,15 +158,48 @@ impl Nest {
         inside.map(|(user, at)| (user, at, Touch::of(user, at))).filter(|each| each.2 != Touch::None).collect()
     }
 
-    /// Whether nothing suggests that only a few iterations come to `user`.
-    fn is_usual(&self, user: Value) -> bool {
-        let innermost = self.innermost();
-        let is_in_inner_loop =
-            self.cycles.around(user.block()).next().is_some_and(|it| it.header != innermost.natural.header);
-        is_in_inner_loop || self.dominators.dominates(user.block(), innermost.latch)
+    /// The arrays that an iteration writes through a pointer in memory, as it does a component. Their sizes are unknown.
+    fn behind_pointers(&self, variables: &[Array]) -> Vec<Array> {
+        let stores = self.innermost().natural.blocks.iter().flat_map(|block| block.instructions());
+        let addresses = stores.filter(|each| each.is(LLVMStore)).map(|store| store.operand(1));
+        let array = |root: Value| {
+            let back = |pointer: &Value| pointer.is(LLVMLoad).then(|| pointer.operand(0).objects().pop()).flatten();
+            let owner = successors(Some(root), back).find_map(|each| variables.iter().find(|it| it.root == each));
+            let owner = owner.map_or("a pointer's target".into(), |it| it.name.clone());
+            Array { root, name: owner, size: None, size_at: None, is_unread_after: false }
+        };
+        addresses.flat_map(Value::objects).filter(|each| each.is(LLVMLoad)).map(array).collect()
     }
 
-    fn is_scratch(&self, array: &Array) -> bool {
+    /// Whether no branch, other than an inner loop's own, keeps an iteration from `user`.
+    fn is_usual(&self, user: Value) -> bool {
+        let mut block = user.block();
+        for cycle in self.cycles.around(block) {
+            if !cycle.latches.iter().all(|&latch| self.dominators.dominates(block, latch)) {
+                return false;
+            } else if cycle.header == self.innermost().natural.header {
+                break;
+            }
+            block = cycle.header;
+        }
+        true
+    }
+
+    /// How many of the indices an address follows from.
+    fn indices(&self, address: Value) -> usize {
+        self.varying.iter().filter(|values| values.contains(&address)).count()
+    }
+
+    /// Whether each iteration plainly has an address of its own. A window that slides, as in `w(i:i + 3)`, has not.
+    fn is_apart(&self, address: Value) -> bool {
+        let is_index = |phi: Value| self.loops.iter().any(|each| each.natural.header == phi.block());
+        let counters = counters(address, 1).into_iter().filter(|&(phi, _)| self.loops[0].natural.defines(phi));
+        let (own, inner): (Vec<_>, Vec<_>) = counters.partition(|&(phi, _)| is_index(phi));
+        self.apart.iter().all(|values| values.contains(&address))
+            && !own.iter().any(|(_, scale)| inner.iter().any(|(_, other)| scale == other))
+    }
+
+    fn is_scratch(&self, array: &Array, is_raced: bool) -> bool {
         let uses = self.uses(array);
         let mut others =
             array.root.pointer_uses().into_iter().filter(|(user, _)| !self.innermost().contains(user.block()));
@@ -136,50 +207,39 @@ impl Nest {
         if is_own || uses.iter().any(|&(user, _, touch)| user.is_ordered() || touch == Touch::Reduce) {
             return false;
         }
-        let indices = |address: Value| self.varying.iter().filter(|values| values.contains(&address)).count();
-        let (is_small, is_read) = (array.is_small(), uses.iter().any(|each| each.2 == Touch::Read));
-        let is_fixed = uses.iter().all(|&(_, address, _)| indices(address) == 0);
+        let is_read = uses.iter().any(|each| each.2 == Touch::Read);
+        let is_fixed = uses.iter().all(|&(_, address, _)| self.indices(address) == 0);
+        let is_short_lived = array.is_unread_after || array.is_small();
         uses.iter().any(|&(user, address, touch)| match touch {
-            Touch::Write if indices(address) < self.loops.len() && self.is_usual(user) => true,
-            Touch::Write if indices(address) < self.loops.len() => is_read && (is_small || is_fixed),
-            Touch::Write => is_read && is_small && self.may_repeat(address),
+            Touch::Write if self.indices(address) < self.loops.len() => {
+                self.is_usual(user) || is_read && (is_short_lived || is_fixed)
+            }
+            Touch::Write => is_read && (is_raced || is_short_lived && !self.is_apart(address)),
             // A callee may be given a whole array to write its own part of. That makes no sense if none is read later.
-            Touch::Unknown => array.is_unread_after && is_small && is_fixed && user.is_call(),
+            Touch::Unknown => array.is_unread_after && array.is_at_most(MIDDLING) && is_fixed && user.is_call(),
             _ => false,
         })
     }
 
-    /// Whether an address follows from an index in a way that can give two iterations the same one.
-    fn may_repeat(&self, address: Value) -> bool {
-        let varies = |value: &Value| self.varying.iter().any(|values| values.contains(value));
-        let sources = |value: Value| if value.is(LLVMPHI) { Vec::new() } else { value.operands() };
-        let steps = reachable(address, |value| sources(value).into_iter().filter(varies).collect());
-        let keeps_apart = |step: &Value| {
-            matches!(
-                step.opcode(),
-                Some(LLVMGetElementPtr | LLVMAdd | LLVMSub | LLVMMul | LLVMSExt | LLVMTrunc | LLVMPHI)
-            )
-        };
-        !steps.iter().all(keeps_apart)
-    }
-
-    /// Changes nothing if the array's size or some use of it is beyond us.
-    fn copy(&self, array: &Array, marked: &Marked) -> Option<()> {
-        let (uses, function) = (self.uses(array), marked.enter.function());
+    /// An array that is written all over, at subscripts that vary, is most likely far larger than one iteration's part.
+    fn can_copy(&self, array: &Array) -> bool {
         let is_word =
             |user: Value| user.is(LLVMStore) && user.access().is_some_and(|(_, ty)| ty.is_scalar() && ty.size() <= 8);
-        let can_follow = |&(user, address, touch): &(Value, Value, Touch)| {
-            steps(address, array.root).is_some() && (!touch.changes() || array.is_unread_after || is_word(user))
+        let can_follow = |(user, address, touch): (Value, Value, Touch)| {
+            let is_cheap = self.indices(address) == 0 || array.is_at_most(MIDDLING);
+            steps(address, array.root).is_some()
+                && (!touch.changes() || is_cheap && (array.is_unread_after || is_word(user)))
         };
-        let before = Builder::after(marked.enter);
+        let has_size = array.size.is_some() || array.size_at.is_some() || array.root.is(LLVMAlloca);
+        has_size && self.uses(array).into_iter().all(can_follow)
+    }
+
+    fn copy(&self, array: &Array, marked: &Marked) {
+        let (uses, function, before) = (self.uses(array), marked.enter.function(), Builder::after(marked.enter));
         let bytes = match (array.size, array.size_at) {
-            _ if !uses.iter().all(can_follow) => return None,
             (Some(size), _) => Value::word(size),
             (_, Some(word)) => before.load(Type::i64(), word),
-            _ if array.root.is(LLVMAlloca) => {
-                before.mul(array.root.operand(0), Value::word(array.root.allocated_type().size()))
-            }
-            _ => return None,
+            _ => before.mul(array.root.operand(0), Value::word(array.root.allocated_type().size())),
         };
         let copy = match array.size {
             Some(size) => function.local(Type::bytes(size), ""),
@@ -197,16 +257,28 @@ impl Nest {
                 store.set_label(WRITES_THROUGH, "");
             }
             let mut copies = [(array.root, copy)].into();
-            at.replay(&steps(address, array.root)?, &mut copies);
+            at.replay(&steps(address, array.root).expect("it can be copied"), &mut copies);
             user.replace_operand(address, copies[&address]);
         }
-        Some(())
     }
+}
+
+/// The phis that are added into a value, each with its constant factor.
+fn counters(value: Value, scale: u64) -> Vec<(Value, u64)> {
+    let terms = match value.opcode() {
+        Some(LLVMPHI) => return vec![(value, scale)],
+        Some(LLVMAdd | LLVMSub | LLVMSExt | LLVMZExt | LLVMTrunc) => {
+            value.operands().into_iter().map(|it| (it, 1)).collect()
+        }
+        Some(LLVMGetElementPtr) => [vec![(value.operand(0), 1)], value.displacement().unwrap_or_default().1].concat(),
+        _ => Vec::new(),
+    };
+    terms.into_iter().flat_map(|(term, factor)| counters(term, scale.wrapping_mul(factor.unsigned_abs()))).collect()
 }
 
 /// The instructions that lead from `root` to `address`, if they only add offsets.
 fn steps(address: Value, root: Value) -> Option<Vec<Value>> {
     let back = |step: &Value| step.is(LLVMGetElementPtr).then(|| step.operand(0));
-    let mut steps: Vec<Value> = std::iter::successors(Some(address), back).collect();
+    let mut steps: Vec<Value> = successors(Some(address), back).collect();
     (steps.pop() == Some(root)).then(|| steps.into_iter().rev().collect())
 }

@@ -105,6 +105,10 @@ pub fn examine(subject: Subject, code: &HashSet<Function>) -> Findings {
                 continue;
             }
             let target = seen.unwrap_or(known.len() - 1);
+            // A table of pointers that is only copied or sorted keeps the values that the program has given it.
+            if slots.count != 1 && !known[target].3.is_used && !pointer.is_handed_on && !subject.is_fortran {
+                continue;
+            }
             links.push(Link { name, slots, flags: pointer.flags | known[target].3.flags, target });
         }
         let record = ty.map(DebugType::innermost).filter(|ty| matches!(ty.shape(), Shape::Aggregate));

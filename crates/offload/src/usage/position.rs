@@ -4,6 +4,7 @@ use gangway_abi as abi;
 use gangway_ir::{Type, Value};
 
 use super::{Part, Slots};
+use crate::host::is_descriptor;
 
 #[derive(Clone, Copy, PartialEq, Default)]
 pub struct Position {
@@ -38,7 +39,7 @@ fn gcd(one: u64, other: u64) -> u64 {
 /// The outermost array at `offset` in a record that is at `start`.
 fn array_at(record: Type, start: i64, offset: i64) -> Array {
     let count = record.fields().len() as u32;
-    let fields = (0..count).map(|index| (record.field(index), index + 1 == count));
+    let fields = (0..count).map(|index| (record.field(index), index + 1 == count && !is_descriptor(record)));
     let Some(((ty, at), is_last)) = fields.rev().find(|&((_, at), _)| start + at as i64 <= offset) else {
         return Array::Unknown;
     };

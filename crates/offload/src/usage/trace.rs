@@ -17,6 +17,8 @@ pub struct Trace {
     pub pointers: BTreeMap<Slots, Pointer>,
     /// `FORWARD`, `COMPARED` and `ESCAPES`.
     pub flags: u64,
+    /// Something is done with the address, other than to store it.
+    pub is_used: bool,
     pub is_record: bool,
     pub is_polymorphic: bool,
     pub virtual_bases: Vec<(Value, Slots)>,
@@ -160,14 +162,23 @@ impl<'a> Tracer<'a> {
     pub fn trace(&mut self, origins: &[Value], layout: Option<Type>) -> Trace {
         let selects =
             origins.iter().flat_map(|&origin| self.users(origin)).filter(|user| user.constant_displacement().is_some());
-        let record = layout.into_iter().chain(selects.map(Value::indexed_type)).find(|ty| ty.is_record());
+        // A record's first member has the same address.
+        let records = layout.into_iter().chain(selects.map(Value::indexed_type)).filter(|ty| ty.is_record());
+        let record = records.max_by_key(|ty| ty.size());
         let all = self.spread(origins, Position::start(record));
         let (mut trace, mut goes_back) = (Trace { is_record: record.is_some(), ..Trace::default() }, false);
         for &pointer in &all.order {
             let position = all.positions[&pointer];
             for user in self.users(pointer) {
                 goes_back |= user.is(LLVMGetElementPtr) && may_go_back(user, position);
+                // From there on it may be mixed up with the pointer that it is the end of, and seem to be compared with itself.
+                let is_blurred = |(local, _): (Rc<Trace>, _)| local.pointers.keys().any(|slots| slots.count != 1);
+                goes_back |= user.is(LLVMRet)
+                    || user.is(LLVMStore)
+                        && user.operand(0) == pointer
+                        && self.local(user.operand(1)).is_some_and(is_blurred);
                 if self.onward(user, pointer).is_none() {
+                    trace.is_used |= !user.is(LLVMStore) || user.operand(0) != pointer;
                     self.note(&mut trace, user, pointer, &all);
                 } else if user.is(LLVMStore) && self.local(user.operand(1)).is_some_and(|(it, _)| it.is_handed_on()) {
                     trace.parts.push(position.part(None, true));

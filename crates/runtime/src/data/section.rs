@@ -4,7 +4,7 @@ use gangway_abi::{Action, Dimension, Directive, Item};
 use smallvec::SmallVec;
 
 use super::followed::Allocatable;
-use crate::descriptor::Descriptor;
+use crate::descriptor::{DerivedType, Descriptor};
 use crate::device::Rows;
 use crate::device::check::shapes;
 use crate::error::{Code, Error, Result};
@@ -151,7 +151,10 @@ impl Clauses {
             let before = self.pieces.len();
             match item.action {
                 Action::Components if has_data => {
-                    self.add_components(records::usage(item.address as usize), item.size as usize)
+                    let address = item.address as usize;
+                    let ty =
+                        if item.size == 0 { Some(DerivedType(address)) } else { Descriptor(address).derived_type() };
+                    ty.into_iter().for_each(|ty| self.add_components(ty))
                 }
                 Action::Components => {}
                 _ => self.add_item(item, directive)?,

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use gangway_directive::marker::{self, Type as Class, fortran};
 use gangway_directive::{ClauseKind, Directive, Kind, Model};
-use gangway_ir::{Builder, Dominators, Function, IntPredicate, Opcode::*, Type, Value};
+use gangway_ir::{Builder, DebugVariable, Dominators, Extents, Function, IntPredicate, Opcode::*, Type, Value};
 
 use super::descriptor::Descriptor;
 use super::types::DerivedType;
@@ -97,6 +97,18 @@ pub fn convert(function: Function, is_declared: &impl Fn(Value) -> bool) {
     }
 }
 
+/// A polymorphic dummy is passed to a marker in its own descriptor, and nothing else may show that it is one.
+pub fn type_polymorphic_dummies(function: Function, variables: &HashMap<Value, (DebugVariable, Value)>) {
+    for dummy in function.parameters().into_iter().filter(|&each| super::descriptor_type(each).is_none()) {
+        let is_named = dummy.users().into_iter().any(|user| user.calls(fortran::VARIABLE));
+        if let Some(ty) = variables.get(&dummy).and_then(|(variable, _)| variable.ty).filter(|_| is_named) {
+            let words = 3 * (1 + ty.dimensions(&Extents::default()).len() as u64) + 2;
+            let at = Builder::before(function.entry().first_after_phis());
+            at.element(super::descriptor_like(8 * words), dummy, &[Value::i32(0); 2]);
+        }
+    }
+}
+
 fn line(instruction: Value) -> Option<u32> {
     instruction.location().map(|location| location.frame().line)
 }
@@ -176,6 +188,8 @@ fn variable(
     });
     let available = |value: Value| !value.is_instruction() || dominators.precedes(value, call);
     let origin = whole.origin(is_declared).filter(|&(address, _, _)| available(address));
+    // A polymorphic dummy comes in its own descriptor.
+    let origin = origin.or(call.operand(2).is_parameter().then_some((call.operand(2), whole.ty, false)));
     let base = whole.known_base().filter(|&base| available(base)).unwrap_or_else(|| whole.base(&at));
     // The program's own descriptor says the same as the temporary, and a kernel can tell what it says at launch.
     let (scalar, element) = (whole.scalar(), whole.element());

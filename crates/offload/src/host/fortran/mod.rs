@@ -78,6 +78,7 @@ fn adapt_function(function: Function) -> Adapted {
     // What is in an `equivalence` is part of a local that it shares, and only that counts.
     let is_alias = |value: Value| value.is(LLVMGetElementPtr) && value.base_and_offset().0.is(LLVMAlloca);
     let is_declared = |value: Value| variables.contains_key(&value) && !is_alias(value);
+    markers::type_polymorphic_dummies(function, &variables);
     let described = function.parameters().into_iter().filter_map(|dummy| Some((dummy, descriptor_type(dummy)?)));
     let described: Vec<_> = described.collect();
     addresses::unpair_strings(function, &is_declared);

@@ -1,10 +1,8 @@
 //! flang's descriptions of derived types, which are constants with the layouts of its module `__fortran_type_info`.
 
-use gangway_abi as abi;
 use gangway_ir::{Global, Type, Value};
 
 use super::descriptor::BASE;
-use crate::usage::{Link, Object, Slots, Usage};
 
 /// In the symbol of a type's description, this stands where the name of its IR type has `T`.
 pub const DESCRIPTION: &str = "EXdtX";
@@ -139,27 +137,5 @@ impl DerivedType {
 
     pub fn allocatables(self) -> Vec<Component> {
         self.descriptors().into_iter().filter(|each| each.genre == Genre::Allocatable).collect()
-    }
-
-    /// The usage of code that reaches every allocatable component, at any depth. `None` if there are none.
-    pub fn components_usage(self, name: &str) -> Option<Usage> {
-        let (mut types, mut objects) = (vec![(Some(self), name.to_owned())], Vec::new());
-        while let Some((ty, name)) = types.get(objects.len()).cloned() {
-            let mut link = |component: Component| {
-                let name = format!("{name}%{}", component.name);
-                let known = types.iter().position(|(ty, _)| *ty == component.derived);
-                let target = known.unwrap_or(types.len());
-                types.extend(known.is_none().then(|| (component.derived, name.clone())));
-                Link { name, slots: Slots::one(component.offset as i64), flags: abi::Link::DESCRIBED, target }
-            };
-            let links = ty.map(DerivedType::allocatables).unwrap_or_default().into_iter().map(&mut link).collect();
-            objects.push(Object {
-                parts: Vec::new(),
-                links,
-                is_polymorphic: false,
-                record_size: ty.map_or(0, DerivedType::size),
-            });
-        }
-        (!objects[0].links.is_empty()).then_some(Usage { objects, descriptor: None })
     }
 }

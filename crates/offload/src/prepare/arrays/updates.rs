@@ -142,6 +142,8 @@ pub fn aim(reduction: Reduction) {
         LLVMAtomicRMWBinOpUMax,
         LLVMAtomicRMWBinOpUMin,
         LLVMAtomicRMWBinOpFMax,
+        LLVMAtomicRMWBinOpFMaximum,
+        LLVMAtomicRMWBinOpFMinimum,
         LLVMAtomicRMWBinOpFMin,
     ];
     let is_idle = reducer.class == Class::Bool && reducer.operator != Some(BitXor)

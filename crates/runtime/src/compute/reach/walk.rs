@@ -14,17 +14,29 @@ use smallvec::SmallVec;
 
 use super::{Aftermath, dynamic_extent, neighbours, virtual_base};
 use crate::data::components::slots;
-use crate::data::{Asker, Clauses, Piece, Pieces, Pointer, Session};
+use crate::data::{Asker, Clauses, Mapping, Piece, Pieces, Pointer, Session};
 use crate::descriptor::Descriptor;
 use crate::error::Result;
 use crate::host::{self, POINTER_SIZE, Span};
 use crate::records::{self, Text};
 
-/// In an array of records that was present already, so many null pointers are taken to mean that all are.
-const MOST_NULLS: usize = 64;
+/// Bytes that the region needs and that are not present.
+type Absent = SmallVec<[(Span, Back); 8]>;
 
-/// Bytes that the region needs and that are not present, each with whether it may write them.
-type Absent = SmallVec<[(Span, bool); 8]>;
+/// When bytes that are copied for the region go back to the host.
+#[derive(Clone, Copy, PartialEq)]
+enum Back {
+    Never,
+    Always,
+    /// They may be no part of the object, and the host may be using them for something else.
+    IfChanged,
+}
+
+impl Back {
+    fn for_part(self, part: &Part) -> Back {
+        if part.flags & Part::WRITTEN != 0 { self } else { Back::Never }
+    }
+}
 
 /// One object of the host's.
 #[derive(Clone, Copy)]
@@ -48,6 +60,8 @@ pub struct Walk<'a, 'b> {
     clauses: &'a mut Clauses,
     /// The objects whose pieces don't lie together yet.
     scattered: Vec<Pieces>,
+    /// What the region may write of the data that another way through its pointers has just mapped.
+    written: Vec<Span>,
     aftermath: Aftermath,
 }
 
@@ -64,7 +78,7 @@ struct Trail<'w, 'a, 'b> {
 
 impl<'a, 'b> Walk<'a, 'b> {
     pub fn new(session: &'a mut Session<'b>, clauses: &'a mut Clauses) -> Walk<'a, 'b> {
-        Walk { session, clauses, scattered: Vec::new(), aftermath: Aftermath::default() }
+        Walk { session, clauses, scattered: Vec::new(), written: Vec::new(), aftermath: Aftermath::default() }
     }
 
     #[inline]
@@ -89,7 +103,23 @@ impl<'a, 'b> Walk<'a, 'b> {
         Ok(())
     }
 
+    /// An implicit copy that one way only reads must go back if another way writes it.
+    fn keep_writes(&mut self) {
+        self.written.sort_unstable_by_key(|span| span.start);
+        let is_written = |piece: &Piece| {
+            let before = self.written.partition_point(|span| span.start < piece.span.end);
+            self.written[..before].last().is_some_and(|span| span.overlaps(piece.span))
+                && !self.aftermath.guessed.iter().any(|(span, _)| span.overlaps(piece.span))
+        };
+        let copied_in =
+            self.clauses.pieces.iter_mut().filter(|it| it.has(Piece::IMPLICIT) && it.action == Action::CopyIn);
+        copied_in.filter(|piece| is_written(piece)).for_each(|piece| piece.action = Action::Copy);
+    }
+
     pub fn finish(mut self) -> Result<Aftermath> {
+        if !self.written.is_empty() {
+            self.keep_writes();
+        }
         self.scattered.iter().try_for_each(|pieces| self.session.join(pieces, &mut self.aftermath.lent))?;
         Ok(self.aftermath)
     }
@@ -101,7 +131,7 @@ impl Trail<'_, '_, '_> {
     }
 
     fn is_hosts(&self, span: Span) -> bool {
-        !self.walk.session.task.context.can_reach(span.start) && host::exists(span)
+        !self.walk.session.task.context.can_reach(span.start) && host::is_readable(span)
     }
 
     /// Adds the object's present pieces to `pieces`, and maps the absent ones that the region needs. `may_bridge` is
@@ -111,6 +141,7 @@ impl Trail<'_, '_, '_> {
         let holder = self.walk.session.table.at(visit.address).map(|mapping| mapping.host);
         if let Some(holder) = holder.filter(|&holder| self.is_all_in(visit, holder)) {
             pieces.extend((!pieces.contains(&holder.start)).then_some(holder.start));
+            self.note_writes(visit, pieces);
             self.pending.push(visit);
             return Ok(());
         }
@@ -124,9 +155,10 @@ impl Trail<'_, '_, '_> {
         for view in &views {
             for part in records::parts(self.object(*view)) {
                 let span = self.find_part(*view, part, pieces);
-                absent.extend(span.map(|span| (span, part.flags & Part::WRITTEN != 0)));
+                absent.extend(span.map(|span| (span, Back::Always.for_part(part))));
             }
         }
+        self.note_writes(visit, pieces);
         let records = (may_bridge || !pieces.is_empty() || visit.extent.is_some())
             .then(|| self.find_members(visit, pieces, &mut absent))
             .flatten();
@@ -141,6 +173,14 @@ impl Trail<'_, '_, '_> {
         }
         self.pending.extend(views.into_iter().filter(|_| !pieces.is_empty()));
         Ok(())
+    }
+
+    fn note_writes(&mut self, visit: Visit, pieces: &Pieces) {
+        if records::parts(self.object(visit)).iter().any(|part| part.flags & Part::WRITTEN != 0) {
+            let Walk { session, written, .. } = &mut *self.walk;
+            let all = pieces.iter().filter_map(|&start| session.table.at(start));
+            written.extend(all.filter(|mapping| session.table.is_new(mapping)).map(|mapping| mapping.host));
+        }
     }
 
     /// The usual case, of a record that is present whole.
@@ -193,14 +233,16 @@ impl Trail<'_, '_, '_> {
     }
 
     /// Each run of parts with nothing present between them becomes one mapping. Only what is written comes back.
-    fn map_parts(&mut self, visit: Visit, absent: &mut [(Span, bool)], pieces: &mut Pieces) -> Result {
+    fn map_parts(&mut self, visit: Visit, absent: &mut [(Span, Back)], pieces: &mut Pieces) -> Result {
         absent.sort_unstable_by_key(|(span, _)| span.start);
         let table = &self.walk.session.table;
         let mut implicit = Clauses::default();
         for run in absent.chunk_by(|one, next| table.overlapping(one.0.hull(next.0)).next().is_none()) {
             let whole = run.iter().map(|(span, _)| *span).reduce(Span::hull).expect("a run has a part");
             if self.is_hosts(whole) {
-                let written = run.iter().filter(|(_, is_written)| *is_written).map(|&(span, _)| (Action::Copy, span));
+                let those = |wanted| run.iter().filter(move |(_, back)| *back == wanted).map(|&(span, _)| span);
+                self.walk.aftermath.guessed.extend(those(Back::IfChanged).map(|span| (span, host::read(span))));
+                let written = those(Back::Always).map(|span| (Action::Copy, span));
                 let all = [(Action::CopyIn, whole)].into_iter().chain(written);
                 implicit.pieces.extend(all.map(|(action, span)| Piece::contiguous(visit.name, action, span)));
                 pieces.push(whole.start);
@@ -232,25 +274,27 @@ impl Trail<'_, '_, '_> {
         address != 0 && (!pieces.is_empty() || self.leads_to_present(next) || has_members())
     }
 
-    /// An array of records may be long, and a program that has dealt with the pointer in one has dealt with all.
+    /// An array of records may be long. So the walk stops at once if the program has attached as many pointers as there
+    /// are, or if the first leads to nothing that we know, as when the program gives the device pointers of its own.
     fn follow_all(&mut self, visit: Visit, link: &Link) -> Result {
         let table = &self.walk.session.table;
         let first = visit.address.wrapping_add_signed(link.offset as isize);
         if link.count == 1 {
             return self.follow(visit, link, first).map(drop);
         }
-        let (is_new, extent) = match (visit.extent, table.of_array(visit.address, link.offset)) {
-            (Some(extent), _) if visit.is_in_members => (true, extent),
-            (extent, Some(holder)) => (table.is_new(holder), extent.unwrap_or(holder.host)),
+        let (mut goes_on, extent, attached) = match (visit.extent, table.of_array(visit.address, link.offset)) {
+            (Some(extent), _) if visit.is_in_members => (true, extent, 0),
+            (extent, Some(holder)) => (table.is_new(holder), extent.unwrap_or(holder.host), holder.attached.len()),
             _ => return Ok(()),
         };
-        let (mut nulls, mut has_acted) = (0, is_new);
-        for slot in slots(link, visit.address, extent, visit.element) {
+        let all = slots(link, visit.address, extent, visit.element);
+        let is_partly_attached = (1..all.len()).contains(&attached);
+        for slot in all {
             let before = (self.walk.clauses.pointers.len(), self.walk.clauses.pieces.len());
             let is_null = !self.follow(visit, link, slot)?;
-            has_acted |= before != (self.walk.clauses.pointers.len(), self.walk.clauses.pieces.len());
-            nulls += usize::from(is_null);
-            if !has_acted && (!is_null || nulls == MOST_NULLS) {
+            goes_on |=
+                is_partly_attached || before != (self.walk.clauses.pointers.len(), self.walk.clauses.pieces.len());
+            if !goes_on && !is_null {
                 break;
             }
         }
@@ -314,16 +358,24 @@ impl Trail<'_, '_, '_> {
         Ok(address != 0)
     }
 
-    /// Returns the bytes that a component's elements span, and copies them if the region uses them and none is present.
+    /// Returns the bytes that a component's elements span, and copies them if the region uses them and the program has mapped none.
     fn map_elements(&mut self, visit: Visit, descriptor: Descriptor, may_copy: bool) -> Result<Option<Span>> {
         let parts = records::parts(self.object(visit));
         let action =
             if parts.iter().any(|part| part.flags & Part::WRITTEN != 0) { Action::Copy } else { Action::CopyIn };
-        let Some(piece) = descriptor.elements(visit.name, action) else { return Ok(None) };
-        let (span, is_used) = (piece.span, !parts.is_empty());
-        let is_absent = self.walk.session.table.overlapping(span).next().is_none();
-        if is_used && is_absent && may_copy && self.may_copy_components && self.is_hosts(span) {
-            let implicit = Clauses { pieces: [piece].into_iter().collect(), ..Clauses::default() };
+        let Some(Piece { span, .. }) = descriptor.elements(visit.name, action) else { return Ok(None) };
+        let Walk { session, clauses, .. } = &*self.walk;
+        if parts.is_empty() || !may_copy || !self.may_copy_components || session.table.find(span).is_some() {
+            return Ok(Some(span));
+        }
+        // A part that the program has mapped is all that it wants. One that another name has had copied says nothing.
+        let is_implicit = |mapping: &Mapping| {
+            let mut own = clauses.pieces.iter().filter(|piece| piece.span.overlaps(mapping.host));
+            session.table.is_new(mapping) && own.all(|piece| piece.has(Piece::IMPLICIT))
+        };
+        if session.table.overlapping(span).all(is_implicit) && self.is_hosts(span) {
+            let gaps = session.table.gaps(span).into_iter().map(|gap| Piece::contiguous(visit.name, action, gap));
+            let implicit = Clauses { pieces: gaps.collect(), ..Clauses::default() };
             self.walk.session.enter_implicitly(implicit, self.walk.clauses)?;
         }
         Ok(Some(span))

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use gangway_directive::ClauseKind;
-use gangway_ir::{Block, Builder, Dominators, Function, IntPredicate::*, Module, Opcode::*, Type, Value};
+use gangway_ir::{Block, Builder, Dominators, Function, Global, IntPredicate::*, Module, Opcode::*, Type, Value};
 
 use super::assignment::{self, ALLOCATABLE, ATTRIBUTE, Array, Assignment, DIMENSIONS, EXTENT, LOWER, STRIDE};
 use super::element::LENGTH;
@@ -176,9 +176,16 @@ impl<'a> Region<'a> {
     fn keep_inside(&self, call: Value, problems: &mut Problems) {
         let to = call.operand(0);
         let mut outside = to.users().into_iter().filter(|&user| !self.holds(user));
-        if !to.is(LLVMAlloca) || !self.comes_first(call) || !outside.all(|user| only_sets_up_or_frees(user, to)) {
+        // A main program's variables are static.
+        let is_local = to.is(LLVMAlloca) || to.name().starts_with("_QFE");
+        if !is_local || !self.comes_first(call) || !outside.all(|user| only_sets_up_or_frees(user, to)) {
             let at = location_of(call).unwrap_or(self.construct.location.clone());
-            return problems.report(&at, Problem::AllocatesForHost { name: to.name() });
+            return problems.report(
+                &at,
+                Problem::AllocatesForHost {
+                    name: to.as_global().and_then(Global::variable).map_or(to.name(), |it| it.name),
+                },
+            );
         }
         for last in self.construct.ends.iter().map(|end| end.block().predecessors()[0]) {
             let at = Builder::before(last.terminator()).located(call.location());

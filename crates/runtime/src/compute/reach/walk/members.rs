@@ -5,7 +5,7 @@
 
 use gangway_abi::{Link, Part};
 
-use super::{Absent, Trail, Visit};
+use super::{Absent, Back, Trail, Visit};
 use crate::data::Pieces;
 use crate::data::components::slots;
 use crate::descriptor::Descriptor;
@@ -44,9 +44,10 @@ impl Trail<'_, '_, '_> {
             }
             used = index + 1;
             pieces.extend(present.into_iter().filter(|start| !pieces.contains(start)).collect::<Pieces>());
-            match open.filter(|_| size <= LARGEST_COPIED).map(|part| part.flags & Part::WRITTEN != 0) {
-                Some(is_written) => absent.extend(table.gaps(record).into_iter().map(|gap| (gap, is_written))),
-                None => absent.extend(pointers.into_iter().map(|pointer| (pointer, false))),
+            let back = if index == 0 || visit.extent.is_some() { Back::Always } else { Back::IfChanged };
+            match open.filter(|_| size <= LARGEST_COPIED) {
+                Some(part) => absent.extend(table.gaps(record).into_iter().map(|gap| (gap, back.for_part(part)))),
+                None => absent.extend(pointers.into_iter().map(|pointer| (pointer, Back::Never))),
             }
         }
         (used > 0).then(|| Span::new(visit.address, used * size))
