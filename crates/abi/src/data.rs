@@ -108,6 +108,9 @@ pub enum Action {
     /// The item before it takes in its allocatable components. The address is that of flang's description of its type,
     /// or, if the size is not zero, that of a descriptor which leads to one.
     Components = 12,
+    /// The last variable before it is named through an element of an array of records, as in `parts[2].cells[0:n]`. The
+    /// address is that of the array, and the size reaches into that element.
+    Within = 13,
 }
 
 /// One variable or section in a data clause.

@@ -110,17 +110,6 @@ pub fn exists(span: Span) -> bool {
     status == 0 || std::io::Error::last_os_error().raw_os_error() != Some(libc::ENOMEM)
 }
 
-/// Whether the process may read a span, going by its ends. A page that exists may be a guard.
-pub fn is_readable(span: Span) -> bool {
-    let can_read = |address: usize| {
-        let (word, operation) = (address - address % 4, libc::FUTEX_CMP_REQUEUE | libc::FUTEX_PRIVATE_FLAG);
-        // SAFETY: the kernel only compares the word, wakes no one, and reports a fault where we would get a signal.
-        let status = unsafe { libc::syscall(libc::SYS_futex, word, operation, 0, 0, word, 0) };
-        status >= 0 || std::io::Error::last_os_error().raw_os_error() != Some(libc::EFAULT)
-    };
-    exists(span) && (span.size() == 0 || can_read(span.start) && can_read(span.end - 1))
-}
-
 /// Whether the process may write at `address`, which is left as it is.
 pub fn is_writable(address: usize) -> bool {
     let (word, add_nothing) = (address - address % 4, libc::FUTEX_OP(libc::FUTEX_OP_ADD, 0, libc::FUTEX_OP_CMP_EQ, 0));

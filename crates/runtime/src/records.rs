@@ -167,7 +167,7 @@ pub fn comparison(variant: &Variant) -> Option<&'static Comparison> {
     Some(unsafe { &*(first.offset as *const Comparison) })
 }
 
-/// `address` is that of a `Usage` parameter, or of a `Components` item.
+/// `address` is that of a `Usage` parameter.
 pub fn usage(address: usize) -> &'static Usage {
     // SAFETY: that is what the address is, and the record is static.
     unsafe { &*(address as *const Usage) }

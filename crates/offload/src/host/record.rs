@@ -4,8 +4,8 @@ mod host_data;
 mod orders;
 
 use gangway_abi::{self as abi, Action, symbol};
-use gangway_directive::{Argument, ClauseKind, Directive, Kind, Model, Modifier, Operand, marker};
-use gangway_ir::{Builder, Global, Module, Opcode::LLVMFreeze, Type, Value};
+use gangway_directive::{Argument, ClauseKind, Directive, Kind, Language, Model, Modifier, Operand, marker};
+use gangway_ir::{Builder, Global, Module, Opcode::*, Type, Value};
 
 use super::construct::{Construct, Named, declares_globals};
 use crate::table::{self, fields, store_words};
@@ -177,8 +177,28 @@ fn rows(item: &(Named, Action), directive: &Directive) -> Vec<[Value; 7]> {
     let is_deep = directive.model == Model::OpenMp && directive.kind != Kind::Declare && item.1 != Action::UseDevice;
     match block {
         Some(block) => vec![whole(block), own(abi::Item::BLOCK_MEMBER)],
-        None => [own(0)].into_iter().chain(is_deep.then(components).flatten()).collect(),
+        None => [own(0)].into_iter().chain(is_deep.then(components).flatten()).chain(arrays_around(item)).collect(),
     }
+}
+
+/// A C pointer doesn't say how many records it leads to, but a clause that subscripts it shows some of them.
+fn arrays_around(&(ref named, action): &(Named, Action)) -> Vec<[Value; 7]> {
+    let (at, mut rows) = (named.at(), Vec::new());
+    let creates = matches!(action, Action::Copy | Action::CopyIn | Action::CopyOut | Action::Create);
+    let mut address = named.address();
+    while creates && named.variable.language == Language::C {
+        let back = |step: &Value| step.is(LLVMGetElementPtr).then(|| step.operand(0));
+        let mut steps = Vec::from_iter(std::iter::successors(Some(address), back));
+        let Some(array) = steps.pop().filter(|pointer| pointer.is(LLVMLoad)) else { break };
+        if steps.last().is_some_and(|step| step.indexed_type().is_record() && !step.operand(1).is_null()) {
+            let bytes = at.add(at.sub(at.bits(address), at.bits(array)), Value::word(1));
+            let (action, zero) = (Value::word(Action::Within as u64), Value::word(0));
+            let name = at.module().string(&named.variable.base);
+            rows.push(fields::<abi::Item, 7>([name, action, zero, array, bytes, Value::null(), zero]));
+        }
+        address = array.operand(0);
+    }
+    rows
 }
 
 fn plain_item([name, action, flags]: [Value; 3], address: Value, size: u64) -> [Value; 7] {

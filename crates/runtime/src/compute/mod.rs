@@ -84,10 +84,7 @@ fn perform(task: &Task, directive: &Directive, region: &Region, captures: Captur
     };
     outcome?;
 
-    let Aftermath { lent, assigned, guessed } = aftermath;
-    if !guessed.is_empty() {
-        returns::deliver_changes(&Session::new(*task), &guessed)?;
-    }
+    let Aftermath { lent, assigned } = aftermath;
     if !(arguments.returned.is_empty() && assigned.is_empty()) {
         returns::deliver(&Session::new(*task), &arguments.returned, &assigned)?;
     }

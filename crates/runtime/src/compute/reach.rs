@@ -24,8 +24,6 @@ pub struct Aftermath {
     pub lent: Vec<Berth>,
     /// The pointers and descriptors that were attached for the region, and that it may assign.
     pub assigned: Vec<Span>,
-    /// What was copied in on a guess, as it was then. Only the bytes that the region changes go back.
-    pub guessed: Vec<(Span, Vec<u8>)>,
 }
 
 /// The host address of a `Mapped` variable, or of a `Pointer`'s target.

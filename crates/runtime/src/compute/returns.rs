@@ -31,21 +31,3 @@ pub fn deliver(session: &Session, returned: &[(Span, usize)], assigned: &[Span])
     }
     Ok(())
 }
-
-/// Gives the host those bytes of some present data that are no longer as they were. Attached pointers are left alone.
-pub fn deliver_changes(session: &Session, originals: &[(Span, Vec<u8>)]) -> Result {
-    let (device, queue) = (session.task.device(), session.task.queue);
-    for (span, before) in originals {
-        let Some(holder) = session.table.find(*span) else { continue };
-        let mut after = vec![0u8; span.size()];
-        device.download(Span::new(after.as_mut_ptr() as usize, after.len()), holder.translate(span.start), queue)?;
-        device.finish(queue)?;
-        let is_attached = |at| holder.attached.iter().any(|(&start, it)| (start..start + it.value.len()).contains(&at));
-        for (at, (old, new)) in (span.start..).zip(before.iter().zip(after)) {
-            if *old != new && !is_attached(at) {
-                host::write(at, &[new]);
-            }
-        }
-    }
-    Ok(())
-}

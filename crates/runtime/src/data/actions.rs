@@ -92,6 +92,7 @@ impl<'a> Session<'a> {
             }
         }
         clauses.pieces.truncate(kept);
+        clauses.within.iter().for_each(|&(start, array)| self.table.note_array(start, array));
         Ok(())
     }
 

@@ -13,7 +13,7 @@ fn clause(action: Action) -> &'static str {
         Action::CopyIn => "COPYIN",
         Action::CopyOut => "COPYOUT",
         Action::Create => "CREATE",
-        Action::Present | Action::Components => "PRESENT",
+        Action::Present | Action::Components | Action::Within => "PRESENT",
         Action::NoCreate => "NO_CREATE",
         Action::Delete => "DELETE",
         Action::Attach => "ATTACH",

@@ -56,6 +56,8 @@ pub enum Asker {
 /// Sized so that usual directives need no heap.
 #[derive(Clone, Debug, Default)]
 pub struct Clauses {
+    /// The start of a piece, and what is known of an array of records through which it is named.
+    pub within: Vec<(usize, Span)>,
     pub pieces: SmallVec<[Piece; 16]>,
     pub pointers: SmallVec<[Pointer; 16]>,
     /// Those of a `declare`. Their descriptors are among the pieces.
@@ -146,20 +148,23 @@ impl Clauses {
     }
 
     pub fn add_items(&mut self, directive: &Directive) -> Result {
-        let mut has_data = false;
+        let mut first = None;
         for item in records::items(directive) {
-            let before = self.pieces.len();
-            match item.action {
-                Action::Components if has_data => {
-                    let address = item.address as usize;
+            let address = item.address as usize;
+            match (item.action, first) {
+                (Action::Components, Some(_)) => {
                     let ty =
                         if item.size == 0 { Some(DerivedType(address)) } else { Descriptor(address).derived_type() };
                     ty.into_iter().for_each(|ty| self.add_components(ty))
                 }
-                Action::Components => {}
-                _ => self.add_item(item, directive)?,
+                (Action::Within, Some(start)) => self.within.push((start, Span::new(address, item.size as usize))),
+                (Action::Components | Action::Within, None) => {}
+                _ => {
+                    let before = self.pieces.len();
+                    self.add_item(item, directive)?;
+                    first = self.pieces.get(before).map(|piece| piece.span.start);
+                }
             }
-            has_data = self.pieces.len() > before;
         }
         Ok(())
     }

@@ -27,6 +27,8 @@ pub struct Mapping {
     pub passed_on: RefCell<BTreeMap<usize, Vec<u8>>>,
     /// The origins of its sections, where those lie outside it.
     pub origins: SmallVec<[usize; 1]>,
+    /// See [`Table::note_array`].
+    pub arrays: Vec<Span>,
     pub name: Text,
     pub place: Place,
     /// The device memory that it shares with other pieces of one object, if it has none of its own.
@@ -58,6 +60,7 @@ impl Mapping {
             attached,
             passed_on,
             origins,
+            arrays: Vec::new(),
             name,
             place,
             room,
@@ -109,6 +112,8 @@ pub struct Table {
     /// Each paired with the host start of its mapping.
     device_starts: BTreeSet<(usize, usize)>,
     origins: BTreeSet<(usize, usize)>,
+    /// The start and the end of each of the mappings' `arrays`, with the mapping's start.
+    arrays: BTreeSet<[usize; 3]>,
     pub followed: Vec<Followed>,
     /// Counts the directives that have held the table.
     pub turn: u64,
@@ -128,7 +133,24 @@ impl Table {
         for &origin in &mapping.origins {
             self.origins.remove(&(origin, start));
         }
+        for array in &mapping.arrays {
+            self.arrays.remove(&[array.start, array.end, start]);
+        }
         Some(mapping)
+    }
+
+    /// The data at `address` was named through an array of records that has at least these bytes.
+    pub fn note_array(&mut self, address: usize, array: Span) {
+        let Some(start) = self.at(address).map(|mapping| mapping.host.start) else { return };
+        if array.start < array.end && self.arrays.insert([array.start, array.end, start]) {
+            self.by_host.entry(start).and_modify(|mapping| mapping.arrays.push(array));
+        }
+    }
+
+    /// All that is known of the array of records which starts there.
+    pub fn array_at(&self, start: usize) -> Option<Span> {
+        let &[_, end, _] = self.arrays.range([start, 0, 0]..=[start, usize::MAX, usize::MAX]).next_back()?;
+        Some(Span { start, end })
     }
 
     /// Gives the mapping that starts there another device address, and returns the old one.

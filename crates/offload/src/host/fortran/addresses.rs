@@ -116,7 +116,7 @@ fn filling(local: Value) -> Option<Vec<Value>> {
 }
 
 struct Recomputer<'a> {
-    /// The last `begin` or `end` that has always run by the time each instruction does.
+    /// The last `begin`, `end` or `leave` that has always run by the time each instruction does.
     sections: HashMap<Value, Option<Value>>,
     is_declared: &'a dyn Fn(Value) -> bool,
 }
@@ -128,7 +128,11 @@ pub fn recompute(function: Function, is_declared: &impl Fn(Value) -> bool) {
         let mut last = dominators.parent(block).and_then(|parent| sections[&parent.terminator()]);
         for instruction in block.instructions() {
             sections.insert(instruction, last);
-            last = (instruction.calls(marker::BEGIN) || instruction.calls(marker::END)).then_some(instruction).or(last);
+            last = [marker::BEGIN, marker::END, marker::LEAVE]
+                .iter()
+                .any(|name| instruction.calls(name))
+                .then_some(instruction)
+                .or(last);
         }
     }
     // flang reads an extent once, and what follows a construct may use the construct's reading.

@@ -20,23 +20,8 @@ use crate::error::Result;
 use crate::host::{self, POINTER_SIZE, Span};
 use crate::records::{self, Text};
 
-/// Bytes that the region needs and that are not present.
-type Absent = SmallVec<[(Span, Back); 8]>;
-
-/// When bytes that are copied for the region go back to the host.
-#[derive(Clone, Copy, PartialEq)]
-enum Back {
-    Never,
-    Always,
-    /// They may be no part of the object, and the host may be using them for something else.
-    IfChanged,
-}
-
-impl Back {
-    fn for_part(self, part: &Part) -> Back {
-        if part.flags & Part::WRITTEN != 0 { self } else { Back::Never }
-    }
-}
+/// Bytes that the region needs and that are not present, each with whether it may write them.
+type Absent = SmallVec<[(Span, bool); 8]>;
 
 /// One object of the host's.
 #[derive(Clone, Copy)]
@@ -109,7 +94,6 @@ impl<'a, 'b> Walk<'a, 'b> {
         let is_written = |piece: &Piece| {
             let before = self.written.partition_point(|span| span.start < piece.span.end);
             self.written[..before].last().is_some_and(|span| span.overlaps(piece.span))
-                && !self.aftermath.guessed.iter().any(|(span, _)| span.overlaps(piece.span))
         };
         let copied_in =
             self.clauses.pieces.iter_mut().filter(|it| it.has(Piece::IMPLICIT) && it.action == Action::CopyIn);
@@ -131,7 +115,7 @@ impl Trail<'_, '_, '_> {
     }
 
     fn is_hosts(&self, span: Span) -> bool {
-        !self.walk.session.task.context.can_reach(span.start) && host::is_readable(span)
+        !self.walk.session.task.context.can_reach(span.start) && host::exists(span)
     }
 
     /// Adds the object's present pieces to `pieces`, and maps the absent ones that the region needs. `may_bridge` is
@@ -155,7 +139,7 @@ impl Trail<'_, '_, '_> {
         for view in &views {
             for part in records::parts(self.object(*view)) {
                 let span = self.find_part(*view, part, pieces);
-                absent.extend(span.map(|span| (span, Back::Always.for_part(part))));
+                absent.extend(span.map(|span| (span, part.flags & Part::WRITTEN != 0)));
             }
         }
         self.note_writes(visit, pieces);
@@ -233,16 +217,14 @@ impl Trail<'_, '_, '_> {
     }
 
     /// Each run of parts with nothing present between them becomes one mapping. Only what is written comes back.
-    fn map_parts(&mut self, visit: Visit, absent: &mut [(Span, Back)], pieces: &mut Pieces) -> Result {
+    fn map_parts(&mut self, visit: Visit, absent: &mut [(Span, bool)], pieces: &mut Pieces) -> Result {
         absent.sort_unstable_by_key(|(span, _)| span.start);
         let table = &self.walk.session.table;
         let mut implicit = Clauses::default();
         for run in absent.chunk_by(|one, next| table.overlapping(one.0.hull(next.0)).next().is_none()) {
             let whole = run.iter().map(|(span, _)| *span).reduce(Span::hull).expect("a run has a part");
             if self.is_hosts(whole) {
-                let those = |wanted| run.iter().filter(move |(_, back)| *back == wanted).map(|&(span, _)| span);
-                self.walk.aftermath.guessed.extend(those(Back::IfChanged).map(|span| (span, host::read(span))));
-                let written = those(Back::Always).map(|span| (Action::Copy, span));
+                let written = run.iter().filter(|(_, is_written)| *is_written).map(|&(span, _)| (Action::Copy, span));
                 let all = [(Action::CopyIn, whole)].into_iter().chain(written);
                 implicit.pieces.extend(all.map(|(action, span)| Piece::contiguous(visit.name, action, span)));
                 pieces.push(whole.start);

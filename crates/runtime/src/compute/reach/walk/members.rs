@@ -1,19 +1,17 @@
 //! Records of which only members are present, or only what their pointers lead to, as after `copyin(m->parts[1].v[0:n])`.
 //!
 //! Where a kernel picks among such records with a subscript, its code doesn't say which bytes it uses. So the records are
-//! looked at one by one.
+//! looked at one by one, as far as a descriptor or the clauses show that there are any.
 
 use gangway_abi::{Link, Part};
 
-use super::{Absent, Back, Trail, Visit};
+use super::{Absent, Trail, Visit};
 use crate::data::Pieces;
 use crate::data::components::slots;
 use crate::descriptor::Descriptor;
 use crate::host::{POINTER_SIZE, Span};
 use crate::records;
 
-/// So many records in a row with nothing present are taken for the end of their array.
-const LONGEST_GAP: usize = 16;
 /// In bytes. Of a larger record only the pointers are copied, as the rest is most likely arrays with sections of their own.
 const LARGEST_COPIED: usize = 4096;
 
@@ -27,27 +25,27 @@ impl Trail<'_, '_, '_> {
         let is_whole = |start: &usize| table.at(*start).is_some_and(|mapping| mapping.host.size() >= size);
         let open = records::parts(object).iter().find(|part| part.size == 0 && part.flags & Part::FLEXIBLE == 0);
         let has_arrays = || self.onward(visit).any(|link| link.count != 1);
-        if size == 0 || visit.address == 0 || pieces.iter().any(is_whole) || open.is_none() && !has_arrays() {
+        let shown = table.array_at(visit.address).filter(|_| visit.extent.is_none() && size > 0);
+        let is_in = |array: Span| table.find(array).is_some();
+        let is_whole = shown.map_or_else(|| pieces.iter().any(is_whole), is_in);
+        if size == 0 || visit.address == 0 || is_whole || open.is_none() && !has_arrays() {
             return None;
         }
-        let count = open.map_or(1, |_| visit.extent.map_or(usize::MAX, |extent| extent.size() / size));
+        let count = open.and(visit.extent.or(shown)).map_or(1, |extent| extent.size().div_ceil(size));
         let mut used = 0;
         for index in 0..count {
-            let record = Span::new(visit.address.checked_add(index * size)?, size);
-            let present = Pieces::from_iter(table.overlapping(record).map(|mapping| mapping.host.start));
-            if index == used + LONGEST_GAP || present.iter().any(is_whole) || !self.is_hosts(record) {
-                break;
-            }
-            let pointers = self.absent_pointers(visit, record);
+            let record = Span::new(visit.address + index * size, size);
+            let (present, pointers) = (table.overlapping(record), self.absent_pointers(visit, record));
+            let present = Pieces::from_iter(present.map(|mapping| mapping.host.start));
             if present.is_empty() && pointers.is_empty() {
                 continue;
             }
             used = index + 1;
-            pieces.extend(present.into_iter().filter(|start| !pieces.contains(start)).collect::<Pieces>());
-            let back = if index == 0 || visit.extent.is_some() { Back::Always } else { Back::IfChanged };
-            match open.filter(|_| size <= LARGEST_COPIED) {
-                Some(part) => absent.extend(table.gaps(record).into_iter().map(|gap| (gap, back.for_part(part)))),
-                None => absent.extend(pointers.into_iter().map(|pointer| (pointer, Back::Never))),
+            pieces.extend(present);
+            pieces.dedup();
+            match open.filter(|_| size <= LARGEST_COPIED).map(|part| part.flags & Part::WRITTEN != 0) {
+                Some(is_written) => absent.extend(table.gaps(record).into_iter().map(|gap| (gap, is_written))),
+                None => absent.extend(pointers.into_iter().map(|pointer| (pointer, false))),
             }
         }
         (used > 0).then(|| Span::new(visit.address, used * size))
