@@ -11,7 +11,7 @@ program main
     integer, pointer :: p(:) => null()
   end type
   type box
-    integer :: tag = 9
+    integer :: tag = 9, fixed(3) = 4
     integer, allocatable :: v(:), never(:)
     real(8), allocatable :: m(:, :)
     type(inner), allocatable :: items(:)
@@ -54,6 +54,12 @@ program main
     y(i) = sum(b%v) + int(sum(b%m))
   end do
   if (any(y /= [(i + 16, i = 1, n)]) .or. any(b%v /= 1)) stop 3
+  !$acc parallel loop gang firstprivate(b) copyout(y)
+  do i = 1, n
+    b%v(mod(i, 5)) = i
+    y(i) = b%v(mod(i, 5)) + b%fixed(mod(i, 3) + 1)
+  end do
+  if (any(y /= [(i + 4, i = 1, n)])) stop 5
   w%p => y
   !$acc parallel loop firstprivate(w) copy(y)
   do i = 1, n

@@ -30,8 +30,19 @@ pub fn examine(function: Function, nest: &Nest) -> Vec<(Value, LocalFacts)> {
     locals.filter_map(|local| Some((local, describe(local)?))).collect()
 }
 
+/// The uses of a local, also through a pointer to it that is kept in another, as a private copy keeps its components.
+fn uses_through_locals(local: Value) -> Vec<(Value, Value)> {
+    let mut all = local.pointer_uses();
+    let keeps = all.iter().filter(|&&(user, pointer)| user.is(LLVMStore) && user.operand(0) == pointer);
+    let holders: HashSet<Value> = keeps.flat_map(|(store, _)| store.operand(1).objects()).collect();
+    let reads = holders.into_iter().filter(|&each| each.is(LLVMAlloca) && each != local).flat_map(Value::pointer_uses);
+    let pointers = reads.map(|(user, _)| user).filter(|user| user.is(LLVMLoad) && user.ty().is_pointer());
+    all.extend(pointers.flat_map(Value::pointer_uses).filter(|(user, _)| user.is(LLVMStore)).collect::<Vec<_>>());
+    all
+}
+
 fn facts(local: Value, nest: &Nest, in_loops: &HashSet<Value>) -> LocalFacts {
-    let all = local.pointer_uses();
+    let all = uses_through_locals(local);
     let touches = all.iter().map(|&(user, pointer)| (user, pointer, Touch::of(user, pointer)));
     let touches: Vec<_> = touches.filter(|&(_, _, touch)| touch != Touch::None).collect();
     let describe = |&(user, pointer, touch): &(Value, Value, Touch)| Use {

@@ -23,10 +23,11 @@ pub fn mapping_of(table: &Table, variable: Capture) -> Option<&Mapping> {
 
 impl Session<'_> {
     /// Enters pieces that no clause names, and adds them to the region's own.
-    pub(super) fn enter_implicitly(&mut self, mut implicit: Clauses, clauses: &mut Clauses) -> Result {
-        if implicit.pieces.is_empty() {
+    pub(super) fn enter_implicitly(&mut self, pieces: Vec<Piece>, clauses: &mut Clauses) -> Result {
+        if pieces.is_empty() {
             return Ok(());
         }
+        let mut implicit = Clauses { pieces: pieces.into(), ..Clauses::default() };
         implicit.mark_implicit();
         self.enter(&mut implicit, Count::Structured).map(|()| clauses.pieces.append(&mut implicit.pieces))
     }
@@ -39,7 +40,7 @@ pub fn map(
     captures: Captures,
     arguments: &Arguments,
 ) -> Result {
-    let mut implicit = Clauses::default();
+    let mut implicit = Vec::new();
     let is_mapped = |(_, parameter): &(usize, &Parameter)| matches!(parameter.pass, Pass::Mapped | Pass::Attach);
     for (index, parameter) in parameters.iter().enumerate().filter(is_mapped) {
         let variable = captures.variable(parameter);
@@ -51,7 +52,7 @@ pub fn map(
             Pass::Attach => {
                 if parameter.flags & Parameter::WITH_ELEMENTS != 0 {
                     let elements = Descriptor(span.start).elements(name, parameter.action);
-                    implicit.pieces.extend(elements.filter(|it| session.table.overlapping(it.span).next().is_none()));
+                    implicit.extend(elements.filter(|it| session.table.overlapping(it.span).next().is_none()));
                 }
                 let size = span.size().max(host::POINTER_SIZE);
                 let (address, section_offset) = (span.start, variable.section_offset);
@@ -63,19 +64,19 @@ pub fn map(
                     let may_gather = parameter.flags & Parameter::ANY_SECTION != 0;
                     let rest = if may_gather { session.table.gaps(span) } else { vec![span] };
                     let action = if may_gather { parameter.action } else { Action::Present };
-                    implicit.pieces.extend(rest.into_iter().map(|gap| Piece::contiguous(name, action, gap)));
+                    implicit.extend(rest.into_iter().map(|gap| Piece::contiguous(name, action, gap)));
                 }
                 // The region's own clause says what happens to it.
                 Some(present) if clauses.pieces.iter().any(|piece| present.contains(piece.span)) => {}
                 Some(present) if !present.contains(span) => {
-                    implicit.pieces.push(Piece::contiguous(name, Action::Present, present));
+                    implicit.push(Piece::contiguous(name, Action::Present, present));
                 }
-                Some(_) => implicit.pieces.push(Piece::contiguous(name, parameter.action, span)),
+                Some(_) => implicit.push(Piece::contiguous(name, parameter.action, span)),
                 None => {
                     let whole = true_extent(session, parameters, index, captures)?;
                     let whole =
                         whole.map(|it| it.hull(span)).filter(|&it| session.table.overlapping(it).next().is_none());
-                    implicit.pieces.push(Piece::section(name, parameter.action, whole.unwrap_or(span), span.start));
+                    implicit.push(Piece::section(name, parameter.action, whole.unwrap_or(span), span.start));
                 }
             },
         }

@@ -50,7 +50,8 @@ fn perform(task: &Task, directive: &Directive, region: &Region, captures: Captur
     let comparison = records::comparison(variant);
     let moves_data = directive.enabled != 0 && has_effect(task, directive);
 
-    let (mut clauses, mut aftermath, mut swapped) = (Clauses::default(), Aftermath::default(), Vec::new());
+    let mut clauses = Clauses::default();
+    let (mut aftermath, mut swapped) = (Aftermath::default(), Vec::new());
     let mut arguments = Arguments::new(context, queue);
     if moves_data {
         task.during(Event::EnterDataStart, Details::implicit, || {
@@ -63,9 +64,18 @@ fn perform(task: &Task, directive: &Directive, region: &Region, captures: Captur
             }
             implicit::map(&mut session, &mut clauses, parameters, captures, &arguments)?;
             if !context.shares_memory() {
-                arguments.section_offsets = ranges::map(&mut session, &mut clauses, parameters, captures)?;
-                aftermath =
-                    reach::follow(&mut session, &mut clauses, parameters, captures, &mut arguments.section_offsets)?;
+                if parameters.iter().any(|parameter| parameter.pass == Pass::Range) {
+                    arguments.section_offsets = ranges::map(&mut session, &mut clauses, parameters, captures)?;
+                }
+                if parameters.iter().any(reach::may_have_work) {
+                    aftermath = reach::follow(
+                        &mut session,
+                        &mut clauses,
+                        parameters,
+                        captures,
+                        &mut arguments.section_offsets,
+                    )?;
+                }
             } else if !can_translate_all(&session.table, variant, captures) {
                 swapped = session.swap_in();
             }

@@ -39,7 +39,7 @@ pub fn map(
     let pointers = ranges.map(|(index, pair)| (index, reach::object_of(&pair[1], captures.variable(&pair[1]))));
     let is_hosts = |origin: usize| session.table.at(origin).is_some() || !context.can_reach(origin);
     let mut wanting = pointers.filter(|&(_, origin)| origin != 0 && is_hosts(origin)).peekable();
-    let (mut implicit, mut offsets) = (Clauses::default(), SectionOffsets::new());
+    let (mut implicit, mut offsets) = (Vec::new(), SectionOffsets::new());
     if wanting.peek().is_none() {
         return Ok(offsets);
     }
@@ -62,7 +62,7 @@ pub fn map(
         if let Some(present) = session.table.overlapping(span).find(is_its_data) {
             offsets.push((pointer.capture, present.host.start.wrapping_sub(origin) as i64, span));
         } else if host::exists(span) {
-            implicit.pieces.push(Piece::section(Text::of_record(pointer.name), range.action, span, origin));
+            implicit.push(Piece::section(Text::of_record(pointer.name), range.action, span, origin));
             offsets.push((pointer.capture, span.start.wrapping_sub(origin) as i64, span));
         }
     }

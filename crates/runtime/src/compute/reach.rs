@@ -60,6 +60,13 @@ pub fn dynamic_extent(usage: &Usage, object: usize, address: usize) -> Option<Sp
     Some(Span::new(address.wrapping_add(virtual_base(address, 2 * POINTER_SIZE)), class.size as usize))
 }
 
+/// Whether [`follow`] has anything to do for a region with this parameter.
+#[inline]
+pub fn may_have_work(parameter: &Parameter) -> bool {
+    parameter.flags & (Parameter::ANY_SECTION | Parameter::COMPARED) != 0
+        || matches!(parameter.pass, Pass::Section | Pass::Usage)
+}
+
 pub fn follow(
     session: &mut Session,
     clauses: &mut Clauses,

@@ -220,13 +220,13 @@ impl Trail<'_, '_, '_> {
     fn map_parts(&mut self, visit: Visit, absent: &mut [(Span, bool)], pieces: &mut Pieces) -> Result {
         absent.sort_unstable_by_key(|(span, _)| span.start);
         let table = &self.walk.session.table;
-        let mut implicit = Clauses::default();
+        let mut implicit = Vec::new();
         for run in absent.chunk_by(|one, next| table.overlapping(one.0.hull(next.0)).next().is_none()) {
             let whole = run.iter().map(|(span, _)| *span).reduce(Span::hull).expect("a run has a part");
             if self.is_hosts(whole) {
                 let written = run.iter().filter(|(_, is_written)| *is_written).map(|&(span, _)| (Action::Copy, span));
                 let all = [(Action::CopyIn, whole)].into_iter().chain(written);
-                implicit.pieces.extend(all.map(|(action, span)| Piece::contiguous(visit.name, action, span)));
+                implicit.extend(all.map(|(action, span)| Piece::contiguous(visit.name, action, span)));
                 pieces.push(whole.start);
             }
         }
@@ -357,8 +357,7 @@ impl Trail<'_, '_, '_> {
         };
         if session.table.overlapping(span).all(is_implicit) && self.is_hosts(span) {
             let gaps = session.table.gaps(span).into_iter().map(|gap| Piece::contiguous(visit.name, action, gap));
-            let implicit = Clauses { pieces: gaps.collect(), ..Clauses::default() };
-            self.walk.session.enter_implicitly(implicit, self.walk.clauses)?;
+            self.walk.session.enter_implicitly(gaps.collect(), self.walk.clauses)?;
         }
         Ok(Some(span))
     }
