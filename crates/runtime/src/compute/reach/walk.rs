@@ -149,8 +149,14 @@ impl Trail<'_, '_, '_> {
         if let Some(extent) = records {
             views[0] = Visit { extent: Some(extent), is_in_members: true, ..visit };
         }
+        // The members that are present may be none of those that the region uses.
+        let is_partly_present =
+            || visit.extent.is_some_and(|all| self.walk.session.table.overlapping(all).next().is_some());
         let is_wanted = || {
-            records.is_some() || !pieces.is_empty() || may_bridge && (dynamic.is_some() || self.leads_to_present(visit))
+            records.is_some()
+                || !pieces.is_empty()
+                || is_partly_present()
+                || may_bridge && (dynamic.is_some() || self.leads_to_present(visit))
         };
         if !absent.is_empty() && is_wanted() {
             self.map_parts(visit, &mut absent, pieces)?;
