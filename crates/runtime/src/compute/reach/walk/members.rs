@@ -24,7 +24,12 @@ impl Trail<'_, '_, '_> {
             if visit.element > 0 && object.record_size > 0 { visit.element } else { object.record_size as usize };
         let is_whole = |start: &usize| table.at(*start).is_some_and(|mapping| mapping.host.size() >= size);
         let open = records::parts(object).iter().find(|part| part.size == 0 && part.flags & Part::FLEXIBLE == 0);
-        let has_arrays = || self.onward(visit).any(|link| link.count != 1);
+        // A pointer may also be in an array of records that is a member, and that counts as present for another's sake.
+        let is_left_out =
+            |slot: Span| table.find(slot).is_none() && !absent.iter().any(|(part, _)| part.contains(slot));
+        let slot = |link: &Link| Span::new(visit.address.wrapping_add_signed(link.offset as isize), POINTER_SIZE);
+        let has_arrays =
+            || self.onward(visit).any(|link| link.count != 1 || !pieces.is_empty() && is_left_out(slot(link)));
         let shown = table.array_at(visit.address).filter(|_| visit.extent.is_none() && size > 0);
         let is_in = |array: Span| table.find(array).is_some();
         let is_whole = shown.map_or_else(|| pieces.iter().any(is_whole), is_in);
