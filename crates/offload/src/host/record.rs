@@ -185,8 +185,11 @@ fn rows(item: &(Named, Action), directive: &Directive) -> Vec<[Value; 7]> {
 fn arrays_around(&(ref named, action): &(Named, Action)) -> Vec<[Value; 7]> {
     let (at, mut rows) = (named.at(), Vec::new());
     let creates = matches!(action, Action::Copy | Action::CopyIn | Action::CopyOut | Action::Create);
+    if !creates || named.variable.language != Language::C {
+        return rows;
+    }
     let mut address = named.address();
-    while creates && named.variable.language == Language::C {
+    loop {
         let back = |step: &Value| step.is(LLVMGetElementPtr).then(|| step.operand(0));
         let mut steps = Vec::from_iter(std::iter::successors(Some(address), back));
         let Some(array) = steps.pop().filter(|pointer| pointer.is(LLVMLoad)) else { break };
