@@ -150,6 +150,9 @@ impl Parameter {
     pub const ITSELF_PRESENT: u64 = 2048;
     /// This `Value` is a pointer in `deviceptr`, so other CUDA code may have made it.
     pub const DEVICE_POINTER: u64 = 4096;
+    /// This `Mapped` variable is a dummy `a(1)` that kernels reach further into, by an amount that nothing shows. It is
+    /// an error if only that element is present.
+    pub const UNBOUNDED: u64 = 8192;
 }
 
 /// The device code of one object file.

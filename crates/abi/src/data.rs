@@ -113,6 +113,13 @@ pub enum Action {
     Within = 13,
 }
 
+impl Action {
+    /// Whether it gives data that is absent a copy on the device.
+    pub const fn creates(self) -> bool {
+        matches!(self, Action::Copy | Action::CopyIn | Action::CopyOut | Action::Create)
+    }
+}
+
 /// One variable or section in a data clause.
 ///
 /// Start at `address`. For each dimension, outermost first: load a pointer from there if the dimension is

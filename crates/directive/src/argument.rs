@@ -58,7 +58,7 @@ impl Reader<'_> {
             Form::Reduction => "(+: sum)".into(),
             Form::Name => "(name)".into(),
             Form::Choice(words) => format!("({})", words[0]),
-            Form::DeviceTypes => "(nvidia)".into(),
+            Form::Names => "(nvidia)".into(),
         };
         Diagnostic::error(format!("`{word}` {complaint}"))
             .underline(word)
@@ -118,14 +118,14 @@ impl Reader<'_> {
 
     fn operand(&self, item: &str) -> Result<Operand> {
         Ok(match self.row.form {
-            Form::Sizes | Form::DeviceTypes if item == "*" => Operand::Star,
+            Form::Sizes | Form::Names if item == "*" => Operand::Star,
             Form::Variables | Form::Reduction => Operand::Variable(match self.language {
                 Language::C => variable::parse(item)?,
                 Language::Fortran => fortran::variable(item)?,
             }),
             Form::Choice(words) if !words.contains(&item) => return Err(self.unknown("argument", item, words.into())),
-            Form::Name | Form::DeviceTypes if !is_name(item)? => return Err(self.error("needs a name")),
-            Form::Choice(_) | Form::Name | Form::DeviceTypes => Operand::Name(item.into()),
+            Form::Name | Form::Names if !is_name(item)? => return Err(self.error("needs a name")),
+            Form::Choice(_) | Form::Name | Form::Names => Operand::Name(item.into()),
             _ => self.value(item)?,
         })
     }

@@ -132,6 +132,8 @@ pub enum ClauseKind {
     OwnState,
     /// The construct around the loop decides who shares it.
     Unbound,
+    /// The variables of a `do concurrent` with `shared` locality: what one iteration defines, no other uses.
+    Shared,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

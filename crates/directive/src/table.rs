@@ -135,7 +135,7 @@ pub enum Form {
     /// One of these words.
     Choice(&'static [&'static str]),
     /// Names or a star.
-    DeviceTypes,
+    Names,
 }
 
 #[derive(Clone, Copy)]
@@ -175,7 +175,7 @@ impl Row {
     }
 
     pub fn repeats(&self) -> bool {
-        matches!(self.form, Variables | Reduction | Queues | DeviceTypes)
+        matches!(self.form, Variables | Reduction | Queues | Names)
     }
 }
 
@@ -231,7 +231,7 @@ pub const CLAUSES: &[Row] = &[
     row(C::NumGangs, &["num_gangs"], ONE, &[Kernels]).per_device(),
     row(C::NumWorkers, &["num_workers"], ONE, &[Parallel, Kernels]).per_device(),
     row(C::VectorLength, &["vector_length"], ONE, &[Parallel, Kernels]).per_device(),
-    row(C::DeviceType, &["device_type", "dtype"], DeviceTypes,
+    row(C::DeviceType, &["device_type", "dtype"], Names,
         &[Parallel, Serial, Kernels, Data, Loop, Update, Routine, Init, Shutdown, Set]).per_device(),
 
     row(C::Gang, &["gang"], Labelled(&["num", "dim", "static"]), &[Loop]).optional().per_device(),
@@ -268,6 +268,7 @@ pub const TRANSLATED: &[Row] = &[
     row(C::Threads, &["__threads"], Nothing, &[Loop]),
     row(C::OwnState, &["__own_state"], Nothing, &[Loop]),
     row(C::Unbound, &["__unbound"], Nothing, &[Loop]),
+    row(C::Shared, &["__shared"], Names, &[Loop]),
     // The least of the two counts.
     row(C::VectorLength, &["vector_length"], Values(2), &[Parallel]),
     row(C::Copy, &["copy"], Variables, MAPPING).modifiers(OF_MAP),

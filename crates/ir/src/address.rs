@@ -52,6 +52,16 @@ impl Value {
         (base, offset)
     }
 
+    /// This pointer as a base and the `getelementptr`s that lead from that to it, in their order.
+    pub fn steps(self) -> (Value, Vec<Value>) {
+        let (mut base, mut steps) = (self, Vec::new());
+        while base.is(LLVMGetElementPtr) {
+            steps.insert(0, base);
+            base = base.operand(0);
+        }
+        (base, steps)
+    }
+
     /// The pointers that this one is a displacement of, or a choice among.
     fn pointer_sources(self) -> Vec<Value> {
         match self.opcode() {

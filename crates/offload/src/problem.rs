@@ -180,6 +180,7 @@ impl Problem {
             Problem::ScratchShared { name } => {
                 warning(format!("this loop runs in order, as several iterations may write the same part of `{name}`"))
                     .help(format!("if `{name}` is only scratch space, use an array that is `local` to the loop"))
+                    .help(format!("if each iteration has a part of its own, add `shared({name})`"))
             }
             Problem::ThreadLocalOnCores { name } => {
                 warning(format!("a region that comes here runs on one core, as `{name}` is thread-local"))

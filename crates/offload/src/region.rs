@@ -172,6 +172,8 @@ pub struct Mapped {
     pub distinct: bool,
     /// It is a dummy array whose last extent is 1, as old programs write for `*`.
     pub is_open_ended: bool,
+    /// A visible clause names it with no section, and so may have copied only what its declaration shows.
+    pub is_copied_as_declared: bool,
     /// It is a local that no code outside the region reads afterwards.
     pub is_unread_after: bool,
 }

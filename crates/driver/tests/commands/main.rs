@@ -3,6 +3,7 @@
 mod across_files;
 mod autocompare;
 mod build_systems;
+mod callee_data;
 mod checking;
 mod cuda;
 mod declared;

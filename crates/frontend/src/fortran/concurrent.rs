@@ -3,7 +3,7 @@
 //! flang makes a loop of each index, and gives each iteration its own indices and `local_init` variables. It would take
 //! a `local` array from the heap in every iteration, and crashes on some `reduce` lists, so those become clauses instead.
 
-use gangway_directive::{ClauseKind, Directive, Kind, Operand, SENTINEL, parse};
+use gangway_directive::{Argument, Clause, ClauseKind, Directive, Kind, Model, Operand, SENTINEL, parse};
 
 use super::statement::{group, name, split};
 
@@ -80,5 +80,11 @@ impl<'a> Concurrent<'a> {
         // A header that doesn't parse is flang's to report.
         let added = parse(&format!("{SENTINEL} parallel loop {}", clauses.join(" ")));
         added.into_iter().flat_map(|added| added.clauses).for_each(|clause| directive.add_default(clause));
+        let shared = self.localities.iter().filter(|(word, _)| *word == "shared").flat_map(|(_, list)| list.split(','));
+        let arguments =
+            Vec::from_iter(shared.map(|name| Argument { label: None, operand: Operand::Name(name.into()) }));
+        if directive.model != Model::OpenAcc && !arguments.is_empty() {
+            directive.add_default(Clause { arguments, ..Clause::bare(ClauseKind::Shared) });
+        }
     }
 }

@@ -7,6 +7,7 @@
 //! inequality, which is proved, refuted or left for the launch to test.
 
 use gangway_ir::Polynomial;
+use num_integer::gcd;
 
 use super::Scope;
 use super::bounds::Facts;
@@ -163,9 +164,6 @@ impl<'a, 'r> Judge<'a, 'r> {
 
     /// As with `a[2*i]` and `a[2*i + 3]`.
     fn interleave(&self, one: &Reach, other: &Reach) -> bool {
-        fn gcd(left: i128, right: i128) -> i128 {
-            if right == 0 { left.abs() } else { gcd(right, left % right) }
-        }
         let is_free = self.is_free();
         let moves = |atoms: &[usize]| atoms.iter().any(|&atom| is_free(self.reader, atom));
         let difference = one.address.clone() - &other.address;

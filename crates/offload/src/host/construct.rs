@@ -6,7 +6,7 @@ use gangway_diagnostic::Location;
 use gangway_directive::{Argument, Clause, ClauseKind, Directive, Kind, Operand, Variable, marker};
 use gangway_ir::{Block, Builder, Dominators, Function, Opcode::*, Type, Value, reachable};
 
-use super::fortran::{DerivedType, descriptor_like};
+use super::fortran::{DerivedType, descriptor_like, has_addendum, words_after_base};
 use super::place::Place;
 
 pub struct Construct {
@@ -272,12 +272,9 @@ impl Named<'_> {
             .block()
             .function()
             .local(if size == 0 { Type::pointer() } else { descriptor_like(size) }, &self.variable.base);
-        if size > 0 {
-            // Read outside the construct, where the base is still the original.
-            let outside = self.at();
-            for offset in (8..size).step_by(8).map(Value::word) {
-                at.store(outside.load(Type::i64(), outside.offset(self.address(), offset)), at.offset(local, offset));
-            }
+        // They are read outside the construct, where the base is still the original.
+        for (offset, word) in words_after_base(&self.at(), self.address(), size) {
+            at.store(word, at.offset(local, Value::word(offset)));
         }
         at.store(target, local);
         local
@@ -304,7 +301,7 @@ impl Named<'_> {
 
     /// Whether only its descriptor, which then has room for more than its dimensions, says what its type is.
     pub fn is_polymorphic(&self) -> bool {
-        self.derived_type().is_none() && !self.descriptor_size().is_multiple_of(Type::i64().array(3).size())
+        self.derived_type().is_none() && has_addendum(self.descriptor_size())
     }
 
     pub fn is_bare_pointer(&self) -> bool {

@@ -4,6 +4,7 @@
 mod pointers;
 mod scalars;
 
+use gangway_abi::Action;
 use gangway_directive::ClauseKind;
 use gangway_ir::{Builder, DebugType, DebugVariable, Opcode::*, Shape, Type, Value};
 
@@ -263,6 +264,11 @@ impl Finder<'_> {
             in_pieces: self.clauses().any(|(clause, _)| place.holds(&clause.place) && !clause.indirect),
             constant: constant || whole && place.root.as_global().is_some_and(|global| global.is_constant()),
             is_open_ended: false,
+            is_copied_as_declared: self
+                .clauses()
+                .map(|(clause, _)| clause)
+                .filter(|it| naming(&place)(it))
+                .any(|clause| !clause.is_section && super::action(clause.kind).is_some_and(Action::creates)),
             is_unread_after: whole
                 && self.scope.extents.is_some()
                 && liveness::is_unread_after(place.root, self.construct, self.scope),

@@ -42,6 +42,7 @@ pub use self::fortran::{
 };
 pub use self::openmp::redirect_routines;
 pub use self::orphans::{Orphan, warn_of_unreached};
+pub use self::private::SUFFIX as PRIVATE_SUFFIX;
 pub use self::record::{action, drop_declarations};
 use crate::Source;
 use crate::problem::Problems;

@@ -86,8 +86,7 @@ fn lasts(construct: &Construct, (named, action): &(Named, Action)) -> bool {
 
 /// The common block of a variable, if its clause maps the block by name.
 fn whole_block(kind: Kind, (named, action): &(Named, Action)) -> Option<Global> {
-    let maps =
-        kind != Kind::ExitData && matches!(action, Action::Copy | Action::CopyIn | Action::CopyOut | Action::Create);
+    let maps = kind != Kind::ExitData && action.creates();
     let (block, _) = global_of(named).filter(|_| maps)?;
     let name = format!("/{}/", block.name().strip_suffix('_').unwrap_or(&block.name()));
     let is_block = |argument: &Argument| matches!(&argument.operand, Operand::Variable(each) if each.base == name);
@@ -164,15 +163,14 @@ fn rows(item: &(Named, Action), directive: &Directive) -> Vec<[Value; 7]> {
     let own = |more| item_words(item, directive.kind, more);
     let whole = |block: Global| {
         let [name, action, flags, ..] = own(abi::Item::WHOLE_BLOCK);
-        plain_item([name, action, flags], block.value(), block.ty().size())
+        plain_item([name, action, flags], block.value(), Value::word(block.ty().size()))
     };
     let components = || {
         let (address, size) = match named.derived_type() {
             Some(ty) => (!ty.allocatables().is_empty()).then(|| (ty.description(), 0))?,
             None => named.is_polymorphic().then(|| (named.address(), named.descriptor_size()))?,
         };
-        let name = named.at().module().string(&named.variable.base);
-        Some(plain_item([name, Value::word(Action::Components as u64), Value::word(0)], address, size))
+        Some(note(named, Action::Components, address, Value::word(size)))
     };
     let is_deep = directive.model == Model::OpenMp && directive.kind != Kind::Declare && item.1 != Action::UseDevice;
     match block {
@@ -184,28 +182,30 @@ fn rows(item: &(Named, Action), directive: &Directive) -> Vec<[Value; 7]> {
 /// A C pointer doesn't say how many records it leads to, but a clause that subscripts it shows some of them.
 fn arrays_around(&(ref named, action): &(Named, Action)) -> Vec<[Value; 7]> {
     let (at, mut rows) = (named.at(), Vec::new());
-    let creates = matches!(action, Action::Copy | Action::CopyIn | Action::CopyOut | Action::Create);
-    if !creates || named.variable.language != Language::C {
+    if !action.creates() || named.variable.language != Language::C {
         return rows;
     }
     let mut address = named.address();
-    loop {
-        let back = |step: &Value| step.is(LLVMGetElementPtr).then(|| step.operand(0));
-        let mut steps = Vec::from_iter(std::iter::successors(Some(address), back));
-        let Some(array) = steps.pop().filter(|pointer| pointer.is(LLVMLoad)) else { break };
-        if steps.last().is_some_and(|step| step.indexed_type().is_record() && !step.operand(1).is_null()) {
+    while let (array, steps) = address.steps()
+        && array.is(LLVMLoad)
+    {
+        if steps.first().is_some_and(|step| step.indexed_type().is_record() && !step.operand(1).is_null()) {
             let bytes = at.add(at.sub(at.bits(address), at.bits(array)), Value::word(1));
-            let (action, zero) = (Value::word(Action::Within as u64), Value::word(0));
-            let name = at.module().string(&named.variable.base);
-            rows.push(fields::<abi::Item, 7>([name, action, zero, array, bytes, Value::null(), zero]));
+            rows.push(note(named, Action::Within, array, bytes));
         }
         address = array.operand(0);
     }
     rows
 }
 
-fn plain_item([name, action, flags]: [Value; 3], address: Value, size: u64) -> [Value; 7] {
-    fields::<abi::Item, 7>([name, action, flags, address, Value::word(size), Value::null(), Value::word(0)])
+/// An item that says more about the variable before it.
+fn note(named: &Named, action: Action, address: Value, size: Value) -> [Value; 7] {
+    let name = named.at().module().string(&named.variable.base);
+    plain_item([name, Value::word(action as u64), Value::word(0)], address, size)
+}
+
+fn plain_item([name, action, flags]: [Value; 3], address: Value, size: Value) -> [Value; 7] {
+    fields::<abi::Item, 7>([name, action, flags, address, size, Value::null(), Value::word(0)])
 }
 
 fn item_words(&(ref named, action): &(Named, Action), kind: Kind, more_flags: u64) -> [Value; 7] {

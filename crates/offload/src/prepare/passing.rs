@@ -99,7 +99,8 @@ pub fn pass(
         } else {
             implicit_action(must_be_present && !mapped.named, if mapped.constant { stored } else { written })
         },
-        flags: u64::from(is_only_a_result(&uses)) * abi::Parameter::RESULT,
+        flags: u64::from(is_only_a_result(&uses)) * abi::Parameter::RESULT
+            + u64::from(is_unbounded && mapped.is_copied_as_declared) * abi::Parameter::UNBOUNDED,
         implicit: !mapped.named,
         aliasing: if mapped.distinct { Aliasing::Distinct } else { Aliasing::Unknown },
         ..new(Pass::Mapped)

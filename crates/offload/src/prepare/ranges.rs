@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use gangway_abi::{Action, Pass};
+use gangway_abi::{self as abi, Action, Pass};
 use gangway_ir::{Builder, Function, Module, Value};
 
 use super::parameter::Parameter;
 use super::variables;
 use crate::dependence::{Scope, Survey, range};
 use crate::mark;
-use crate::region::{Region, Sharing};
+use crate::region::{Region, Sharing, Variable};
 use crate::replay::{Replayer, is_launch_known};
 use crate::table::store_words;
 
@@ -23,14 +23,13 @@ pub struct Inferred {
 
 /// While the region's loops are counted, and it takes the address of each variable.
 pub fn infer(function: Function, region: &Region) -> Vec<Inferred> {
-    let is_unnamed = |sharing| match sharing {
+    let is_unnamed = |variable: &Variable| match variable.sharing {
         Sharing::Pointer(pointer) => !pointer.named && !pointer.device,
-        Sharing::Mapped(mapped) => mapped.is_open_ended && !mapped.named,
+        Sharing::Mapped(mapped) => mapped.is_open_ended && (!mapped.named || !variable.sections.are_named),
         _ => false,
     };
     let captures = region.variables.iter().enumerate();
-    let wanted: Vec<usize> =
-        captures.filter(|(_, each)| is_unnamed(each.sharing)).map(|(capture, _)| capture).collect();
+    let wanted: Vec<usize> = captures.filter(|(_, each)| is_unnamed(each)).map(|(capture, _)| capture).collect();
     if wanted.is_empty() || region.default_present {
         return Vec::new();
     }
@@ -69,7 +68,11 @@ pub fn publish(inferred: Vec<Inferred>, function: Function, parameters: &mut Vec
             let words: Vec<Value> = values.iter().filter_map(|&value| replayer.value(value)).collect();
             store_words(&replayer.at, range.parameters()[1], 0, &words);
             replayer.at.ret();
-            (parameters[position].action, parameters[position].bounds) = (action, Some(bounds));
+            let parameter = &mut parameters[position];
+            parameter.flags &= !abi::Parameter::UNBOUNDED;
+            if parameter.implicit || !is_dummy {
+                (parameter.action, parameter.bounds) = (action, Some(bounds));
+            }
             parameters.insert(position, Parameter { action, ..Parameter::for_function(Pass::Range, range) });
         }
         hold.erase();

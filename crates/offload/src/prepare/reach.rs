@@ -95,21 +95,7 @@ fn examine(
 /// Warns where the clauses name one element of an array that the region walks.
 pub fn warn_of_single_elements(function: Function, region: &Region, problems: &mut Problems) {
     for (variable, address) in region.variables.iter().zip(function.parameters()) {
-        let is_short = matches!(variable.sharing, Sharing::Mapped(it) if it.is_open_ended && it.named && !variable.sections.are_named);
-        let declared = || {
-            let (written, section) = (variable.name.clone(), format!("{}(1:n)", variable.name));
-            Element { location: region.location.clone(), written, section, bytes: None }
-        };
-        let is_whole = || {
-            variable.ty.is_some_and(|ty| variable.size == Some(ty.innermost().size()))
-                && region.directive.operands().any(|(clause, it)| {
-                    clause.kind != gangway_directive::ClauseKind::Present && it.operand.to_string() == variable.name
-                })
-        };
-        let Some(element) = variable.sections.element.clone().or_else(|| (is_short && is_whole()).then(declared))
-        else {
-            continue;
-        };
+        let Some(element) = variable.sections.element.clone() else { continue };
         let walks = |&(subscript, scale): &(Value, i64)| {
             element.bytes.is_none_or(|bytes| scale.unsigned_abs() >= bytes)
                 && subscript.slice(|_| true).iter().any(|each| each.is(LLVMPHI))

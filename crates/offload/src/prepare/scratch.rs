@@ -5,14 +5,16 @@
 //! arrays have one: those that are not written in a place of each iteration's own. Where a copy can't be made, or would
 //! cost too much, the loop runs in order.
 
-use std::collections::HashSet;
-use std::iter::successors;
+mod callees;
+mod nest;
 
-use gangway_directive::{ClauseKind, Language, Model};
-use gangway_ir::{Builder, Dominators, Function, Loops, Opcode::*, Type, Value, reachable};
+use gangway_directive::{ClauseKind, Language, Model, Operand};
+use gangway_ir::{Builder, Function, Opcode::*, Type, Value};
 
+use self::nest::Nest;
 use crate::analysis::{Counted, Touch, source_name};
 use crate::dependence::{Survey, verdict};
+use crate::host::PRIVATE_SUFFIX;
 use crate::mark::{Claim, Marked, Reduction};
 use crate::problem::{Problem, Problems};
 use crate::region::{Region, Sharing};
@@ -60,7 +62,7 @@ pub fn privatise(
         let nest = Nest::new(headers.into_iter().map(Counted::new).collect());
         let raced = raced(function, region, &marked);
         let variables = arrays(function, region);
-        let all = nest.behind_pointers(&variables).into_iter().chain(variables);
+        let all = nest.behind_pointers(&variables).into_iter().chain(variables).filter(|it| !is_shared(&marked, it));
         let scratch = Vec::from_iter(all.filter(|array| nest.is_scratch(array, raced.as_ref() == Some(&array.name))));
         if let Some(Array { name, .. }) = scratch.iter().find(|array| !nest.can_copy(array)) {
             problems.report(&marked.location, Problem::ScratchShared { name: name.clone() });
@@ -94,6 +96,11 @@ fn is_concurrent(Marked { directive, claim, .. }: &Marked) -> bool {
     *claim == Claim::Independent && (directive.model == Model::Concurrent || is_teams)
 }
 
+fn is_shared(marked: &Marked, array: &Array) -> bool {
+    let mut shared = marked.directive.operands().filter(|(clause, _)| clause.kind == ClauseKind::Shared);
+    shared.any(|(_, each)| matches!(&each.operand, Operand::Name(name) if *name == array.name))
+}
+
 fn arrays(function: Function, region: &Region) -> Vec<Array> {
     let parameters = function.parameters();
     let captured = region.variables.iter().zip(&parameters).filter_map(|(variable, &root)| {
@@ -113,121 +120,14 @@ fn arrays(function: Function, region: &Region) -> Vec<Array> {
     captured.chain(locals.map(local)).collect()
 }
 
-/// The loops of one `do concurrent`.
-struct Nest {
-    /// Outermost first.
-    loops: Vec<Counted>,
-    /// For each, the values that follow from its index.
-    varying: Vec<HashSet<Value>>,
-    /// Those among them that are the index with an offset and a scale, and so differ between its iterations.
-    apart: Vec<HashSet<Value>>,
-    dominators: Dominators,
-    cycles: Loops,
-}
-
 impl Nest {
-    fn new(loops: Vec<Counted>) -> Nest {
-        // An index that is stored on its way to a subscript gets there through the loads of the same local.
-        let onward = |value: Value| {
-            let stored = if value.is(LLVMStore) { value.operand(1).objects() } else { Vec::new() };
-            let locals = stored.into_iter().filter(|each| each.is(LLVMAlloca)).flat_map(Value::pointer_uses);
-            let loads = locals.map(|(user, _)| user).filter(|user| user.is(LLVMLoad));
-            value.users().into_iter().chain(loads).collect()
-        };
-        let phis = |counted: &Counted| counted.natural.header.instructions().into_iter().filter(|it| it.is(LLVMPHI));
-        let varying = loops.iter().map(|each| phis(each).flat_map(|phi| reachable(phi, onward)).collect()).collect();
-        let keeps_apart = |user: &Value| {
-            matches!(
-                user.opcode(),
-                Some(LLVMGetElementPtr | LLVMAdd | LLVMSub | LLVMMul | LLVMSExt | LLVMZExt | LLVMTrunc)
-            )
-        };
-        let scaled = |value: Value| value.users().into_iter().filter(keeps_apart).collect();
-        let apart = loops.iter().map(|each| phis(each).flat_map(|phi| reachable(phi, scaled)).collect()).collect();
-        let dominators = Dominators::new(loops[0].body.function());
-        Nest { varying, apart, cycles: Loops::new(&dominators), dominators, loops }
-    }
-
-    fn innermost(&self) -> &Counted {
-        self.loops.last().expect("a nest has a loop")
-    }
-
-    /// Each use of the array in an iteration, with its address.
-    fn uses(&self, array: &Array) -> Vec<(Value, Value, Touch)> {
-        let inside = array.root.pointer_uses().into_iter().filter(|(user, _)| self.innermost().contains(user.block()));
-        inside.map(|(user, at)| (user, at, Touch::of(user, at))).filter(|each| each.2 != Touch::None).collect()
-    }
-
-    /// The arrays that an iteration writes through a pointer in memory, as it does a component. Their sizes are unknown.
-    fn behind_pointers(&self, variables: &[Array]) -> Vec<Array> {
-        let stores = self.innermost().natural.blocks.iter().flat_map(|block| block.instructions());
-        let addresses = stores.filter(|each| each.is(LLVMStore)).map(|store| store.operand(1));
-        let array = |root: Value| {
-            let back = |pointer: &Value| pointer.is(LLVMLoad).then(|| pointer.operand(0).objects().pop()).flatten();
-            let owner = successors(Some(root), back).find_map(|each| variables.iter().find(|it| it.root == each));
-            let owner = owner.map_or("a pointer's target".into(), |it| it.name.clone());
-            Array { root, name: owner, size: None, size_at: None, is_unread_after: false }
-        };
-        addresses.flat_map(Value::objects).filter(|each| each.is(LLVMLoad)).map(array).collect()
-    }
-
-    /// Whether no branch, other than an inner loop's own, keeps an iteration from `user`.
-    fn is_usual(&self, user: Value) -> bool {
-        let mut block = user.block();
-        for cycle in self.cycles.around(block) {
-            if !cycle.latches.iter().all(|&latch| self.dominators.dominates(block, latch)) {
-                return false;
-            } else if cycle.header == self.innermost().natural.header {
-                break;
-            }
-            block = cycle.header;
-        }
-        true
-    }
-
-    /// How many of the indices an address follows from.
-    fn indices(&self, address: Value) -> usize {
-        self.varying.iter().filter(|values| values.contains(&address)).count()
-    }
-
-    /// Whether each iteration plainly has an address of its own. A window that slides, as in `w(i:i + 3)`, has not.
-    fn is_apart(&self, address: Value) -> bool {
-        let is_index = |phi: Value| self.loops.iter().any(|each| each.natural.header == phi.block());
-        let counters = counters(address, 1).into_iter().filter(|&(phi, _)| self.loops[0].natural.defines(phi));
-        let (own, inner): (Vec<_>, Vec<_>) = counters.partition(|&(phi, _)| is_index(phi));
-        self.apart.iter().all(|values| values.contains(&address))
-            && !own.iter().any(|(_, scale)| inner.iter().any(|(_, other)| scale == other))
-    }
-
-    fn is_scratch(&self, array: &Array, is_raced: bool) -> bool {
-        let uses = self.uses(array);
-        let mut others =
-            array.root.pointer_uses().into_iter().filter(|(user, _)| !self.innermost().contains(user.block()));
-        let is_own = array.root.is(LLVMAlloca) && others.all(|(user, at)| Touch::of(user, at) == Touch::None);
-        if is_own || uses.iter().any(|&(user, _, touch)| user.is_ordered() || touch == Touch::Reduce) {
-            return false;
-        }
-        let is_read = uses.iter().any(|each| each.2 == Touch::Read);
-        let is_fixed = uses.iter().all(|&(_, address, _)| self.indices(address) == 0);
-        let is_short_lived = array.is_unread_after || array.is_small();
-        uses.iter().any(|&(user, address, touch)| match touch {
-            Touch::Write if self.indices(address) < self.loops.len() => {
-                self.is_usual(user) || is_read && (is_short_lived || is_fixed)
-            }
-            Touch::Write => is_read && (is_raced || is_short_lived && !self.is_apart(address)),
-            // A callee may be given a whole array to write its own part of. That makes no sense if none is read later.
-            Touch::Unknown => array.is_unread_after && array.is_at_most(MIDDLING) && is_fixed && user.is_call(),
-            _ => false,
-        })
-    }
-
     /// An array that is written all over, at subscripts that vary, is most likely far larger than one iteration's part.
     fn can_copy(&self, array: &Array) -> bool {
         let is_word =
             |user: Value| user.is(LLVMStore) && user.access().is_some_and(|(_, ty)| ty.is_scalar() && ty.size() <= 8);
         let can_follow = |(user, address, touch): (Value, Value, Touch)| {
-            let is_cheap = self.indices(address) == 0 || array.is_at_most(MIDDLING);
-            steps(address, array.root).is_some()
+            let is_cheap = self.indices(address) == 0 && touch == Touch::Write || array.is_at_most(MIDDLING);
+            address.steps().0 == array.root
                 && (!touch.changes() || is_cheap && (array.is_unread_after || is_word(user)))
         };
         let has_size = array.size.is_some() || array.size_at.is_some() || array.root.is(LLVMAlloca);
@@ -245,7 +145,7 @@ impl Nest {
             Some(size) => function.local(Type::bytes(size), ""),
             None => before.alloca(Type::int(8), bytes),
         };
-        copy.aligned(16).named(&format!("{}.private", array.name));
+        copy.aligned(16).named(&format!("{}{PRIVATE_SUFFIX}", array.name));
         let start = self.innermost().body.first_after_phis();
         Builder::before(start).copy(copy, array.root, bytes, 1);
         for (user, address, touch) in uses {
@@ -257,28 +157,8 @@ impl Nest {
                 store.set_label(WRITES_THROUGH, "");
             }
             let mut copies = [(array.root, copy)].into();
-            at.replay(&steps(address, array.root).expect("it can be copied"), &mut copies);
+            at.replay(&address.steps().1, &mut copies);
             user.replace_operand(address, copies[&address]);
         }
     }
-}
-
-/// The phis that are added into a value, each with its constant factor.
-fn counters(value: Value, scale: u64) -> Vec<(Value, u64)> {
-    let terms = match value.opcode() {
-        Some(LLVMPHI) => return vec![(value, scale)],
-        Some(LLVMAdd | LLVMSub | LLVMSExt | LLVMZExt | LLVMTrunc) => {
-            value.operands().into_iter().map(|it| (it, 1)).collect()
-        }
-        Some(LLVMGetElementPtr) => [vec![(value.operand(0), 1)], value.displacement().unwrap_or_default().1].concat(),
-        _ => Vec::new(),
-    };
-    terms.into_iter().flat_map(|(term, factor)| counters(term, scale.wrapping_mul(factor.unsigned_abs()))).collect()
-}
-
-/// The instructions that lead from `root` to `address`, if they only add offsets.
-fn steps(address: Value, root: Value) -> Option<Vec<Value>> {
-    let back = |step: &Value| step.is(LLVMGetElementPtr).then(|| step.operand(0));
-    let mut steps: Vec<Value> = successors(Some(address), back).collect();
-    (steps.pop() == Some(root)).then(|| steps.into_iter().rev().collect())
 }

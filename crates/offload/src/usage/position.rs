@@ -2,6 +2,7 @@
 
 use gangway_abi as abi;
 use gangway_ir::{Type, Value};
+use num_integer::gcd;
 
 use super::{Part, Slots};
 use crate::host::is_descriptor;
@@ -30,10 +31,6 @@ enum Array {
     Flexible {
         start: i64,
     },
-}
-
-fn gcd(one: u64, other: u64) -> u64 {
-    if other == 0 { one } else { gcd(other, one % other) }
 }
 
 /// The outermost array at `offset` in a record that is at `start`.

@@ -6,7 +6,7 @@ use super::arguments::Arguments;
 use super::{ranges, reach};
 use crate::data::{Asker, Clauses, Count, Mapping, Piece, Pointer, Session, Table};
 use crate::descriptor::Descriptor;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::host::{self, Span};
 use crate::records::{Captures, Text};
 
@@ -65,6 +65,13 @@ pub fn map(
                     let rest = if may_gather { session.table.gaps(span) } else { vec![span] };
                     let action = if may_gather { parameter.action } else { Action::Present };
                     implicit.extend(rest.into_iter().map(|gap| Piece::contiguous(name, action, gap)));
+                }
+                Some(present) if parameter.flags & Parameter::UNBOUNDED != 0 && present == span => {
+                    return Err(Error::new(format!(
+                        "only the first element of {name} is present, as it is declared with one"
+                    ))
+                    .code(Code::PartlyPresent)
+                    .fix(format!("name all that the region uses in the clause, as in `{name}(1:n)`")));
                 }
                 // The region's own clause says what happens to it.
                 Some(present) if clauses.pieces.iter().any(|piece| present.contains(piece.span)) => {}

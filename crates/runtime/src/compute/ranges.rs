@@ -1,8 +1,9 @@
-//! Maps the data of pointers that are in no clause, over the ranges that the compiler has inferred.
+//! Maps the data of pointers that are in no clause, and of dummies of extent one, over the ranges that the compiler has inferred.
 
 use gangway_abi::{Parameter, Part, Pass, Range};
 
 use super::arguments::{Arguments, SectionOffsets};
+use super::implicit::span_of;
 use super::reach;
 use crate::data::{Clauses, Mapping, Piece, Session};
 use crate::error::Result;
@@ -32,10 +33,7 @@ pub fn map(
     captures: Captures,
 ) -> Result<SectionOffsets> {
     let context = session.task.context;
-    let ranges = parameters
-        .windows(2)
-        .enumerate()
-        .filter(|(_, pair)| [pair[0].pass, pair[1].pass] == [Pass::Range, Pass::Pointer]);
+    let ranges = parameters.windows(2).enumerate().filter(|(_, pair)| pair[0].pass == Pass::Range);
     let pointers = ranges.map(|(index, pair)| (index, reach::object_of(&pair[1], captures.variable(&pair[1]))));
     let is_hosts = |origin: usize| session.table.at(origin).is_some() || !context.can_reach(origin);
     let mut wanting = pointers.filter(|&(_, origin)| origin != 0 && is_hosts(origin)).peekable();
@@ -48,6 +46,16 @@ pub fn map(
     for (index, origin) in wanting {
         let (range, pointer) = (&parameters[index], &parameters[index + 1]);
         let Some(span) = evaluate(range, &values, origin) else { continue };
+        if pointer.pass == Pass::Mapped {
+            // A clause has copied a dummy `a(1)` as it is declared, and the rest joins it.
+            let declared = span_of(captures.variable(pointer));
+            if session.table.at(origin).is_some_and(|it| it.host == declared) && host::exists(span) {
+                let gaps = session.table.gaps(span).into_iter();
+                implicit.extend(gaps.map(|gap| Piece::contiguous(Text::of_record(pointer.name), range.action, gap)));
+                offsets.push((pointer.capture, 0, span.hull(declared)));
+            }
+            continue;
+        }
         // A range may take in more than the region touches, so a section of this same pointer is used as it is. So are
         // the members of a record, which the others then join.
         let usage = reach::usage_of(&parameters[index + 2..]);

@@ -143,7 +143,7 @@ fn sections(
     let at = |offset: i64| table.at(address.wrapping_add(offset as usize));
     let mut pieces: Pieces = more.filter_map(at).map(start).collect();
     match (parameter.pass, parameter.flags & Parameter::ANY_SECTION != 0, range) {
-        (Pass::Mapped, true, _) => pieces.extend(table.overlapping(span_of(variable)).map(start)),
+        (Pass::Mapped, true, None) => pieces.extend(table.overlapping(span_of(variable)).map(start)),
         (Pass::Mapped, false, _) => pieces.extend(mapping_of(table, variable).map(start)),
         (_, true, Some(range)) => pieces.extend(table.overlapping(range).map(start)),
         (_, true, None) => {

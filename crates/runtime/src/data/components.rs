@@ -2,6 +2,7 @@
 //! (OpenMP 5.1, section 2.21.7.1).
 
 use gangway_abi::{Action, Link};
+use num_integer::gcd;
 
 use super::{Asker, Clauses, Pointer};
 use crate::descriptor::{DerivedType, Descriptor};
@@ -25,10 +26,6 @@ pub fn slots(
         (count, _) => (first, link.step as usize, count as usize),
     };
     (0..count).map(move |index| first + index * step)
-}
-
-fn gcd(one: usize, other: usize) -> usize {
-    if other == 0 { one } else { gcd(other, one % other) }
 }
 
 impl Clauses {

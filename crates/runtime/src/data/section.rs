@@ -120,7 +120,7 @@ impl Piece {
     }
 
     pub fn creates(&self) -> bool {
-        matches!(self.action, Action::Copy | Action::CopyIn | Action::CopyOut | Action::Create)
+        self.action.creates()
     }
 
     pub fn copies_in(&self) -> bool {

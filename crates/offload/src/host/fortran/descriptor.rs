@@ -22,6 +22,22 @@ pub fn is_descriptor(ty: Type) -> bool {
     ty.fields().starts_with(&[Type::pointer(), Type::i64(), Type::i32(), byte, byte, byte, byte])
 }
 
+/// In bytes. That of a derived or polymorphic type has an addendum, which says what the type is.
+pub fn descriptor_size(rank: u64, has_addendum: bool) -> u64 {
+    Type::i64().array(3 * (1 + rank) + 2 * u64::from(has_addendum)).size()
+}
+
+/// Whether a descriptor of that size has an addendum.
+pub fn has_addendum(size: u64) -> bool {
+    !size.is_multiple_of(descriptor_size(0, false))
+}
+
+/// The words after the base of the descriptor at `original`, by their offsets, as the code at `outside` sees them.
+pub fn words_after_base(outside: &Builder, original: Value, size: u64) -> Vec<(u64, Value)> {
+    let word = |offset| (offset, outside.load(Type::i64(), outside.offset(original, Value::word(offset))));
+    (8..size).step_by(8).map(word).collect()
+}
+
 /// A descriptor type of that size.
 pub fn descriptor_like(size: u64) -> Type {
     let (byte, dimension) = (Type::int(8), Type::i64().array(3));

@@ -20,7 +20,9 @@ use gangway_directive::marker::fortran;
 use gangway_ir::{Builder, DebugVariable, Function, Linkage, Module, Opcode::*, Value};
 
 pub use self::arrays::{ANY_ORDER, allocate_ahead, expose_loops};
-pub use self::descriptor::{Descriptor, descriptor_like, descriptor_type, is_descriptor};
+pub use self::descriptor::{
+    Descriptor, descriptor_like, descriptor_size, descriptor_type, has_addendum, is_descriptor, words_after_base,
+};
 pub use self::type_tests::is_type_address;
 pub use self::types::{Component, DESCRIPTION, DerivedType, Genre};
 use super::capture::expose_globals;

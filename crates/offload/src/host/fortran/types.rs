@@ -2,7 +2,7 @@
 
 use gangway_ir::{Global, Type, Value};
 
-use super::descriptor::BASE;
+use super::descriptor::{BASE, descriptor_size};
 
 /// In the symbol of a type's description, this stands where the name of its IR type has `T`.
 pub const DESCRIPTION: &str = "EXdtX";
@@ -56,7 +56,7 @@ fn elements(array: Global) -> Vec<Value> {
 impl Component {
     /// Of a pointer or an allocatable.
     pub fn descriptor_size(&self) -> u64 {
-        24 * (1 + self.rank) + if self.derived.is_some() { 16 } else { 0 }
+        descriptor_size(self.rank, self.derived.is_some())
     }
 }
 

@@ -3,7 +3,8 @@
 use gangway_ir::{Builder, Function, Module, Type, Value};
 
 use super::objects::Objects;
-use super::{ALIGNMENT, SUFFIX, Source};
+use super::storage::ALIGNMENT;
+use super::{SUFFIX, Source};
 use crate::host::capture::Scope;
 use crate::host::fortran::{Component, DerivedType, Descriptor, Genre, descriptor_like};
 use crate::problem::Problem;

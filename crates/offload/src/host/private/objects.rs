@@ -2,6 +2,9 @@
 
 use gangway_ir::{Builder, DebugType, Function, IntPredicate, Type, Value};
 
+use super::storage;
+use crate::host::fortran::words_after_base;
+
 /// Private objects that follow each other in memory.
 pub struct Objects {
     /// `void (ptr object, ptr source, i32 destroys)`
@@ -29,9 +32,9 @@ impl Objects {
     /// Has them hold, at `offset`, a descriptor with this `base`, and otherwise the `size` bytes of
     /// the `original`, as the code at `outside` sees it.
     pub fn hold_descriptor(&mut self, offset: u64, base: Value, outside: &Builder, original: Value, size: u64) {
-        let word = |offset| outside.load(Type::i64(), outside.offset(original, Value::word(offset)));
         self.fields.push((offset, base));
-        self.fields.extend((8..size).step_by(8).map(|each| (offset + each, word(each))));
+        self.fields
+            .extend(words_after_base(outside, original, size).into_iter().map(|(each, word)| (offset + each, word)));
     }
 
     /// With a null `source`, by their default constructor.
@@ -92,7 +95,7 @@ pub fn pointers(ty: DebugType, outside: &Builder, original: Value) -> Vec<(u64, 
 
 /// A copy of the `ty` at `source` for a copy constructor to read, which holds those `pointers`.
 pub fn translated(at: &Builder, source: Value, ty: DebugType, pointers: &[(u64, Value)]) -> Value {
-    let local = at.block().function().local(Type::bytes(ty.size()), "original").aligned(super::alignment(Some(ty)));
+    let local = at.block().function().local(Type::bytes(ty.size()), "original").aligned(storage::alignment(Some(ty)));
     at.copy(local, source, Value::word(ty.size()), 1);
     store(at, local, pointers);
     local

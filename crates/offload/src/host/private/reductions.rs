@@ -8,6 +8,7 @@ use gangway_ir::{Builder, DebugType, Encoding, IntPredicate, Opcode::*, Shape, T
 use super::super::capture::Scope;
 use super::super::construct::{Construct, Named, Subscript};
 use super::super::place::Place;
+use super::storage;
 use crate::mark::{Marked, Reduction};
 use crate::problem::{Problem, Problems};
 use crate::reduction::{Elements, Reducer, Run};
@@ -74,7 +75,7 @@ fn form(named: &Named, operator: Operator, scope: &Scope) -> Option<Form> {
         let whole = named.subscripts.iter().fold(last.stride, reach);
         named.subscripts.iter().fold(whole, |bytes, each| at.choose(is_empty(each.length), zero, bytes))
     });
-    let alignment = super::alignment(element_type(named, scope));
+    let alignment = storage::alignment(element_type(named, scope));
     Some(Form::Elements { elements, skipped: named.first_byte(&at), bytes, alignment })
 }
 
@@ -123,7 +124,7 @@ impl Reduced<'_> {
             }
             Form::Elements { elements, skipped, bytes, alignment } => {
                 let reduction = marked.add_array_reduction(at, elements, *bytes, name, Value::null(), false);
-                (reduction, super::stand_in(&self.named, at, reduction.copy().aligned(*alignment), *skipped))
+                (reduction, storage::stand_in(&self.named, at, reduction.copy().aligned(*alignment), *skipped))
             }
         }
     }
