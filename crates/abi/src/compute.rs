@@ -83,6 +83,8 @@ pub enum Pass {
     /// One word: the address at which kernels leave a new value for this pointer or Fortran descriptor. The host gets it
     /// when they end, with its own address for the target.
     Returned = 14,
+    /// No word: the address is that of the variant's [`Origins`](crate::Origins). Only a `Comparison` comes before it.
+    Origins = 15,
 }
 
 impl Pass {
@@ -90,7 +92,13 @@ impl Pass {
     pub const fn words(self, size: u64) -> u64 {
         match self {
             Pass::Value | Pass::CurrentValue => size.div_ceil(8),
-            Pass::Attach | Pass::Conductor | Pass::Range | Pass::Comparison | Pass::Section | Pass::Usage => 0,
+            Pass::Attach
+            | Pass::Conductor
+            | Pass::Range
+            | Pass::Comparison
+            | Pass::Section
+            | Pass::Usage
+            | Pass::Origins => 0,
             _ => 1,
         }
     }

@@ -10,6 +10,7 @@ mod compare;
 mod compute;
 mod data;
 pub mod device_type;
+mod origin;
 mod shape;
 mod usage;
 
@@ -18,6 +19,7 @@ use std::ffi::c_char;
 pub use compare::*;
 pub use compute::*;
 pub use data::*;
+pub use origin::*;
 pub use shape::*;
 pub use usage::*;
 

@@ -2,29 +2,35 @@
 //!
 //! Users keep objects, so any change to the layout, to the markers or to the back end's options raises [`VERSION`].
 
+mod catalogue;
 pub mod fat_binary;
+mod names;
 mod wire;
 
 use std::ffi::OsString;
 use std::fmt;
-use std::path::PathBuf;
 
+pub use catalogue::{Catalogue, Offer, Supplier};
+pub use names::Names;
 use wire::{Reader, Writer};
 
 pub const SECTION: &str = ".gangway.ir";
 /// The same records in a shared library, where a linker has kept them.
 pub const LIBRARY_SECTION: &str = ".gangway.library";
-pub const VERSION: u64 = 4;
+/// For each symbol that a source shares with others: a word that is relocated by it, a byte that is 1 if the source has a
+/// weak definition, and its name with a zero byte. So a link can see what other tools have made of the symbols since.
+pub const SYMBOLS_SECTION: &str = ".gangway.symbols";
+pub const VERSION: u64 = 5;
 const MAGIC: &[u8] = b"GANGWAY\0";
 
 /// One source file. A partial link leaves several in one section.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record<'a> {
     /// The device variants were left out.
     pub incomplete: bool,
     /// The functions of other files that regions call, and the signatures of their calls through pointers.
     pub wanted: Vec<OsString>,
-    /// The signatures of the functions that a pointer could lead to. Since version 4.
+    /// The signatures of the functions that a pointer could lead to.
     pub pointed: Vec<OsString>,
     /// The back end's options, less those that name files of one run or one machine.
     pub options: Vec<OsString>,
@@ -32,6 +38,10 @@ pub struct Record<'a> {
     pub code_flags: Vec<OsString>,
     /// The back end's input, from [`compress`].
     pub compressed: &'a [u8],
+    /// What each link that the source has been through made of its symbols, in order. Since version 5.
+    pub links: Vec<Names>,
+    /// In a shared library, a hash of all the rest, which the library also has in a note. Since version 5.
+    pub fingerprint: Option<u64>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -66,6 +76,8 @@ impl<'a> Record<'a> {
         [&self.wanted, &self.options, &self.code_flags].into_iter().for_each(|list| out.list(list));
         out.bytes(self.compressed);
         out.list(&self.pointed);
+        out.each(&self.links, Names::write);
+        out.word(self.fingerprint.unwrap_or(0));
         out.0
     }
 
@@ -83,7 +95,9 @@ impl<'a> Record<'a> {
                 options: from.list()?,
                 code_flags: from.list()?,
                 compressed: from.bytes()?,
-                pointed: if version >= 4 { from.list()? } else { Vec::new() },
+                pointed: from.list()?,
+                links: if version >= 5 { from.each(Names::read)? } else { Vec::new() },
+                fingerprint: if version >= 5 { Some(from.word()?).filter(|&word| word != 0) } else { None },
             });
         }
         Ok(records)
@@ -104,53 +118,16 @@ impl<'a> Record<'a> {
     }
 }
 
-/// An entry of the catalogue that the driver gives the back end: where one object's section is, and the functions
-/// that the linker will take from that object. The back end reads only the sections that it comes to need.
-#[derive(Debug, PartialEq)]
-pub struct Offer {
-    pub file: PathBuf,
-    pub offset: u64,
-    pub length: u64,
-    /// With the signatures that it has targets for. Of a CUDA object, only the functions that have no host version.
-    pub functions: Vec<OsString>,
-    /// The section is a [`fat_binary`].
-    pub is_cuda: bool,
-}
-
-impl Offer {
-    pub fn encode_all(offers: &[&Offer]) -> Vec<u8> {
-        let mut out = Writer(Vec::new());
-        for offer in offers {
-            out.text(offer.file.as_os_str());
-            out.word(offer.offset);
-            out.word(offer.length);
-            out.list(&offer.functions);
-            out.word(offer.is_cuda.into());
-        }
-        out.0
-    }
-
-    pub fn decode_all(catalogue: &[u8]) -> Result<Vec<Offer>, Unreadable> {
-        let (mut from, mut offers) = (Reader(catalogue), Vec::new());
-        while !from.0.is_empty() {
-            let file = from.text()?.into();
-            let (offset, length) = (from.word()?, from.word()?);
-            offers.push(Offer { file, offset, length, functions: from.list()?, is_cuda: from.word()? != 0 });
-        }
-        Ok(offers)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn a_record_of_version_3_has_no_signatures() {
+    fn a_record_of_version_4_has_been_through_no_link() {
         let record = Record { wanted: vec!["f".into()], compressed: b"ir", ..Record::default() };
         let mut old = record.encode();
-        old[MAGIC.len()] = 3;
-        old.truncate(old.len() - 8);
+        old[MAGIC.len()] = 4;
+        old.truncate(old.len() - 16);
         assert_eq!(Record::decode_all(&old.repeat(2)).unwrap()[1], record);
     }
 

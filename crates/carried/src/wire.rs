@@ -22,8 +22,16 @@ impl Writer {
     }
 
     pub fn list(&mut self, list: &[OsString]) {
+        self.each(list, |text, out| out.text(text));
+    }
+
+    pub fn each<T>(&mut self, list: &[T], write: impl Fn(&T, &mut Writer)) {
         self.word(list.len() as u64);
-        list.iter().for_each(|text| self.text(text));
+        list.iter().for_each(|item| write(item, self));
+    }
+
+    pub fn names(&mut self, list: &[String]) {
+        self.each(list, |name, out| out.bytes(name.as_bytes()));
     }
 }
 
@@ -47,6 +55,18 @@ impl<'a> Reader<'a> {
     }
 
     pub fn list(&mut self) -> Result<Vec<OsString>, Unreadable> {
-        (0..self.word()?).map(|_| self.text()).collect()
+        self.each(Reader::text)
+    }
+
+    pub fn each<T>(&mut self, read: impl Fn(&mut Self) -> Result<T, Unreadable>) -> Result<Vec<T>, Unreadable> {
+        (0..self.word()?).map(|_| read(self)).collect()
+    }
+
+    pub fn name(&mut self) -> Result<String, Unreadable> {
+        String::from_utf8(self.bytes()?.into()).map_err(|_| Unreadable::Damaged)
+    }
+
+    pub fn names(&mut self) -> Result<Vec<String>, Unreadable> {
+        self.each(Reader::name)
     }
 }

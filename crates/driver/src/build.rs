@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ffi::{OsStr, OsString};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::IsTerminal;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -15,7 +16,7 @@ use crate::input::{Input, Kind};
 use crate::options::{Argument, Mode, Role};
 use crate::process::{self, Runner};
 use crate::runtime::Runtime;
-use crate::scratch::{Scratch, producing};
+use crate::scratch::{Scratch, producing, write_whole};
 use crate::tools::Llvm;
 use crate::{Compiler, Dialect, Options, cuda, link, tools};
 
@@ -194,6 +195,19 @@ impl Build<'_> {
         let mut command = self.compiler(self.llvm.clang());
         self.runner.run(command.args(["-c", "-fPIC"]).args(flags).arg(source).arg("-o").arg(&object))?;
         Ok(object)
+    }
+
+    /// As [`Build::own_object`], for a text that includes no file of this build. It is kept beside the runtime.
+    pub fn lasting_object(&self, name: &str, text: &str, flags: &[&OsStr]) -> Result<PathBuf> {
+        let mut hasher = DefaultHasher::new();
+        (text, flags, self.llvm.clang()).hash(&mut hasher);
+        let kept = self.runtime.folder().join(format!("lib/{name}-{:016x}.o", hasher.finish()));
+        if kept.is_file() {
+            return Ok(kept);
+        }
+        let made = self.own_object(name, "c", text, flags)?;
+        // A cache may have been filled and then made read-only.
+        Ok(std::fs::read(&made).and_then(|bytes| write_whole(&kept, &bytes, 0o600)).map_or(made, |()| kept))
     }
 
     pub fn flang(&self) -> Result<Command> {

@@ -61,7 +61,7 @@ fn rival(options: &Options) -> Option<&str> {
 
 fn support_object(build: &Build, heap: Heap) -> Result<PathBuf> {
     let kind = format!("-DIS_MANAGED={}", u8::from(heap == Heap::Managed));
-    build.own_object("heap", "c", SUPPORT, &["-O2", "-fexceptions", "-fno-builtin", &kind].map(OsStr::new))
+    build.lasting_object("heap", SUPPORT, &["-O2", "-fexceptions", "-fno-builtin", &kind].map(OsStr::new))
 }
 
 /// A copy of the runtime whose own allocations pass the wrappers by. The linker takes it, as it comes first.

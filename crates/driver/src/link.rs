@@ -1,18 +1,24 @@
 //! Links a program or a library with the runtime.
 
 use std::ffi::OsString;
+use std::process::Command;
 
 use crate::build::Build;
 use crate::failure::Result;
 use crate::input::Input;
+use crate::relink::Settings;
 use crate::{heap, relink, startup};
 
 /// The runtime's state, of which a process must have one however many of its libraries hold a runtime.
 pub const STATE_SYMBOL: &str = "gangway_state_v1";
 
+pub fn link(build: &Build, inputs: &[Option<Input>]) -> Result<()> {
+    relink::link(build, &|settings, more| command(build, inputs, settings, more))
+}
+
 /// The runtime is offered to every link, since objects built with `-acc` may be linked without it. An archive and
 /// `--as-needed` leave no trace in a program that doesn't use it.
-pub fn link(build: &Build, inputs: &[Option<Input>]) -> Result<()> {
+fn command(build: &Build, inputs: &[Option<Input>], settings: &Settings, more: &[OsString]) -> Result<Command> {
     let options = build.options;
     let mut command = build.clang_on(inputs);
     if build.links_fortran() && options.links_libraries() {
@@ -20,14 +26,12 @@ pub fn link(build: &Build, inputs: &[Option<Input>]) -> Result<()> {
         command.arg("-Xlinker").arg(build.llvm.flang_runtime()?);
         command.args(["-Wl,--push-state,--as-needed", "-lstdc++", "-latomic", "-Wl,--pop-state", "-lm"]);
     }
-    let mut command = relink::complete(build, inputs, command)?;
+    command.args(["-x", "none"]).args(more);
     if options.has("-r") {
-        return build.runner.run(&mut command);
+        return Ok(command);
     }
-    command.args(["-x", "none"]);
-    let [heaps, settings] = relink::values_of(build, inputs, ["--heap", "--startup"])?;
-    heap::add(build, &heaps, &mut command)?;
-    command.args(startup::object(build, &settings)?);
+    heap::add(build, &settings.heaps, &mut command)?;
+    command.args(startup::object(build, &settings.startup)?);
     if options.offloads() {
         // A tool that is loaded at run time may call the routines.
         command.arg("-Wl,--export-dynamic-symbol=acc_*");
@@ -41,7 +45,7 @@ pub fn link(build: &Build, inputs: &[Option<Input>]) -> Result<()> {
         command.arg("-Wl,--push-state,--as-needed").args(openmp_library(build));
         command.args(["-lpthread", "-ldl", "-lm", "-Wl,--pop-state"]);
     }
-    build.runner.run(&mut command)
+    Ok(command)
 }
 
 /// Programs call `omp_get_wtime` without `-mp`, and link objects that were compiled with it.

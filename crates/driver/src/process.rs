@@ -132,7 +132,7 @@ pub fn report(output: &Output) -> Result<()> {
     }
 }
 
-fn show(text: &[u8]) {
+pub fn show(text: &[u8]) {
     let _ = io::stderr().write_all(text);
 }
 

@@ -58,3 +58,7 @@ pub fn write_whole(path: &Path, contents: &[u8], mode: u32) -> std::io::Result<(
     std::io::Write::write_all(&mut file, contents)?;
     Ok(file.persist(path).map(drop)?)
 }
+
+pub fn write(path: &Path, contents: &[u8]) -> Result<()> {
+    fs::write(path, contents).map_err(cannot("write", path))
+}

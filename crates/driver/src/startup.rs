@@ -41,5 +41,5 @@ pub fn object(build: &Build, compiled: &[OsString]) -> Result<Option<PathBuf>> {
         "{headers}void {LINKED_FOR}(unsigned long long);\n\
          __attribute__((constructor(101))) static void start(void) {{ {body} }}\n"
     );
-    (!body.is_empty()).then(|| build.own_object("startup", "c", &text, &[])).transpose()
+    (!body.is_empty()).then(|| build.lasting_object("startup", &text, &[])).transpose()
 }

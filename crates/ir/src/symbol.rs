@@ -5,7 +5,7 @@ use std::fmt::Write;
 use llvm_sys::LLVMVisibility;
 use llvm_sys::core::*;
 
-use crate::{Function, Linkage, Module, Value, c_string, list};
+use crate::{Function, Global, Linkage, Module, Type, Value, c_string, list, non_null};
 
 impl Value {
     /// Of a symbol.
@@ -51,6 +51,24 @@ impl Value {
         old.erase();
     }
 
+    /// Whether another module's definition may take the place of this one, and do something else.
+    pub fn is_replaceable(self) -> bool {
+        matches!(self.linkage(), Linkage::LLVMWeakAnyLinkage | Linkage::LLVMLinkOnceAnyLinkage)
+    }
+
+    /// Gives this symbol's name, and all its uses but its aliases, to a new declaration.
+    pub fn hand_over(self, new_name: &str) -> Value {
+        let (name, module, ty) = (self.name(), self.symbol_module(), Type(llvm!(LLVMGlobalGetValueType(self.0))));
+        let aliases = Vec::from_iter(module.aliases().into_iter().filter(|&(_, target)| target == self));
+        self.named(new_name);
+        let is_code = llvm!(LLVMGetTypeKind(ty.0)) == llvm_sys::LLVMTypeKind::LLVMFunctionTypeKind;
+        let new =
+            if is_code { module.add_function(&name, ty).value() } else { module.declare_global(&name, ty).value() };
+        self.replace_uses(new);
+        aliases.into_iter().for_each(|(alias, _)| llvm!(LLVMAliasSetAliasee(alias.0, self.0)));
+        new
+    }
+
     /// Makes this definition local, and so free of any of the same name in another module.
     pub fn make_local_symbol(self) {
         self.set_linkage(Linkage::LLVMInternalLinkage);
@@ -69,6 +87,23 @@ impl Module {
     pub fn aliases(self) -> Vec<(Value, Value)> {
         let aliases = list(llvm!(LLVMGetFirstGlobalAlias(self.0)), LLVMGetNextGlobalAlias);
         aliases.into_iter().map(|alias| (Value(alias), Value(llvm!(LLVMAliasGetAliasee(alias))))).collect()
+    }
+
+    /// The functions whose definitions the loader chooses by calling a resolver.
+    pub fn chosen_functions(self) -> Vec<Value> {
+        list(llvm!(LLVMGetFirstGlobalIFunc(self.0)), LLVMGetNextGlobalIFunc).into_iter().map(Value).collect()
+    }
+
+    /// Of any kind.
+    pub fn symbol(self, name: &str) -> Option<Value> {
+        let (text, length) = (name.as_ptr().cast(), name.len());
+        let plain = self.function(name).map(Function::value).or_else(|| self.global(name).map(Global::value));
+        let other = |find: unsafe extern "C" fn(_, _, _) -> _| non_null(llvm!(find(self.0, text, length))).map(Value);
+        plain.or_else(|| other(LLVMGetNamedGlobalAlias)).or_else(|| other(LLVMGetNamedGlobalIFunc))
+    }
+
+    pub fn add_assembly(self, text: &str) {
+        llvm!(LLVMAppendModuleInlineAsm(self.0, text.as_ptr().cast(), text.len()));
     }
 
     /// `symbol` must not be thread-local, since the C API can't make an alias so.
@@ -91,6 +126,6 @@ impl Module {
             text.push_str("\"\n");
         }
         text.push_str(".popsection\n");
-        llvm!(LLVMAppendModuleInlineAsm(self.0, text.as_ptr().cast(), text.len()));
+        self.add_assembly(&text);
     }
 }

@@ -28,7 +28,7 @@ pub mod table;
 mod unit;
 mod usage;
 
-pub use across::{Library, Source};
+pub use across::{Batch, Library, SharedLibrary, Source, is_hosts};
 pub use compare::References;
 pub use host::redirect_routines as redirect_openmp_routines;
 pub use machine::{Machine, device_names};

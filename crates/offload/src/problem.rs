@@ -107,6 +107,8 @@ pub enum HostOnly {
     /// To one of the host's own libraries.
     Call(String),
     NoBody(String),
+    /// A variable that only a shared library's own code can reach.
+    Hidden(String),
     Throw,
     DeepAssignment,
     LongDouble,
@@ -330,6 +332,11 @@ impl HostOnly {
                 .help(
                     "compile its file with -acc, and without -gpu=nordc or -flto, or with `nvcc -rdc=true` for the GPU",
                 ),
+            HostOnly::Hidden(name) => {
+                refuse(&format!("this use of `{name}`: the program can't reach it in its shared library"))
+                    .underline(unqualified(&name))
+                    .help("export it from that library, and name the library on the link line")
+            }
             HostOnly::Throw => refuse("`throw`").underline("throw").help("set a flag, and throw after the region"),
             HostOnly::LongDouble => {
                 refuse("`long double` arithmetic, or that of any real wider than 8 bytes").help("use double precision")

@@ -4,6 +4,7 @@ use gangway_abi as abi;
 use gangway_diagnostic::Location;
 use gangway_ir::{Builder, Function, Global, Module, Value};
 
+use crate::across::Origin;
 use crate::prepare::Parameter;
 use crate::usage::{Link, Object, Part, Slots, Usage};
 use crate::{Kernel, Variant};
@@ -99,6 +100,18 @@ pub(crate) fn usage(module: Module, usage: &Usage) -> Value {
     array(module, "gangway.usage", &[record::<abi::Usage, 5>(words)])
 }
 
+/// The parameter that lists them.
+fn origins(module: Module, origins: &[&Origin]) -> Value {
+    let origin = |Origin { symbol, fingerprint, .. }: &&Origin| {
+        let address = module.symbol(symbol).expect("the host has the symbol");
+        record::<abi::Origin, 3>([module.string(symbol), address, Value::word(*fingerprint)])
+    };
+    let list = array(module, "gangway.origin", &Vec::from_iter(origins.iter().map(origin)));
+    let table = array(module, "gangway.origins", &[record::<abi::Origins, 3>([list, count(origins), Value::word(0)])]);
+    let [pass, capture, zero] = [abi::Pass::Origins as u64, abi::Parameter::NO_CAPTURE, 0].map(Value::word);
+    record::<abi::Parameter, 7>([module.string(""), pass, zero, zero, capture, table, zero])
+}
+
 fn kernel(module: Module, function: &str, kernel: &Kernel) -> Value {
     // A CPU target has linked its entry into the host's module; a GPU's is only in the image.
     let entry = module.function(&kernel.name);
@@ -114,8 +127,12 @@ fn kernel(module: Module, function: &str, kernel: &Kernel) -> Value {
     ])
 }
 
-pub(crate) fn variant(module: Module, variant: &Variant, image: Value) -> Value {
-    let parameters: Vec<_> = variant.parameters.iter().map(|each| parameter(module, each)).collect();
+pub(crate) fn variant(module: Module, variant: &Variant, origins: &[&Origin], image: Value) -> Value {
+    let mut parameters: Vec<_> = variant.parameters.iter().map(|each| parameter(module, each)).collect();
+    if !origins.is_empty() {
+        let position = variant.parameters.iter().take_while(|each| each.pass == abi::Pass::Comparison).count();
+        parameters.insert(position, self::origins(module, origins));
+    }
     let kernels: Vec<_> = variant.kernels.iter().map(|each| kernel(module, &variant.plan.function, each)).collect();
     let words = [
         Value::word(variant.plan.target as u64),

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use gangway_abi::Target;
 use gangway_diagnostic::Diagnostic;
 use gangway_directive::Model;
 use gangway_ir::{Function, Global, Linkage, Module, Value};
 
-use crate::across::{self, Library, Shared, Source};
+use crate::across::{self, Library, Linking, Shared, Source};
 use crate::host::routine::WithinGang;
 use crate::indirect::{self, Indirect};
 use crate::mark::Marked;
@@ -21,6 +22,9 @@ pub struct Unit {
     pub host: Module,
     /// The region functions, simplified, and all that they call.
     kernels: Module,
+    /// The same with calls in place of the code of shared libraries, if that differs, and the targets that start from it.
+    plain: Option<(Module, &'static [Target])>,
+    linking: Linking,
     regions: Vec<(Region, Global)>,
     declared: HashSet<String>,
     /// The host's own symbols. CPU kernels refer to them, so they are external until those are linked in.
@@ -63,10 +67,8 @@ impl Unit {
         host::warn_of_unreached(module, &names, &host.orphans, &mut problems);
         let (shared, mut declared) = (Shared::find(module, source.id, &names), host.declared_globals());
         let pointed = indirect::signatures(module);
-        if let Some(library) = library {
-            let mut regions: Vec<_> = host.regions.iter_mut().map(|(region, _)| region).collect();
-            across::import(module, source.id, &mut regions, &mut declared, library);
-        }
+        let mut regions: Vec<_> = host.regions.iter_mut().map(|(region, _)| region).collect();
+        let mut linking = Linking::new(&source, &mut regions, &mut declared, library);
         let wanted = across::missing(module, &names);
         let within_gang = WithinGang::find(module, &names);
         let exposed = module.expose_locals();
@@ -74,6 +76,14 @@ impl Unit {
         // Copying the module is much of the cost of a file that has no region.
         let kernels =
             if names.is_empty() { module } else { prepare::extract(module, &names, &indirect, &mut problems) };
+        let plain = linking.without_libraries(module).map(|plain| {
+            let targets: &[_] = match Linking::cores_need_libraries(module, plain, &names) {
+                true => &[Target::Host],
+                false => &[Target::Host, Target::Multicore],
+            };
+            (prepare::extract(plain, &names, &Indirect::default(), &mut Problems::default()), targets)
+        });
+        linking.restore(module);
         for (region, function) in openmp_regions(kernels, &host.regions) {
             prepare::openmp::refuse_library(function, region, &mut problems);
             prepare::openmp::warn_of_lone_threads(function, &mut problems);
@@ -87,6 +97,8 @@ impl Unit {
         Ok(Unit {
             host: module,
             kernels,
+            plain,
+            linking,
             declared,
             variants: vec![Vec::new(); host.regions.len()],
             regions: host.regions,
@@ -114,8 +126,17 @@ impl Unit {
         &self.pointed
     }
 
+    /// The weak functions whose bodies the link step has put in the kernels.
+    pub fn weak(&self) -> &[String] {
+        &self.linking.weak
+    }
+
+    fn plain_for(&self, target: Target) -> Option<Module> {
+        self.plain.filter(|(_, targets)| targets.contains(&target)).map(|(module, _)| module)
+    }
+
     fn specialised(&self, machine: &Machine) -> Module {
-        let module = self.kernels.duplicate();
+        let module = self.plain_for(machine.target).unwrap_or(self.kernels).duplicate();
         let regions: Vec<Function> = self.regions.iter().filter_map(|(each, _)| module.function(&each.name)).collect();
         openmp_regions(module, &self.regions).for_each(|(_, function)| prepare::openmp::answer(function, machine));
         prepare::specialise(module, &regions, &self.indirect, machine);
@@ -190,8 +211,10 @@ impl Unit {
 
     /// Writes the tables of a program whose code is in the host's module, or in `image`.
     pub fn add(&mut self, program: &Program, image: Value) {
-        for (records, variant) in self.variants.iter_mut().zip(&program.variants) {
-            records.push(table::variant(self.host, variant, image));
+        for (index, variant) in program.variants.iter().enumerate() {
+            let is_plain = self.plain_for(variant.plan.target).is_some();
+            let origins = self.linking.origins[index].iter().filter(|origin| !is_plain || !origin.is_foreign);
+            self.variants[index].push(table::variant(self.host, variant, &Vec::from_iter(origins), image));
         }
     }
 
@@ -220,6 +243,7 @@ impl Unit {
         }
         self.exposed.iter().for_each(|&(symbol, linkage)| symbol.set_linkage(linkage));
         self.shared.define(self.host);
+        self.linking.settle_references(self.host);
         self.host
     }
 }

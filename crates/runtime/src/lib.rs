@@ -33,6 +33,7 @@ mod error;
 mod flush;
 mod heap;
 mod host;
+mod loaded;
 mod openmp;
 mod profile;
 mod queue;

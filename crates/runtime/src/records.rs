@@ -5,7 +5,7 @@ use std::fmt;
 
 use gangway_abi::{
     Bounds, Capture, Class, Comparison, Construct, Dimension, Directive, Extent, Image, Item, Kernel, Layout, Link,
-    Member, Object, Order, Parameter, Part, Pass, Region, Site, Subject, Target, Usage, Variant,
+    Member, Object, Order, Origin, Origins, Parameter, Part, Pass, Region, Site, Subject, Target, Usage, Variant,
 };
 
 /// A static C string, measured only when it is printed.
@@ -107,6 +107,7 @@ arrays! {
     layouts, layout_count: Comparison => Layout;
     members, member_count: Layout => Member;
     bounds, rank: Layout => Bounds;
+    origins, origin_count: Origins => Origin;
     objects, object_count: Usage => Object;
     classes, class_count: Usage => Class;
     parts, part_count: Object => Part;
@@ -165,6 +166,13 @@ pub fn comparison(variant: &Variant) -> Option<&'static Comparison> {
     let first = parameters(variant).first().filter(|first| first.pass == Pass::Comparison)?;
     // SAFETY: that is what the parameter's address is, and the record is static.
     Some(unsafe { &*(first.offset as *const Comparison) })
+}
+
+#[inline]
+pub fn origins_of(variant: &Variant) -> Option<&'static Origins> {
+    let own = parameters(variant).iter().take(2).find(|parameter| parameter.pass == Pass::Origins)?;
+    // SAFETY: that is what the parameter's address is, and the record is static.
+    Some(unsafe { &*(own.offset as *const Origins) })
 }
 
 /// `address` is that of a `Usage` parameter.

@@ -45,6 +45,8 @@ pub struct Job {
     pub code_flags: Vec<OsString>,
     /// Lists the other objects, when this is the link step.
     pub catalogue: Option<PathBuf>,
+    /// The position of this file's own offer there.
+    pub own_offer: usize,
     /// The words that the link step must repeat.
     pub lasting: Vec<OsString>,
 }
@@ -75,6 +77,9 @@ impl Job {
                 Some("--declared") => job.declared.push(value()?.to_string_lossy().into_owned()),
                 Some("--code-flag") => job.code_flags.push(value()?),
                 Some("--catalogue") => job.catalogue = Some(value()?.into()),
+                Some("--own-offer") => {
+                    job.own_offer = value()?.to_string_lossy().parse().map_err(|_| "bad --own-offer")?
+                }
                 Some("--info") => job.remarks = true,
                 Some("--no-autopar") => job.no_autopar = true,
                 Some("--strict") => job.strict = true,
@@ -103,7 +108,10 @@ impl Job {
                     continue;
                 }
             }
-            if !matches!(argument.to_str(), Some("-o" | "--libdevice" | "--ptxas" | "--code-flag" | "--catalogue")) {
+            if !matches!(
+                argument.to_str(),
+                Some("-o" | "--libdevice" | "--ptxas" | "--code-flag" | "--catalogue" | "--own-offer")
+            ) {
                 job.lasting.extend(words);
             }
         }

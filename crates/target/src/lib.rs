@@ -2,6 +2,7 @@
 //! bitcode that carries the kernels of every target.
 
 mod carry;
+mod catalogue;
 mod check;
 mod cpu;
 mod cuda;
@@ -18,11 +19,12 @@ mod vector_maths;
 use std::process::ExitCode;
 
 use gangway_abi::Target;
+use gangway_carried::Names;
 use gangway_diagnostic::Diagnostic;
 use gangway_ir::{Linkage, Module};
 use gangway_offload::{Library, Machine, Unit};
 
-use crate::carry::Catalogue;
+use crate::catalogue::Catalogue;
 use crate::job::Job;
 
 pub fn main() -> ExitCode {
@@ -37,7 +39,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// Returns whether the program was free of errors.
+/// Returns whether the program was free of errors. In the link step it prints the names that it has looked up.
 fn compile(job: &Job) -> Result<bool, String> {
     let bitcode = std::fs::read(&job.input).map_err(|error| format!("can't read {}: {error}", job.input.display()))?;
     let mask = job.targets.iter().filter(|_| !job.plain).map(|target| target.bit()).sum();
@@ -47,9 +49,16 @@ fn compile(job: &Job) -> Result<bool, String> {
     if job.openmp {
         gangway_offload::redirect_openmp_routines(source.module);
     }
-    let mut catalogue = job.catalogue.as_deref().map(|path| Catalogue::read(path, is_checked)).transpose()?;
+    let mut catalogue =
+        job.catalogue.as_deref().map(|path| Catalogue::read(path, job.own_offer, is_checked)).transpose()?;
+    source.links = catalogue.as_ref().map(Catalogue::own_links).transpose()?.unwrap_or_default();
+    let renamed = catalogue.as_ref().map(|it| Names { renamed: it.own_names().renamed.clone(), ..Names::default() });
+    let links = source.links.iter().cloned().chain(renamed).collect();
     let unit = Unit::new(source, mask, job.strict, catalogue.as_mut().map(|it| it as &mut dyn Library));
-    catalogue.as_mut().and_then(|it| it.failure.take()).map_or(Ok(()), Err)?;
+    if let Some(catalogue) = &mut catalogue {
+        catalogue.failure.take().map_or(Ok(()), Err)?;
+        catalogue.asked.iter().for_each(|name| println!("{name}"));
+    }
     let mut unit = match unit {
         Ok(unit) => unit,
         Err(diagnostics) => {
@@ -87,8 +96,8 @@ fn compile(job: &Job) -> Result<bool, String> {
         .filter(|each| is_final && (each.is_error() || !job.no_warnings))
         .for_each(Diagnostic::emit);
     if succeeded {
-        // The link step has nothing left to wait for.
-        let wanted = if can_wait { unit.wanted() } else { &[] };
+        // After the link step, only a later link's choice among weak functions can matter.
+        let wanted = if can_wait { unit.wanted() } else { unit.weak() };
         let names = [wanted, unit.pointed()].map(|names| names.iter().map(Into::into).collect());
         let host = unit.finish();
         share_inline(host, &job.inline);
@@ -96,7 +105,7 @@ fn compile(job: &Job) -> Result<bool, String> {
             check::host::watch(host, job.is_optimised());
         }
         if !job.no_rdc {
-            carry::add_section(host, job, &bitcode, names, incomplete);
+            carry::add_sections(host, job, &bitcode, names, incomplete, links);
         }
         if !job.debug {
             host.strip_debug_info();

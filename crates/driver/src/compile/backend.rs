@@ -1,7 +1,7 @@
 //! Starts the back end, the one executable of ours that loads LLVM.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 
 use gangway_abi::Target;
 use gangway_diagnostic::Diagnostic;
@@ -64,7 +64,7 @@ pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path, job: &J
     for flag in options.flags(&[Role::Code, Role::Optimisation, Role::Debug, Role::DebugPaths]) {
         command.arg("--code-flag").arg(flag);
     }
-    start(build, &mut command, &source.path.to_string_lossy())
+    verdict(build.runner.status(with_llvm(build, &mut command)?)?, &source.path.to_string_lossy())
 }
 
 /// `ptxas` only adds to the remarks.
@@ -74,14 +74,18 @@ pub fn add_gpu_tools(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
-/// Runs `command`, which is the back end's, on the file that the user knows as `name`.
-pub fn start(build: &Build, command: &mut Command, name: &str) -> Result<()> {
+/// Lets the back end's `command` find LLVM.
+pub fn with_llvm<'c>(build: &Build, command: &'c mut Command) -> Result<&'c mut Command> {
     let mut search = build.llvm.library()?.with_file_name("").into_os_string();
     if let Some(inherited) = tools::variable("LD_LIBRARY_PATH") {
         search.push(":");
         search.push(inherited);
     }
-    let status = build.runner.status(command.env("LD_LIBRARY_PATH", search))?;
+    Ok(command.env("LD_LIBRARY_PATH", search))
+}
+
+/// For the back end's run on the file that the user knows as `name`.
+pub fn verdict(status: ExitStatus, name: &str) -> Result<()> {
     match status.code() {
         Some(0) => Ok(()),
         Some(1) => Err(Failure::Reported),

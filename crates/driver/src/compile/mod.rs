@@ -21,7 +21,7 @@ use crate::failure::{Failure, Result, cannot};
 use crate::input::Input;
 use crate::options::{Mode, Options, Role};
 use crate::process::report;
-use crate::scratch::producing;
+use crate::scratch::{producing, write};
 
 pub struct Unit<'a> {
     pub build: &'a Build<'a>,
@@ -261,8 +261,4 @@ fn explain(translated: &Output) -> Result<()> {
 
 fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).map_err(cannot("read", path))
-}
-
-fn write(path: &Path, contents: &[u8]) -> Result<()> {
-    fs::write(path, contents).map_err(cannot("write", path))
 }

@@ -6,6 +6,7 @@ mod table;
 mod values;
 
 pub(crate) use parse::parse;
+pub(crate) use response::expand as expand_files;
 use table::SECTIONS;
 
 pub fn are_valid(words: impl Iterator<Item = std::ffi::OsString>, compiler: crate::Compiler) -> bool {

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::process::Command;
 
-use gangway_carried::{Offer, fat_binary};
+use gangway_carried::{Names, Offer, Supplier, fat_binary};
 use object::{Object as _, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
 
 use super::objects::{Elf, Object};
-use super::rebuild::write;
 use super::symbols::Symbols;
 use crate::build::Build;
 use crate::failure::Result;
+use crate::scratch::write;
 use crate::{cuda, tools};
 
 /// Each object with relocatable device code calls a function of this name, which a device link supplies.
@@ -23,11 +23,12 @@ pub fn is_cuda(object: &Object) -> bool {
 
 pub fn offer(object: &Object) -> Option<Offer> {
     let (_, (file, offset, length)) = object.cuda?;
-    Some(Offer { file: file.to_owned(), offset, length, functions: stubs(object.elf.as_ref()?), is_cuda: true })
+    let functions = stubs(object.elf.as_ref()?);
+    Some(Offer { file: file.to_owned(), offset, length, functions, names: Names::default(), supplier: Supplier::Cuda })
 }
 
 /// The functions that refer to nothing but `exit`, which is how nvcc stands in for device code.
-fn stubs(elf: &Elf) -> Vec<OsString> {
+fn stubs(elf: &Elf) -> Vec<String> {
     let is_exit = |target| match target {
         RelocationTarget::Symbol(index) => elf.symbol_by_index(index).is_ok_and(|symbol| symbol.name() == Ok("exit")),
         _ => false,
@@ -39,18 +40,18 @@ fn stubs(elf: &Elf) -> Vec<OsString> {
         let own: Vec<_> = section.relocations().filter(|(at, _)| range.contains(at)).collect();
         (own.len() == 1 && is_exit(own[0].1.target())).then(|| function.name().ok())?
     });
-    stubs.map(OsString::from).collect()
+    stubs.map(String::from).collect()
 }
 
 /// What the link needs for these objects' own host code: a device link, unless the user has made one, and the runtime.
-pub fn host_half(build: &Build, linked: &[&Object], symbols: &Symbols) -> Result<Vec<OsString>> {
-    if !linked.iter().any(|object| is_cuda(object)) {
+pub fn host_half(build: &Build, linked: &[Object], symbols: &Symbols) -> Result<Vec<OsString>> {
+    if !linked.iter().any(is_cuda) {
         return Ok(Vec::new());
     }
-    let is_unlinked = |object: &&&Object| {
+    let is_unlinked = |object: &&Object| {
         object.undefined().any(|name| name.starts_with(REGISTER_LINKED) && !symbols.is_defined(name))
     };
-    let unlinked: Vec<&&Object> = linked.iter().filter(is_unlinked).collect();
+    let unlinked: Vec<&Object> = linked.iter().filter(is_unlinked).collect();
     if unlinked.is_empty() {
         // The user may have named a runtime that only the linker can find.
         return Ok(cuda::libraries(build.options).unwrap_or_default());

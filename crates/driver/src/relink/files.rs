@@ -1,117 +1,121 @@
-//! Finds the objects and archives that a command line names.
+//! Opens the files that the linker has listed, and finds the objects that it has taken from them.
 
+use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
+use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use memmap2::Mmap;
+use object::read::archive::ArchiveFile;
 
-use crate::input::Input;
-use crate::options::{Argument, Options, Role};
+use super::trace::{Listed, Trace};
+
+/// Tells a file from all others, however it is named.
+pub type Identity = (u64, u64);
+
+pub fn identity(path: &Path) -> Option<Identity> {
+    path.metadata().ok().filter(|it| it.is_file()).map(|it| (it.dev(), it.ino()))
+}
 
 pub struct File {
     pub path: PathBuf,
-    /// Each way that the command line names it: as a path, or as `-lNAME`.
-    pub spellings: Vec<OsString>,
+    pub identity: Identity,
     pub data: Mmap,
-    /// For a thin archive, the path and contents of each member.
-    pub outside: Vec<(PathBuf, Mmap)>,
+    /// Of an archive that holds its members: the bytes of those with each name.
+    members: HashMap<OsString, Vec<Range<usize>>>,
+}
+
+/// The bytes of one object or shared library.
+pub struct Part {
+    pub file: usize,
+    pub bytes: Range<usize>,
+    pub title: String,
+    /// The list doesn't show that the linker has taken it: it has all members, or there are others of this name.
+    pub is_doubtful: bool,
 }
 
 #[derive(Default)]
 pub struct Files {
-    /// In the linker's order.
     pub list: Vec<File>,
-    /// Whether something that we don't read may make the linker take an archive's member.
-    pub hide_uses: bool,
+    /// In the linker's order.
+    pub parts: Vec<Part>,
+    numbers: HashMap<Identity, usize>,
 }
 
-pub fn library_flag(name: &OsStr) -> OsString {
-    [OsStr::new("-l"), name].into_iter().collect()
+impl File {
+    pub fn open(path: &Path) -> Option<File> {
+        // SAFETY: as for the linker itself, a link's inputs must not change while it runs.
+        let (identity, data) = (identity(path)?, unsafe { Mmap::map(&std::fs::File::open(path).ok()?) }.ok()?);
+        let mut members: HashMap<OsString, Vec<Range<usize>>> = HashMap::new();
+        for member in ArchiveFile::parse(&*data).iter().flat_map(|it| it.members()).map_while(Result::ok) {
+            let (start, length) = member.file_range();
+            let bytes = (!member.is_thin()).then_some(start as usize..(start + length) as usize);
+            members.entry(OsStr::from_bytes(member.name()).into()).or_default().extend(bytes);
+        }
+        Some(File { path: path.into(), identity, data, members })
+    }
+
+    pub fn is_archive(&self) -> bool {
+        self.data.starts_with(&object::archive::MAGIC) || self.is_thin()
+    }
+
+    pub fn is_thin(&self) -> bool {
+        self.data.starts_with(&object::archive::THIN_MAGIC)
+    }
+
+    /// Whether it can only be a linker script.
+    pub fn is_text(&self) -> bool {
+        !self.is_archive() && !self.data.contains(&0)
+    }
+
+    /// The files that a thin archive names, in its order.
+    pub fn outside(&self) -> Vec<PathBuf> {
+        let archive = ArchiveFile::parse(&*self.data).ok().filter(ArchiveFile::is_thin);
+        let members = archive.iter().flat_map(|it| it.members()).map_while(Result::ok);
+        members.map(|member| self.path.with_file_name(OsStr::from_bytes(member.name()))).collect()
+    }
 }
 
 impl Files {
-    /// A file that can't be found or read is left for the linker to report.
-    pub fn named(options: &Options, inputs: &[Option<Input>]) -> Files {
-        let words = linker_words(options, inputs);
-        let mut folders: Vec<PathBuf> = words.iter().filter_map(|word| after(word, "-L")).map(PathBuf::from).collect();
-        folders.extend(std::env::var_os("LIBRARY_PATH").iter().flat_map(std::env::split_paths));
-        folders.extend(["/usr/local/lib", "/usr/lib"].map(PathBuf::from));
-
-        let (mut files, all_static) = (Files::default(), options.has("-static") || options.has("-static-pie"));
-        let mut only_archives = all_static;
-        for word in &words {
-            match word.to_str().unwrap_or_default() {
-                "-Bstatic" => only_archives = true,
-                "-Bdynamic" => only_archives = all_static,
-                "--whole-archive" | "-whole-archive" | "-u" | "-e" => files.hide_uses = true,
-                flag if flag.starts_with("--undefined") => files.hide_uses = true,
-                _ => match after(word, "-l") {
-                    Some(name) => search(name, &folders, only_archives).iter().for_each(|path| files.add(path, word)),
-                    None if word.as_bytes().starts_with(b"-") => {}
-                    None => files.add(Path::new(word), word),
-                },
+    pub fn new(trace: &Trace) -> Files {
+        let mut times: HashMap<String, usize> = HashMap::new();
+        trace.listed.iter().for_each(|listed| *times.entry(listed.title()).or_default() += 1);
+        let (mut files, mut seen) = (Files::default(), HashSet::new());
+        for listed in &trace.listed {
+            let (title, Some((file, candidates))) = (listed.title(), files.find(listed)) else { continue };
+            let is_doubtful = listed.member.is_some() && (trace.has_all_members || candidates.len() > times[&title]);
+            for bytes in candidates.into_iter().filter(|bytes| seen.insert((file, bytes.start))) {
+                files.parts.push(Part { file, bytes, title: title.clone(), is_doubtful });
             }
         }
         files
     }
 
-    fn add(&mut self, path: &Path, spelling: &OsStr) {
-        if let Some(known) = self.list.iter_mut().find(|file| file.path == path) {
-            return known.spellings.push(spelling.to_owned());
+    /// The file that holds the bytes, and where they may be in it.
+    fn find(&mut self, listed: &Listed) -> Option<(usize, Vec<Range<usize>>)> {
+        let mut number = self.open(&listed.path)?;
+        let file = &self.list[number];
+        match &listed.member {
+            // lld names it from the archive's folder, and the others from the current one.
+            Some(name) if file.is_thin() => {
+                let path = if file.members.contains_key(name) { file.path.with_file_name(name) } else { name.into() };
+                number = self.open(&path)?;
+            }
+            Some(name) => return Some((number, file.members.get(name)?.clone())),
+            None if file.is_archive() || file.is_text() => return None,
+            None => {}
         }
-        let Some(data) = map(path) else { return };
-        let mut outside = Vec::new();
-        if let Ok(archive) = object::read::archive::ArchiveFile::parse(&*data) {
-            let members = archive.members().map_while(Result::ok).filter(|member| member.is_thin());
-            let paths = members.map(|member| path.with_file_name(OsStr::from_bytes(member.name())));
-            outside.extend(paths.filter_map(|path| Some((path.clone(), map(&path)?))));
-        } else if !data.starts_with(&object::elf::ELFMAG) {
-            // A source that clang has yet to compile, bitcode, or a linker script.
-            self.hide_uses = true;
-            return;
-        }
-        self.list.push(File { path: path.to_owned(), spellings: vec![spelling.to_owned()], data, outside });
+        Some((number, Vec::from_iter(Some(0..self.list[number].data.len()))))
     }
-}
 
-/// The inputs and the linker's flags, with `-Wl,` taken apart and each `-l` and `-L` joined to its value.
-fn linker_words(options: &Options, inputs: &[Option<Input>]) -> Vec<OsString> {
-    let (mut inputs, mut all) = (inputs.iter(), Vec::new());
-    for argument in &options.arguments {
-        match argument {
-            Argument::Input(_) => all.extend(inputs.next().into_iter().flatten().map(|it| it.path.clone().into())),
-            Argument::Flag(Role::Linker, words) => match after(&words[0], "-Wl,") {
-                Some(rest) => {
-                    all.extend(rest.as_bytes().split(|&byte| byte == b',').map(|it| OsStr::from_bytes(it).to_owned()))
-                }
-                None if words[0] == "-l" || words[0] == "-L" => all.push(words.iter().map(|it| &**it).collect()),
-                None => all.extend(words.iter().cloned()),
-            },
-            Argument::Flag(..) => {}
+    pub fn open(&mut self, path: &Path) -> Option<usize> {
+        let identity = identity(path)?;
+        if !self.numbers.contains_key(&identity) {
+            self.list.push(File::open(path)?);
+            self.numbers.insert(identity, self.list.len() - 1);
         }
+        Some(self.numbers[&identity])
     }
-    all
-}
-
-fn after<'a>(word: &'a OsStr, prefix: &str) -> Option<&'a OsStr> {
-    word.as_bytes().strip_prefix(prefix.as_bytes()).map(OsStr::from_bytes)
-}
-
-/// The file that the linker takes for `-lNAME`.
-fn search(name: &OsStr, folders: &[PathBuf], only_archives: bool) -> Option<PathBuf> {
-    let file = |extension: &str| [OsStr::new("lib"), name, OsStr::new(extension)].into_iter().collect::<OsString>();
-    let names = match after(name, ":") {
-        Some(exact) => vec![exact.to_owned()],
-        None if only_archives => vec![file(".a")],
-        None => vec![file(".so"), file(".a")],
-    };
-    folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).find(|path| path.is_file())
-}
-
-fn map(path: &Path) -> Option<Mmap> {
-    // Opening a pipe would take its contents from the linker.
-    let file = path.is_file().then(|| std::fs::File::open(path).ok())??;
-    // SAFETY: as for the linker itself, a link's inputs must not change while it runs.
-    unsafe { Mmap::map(&file) }.ok()
 }

@@ -1,18 +1,16 @@
 //! Reads the objects in a file, and what they carry.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
+use std::ops::Range;
 use std::path::Path;
 
 use gangway_abi::VERSION;
 use gangway_abi::symbol::INTERFACE;
 use gangway_carried::{LIBRARY_SECTION, Record, SECTION, Unreadable, fat_binary};
 use gangway_diagnostic::Diagnostic;
-use object::read::archive::ArchiveFile;
 use object::read::elf::ElfFile64;
-use object::{Endianness, Object as _, ObjectKind, ObjectSection, ObjectSymbol};
+use object::{Endianness, Object as _, ObjectKind, ObjectSection, ObjectSymbol, SymbolKind};
 
-use super::files::{File, Files};
+use super::files::File;
 use crate::failure::{Failure, Result};
 
 pub type Elf<'a> = ElfFile64<'a, Endianness>;
@@ -21,63 +19,44 @@ pub type Elf<'a> = ElfFile64<'a, Endianness>;
 pub type Extent<'a> = (&'a Path, u64, u64);
 
 pub struct Object<'a> {
-    /// The number of its file.
-    pub file: usize,
-    /// Its name in an archive.
-    pub member: Option<&'a OsStr>,
+    pub file: &'a File,
+    /// Where it starts in that.
+    pub start: usize,
     /// What messages call it.
-    pub title: String,
+    pub title: &'a str,
     pub data: &'a [u8],
+    /// `None` for the bitcode of `-flto`.
     pub elf: Option<Elf<'a>>,
     pub records: Vec<Record<'a>>,
-    /// Where the records are.
-    pub section: Option<Extent<'a>>,
+    /// The bytes of the records, and where they are.
+    pub section: Option<(&'a [u8], Extent<'a>)>,
     /// Its relocatable CUDA code, and where that is.
     pub cuda: Option<(&'a [u8], Extent<'a>)>,
 }
 
-pub fn read_all(files: &Files) -> Result<Vec<Object<'_>>> {
-    let read = files.list.iter().enumerate().map(|(number, file)| read(file, number));
-    Ok(read.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
-}
-
-fn read(file: &File, number: usize) -> Result<Vec<Object<'_>>> {
-    let Ok(archive) = ArchiveFile::parse(&*file.data) else {
-        return Ok(vec![Object::new(file, number, None, (&file.path, 0), &file.data)?]);
-    };
-    let mut objects = Vec::new();
-    for (path, data) in &file.outside {
-        objects.push(Object::new(file, number, path.file_name(), (path, 0), data)?);
-    }
-    for member in archive.members().map_while(|member| member.ok()).filter(|member| !member.is_thin()) {
-        let (name, data) = (OsStr::from_bytes(member.name()), member.data(&*file.data).unwrap_or_default());
-        objects.push(Object::new(file, number, Some(name), (&file.path, member.file_range().0), data)?);
-    }
-    Ok(objects)
+/// One of the symbols that an object shares with others.
+pub struct Symbol<'a> {
+    pub name: &'a str,
+    pub is_defined: bool,
+    pub is_weak: bool,
+    pub is_function: bool,
 }
 
 impl<'a> Object<'a> {
-    fn new(
-        file: &File,
-        number: usize,
-        member: Option<&'a OsStr>,
-        (path, start): (&'a Path, u64),
-        data: &'a [u8],
-    ) -> Result<Object<'a>> {
-        let title = match member {
-            Some(member) => format!("{}({})", file.path.display(), member.display()),
-            None => file.path.display().to_string(),
-        };
+    pub fn new(file: &'a File, bytes: Range<usize>, title: &'a str) -> Result<Object<'a>> {
+        let (start, data) = (bytes.start, file.data.get(bytes).unwrap_or_default());
         let elf = Elf::parse(data).ok();
         let find = |name: &str| {
             let (offset, length) = elf.as_ref()?.section_by_name(name)?.file_range()?;
-            Some((data.get(offset as usize..)?.get(..length as usize)?, (path, start + offset, length)))
+            Some((data.get(offset as usize..)?.get(..length as usize)?, (&*file.path, start as u64 + offset, length)))
         };
-        let ((contents, section), cuda) = (find(SECTION).or(find(LIBRARY_SECTION)).unzip(), find(fat_binary::SECTION));
-        let records = Record::decode_all(contents.unwrap_or_default()).map_err(|why| unreadable(&title, why))?;
-        let mut object = Object { file: number, member, title, data, elf, records, section, cuda };
-        object.check_interface()?;
-        if object.is_shared_library() {
+        let (section, cuda) = (find(SECTION).or(find(LIBRARY_SECTION)), find(fat_binary::SECTION));
+        let records =
+            Record::decode_all(section.unzip().0.unwrap_or_default()).map_err(|why| unreadable(title, why))?;
+        let mut object = Object { file, start, title, data, elf, records, section, cuda };
+        if !object.is_shared_library() {
+            object.check_interface()?;
+        } else {
             // Its own link has seen to these.
             object.records.iter_mut().for_each(|record| (record.incomplete, record.wanted) = (false, Vec::new()));
             object.cuda = None;
@@ -99,9 +78,30 @@ impl<'a> Object<'a> {
         }
     }
 
-    pub fn undefined(&self) -> impl Iterator<Item = &str> {
-        let symbols = self.elf.iter().flat_map(|elf| elf.symbols()).filter(|symbol| symbol.is_undefined());
-        symbols.filter_map(|symbol| symbol.name().ok())
+    /// Of a shared library, those that the loader sees.
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol<'a>> {
+        let is_shared = self.is_shared_library();
+        let all = self.elf.iter().flat_map(move |elf| if is_shared { elf.dynamic_symbols() } else { elf.symbols() });
+        all.filter(|symbol| symbol.is_global()).filter_map(|symbol| {
+            let (is_defined, is_weak) = (!symbol.is_undefined(), symbol.is_weak() || symbol.is_common());
+            Some(Symbol {
+                name: symbol.name().ok()?,
+                is_defined,
+                is_weak,
+                is_function: symbol.kind() == SymbolKind::Text,
+            })
+        })
+    }
+
+    /// The symbols that it makes the linker look for.
+    pub fn undefined(&self) -> impl Iterator<Item = &'a str> {
+        self.symbols().filter(|symbol| !symbol.is_defined && !symbol.is_weak).map(|symbol| symbol.name)
+    }
+
+    /// Its name as a file or a member.
+    pub fn name(&self) -> &'a Path {
+        let member = self.title.strip_suffix(')').and_then(|rest| Some(rest.rsplit_once('(')?.1));
+        Path::new(Path::new(member.unwrap_or(self.title)).file_name().unwrap_or_default())
     }
 
     pub fn is_shared_library(&self) -> bool {

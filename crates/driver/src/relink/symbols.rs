@@ -1,89 +1,108 @@
-//! Foresees which definition of each symbol the linker will take, and so which members of archives.
+//! Which of the files that the linker has taken supplies each symbol, and so what each has to offer a kernel.
+//!
+//! Among those files ELF leaves no choice: an object's strong definition comes first, then the first weak one, and then that
+//! of the first shared library.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 
-use gangway_carried::Offer;
-use object::{Object as _, ObjectSymbol, SymbolKind};
+use gangway_carried::{Names, Offer, Supplier};
 
-use super::objects::{Elf, Object};
+use super::objects::{Object, Symbol};
+use super::{renames, shared};
 
 pub struct Symbols<'a> {
-    /// For each name, the number of the object that defines it, and whether as a function.
-    definitions: HashMap<&'a [u8], (usize, bool)>,
-    linked: HashSet<usize>,
+    objects: &'a [Object<'a>],
+    /// How many of them the link names. The others are libraries that those load.
+    direct: usize,
+    /// With the number of its object.
+    definitions: HashMap<&'a str, (usize, Symbol<'a>)>,
+    /// The link's own `wrapped` and `assigned`.
+    link: Names,
+    in_bitcode: HashSet<String>,
 }
 
 impl<'a> Symbols<'a> {
-    /// `take_all` counts every member of every archive as linked.
-    pub fn resolve(objects: &'a [Object], take_all: bool) -> Symbols<'a> {
+    pub fn new(objects: &'a [Object<'a>], direct: usize, link: Names, in_bitcode: HashSet<String>) -> Symbols<'a> {
         let mut candidates = Vec::new();
         for (number, object) in objects.iter().enumerate() {
-            let is_library = object.member.is_some() || object.is_shared_library();
-            // Reading a shared library's symbols pays only if it has IR to offer.
-            let exported =
-                object.elf.iter().filter(|_| !object.records.is_empty()).flat_map(|elf| elf.dynamic_symbols());
-            let symbols = object.elf.iter().flat_map(|elf| elf.symbols()).chain(exported);
-            for symbol in symbols.filter(|it| it.is_global() && !it.is_undefined()) {
-                // An object on the command line comes before any library, and among those a weak symbol comes last.
-                let rank = if is_library { 2 } else { u8::from(symbol.is_weak()) };
-                let is_function = symbol.kind() == SymbolKind::Text;
-                candidates.push((rank, number, symbol.name_bytes().unwrap_or_default(), is_function));
-            }
+            // The copies of a C++ inline function are all alike, so one with IR will do for any.
+            let rank = |symbol: &Symbol| match (object.is_shared_library(), symbol.is_weak) {
+                (false, true) if symbol.name.starts_with("_Z") && !object.records.is_empty() => 1,
+                (false, is_weak) => 2 * u8::from(is_weak),
+                (true, _) => 3,
+            };
+            candidates.extend(object.symbols().filter(|it| it.is_defined).map(|it| (rank(&it), number, it)));
         }
         candidates.sort_by_key(|&(rank, ..)| rank);
         let mut definitions = HashMap::new();
-        for (_, number, name, is_function) in candidates {
-            definitions.entry(name).or_insert((number, is_function));
+        for (_, number, symbol) in candidates {
+            definitions.entry(symbol.name).or_insert((number, symbol));
         }
-
-        let mut queue: Vec<usize> = (0..objects.len()).filter(|&it| take_all || objects[it].member.is_none()).collect();
-        queue.extend(definitions.get(&b"main"[..]).map(|&(number, _)| number));
-        let mut linked = HashSet::new();
-        while let Some(number) = queue.pop() {
-            if let Some(elf) = objects[number].elf.as_ref().filter(|_| linked.insert(number)) {
-                let used = elf.symbols().chain(elf.dynamic_symbols()).filter(|symbol| symbol.is_undefined());
-                let used = used.filter_map(|symbol| symbol.name_bytes().ok());
-                // The optimiser may have dropped a call that the IR still has.
-                let wanted = objects[number].records.iter().flat_map(|it| &it.wanted).map(|name| name.as_bytes());
-                queue.extend(used.filter_map(|name| definitions.get(name)).map(|&(number, _)| number));
-                queue.extend(wanted.filter_map(|name| definitions.get(name)).map(|&(number, _)| number));
-            }
-        }
-        Symbols { definitions, linked }
-    }
-
-    pub fn is_linked(&self, object: usize) -> bool {
-        self.linked.contains(&object)
+        Symbols { objects, direct, definitions, link, in_bitcode }
     }
 
     pub fn is_defined(&self, name: &str) -> bool {
-        self.definitions.contains_key(name.as_bytes())
+        self.definitions.contains_key(name)
     }
 
-    /// For each object that carries IR: the functions that the linker takes from it, and its targets' signatures.
-    pub fn offers(&self, objects: &[Object]) -> Vec<Option<Offer>> {
-        let offer = |(number, object): (usize, &Object)| {
-            let (file, offset, length) = object.section?;
-            let pointed = object.records.iter().filter(|_| self.is_linked(number)).flat_map(|it| it.pointed.clone());
-            Some(Offer { file: file.to_owned(), offset, length, functions: pointed.collect(), is_cuda: false })
+    /// The object whose definition the name leads to, if that is known.
+    pub fn supplier(&self, name: &str) -> Option<usize> {
+        let is_taken_over = self.in_bitcode.contains(name) || self.link.assigned.iter().any(|(own, _)| own == name);
+        self.definitions.get(name).filter(|_| !is_taken_over).map(|&(number, _)| number)
+    }
+
+    /// `None` for an object with no IR.
+    pub fn offer(&self, number: usize) -> Option<Offer> {
+        let object = &self.objects[number];
+        let (_, (file, offset, length)) = object.section?;
+        let is_supplied = |it: &Symbol| it.is_defined && it.is_function && self.supplier(it.name) == Some(number);
+        let link_name = |it: Symbol| match self.link.wrapped.iter().any(|name| name == it.name) {
+            true => Names::real(it.name),
+            false => it.name.into(),
         };
-        let mut offers: Vec<Option<Offer>> = objects.iter().enumerate().map(offer).collect();
-        for (name, &(number, is_function)) in &self.definitions {
-            if let Some(offer) = offers[number].as_mut().filter(|_| is_function) {
-                offer.functions.push(OsStr::from_bytes(name).to_owned());
+        let signatures = object.records.iter().flat_map(|it| &it.pointed).map(|it| it.to_string_lossy().into_owned());
+        let functions = object.symbols().filter(is_supplied).map(link_name).chain(signatures).collect();
+        let (names, supplier) =
+            if object.is_shared_library() { self.of_library(number) } else { self.of_object(number) };
+        Some(Offer { file: file.to_owned(), offset, length, functions, names, supplier })
+    }
+
+    fn of_object(&self, number: usize) -> (Names, Supplier) {
+        let (object, compiled) = (&self.objects[number], renames::compiled(&self.objects[number]));
+        let renamed = compiled.iter().filter(|it| it.name != it.current).map(|it| (it.name.into(), it.current.into()));
+        let is_strong = |name: &str| self.definitions.get(name).is_some_and(|(_, symbol)| !symbol.is_weak);
+        let has_lost =
+            |it: &Symbol| self.supplier(it.name) != Some(number) && (is_strong(it.name) || !it.name.starts_with("_Z"));
+        let lost = object.symbols().filter(|it| it.is_defined && it.is_weak && it.is_function && has_lost(it));
+        // After a partial link, the strong definition may be in the same object.
+        let replaced = compiled.iter().filter(|it| it.was_weak && is_strong(it.current)).map(|it| it.current);
+        let mut lost = Vec::from_iter(lost.map(|it| it.name).chain(replaced).map(String::from));
+        lost.sort();
+        lost.dedup();
+        let needs = object.undefined().filter(|_| object.has_wants()).map(String::from).collect();
+        (Names { renamed: renamed.collect(), lost, ..self.link.clone() }, Supplier::Object { needs })
+    }
+
+    fn of_library(&self, number: usize) -> (Names, Supplier) {
+        let (library, mut linked, mut assigned) = (&self.objects[number], Vec::new(), Vec::new());
+        let dynamic = shared::left_to_loader(library);
+        for symbol in library.symbols() {
+            let is_own = self.supplier(symbol.name) == Some(number);
+            // The program can have a copy of any library's function, and the address of only its own libraries' variables.
+            let is_far =
+                self.definitions.get(symbol.name).is_some_and(|(at, it)| *at >= self.direct && !it.is_function);
+            if !is_far && (is_own || !symbol.is_defined || dynamic.contains(symbol.name)) {
+                linked.push(symbol.name.to_owned());
+                let is_replaced = symbol.is_function
+                    && symbol.is_defined
+                    && !is_own
+                    && !(symbol.is_weak && symbol.name.starts_with("_Z"));
+                assigned.extend(is_replaced.then(|| (symbol.name.to_owned(), symbol.name.to_owned())));
             }
         }
-        offers
+        (
+            Names { assigned, ..Names::default() },
+            Supplier::Library { linked, fingerprint: shared::fingerprint(library) },
+        )
     }
-}
-
-/// Whether `new` defines all that only `old` could have given to a link.
-pub fn replaces(new: &Elf, old: &Elf) -> bool {
-    fn strong<'a>(elf: &Elf<'a>) -> HashSet<&'a [u8]> {
-        let defined = elf.symbols().filter(|it| it.is_global() && !it.is_weak() && !it.is_undefined());
-        defined.filter_map(|symbol| symbol.name_bytes().ok()).collect()
-    }
-    strong(old).is_subset(&strong(new))
 }

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use gangway_ir::{Function, Linkage, Module, Value};
 
 use super::shared::{Shared, reached};
-use super::{Library, Source, missing};
+use super::{Aside, Batch, Library, Source, missing, names};
 use crate::host;
 use crate::indirect::{self, is_signature};
 use crate::problem::Problems;
@@ -16,6 +16,23 @@ use crate::region::Region;
 /// Takes the addresses of a file's targets, so that linking brings them and they still count as targets.
 const HOLDER: &str = "gangway.holder";
 
+/// A definition that has been copied.
+pub struct Copied {
+    pub name: String,
+    /// The shared library that it is from, and its source's fingerprint there.
+    pub library: Option<(u64, u64)>,
+    /// It is weak, so a later link may replace it.
+    pub is_replaceable: bool,
+}
+
+/// Another file's code, ready to be copied from.
+struct File {
+    module: Module,
+    batch: usize,
+    /// As in [`Copied`].
+    library: Option<(u64, u64)>,
+}
+
 /// `own` is the file's id. Adds to `declared` the globals that the other files declare.
 pub fn import(
     module: Module,
@@ -23,49 +40,87 @@ pub fn import(
     regions: &mut [&mut Region],
     declared: &mut HashSet<String>,
     library: &mut dyn Library,
-) {
+    aside: &mut Aside,
+) -> Vec<Copied> {
     let statics: Vec<(String, Value)> =
         module.symbols().into_iter().filter(|each| each.is_local_symbol()).map(|each| (each.name(), each)).collect();
+    let hosts = HashSet::<String>::from_iter(module.symbols().into_iter().map(Value::name));
     let names: Vec<&str> = regions.iter().map(|region| region.name.as_str()).collect();
     let (mut files, mut theirs, mut before) = (Vec::new(), HashSet::new(), Vec::new());
-    let mut taken = HashSet::new();
+    let (mut taken, mut copied) = (HashSet::new(), Vec::new());
     loop {
         let wanted = missing(module, &names);
         if wanted == before {
             break;
         }
-        let sources: Vec<Source> = wanted.iter().flat_map(|name| library.sources(name)).collect();
-        files.extend(
-            sources.into_iter().filter(|source| source.id != own).map(|source| (open(&source, &mut theirs), source.id)),
-        );
-        for &(file, id) in &files {
+        for batch in wanted.iter().flat_map(|name| library.batches(name)) {
+            files.extend(open_all(&batch, own, &mut theirs));
+        }
+        for (number, file) in files.iter().enumerate() {
+            let is_offered = |name: &&String| names::is_hidden(name) || library.offers(file.batch, name);
             let is_new = |name: &&String| match is_signature(name) {
-                true => taken.insert((id, name.to_string())),
-                false => definition(file, name).is_some(),
+                true => taken.insert((number, name.to_string())),
+                false => definition(file.module, name).is_some() && definition(module, name).is_none(),
             };
-            let offered: Vec<&String> = wanted.iter().filter(|name| library.offers(id, name)).filter(is_new).collect();
-            if !offered.is_empty() {
-                module.link(cut(file.duplicate(), &offered));
-                module
-                    .global(HOLDER)
-                    .into_iter()
-                    .for_each(|holder| holder.value().named("gangway.held").make_local_symbol());
+            let offered: Vec<&String> = wanted.iter().filter(is_offered).filter(is_new).collect();
+            if offered.is_empty() {
+                continue;
             }
+            let part = cut(file.module.duplicate(), &offered);
+            for symbol in part.symbols().into_iter().filter(|each| each.is_defined_symbol() && !each.is_local_symbol())
+            {
+                let name = symbol.name();
+                let declaration = module.symbol(&name).filter(|it| hosts.contains(&name) && !it.is_defined_symbol());
+                declaration.into_iter().for_each(|declaration| aside.add(declaration));
+                if symbol.linkage() == Linkage::LLVMAvailableExternallyLinkage {
+                    let is_replaceable = file.module.symbol(&name).is_some_and(Value::is_replaceable);
+                    copied.push(Copied { name, library: file.library, is_replaceable });
+                }
+            }
+            module.link(part);
+            module
+                .global(HOLDER)
+                .into_iter()
+                .for_each(|holder| holder.value().named("gangway.held").make_local_symbol());
         }
         before = wanted;
     }
 
     // A static gives way to an external symbol of the same name.
     let renamed: HashMap<String, String> = statics.into_iter().map(|(old, symbol)| (old, symbol.name())).collect();
+    follow_names(regions, declared, &renamed);
+    declared.extend(theirs);
+    copied
+}
+
+/// Brings up to date the names by which the regions know globals.
+pub fn follow_names(regions: &mut [&mut Region], declared: &mut HashSet<String>, renamed: &HashMap<String, String>) {
     let current = |name: String| renamed.get(&name).cloned().unwrap_or(name);
     for variable in regions.iter_mut().flat_map(|region| &mut region.variables) {
         variable.global = variable.global.take().map(current);
     }
-    *declared = declared.drain().map(current).chain(theirs).collect();
+    *declared = declared.drain().map(current).collect();
+}
+
+/// Of several sources' definitions of one name, the linker has taken the strong one, or else the first.
+fn open_all(batch: &Batch, own: u64, declared: &mut HashSet<String>) -> Vec<File> {
+    let sources = batch.sources.iter().filter(|source| source.id != own);
+    let file = |source: &Source| File {
+        module: open(source, batch, declared),
+        batch: batch.number,
+        library: batch.library.as_ref().map(|library| (library.id, source.fingerprint.unwrap_or(library.fingerprint))),
+    };
+    let files = Vec::from_iter(sources.map(file));
+    let functions = files.iter().flat_map(|file| file.module.definitions()).map(Function::value);
+    let (weak, strong): (Vec<_>, Vec<_>) =
+        functions.filter(|each| !each.is_local_symbol()).partition(|each| each.is_replaceable());
+    let mut defined = HashSet::<String>::from_iter(strong.into_iter().map(Value::name));
+    weak.into_iter().filter(|each| !defined.insert(each.name())).for_each(|each| _ = names::forget(each));
+    files
 }
 
 /// Lowers another file's directives, and drops what only its own object needs.
-fn open(source: &Source, declared: &mut HashSet<String>) -> Module {
+fn open(source: &Source, batch: &Batch, declared: &mut HashSet<String>) -> Module {
     let module = source.module;
     // Whatever there is to say of this file was said when it was compiled.
     let host = host::lower(source, 0, false, &mut Problems::default());
@@ -79,12 +134,19 @@ fn open(source: &Source, declared: &mut HashSet<String>) -> Module {
     regions.iter().filter_map(|name| module.function(name)).for_each(Function::erase);
     module.clear_assembly();
     module.globals().into_iter().filter(|global| global.name().starts_with("llvm.")).for_each(|global| global.erase());
+    names::choose_clones(module);
+    source.links.iter().chain([&batch.names]).for_each(|link| names::apply(module, link));
+    if let Some(library) = &batch.library {
+        names::hide(module, &library.linked, &names::hidden_suffix(library.id));
+    }
+    names::unwrap(module, &batch.wrapped);
     module
 }
 
 /// C++ makes one of a constructor's two symbols an alias of the other.
 fn definition(file: Module, name: &str) -> Option<Function> {
-    let aliased = || file.aliases().into_iter().find(|(alias, _)| alias.name() == name)?.1.as_function();
+    let is_it = |(alias, _): &(Value, Value)| alias.name() == name && !alias.is_local_symbol();
+    let aliased = || file.aliases().into_iter().find(is_it)?.1.as_function();
     let own = file.function(name).filter(|function| !function.value().is_local_symbol());
     own.or_else(aliased).filter(|function| function.is_defined())
 }
@@ -109,11 +171,10 @@ fn cut(file: Module, wanted: &[&String]) -> Module {
     roots.extend(&pointed);
     let reached = reached(file, roots);
     for symbol in file.symbols().into_iter().filter(|each| each.is_defined_symbol() && !each.is_local_symbol()) {
-        let replaceable = matches!(symbol.linkage(), Linkage::LLVMWeakAnyLinkage | Linkage::LLVMLinkOnceAnyLinkage);
         match symbol.as_global() {
             // LLVM links a local symbol only when something that it links uses it.
             _ if !reached.contains(&symbol) => symbol.make_local_symbol(),
-            Some(global) if !global.is_constant() || replaceable => global.make_declaration(),
+            Some(global) if !global.is_constant() || symbol.is_replaceable() => global.make_declaration(),
             // The file's own object may have inlined it everywhere, and dropped it.
             _ if symbol.linkage() == Linkage::LLVMLinkOnceODRLinkage => {}
             _ => symbol.make_available_externally(),

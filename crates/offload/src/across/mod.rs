@@ -1,15 +1,23 @@
 //! Calls from a region to functions of other files.
 
+mod aside;
 mod import;
 mod libraries;
+mod linking;
+mod names;
+mod origins;
 mod shared;
 
 use std::collections::HashSet;
 
+use gangway_carried::Names;
 use gangway_ir::{Function, Module, Value};
 
-pub use self::import::import;
+use self::aside::Aside;
 pub use self::libraries::is_hosts;
+pub use self::linking::Linking;
+pub use self::names::is_hidden;
+pub use self::origins::Origin;
 pub use self::shared::{Shared, users_name};
 use crate::indirect::Reach;
 
@@ -22,15 +30,44 @@ pub struct Source {
     pub declared: Vec<String>,
     /// Whether the runtime is to be told the bounds of its arrays, for naming their elements.
     pub tells_shapes: bool,
+    /// As in [`gangway_carried::Record`].
+    pub links: Vec<Names>,
+    pub fingerprint: Option<u64>,
+}
+
+/// The sources of one object or shared library.
+pub struct Batch {
+    pub number: usize,
+    pub sources: Vec<Source>,
+    /// What this link makes of their symbols.
+    pub names: Names,
+    /// The symbols of this link's `--wrap`.
+    pub wrapped: Vec<String>,
+    pub library: Option<SharedLibrary>,
+}
+
+/// See [`gangway_carried::Supplier::Library`].
+pub struct SharedLibrary {
+    pub id: u64,
+    pub linked: HashSet<String>,
+    pub fingerprint: u64,
 }
 
 /// The other files of a link.
 pub trait Library {
-    /// The files that may define `function`, or have a target of that signature. Each is handed over only once.
-    fn sources(&mut self, function: &str) -> Vec<Source>;
+    /// Those that may define `function`, or have a target of that signature. Each is handed over only once.
+    fn batches(&mut self, function: &str) -> Vec<Batch>;
 
-    /// Whether the linker takes `function` from the object of the source with this id.
-    fn offers(&self, id: u64, function: &str) -> bool;
+    /// Whether the linker takes `function` from that batch.
+    fn offers(&self, batch: usize, function: &str) -> bool;
+
+    /// What the link makes of the symbols of the file that is being compiled.
+    fn own_names(&self) -> &Names;
+
+    /// The symbols that its first object makes the linker look for.
+    fn own_needs(&self) -> &[String];
+
+    fn makes_library(&self) -> bool;
 }
 
 /// The functions that these regions come to call, and that only another of the user's files can define. A call through

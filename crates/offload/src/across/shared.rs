@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use gangway_ir::{Linkage, Module, Value};
 
-const INFIX: &str = ".gangway.";
+pub const INFIX: &str = ".gangway.";
 
 /// What a symbol was called in its own file.
 pub fn users_name(symbol: &str) -> &str {

@@ -58,7 +58,7 @@ impl References {
         for ((variant, reference), found) in device.variants.iter_mut().zip(&self.program.variants).zip(self.regions) {
             let (reference, obstacle) = match found.obstacle {
                 Some(obstacle) => (Value::null(), host.string(obstacle)),
-                None => (table::variant(host, reference, Value::null()), Value::null()),
+                None => (table::variant(host, reference, &[], Value::null()), Value::null()),
             };
             let comparison = record::<abi::Comparison, 7>([
                 reference,

@@ -65,10 +65,9 @@ fn isolate(module: Module, roots: &[Function]) {
     module.clear_assembly();
     module.resolve_aliases();
     for global in module.globals() {
-        let replaceable = matches!(global.linkage(), Linkage::LLVMWeakAnyLinkage | Linkage::LLVMLinkOnceAnyLinkage);
         if global.name().starts_with("llvm.") {
             global.erase();
-        } else if global.is_constant() && global.initializer().is_some() && !replaceable {
+        } else if global.is_constant() && global.initializer().is_some() && !global.value().is_replaceable() {
             global.value().make_available_externally();
         } else {
             global.make_declaration();

@@ -104,6 +104,9 @@ fn obstacle(instruction: Value, machine: &Machine) -> Option<HostOnly> {
         return Some(HostOnly::LongDouble);
     }
     operands.into_iter().flat_map(Value::symbols).find_map(|symbol| match symbol.as_global() {
+        Some(global) if across::is_hidden(&global.name()) && global.initializer().is_none() => {
+            Some(HostOnly::Hidden(demangle(&global.name())))
+        }
         Some(global) => global.is_thread_local().then(|| HostOnly::ThreadLocal(demangle(&global.name()))),
         None => Some(HostOnly::FunctionAddress(demangle(&symbol.name()))),
     })

@@ -79,7 +79,15 @@ pub fn use_device(directive: &Directive, item: usize, host: usize) -> Result<usi
 }
 
 pub fn compute(directive: &Directive, region: &Region, captures: Captures) -> Result {
-    let task = task(directive, Construct::Parallel)?.map_or_else(|| on_local_thread(directive), Ok)?;
+    let task = match task(directive, Construct::Parallel)? {
+        Some(task) if !compute::is_stale(&task, region)? => task,
+        Some(task) => {
+            // The queue's earlier work may still be using the host's data.
+            task.context.device.finish(task.queue)?;
+            on_local_thread(directive)?
+        }
+        None => on_local_thread(directive)?,
+    };
     compute::run(&task, directive, region, captures)
 }
 

@@ -1,16 +1,41 @@
 //! The one runtime of a process.
 //!
-//! Each shared library may carry a copy of this crate, yet all must see one present table. The loader gives a
-//! GNU-unique symbol one address in the whole process, even across `RTLD_LOCAL`. The first copy to be called stores its
-//! table of entry points there, and every copy's exports call through that table.
+//! Each shared library may carry a copy of this crate, yet all must see one present table. So one copy serves them all,
+//! and every copy's exports call through that one's table of entry points.
+//!
+//! The copies find each other by an ELF note, which no version script hides. Those of interface 6 have none. They keep the
+//! table in a GNU-unique symbol, which the loader gives one address in the whole process, so that is read and set too.
 
 use std::sync::atomic::AtomicPtr;
-use std::sync::atomic::Ordering::{AcqRel, Acquire};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
+
+use gangway_abi::{NOTE_OWNER, RUNTIME_NOTE};
 
 use super::{ENTRY_POINTS, EntryPoints};
 use crate::error::Error;
+use crate::loaded;
 
+/// What each copy shows the others. Later versions may only add to its end.
+#[repr(C)]
+struct Card {
+    /// The table that the copy uses, once it has been called.
+    in_use: AtomicPtr<EntryPoints>,
+    own: &'static EntryPoints,
+    /// Readies the copy to serve the others.
+    serve: extern "C" fn(),
+}
+
+static CARD: Card = Card { in_use: AtomicPtr::new(std::ptr::null_mut()), own: &ENTRY_POINTS, serve };
+
+// The note holds the distance from its contents to the card.
 std::arch::global_asm!(
+    ".pushsection .note.gangway,\"aR\",@note",
+    ".balign 4",
+    ".long 8, 4, {kind}",
+    ".asciz \"Gangway\"",
+    ".hidden {card}",
+    ".long {card} - .",
+    ".popsection",
     ".pushsection .bss.gangway_state_v1,\"awG\",%nobits,gangway_state_v1,comdat",
     ".balign 8",
     ".type gangway_state_v1, %gnu_unique_object",
@@ -18,16 +43,18 @@ std::arch::global_asm!(
     "gangway_state_v1:",
     ".zero 8",
     ".popsection",
+    kind = const RUNTIME_NOTE,
+    card = sym CARD,
 );
 
 unsafe extern "C" {
     safe static gangway_state_v1: AtomicPtr<EntryPoints>;
 }
 
-/// The table of the first copy, which may be of an older version, and so shorter: it has the entry at `offset`.
+/// The table of the copy that serves, which may be of an older version, and so shorter: it has the entry at `offset`.
 #[inline]
 pub fn entry_points(offset: usize) -> *const EntryPoints {
-    let mut table = gangway_state_v1.load(Acquire).cast_const();
+    let mut table = CARD.in_use.load(Acquire).cast_const();
     if table.is_null() {
         table = claim();
     }
@@ -45,12 +72,42 @@ fn too_old() -> ! {
         .stop()
 }
 
+/// Takes the table that another copy uses already, or else that of the newest copy.
 #[cold]
 fn claim() -> *const EntryPoints {
-    let ours = &raw const ENTRY_POINTS;
-    if let Err(theirs) = gangway_state_v1.compare_exchange(std::ptr::null_mut(), ours.cast_mut(), AcqRel, Acquire) {
-        return theirs;
-    }
+    // SAFETY: the symbol has that type in every version, and a library with a unique symbol is never unloaded.
+    let public =
+        unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"gangway_state_v1".as_ptr()).cast::<AtomicPtr<_>>().as_ref() };
+    // SAFETY: it has no preconditions. A failed search must not be taken for the program's own.
+    public.is_none().then(|| unsafe { libc::dlerror() });
+    let choose = || {
+        let mut cards = vec![&CARD];
+        loaded::find(|file| {
+            cards.extend(file.notes(NOTE_OWNER, RUNTIME_NOTE).filter_map(card));
+            None::<()>
+        });
+        let slots = [&gangway_state_v1].into_iter().chain(public);
+        let known = slots.clone().chain(cards.iter().map(|card| &card.in_use)).map(|slot| slot.load(Acquire));
+        let known = { known }.find(|table| !table.is_null());
+        let newest = cards.into_iter().rev().max_by_key(|card| card.own.size).unwrap_or(&CARD);
+        let table = known.unwrap_or(std::ptr::from_ref(newest.own).cast_mut());
+        slots.for_each(|slot| _ = slot.compare_exchange(std::ptr::null_mut(), table, AcqRel, Acquire));
+        CARD.in_use.store(table, Release);
+        (table, known.is_none().then_some(newest.serve))
+    };
+    // The loader's lock keeps two copies from choosing at once.
+    let (table, serve) = loaded::find(|_| Some(choose())).unwrap_or_else(choose);
+    serve.inspect(|serve| serve());
+    table
+}
+
+fn card(note: &[u8]) -> Option<&'static Card> {
+    let distance = i32::from_ne_bytes(*note.first_chunk()?);
+    // SAFETY: that is where the note says that it is. It is used only while its library is held.
+    Some(unsafe { &*((note.as_ptr() as usize).wrapping_add_signed(distance as isize) as *const Card) })
+}
+
+extern "C" fn serve() {
     stay_loaded();
     if cfg!(panic = "abort") {
         std::panic::set_hook(Box::new(|panic| {
@@ -58,7 +115,6 @@ fn claim() -> *const EntryPoints {
             Error::new(format!("a bug in Gangway's runtime, at {place}")).fix("please report it").stop()
         }));
     }
-    ours
 }
 
 /// Keeps `dlclose` from unloading this copy. It fails harmlessly if we are in the executable.

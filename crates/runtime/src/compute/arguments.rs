@@ -73,7 +73,16 @@ impl<'a> Arguments<'a> {
             self.object = reach::object_of(parameter, variable);
         }
         let word = match (parameter.pass, session) {
-            (Pass::Attach | Pass::Conductor | Pass::Range | Pass::Comparison | Pass::Section | Pass::Usage, _) => {
+            (
+                Pass::Attach
+                | Pass::Conductor
+                | Pass::Range
+                | Pass::Comparison
+                | Pass::Section
+                | Pass::Usage
+                | Pass::Origins,
+                _,
+            ) => {
                 return Ok(());
             }
             (Pass::Computed, _) => 0,

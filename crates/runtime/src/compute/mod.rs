@@ -3,6 +3,7 @@
 mod arguments;
 mod compare;
 mod implicit;
+mod origins;
 mod ranges;
 mod reach;
 mod results;
@@ -16,6 +17,7 @@ mod tests;
 use arguments::Arguments;
 pub use compare::Tolerance;
 use gangway_abi::{Directive, Kernel, Parameter, Pass, Region, Variant};
+pub use origins::is_stale;
 use reach::Aftermath;
 use results::Results;
 pub use run::Run;

@@ -1,8 +1,7 @@
 //! Whether other code in the process uses CUDA, and so could wait for the whole GPU without telling us.
 
-use std::ffi::{CStr, c_int, c_void};
-
 use super::driver::Driver;
+use crate::loaded;
 
 // The reference is weak: it is null unless CUDA's runtime is linked in, which by default it is statically.
 std::arch::global_asm!(
@@ -29,15 +28,10 @@ pub fn driver_is_loaded() -> bool {
 }
 
 /// Whether the process has a library whose file's name starts so.
-fn is_loaded(mut prefix: &str) -> bool {
-    unsafe extern "C" fn matches(library: *mut libc::dl_phdr_info, _size: usize, prefix: *mut c_void) -> c_int {
-        // SAFETY: the loader passes a record with a name, and the pointer that it was given.
-        let (path, prefix) = unsafe { (CStr::from_ptr((*library).dlpi_name), *prefix.cast::<&str>()) };
-        let name = path.to_bytes().rsplit(|&byte| byte == b'/').next();
-        name.is_some_and(|name| name.starts_with(prefix.as_bytes())).into()
-    }
-    // SAFETY: the prefix outlasts the call.
-    unsafe { libc::dl_iterate_phdr(Some(matches), (&raw mut prefix).cast()) != 0 }
+fn is_loaded(prefix: &str) -> bool {
+    let name =
+        |path: &[u8]| path.rsplit(|&byte| byte == b'/').next().is_some_and(|it| it.starts_with(prefix.as_bytes()));
+    loaded::find(|file| name(file.path().to_bytes()).then_some(())).is_some()
 }
 
 #[test]

@@ -1,0 +1,44 @@
+//! Where the symbols of a source lead in a link, when that is not what their names say.
+
+use crate::Unreadable;
+use crate::wire::{Reader, Writer};
+
+/// The fields apply in their order.
+#[derive(Clone, Debug, Default, Hash, PartialEq)]
+pub struct Names {
+    /// The old and the new name of each symbol that a tool such as `objcopy` has renamed.
+    pub renamed: Vec<(String, String)>,
+    /// The weak functions for which the linker has taken another definition.
+    pub lost: Vec<String>,
+    /// Each symbol that stands for another whatever the source defines, as under `--defsym`.
+    pub assigned: Vec<(String, String)>,
+    /// The symbols of `--wrap`.
+    pub wrapped: Vec<String>,
+}
+
+impl Names {
+    /// What a reference to a wrapped symbol leads to.
+    pub fn wrapper(name: &str) -> String {
+        format!("__wrap_{name}")
+    }
+
+    /// The name by which an object reaches a wrapped symbol's own definition.
+    pub fn real(name: &str) -> String {
+        format!("__real_{name}")
+    }
+
+    pub(crate) fn write(&self, out: &mut Writer) {
+        let pair = |(from, to): &(String, String), out: &mut Writer| {
+            [from, to].into_iter().for_each(|name| out.bytes(name.as_bytes()));
+        };
+        out.each(&self.renamed, pair);
+        out.names(&self.lost);
+        out.each(&self.assigned, pair);
+        out.names(&self.wrapped);
+    }
+
+    pub(crate) fn read(from: &mut Reader) -> Result<Names, Unreadable> {
+        let pair = |from: &mut Reader| Ok((from.name()?, from.name()?));
+        Ok(Names { renamed: from.each(pair)?, lost: from.names()?, assigned: from.each(pair)?, wrapped: from.names()? })
+    }
+}

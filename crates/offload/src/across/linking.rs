@@ -1,0 +1,105 @@
+//! One file's dealings with the others of its link, from the first import to the finished object.
+
+use std::collections::{HashMap, HashSet};
+
+use gangway_ir::{Function, Linkage, Module, Value};
+
+use super::import::{Copied, follow_names, import};
+use super::{Aside, Library, Origin, Source, is_hidden, is_hosts, missing, names, origins};
+use crate::analysis::has_marks;
+use crate::indirect::Reach;
+use crate::region::Region;
+
+#[derive(Default)]
+pub struct Linking {
+    aside: Aside,
+    copied: Vec<Copied>,
+    /// For each region.
+    pub origins: Vec<Vec<Origin>>,
+    /// The weak functions whose bodies the kernels have.
+    pub weak: Vec<String>,
+    /// In the link step: the symbols that the first object had the linker look for, and the others that this one may name.
+    references: Option<(HashSet<String>, Vec<String>)>,
+}
+
+impl Linking {
+    /// Has the module say what the kernels are to run. Only the link step has a `library`.
+    pub fn new(
+        source: &Source,
+        regions: &mut [&mut Region],
+        declared: &mut HashSet<String>,
+        library: Option<&mut dyn Library>,
+    ) -> Linking {
+        let (module, origins) = (source.module, vec![Vec::new(); regions.len()]);
+        let Some(library) = library else {
+            let aside = if regions.is_empty() { Aside::default() } else { Aside::new(module, None) };
+            return Linking { aside, origins, ..Linking::default() };
+        };
+        for link in source.links.iter().chain([library.own_names()]) {
+            names::rename(module, &link.renamed);
+            follow_names(regions, declared, &HashMap::from_iter(link.renamed.iter().cloned()));
+        }
+        let mut aside = Aside::new(module, Some(library.own_names()));
+        let copied = import(module, source.id, regions, declared, library, &mut aside);
+        let origins = regions.iter().map(|it| origins::find(module, &it.name, &copied, library.makes_library()));
+        let origins = origins.collect();
+
+        let reached = Reach::of(module, &Vec::from_iter(regions.iter().map(|region| &region.name[..]))).functions;
+        let own = module.definitions().into_iter().filter(|it| reached.contains(it) && it.value().is_replaceable());
+        let weak = copied.iter().filter(|each| each.is_replaceable).map(|each| each.name.clone());
+        let weak = own.map(Function::name).chain(weak).collect();
+        let others = module.symbols().into_iter().filter(|&symbol| is_reference(symbol)).map(Value::name).collect();
+        let references = Some((library.own_needs().iter().cloned().collect(), others));
+        Linking { aside, copied, origins, weak, references }
+    }
+
+    /// The module as it is for the CPU, which can call a shared library and so needs no copy that might go stale.
+    /// `None` if that makes no difference.
+    pub fn without_libraries(&self, module: Module) -> Option<Module> {
+        let foreign = Vec::from_iter(self.copied.iter().filter(|each| each.library.is_some()));
+        let plain = (!foreign.is_empty()).then(|| module.duplicate())?;
+        foreign.iter().filter_map(|each| plain.symbol(&each.name)).for_each(|symbol| _ = names::forget(symbol));
+        Some(plain)
+    }
+
+    /// Whether the cores need the libraries' code after all, to share out its loops, and can reach all that it uses.
+    pub fn cores_need_libraries(module: Module, plain: Module, regions: &[&str]) -> bool {
+        let code = Reach::of(module, regions).functions;
+        let own = HashSet::<String>::from_iter(Reach::of(plain, regions).functions.into_iter().map(Function::name));
+        let names_hidden = |user: Value| {
+            let operands = if user.callee().is_some() { user.arguments() } else { user.operands() };
+            operands.into_iter().flat_map(Value::symbols).any(|symbol| is_hidden(&symbol.name()))
+        };
+        let called = missing(plain, regions);
+        code.iter().any(|&function| has_marks(function) && !own.contains(&function.name()))
+            && missing(module, regions).iter().all(|name| called.contains(name))
+            && !code.iter().flat_map(|function| function.instructions()).any(names_hidden)
+    }
+
+    /// Gives the host's code its own callees back.
+    pub fn restore(&mut self, module: Module) {
+        std::mem::take(&mut self.aside).restore(module);
+    }
+
+    /// Makes the object take the same members from archives as the first did, whatever has been inlined since.
+    pub fn settle_references(&self, module: Module) {
+        let Some((needs, others)) = &self.references else { return };
+        for name in others.iter().filter(|name| !needs.contains(*name) && !is_hosts(name)) {
+            let Some(symbol) = module.symbol(name).filter(|&symbol| is_reference(symbol)) else { continue };
+            if symbol.is_defined_symbol() && self.copied.iter().all(|each| each.name != *name) {
+                continue;
+            }
+            let symbol = if symbol.is_defined_symbol() { names::forget(symbol) } else { symbol };
+            symbol.set_linkage(Linkage::LLVMExternalWeakLinkage);
+        }
+        let kept =
+            module.symbols().into_iter().filter(|&symbol| is_reference(symbol) && needs.contains(&symbol.name()));
+        module.add_assembly(&String::from_iter(kept.map(|symbol| format!(".globl \"{}\"\n", symbol.name()))));
+    }
+}
+
+/// Whether another object defines it. Thread-local symbols have references of their own kind, and are left alone.
+fn is_reference(symbol: Value) -> bool {
+    let is_copy = !symbol.is_defined_symbol() || symbol.linkage() == Linkage::LLVMAvailableExternallyLinkage;
+    is_copy && symbol.as_global().is_none_or(|global| !global.is_thread_local())
+}
