@@ -16,7 +16,14 @@ fn main() {
     let archive = seal(&build_runtime(&out), &out);
 
     let mut hasher = DefaultHasher::new();
-    let headers = ["include/openacc.h", "include/acc_callback.h", "include/acc_prof.h", "support/not_nvc.h"];
+    let headers = [
+        "include/openacc.h",
+        "include/accel.h",
+        "include/accelmath.h",
+        "include/acc_callback.h",
+        "include/acc_prof.h",
+        "support/not_nvc.h",
+    ];
     let headers = headers.map(|name| Path::new("../runtime").join(name));
     for file in [&archive].into_iter().chain(&headers) {
         fs::read(file).unwrap_or_else(|error| panic!("{}: {error}", file.display())).hash(&mut hasher);

@@ -4,6 +4,7 @@ include!("../offload/support/compile.rs");
 
 fn main() {
     ["library", "fortran", "nvptx", "check", "reference"].into_iter().for_each(|name| compile_support(name, &[]));
+    compile_support("stack", &["-fno-convergent-functions"]);
     // clang passes a wide vector in a register only if the whole file may use such registers.
     let wide = if cfg!(target_arch = "x86_64") { "-mavx2" } else { "-w" };
     compile_support("cpu", &["-fno-convergent-functions", wide]);

@@ -20,6 +20,8 @@ pub const LIBRARY_SECTION: &str = ".gangway.library";
 /// For each symbol that a source shares with others: a word that is relocated by it, a byte that is 1 if the source has a
 /// weak definition, and its name with a zero byte. So a link can see what other tools have made of the symbols since.
 pub const SYMBOLS_SECTION: &str = ".gangway.symbols";
+/// The values of the back end's `--startup` that make an exception of floating point stop the program.
+pub const TRAPS: [&str; 5] = ["inv", "divz", "ovf", "unf", "inexact"];
 pub const VERSION: u64 = 5;
 const MAGIC: &[u8] = b"GANGWAY\0";
 

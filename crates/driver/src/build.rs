@@ -32,6 +32,13 @@ pub const IDENTITY: [&str; 5] = [
     "-D__NVCOMPILER_PATCHLEVEL__=0",
 ];
 
+/// Headers ask this once they see `__NVCOMPILER`. The number is `acc_device_not_host`.
+const IS_DEVICE_CODE: &str = "-D__builtin_is_device_code()=__extension__ ({ extern int gangway_on_device(int) \
+                              __asm__(\"acc_on_device\"); gangway_on_device(3) != 0; })";
+
+/// libtool records each `.o` that it sees in a link, to name it in later ones. So our own objects have another suffix.
+const OWN_OBJECT: &str = "elf";
+
 /// What every stage shares.
 pub struct Build<'a> {
     pub options: &'a Options,
@@ -40,6 +47,7 @@ pub struct Build<'a> {
     pub runtime: Runtime,
     pub scratch: Scratch,
     cuda_headers: Option<PathBuf>,
+    has_restrict: bool,
 }
 
 pub fn build(options: &Options) -> Result<()> {
@@ -49,7 +57,8 @@ pub fn build(options: &Options) -> Result<()> {
     let scratch = Scratch::new()?;
     let runtime = Runtime::unpack(scratch.path())?;
     let cuda_headers = options.cuda.then(tools::cuda_headers).transpose()?;
-    let build = Build { options, llvm, runner: Runner { verbose: options.verbose }, runtime, scratch, cuda_headers };
+    let (runner, has_restrict) = (Runner { verbose: options.verbose }, compile::wants_restrict(options));
+    let build = Build { options, llvm, runner, runtime, scratch, cuda_headers, has_restrict };
 
     let only_headers = options.inputs().all(|input| matches!(input.kind(options.dialect), Kind::Header))
         && options.flags(&[Role::Linker]).next().is_none();
@@ -61,6 +70,12 @@ pub fn build(options: &Options) -> Result<()> {
             if options.inputs().any(|input| build.compiles_itself(input)) =>
         {
             build.compile_without_linking()
+        }
+        Mode::Query
+            if options.compiler == Compiler::Fortran
+                && (options.has("-print-search-dirs") || options.has("--print-search-dirs")) =>
+        {
+            crate::config::print_search_folders(&build)
         }
         Mode::Query if options.compiler == Compiler::Fortran => {
             build.runner.run(build.flang()?.args(options.verbose.then_some("-v")).args(options.flags(&[Role::Mode])))
@@ -120,9 +135,18 @@ impl Build<'_> {
         match input.kind(options.dialect) {
             Kind::Fortran | Kind::Cuda => true,
             Kind::Header | Kind::Other => false,
+            // Several files of output would each need a name, and a make rule has no directive.
+            Kind::Source(_) if options.mode == Mode::Preprocess => {
+                let is_alone = options.output.is_none() || options.inputs().count() == 1;
+                options.models.openacc && is_alone && !["-M", "-MM", "-dM"].iter().any(|flag| options.has(flag))
+            }
             _ if options.mode == Mode::Preprocess => false,
+            // The linker may run more than once.
+            _ if options.mode == Mode::Link && input.is_stdin() => true,
             Kind::Source(dialect) | Kind::Preprocessed(dialect) => {
-                options.offloads() || dialect == Dialect::C && compile::has_old_inline(options, input)
+                options.offloads()
+                    || compile::stages_plain(options)
+                    || dialect == Dialect::C && compile::has_old_inline(options, input)
             }
         }
     }
@@ -183,6 +207,8 @@ impl Build<'_> {
     pub fn lenient_clang(&self) -> Command {
         let mut command = self.clang();
         command.arg("--start-no-unused-arguments").args(IDENTITY).arg("-I").arg(self.runtime.first_headers());
+        command.args(self.has_restrict.then_some("-Drestrict=__restrict"));
+        command.arg(if self.options.offloads() { IS_DEVICE_CODE } else { "-D__builtin_is_device_code()=0" });
         command.args(compile::liberties(self.options)).arg("--end-no-unused-arguments");
         command
     }
@@ -190,7 +216,7 @@ impl Build<'_> {
     /// Compiles a C or assembly source of ours for the link.
     pub fn own_object(&self, name: &str, suffix: &str, text: &str, flags: &[&OsStr]) -> Result<PathBuf> {
         let source = self.scratch.path().join(format!("gangway.{name}.{suffix}"));
-        let object = source.with_extension("o");
+        let object = source.with_extension(OWN_OBJECT);
         std::fs::write(&source, text).map_err(cannot("write", &source))?;
         let mut command = self.compiler(self.llvm.clang());
         self.runner.run(command.args(["-c", "-fPIC"]).args(flags).arg(source).arg("-o").arg(&object))?;
@@ -201,7 +227,7 @@ impl Build<'_> {
     pub fn lasting_object(&self, name: &str, text: &str, flags: &[&OsStr]) -> Result<PathBuf> {
         let mut hasher = DefaultHasher::new();
         (text, flags, self.llvm.clang()).hash(&mut hasher);
-        let kept = self.runtime.folder().join(format!("lib/{name}-{:016x}.o", hasher.finish()));
+        let kept = self.runtime.folder().join(format!("lib/{name}-{:016x}.{OWN_OBJECT}", hasher.finish()));
         if kept.is_file() {
             return Ok(kept);
         }

@@ -2,9 +2,13 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
+use crate::build::Build;
+use crate::failure::cannot;
 use crate::link::STATE_SYMBOL;
 use crate::runtime::Runtime;
+use crate::scratch::write_whole;
 use crate::tools::Llvm;
 
 const FORTRAN_RUNTIME: &str = "libflang_rt.runtime.a";
@@ -55,4 +59,27 @@ fn libs(spell: impl Fn(&Path) -> String, archive: &Path) -> String {
     let archives: Vec<String> = [archive].into_iter().chain(fortran.as_deref()).map(spell).collect();
     let system = "-Wl,--push-state,--as-needed -lpthread -ldl -latomic -lm -Wl,--pop-state";
     format!("{} -Wl,--export-dynamic-symbol={STATE_SYMBOL} {system}", archives.join(" "))
+}
+
+/// `gwfc -print-search-dirs`. When another compiler links Fortran objects, Meson gives it these folders with `-lflang
+/// -lpgmath`. So the first has linker scripts of those names, which stand for all that our objects may need.
+pub fn print_search_folders(build: &Build) -> crate::failure::Result<()> {
+    let folder = build.runtime.folder().join("lib/fortran");
+    let quoted = |path: &Path| format!("\"{}\"", path.display());
+    let archives = [build.runtime.archive(), build.llvm.flang_runtime()?].map(|path| quoted(&path)).join(" ");
+    let openmp = build.llvm.runtime_file("libomp.so").map(|path| quoted(&path)).unwrap_or_default();
+    for (name, text) in [
+        ("libflang.so", format!("INPUT({archives} AS_NEEDED({openmp} -latomic))")),
+        ("libpgmath.so", "INPUT(-lm)".into()),
+    ] {
+        let written =
+            std::fs::create_dir_all(&folder).and_then(|()| write_whole(&folder.join(name), text.as_bytes(), 0o600));
+        written
+            .or_else(|error| if folder.join(name).is_file() { Ok(()) } else { Err(error) })
+            .map_err(cannot("write in", &folder))?;
+    }
+    let output = build.runner.capture(build.clang().arg("-print-search-dirs").stdout(Stdio::piped()))?;
+    let ours = format!("libraries: ={}:", folder.display());
+    crate::print(&String::from_utf8_lossy(&output.stdout).replace("libraries: =", &ours));
+    crate::process::report(&output)
 }

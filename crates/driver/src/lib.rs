@@ -66,11 +66,13 @@ fn run(compiler: Compiler) -> Result<()> {
     Ok(())
 }
 
-/// Meson tells compilers apart by the words in this text, and takes its first number for that compiler's version.
+/// Meson tells compilers apart by the words in this text, and takes the first number that stands alone for that compiler's
+/// version. libtool learns how to make a shared library of Fortran from the name in the last line.
 pub fn version(name: &str) -> String {
     let (version, llvm) = (env!("CARGO_PKG_VERSION"), tools::LLVM_MAJOR);
     format!(
-        "{name} (Gangway) (clang {llvm}.1) {version}\nAn open OpenACC compiler, using clang, flang and LLVM {llvm}.\n"
+        "{name}, on clang and flang {llvm}.1 (Gangway) {version}\nAn open OpenACC compiler.\n\
+         It takes the flags of NVIDIA's compilers, which were once the Portland Group's.\n"
     )
 }
 

@@ -41,15 +41,18 @@ fn command(build: &Build, inputs: &[Option<Input>], settings: &Settings, more: &
     }
     command.arg(build.runtime.archive());
     command.arg(format!("-Wl,--export-dynamic-symbol={STATE_SYMBOL}"));
-    if options.links_libraries() {
+    // libtool names the standard libraries itself, and doesn't know of libomp.
+    if options.links_libraries() || options.openmp() {
         command.arg("-Wl,--push-state,--as-needed").args(openmp_library(build));
         command.args(["-lpthread", "-ldl", "-lm", "-Wl,--pop-state"]);
     }
+    // The runtime needs `atexit`, which is in an archive that the linker has passed by now.
+    command.args((!options.links_libraries() && options.has("-lc")).then_some("-lc"));
     Ok(command)
 }
 
 /// Programs call `omp_get_wtime` without `-mp`, and link objects that were compiled with it.
-fn openmp_library(build: &Build) -> Vec<OsString> {
+pub fn openmp_library(build: &Build) -> Vec<OsString> {
     let is_static = build.options.has("-static") || build.options.has("-static-pie");
     let Some(library) = build.llvm.runtime_file("libomp.so").filter(|_| !is_static) else { return Vec::new() };
     // Outside the system's folders, the loader has to be told where it is.

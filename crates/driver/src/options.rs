@@ -1,7 +1,8 @@
 //! What a command line asks for.
 
 use std::collections::BTreeSet;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use gangway_abi::Target;
@@ -98,6 +99,8 @@ pub struct Options {
     pub autocompare: bool,
     /// CPU kernels call the same maths functions as the rest of the program.
     pub ieee: bool,
+    /// Whether `restrict` is a keyword of C++, if a flag says.
+    pub restrict: Option<bool>,
     pub remarks: bool,
     pub verbose: bool,
     /// The settings of [`crate::startup`] that the program is to have.
@@ -132,6 +135,7 @@ impl Options {
             gpu_line_info: false,
             autocompare: false,
             ieee: false,
+            restrict: None,
             remarks: false,
             verbose: false,
             startup: BTreeSet::new(),
@@ -148,6 +152,15 @@ impl Options {
     pub fn openmp(&self) -> bool {
         let switches = self.flags(&[Role::Code]).filter_map(|flag| flag.to_str()?.split('=').next());
         switches.filter(|it| ["-fopenmp", "-fno-openmp"].contains(it)).last() == Some("-fopenmp")
+    }
+
+    /// Whether any floating-point exception is to stop the program.
+    pub fn traps(&self) -> bool {
+        self.startup.iter().any(|setting| gangway_carried::TRAPS.contains(setting))
+    }
+
+    pub fn makes_warnings_errors(&self) -> bool {
+        self.choice("-Werror", "-Wno-error") == Some(true)
     }
 
     /// Whether a link takes the standard libraries.
@@ -170,12 +183,22 @@ impl Options {
         })
     }
 
+    /// The preprocessor's flags among `names`, in the user's order, with their values.
+    pub fn preprocessor_values(&self, names: &'static [&str]) -> impl Iterator<Item = (&'static str, &OsStr)> {
+        self.arguments.iter().filter_map(move |argument| {
+            let Argument::Flag(Role::Preprocessor, words) = argument else { return None };
+            names.iter().find_map(|&name| {
+                let joined = OsStr::from_bytes(words[0].as_bytes().strip_prefix(name.as_bytes())?);
+                Some((name, words.get(1).map_or(joined, OsString::as_os_str)))
+            })
+        })
+    }
+
     /// The value of the last flag that starts with `prefix`, whether joined to it or separate.
     pub fn value(&self, prefix: &str) -> Option<OsString> {
-        use std::os::unix::ffi::OsStrExt;
         self.arguments.iter().rev().find_map(|argument| {
             let Argument::Flag(_, words) = argument else { return None };
-            let joined = std::ffi::OsStr::from_bytes(words[0].as_bytes().strip_prefix(prefix.as_bytes())?);
+            let joined = OsStr::from_bytes(words[0].as_bytes().strip_prefix(prefix.as_bytes())?);
             Some(words.get(1).map_or(joined, |separate| separate).to_owned())
         })
     }

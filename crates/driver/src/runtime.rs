@@ -10,9 +10,11 @@ use crate::scratch::write_whole;
 use crate::tools::user_folder;
 
 const ARCHIVE: &str = "lib/libgangway.a";
-const FILES: [(&str, &[u8]); 4] = [
+const FILES: [(&str, &[u8]); 6] = [
     (ARCHIVE, include_bytes!(concat!(env!("OUT_DIR"), "/libgangway.a"))),
     ("include/openacc.h", include_bytes!("../../runtime/include/openacc.h")),
+    ("include/accel.h", include_bytes!("../../runtime/include/accel.h")),
+    ("include/accelmath.h", include_bytes!("../../runtime/include/accelmath.h")),
     ("include/acc_callback.h", include_bytes!("../../runtime/include/acc_callback.h")),
     ("include/acc_prof.h", include_bytes!("../../runtime/include/acc_prof.h")),
 ];

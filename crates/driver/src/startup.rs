@@ -13,11 +13,14 @@ const VARIABLES: &[(&str, &str)] = &[
     ("sync", r#"setenv("PGI_ACC_SYNCHRONOUS", "1", 0);"#),
     ("time", r#"setenv("PGI_ACC_TIME", "1", 0);"#),
     ("bind", r#"setenv("OMP_PROC_BIND", "true", 0);"#),
+    (crate::relink::MKL_SETTING, r#"setenv("MKL_INTERFACE_LAYER", "GNU,LP64", 0);"#),
 ];
 
 /// Threads inherit these. A shared library leaves them to the program.
 const ARITHMETIC: &[(&str, &str)] = &[
-    // The bits for flushing results and for flushing operands.
+    ("flushz", "__builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8000);"),
+    ("daz", "__builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x40);"),
+    // Both, as records of version 4 ask for them.
     ("flush", "__builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);"),
     ("inv", "feenableexcept(FE_INVALID);"),
     ("divz", "feenableexcept(FE_DIVBYZERO);"),

@@ -67,6 +67,10 @@ impl Llvm {
     }
 
     /// The static one, so that a program needs nothing of LLVM's.
+    pub fn flang_headers(&self) -> PathBuf {
+        self.prefix.join("include/flang")
+    }
+
     pub fn flang_runtime(&self) -> Result<PathBuf, Missing> {
         self.runtime_file("libflang_rt.runtime.a").ok_or_else(|| Missing {
             problem: format!("the LLVM in `{}` has no runtime library for Fortran", self.prefix.display()),

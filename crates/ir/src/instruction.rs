@@ -254,6 +254,11 @@ impl Value {
     }
 
     /// Makes a load or store indivisible, with no ordering against other accesses.
+    pub fn make_volatile(self) -> Value {
+        llvm!(LLVMSetVolatile(self.0, 1));
+        self
+    }
+
     pub fn make_atomic(self) {
         llvm!(LLVMSetOrdering(self.0, LLVMAtomicOrderingMonotonic));
     }

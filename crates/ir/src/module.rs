@@ -43,6 +43,15 @@ impl Module {
         }
     }
 
+    pub fn bitcode(self) -> Vec<u8> {
+        let buffer = llvm!(bit_writer::LLVMWriteBitcodeToMemoryBuffer(self.0));
+        let bytes =
+            llvm!(std::slice::from_raw_parts(LLVMGetBufferStart(buffer).cast::<u8>(), LLVMGetBufferSize(buffer)));
+        let copy = bytes.to_vec();
+        llvm!(LLVMDisposeMemoryBuffer(buffer));
+        copy
+    }
+
     pub fn text(self) -> String {
         message(llvm!(LLVMPrintModuleToString(self.0)))
     }

@@ -25,6 +25,7 @@ mod region;
 pub mod remark;
 mod replay;
 pub mod table;
+mod traps;
 mod unit;
 mod usage;
 

@@ -15,7 +15,7 @@ use crate::prepare::{self, Prepared, Setting};
 use crate::problem::Problems;
 use crate::region::Region;
 use crate::remark::{self, Calls, Remark};
-use crate::{Kernel, Machine, Program, Variant, analysis, host, lower, plan, table};
+use crate::{Kernel, Machine, Program, Variant, analysis, host, lower, plan, table, traps};
 
 pub struct Unit {
     /// The user's code with its calls to the runtime, and the tables and CPU kernels added so far.
@@ -70,6 +70,7 @@ impl Unit {
         let mut regions: Vec<_> = host.regions.iter_mut().map(|(region, _)| region).collect();
         let mut linking = Linking::new(&source, &mut regions, &mut declared, library);
         let wanted = across::missing(module, &names);
+        module.definitions().into_iter().filter(|_| source.traps).for_each(traps::pin);
         let within_gang = WithinGang::find(module, &names);
         let exposed = module.expose_locals();
         let indirect = Indirect::new(module, &names);
@@ -139,6 +140,9 @@ impl Unit {
         let module = self.plain_for(machine.target).unwrap_or(self.kernels).duplicate();
         let regions: Vec<Function> = self.regions.iter().filter_map(|(each, _)| module.function(&each.name)).collect();
         openmp_regions(module, &self.regions).for_each(|(_, function)| prepare::openmp::answer(function, machine));
+        if machine.separate_memory {
+            traps::drop_pins(module);
+        }
         prepare::specialise(module, &regions, &self.indirect, machine);
         module
     }
@@ -242,6 +246,7 @@ impl Unit {
             descriptor.set_initializer(table::region(self.host, variants));
         }
         self.exposed.iter().for_each(|&(symbol, linkage)| symbol.set_linkage(linkage));
+        traps::lower_pins(self.host);
         self.shared.define(self.host);
         self.linking.settle_references(self.host);
         self.host

@@ -128,6 +128,7 @@ void acc_set_cuda_stream(int, void *) __GANGWAY_NOTHROW;
 
 /* Extensions that NVIDIA's compilers also have. */
 void acc_present_dump(void) __GANGWAY_NOTHROW;
+void acc_clear_freelists(void) __GANGWAY_NOTHROW;
 int __pgi_gangidx(void) __GANGWAY_NOTHROW;
 int __pgi_workeridx(void) __GANGWAY_NOTHROW;
 int __pgi_vectoridx(void) __GANGWAY_NOTHROW;

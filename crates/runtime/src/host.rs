@@ -124,3 +124,11 @@ pub fn swap(one: Span, other: usize) {
     // SAFETY: one range is the program's, and the other its copy.
     unsafe { std::ptr::swap_nonoverlapping(one.start as *mut u8, other as *mut u8, one.size()) }
 }
+
+/// The bytes of addresses that the process may have, as `ulimit -v` sets them.
+pub fn address_limit() -> usize {
+    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
+    // SAFETY: it writes only that record.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    limit.rlim_cur as usize
+}

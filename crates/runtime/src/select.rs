@@ -148,7 +148,9 @@ pub fn number(target: Target) -> usize {
     if device::shares_memory(target) {
         return 0;
     }
-    NUMBERS.with(|numbers| numbers[target as usize].get()).unwrap_or_else(|| settings().device_number)
+    let chosen = NUMBERS.with(|numbers| numbers[target as usize].get()).or(settings().device_number);
+    // A thread that has chosen its GPU only through CUDA stays with that choice.
+    chosen.or_else(|| (target == Target::Gpu).then(cuda::current_device).flatten()).unwrap_or(0)
 }
 
 /// The device that a routine's argument names. A negative number stands for the default, and the host has one
@@ -157,7 +159,7 @@ pub fn checked_number(target: Target, number: i64) -> Result<usize> {
     if device::shares_memory(target) {
         return Ok(0);
     }
-    let number = usize::try_from(number).unwrap_or_else(|_| settings().device_number);
+    let number = usize::try_from(number).unwrap_or_else(|_| settings().device_number.unwrap_or(0));
     if number < device::count(target) { Ok(number) } else { Err(no_such_device(target, number)) }
 }
 

@@ -13,7 +13,7 @@ use crate::profile::format::FOLDER_VARIABLE;
 #[derive(Debug, Default)]
 pub struct Settings {
     pub target: Option<Target>,
-    pub device_number: usize,
+    pub device_number: Option<usize>,
     pub openmp_stays_on_host: bool,
     pub cores: Option<usize>,
     pub cuda_stack_bytes: Option<usize>,
@@ -88,15 +88,18 @@ fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
     let nvidia_size = |name: &str| nvidia(name, "a size such as 65536 or 64MB", size);
     let nvidia_number = |name: &str, expected| nvidia(name, expected, |text| text.parse().ok());
     let nvidia_switch = |name: &str| nvidia_number(name, "1 or 0").map(|number| number.is_some_and(|it| it != 0));
+    let standard = |name: &str| {
+        let names = ["", "NV_", "NVCOMPILER_", "PGI_"].map(|prefix| format!("{prefix}{name}"));
+        names.into_iter().find(|name| variable(name).is_some_and(|it| !it.trim().is_empty())).unwrap_or(name.into())
+    };
     let cores = |text: &str| text.parse().ok().filter(|cores| (1..=4096).contains(cores));
     Ok(Settings {
-        target: read(variable, "ACC_DEVICE_TYPE", "nvidia, multicore, host or check", target)?,
-        device_number: (read(variable, "ACC_DEVICE_NUM", "a number from 0", |text| text.parse().ok())?)
-            .or_else(|| variable("OMP_DEFAULT_DEVICE")?.trim().parse().ok())
-            .unwrap_or(0),
+        target: read(variable, &standard("ACC_DEVICE_TYPE"), "nvidia, multicore, host or check", target)?,
+        device_number: (read(variable, &standard("ACC_DEVICE_NUM"), "a number from 0", |text| text.parse().ok())?)
+            .or_else(|| variable("OMP_DEFAULT_DEVICE")?.trim().parse().ok()),
         openmp_stays_on_host: variable("OMP_TARGET_OFFLOAD")
             .is_some_and(|it| it.trim().eq_ignore_ascii_case("disabled")),
-        cores: read(variable, "ACC_NUM_CORES", "a number from 1 to 4096", cores)?,
+        cores: read(variable, &standard("ACC_NUM_CORES"), "a number from 1 to 4096", cores)?,
         cuda_stack_bytes: nvidia_size("CUDA_STACKSIZE")?,
         cuda_heap_bytes: nvidia_size("CUDA_HEAPSIZE")?,
         compare: read(variable, "GANGWAY_COMPARE", Tolerance::SYNTAX, Tolerance::parse)?.unwrap_or_default(),

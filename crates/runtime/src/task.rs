@@ -90,8 +90,13 @@ impl<'a> Task<'a> {
     pub fn wait_for(&self, owner: &Context, other: Option<Queue>) -> Result {
         let is_ours = std::ptr::eq(owner, self.context);
         match other {
-            None => owner.device.busy_queues().into_iter().try_for_each(|other| self.wait_for(owner, Some(other))),
-            Some(other) if other == Queue::Sync || is_ours && other == self.queue => Ok(()),
+            None => {
+                owner.device.finish_adopted()?;
+                owner.device.busy_queues().into_iter().try_for_each(|other| self.wait_for(owner, Some(other)))
+            }
+            // Only a library can have left work on the synchronous queue's stream.
+            Some(Queue::Sync) => owner.device.finish_lent(),
+            Some(other) if is_ours && other == self.queue => Ok(()),
             Some(other) if is_ours && self.queue != Queue::Sync => self.device().join(self.queue, other),
             // The host does the waiting between devices.
             Some(queue) => Task { context: owner, queue, ..*self }.finish(self.queue != Queue::Sync),

@@ -9,6 +9,14 @@ use gangway_offload::{Source, is_hosts};
 
 use crate::job::Job;
 
+/// The bitcode without the name of the scratch file that it was made from, which differs from run to run.
+pub fn reproducible(bitcode: Vec<u8>, name: Option<&str>) -> Result<Vec<u8>, String> {
+    let Some(name) = name else { return Ok(bitcode) };
+    let module = Module::parse(&bitcode)?;
+    module.rename_source(name);
+    Ok(module.bitcode())
+}
+
 /// `name` is the `--source` option, and `declared` has each `--declared`.
 pub fn source(bitcode: &[u8], name: Option<&str>, declared: Vec<String>, is_checked: bool) -> Result<Source, String> {
     let module = Module::parse(bitcode)?;
@@ -19,7 +27,7 @@ pub fn source(bitcode: &[u8], name: Option<&str>, declared: Vec<String>, is_chec
     // FNV-1a. The result is part of symbols' names, so it can't be a hash that changes with the Rust release.
     let id =
         bitcode.iter().fold(0xcbf2_9ce4_8422_2325, |id, &byte| (id ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-    Ok(Source { module, id, declared, tells_shapes: false, links: Vec::new(), fingerprint: None })
+    Ok(Source { module, id, declared, tells_shapes: false, traps: false, links: Vec::new(), fingerprint: None })
 }
 
 pub fn add_sections(

@@ -29,6 +29,8 @@ pub struct Job {
     pub no_rdc: bool,
     /// The source has no directive.
     pub plain: bool,
+    /// An exception of floating point stops the program.
+    pub traps: bool,
     pub fast_maths: bool,
     /// Whether the GPU flushes denormals, if that doesn't follow from `fast_maths`.
     pub flush: Option<bool>,
@@ -68,8 +70,12 @@ impl Job {
                 Some("-o") => job.output = value()?.into(),
                 Some("--libdevice") => job.libdevice = Some(value()?.into()),
                 Some("--ptxas") => job.ptxas = Some(value()?.into()),
-                // Only the link step reads them, from the record.
-                Some("--heap" | "--startup") => _ = value()?,
+                // Only the link step reads it, from the record.
+                Some("--heap") => _ = value()?,
+                Some("--startup") => {
+                    let setting = value()?;
+                    job.traps |= gangway_carried::TRAPS.iter().any(|trap| setting == *trap);
+                }
                 Some("--plain") => job.plain = true,
                 Some("--no-rdc") => job.no_rdc = true,
                 Some("--keep-ptx") => job.keep_ptx = Some(value()?.into()),

@@ -14,6 +14,7 @@ mod names;
 mod nvptx;
 mod reference;
 mod resources;
+mod stack;
 mod vector_maths;
 
 use std::process::ExitCode;
@@ -21,7 +22,7 @@ use std::process::ExitCode;
 use gangway_abi::Target;
 use gangway_carried::Names;
 use gangway_diagnostic::Diagnostic;
-use gangway_ir::{Linkage, Module};
+use gangway_ir::{Function, Linkage, Module};
 use gangway_offload::{Library, Machine, Unit};
 
 use crate::catalogue::Catalogue;
@@ -42,10 +43,13 @@ pub fn main() -> ExitCode {
 /// Returns whether the program was free of errors. In the link step it prints the names that it has looked up.
 fn compile(job: &Job) -> Result<bool, String> {
     let bitcode = std::fs::read(&job.input).map_err(|error| format!("can't read {}: {error}", job.input.display()))?;
+    let bitcode = carry::reproducible(bitcode, job.source.as_deref().filter(|_| job.catalogue.is_none()))?;
     let mask = job.targets.iter().filter(|_| !job.plain).map(|target| target.bit()).sum();
     let is_checked = job.targets.contains(&Target::Check);
     let mut source = carry::source(&bitcode, job.source.as_deref(), job.declared.clone(), is_checked)?;
-    source.tells_shapes = is_checked || job.autocompare;
+    (source.tells_shapes, source.traps) = (is_checked || job.autocompare, job.traps);
+    let procedures = source.module.definitions().into_iter().filter(|_| source.module.is_fortran());
+    let procedures = Vec::from_iter(procedures.map(Function::name));
     if job.openmp {
         gangway_offload::redirect_openmp_routines(source.module);
     }
@@ -104,6 +108,7 @@ fn compile(job: &Job) -> Result<bool, String> {
         if is_checked {
             check::host::watch(host, job.is_optimised());
         }
+        stack::spare(host, &procedures);
         if !job.no_rdc {
             carry::add_sections(host, job, &bitcode, names, incomplete, links);
         }

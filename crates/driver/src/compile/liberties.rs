@@ -1,8 +1,11 @@
 //! The old C and C++ that nvc accepts and clang, left alone, refuses.
 
+use std::path::{Path, PathBuf};
+
 use gangway_frontend::c;
 
-use crate::input::Input;
+use crate::Dialect;
+use crate::input::{Input, Kind};
 use crate::options::Options;
 
 /// clang 22 makes errors of these warnings.
@@ -25,7 +28,7 @@ const WARNINGS: &[&str] = &[
 
 /// clang's flags for them. Several files may define a variable that none gives a value.
 pub fn liberties(options: &Options) -> impl Iterator<Item = String> {
-    let wants_errors = options.models.strict || options.has("-Werror") || options.has("-pedantic-errors");
+    let wants_errors = options.models.strict || options.makes_warnings_errors() || options.has("-pedantic-errors");
     let warnings = WARNINGS.iter().filter(move |_| !wants_errors).map(|name| format!("-Wno-error={name}"));
     warnings.chain(["-fcommon".into()])
 }
@@ -37,4 +40,35 @@ pub fn has_old_inline(options: &Options, input: &Input) -> bool {
         && input.path.is_file()
         && !input.is_stdin()
         && std::fs::read(&input.path).is_ok_and(has_one)
+}
+
+/// Whether `restrict` is to be a keyword of C++. Programs also use it as a name, so by default it is one only where a
+/// source, or a header that it includes in quotes, has it as a qualifier and none defines it.
+pub fn wants_restrict(options: &Options) -> bool {
+    let is_cxx = |input: &&Input| matches!(input.kind(options.dialect), Kind::Source(Dialect::Cxx));
+    let mut files = Vec::from_iter(options.inputs().filter(is_cxx).filter_map(|it| it.path.canonicalize().ok()));
+    if let Some(asked) = options.restrict {
+        return asked;
+    } else if options
+        .preprocessor_values(&["-D"])
+        .any(|(_, it)| it.to_string_lossy().split('=').next() == Some("restrict"))
+    {
+        return false;
+    }
+    let (mut done, mut is_used) = (0, false);
+    while let Some(file) = files.get(done).cloned() {
+        let text = file.is_file().then(|| std::fs::read(&file).ok()).flatten().unwrap_or_default();
+        let survey = c::survey(&text);
+        if survey.defines_restrict {
+            return false;
+        }
+        for name in survey.included {
+            let folders = options.preprocessor_values(&["-I", "-iquote"]).map(|(_, folder)| Path::new(folder));
+            let found: Option<PathBuf> =
+                file.parent().into_iter().chain(folders).find_map(|it| it.join(&name).canonicalize().ok());
+            files.extend(found.filter(|path| !files.contains(path)));
+        }
+        (done, is_used) = (done + 1, is_used || survey.uses_restrict);
+    }
+    is_used
 }

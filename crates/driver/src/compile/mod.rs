@@ -13,7 +13,7 @@ use std::process::{Command, Output, Stdio};
 
 pub use fortran::FortranUnit;
 use gangway_frontend::{Models, c};
-pub use liberties::{has_old_inline, liberties};
+pub use liberties::{has_old_inline, liberties, wants_restrict};
 
 use crate::Dialect;
 use crate::build::Build;
@@ -39,6 +39,31 @@ impl Unit<'_> {
         producing(&outputs, || self.stages(output))
     }
 
+    /// `-E`, with the macros in directives expanded, so that the text compiles as the source does.
+    fn print_preprocessed(&self) -> Result<()> {
+        let options = self.build.options;
+        let mut command = self.clang_on_original(&[Role::Warnings, Role::Mode])?;
+        self.add_rule(command.args(options.flags(&[Role::Dependencies])));
+        let output = self.build.runner.capture(command.stdout(Stdio::piped()))?;
+        if !output.status.success() || !c::has_directives(&output.stdout, Models::OPENACC) {
+            return print(options, &output.stdout).and(report(&output));
+        }
+        let plain = self.preprocess()?;
+        print(options, &c::expand_directives(&output.stdout, &plain, &self.expand(&plain, None)?)).and(report(&output))
+    }
+
+    /// Left alone, clang would name both the rule's file and its target after a scratch file.
+    fn add_rule(&self, command: &mut Command) {
+        let options = self.build.options;
+        if let Some(file) = rule::file(options, self.input) {
+            command.arg("-MF").arg(file);
+            if options.value("-MT").or(options.value("-MQ")).is_none() {
+                let named = options.output.clone().filter(|_| options.mode != Mode::Preprocess);
+                command.arg("-MQ").arg(named.unwrap_or_else(|| self.input.derived("o")));
+            }
+        }
+    }
+
     fn stages(&self, output: &Path) -> Result<()> {
         let runner = self.build.runner;
         if self.input.is_stdin() {
@@ -47,8 +72,11 @@ impl Unit<'_> {
             let copied = File::create(&copy).and_then(|mut file| std::io::copy(&mut std::io::stdin(), &mut file));
             copied.map_err(cannot("copy standard input to", &copy))?;
         }
-        // A source that plainly has a directive will need both runs of the preprocessor, so they go side by side.
         let options = self.build.options;
+        if options.mode == Mode::Preprocess {
+            return self.print_preprocessed();
+        }
+        // A source that plainly has a directive will need both runs of the preprocessor, so they go side by side.
         let is_likely = options.models.openacc
             && !self.preprocessed
             && self.input.path.is_file()
@@ -84,11 +112,7 @@ impl Unit<'_> {
         });
         let (translated, expanded) = translated?;
         // clang's errors come first: ours would only be their echo.
-        let checked = checked?;
-        match &warnings::refuted_by_directives(&checked.stderr, &expanded)[..] {
-            [] => report(&checked)?,
-            silenced => report(&self.check(silenced)?)?,
-        }
+        report(&warnings::without_refuted(checked?, &expanded, || self.check(&["-ferror-limit=0"]))?)?;
         explain(&translated?)?;
         self.lower(output, &job)
     }
@@ -112,15 +136,8 @@ impl Unit<'_> {
             let marked = text.starts_with(b"# ");
             return Ok(if marked { text } else { [format!("# 1 \"{name}\"\n").into_bytes(), text].concat() });
         }
-        let options = self.build.options;
         let mut command = self.clang_on_original(&[Role::Dependencies])?;
-        // Left alone, clang would name both after the scratch file.
-        if let Some(file) = rule::file(self.build.options, self.input) {
-            command.arg("-MF").arg(file);
-            if options.value("-MT").or(options.value("-MQ")).is_none() {
-                command.arg("-MQ").arg(options.output.clone().unwrap_or_else(|| self.input.derived("o")));
-            }
-        }
+        self.add_rule(&mut command);
         let file = self.file("preprocessed.i");
         self.build.runner.run(command.args(["-E", "-w", "-o"]).arg(&file))?;
         Ok(c::mend(read(&file)?)?)
@@ -149,9 +166,9 @@ impl Unit<'_> {
     }
 
     /// The user's warnings and errors come from the original, since preprocessed text raises others.
-    fn check(&self, silenced: &[String]) -> Result<Output> {
+    fn check(&self, more: &[&str]) -> Result<Output> {
         let mut command = self.clang_on_original(&[Role::Warnings])?;
-        self.build.runner.capture(command.args(["-fsyntax-only", "-Wno-source-uses-openacc"]).args(silenced))
+        self.build.runner.capture(command.args(["-fsyntax-only", "-Wno-source-uses-openacc"]).args(more))
     }
 
     fn rewrite(&self, text: &[u8], expanded: &[u8]) -> Result<Output> {
@@ -226,20 +243,22 @@ impl Unit<'_> {
 }
 
 /// Whether a file with no directive goes through the back end, so that its object carries its IR for the regions of other
-/// files, or its calls reach the runtime's OpenMP routines.
-fn stages_plain(options: &Options) -> bool {
-    (options.offloads() && options.rdc || options.models.openmp) && may_stage(options)
+/// files, its calls reach the runtime's OpenMP routines, or its guarded divisions stay guarded.
+pub fn stages_plain(options: &Options) -> bool {
+    (options.offloads() && options.rdc || options.models.openmp || options.traps()) && may_stage(options)
 }
 
 /// Whether a file with no directive may go through the back end. Instrumenting it, or leaving it to LLVM's own
 /// link-time optimiser, takes the stock compiler's whole pipeline.
 fn may_stage(options: &Options) -> bool {
+    let starts = |flag: &OsString, start: &str| flag.as_encoded_bytes().starts_with(start.as_bytes());
+    let lto = options.flags(&[Role::Code]).filter(|flag| starts(flag, "-flto") || *flag == "-fno-lto").last();
     let is_stock = |flag: &OsString| {
-        ["-flto", "-emit-llvm", "--coverage", "-fprofile", "-ftest-coverage"]
-            .iter()
-            .any(|start| flag.as_encoded_bytes().starts_with(start.as_bytes()))
+        ["-emit-llvm", "--coverage", "-fprofile", "-ftest-coverage"].iter().any(|start| starts(flag, start))
     };
-    matches!(options.mode, Mode::Object | Mode::Link) && !options.flags(&[Role::Code]).any(is_stock)
+    matches!(options.mode, Mode::Object | Mode::Link)
+        && lto.is_none_or(|flag| flag == "-fno-lto")
+        && !options.flags(&[Role::Code]).any(is_stock)
 }
 
 fn finish<'c>(mode: Mode, command: &'c mut Command, output: &Path) -> &'c mut Command {
@@ -257,6 +276,15 @@ fn explain(translated: &Output) -> Result<()> {
     }
     let messages = c::explain(&String::from_utf8_lossy(&translated.stderr));
     if messages.is_empty() { report(translated) } else { Err(Failure::Messages(messages)) }
+}
+
+/// Writes the output of `-E` where the user wants it.
+fn print(options: &Options, text: &[u8]) -> Result<()> {
+    match options.output.as_deref().filter(|path| *path != Path::new("-")) {
+        Some(path) => write(path, text),
+        // A reader that has left, such as `head`, is no error.
+        None => std::io::Write::write_all(&mut std::io::stdout(), text).or(Ok(())),
+    }
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {

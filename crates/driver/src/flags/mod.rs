@@ -2,6 +2,7 @@
 
 mod parse;
 mod response;
+mod settle;
 mod table;
 mod values;
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 
 use gangway_abi::Target;
 use gangway_diagnostic::Diagnostic;
@@ -11,8 +12,8 @@ use super::response;
 use super::table::{Action, Flag, SECTIONS};
 use crate::Compiler;
 use crate::failure::{Failure, Result};
-use crate::input::{Input, Kind};
-use crate::options::{Argument, Heap, Mode, Options, Role};
+use crate::input::Input;
+use crate::options::{Argument, Heap, Options, Role};
 
 struct Spelling {
     name: &'static str,
@@ -69,9 +70,16 @@ pub fn parse(words: impl Iterator<Item = OsString>, compiler: Compiler) -> Resul
         default_targets: BTreeSet::new(),
         wants_any_gpu: false,
         keeps_optimising: false,
+        wants_concurrent: false,
+        names_openmp_target: false,
+        forgives_unknown: false,
+        preprocessor_words: Vec::new(),
+        complaints: Vec::new(),
     };
-    parser.read(response::expand(words.collect())?)?;
-    Ok(parser.finish())
+    let words = response::expand(words.collect())?;
+    parser.forgives_unknown = words.iter().any(|word| word == "-noswitcherror");
+    parser.read(words)?;
+    parser.finish()
 }
 
 pub struct Parser {
@@ -86,10 +94,18 @@ pub struct Parser {
     pub wants_any_gpu: bool,
     /// Whatever `-g` says.
     pub keeps_optimising: bool,
+    /// There is a plain `-stdpar`.
+    pub wants_concurrent: bool,
+    pub names_openmp_target: bool,
+    pub forgives_unknown: bool,
+    /// Those of `-Wp,` and `-Xpreprocessor`, which come after all other flags.
+    pub preprocessor_words: Vec<OsString>,
+    /// The flags that draw a warning or are refused, unless a later one takes them back.
+    pub(super) complaints: Vec<(OsString, Diagnostic)>,
 }
 
 impl Parser {
-    fn read(&mut self, words: Vec<OsString>) -> Result<()> {
+    pub(super) fn read(&mut self, words: Vec<OsString>) -> Result<()> {
         let mut words = words.into_iter().peekable();
         while let Some(word) = words.next() {
             let bytes = word.as_bytes();
@@ -99,7 +115,10 @@ impl Parser {
             } else if let Some(list) = spellings().find(|it| it.is_list() && it.matches(bytes)) {
                 self.list(list.name, &word.to_string_lossy()[list.name.len()..])?;
             } else {
-                let spelling = single(bytes).ok_or_else(|| unknown_flag(&word.to_string_lossy()))?;
+                let Some(spelling) = single(bytes) else {
+                    self.forgive(&word, unknown_flag(&word.to_string_lossy()))?;
+                    continue;
+                };
                 // CMake writes nvc's form of it.
                 words.next_if(|next| word == "-Werror" && next == "all-warnings");
                 let mut flag = vec![word];
@@ -126,9 +145,15 @@ impl Parser {
         let word = format!("{name}{value}");
         let Some(spelling) = single(word.as_bytes()).filter(|it| it.name.starts_with(name)) else {
             let known = spellings().filter(|it| !it.is_list()).filter_map(|it| it.name.strip_prefix(name));
-            return Err(unknown_value(name.trim_end_matches('='), value, &Vec::from_iter(known)));
+            return self
+                .forgive(word.as_ref(), unknown_value(name.trim_end_matches('='), value, &Vec::from_iter(known)));
         };
         self.apply(&spelling, vec![word.into()])
+    }
+
+    fn forgive(&mut self, word: &OsStr, failure: Failure) -> Result<()> {
+        self.options.warnings.push(Diagnostic::warning(format!("the unknown flag `{}` is ignored", word.display())));
+        if self.forgives_unknown { Ok(()) } else { Err(failure) }
     }
 
     fn apply(&mut self, spelling: &Spelling, flag: Vec<OsString>) -> Result<()> {
@@ -142,15 +167,18 @@ impl Parser {
                 self.pass(Role::Mode, flag);
             }
             Action::Means(others) => self.read(others.iter().map(OsString::from).collect())?,
+            Action::Undo(starts) => self.undo(starts),
             Action::Set(set) => set(self),
             Action::Read(read) => read(self, &value.to_string_lossy())?,
             Action::Path(set) => set(self, value.into()),
             Action::List | Action::Ignore => {}
-            Action::Warn => {
-                let warning = Diagnostic::warning(format!("`{written}` puts no work on a GPU or on other cores"));
-                self.options.warnings.push(warning.note(help));
+            Action::Warn(words) => {
+                self.complaints.push((flag[0].clone(), Diagnostic::warning(format!("`{written}` {words}")).note(help)));
             }
-            Action::Refuse => return Err(Diagnostic::error(format!("`{written}` is not supported")).note(help).into()),
+            Action::Refuse => {
+                let error = Diagnostic::error(format!("`{written}` is not supported")).note(help);
+                self.complaints.push((flag[0].clone(), error));
+            }
         }
         Ok(())
     }
@@ -163,54 +191,19 @@ impl Parser {
         self.pass(role, vec![flag.into()]);
     }
 
+    /// Takes back the earlier flags that start like one of these.
+    pub fn undo(&mut self, starts: &[&str]) {
+        let is_undone = |flag: &OsStr| starts.iter().any(|start| flag.as_bytes().starts_with(start.as_bytes()));
+        self.options.arguments.retain(|argument| !matches!(argument, Argument::Flag(_, words) if is_undone(&words[0])));
+        self.complaints.retain(|(flag, _)| !is_undone(flag));
+    }
+
+    pub fn tell_linker(&mut self, option: &str, value: PathBuf) {
+        self.pass(Role::Linker, vec!["-Xlinker".into(), option.into(), "-Xlinker".into(), value.into()]);
+    }
+
     pub fn target(&mut self, target: Target) {
         self.options.targets.insert(target);
-    }
-
-    /// Each model runs on the targets of `-acc`, if that is given. A GPU that another flag asks for has the cores to
-    /// fall back on.
-    fn settle_models(&mut self) {
-        let options = &mut self.options;
-        let has_fortran = options.compiler == Compiler::Fortran
-            || options.inputs().any(|input| matches!(input.kind(options.dialect), Kind::Fortran));
-        let wants_concurrent = !self.concurrent_targets.is_empty();
-        if wants_concurrent && !has_fortran && options.compiler == Compiler::Cxx {
-            let warning = Diagnostic::warning("`-stdpar` has no effect on C++").note("its algorithms stay on the host");
-            options.warnings.push(warning);
-        }
-        options.models.openacc = self.wants_acc || options.offloads();
-        options.models.openmp &= options.openmp();
-        options.models.concurrent = wants_concurrent && has_fortran;
-        let is_concurrent_on_gpu = options.models.concurrent && self.concurrent_targets.contains(&Target::Gpu);
-        if !options.offloads() {
-            options.targets = match () {
-                _ if self.wants_acc && !self.default_targets.is_empty() => std::mem::take(&mut self.default_targets),
-                _ if self.wants_acc || options.models.openmp || is_concurrent_on_gpu => {
-                    [Target::Gpu, Target::Multicore].into()
-                }
-                _ => options.models.concurrent.then_some(Target::Multicore).into_iter().collect(),
-            };
-        }
-        options.heap = self.heap.unwrap_or(if is_concurrent_on_gpu { Heap::Managed } else { Heap::Plain });
-    }
-
-    fn finish(mut self) -> Options {
-        self.settle_models();
-        let mut options = self.options;
-        options.arch = options.arch.filter(|_| !self.wants_any_gpu);
-        let optimises = options.offloads() && (self.keeps_optimising || !options.debug());
-        if optimises && options.flags(&[Role::Optimisation]).next().is_none() {
-            options.arguments.insert(0, Argument::Flag(Role::Optimisation, vec!["-O2".into()]));
-        }
-        if options.mode != Mode::Preprocess {
-            // To nvfortran it is `-Mbounds`.
-            options.arguments.retain(|argument| !matches!(argument, Argument::Flag(_, words) if words[0] == "-C"));
-        }
-        let has_input = options.inputs().next().is_some() || options.flags(&[Role::Linker]).next().is_some();
-        if options.verbose && !has_input {
-            options.mode = options.mode.min(Mode::Query);
-        }
-        options
     }
 }
 
@@ -242,6 +235,7 @@ fn closest(word: &str, known: impl Iterator<Item = &'static str>) -> Option<&'st
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::options::Mode;
 
     fn options(line: &str) -> Options {
         parse(line.split(' ').map(OsString::from), Compiler::C).unwrap()

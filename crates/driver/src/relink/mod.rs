@@ -11,6 +11,7 @@ mod files;
 mod jobs;
 mod library;
 mod members;
+mod mkl;
 mod objects;
 mod rebuild;
 mod renames;
@@ -29,6 +30,7 @@ use gangway_diagnostic::Diagnostic;
 
 use self::files::Files;
 use self::members::Taken;
+pub use self::mkl::SETTING as MKL_SETTING;
 use self::objects::Object;
 use self::rebuild::{Rebuilder, Rebuilt};
 use self::renames::Words;
@@ -84,17 +86,22 @@ impl Link<'_> {
         let (build, options, first) = (self.build, self.build.options, self.command(&Settings::default(), &[])?);
         let trace = Trace::run(build, &first)?;
         let files = Files::new(&trace);
-        let Taken { mut objects, in_bitcode } = members::taken(build, &first, &files)?;
+        let Taken { mut objects, unseen } = members::taken(build, &first, &trace, &files)?;
         if trace.succeeded()
             && objects.iter().any(|it| it.is_shared_library() && !it.records.is_empty() || it.has_wants())
         {
             shared::drop_unneeded(&mut objects, options.output.as_deref().unwrap_or(Path::new("a.out")));
         }
-        let (settings, direct) = (Settings::of(&objects), objects.len());
+        let (mut settings, direct) = (Settings::of(&objects), objects.len());
+        settings.startup.extend(mkl::needs_setting(&files, &objects).then(|| MKL_SETTING.into()));
+        let mut substitutes = Substitutes::new(build, &files);
+        if let Some((wrong, right)) = mkl::replacement(&files, &objects)? {
+            substitutes.add_library(wrong, &right)?;
+        }
         let (has_wants, has_cuda) = (objects.iter().any(Object::has_wants), objects.iter().any(cuda::is_cuda));
         let keeps_ir = options.has("-shared") && options.rdc && objects.iter().any(|it| !it.records.is_empty());
         if !(has_wants || has_cuda || keeps_ir) {
-            return self.finish(&files, (&first, trace), &self.command(&settings, &[])?, &[]).map(|()| true);
+            return self.finish(&first, trace, &self.command(&settings, &[])?, substitutes).map(|()| true);
         }
 
         let behind = if has_wants { shared::behind(build, &objects) } else { Vec::new() };
@@ -104,7 +111,7 @@ impl Link<'_> {
         let wrapped = Vec::from_iter(self.words.values("wrap").map(String::from));
         let names =
             Names { wrapped: wrapped.clone(), assigned: self.words.assignments(options, &files), ..Names::default() };
-        let symbols = Symbols::new(&objects, direct, names, in_bitcode);
+        let symbols = Symbols::new(&objects, direct, names, unseen);
         let own = objects.iter().enumerate().filter_map(|(number, object)| Some((object, symbols.offer(number)?)));
         let (givers, offers): (Vec<_>, _) =
             own.chain(objects.iter().filter_map(|it| Some((it, cuda::offer(it)?)))).unzip();
@@ -123,7 +130,7 @@ impl Link<'_> {
             // A library that wasn't found may be the cause.
             let _ = trace.report();
         }
-        let new = accept(rebuilt, &catalogue, &givers)?;
+        substitutes.add_objects(&accept(rebuilt, &catalogue, &givers)?)?;
 
         let mut more = Vec::new();
         if keeps_ir {
@@ -136,19 +143,11 @@ impl Link<'_> {
         if !options.has("-r") {
             more.extend(cuda::host_half(build, &objects, &symbols)?);
         }
-        let new = Vec::from_iter(new.iter().map(|(old, new)| (*old, &new[..])));
-        self.finish(&files, (&first, trace), &self.command(&settings, &more)?, &new).map(|()| true)
+        self.finish(&first, trace, &self.command(&settings, &more)?, substitutes).map(|()| true)
     }
 
-    /// Links with the `new` objects in place of the old. If that is just what has been run, the first link stands.
-    fn finish(
-        &self,
-        files: &Files,
-        (first, mut trace): (&Command, Trace),
-        command: &Command,
-        new: &[(&Object, &[u8])],
-    ) -> Result<()> {
-        let mut substitutes = Substitutes::new(self.build, files, new)?;
+    /// Links with the substitutes. If that is just what has been run, the first link stands.
+    fn finish(&self, first: &Command, mut trace: Trace, command: &Command, mut substitutes: Substitutes) -> Result<()> {
         let mut last = substitutes.apply(command)?;
         // It is to name the user's files, and not our copies.
         let rule = self.words.values("dependency-file").last().and_then(|path| Some((path, std::fs::read(path).ok()?)));

@@ -27,28 +27,42 @@ pub struct Substitutes<'a> {
 }
 
 impl<'a> Substitutes<'a> {
-    pub fn new(build: &'a Build, files: &'a Files, objects: &[(&Object, &[u8])]) -> Result<Substitutes<'a>> {
-        let mut all = Substitutes { build, files, copies: HashMap::new(), first: Vec::new(), last: Vec::new() };
+    pub fn new(build: &'a Build, files: &'a Files) -> Substitutes<'a> {
+        Substitutes { build, files, copies: HashMap::new(), first: Vec::new(), last: Vec::new() }
+    }
+
+    /// Has a script that names the other library stand for the old one.
+    pub fn add_library(&mut self, old: &File, other: &Path) -> Result<()> {
+        write(&self.add(old)?, &[b"INPUT(\"", other.as_os_str().as_bytes(), b"\")\n"].concat())
+    }
+
+    /// Each old object comes with the new one's contents.
+    pub fn add_objects(&mut self, objects: &[(&Object, Vec<u8>)]) -> Result<()> {
+        let (build, files) = (self.build, self.files);
         let mut by_file: BTreeMap<Identity, (&File, Vec<_>)> = BTreeMap::new();
-        for &(old, new) in objects {
-            by_file.entry(old.file.identity).or_insert((old.file, Vec::new())).1.push((old.start, old.data.len(), new));
+        for (old, new) in objects {
+            by_file.entry(old.file.identity).or_insert((old.file, Vec::new())).1.push((
+                old.start,
+                old.data.len(),
+                &new[..],
+            ));
         }
         for (file, mut members) in by_file.into_values() {
             members.sort_by_key(|&(start, ..)| start);
             match file.is_archive() {
-                true => write(&all.add(file)?, &archive::replace_members(&file.data, &members))?,
-                false => write(&all.add(file)?, members[0].2)?,
+                true => write(&self.add(file)?, &archive::replace_members(&file.data, &members))?,
+                false => write(&self.add(file)?, members[0].2)?,
             }
         }
         for file in files.list.iter().filter(|file| file.is_thin()) {
             let members = file.outside();
-            if members.iter().any(|member| all.copy_of(member).is_some()) {
-                let paths = members.iter().map(|member| std::path::absolute(all.copy_of(member).unwrap_or(member)));
+            if members.iter().any(|member| self.copy_of(member).is_some()) {
+                let paths = members.iter().map(|member| std::path::absolute(self.copy_of(member).unwrap_or(member)));
                 let paths = Vec::from_iter(paths.flatten());
-                build.runner.run(Command::new("ar").arg("qcsT").arg(all.add(file)?).args(paths))?;
+                build.runner.run(Command::new("ar").arg("qcsT").arg(self.add(file)?).args(paths))?;
             }
         }
-        Ok(all)
+        Ok(())
     }
 
     pub fn copy_of(&self, path: &Path) -> Option<&Path> {

@@ -18,11 +18,11 @@ pub struct Symbols<'a> {
     definitions: HashMap<&'a str, (usize, Symbol<'a>)>,
     /// The link's own `wrapped` and `assigned`.
     link: Names,
-    in_bitcode: HashSet<String>,
+    unseen: HashSet<String>,
 }
 
 impl<'a> Symbols<'a> {
-    pub fn new(objects: &'a [Object<'a>], direct: usize, link: Names, in_bitcode: HashSet<String>) -> Symbols<'a> {
+    pub fn new(objects: &'a [Object<'a>], direct: usize, link: Names, unseen: HashSet<String>) -> Symbols<'a> {
         let mut candidates = Vec::new();
         for (number, object) in objects.iter().enumerate() {
             // The copies of a C++ inline function are all alike, so one with IR will do for any.
@@ -38,7 +38,7 @@ impl<'a> Symbols<'a> {
         for (_, number, symbol) in candidates {
             definitions.entry(symbol.name).or_insert((number, symbol));
         }
-        Symbols { objects, direct, definitions, link, in_bitcode }
+        Symbols { objects, direct, definitions, link, unseen }
     }
 
     pub fn is_defined(&self, name: &str) -> bool {
@@ -47,7 +47,7 @@ impl<'a> Symbols<'a> {
 
     /// The object whose definition the name leads to, if that is known.
     pub fn supplier(&self, name: &str) -> Option<usize> {
-        let is_taken_over = self.in_bitcode.contains(name) || self.link.assigned.iter().any(|(own, _)| own == name);
+        let is_taken_over = self.unseen.contains(name) || self.link.assigned.iter().any(|(own, _)| own == name);
         self.definitions.get(name).filter(|_| !is_taken_over).map(|&(number, _)| number)
     }
 

@@ -25,6 +25,8 @@ pub struct Trace {
     pub listed: Vec<Listed>,
     /// The list has the members that the linker has only looked at, as mold's does.
     pub has_all_members: bool,
+    /// It had objects that are gone by now: those of plain sources on the command line, or of link-time optimisation.
+    pub had_temporaries: bool,
     /// The linker has printed something else as well, such as a map.
     pub is_mixed: bool,
 }
@@ -58,18 +60,19 @@ impl Trace {
     pub fn run(build: &Build, command: &Command) -> Result<Trace> {
         // GNU ld names the members of archives only when it is asked twice.
         let output = capture(build, command, "-Wl,--trace,--trace")?;
-        let (mut listed, mut has_all_members, mut is_mixed) = (Vec::new(), false, false);
+        let (mut listed, mut has_all_members, mut had_temporaries, mut is_mixed) = (Vec::new(), false, false, false);
         for line in output.stdout.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()) {
             let molds = line.strip_prefix(b"trace: ");
             has_all_members |= molds.is_some();
-            // What link-time optimisation has made is gone by now.
-            let is_temporary = !line.contains(&b' ') && (line.ends_with(b".o") || line.ends_with(b".tmp"));
+            let is_temporary =
+                line.starts_with(build.scratch.path().as_os_str().as_bytes()) || line.ends_with(b"lto.tmp");
             match Listed::read(molds.unwrap_or(line)) {
                 Some(file) => listed.push(file),
-                None => is_mixed |= !is_temporary && molds.is_none(),
+                None if is_temporary || molds.is_some() || line.ends_with(b".lto.o") => had_temporaries = true,
+                None => is_mixed = true,
             }
         }
-        Ok(Trace { output, listed, has_all_members, is_mixed })
+        Ok(Trace { output, listed, has_all_members, had_temporaries, is_mixed })
     }
 
     pub fn succeeded(&self) -> bool {
@@ -86,7 +89,7 @@ impl Trace {
     }
 }
 
-/// For each of these symbols, the files in which the linker has found a definition. Each name ends what is given for it.
+/// For each of these symbols, the titles of the files in which the linker has found a definition.
 pub fn definers(build: &Build, command: &Command, symbols: &[&str]) -> Result<HashMap<String, Vec<String>>> {
     let list = build.scratch.path().join("gangway.traced");
     write(&list, String::from_iter(symbols.iter().map(|name| format!("-y \"{name}\"\n"))).as_bytes())?;
@@ -94,7 +97,9 @@ pub fn definers(build: &Build, command: &Command, symbols: &[&str]) -> Result<Ha
     let mut definers: HashMap<String, Vec<String>> = HashMap::new();
     for line in String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).lines() {
         if let Some((file, symbol)) = line.rsplit_once(": definition of ") {
-            definers.entry(symbol.into()).or_default().push(file.trim_end_matches(" (symbol from plugin)").into());
+            // Some start the line with their own name.
+            let file = file.split_once(": ").map_or(file, |(_, rest)| rest);
+            definers.entry(symbol.into()).or_default().push(file.into());
         }
     }
     Ok(definers)

@@ -8,6 +8,7 @@ mod openmp;
 mod preprocessed;
 mod read;
 mod routine;
+mod survey;
 mod unit;
 mod write;
 
@@ -15,7 +16,8 @@ use gangway_diagnostic::Diagnostic;
 
 pub use explain::explain;
 pub use inline::{Inline, inline_functions};
-pub use preprocessed::mend;
+pub use preprocessed::{expand_directives, mend};
+pub use survey::{Survey, survey};
 
 use crate::Models;
 

@@ -10,6 +10,21 @@ pub fn mend(preprocessed: Vec<u8>) -> Result<Vec<u8>, Diagnostic> {
     plain_spaces(restore_lines(preprocessed))
 }
 
+/// `printed` with the macros in its OpenACC directives expanded. It may lack line markers, which the output of the same
+/// command has in `plain`. `expanded` is as for [`rewrite`](super::rewrite).
+pub fn expand_directives(printed: &[u8], plain: &[u8], expanded: &[u8]) -> Vec<u8> {
+    let directives = |text| Vec::from_iter(Lexer::new(text).filter(|token| token.pragma("acc").is_some()));
+    let (marked, mut result, mut done) = (directives(plain), Vec::new(), 0);
+    let expansions = super::unit::expansions(&marked, expanded);
+    for (token, twin) in directives(printed).into_iter().zip(marked) {
+        if let Some(text) = expansions.get(&twin.start) {
+            result.extend([&printed[done..token.start], b"#pragma acc ", text].concat());
+            done = token.end;
+        }
+    }
+    [&result, &printed[done..]].concat()
+}
+
 /// `clang -E` doesn't count the lines of a raw string, and adds as many blank ones after it. This takes those away.
 fn restore_lines(preprocessed: Vec<u8>) -> Vec<u8> {
     if !preprocessed.windows(2).any(|pair| pair == b"R\"") {

@@ -138,7 +138,7 @@ impl<'a> Unit<'a> {
 ///
 /// The two runs of the preprocessor may take different branches, so directives pair up only within one source line,
 /// and only when both runs saw that line give the same number of them.
-fn expansions<'e>(plain: &[Token], expanded: &'e [u8]) -> HashMap<usize, &'e [u8]> {
+pub fn expansions<'e>(plain: &[Token], expanded: &'e [u8]) -> HashMap<usize, &'e [u8]> {
     let mut lines = HashMap::<_, (Vec<usize>, Vec<&[u8]>)>::new();
     for token in plain.iter().filter(|token| token.pragma("acc").is_some()) {
         lines.entry(token.place).or_default().0.push(token.start);

@@ -30,6 +30,8 @@ pub struct Source {
     pub declared: Vec<String>,
     /// Whether the runtime is to be told the bounds of its arrays, for naming their elements.
     pub tells_shapes: bool,
+    /// Whether an exception of floating point stops the program.
+    pub traps: bool,
     /// As in [`gangway_carried::Record`].
     pub links: Vec<Names>,
     pub fingerprint: Option<u64>,

@@ -75,6 +75,7 @@ pub fn wait(directive: &Directive) -> Result {
 
 pub fn use_device(directive: &Directive, item: usize, host: usize) -> Result<usize> {
     let Some(task) = task(directive, Construct::HostData)? else { return Ok(host) };
+    task.device().make_current()?;
     directives::use_device(task, directive, &records::items(directive)[item], host)
 }
 

@@ -83,12 +83,25 @@ pub fn number(kind: DeviceType) -> c_int {
 /// Section 2.14.3. With no type, a number is for every type.
 pub fn set(number: Option<i64>, kind: DeviceType) -> Result {
     if kind == DeviceType::NONE {
-        return number.map_or(Ok(()), select::set_every_number);
+        return number.map_or(Ok(()), |number| select::set_every_number(number).and_then(|()| make_current()));
     }
     let target = kind.target()?;
     number.map_or(Ok(()), |number| select::set_number(target, number))?;
     select::set_target(target);
-    Ok(())
+    if number.is_some() { make_current() } else { Ok(()) }
+}
+
+/// Has the thread's own CUDA calls go to the GPU that it has chosen.
+fn make_current() -> Result {
+    match select::target()? {
+        Target::Gpu => cuda::make_current(select::number(Target::Gpu)),
+        _ => Ok(()),
+    }
+}
+
+pub fn clear_free_lists() -> Result {
+    let context = select::if_chosen().and_then(|(target, number)| Context::if_open(target, number));
+    context.map_or(Ok(()), |context| context.device.trim())
 }
 
 /// Section 2.14.1. Of several devices only the current one starts now, since the others may be other processes' to use.
@@ -147,7 +160,7 @@ fn find(number: c_int, kind: DeviceType) -> Option<(Target, usize)> {
 /// Zero if there is no such device or property.
 pub fn property(number: c_int, kind: DeviceType, property: Property) -> Result<usize> {
     let Some((target, number)) = find(number, kind) else { return Ok(0) };
-    let memory = || Context::open(target, number)?.device.memory();
+    let memory = || Context::open(target, number)?.device.memory().inspect(|_| cuda::restore_context());
     Ok(match property {
         Property::MEMORY if target == Target::Gpu => cuda::driver().map_err(Error::new)?.describe(number)?.memory,
         Property::MEMORY => memory()?.0,

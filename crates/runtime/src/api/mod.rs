@@ -27,6 +27,7 @@ use crate::data::Count::{Dynamic, Finalize};
 use crate::data::declared;
 use crate::descriptor::Descriptor;
 use crate::device::check::{Touch, hooks, shapes, watch};
+use crate::device::cuda;
 use crate::error::Result;
 use crate::host::Span;
 use crate::openmp::{default_device, device_count, number_of, set_default_device};
@@ -77,6 +78,14 @@ const fn as_called(symbol: &str) -> &str {
     }
 }
 
+/// Whether the program goes on with its own code after an entry point. Kernels and conductors call the others.
+const fn ends_visit(symbol: &str) -> bool {
+    !matches!(
+        symbol.as_bytes(),
+        [_, _, _, _, _, _, _, b'_', b'c', b'h', ..] | [_, _, _, _, _, _, _, b'_', b'r', b'u', ..]
+    )
+}
+
 /// Each row gives a symbol's signature and its body, which is a [`Result`]: an error stops the program. A body may
 /// use the name given to `call`, for the routine's [`Call`].
 macro_rules! entry_points {
@@ -93,6 +102,9 @@ macro_rules! entry_points {
                 extern "C" fn $name($($argument: $type),*) $(-> $result)? {
                     let $call = Call(Place::Routine(const { as_called(stringify!($name)) }));
                     let result: Result<_> = $body;
+                    if const { ends_visit(stringify!($name)) } {
+                        cuda::end_visit();
+                    }
                     result.unwrap_or_else(|error| error.at($call.0).stop())
                 }
                 $name
@@ -402,4 +414,11 @@ entry_points! {
         Ok(())
     };
     gangway_check_abort() = hooks::abort();
+    acc_clear_freelists() = devices::clear_free_lists();
+    gangway_f_wait_any_wide(count: c_int, list: *mut i64) -> c_int =
+        queues::wait_any(current(), count, list).map(fortran::from_one);
+    gangway_f_wait_any_device_wide(count: c_int, list: *mut i64, device: c_int) -> c_int =
+        queues::wait_any(numbered(device), count, list).map(fortran::from_one);
+    gangway_f_set_cuda_stream(queue: c_int, stream: Address) = queues::set_cuda_stream(queue, stream);
+    gangway_f_set_cuda_stream_wide(queue: c_int, stream: usize) = queues::set_cuda_stream(queue, stream);
 }

@@ -15,17 +15,17 @@ fn named(argument: c_int) -> Result<Queue> {
 
 pub fn test(context: Result<&Context>, queue: c_int) -> Result<c_int> {
     let (device, queue) = (&context?.device, named(queue)?);
-    Ok((queue == Queue::Sync || device.is_finished(queue)?).into())
+    Ok(device.is_finished(queue)?.into())
 }
 
 pub fn test_all(context: Result<&Context>) -> Result<c_int> {
     let device = &context?.device;
     for queue in device.busy_queues() {
-        if queue != Queue::Sync && !device.is_finished(queue)? {
+        if !device.is_finished(queue)? {
             return Ok(0);
         }
     }
-    Ok(1)
+    device.finish_adopted().map(|()| 1)
 }
 
 /// Has a queue of the current device wait for one of `owner`'s, or for all of them.
@@ -36,7 +36,7 @@ pub fn wait(call: Call, owner: Result<&'static Context>, other: Option<c_int>, q
 }
 
 /// The index of a finished queue in the list, or -1 if every entry is `acc_async_sync`.
-pub fn wait_any(context: Result<&Context>, count: c_int, list: *const c_int) -> Result<c_int> {
+pub fn wait_any(context: Result<&Context>, count: c_int, list: *const (impl Copy + Into<i64>)) -> Result<c_int> {
     let device = &context?.device;
     if count < 0 {
         return Err(Error::new(format!("the number of queues is {count}")).code(Code::InvalidArgument));
@@ -45,7 +45,7 @@ pub fn wait_any(context: Result<&Context>, count: c_int, list: *const c_int) -> 
         let mut is_any_busy = false;
         for index in 0..count {
             // SAFETY: the program passes a list of `count` queues.
-            match named(unsafe { *list.add(index as usize) })? {
+            match Queue::named(unsafe { *list.add(index as usize) }.into())? {
                 Queue::Sync => {}
                 queue if device.is_finished(queue)? => return Ok(index),
                 _ => is_any_busy = true,

@@ -105,7 +105,7 @@ impl Session<'_> {
         // Any queue may be using data that was there before this directive, now or next.
         let may_be_in_use = berths.iter().any(|berth| !self.table.is_new(self.table.piece(berth.start)));
         if may_be_in_use {
-            device.busy_queues().into_iter().try_for_each(|queue| device.finish(queue))?;
+            device.finish_all()?;
         }
         let left = berths.into_iter().map(|berth| self.move_one(berth)).collect::<Result<_>>()?;
         if may_be_in_use { device.finish(queue).map(|()| left) } else { Ok(left) }

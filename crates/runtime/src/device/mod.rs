@@ -74,12 +74,32 @@ pub trait Device: Send + Sync {
 
     /// The queues that may have unfinished work.
     fn busy_queues(&self) -> Vec<Queue>;
+
+    /// Waits for the queues that run on the program's own streams, which are not among the busy ones.
+    fn finish_adopted(&self) -> Result {
+        Ok(())
+    }
+
+    /// Waits for what a library has put on the synchronous queue's stream.
+    fn finish_lent(&self) -> Result {
+        Ok(())
+    }
+
+    fn finish_all(&self) -> Result {
+        self.finish_adopted()?;
+        self.busy_queues().into_iter().try_for_each(|queue| self.finish(queue))
+    }
+
+    /// Has the thread's own CUDA calls go to this device.
+    fn make_current(&self) -> Result {
+        Ok(())
+    }
     /// Makes later work on `queue` wait for what is now on `other`. Both are asynchronous.
     fn join(&self, queue: Queue, other: Queue) -> Result;
     fn is_finished(&self, queue: Queue) -> Result<bool>;
     fn finish(&self, queue: Queue) -> Result;
     fn finish_at_exit(&self) -> Result {
-        self.busy_queues().into_iter().try_for_each(|queue| self.finish(queue))
+        self.finish_all()
     }
     /// Says that the program has device addresses, which it may give to code that waits for the device by other means.
     fn share_with_others(&self) -> Result {

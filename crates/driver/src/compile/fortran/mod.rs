@@ -1,15 +1,17 @@
 //! The stages that take one Fortran source to an object.
 
 mod declared;
+mod flags;
 mod modules;
 mod mpi;
+mod stored;
 mod text;
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Command, Output, Stdio};
 
 use gangway_frontend::fortran::{self, Source};
 
@@ -17,7 +19,7 @@ use super::{backend, read, rule, write};
 use crate::build::{Build, IDENTITY, OPENACC_MACRO};
 use crate::failure::{Failure, Result, cannot};
 use crate::input::Input;
-use crate::options::{Argument, Mode, Role};
+use crate::options::{Mode, Role};
 use crate::process::report;
 use crate::scratch::producing;
 
@@ -50,11 +52,16 @@ pub struct FortranUnit<'a> {
     mpi: Option<PathBuf>,
     /// What flang reads in place of a source that it would refuse.
     mended: Option<PathBuf>,
+    /// See [`stored::migrate`].
+    migrated: Option<PathBuf>,
+    /// See [`flags::warnings`].
+    warnings: Vec<OsString>,
 }
 
 impl<'a> FortranUnit<'a> {
     pub fn new(build: &'a Build<'a>, input: &'a Input, name: OsString) -> Result<Self> {
-        let mut unit = FortranUnit { build, input, name, library: modules::library(build)?, mpi: None, mended: None };
+        let (library, warnings) = (modules::library(build)?, flags::warnings(build)?);
+        let mut unit = FortranUnit { build, input, name, library, mpi: None, mended: None, migrated: None, warnings };
         unit.mpi = mpi::module(build, &unit.module_folders());
         Ok(unit)
     }
@@ -67,16 +74,28 @@ impl<'a> FortranUnit<'a> {
             let copied = File::create(&copy).and_then(|mut file| std::io::copy(&mut std::io::stdin(), &mut file));
             copied.map_err(cannot("copy standard input to", &copy))?;
         }
+        self.include_first()?;
         if options.mode != Mode::Preprocess {
             let (rule, source) = (rule::file(options, self.input), self.mend(self.read(&self.original()?))?);
+            let used = Vec::from_iter(source.modules_used().into_iter().map(|(stem, _)| format!("{stem}.mod")));
+            let find =
+                |name: &String| self.module_folders().into_iter().map(|it| it.join(name)).find(|it| it.is_file());
+            let modules = Vec::from_iter(used.iter().filter_map(find));
+            self.migrated = stored::migrate(&used, &self.module_folders(), &self.library, &self.file("migrated"))?;
             return producing(&Vec::from_iter(rule.iter().cloned().chain([output.to_owned()])), || {
                 self.stages(source, output)?;
-                rule.as_ref().map_or(Ok(()), |rule| write(rule, &rule::text(options, self.input, &self.files_read()?)))
+                rule.as_ref()
+                    .map_or(Ok(()), |rule| write(rule, &rule::text(options, self.input, &self.files_read(&modules)?)))
             });
         }
         let mut command = self.preprocessor(&[Role::Warnings, Role::Mode])?;
-        command.args(options.output.iter().flat_map(|output| [OsStr::new("-o"), output.as_os_str()]));
-        self.run(&mut command)
+        let output = self.capture(command.stdout(Stdio::piped()))?;
+        report(&output)?;
+        // flang indents for fixed form. Tools that look for their own lines in free form, as Meson does, expect none of that.
+        let is_bare = options.has("-P") && self.form() == fortran::Form::Free;
+        let lines =
+            text::lines(&output.stdout).map(|line| line.strip_prefix(b"      ").filter(|_| is_bare).unwrap_or(line));
+        super::print(options, &Vec::from_iter(lines.flatten().copied()))
     }
 
     fn stages(&self, source: Source, output: &Path) -> Result<()> {
@@ -114,7 +133,7 @@ impl<'a> FortranUnit<'a> {
         let options = self.build.options;
         let mut command = self.flang_on_original(&[Role::Warnings], None)?;
         if !super::stages_plain(options) {
-            return self.run(self.finish(&mut command, output));
+            return self.run(self.finish(command.args(flags::large_arrays(options)), output));
         }
         command.args((options.optimisation() == "-Ofast").then_some("-ffast-math"));
         self.run(command.args(UNOPTIMISED_IR).arg("-o").arg(self.file("marked.bc")))?;
@@ -148,7 +167,7 @@ impl<'a> FortranUnit<'a> {
 
         let mut command = self.flang()?;
         let reads_source = |flag: &&OsString| SOURCE_FLAGS.iter().any(|it| flag.as_bytes().starts_with(it.as_bytes()));
-        command.args(options.flags(&[Role::Fortran, Role::Code]).filter(|flag| !reads_source(flag)));
+        command.args(flags::for_flang(options, &[Role::Fortran, Role::Code]).iter().filter(|flag| !reads_source(flag)));
         command.args((options.optimisation() == "-Ofast").then_some("-ffast-math"));
         self.add_folders(&mut command, Some(made_modules));
         command.args(["-ffree-form", "-nocpp", "-w", "-fno-color-diagnostics"]).args(UNOPTIMISED_IR);
@@ -188,12 +207,11 @@ impl<'a> FortranUnit<'a> {
     fn flang_on_original(&self, more: &[Role], made_modules: Option<&Path>) -> Result<Command> {
         use Role::{Code, Debug, Fortran, Optimisation};
         let (options, mut command) = (self.build.options, self.flang()?);
-        // Meson gives it clang's flags for making errors of single warnings, which flang can't.
-        let is_flangs =
-            |flag: &&OsString| !["-Werror=", "-Wno-error"].iter().any(|it| flag.as_bytes().starts_with(it.as_bytes()));
-        command.args(options.flags(&[&[Fortran, Code, Optimisation, Debug], more].concat()).filter(is_flangs));
+        let others = Vec::from_iter(more.iter().copied().filter(|&role| role != Role::Warnings));
+        command.args(flags::for_flang(options, &[&[Fortran, Code, Optimisation, Debug], &others[..]].concat()));
+        command.args(self.warnings.iter().filter(|_| more.contains(&Role::Warnings)));
         command.args(IDENTITY).args(options.models.openacc.then_some(OPENACC_MACRO));
-        for (flag, value) in self.preprocessor_flags(&["-D", "-U"]) {
+        for (flag, value) in options.preprocessor_values(&["-D", "-U"]) {
             command.arg(flag).arg(value);
         }
         if self.mended.is_some() {
@@ -221,19 +239,12 @@ impl<'a> FortranUnit<'a> {
     }
 
     fn include_folders(&self) -> impl Iterator<Item = &Path> {
-        let users = self.preprocessor_flags(&["-I", "-isystem", "-iquote", "-idirafter"]);
-        self.mpi.as_deref().into_iter().chain(users.map(|(_, folder)| Path::new(folder)))
-    }
-
-    /// The flags among `names`, in the user's order, with their values.
-    fn preprocessor_flags(&self, names: &'static [&str]) -> impl Iterator<Item = (&'static str, &OsStr)> {
-        self.build.options.arguments.iter().filter_map(move |argument| {
-            let Argument::Flag(Role::Preprocessor, words) = argument else { return None };
-            names.iter().find_map(|&name| {
-                let joined = OsStr::from_bytes(words[0].as_bytes().strip_prefix(name.as_bytes())?);
-                Some((name, words.get(1).map_or(joined, OsString::as_os_str)))
-            })
-        })
+        let users = self.build.options.preprocessor_values(&["-I", "-isystem", "-iquote", "-idirafter"]);
+        self.migrated
+            .as_deref()
+            .into_iter()
+            .chain(self.mpi.as_deref())
+            .chain(users.map(|(_, folder)| Path::new(folder)))
     }
 
     /// Empty, even if an earlier build's files have been kept.

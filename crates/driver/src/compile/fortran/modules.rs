@@ -13,15 +13,20 @@ use crate::failure::{Result, cannot};
 use crate::scratch::write_whole;
 
 pub const SOURCE: &str = "modules.f90";
-const OPENACC_MODULE: &str = "module openacc\nimplicit none\ninclude 'openacc_lib.h'\nend module\n";
+const OPENACC_MODULE: &str = "module openacc\nimplicit none\ninclude 'openacc_lib.h'\nend module\n\
+                              module accel_lib\nuse openacc\nend module\n";
 
 /// Names and contents.
 pub type Files = Vec<(&'static str, String)>;
 
-/// The folder that has `openacc_lib.h`, the `openacc` module and the marker module.
+/// The folder that has `openacc_lib.h`, the `openacc` module, its older name `accel_lib`, and the marker module.
 pub fn library(build: &Build) -> Result<PathBuf> {
     let (header, source) = (gangway::fortran_header(), format!("{OPENACC_MODULE}{MARKER_MODULE}"));
-    cached(build, (&header, &source), || vec![("openacc_lib.h", header.clone()), (SOURCE, source.clone())], &[])
+    // flang looks for its own `omp_lib.h` under `include` lines, and not under `#include`.
+    let openmp = fs::read_to_string(build.llvm.flang_headers().join("omp_lib.h")).ok();
+    let files = [("openacc_lib.h", header), (SOURCE, source)].into_iter().chain(openmp.map(|text| ("omp_lib.h", text)));
+    let files = Vec::from_iter(files);
+    cached(build, &files, || files.clone(), &[])
 }
 
 /// A folder with `files`, and with the modules of the one called [`SOURCE`], which may include files from `searched`.

@@ -1,5 +1,6 @@
 //! Reads a Fortran source as flang would: its form, its macros and the files that it includes.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -33,19 +34,40 @@ impl FortranUnit<'_> {
         Source::read(text, &mut |name, from| self.include(name, from), &file, dialect)
     }
 
-    /// Has later stages take a copy, whose lines keep their places, if `source` needs [`Source::mend`].
+    /// Has later stages take a copy that starts with the files of `-include`, for which flang has no flag.
+    pub(super) fn include_first(&mut self) -> Result<()> {
+        let options = self.build.options;
+        let files = Vec::from_iter(options.preprocessor_values(&["-include", "-imacros"]));
+        if files.is_empty() || !self.defines_macros() {
+            return Ok(());
+        } else if files.iter().any(|(flag, _)| *flag == "-imacros") {
+            return Err(Diagnostic::error("`-imacros` is not supported for Fortran").help("use `-include`").into());
+        }
+        let found = |name: &OsStr| std::path::absolute(name).ok().filter(|path| path.is_file()).unwrap_or(name.into());
+        let lines = files.iter().map(|(_, name)| format!("#include \"{}\"\n", found(name).display()));
+        self.copy_source(&String::from_iter(lines), &self.original()?).map(drop)
+    }
+
+    /// The copy's own lines keep their places.
+    fn copy_source(&mut self, first: &str, text: &[u8]) -> Result<Vec<u8>> {
+        let marker = fortran::line_marker(&Location::new(self.input.path.to_string_lossy(), 1));
+        let text = [first.as_bytes(), marker.as_bytes(), text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text)].concat();
+        let suffix = if self.suffix().is_empty() { "f90" } else { self.suffix() };
+        let copy = self.file(&format!("mended.{suffix}"));
+        write(&copy, &text)?;
+        self.mended = Some(copy);
+        Ok(text)
+    }
+
+    /// Has later stages take a copy if `source` needs [`Source::mend`].
     pub(super) fn mend(&mut self, source: Source) -> Result<Source> {
         let (options, file) = (self.build.options, self.input.path.to_string_lossy());
-        if options.models.strict || options.has("-Werror") || !self.input.path.is_file() {
+        if options.models.strict || options.makes_warnings_errors() || !self.input.path.is_file() {
             return Ok(source);
         }
         let Some((text, warnings)) = source.mend(&self.original()?, &file) else { return Ok(source) };
         warnings.iter().filter(|_| !options.has("-w")).for_each(Diagnostic::emit);
-        let (copy, marker) =
-            (self.file(&format!("mended.{}", self.suffix())), fortran::line_marker(&Location::new(file, 1)));
-        let text = [marker.as_bytes(), text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text)].concat();
-        write(&copy, &text)?;
-        self.mended = Some(copy);
+        let text = self.copy_source("", &text)?;
         Ok(self.read(&text))
     }
 
@@ -56,8 +78,8 @@ impl FortranUnit<'_> {
         Ok(if has_macros { self.read(&self.preprocess()?) } else { source })
     }
 
-    /// The files that may go into it, itself first. `flang -E` doesn't name those that hold only macros.
-    pub(super) fn files_read(&self) -> Result<Vec<String>> {
+    /// The files that may go into it, itself first and `modules` last. `flang -E` doesn't name those that hold only macros.
+    pub(super) fn files_read(&self, modules: &[PathBuf]) -> Result<Vec<String>> {
         let mut files = vec![(self.input.path.to_string_lossy().into_owned(), self.original()?)];
         let mut done = 0;
         while let Some((from, text)) = files.get(done) {
@@ -69,7 +91,8 @@ impl FortranUnit<'_> {
             }
             done += 1;
         }
-        Ok(files.into_iter().map(|(name, _)| name).collect())
+        let modules = modules.iter().map(|path| path.strip_prefix(".").unwrap_or(path).to_string_lossy().into_owned());
+        Ok(files.into_iter().map(|(name, _)| name).chain(BTreeSet::from_iter(modules)).collect())
     }
 
     /// Told of OpenMP alone, it would drop OpenACC's directives as comments.
@@ -109,7 +132,7 @@ impl FortranUnit<'_> {
         self.build.options.choice("-cpp", "-nocpp").unwrap_or(by_name || by_language)
     }
 
-    fn form(&self) -> Form {
+    pub(super) fn form(&self) -> Form {
         let by_name = ["f", "for", "fpp"].iter().any(|it| self.suffix().eq_ignore_ascii_case(it));
         if self.build.options.choice("-ffixed-form", "-ffree-form").unwrap_or(by_name) {
             Form::Fixed

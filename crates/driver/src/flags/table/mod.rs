@@ -2,6 +2,7 @@
 
 mod ignored;
 mod nvidia;
+mod opposites;
 mod stock;
 
 use super::parse::Parser;
@@ -32,6 +33,8 @@ pub enum Action {
     Stop(Mode),
     /// Stands for these other flags.
     Means(&'static [&'static str]),
+    /// Takes back the earlier flags that start like one of these.
+    Undo(&'static [&'static str]),
     /// Takes values with commas between. Each has a row of its own, as if it stood alone after the `=`.
     List,
     Set(fn(&mut Parser)),
@@ -40,8 +43,8 @@ pub enum Action {
     /// The same, for a value that need not be text.
     Path(fn(&mut Parser, std::path::PathBuf)),
     Ignore,
-    /// The row's help is the warning.
-    Warn,
+    /// Draws a warning with these words after the flag. The row's help says more.
+    Warn(&'static str),
     /// The row's help is the reason.
     Refuse,
 }
@@ -63,6 +66,7 @@ pub const SECTIONS: &[(&str, &[Flag])] = &[
     ("Linker", stock::LINKER),
     ("Linker, in nvc's words", nvidia::LINKER),
     ("Information", stock::INFORMATION),
+    ("Taking back an earlier flag", opposites::OPPOSITES),
     ("Accepted, with no effect on results", ignored::IGNORED),
     ("Accepted with a warning", ignored::WARNED),
     ("Refused", ignored::REFUSED),

@@ -2,7 +2,7 @@
 
 use gangway_abi::Target;
 
-use super::Action::{List, Means, Read, Set};
+use super::Action::{List, Means, Pass, Path, Read, Set};
 use super::{Flag, flag};
 use crate::flags::values;
 use crate::options::{Heap, Role};
@@ -19,8 +19,8 @@ pub const OPENACC: &[Flag] = &[
     flag(&["-acc=autopar"], Set(|it| it.options.no_autopar = false), "Run them in parallel where that is safe, the default"),
     flag(&["-acc=strict", "-acc=verystrict"], Set(|it| it.options.models.strict = true), "Enforce every rule of the standard"),
     flag(&["-acc=sync"], Set(|it| _ = it.options.startup.insert("sync")), "Wait for all queued work at once"),
-    flag(&["-noacc", "-fno-openacc"], Set(|it| { it.wants_acc = false; it.options.targets.clear() }), "Undo an earlier -acc"),
-    flag(&["-target=<list>"], List, "What a plain -acc compiles for"),
+    flag(&["-noacc", "-fno-openacc"], Set(|it| { it.wants_acc = false; it.options.models.strict = false; it.options.targets.clear() }), "Undo an earlier -acc"),
+    flag(&["-target=<list>"], List, "What a plain -acc, -mp or -stdpar compiles for"),
     flag(&["-target=gpu"], Set(|it| _ = it.default_targets.insert(Target::Gpu)), "The GPU"),
     flag(&["-target=multicore"], Set(|it| _ = it.default_targets.insert(Target::Multicore)), "All CPU cores"),
     flag(&["-ta=<targets>"], Read(values::accelerators),
@@ -48,7 +48,7 @@ pub const GPU: &[Flag] = &[
     flag(&["-gpu=managed", "-gpu=mem:managed", "-gpu=mem:managed:<options>"], Set(|it| it.heap = Some(Heap::Managed)),
         "Allocate in managed memory"),
     flag(&["-gpu=pinned", "-gpu=mem:separate:pinnedalloc"], Set(|it| it.heap = Some(Heap::Pinned)), "Allocate in pinned memory"),
-    flag(&["-gpu=mem:separate", "-gpu=mem:separate:nopinnedalloc", "-gpu=nomanaged"], Set(|it| it.heap = Some(Heap::Plain)),
+    flag(&["-gpu=mem:separate", "-gpu=mem:separate:nopinnedalloc", "-gpu=nomanaged", "-gpu=nopinned"], Set(|it| it.heap = Some(Heap::Plain)),
         "Allocate in ordinary memory, the default"),
     flag(&["-gpu=nordc"], Set(|it| it.options.rdc = false), "Leave the IR out of objects, so kernels can't call across files"),
     flag(&["-gpu=rdc"], Set(|it| it.options.rdc = true), "Keep it, the default"),
@@ -65,17 +65,19 @@ pub const GPU: &[Flag] = &[
 
 #[rustfmt::skip]
 pub const OPENMP: &[Flag] = &[
-    flag(&["-mp", "-mp=multicore"], Means(&["-fopenmp"]), "Compile OpenMP directives for the host, with LLVM's libomp"),
+    flag(&["-mp"], Means(&["-fopenmp"]), "Compile OpenMP directives for the host, with LLVM's libomp"),
     flag(&["-mp=<list>"], List, "The same, with values"),
+    flag(&["-mp=multicore"], Set(|it| it.names_openmp_target = true), "For the host, whatever -target says"),
     flag(&["-mp=bind"], Set(|it| _ = it.options.startup.insert("bind")), "Bind threads to cores, unless OMP_PROC_BIND is set"),
     flag(&["-mp=gpu"], Set(|it| it.options.models.openmp = true),
         "Also run target regions on the targets of -acc, or else on the GPU, or on all CPU cores where there is none"),
-    flag(&["-nomp"], Means(&["-fno-openmp"]), "Undo an earlier -mp"),
+    flag(&["-nomp"], Set(|it| { it.options.models.openmp = false; it.push(Role::Code, "-fno-openmp") }), "Undo an earlier -mp"),
     flag(&["-stdpar=<list>"], List, "Run Fortran's do concurrent in parallel, on the targets of -acc or else on these"),
-    flag(&["-stdpar", "-stdpar=gpu"], Set(|it| _ = it.concurrent_targets.insert(Target::Gpu)),
+    flag(&["-stdpar"], Set(|it| it.wants_concurrent = true), "On those of -target, or else as -stdpar=gpu"),
+    flag(&["-stdpar=gpu"], Set(|it| _ = it.concurrent_targets.insert(Target::Gpu)),
         "The GPU, or all CPU cores where there is none. Memory is managed, unless -gpu says otherwise."),
     flag(&["-stdpar=multicore"], Set(|it| _ = it.concurrent_targets.insert(Target::Multicore)), "All CPU cores"),
-    flag(&["-nostdpar"], Set(|it| it.concurrent_targets.clear()), "Undo an earlier -stdpar"),
+    flag(&["-nostdpar"], Set(|it| { it.wants_concurrent = false; it.concurrent_targets.clear() }), "Undo an earlier -stdpar"),
 ];
 
 #[rustfmt::skip]
@@ -88,14 +90,19 @@ pub const COMPILER: &[Flag] = &[
     flag(&["-Ktrap=<kinds>"], Read(values::traps),
         "Stop the host with SIGFPE at inv, divz, ovf, unf or inexact; fp is the first three. Give it when linking too."),
     flag(&["-Mnofma"], Means(&["-ffp-contract=off", "-gpu=nofma"]), "Round each product before adding it, on every target"),
-    flag(&["-Mflushz", "-Mdaz"], Set(|it| _ = it.options.startup.insert("flush")), "Flush denormals to zero on the host"),
+    flag(&["-Mflushz"], Set(|it| _ = it.options.startup.insert("flushz")), "Flush denormal results to zero on the host"),
+    flag(&["-Mdaz"], Set(|it| _ = it.options.startup.insert("daz")), "Take denormal operands for zero on the host"),
+    flag(&["-Kpic", "-KPIC"], Means(&["-fPIC"]), "Compile for a shared library"),
+    flag(&["-alias=traditional"], Means(&["-fno-strict-aliasing"]), "Pointers of different types may overlap"),
+    flag(&["-noswitcherror"], Set(|it| it.forgives_unknown = true), "Only warn of an unknown flag"),
     flag(&["-Minform=<list>"], List, "The least serious messages to print"),
     flag(&["-Minform=severe", "-Minform=fatal", "-silent"], Means(&["-w"]), "No warnings"),
     flag(&["-c<year>"], Read(|it, year| values::standard(it, "-c", year)), "The C standard, such as -c11, with GNU extensions"),
     flag(&["--c++<year>"], Read(|it, year| values::standard(it, "--c++", year)), "The C++ standard, likewise"),
-    flag(&["--restrict"], Means(&["-Drestrict=__restrict"]), "Allow restrict in C++"),
+    flag(&["--restrict"], Set(|it| it.options.restrict = Some(true)), "Make restrict a keyword of C++. It is one anyway where a source uses it so."),
+    flag(&["--no_restrict"], Set(|it| it.options.restrict = Some(false)), "Leave it an ordinary name"),
     flag(&["--preinclude <file>", "--preinclude=<file>"],
-        super::Action::Path(|it, file| it.pass(Role::Preprocessor, vec!["-include".into(), file.into()])), "Read a file first"),
+        Path(|it, file| it.pass(Role::Preprocessor, vec!["-include".into(), file.into()])), "Read a file first"),
     flag(&["--no_exceptions"], Means(&["-fno-exceptions"]), "Compile C++ without exceptions"),
 ];
 
@@ -109,8 +116,8 @@ pub const FORTRAN: &[Flag] = &[
     flag(&["-i8"], Means(&["-fdefault-integer-8"]), "Default integers have eight bytes"),
     flag(&["-Mdclchk"], Means(&["-fimplicit-none"]), "Every name must be declared"),
     flag(&["-Msave"], Means(&["-fno-automatic"]), "Local variables are saved"),
-    flag(&["-Mstack_arrays"], Means(&["-fstack-arrays"]), "Array temporaries go on the stack"),
-    flag(&["-Mnostack_arrays"], Means(&["-fno-stack-arrays"]), "They go on the heap, the default"),
+    flag(&["-Mstack_arrays"], Means(&["-fstack-arrays"]), "Automatic arrays and temporaries go on the stack"),
+    flag(&["-Mnostack_arrays"], Means(&["-fno-stack-arrays"]), "Large ones go on the heap, the default"),
     flag(&["-Mbackslash"], Means(&["-fno-backslash"]), "A backslash is an ordinary character, the default"),
     flag(&["-Mnobackslash"], Means(&["-fbackslash"]), "It starts an escape"),
     flag(&["-Mbyteswapio", "-byteswapio"], Means(&["-fconvert=big-endian"]), "Unformatted files are big-endian"),
@@ -123,5 +130,7 @@ pub const LINKER: &[Flag] = &[
     flag(&["-fortranlibs", "-pgf90libs", "-pgf77libs", "-lflang", "-lpgmath"], Set(|it| it.options.fortran_libraries = true),
         "Link Fortran's runtime; Meson asks for it by the last two"),
     flag(&["-c++libs", "-pgc++libs"], Means(&["-lstdc++"]), "Link the C++ library"),
-    flag(&["-Bstatic"], Means(&["-static"]), "Link no shared library"),
+    flag(&["-Bstatic", "-Bdynamic"], Pass(Role::Linker), "Link no shared library, or none of those named before the next -Bdynamic"),
+    flag(&["-R[ ]<dir>"], Path(|it, dir| it.tell_linker("-rpath", dir)), "Have the program search a folder for shared libraries"),
+    flag(&["-soname <name>"], Path(|it, name| it.tell_linker("-soname", name)), "Name a shared library"),
 ];

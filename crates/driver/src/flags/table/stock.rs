@@ -25,9 +25,11 @@ pub const PREPROCESSOR: &[Flag] = &[
     flag(&["-include[ ]<file>", "-imacros[ ]<file>"], Pass(Role::Preprocessor), "Read a file first"),
     flag(&["-MD", "-MMD", "-MP", "-MG", "-MF[ ]<file>", "-MT[ ]<target>", "-MQ[ ]<target>"],
         Pass(Role::Dependencies), "Write a make rule while compiling"),
-    flag(&["-P", "-C", "-CC", "-dM", "-dD", "-dI"], Pass(Role::Mode), "Change what -E prints; without it, -C does nothing"),
+    flag(&["-P", "-C", "-CC", "-dM", "-dD", "-dI"], Pass(Role::Mode), "Change what -E prints; to gwfc without it, -C is -Mbounds"),
     flag(&["-H"], Pass(Role::Warnings), "List the headers read"),
-    flag(&["-Wp,<words>", "-Xpreprocessor <word>"], Pass(Role::Preprocessor), "Pass to the preprocessor"),
+    flag(&["-Wp,<words>"], Read(|it, list| { it.preprocessor_words.extend(list.split(',').map(Into::into)); Ok(()) }),
+        "Pass to the preprocessor"),
+    flag(&["-Xpreprocessor <word>"], Path(|it, word| it.preprocessor_words.push(word.into())), "The same for one word"),
 ];
 
 #[rustfmt::skip]
@@ -40,7 +42,7 @@ pub const COMPILER: &[Flag] = &[
         Pass(Role::Language), "The language standard and its library"),
     flag(&["-fcommon", "-fno-common", "-fgnu89-inline", "-fstack-protector*", "-fno-stack-protector", "-fcf-protection*",
         "-fstack-clash-protection", "-fvisibility*"], Pass(Role::Language), "For C and C++ alone; Fortran sources pass them by"),
-    flag(&["-W*", "-w", "-pedantic", "-pedantic-errors", "-R*", "-Qunused-arguments"],
+    flag(&["-W*", "-w", "-pedantic", "-pedantic-errors", "-Rpass*", "-Rno-*", "-Rmodule-*", "-Rsearch-path-usage", "-Reverything", "-Qunused-arguments"],
         Pass(Role::Warnings), "clang's warnings and remarks"),
     flag(&["-f*", "-m*", "-pthread", "-pg", "--coverage", "-emit-llvm", "--param <setting>", "--param=<setting>"],
         Pass(Role::Code), "clang's language and code-generation flags"),

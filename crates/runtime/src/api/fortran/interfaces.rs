@@ -7,7 +7,7 @@ use gangway_abi::{ASYNC_DEFAULT, ASYNC_NOVAL, ASYNC_SYNC};
 use crate::api::devices::{DeviceType, Property};
 use crate::api::{OPENACC_VERSION, SIGNATURES, Signature};
 
-/// `gangway_f_X`, and `gangway_f_X_whole` if there is one, stand in Fortran for `acc_X`.
+/// `gangway_f_X`, and any `gangway_f_X_whole` or `gangway_f_X_wide`, stand in Fortran for `acc_X`.
 pub const PREFIX: &str = "gangway_f_";
 
 pub const CONSTANTS: &[(&str, c_int)] = &[
@@ -34,7 +34,7 @@ const FORTRAN_CONSTANTS: &[(&str, c_int)] = &[
     ("acc_device_kind", 4),
     ("acc_device_property_kind", 4),
     ("acc_device_property", 4),
-    ("acc_handle_kind", 4),
+    ("acc_handle_kind", 8),
 ];
 
 /// Valid in both source forms. Every procedure is one of the runtime's C functions, so there is nothing more to link.
@@ -65,7 +65,9 @@ fn stand_ins(name: &str) -> impl Iterator<Item = &'static str> {
         _ => name.trim_start_matches("acc_"),
     };
     let names = SIGNATURES.iter().map(|it| it.name);
-    names.filter(move |it| it.strip_prefix(PREFIX).is_some_and(|it| it.trim_end_matches("_whole") == stem))
+    names.filter(move |it| {
+        it.strip_prefix(PREFIX).is_some_and(|it| it.trim_end_matches("_whole").trim_end_matches("_wide") == stem)
+    })
 }
 
 fn interface(&Signature { name, parameters, result }: &Signature) -> String {
@@ -119,8 +121,9 @@ fn keyword(routine: &str, parameter: &'static str, of: &str) -> &'static str {
 /// A dummy's type and attributes, and what flang is not to check. `type(*)` would refuse types with bindings.
 fn declaration(keyword: &str, of: &str) -> (&'static str, &'static str) {
     match of {
-        "c_int" | "DeviceType" | "Property" => ("integer(4), value", ""),
-        "usize" => ("integer(8), value", ""),
+        "c_int" | "DeviceType" | "Property" => ("integer(4), value", "k"),
+        "usize" => ("integer(8), value", "k"),
+        "*mut i64" => ("integer(8), dimension(*)", ""),
         "*mut c_int" => ("integer(4), dimension(*)", ""),
         "Address" if keyword.starts_with("data_dev") || keyword == "stream" => ("type(c_ptr), value", ""),
         "Address" => ("integer(4), dimension(*)", "tkr"),
@@ -136,6 +139,7 @@ fn declaration(keyword: &str, of: &str) -> (&'static str, &'static str) {
 
 fn result_type(routine: &str, of: &str) -> &'static str {
     match of {
+        "Address" if routine == "acc_get_cuda_stream" => "integer(8)",
         "Address" => "type(c_ptr)",
         "usize" => "integer(8)",
         _ if ["_on_device", "_async_test", "_is_present"].iter().any(|it| routine.contains(it)) => "logical(4)",

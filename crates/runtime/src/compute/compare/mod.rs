@@ -49,7 +49,7 @@ pub fn run(
     arguments.section_offsets = section_offsets;
     arguments.add_all(records::parameters(reference), captures, Some(&session))?;
 
-    let finish = || context.device.busy_queues().into_iter().try_for_each(|queue| context.device.finish(queue));
+    let finish = || context.device.finish_all();
     finish()?;
     let survey = search::survey(context, &session.table, comparison, captures, &arguments)?;
     launch()?;

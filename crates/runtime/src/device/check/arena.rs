@@ -50,7 +50,7 @@ pub fn is_poison(bytes: &[u8], address: usize) -> bool {
 
 impl Arena {
     pub fn new(capacity: usize) -> Result<Arena> {
-        let size = capacity.saturating_mul(4).max(1 << 30);
+        let size = capacity.saturating_mul(4).max((1 << 30).min(crate::host::address_limit() / 4));
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: a new anonymous mapping disturbs nothing.
         let start = unsafe { libc::mmap(std::ptr::null_mut(), size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };

@@ -57,7 +57,8 @@ impl CheckSettings {
     }
 
     pub fn capacity(self) -> usize {
-        self.memory.unwrap_or(host::memory().0 / 2)
+        // The device reserves four times its size, and the program needs addresses too.
+        self.memory.unwrap_or((host::memory().0 / 2).min(host::address_limit() / 16))
     }
 
     /// `names` gives all that the data is called.

@@ -1,7 +1,7 @@
 //! Device memory, kept for reuse because the driver's allocation is slow and its freeing waits for the GPU.
 //!
 //! A block is live, retiring or spare. It retires until an event, recorded when it was freed, has passed on each
-//! stream that might use it.
+//! stream that might use it. On a stream of the program's own we record none, and it retires until that is waited for.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::Gpu;
 use super::driver::{Handle, Status, call, status};
+use super::streams::Stream;
 use crate::device::{ALIGNMENT, Users};
 use crate::error::{Code, Error, Result};
 
@@ -33,6 +34,8 @@ struct Retiring {
     address: usize,
     size: usize,
     events: SmallVec<[Handle; 2]>,
+    /// Each with how often it had been waited for.
+    adopted: Vec<(&'static Stream, u64)>,
 }
 
 fn block_size(size: usize) -> Option<usize> {
@@ -79,17 +82,21 @@ impl Allocator {
                 .code(Code::InvalidArgument)
         };
         let size = self.live.remove(&address).ok_or_else(unknown)?;
-        let mut events = SmallVec::new();
+        let (mut events, mut adopted) = (SmallVec::new(), Vec::new());
         for stream in gpu.streams.busy().into_iter().filter(|stream| users.include(stream.queue)) {
+            if stream.is_adopted {
+                adopted.push((stream, stream.drains()));
+                continue;
+            }
             let event = self.spare_events.pop().map_or_else(|| gpu.new_event(), Ok)?;
             let stream = stream.flushed(gpu)?;
             call!(gpu, cuEventRecord(event, stream))?;
             events.push(event);
         }
-        if events.is_empty() {
+        if events.is_empty() && adopted.is_empty() {
             return self.keep(gpu, address, size);
         }
-        self.retiring.push_back(Retiring { address, size, events });
+        self.retiring.push_back(Retiring { address, size, events, adopted });
         self.retiring_bytes += size;
         if self.retiring_bytes > self.allowance { self.collect(gpu, usize::MAX) } else { Ok(()) }
     }
@@ -131,6 +138,12 @@ impl Allocator {
                     status => gpu.check(status, "cuEventQuery")?,
                 }
                 self.spare_events.extend(oldest.events.pop());
+            }
+            oldest.adopted.retain(|&(stream, drains)| stream.drains() == drains);
+            if !oldest.adopted.is_empty() && self.retiring_bytes <= most {
+                return Ok(());
+            } else if !oldest.adopted.is_empty() {
+                gpu.drain_context(&Vec::from_iter(oldest.adopted.iter().map(|&(stream, _)| stream)))?;
             }
             let (address, size) = (oldest.address, oldest.size);
             self.retiring.pop_front();

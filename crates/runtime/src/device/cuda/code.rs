@@ -18,6 +18,8 @@ const JIT_ERROR_LOG_BUFFER: c_int = 5;
 const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: c_int = 6;
 const JIT_INPUT_PTX: c_int = 1;
 const JIT_INPUT_FATBINARY: c_int = 2;
+const LIMIT_PRINTF_FIFO_SIZE: c_int = 1;
+const PRINT_BYTES: usize = 128 << 20;
 const FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: c_int = 0;
 const FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES: c_int = 3;
 /// What a thread gets beyond its known frames when the depth is unknown. The driver reserves it for every thread
@@ -76,6 +78,10 @@ impl Gpu {
     }
 
     fn load_module(&self, image: &Image) -> Result<Handle> {
+        // SAFETY: an image has a string.
+        if unsafe { CStr::from_ptr(image.ptx) }.to_string_lossy().contains("vprintf") {
+            self.make_room_to_print();
+        }
         let mut log = vec![0u8; 16 << 10];
         let mut options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
         let mut values = [log.as_mut_ptr() as usize, 0];
@@ -130,6 +136,14 @@ impl Gpu {
             .and_then(|()| load(code));
         let _ = status!(linker, cuLinkDestroy(state));
         result
+    }
+
+    /// The driver overwrites what doesn't fit in its buffer. It refuses a new size once any kernel has printed.
+    fn make_room_to_print(&self) {
+        let mut bytes = 0;
+        if status!(self, cuCtxGetLimit(&mut bytes, LIMIT_PRINTF_FIFO_SIZE)).result().is_ok() && bytes < PRINT_BYTES {
+            let _ = status!(self, cuCtxSetLimit(LIMIT_PRINTF_FIFO_SIZE, PRINT_BYTES));
+        }
     }
 
     fn raise_stack_limit(&self, bytes: usize) -> Result {

@@ -20,7 +20,7 @@ impl Status {
     pub const SUCCESS: Status = Status(0);
     pub const INVALID_VALUE: Status = Status(1);
     pub const OUT_OF_MEMORY: Status = Status(2);
-    const DEINITIALIZED: Status = Status(4);
+    pub const DEINITIALIZED: Status = Status(4);
     const NO_DEVICE: Status = Status(100);
     pub const NOT_READY: Status = Status(600);
     pub const LAUNCH_TIMEOUT: Status = Status(702);
@@ -56,6 +56,11 @@ macro_rules! functions {
         }
 
         impl $table {
+            #[allow(dead_code, reason = "the driver itself stands for its first table")]
+            pub fn functions(&self) -> &$table {
+                self
+            }
+
             /// The error is the name of a missing function.
             fn find(lookup: Lookup) -> std::result::Result<$table, &'static str> {
                 Ok($table {
@@ -135,16 +140,21 @@ functions! {
     cuLinkDestroy(Handle);
 }
 
-impl Linker {
-    pub fn functions(&self) -> &Linker {
-        self
-    }
+// These matter only beside other CUDA code, which may choose the GPU, give us its streams, or reset the context.
+functions! {
+    Contexts:
+    cuCtxGetDevice(*mut c_int);
 }
 
-impl Graphs {
-    pub fn functions(&self) -> &Graphs {
-        self
-    }
+functions! {
+    Waiting:
+    cuCtxSynchronize();
+}
+
+// This came with CUDA 12. Without it, a reset goes unnoticed.
+functions! {
+    Identities:
+    cuCtxGetId(Handle, *mut u64);
 }
 
 /// Calls the driver and gives its [`Status`]. Every pointer passed must be valid as `cuda.h` asks.
@@ -169,6 +179,9 @@ pub struct Driver {
     functions: Functions,
     pub graphs: Option<Graphs>,
     pub linker: Option<Linker>,
+    pub contexts: Option<Contexts>,
+    pub waiting: Option<Waiting>,
+    pub identities: Option<Identities>,
     /// Other code in the process had loaded the library first.
     pub was_loaded: bool,
     pub device_count: usize,
@@ -212,6 +225,9 @@ impl Driver {
                 .map_err(|name| format!("the NVIDIA driver is too old: it has no {name}"))?,
             graphs: Graphs::find(lookup).ok(),
             linker: Linker::find(lookup).ok(),
+            contexts: Contexts::find(lookup).ok(),
+            waiting: Waiting::find(lookup).ok(),
+            identities: Identities::find(lookup).ok(),
             was_loaded: false,
             device_count: 0,
             version: String::new(),

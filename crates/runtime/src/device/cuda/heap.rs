@@ -109,11 +109,12 @@ impl Backing for HeapMemory {
     fn release(&mut self, span: Span) {
         let Some(index) = self.regions.iter().position(|&(start, _)| start == span.start) else { return };
         let (driver, (_, context)) = (self.driver, self.regions.swap_remove(index));
+        // The driver waits for the work that it has, but not for kernels that we are holding in a batch.
+        let mut gpus = Context::all_open().filter(|open| open.target == Target::Gpu);
+        if gpus.try_for_each(|open| open.device.finish_all()).is_err() {
+            return;
+        }
         _ = within(driver, context, || {
-            // The driver waits for the work that it has, but not for kernels that we are holding in a batch.
-            for Context { device, .. } in Context::all_open().filter(|open| open.target == Target::Gpu) {
-                device.busy_queues().into_iter().try_for_each(|queue| device.finish(queue))?;
-            }
             let status = match self.kind {
                 HeapKind::Managed => status!(driver, cuMemFree_v2(span.start)),
                 _ => status!(driver, cuMemFreeHost(span.start)),

@@ -4,6 +4,7 @@ mod allocator;
 mod batch;
 mod code;
 mod copies;
+mod current;
 mod driver;
 mod fault;
 mod heap;
@@ -26,6 +27,7 @@ use std::sync::{Arc, Mutex};
 use allocator::Allocator;
 use batch::Batching;
 use copies::{MAILBOX_BYTES, Mailboxes};
+pub use current::{current_device, end_visit, make_current, restore_context};
 pub use driver::{Description, Driver, driver};
 use driver::{Functions, Handle, Status, call, status};
 pub use heap::{HeapKind, HeapMemory};
@@ -51,12 +53,19 @@ pub struct Gpu {
     number: usize,
     description: Description,
     context: Handle,
+    /// `cudaDeviceReset` keeps the context's handle, and gives it a new identity.
+    identity: Option<u64>,
     streams: Streams,
     allocator: Mutex<Allocator>,
     batching: Batching,
     staging: Option<Staging>,
     mailboxes: Mailboxes,
     events: Arc<Mutex<timing::Events>>,
+}
+
+fn identity(driver: &Driver, context: Handle) -> Option<std::result::Result<u64, Status>> {
+    let mut identity = 0;
+    Some(status!(driver.identities.as_ref()?, cuCtxGetId(context, &mut identity)).result().map(|()| identity))
 }
 
 impl Gpu {
@@ -68,12 +77,13 @@ impl Gpu {
         let description = driver.describe(number)?;
         let mut context = 0;
         call!(driver, cuDevicePrimaryCtxRetain(&mut context, description.device))?;
-        call!(driver, cuCtxSetCurrent(context))?;
+        driver.check(current::borrow(driver, context, number), "cuCtxSetCurrent")?;
         let stages = settings.gpu.staging.unwrap_or(!description.is_coherent);
         let gpu = Gpu {
             driver,
             number,
             context,
+            identity: identity(driver, context).and_then(std::result::Result::ok),
             streams: Streams::default(),
             allocator: Mutex::new(Allocator::new(description.memory)),
             batching: Batching::new(settings.gpu.batching),
@@ -102,12 +112,25 @@ impl Gpu {
         Err(fault::report(headline, status, self.streams.suspects()))
     }
 
-    /// Makes our context this thread's. The program's own CUDA calls can change that at any time, so we ask the
-    /// driver, which only reads a thread-local.
+    /// Makes our context this thread's for now.
     fn bind(&self) -> Result {
-        let mut current = 0;
-        call!(self, cuCtxGetCurrent(&mut current))?;
-        if current == self.context { Ok(()) } else { call!(self, cuCtxSetCurrent(self.context)) }
+        if self.was_reset() {
+            return Err(Error::new(format!(
+                "device {} has been reset, and all its data and queues are gone",
+                self.number + 1
+            ))
+            .fix("call cudaDeviceReset only after the last directive"));
+        }
+        self.check(current::borrow(self.driver, self.context, self.number), "cuCtxSetCurrent")
+    }
+
+    fn was_reset(&self) -> bool {
+        let is_other = |first| match identity(self.driver, self.context) {
+            Some(Ok(now)) => now != first,
+            Some(Err(status)) => status != Status::DEINITIALIZED && !status.is_fault(),
+            None => false,
+        };
+        self.identity.is_some_and(is_other)
     }
 
     /// Makes a call for which the driver may need device memory, and again if that takes what we keep for reuse.
@@ -152,11 +175,17 @@ impl Device for Gpu {
     }
 
     fn free(&self, address: usize, users: Users) -> Result {
+        if self.was_reset() {
+            return Ok(());
+        }
         self.bind()?;
         lock(&self.allocator).free(self, address - address % ALIGNMENT, users)
     }
 
     fn trim(&self) -> Result {
+        if self.was_reset() {
+            return Ok(());
+        }
         self.bind()?;
         lock(&self.allocator).trim(self)
     }
@@ -244,7 +273,20 @@ impl Device for Gpu {
     }
 
     fn busy_queues(&self) -> Vec<Queue> {
-        self.streams.busy().into_iter().map(|stream| stream.queue).collect()
+        self.streams.busy().into_iter().filter(|stream| !stream.is_adopted).map(|stream| stream.queue).collect()
+    }
+
+    fn finish_adopted(&self) -> Result {
+        let adopted = self.streams.adopted();
+        if adopted.is_empty() || self.was_reset() { Ok(()) } else { self.drain_context(&adopted) }
+    }
+
+    fn finish_lent(&self) -> Result {
+        self.finish(Queue::Sync)
+    }
+
+    fn make_current(&self) -> Result {
+        self.bind().map(|()| current::keep())
     }
 
     fn join(&self, queue: Queue, other: Queue) -> Result {
@@ -260,14 +302,14 @@ impl Device for Gpu {
     }
 
     fn finish(&self, queue: Queue) -> Result {
-        let Some(stream) = self.streams.if_busy(queue) else { return Ok(()) };
+        let Some(stream) = self.streams.if_busy(queue).filter(|_| !self.was_reset()) else { return Ok(()) };
         self.bind()?;
         stream.drain(self)
     }
 
     fn finish_at_exit(&self) -> Result {
         self.batching.stop();
-        self.busy_queues().into_iter().try_for_each(|queue| self.finish(queue))
+        self.finish_all()
     }
 
     fn share_with_others(&self) -> Result {
@@ -279,7 +321,11 @@ impl Device for Gpu {
     }
 
     fn set_cuda_stream(&self, queue: Queue, stream: usize) -> Result {
-        self.finish(queue)?;
+        match self.streams.if_busy(queue) {
+            Some(old) if old.is_adopted && old.has_our_work() => self.drain_context(&[old])?,
+            Some(old) if old.is_adopted => {}
+            _ => self.finish(queue)?,
+        }
         self.adopt_stream(queue, stream)?.lend(self).map(drop)
     }
 

@@ -35,6 +35,10 @@ pub struct Stream {
     finished: AtomicU64,
     /// The program has the handle, and may add work that we don't count.
     lent: AtomicBool,
+    /// It is the program's own, which may destroy it at any time. So it is used only when the program names its queue.
+    pub is_adopted: bool,
+    /// How often it has been waited for.
+    drains: AtomicU64,
     suspects: Mutex<Suspects>,
     /// The streams that this one has waited for since it was last drained, each with how much of its work.
     awaited: Mutex<Vec<(&'static Stream, u64)>>,
@@ -52,19 +56,31 @@ impl Gpu {
         let flags = if queue == Queue::Sync { STREAM_DEFAULT } else { STREAM_NON_BLOCKING };
         let mut handle = 0;
         self.with_room("cuStreamCreate", || status!(self, cuStreamCreate(&mut handle, flags)))?;
-        let stream = self.new_stream(queue, handle)?;
+        let stream = self.new_stream(queue, handle, false)?;
         Ok(lock(&self.streams.0).entry(queue).or_insert(stream))
     }
 
     /// The stream that the queue had must be idle. It is not used again.
     pub(super) fn adopt_stream(&self, queue: Queue, handle: Handle) -> Result<&'static Stream> {
         self.bind()?;
-        let stream = self.new_stream(queue, handle)?;
+        let stream = self.new_stream(queue, handle, true)?;
         lock(&self.streams.0).insert(queue, stream);
         Ok(stream)
     }
 
-    fn new_stream(&self, queue: Queue, handle: Handle) -> Result<&'static Stream> {
+    /// Waits for these streams without their handles, and so for all work on the GPU.
+    pub(super) fn drain_context(&self, streams: &[&Stream]) -> Result {
+        let submitted = Vec::from_iter(streams.iter().map(|stream| stream.submitted.load(Acquire)));
+        self.bind()?;
+        self.batching.flush_all(self)?;
+        if let Some(waiting) = &self.driver.waiting {
+            self.check(status!(waiting, cuCtxSynchronize()), "cuCtxSynchronize")?;
+        }
+        streams.iter().zip(submitted).for_each(|(stream, submitted)| stream.note_drained(submitted));
+        Ok(())
+    }
+
+    fn new_stream(&self, queue: Queue, handle: Handle, is_adopted: bool) -> Result<&'static Stream> {
         let stream = Stream {
             queue,
             handle,
@@ -73,6 +89,8 @@ impl Gpu {
             submitted: 0.into(),
             finished: 0.into(),
             lent: false.into(),
+            is_adopted,
+            drains: 0.into(),
             suspects: Mutex::default(),
             awaited: Mutex::default(),
         };
@@ -98,6 +116,10 @@ impl Streams {
         lock(&self.0).values().copied().filter(|stream| stream.is_busy()).collect()
     }
 
+    pub fn adopted(&self) -> SmallVec<[&'static Stream; 8]> {
+        lock(&self.0).values().copied().filter(|stream| stream.is_adopted).collect()
+    }
+
     /// The kernels that may have caused a fault.
     pub fn suspects(&self) -> Vec<(Queue, Suspect)> {
         let of = |stream: &Stream| Vec::from_iter(lock(&stream.suspects).all().map(|it| (stream.queue, it)));
@@ -107,7 +129,21 @@ impl Streams {
 
 impl Stream {
     fn is_busy(&self) -> bool {
-        self.finished.load(Acquire) < self.submitted.load(Acquire) || self.lent.load(Acquire)
+        self.has_our_work() || self.lent.load(Acquire)
+    }
+
+    pub fn has_our_work(&self) -> bool {
+        self.finished.load(Acquire) < self.submitted.load(Acquire)
+    }
+
+    pub fn drains(&self) -> u64 {
+        self.drains.load(Acquire)
+    }
+
+    fn note_drained(&self, submitted: u64) {
+        self.finished.fetch_max(submitted, AcqRel);
+        self.drains.fetch_add(u64::from(self.is_adopted), AcqRel);
+        lock(&self.suspects).acquit(submitted);
     }
 
     /// The only way to the handle, so that nothing can overtake a held launch.
@@ -152,8 +188,7 @@ impl Stream {
         let handle = self.flushed(gpu)?;
         gpu.batching.flush_all(gpu)?;
         call!(gpu, cuStreamSynchronize(handle))?;
-        self.finished.fetch_max(submitted, AcqRel);
-        lock(&self.suspects).acquit(submitted);
+        self.note_drained(submitted);
         for (other, done) in awaited {
             lock(&other.suspects).acquit(done);
         }

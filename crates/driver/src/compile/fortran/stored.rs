@@ -1,0 +1,114 @@
+//! Lets a source use module files that were made with another release's `openacc` module.
+//!
+//! A module file starts with a checksum of itself, and then has that of each module that it uses, which flang insists on.
+//! Our modules only ever gain names, so it is enough to bring those lines up to date, in the file and in all that use it:
+//!
+//! ```text
+//! !mod$ v1 sum:67a7eb266b09ad2a
+//! !need$ 262657450be7d896 n openacc
+//! ```
+//!
+//! A file in the current folder is replaced, as flang looks there first. Any other is copied, and stays as it is.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::hash::Hasher;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use crate::failure::{Result, cannot};
+use crate::scratch::write_whole;
+
+const FIRST: &str = "\u{feff}!mod$ v1 sum:";
+const NEED: &str = "!need$ ";
+/// A line of ours, with a checksum that the file has had.
+const WAS: &str = "!was$ ";
+
+/// A module file's checksum, and the earlier ones that it stands for. Ours stand for any.
+#[derive(Clone)]
+struct Sums {
+    current: String,
+    earlier: Option<Vec<String>>,
+}
+
+struct Migration<'a> {
+    folders: &'a [&'a Path],
+    library: &'a Path,
+    copies: &'a Path,
+    has_copies: bool,
+    /// By the file's name.
+    seen: HashMap<String, Option<Sums>>,
+}
+
+/// `used` has the names of module files, which are looked for in `folders` and then in our `library`. Returns `copies` if
+/// it has made any there.
+pub fn migrate(used: &[String], folders: &[&Path], library: &Path, copies: &Path) -> Result<Option<PathBuf>> {
+    let mut migration = Migration { folders, library, copies, has_copies: false, seen: HashMap::new() };
+    used.iter().try_for_each(|name| migration.visit(name).map(drop))?;
+    Ok(migration.has_copies.then(|| copies.into()))
+}
+
+impl Migration<'_> {
+    fn visit(&mut self, name: &str) -> Result<Option<Sums>> {
+        if !self.seen.contains_key(name) {
+            self.seen.insert(name.into(), None);
+            let sums = self.bring_up_to_date(name)?;
+            self.seen.insert(name.into(), sums);
+        }
+        Ok(self.seen[name].clone())
+    }
+
+    fn bring_up_to_date(&mut self, name: &str) -> Result<Option<Sums>> {
+        let open = |folder| Some((folder, File::open(Path::join(folder, name)).ok()?));
+        let Some((folder, file)) = self.folders.iter().copied().chain([self.library]).find_map(open) else {
+            return Ok(None);
+        };
+        let mut lines = BufReader::new(file).lines().map_while(|line| line.ok());
+        let Some(sum) = lines.next().and_then(|line| line.strip_prefix(FIRST).map(String::from)) else {
+            return Ok(None);
+        };
+        if folder == self.library {
+            return Ok(Some(Sums { current: sum, earlier: None }));
+        }
+        let (mut earlier, mut changes) = (Vec::new(), Vec::new());
+        for line in lines.take_while(|line| line.starts_with('!')) {
+            earlier.extend(line.strip_prefix(WAS).map(String::from));
+            let words = line.strip_prefix(NEED).map(|rest| Vec::from_iter(rest.split(' '))).unwrap_or_default();
+            if let [needed, "n", module] = words[..]
+                && let Some(Sums { current, earlier }) = self.visit(&format!("{module}.mod"))?
+                && current != needed
+                && earlier.is_none_or(|sums| sums.iter().any(|sum| sum == needed))
+            {
+                changes.push((format!("{NEED}{needed}"), format!("{NEED}{current}")));
+            }
+        }
+        if changes.is_empty() {
+            return Ok(Some(Sums { current: sum, earlier: Some(earlier) }));
+        }
+        let current = self.rewrite(folder, name, &changes)?;
+        Ok(Some(Sums { current, earlier: Some([earlier, vec![sum]].concat()) }))
+    }
+
+    /// Returns the new checksum.
+    fn rewrite(&mut self, folder: &Path, name: &str, changes: &[(String, String)]) -> Result<String> {
+        let path = folder.join(name);
+        let old = fs::read_to_string(&path).map_err(cannot("read", &path))?;
+        let (first, rest) = old.split_once('\n').unwrap_or_default();
+        let changed = changes.iter().fold(rest.to_owned(), |text, (from, to)| text.replacen(from, to, 1));
+        // Another compilation has just replaced it.
+        if changed == rest {
+            return Ok(first.trim_start_matches(FIRST).into());
+        }
+        // flang reads the lines of needs only at the very start.
+        let needs = changed.split_inclusive('\n').take_while(|line| line.starts_with(NEED)).map(str::len).sum();
+        let body = format!("{}{WAS}{}\n{}", &changed[..needs], first.trim_start_matches(FIRST), &changed[needs..]);
+        let mut hasher = fnv::FnvHasher::default();
+        hasher.write(body.as_bytes());
+        let (sum, is_here) = (format!("{:016x}", hasher.finish()), folder == Path::new("."));
+        let target = if is_here { path } else { self.copies.join(name) };
+        self.has_copies |= !is_here;
+        let written = fs::create_dir_all(self.copies)
+            .and_then(|()| write_whole(&target, format!("{FIRST}{sum}\n{body}").as_bytes(), 0o666));
+        written.map(|()| sum).map_err(cannot("bring up to date the module file", &target))
+    }
+}

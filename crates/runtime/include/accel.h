@@ -1,0 +1,2 @@
+/* An older name for openacc.h. */
+#include <openacc.h>
