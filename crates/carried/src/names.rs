@@ -3,7 +3,6 @@
 use crate::Unreadable;
 use crate::wire::{Reader, Writer};
 
-/// The fields apply in their order.
 #[derive(Clone, Debug, Default, Hash, PartialEq)]
 pub struct Names {
     /// The old and the new name of each symbol that a tool such as `objcopy` has renamed.
@@ -14,6 +13,8 @@ pub struct Names {
     pub assigned: Vec<(String, String)>,
     /// The symbols of `--wrap`.
     pub wrapped: Vec<String>,
+    /// The linker also wraps a source's calls to its own weak definition, as lld does.
+    pub wraps_weak: bool,
 }
 
 impl Names {
@@ -35,10 +36,17 @@ impl Names {
         out.names(&self.lost);
         out.each(&self.assigned, pair);
         out.names(&self.wrapped);
+        out.word(self.wraps_weak.into());
     }
 
     pub(crate) fn read(from: &mut Reader) -> Result<Names, Unreadable> {
         let pair = |from: &mut Reader| Ok((from.name()?, from.name()?));
-        Ok(Names { renamed: from.each(pair)?, lost: from.names()?, assigned: from.each(pair)?, wrapped: from.names()? })
+        Ok(Names {
+            renamed: from.each(pair)?,
+            lost: from.names()?,
+            assigned: from.each(pair)?,
+            wrapped: from.names()?,
+            wraps_weak: from.word()? != 0,
+        })
     }
 }

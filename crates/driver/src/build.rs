@@ -64,7 +64,7 @@ pub fn build(options: &Options) -> Result<()> {
         && options.flags(&[Role::Linker]).next().is_none();
     match options.mode {
         Mode::Link if !only_headers => {
-            producing(&[output_or(options, "a.out".into())], || link::link(&build, &build.compile_sources()?))
+            producing(&[options.linked_file().into()], || link::link(&build, &build.compile_sources()?))
         }
         Mode::Object | Mode::Assembly | Mode::SyntaxOnly | Mode::Preprocess
             if options.inputs().any(|input| build.compiles_itself(input)) =>

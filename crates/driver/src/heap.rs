@@ -28,23 +28,24 @@ const WRAPPED: [&str; 10] = [
 const SANITIZERS_WITH_ALLOCATORS: [&str; 5] = ["address", "hwaddress", "leak", "memory", "thread"];
 
 /// Adds nothing unless the link has one of the flags, or `compiled`, the heaps of its objects. `managed` comes first.
-pub fn add(build: &Build, compiled: &[OsString], command: &mut Command) -> Result<()> {
+/// Returns the runtime that the link must then have.
+pub fn add(build: &Build, compiled: &[OsString], command: &mut Command) -> Result<Option<PathBuf>> {
     let options = build.options;
     if options.offloads() && ![Target::Gpu, Target::Check].iter().any(|target| options.targets.contains(target)) {
-        return Ok(());
+        return Ok(None);
     }
     let is_wanted = |heap: &Heap| options.heap == *heap || compiled.iter().any(|name| name == heap.name());
-    let Some(heap) = [Heap::Managed, Heap::Pinned].into_iter().find(is_wanted) else { return Ok(()) };
+    let Some(heap) = [Heap::Managed, Heap::Pinned].into_iter().find(is_wanted) else { return Ok(None) };
     if let Some(flag) = rival(options) {
         return Err(Diagnostic::error(format!("`-gpu={}` can't be combined with `{flag}`", heap.name()))
             .note("it replaces `free`, and hands other blocks on to the shared C library")
             .help("leave out one of them, when compiling and when linking")
             .into());
     }
-    command.arg(support_object(build, heap)?).arg(unwrapped_runtime(build)?);
+    command.arg(support_object(build, heap)?);
     command.args(WRAPPED.map(|name| format!("-Wl,--wrap={name}")));
     command.args(["free", "heap"].map(|name| format!("-Wl,--export-dynamic-symbol=gangway_interposed_{name}")));
-    Ok(())
+    unwrapped_runtime(build).map(Some)
 }
 
 /// A flag that puts another `free` in the program itself.
@@ -64,7 +65,7 @@ fn support_object(build: &Build, heap: Heap) -> Result<PathBuf> {
     build.lasting_object("heap", SUPPORT, &["-O2", "-fexceptions", "-fno-builtin", &kind].map(OsStr::new))
 }
 
-/// A copy of the runtime whose own allocations pass the wrappers by. The linker takes it, as it comes first.
+/// A copy of the runtime whose own allocations pass the wrappers by.
 fn unwrapped_runtime(build: &Build) -> Result<PathBuf> {
     let archive = build.scratch.path().join("gangway.unwrapped.a");
     let mut command = Command::new("objcopy");

@@ -3,9 +3,12 @@
 use std::ffi::OsString;
 use std::process::Command;
 
+use gangway_abi::symbol::INTERFACE;
+
 use crate::build::Build;
 use crate::failure::Result;
 use crate::input::Input;
+use crate::process::with_words;
 use crate::relink::Settings;
 use crate::{heap, relink, startup};
 
@@ -30,7 +33,7 @@ fn command(build: &Build, inputs: &[Option<Input>], settings: &Settings, more: &
     if options.has("-r") {
         return Ok(command);
     }
-    heap::add(build, &settings.heaps, &mut command)?;
+    let runtime = heap::add(build, &settings.heaps, &mut command)?.unwrap_or_else(|| build.runtime.archive());
     command.args(startup::object(build, &settings.startup)?);
     if options.offloads() {
         // A tool that is loaded at run time may call the routines.
@@ -39,8 +42,10 @@ fn command(build: &Build, inputs: &[Option<Input>], settings: &Settings, more: &
     if options.cuda {
         command.args(crate::cuda::libraries(options)?);
     }
-    command.arg(build.runtime.archive());
-    command.arg(format!("-Wl,--export-dynamic-symbol={STATE_SYMBOL}"));
+    command.arg(&runtime);
+    // mold warns of a plain name that the program doesn't have, and gold takes no pattern.
+    let pattern = if options.value("-fuse-ld=").is_some_and(|name| name == "mold") { "*" } else { "" };
+    command.arg(format!("-Wl,--export-dynamic-symbol={STATE_SYMBOL}{pattern}"));
     // libtool names the standard libraries itself, and doesn't know of libomp.
     if options.links_libraries() || options.openmp() {
         command.arg("-Wl,--push-state,--as-needed").args(openmp_library(build));
@@ -48,11 +53,13 @@ fn command(build: &Build, inputs: &[Option<Input>], settings: &Settings, more: &
     }
     // The runtime needs `atexit`, which is in an archive that the linker has passed by now.
     command.args((!options.links_libraries() && options.has("-lc")).then_some("-lc"));
-    Ok(command)
+    // Were a shared library to supply the runtime, it might be needed for that alone.
+    let first = ["-u".as_ref(), INTERFACE.as_ref(), runtime.as_os_str()].into_iter().filter(|_| options.offloads());
+    Ok(with_words(&command, first.chain(command.get_args())))
 }
 
 /// Programs call `omp_get_wtime` without `-mp`, and link objects that were compiled with it.
-pub fn openmp_library(build: &Build) -> Vec<OsString> {
+fn openmp_library(build: &Build) -> Vec<OsString> {
     let is_static = build.options.has("-static") || build.options.has("-static-pie");
     let Some(library) = build.llvm.runtime_file("libomp.so").filter(|_| !is_static) else { return Vec::new() };
     // Outside the system's folders, the loader has to be told where it is.

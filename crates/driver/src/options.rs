@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use gangway_abi::Target;
 use gangway_diagnostic::Diagnostic;
@@ -161,6 +161,11 @@ impl Options {
 
     pub fn makes_warnings_errors(&self) -> bool {
         self.choice("-Werror", "-Wno-error") == Some(true)
+    }
+
+    /// The output of a link.
+    pub fn linked_file(&self) -> &Path {
+        self.output.as_deref().unwrap_or(Path::new("a.out"))
     }
 
     /// Whether a link takes the standard libraries.

@@ -3,6 +3,7 @@
 //! A signal only ends the running tools. The build then fails in the ordinary way, which removes its files, and the
 //! driver dies of that signal last.
 
+use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
@@ -145,4 +146,11 @@ fn quoted(command: &Command) -> Vec<u8> {
         if plain { bytes.to_vec() } else { shlex::bytes::try_quote(bytes).unwrap_or_default().into_owned() }
     });
     words.collect::<Vec<_>>().join(&b' ')
+}
+
+/// The same program, with other arguments.
+pub fn with_words(command: &Command, words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
+    let mut new = Command::new(command.get_program());
+    new.args(words).envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    new
 }

@@ -152,7 +152,7 @@ fn cuda_file(relative: &str, what: &str) -> Result<PathBuf, Missing> {
 }
 
 /// Our folder under one of the XDG base folders.
-pub(crate) fn user_folder(xdg_variable: &str, under_home: &str) -> Option<PathBuf> {
+pub fn user_folder(xdg_variable: &str, under_home: &str) -> Option<PathBuf> {
     Some(variable(xdg_variable).or_else(|| Some(variable("HOME")?.join(under_home)))?.join("gangway"))
 }
 

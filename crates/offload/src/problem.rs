@@ -33,6 +33,9 @@ pub enum Problem {
         model: Model,
         is_pointer: bool,
     },
+    GangRoutineUnseen {
+        name: String,
+    },
     ThreadLocalOnCores {
         name: String,
     },
@@ -184,6 +187,13 @@ impl Problem {
                     .help(format!("if `{name}` is only scratch space, use an array that is `local` to the loop"))
                     .help(format!("if each iteration has a part of its own, add `shared({name})`"))
             }
+            Problem::GangRoutineUnseen { name } => error(format!(
+                "the gangs can't share out the loops of `{name}`: the link has no body of it that they can use"
+            ))
+            .underline(&name)
+            .help(
+                "compile its file with -acc, and without -gpu=nordc or -flto; in a shared library, export what it uses",
+            ),
             Problem::ThreadLocalOnCores { name } => {
                 warning(format!("a region that comes here runs on one core, as `{name}` is thread-local"))
                     .underline(&name)

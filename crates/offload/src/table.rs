@@ -101,8 +101,8 @@ pub(crate) fn usage(module: Module, usage: &Usage) -> Value {
 }
 
 /// The parameter that lists them.
-fn origins(module: Module, origins: &[&Origin]) -> Value {
-    let origin = |Origin { symbol, fingerprint, .. }: &&Origin| {
+fn origins(module: Module, origins: &[Origin]) -> Value {
+    let origin = |Origin { symbol, fingerprint }: &Origin| {
         let address = module.symbol(symbol).expect("the host has the symbol");
         record::<abi::Origin, 3>([module.string(symbol), address, Value::word(*fingerprint)])
     };
@@ -127,7 +127,7 @@ fn kernel(module: Module, function: &str, kernel: &Kernel) -> Value {
     ])
 }
 
-pub(crate) fn variant(module: Module, variant: &Variant, origins: &[&Origin], image: Value) -> Value {
+pub(crate) fn variant(module: Module, variant: &Variant, origins: &[Origin], image: Value) -> Value {
     let mut parameters: Vec<_> = variant.parameters.iter().map(|each| parameter(module, each)).collect();
     if !origins.is_empty() {
         let position = variant.parameters.iter().take_while(|each| each.pass == abi::Pass::Comparison).count();

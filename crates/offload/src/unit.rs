@@ -22,7 +22,7 @@ pub struct Unit {
     pub host: Module,
     /// The region functions, simplified, and all that they call.
     kernels: Module,
-    /// The same with calls in place of the code of shared libraries, if that differs, and the targets that start from it.
+    /// See [`Linking::with_calls`].
     plain: Option<(Module, &'static [Target])>,
     linking: Linking,
     regions: Vec<(Region, Global)>,
@@ -77,11 +77,7 @@ impl Unit {
         // Copying the module is much of the cost of a file that has no region.
         let kernels =
             if names.is_empty() { module } else { prepare::extract(module, &names, &indirect, &mut problems) };
-        let plain = linking.without_libraries(module).map(|plain| {
-            let targets: &[_] = match Linking::cores_need_libraries(module, plain, &names) {
-                true => &[Target::Host],
-                false => &[Target::Host, Target::Multicore],
-            };
+        let plain = linking.with_calls(module, &names).map(|(plain, targets)| {
             (prepare::extract(plain, &names, &Indirect::default(), &mut Problems::default()), targets)
         });
         linking.restore(module);
@@ -128,8 +124,8 @@ impl Unit {
     }
 
     /// The weak functions whose bodies the link step has put in the kernels.
-    pub fn weak(&self) -> &[String] {
-        &self.linking.weak
+    pub fn weak(&self) -> Vec<String> {
+        self.linking.weak()
     }
 
     fn plain_for(&self, target: Target) -> Option<Module> {
@@ -149,7 +145,7 @@ impl Unit {
 
     /// Whether the regions can't be built for `machine` until the link step brings the functions that they want.
     pub fn awaits_link(&mut self, machine: &Machine) -> bool {
-        if self.wanted.is_empty() || !machine.separate_memory {
+        if self.wanted.is_empty() || !machine.has_gangs && !machine.separate_memory {
             return false;
         }
         let module = self.specialised(machine);
@@ -216,9 +212,9 @@ impl Unit {
     /// Writes the tables of a program whose code is in the host's module, or in `image`.
     pub fn add(&mut self, program: &Program, image: Value) {
         for (index, variant) in program.variants.iter().enumerate() {
-            let is_plain = self.plain_for(variant.plan.target).is_some();
-            let origins = self.linking.origins[index].iter().filter(|origin| !is_plain || !origin.is_foreign);
-            self.variants[index].push(table::variant(self.host, variant, &Vec::from_iter(origins), image));
+            let has_copies = self.plain_for(variant.plan.target).is_none();
+            let origins = if has_copies { &self.linking.origins[index][..] } else { &[] };
+            self.variants[index].push(table::variant(self.host, variant, origins, image));
         }
     }
 

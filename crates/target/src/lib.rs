@@ -101,7 +101,7 @@ fn compile(job: &Job) -> Result<bool, String> {
         .for_each(Diagnostic::emit);
     if succeeded {
         // After the link step, only a later link's choice among weak functions can matter.
-        let wanted = if can_wait { unit.wanted() } else { unit.weak() };
+        let wanted = if can_wait { unit.wanted() } else { &unit.weak() };
         let names = [wanted, unit.pointed()].map(|names| names.iter().map(Into::into).collect());
         let host = unit.finish();
         share_inline(host, &job.inline);

@@ -1,4 +1,4 @@
-//! Copies an archive with some of its members replaced.
+//! Copies an archive with some of its members replaced or renamed.
 
 use object::archive::Header;
 
@@ -33,6 +33,16 @@ pub fn replace_members(old: &[u8], replacements: &[(usize, usize, &[u8])]) -> Ve
     for place in index.chunks_exact_mut(width).skip(1).take(count) {
         let moved = growth.iter().rfind(|&&(start, _)| start <= number(place)).map_or(0, |&(_, bytes)| bytes);
         place.copy_from_slice(&(number(place) as i64 + moved).to_be_bytes()[8 - width..]);
+    }
+    new
+}
+
+/// Gives a name of its own to each of the members that start at these places.
+pub fn number_members(old: &[u8], starts: &[usize]) -> Vec<u8> {
+    let mut new = old.to_vec();
+    for (number, start) in starts.iter().enumerate() {
+        let name = format!("{:<16}", format!("twin{number}.o/"));
+        new[start - HEADER..][..name.len()].copy_from_slice(name.as_bytes());
     }
     new
 }

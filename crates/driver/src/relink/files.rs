@@ -32,8 +32,8 @@ pub struct Part {
     pub file: usize,
     pub bytes: Range<usize>,
     pub title: String,
-    /// The list doesn't show that the linker has taken it: it has all members, or there are others of this name.
-    pub is_doubtful: bool,
+    /// Its archive has another member of the same name.
+    pub has_namesake: bool,
 }
 
 #[derive(Default)]
@@ -80,14 +80,12 @@ impl File {
 
 impl Files {
     pub fn new(trace: &Trace) -> Files {
-        let mut times: HashMap<String, usize> = HashMap::new();
-        trace.listed.iter().for_each(|listed| *times.entry(listed.title()).or_default() += 1);
         let (mut files, mut seen) = (Files::default(), HashSet::new());
         for listed in &trace.listed {
             let (title, Some((file, candidates))) = (listed.title(), files.find(listed)) else { continue };
-            let is_doubtful = listed.member.is_some() && (trace.has_all_members || candidates.len() > times[&title]);
+            let has_namesake = candidates.len() > 1;
             for bytes in candidates.into_iter().filter(|bytes| seen.insert((file, bytes.start))) {
-                files.parts.push(Part { file, bytes, title: title.clone(), is_doubtful });
+                files.parts.push(Part { file, bytes, title: title.clone(), has_namesake });
             }
         }
         files

@@ -6,6 +6,7 @@
 
 mod archive;
 mod cache;
+mod complete;
 mod cuda;
 mod files;
 mod jobs;
@@ -25,20 +26,16 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 
-use gangway_carried::{Catalogue, Names, Supplier};
-use gangway_diagnostic::Diagnostic;
-
+use self::complete::Round;
 use self::files::Files;
-use self::members::Taken;
 pub use self::mkl::SETTING as MKL_SETTING;
 use self::objects::Object;
-use self::rebuild::{Rebuilder, Rebuilt};
 use self::renames::Words;
 use self::substitute::Substitutes;
-use self::symbols::Symbols;
 use self::trace::Trace;
 use crate::build::Build;
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
+use crate::scratch::write;
 
 /// What the objects of a link were compiled with, and ask of the whole program.
 #[derive(Default)]
@@ -83,142 +80,35 @@ impl Link<'_> {
 
     /// Returns false if it has found more functions to force.
     fn attempt(&mut self) -> Result<bool> {
-        let (build, options, first) = (self.build, self.build.options, self.command(&Settings::default(), &[])?);
-        let trace = Trace::run(build, &first)?;
-        let files = Files::new(&trace);
-        let Taken { mut objects, unseen } = members::taken(build, &first, &trace, &files)?;
-        if trace.succeeded()
-            && objects.iter().any(|it| it.is_shared_library() && !it.records.is_empty() || it.has_wants())
-        {
-            shared::drop_unneeded(&mut objects, options.output.as_deref().unwrap_or(Path::new("a.out")));
+        let (build, mut first) = (self.build, self.command(&Settings::default(), &[])?);
+        let mut trace = Trace::run(build, &first)?;
+        let mut files = Files::new(&trace);
+        let mut renamed = members::tell_apart(build, &files)?;
+        if !renamed.is_empty() {
+            (first, trace) = renamed.link(&first)?;
+            files = Files::new(&trace);
         }
-        let (mut settings, direct) = (Settings::of(&objects), objects.len());
-        settings.startup.extend(mkl::needs_setting(&files, &objects).then(|| MKL_SETTING.into()));
-        let mut substitutes = Substitutes::new(build, &files);
-        if let Some((wrong, right)) = mkl::replacement(&files, &objects)? {
-            substitutes.add_library(wrong, &right)?;
+        let taken = members::taken(build, &first, &trace, &files)?;
+        let (mut settings, mut substitutes) = (Settings::of(&taken.objects), Substitutes::new(build));
+        settings.startup.extend(mkl::needs_setting(&files, &taken.objects).then(|| MKL_SETTING.into()));
+        if let Some((wrong, right)) = mkl::replacement(&files, &taken.objects)? {
+            substitutes.add(&files, wrong, &[b"INPUT(\"", right.as_os_str().as_encoded_bytes(), b"\")\n"].concat())?;
         }
-        let (has_wants, has_cuda) = (objects.iter().any(Object::has_wants), objects.iter().any(cuda::is_cuda));
-        let keeps_ir = options.has("-shared") && options.rdc && objects.iter().any(|it| !it.records.is_empty());
-        if !(has_wants || has_cuda || keeps_ir) {
-            return self.finish(&first, trace, &self.command(&settings, &[])?, substitutes).map(|()| true);
-        }
+        let round = Round { build, words: &self.words, trace: &trace, files: &files };
+        let Some(more) = round.complete(taken, &mut substitutes, &mut self.forced)? else { return Ok(false) };
 
-        let behind = if has_wants { shared::behind(build, &objects) } else { Vec::new() };
-        for (file, title) in &behind {
-            objects.push(Object::new(file, 0..file.data.len(), title)?);
-        }
-        let wrapped = Vec::from_iter(self.words.values("wrap").map(String::from));
-        let names =
-            Names { wrapped: wrapped.clone(), assigned: self.words.assignments(options, &files), ..Names::default() };
-        let symbols = Symbols::new(&objects, direct, names, unseen);
-        let own = objects.iter().enumerate().filter_map(|(number, object)| Some((object, symbols.offer(number)?)));
-        let (givers, offers): (Vec<_>, _) =
-            own.chain(objects.iter().filter_map(|it| Some((it, cuda::offer(it)?)))).unzip();
-        let catalogue = Catalogue { offers, wrapped, makes_library: options.has("-shared") };
-
-        let rebuilt = rebuild(build, &catalogue, &givers)?;
-        let failed = rebuilt.iter().filter(|(_, it)| it.object.is_err());
-        let unknown =
-            failed.flat_map(|(_, it)| &it.asked).filter(|name| !name.starts_with('*') && !symbols.is_defined(name));
-        let known = self.forced.len();
-        self.forced.extend(unknown.cloned());
-        if self.forced.len() > known {
-            return Ok(false);
-        }
-        if rebuilt.iter().any(|(_, it)| it.object.is_err()) && !has_cuda {
-            // A library that wasn't found may be the cause.
-            let _ = trace.report();
-        }
-        substitutes.add_objects(&accept(rebuilt, &catalogue, &givers)?)?;
-
-        let mut more = Vec::new();
-        if keeps_ir {
-            let own = givers
-                .iter()
-                .zip(&catalogue.offers)
-                .filter(|(it, offer)| !it.is_shared_library() && offer.supplier != Supplier::Cuda);
-            more.extend(library::ir_object(build, own.map(|(&it, offer)| (it, &offer.names)))?.map(OsString::from));
-        }
-        if !options.has("-r") {
-            more.extend(cuda::host_half(build, &objects, &symbols)?);
-        }
-        self.finish(&first, trace, &self.command(&settings, &more)?, substitutes).map(|()| true)
-    }
-
-    /// Links with the substitutes. If that is just what has been run, the first link stands.
-    fn finish(&self, first: &Command, mut trace: Trace, command: &Command, mut substitutes: Substitutes) -> Result<()> {
-        let mut last = substitutes.apply(command)?;
-        // It is to name the user's files, and not our copies.
+        // The user's rule for make is to name the user's files, and not our copies.
         let rule = self.words.values("dependency-file").last().and_then(|path| Some((path, std::fs::read(path).ok()?)));
-        if !last.get_args().eq(first.get_args()) {
-            trace = Trace::run(self.build, &last)?;
-        }
-        let missed = |trace: &Trace, substitutes: &Substitutes| {
-            trace.listed.iter().find(|it| substitutes.copy_of(&it.path).is_some()).map(|it| it.path.clone())
-        };
-        if missed(&trace, &substitutes).is_some() {
-            substitutes.add_scripts(&trace::files_read(self.build, first)?)?;
-            last = substitutes.apply(command)?;
-            trace = Trace::run(self.build, &last)?;
-        }
-        if let Some(path) = missed(&trace, &substitutes) {
-            return Err(Diagnostic::error(format!(
-                "`{}` has regions that call other files, and can't be replaced in this link",
-                path.display()
-            ))
-            .note("the linker finds it by a search, and another file of the link has the same name")
-            .help("name it by its path on the command line")
-            .into());
+        let mut last = renamed.apply(&self.command(&settings, &more)?)?;
+        if !substitutes.is_empty() || !last.get_args().eq(first.get_args()) {
+            (last, trace) = substitutes.link(&last)?;
         }
         if trace.is_mixed {
-            self.build.runner.run(&mut last)?;
+            build.runner.run(&mut last)?;
         } else {
-            if self.words.has("t") || self.words.has("trace") {
-                trace.show_list();
-            }
+            (self.words.has("t") || self.words.has("trace")).then(|| trace.show_list());
             trace.report()?;
         }
-        rule.map_or(Ok(()), |(path, text)| crate::scratch::write(Path::new(path), &text))
-    }
-}
-
-/// Each with its offer.
-fn rebuild(build: &Build, catalogue: &Catalogue, givers: &[&Object]) -> Result<Vec<(usize, Rebuilt)>> {
-    let rebuilder = Rebuilder::new(build, catalogue, givers);
-    let wanting = (0..givers.len()).filter(|&own| catalogue.offers[own].supplier != Supplier::Cuda);
-    let (whole, merged): (Vec<_>, Vec<_>) = wanting
-        .filter(|&own| givers[own].has_wants() && rebuilder.would_gain(own))
-        .partition(|&own| givers[own].records.len() == 1);
-    merged.into_iter().try_for_each(|own| keep(givers[own], &catalogue.offers[own].names))?;
-    Ok(whole.iter().copied().zip(rebuilder.all(&whole)?).collect())
-}
-
-/// Shows what the back end has said, and returns each old object with the one that replaces it. Like a linker, it names
-/// every missing function before it gives up.
-fn accept<'a>(
-    rebuilt: Vec<(usize, Rebuilt)>,
-    catalogue: &Catalogue,
-    givers: &[&'a Object<'a>],
-) -> Result<Vec<(&'a Object<'a>, Vec<u8>)>> {
-    let (mut accepted, mut verdict) = (Vec::new(), Ok(()));
-    for (own, rebuilt) in rebuilt {
-        rebuilt.show_messages();
-        match rebuilt.object {
-            Ok(new) if rebuild::replaces(&new, givers[own]) => accepted.push((givers[own], new)),
-            Ok(_) => keep(givers[own], &catalogue.offers[own].names)?,
-            Err(Failure::Reported) => verdict = Err(Failure::Reported),
-            Err(other) => return Err(other),
-        }
-    }
-    verdict.map(|()| accepted)
-}
-
-/// Lets an object stay as it is, if it has all its kernels, and they have no copy of a function that has since lost.
-fn keep(object: &Object, names: &Names) -> Result<()> {
-    let has_lost = |name: &OsString| names.lost.iter().any(|lost| name == lost.as_str());
-    match object.records.iter().any(|it| it.incomplete || !it.links.is_empty() && it.wanted.iter().any(has_lost)) {
-        true => Err(rebuild::cannot_rebuild(object)),
-        false => Ok(()),
+        rule.map_or(Ok(()), |(path, text)| write(Path::new(path), &text)).map(|()| true)
     }
 }

@@ -9,7 +9,7 @@ use gangway_carried::SYMBOLS_SECTION;
 use object::{Object as _, ObjectSection, ObjectSymbol, RelocationTarget};
 
 use super::files::{File, Files};
-use super::objects::Object;
+use super::objects::{Elf, Object};
 use crate::flags::expand_files;
 use crate::input::Kind;
 use crate::options::{Argument, Options, Role};
@@ -60,6 +60,15 @@ impl Words {
         let statements = texts.iter().flat_map(|text| text.split_inclusive(';')).filter_map(|it| it.strip_suffix(';'));
         self.values("defsym").chain(statements.filter(|it| !it.contains("PROVIDE"))).filter_map(assignment).collect()
     }
+}
+
+/// lld signs what it makes.
+pub fn is_by_lld(output: &Path) -> bool {
+    let signature = |file: File| {
+        let comment = Elf::parse(&*file.data).ok()?.section_by_name(".comment")?.data().ok()?;
+        Some(String::from_utf8_lossy(comment).contains("LLD"))
+    };
+    File::open(output).and_then(signature).unwrap_or(false)
 }
 
 fn assignment(statement: &str) -> Option<(String, String)> {

@@ -25,6 +25,18 @@ pub fn drop_unneeded(objects: &mut Vec<Object>, output: &Path) {
     });
 }
 
+/// The symbols that `output` defines for the libraries that it loads. `None` if the link has failed.
+pub fn exports(output: &Path) -> Option<HashSet<String>> {
+    let file = File::open(output)?;
+    let defined = Elf::parse(&*file.data)
+        .ok()?
+        .dynamic_symbols()
+        .filter(|symbol| !symbol.is_undefined())
+        .filter_map(|it| it.name().ok().map(String::from))
+        .collect();
+    Some(defined)
+}
+
 fn names<'a>(elf: &Elf<'a>, tag: object::elf::DynamicTag) -> Vec<&'a OsStr> {
     let Ok(table) = elf.elf_section_table().dynamic_table(elf.endian(), elf.data()) else { return Vec::new() };
     let entries = table.iter().filter(|entry| entry.tag == tag);

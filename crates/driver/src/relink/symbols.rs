@@ -19,10 +19,20 @@ pub struct Symbols<'a> {
     /// The link's own `wrapped` and `assigned`.
     link: Names,
     unseen: HashSet<String>,
+    /// See [`shared::exports`].
+    exports: Option<HashSet<String>>,
+    /// The first shared library that defines each symbol.
+    in_libraries: HashMap<&'a str, usize>,
 }
 
 impl<'a> Symbols<'a> {
-    pub fn new(objects: &'a [Object<'a>], direct: usize, link: Names, unseen: HashSet<String>) -> Symbols<'a> {
+    pub fn new(
+        objects: &'a [Object<'a>],
+        direct: usize,
+        link: Names,
+        unseen: HashSet<String>,
+        exports: Option<HashSet<String>>,
+    ) -> Symbols<'a> {
         let mut candidates = Vec::new();
         for (number, object) in objects.iter().enumerate() {
             // The copies of a C++ inline function are all alike, so one with IR will do for any.
@@ -34,11 +44,14 @@ impl<'a> Symbols<'a> {
             candidates.extend(object.symbols().filter(|it| it.is_defined).map(|it| (rank(&it), number, it)));
         }
         candidates.sort_by_key(|&(rank, ..)| rank);
-        let mut definitions = HashMap::new();
+        let (mut definitions, mut in_libraries) = (HashMap::new(), HashMap::new());
         for (_, number, symbol) in candidates {
+            if objects[number].is_shared_library() {
+                in_libraries.entry(symbol.name).or_insert(number);
+            }
             definitions.entry(symbol.name).or_insert((number, symbol));
         }
-        Symbols { objects, direct, definitions, link, unseen }
+        Symbols { objects, direct, definitions, link, unseen, exports, in_libraries }
     }
 
     pub fn is_defined(&self, name: &str) -> bool {
@@ -91,7 +104,16 @@ impl<'a> Symbols<'a> {
             // The program can have a copy of any library's function, and the address of only its own libraries' variables.
             let is_far =
                 self.definitions.get(symbol.name).is_some_and(|(at, it)| *at >= self.direct && !it.is_function);
-            if !is_far && (is_own || !symbol.is_defined || dynamic.contains(symbol.name)) {
+            // The program may keep its own definition to itself, and then the name means another to the library.
+            let is_programs = self.supplier(symbol.name).is_some_and(|at| !self.objects[at].is_shared_library());
+            let is_apart = is_programs && self.exports.as_ref().is_some_and(|all| !all.contains(symbol.name));
+            if is_apart
+                && symbol.is_function
+                && dynamic.contains(symbol.name)
+                && self.in_libraries.get(symbol.name) != Some(&number)
+            {
+                assigned.push((symbol.name.to_owned(), symbol.name.to_owned()));
+            } else if !is_far && !is_apart && (is_own || !symbol.is_defined || dynamic.contains(symbol.name)) {
                 linked.push(symbol.name.to_owned());
                 let is_replaced = symbol.is_function
                     && symbol.is_defined

@@ -11,6 +11,7 @@ use std::process::{Command, Output, Stdio};
 
 use crate::build::Build;
 use crate::failure::Result;
+use crate::process::with_words;
 use crate::scratch::write;
 
 /// An object, a library, a script, or a member of an archive.
@@ -117,11 +118,4 @@ pub fn files_read(build: &Build, command: &Command) -> Result<Vec<PathBuf>> {
 fn capture(build: &Build, command: &Command, flag: impl AsRef<OsStr>) -> Result<Output> {
     let mut command = with_words(command, command.get_args());
     build.runner.capture(command.arg(flag).env("LANGUAGE", "C").stdout(Stdio::piped()))
-}
-
-/// The same program, with other arguments.
-pub fn with_words(command: &Command, words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
-    let mut new = Command::new(command.get_program());
-    new.args(words).envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    new
 }

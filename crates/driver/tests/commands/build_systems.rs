@@ -1,4 +1,4 @@
-//! CMake, Meson, configure scripts and makefiles, told only the compilers' names.
+//! CMake, Meson, configure scripts, libtool, f2py, ccache and makefiles, told only the compilers' names.
 
 use crate::{Project, has};
 
@@ -43,11 +43,12 @@ target_link_libraries(sums PUBLIC OpenACC::OpenACC_Fortran)
 add_executable(fortran main.F90)
 target_link_libraries(fortran sums)
 ";
-const MESON: &str = "project('sums', 'c', 'cpp', 'fortran', default_options: ['cpp_std=c++17'])
+const MESON: &str = "project('sums', 'c', 'cpp', 'fortran', default_options: ['c_std=c17', 'cpp_std=c++20'])
+assert(meson.get_compiler('c').version().version_compare('>=22'))
 add_project_arguments('-acc', language: ['c', 'cpp', 'fortran'])
-executable('c', 'main.c')
-executable('cxx', 'main.cpp')
-executable('fortran', 'main.F90', 'sums.f90')
+executable('c', 'main.c', dependencies: dependency('openmp', language: 'c'))
+executable('cxx', 'main.cpp', dependencies: dependency('openmp', language: 'cpp'))
+executable('fortran', 'main.F90', 'sums.f90', dependencies: dependency('openmp', language: 'fortran'))
 ";
 const AUTOCONF: &str = "AC_INIT([sums], [1])
 AC_PROG_CC
@@ -137,11 +138,87 @@ fn shims_have_nvidias_names_and_say_whose_they_are() {
 }
 
 #[test]
-fn a_fortran_make_rule_names_the_included_files() {
-    let source = "#include \"size.h\"\ninclude 'my names.inc'\nend\n";
+fn a_fortran_make_rule_names_the_included_files_and_modules() {
+    let source = "use openacc\nuse sums\n#include \"size.h\"\ninclude 'my names.inc'\nend\n";
     let project = project(&[("a.F90", source), ("inc/my names.inc", "integer :: a(3)\n")]);
+    project.ok("gwfc -c sums.f90");
     for flags in ["", "-acc"] {
         project.ok(&format!("gwfc {flags} -Iinc -MMD -MP -c a.F90"));
-        assert_eq!(project.read("a.d"), "a.o: a.F90 size.h inc/my\\ names.inc\nsize.h:\ninc/my\\ names.inc:\n");
+        assert_eq!(
+            project.read("a.d"),
+            "a.o: a.F90 size.h inc/my\\ names.inc sums.mod\nsize.h:\ninc/my\\ names.inc:\nsums.mod:\n"
+        );
+    }
+}
+
+#[test]
+fn libtool_makes_shared_libraries_of_cxx_and_fortran() {
+    let configure = "AC_INIT([sums], [1])\nAM_INIT_AUTOMAKE([foreign no-dependencies])\nAC_PROG_CC\nAC_PROG_CXX\nAC_PROG_FC\n\
+                     LT_INIT([disable-static])\nAC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n";
+    let rules = "lib_LTLIBRARIES = libcxx.la libsums.la\nlibcxx_la_SOURCES = cxx.cpp\nlibsums_la_SOURCES = sums.f90 data.f90\n\
+                 bin_PROGRAMS = program\nprogram_SOURCES = user.c\nprogram_LDADD = libcxx.la libsums.la\n";
+    let user =
+        "int cxx(void), _QMsumsPtotal(int *), n = 3;\nint main(void) { return cxx(), _QMsumsPtotal(&n) != 6; }\n";
+    let data =
+        "module counts\ninteger :: calls\ncontains\nsubroutine count\ncalls = calls + 1\nend subroutine\nend module\n";
+    let cxx = C.replace("int main(void) {", "extern \"C\" void cxx(void) {");
+    let project = project(&[
+        ("configure.ac", configure),
+        ("Makefile.am", rules),
+        ("user.c", user),
+        ("data.f90", data),
+        ("cxx.cpp", &cxx),
+    ]);
+    project.ok("autoreconf -i");
+    project.ok(&format!("./configure {NAMES} CXXFLAGS=-acc=multicore FCFLAGS=-acc=multicore"));
+    project.ok("make");
+    assert_eq!(project.ok("./program").stdout, "5050 202211\n");
+    has(&project.ok("readelf -d .libs/libsums.so").stdout, "[libsums.so.0]");
+}
+
+#[test]
+fn f2py_links_with_the_systems_compiler() {
+    let total = "subroutine total(n, s)\ninteger, intent(in) :: n\ninteger, intent(out) :: s\ncharacter(9) :: text\ns = 0\n\
+                 !$acc parallel loop reduction(+:s)\ndo i = 1, n\ns = s + i\nend do\nwrite (text, '(i0)') s\nend\n";
+    let project = project(&[("total.f90", total)]);
+    project.ok("FC=gwfc FFLAGS=-acc=multicore CFLAGS=-O0 python3 -m numpy.f2py -c --backend meson -m sums total.f90");
+    assert_eq!(project.ok("python3 -c 'import sums; print(sums.total(100))'").stdout, "5050\n");
+}
+
+#[test]
+fn preprocessed_text_has_the_values_of_macros_in_directives() {
+    let main = "#include \"size.h\"\nint main(void) {\nint count = 0;\n#pragma acc parallel num_gangs(SIZE) reduction(+:count)\n\
+                count += 1;\nreturn count != SIZE || count != WANTED;\n}\n";
+    let project = project(&[("gangs.c", main)]);
+    has(&project.ok("gwcc -acc -E -P gangs.c").stdout, "#pragma acc parallel num_gangs(100) reduction");
+    project.ok("gwcc -acc=check -DWANTED=100 -E gangs.c -o gangs.i");
+    project.ok("gwcc -acc=check gangs.i");
+    project.ok("./a.out");
+
+    std::fs::write(project.path("gangs.c"), main.replace("count != SIZE || count != WANTED", "count")).unwrap();
+    for gangs in [2, 5] {
+        std::fs::write(project.path("size.h"), format!("#define SIZE {gangs}\n")).unwrap();
+        project.ok("ccache gwcc -acc=check -c gangs.c");
+        project.ok("gwcc gangs.o");
+        project.ok(&format!("sh -c './a.out; test $? = {gangs}'"));
+    }
+}
+
+#[test]
+fn a_make_rule_may_be_asked_of_the_preprocessor() {
+    let project = project(&[("out/keep", "")]);
+    project.ok("gwcc -acc=multicore -Wp,-MMD,main.d -c main.c -o out/main.o");
+    has(&project.read("main.d"), "out/main.o: main.c size.h");
+}
+
+#[test]
+fn the_same_source_gives_the_same_object() {
+    let project = project(&[]);
+    for command in ["gwcc main.c", "gwcxx -g main.cpp", "gwfc -g sums.f90"] {
+        let [first, second] = [(); 2].map(|()| {
+            project.ok(&format!("{command} -O2 -acc=gpu,multicore,check -c -o same.o"));
+            std::fs::read(project.path("same.o")).unwrap()
+        });
+        assert!(first == second, "{command}");
     }
 }

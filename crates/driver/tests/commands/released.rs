@@ -19,7 +19,8 @@ int main(void) {
 }
 "#;
 
-const USER: &str = "use stored\ncall fill(50)\ntotal = 0\n!$acc parallel loop reduction(+:total)\ndo i = 1, 50\n\
+const BETWEEN: &str = "module between\nuse stored\nend module\n";
+const USER: &str = "use openacc\nuse between\nuse stored\ncall fill(50)\ntotal = 0\n!$acc parallel loop reduction(+:total)\ndo i = 1, 50\n\
                     total = total + field(i)\nend do\nprint '(i0)', int(total)\nend\n";
 
 #[test]
@@ -28,10 +29,17 @@ fn objects_libraries_and_modules_of_every_release_work_with_this_one() {
     let newest = folder.join(format!("interface-{}.tar.xz", gangway_abi::VERSION));
     assert!(newest.exists(), "run scripts/record-release");
     for archive in fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
-        let project = Project::with(&[("main.c", MAIN), ("user.f90", USER), ("new.c", "")]);
+        let project = Project::with(&[("main.c", MAIN), ("user.f90", USER), ("between.f90", BETWEEN), ("new.c", "")]);
         fs::copy(&archive, project.path("stored.tar.xz")).unwrap();
         project.ok("tar xf stored.tar.xz");
         project.ok("gwcc -acc=gpu,multicore,check main.c object.o -L. -lstored -o c");
+        // A module file in another folder stays as it is, and one in the current folder is brought up to date.
+        project.ok("mkdir elsewhere");
+        project.ok("mv stored.mod elsewhere");
+        let stored = project.read("elsewhere/stored.mod");
+        project.ok("gwfc -Ielsewhere -c between.f90");
+        assert_eq!(project.read("elsewhere/stored.mod"), stored);
+        project.ok("mv elsewhere/stored.mod .");
         project.ok("gwfc -acc=gpu,multicore,check user.f90 stored.o -o fortran");
         for target in ["multicore", "check"] {
             let output =

@@ -3,7 +3,7 @@
 //!
 //!     generate --> simulate --> choose directives and data clauses that are true --> print --> build and run
 //!
-//! [`speed`], [`descriptors`] and [`whole`] have other families of programs.
+//! [`speed`], [`descriptors`] and [`whole`] have other families of programs, and [`links`] has command lines for the linker.
 
 mod arithmetic;
 mod case;
@@ -11,6 +11,7 @@ mod data;
 mod descriptors;
 mod directives;
 mod generate;
+mod links;
 mod print;
 mod program;
 #[path = "../support/run.rs"]
@@ -50,6 +51,7 @@ fn main() -> ExitCode {
         Trial::test("speed_nests", speed::batch),
         Trial::test("fortran_nests", descriptors::batch),
         Trial::test("whole_programs", whole::batch),
+        Trial::test("link_lines", links::batch),
     ];
     // Each uses every core, and prints a report.
     libtest_mimic::run(&Arguments { test_threads: Some(1), ..Arguments::from_args() }, trials).exit_code()

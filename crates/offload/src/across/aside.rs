@@ -7,6 +7,7 @@ use gangway_carried::Names;
 use gangway_ir::{Module, Value};
 
 use super::names::default_clone;
+use crate::host::routine;
 
 #[derive(Default)]
 pub struct Aside {
@@ -16,10 +17,24 @@ pub struct Aside {
     calls: Vec<(Value, String)>,
 }
 
+/// The functions whose calls the linker sends to another, each with that one's name here.
+fn diverted(module: Module, link: &Names) -> Vec<(String, String)> {
+    let in_module = |name: &String| if link.wrapped.contains(name) { Names::real(name) } else { name.clone() };
+    let mut pairs = Vec::from_iter(link.assigned.iter().map(|(from, to)| (from.clone(), in_module(to))));
+    for (name, own) in link.wrapped.iter().filter_map(|name| Some((name, module.function(name)?))) {
+        if !own.is_defined() || link.wraps_weak && own.value().is_replaceable() {
+            pairs.push((name.clone(), Names::wrapper(name)));
+        } else if link.lost.contains(name) {
+            pairs.push((name.clone(), Names::real(name)));
+        }
+    }
+    pairs
+}
+
 impl Aside {
     /// `link` is `None` before the link step, when any weak function may yet lose.
     pub fn new(module: Module, link: Option<&Names>) -> Aside {
-        let mut aside = Aside::default();
+        let (mut aside, diverted) = (Aside::default(), link.map(|link| diverted(module, link)).unwrap_or_default());
         let aliases = module.aliases().into_iter().filter(|(_, target)| target.as_function().is_some());
         let functions = module.definitions().into_iter().map(|function| function.value());
         for symbol in functions.chain(aliases.map(|(alias, _)| alias)).filter(|each| each.is_replaceable()) {
@@ -36,14 +51,10 @@ impl Aside {
                 None => aside.add(chosen),
             }
         }
-        let is_declared = |name: &&String| module.function(name).is_some_and(|function| !function.is_defined());
-        for link in link.iter() {
-            let wrapped = link.wrapped.iter().filter(is_declared).map(|name| (name.clone(), Names::wrapper(name)));
-            for (from, to) in link.assigned.iter().cloned().chain(wrapped) {
-                if let Some(function) = module.function(&from) {
-                    let target = module.symbol(&to).unwrap_or_else(|| module.add_function(&to, function.ty()).value());
-                    aside.redirect(function.value(), target);
-                }
+        for (from, to) in diverted {
+            if let Some(function) = module.function(&from) {
+                let target = module.symbol(&to).unwrap_or_else(|| module.add_function(&to, function.ty()).value());
+                aside.redirect(function.value(), target);
             }
         }
         aside
@@ -53,7 +64,8 @@ impl Aside {
     pub fn add(&mut self, symbol: Value) {
         let name = symbol.name();
         if self.symbols.iter().all(|(_, known)| *known != name) {
-            symbol.hand_over("gangway.aside");
+            let functions = symbol.as_function().zip(symbol.hand_over("gangway.aside").as_function());
+            functions.into_iter().for_each(|(old, new)| routine::pass_level(old, new));
             self.symbols.push((symbol, name));
         }
     }

@@ -4,6 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use gangway_carried::Names;
 use gangway_ir::{Function, Linkage, Module, Value};
 
 use super::shared::{Shared, reached};
@@ -82,6 +83,13 @@ pub fn import(
                 .global(HOLDER)
                 .into_iter()
                 .for_each(|holder| holder.value().named("gangway.held").make_local_symbol());
+        }
+        // A wrapper may call the real function back in this file.
+        for name in &library.own_names().wrapped {
+            let real = module.function(&Names::real(name)).filter(|it| !it.is_defined() && !hosts.contains(&it.name()));
+            real.zip(definition(module, name))
+                .into_iter()
+                .for_each(|(real, own)| real.value().replace_uses(own.value()));
         }
         before = wanted;
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use gangway_abi::Target;
 use gangway_ir::{Function, Linkage, Module, Value};
 
 use super::import::{Copied, follow_names, import};
@@ -16,8 +17,7 @@ pub struct Linking {
     copied: Vec<Copied>,
     /// For each region.
     pub origins: Vec<Vec<Origin>>,
-    /// The weak functions whose bodies the kernels have.
-    pub weak: Vec<String>,
+    makes_library: bool,
     /// In the link step: the symbols that the first object had the linker look for, and the others that this one may name.
     references: Option<(HashSet<String>, Vec<String>)>,
 }
@@ -40,30 +40,39 @@ impl Linking {
             follow_names(regions, declared, &HashMap::from_iter(link.renamed.iter().cloned()));
         }
         let mut aside = Aside::new(module, Some(library.own_names()));
-        let copied = import(module, source.id, regions, declared, library, &mut aside);
-        let origins = regions.iter().map(|it| origins::find(module, &it.name, &copied, library.makes_library()));
-        let origins = origins.collect();
-
+        let mut copied = import(module, source.id, regions, declared, library, &mut aside);
+        // The kernels' copy of one of the file's own weak functions is as open to replacement as any other's.
         let reached = Reach::of(module, &Vec::from_iter(regions.iter().map(|region| &region.name[..]))).functions;
         let own = module.definitions().into_iter().filter(|it| reached.contains(it) && it.value().is_replaceable());
-        let weak = copied.iter().filter(|each| each.is_replaceable).map(|each| each.name.clone());
-        let weak = own.map(Function::name).chain(weak).collect();
+        copied.extend(own.map(|function| Copied { name: function.name(), library: None, is_replaceable: true }));
+        let makes_library = library.makes_library();
+        let origins =
+            regions.iter().map(|region| origins::find(module, &region.name, &copied, makes_library)).collect();
         let others = module.symbols().into_iter().filter(|&symbol| is_reference(symbol)).map(Value::name).collect();
         let references = Some((library.own_needs().iter().cloned().collect(), others));
-        Linking { aside, copied, origins, weak, references }
+        Linking { aside, copied, origins, makes_library, references }
     }
 
-    /// The module as it is for the CPU, which can call a shared library and so needs no copy that might go stale.
-    /// `None` if that makes no difference.
-    pub fn without_libraries(&self, module: Module) -> Option<Module> {
-        let foreign = Vec::from_iter(self.copied.iter().filter(|each| each.library.is_some()));
-        let plain = (!foreign.is_empty()).then(|| module.duplicate())?;
-        foreign.iter().filter_map(|each| plain.symbol(&each.name)).for_each(|symbol| _ = names::forget(symbol));
-        Some(plain)
+    /// The weak functions whose bodies the kernels have.
+    pub fn weak(&self) -> Vec<String> {
+        self.copied.iter().filter(|each| each.is_replaceable).map(|each| each.name.clone()).collect()
     }
 
-    /// Whether the cores need the libraries' code after all, to share out its loops, and can reach all that it uses.
-    pub fn cores_need_libraries(module: Module, plain: Module, regions: &[&str]) -> bool {
+    /// The module with calls in place of the copies that could be wrong when the program runs, and the targets that are
+    /// to start from it. The serial version always does, as it stands in for the others then. `None` if there are none.
+    pub fn with_calls(&self, module: Module, regions: &[&str]) -> Option<(Module, &'static [Target])> {
+        let doubtful = Vec::from_iter(self.copied.iter().filter(|each| self.makes_library || each.library.is_some()));
+        let plain = (!doubtful.is_empty()).then(|| module.duplicate())?;
+        doubtful.iter().filter_map(|each| plain.symbol(&each.name)).for_each(|symbol| _ = names::forget(symbol));
+        let is_all_own = doubtful.iter().all(|each| each.library.is_none());
+        match is_all_own || Self::cores_need_libraries(module, plain, regions) {
+            true => Some((plain, &[Target::Host])),
+            false => Some((plain, &[Target::Host, Target::Multicore])),
+        }
+    }
+
+    /// Whether the cores need the libraries' code, to share out its loops, and can reach all that it uses.
+    fn cores_need_libraries(module: Module, plain: Module, regions: &[&str]) -> bool {
         let code = Reach::of(module, regions).functions;
         let own = HashSet::<String>::from_iter(Reach::of(plain, regions).functions.into_iter().map(Function::name));
         let names_hidden = |user: Value| {

@@ -7,6 +7,7 @@ use gangway_ir::{Function, Linkage, Module, Value};
 
 use super::is_hosts;
 use super::shared::INFIX;
+use crate::host::routine;
 
 /// After [`INFIX`], in the name of a symbol that a shared library keeps to itself.
 const HIDDEN: &str = "hidden";
@@ -49,6 +50,11 @@ pub fn forget(symbol: Value) -> Value {
         return symbol;
     }
     let declaration = symbol.hand_over("");
+    symbol
+        .as_function()
+        .zip(declaration.as_function())
+        .into_iter()
+        .for_each(|(old, new)| routine::pass_level(old, new));
     symbol.set_linkage(Linkage::LLVMInternalLinkage);
     declaration
 }
@@ -73,14 +79,23 @@ fn call_it(symbol: Value, name: &str) {
 /// Carries out what one link has made of the symbols.
 pub fn apply(module: Module, names: &Names) {
     rename(module, &names.renamed);
+    let defined = |name: &&String| external(module, name).is_some_and(Value::is_defined_symbol);
+    // The other linkers wrap only what the source leaves undefined, and a definition that has lost is not that.
+    let (own, others): (Vec<_>, Vec<_>) = names.wrapped.iter().partition(defined);
+    for name in own.iter().filter(|_| names.wraps_weak) {
+        if let Some(weak) = external(module, name).filter(|symbol| symbol.is_replaceable()) {
+            call_it(weak.hand_over(""), &Names::wrapper(name));
+            weak.named(name);
+        }
+    }
+    let reference = |name: &str| external(module, name).filter(|symbol| !symbol.is_defined_symbol());
+    others.into_iter().for_each(|name| reference(name).into_iter().for_each(|it| call_it(it, &Names::wrapper(name))));
     let lost = names.lost.iter().filter_map(|name| external(module, name)).filter(|symbol| symbol.is_replaceable());
     lost.for_each(|symbol| _ = forget(symbol));
     for (name, target) in &names.assigned {
         external(module, name).into_iter().for_each(|symbol| call_it(forget(symbol), target));
     }
     for name in &names.wrapped {
-        let reference = |name: &str| external(module, name).filter(|symbol| !symbol.is_defined_symbol());
-        reference(name).into_iter().for_each(|symbol| call_it(symbol, &Names::wrapper(name)));
         reference(&Names::real(name)).into_iter().for_each(|symbol| call_it(symbol, name));
     }
 }

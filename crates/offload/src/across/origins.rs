@@ -15,8 +15,6 @@ use crate::indirect::Reach;
 pub struct Origin {
     pub symbol: String,
     pub fingerprint: u64,
-    /// The copy is of another shared library's code.
-    pub is_foreign: bool,
 }
 
 pub fn find(module: Module, region: &str, copied: &[Copied], makes_library: bool) -> Vec<Origin> {
@@ -34,13 +32,10 @@ pub fn find(module: Module, region: &str, copied: &[Copied], makes_library: bool
             Some((library, fingerprint)) => {
                 let neighbours = copied.iter().filter(|other| other.library.is_some_and(|(id, _)| id == library));
                 let witness = [each].into_iter().chain(neighbours).find(is_exported);
-                witness.map(|it| Origin { symbol: it.name.clone(), fingerprint, is_foreign: true })
+                witness.map(|it| Origin { symbol: it.name.clone(), fingerprint })
             }
-            None => (makes_library && is_exported(&each)).then(|| Origin {
-                symbol: each.name.clone(),
-                fingerprint: abi::Origin::OWN_LIBRARY,
-                is_foreign: false,
-            }),
+            None => (makes_library && is_exported(&each))
+                .then(|| Origin { symbol: each.name.clone(), fingerprint: abi::Origin::OWN_LIBRARY }),
         };
         origins.extend(origin.filter(|origin| !origins.contains(origin)));
     }

@@ -6,6 +6,7 @@ use gangway_diagnostic::Location;
 use gangway_ir::{Builder, Function, IntPredicate::LLVMIntSLT, Module, Opcode::LLVMICmp, Type, Value};
 
 use crate::analysis::callees;
+use crate::host::routine::{self, Level};
 use crate::problem::{HostOnly, Problem, Problems, location_of};
 use crate::region::Region;
 use crate::remark::demangle;
@@ -40,6 +41,9 @@ pub fn can_run(function: Function, machine: &Machine) -> bool {
 
 /// Whether the region calls a function that only another file can define. Refuses all that no link can put right.
 pub fn awaits_link(root: Function, region: &Region, machine: &Machine, problems: &mut Problems) -> bool {
+    if !machine.separate_memory {
+        return machine.has_gangs && unshared_calls(root).next().is_some();
+    }
     let mut awaits = false;
     search(root, machine, |what, calls| match what {
         HostOnly::NoBody(_) | HostOnly::IndirectCall(_) => awaits = true,
@@ -122,6 +126,20 @@ fn print(call: Value) -> Option<HostOnly> {
         Some(HostOnly::LongPrint { most: MOST_VALUES })
     } else {
         (!call.users().iter().all(asks_if_it_failed)).then_some(HostOnly::PrintResult)
+    }
+}
+
+/// The calls of `gang` routines that have no body here. Every gang of the cores would run the whole of their loops.
+fn unshared_calls(root: Function) -> impl Iterator<Item = Value> {
+    let is_unshared = |callee: Function| !callee.is_defined() && matches!(routine::level(callee), Some(Level::Gang(_)));
+    let code = [root].into_iter().chain(callees(root)).flat_map(Function::instructions);
+    code.filter(move |call| call.callee().is_some_and(is_unshared))
+}
+
+pub fn refuse_unshared_calls(root: Function, region: &Region, problems: &mut Problems) {
+    for (call, callee) in unshared_calls(root).filter_map(|call| Some((call, call.callee()?))) {
+        let problem = Problem::GangRoutineUnseen { name: demangle(&callee.name()) };
+        problems.report(&location_of(call).unwrap_or(region.location.clone()), problem);
     }
 }
 

@@ -117,6 +117,9 @@ pub fn region(module: Module, region: &Region, setting: &Setting, problems: &mut
         host_only::refuse(function, region, machine, problems);
     }
     let (is_parallel, asked) = (setting.is_parallel(region), region.sizes.on(machine.target));
+    if is_parallel && !machine.separate_memory {
+        host_only::refuse_unshared_calls(function, region, problems);
+    }
     prepared.needs_calling_thread =
         is_parallel && !machine.separate_memory && host_only::needs_calling_thread(function, problems);
     devices::choose_clauses(function, machine, problems);

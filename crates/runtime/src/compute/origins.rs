@@ -18,7 +18,6 @@ const CURRENT: u64 = 1;
 const STALE: u64 = 2;
 
 const GNU_BUILD_ID: u32 = 3;
-const FIX: &str = "link the program again, and any library of its own that has the region";
 
 /// Whether the region must be left to the local thread. It is an error if the device has data, which that can't see.
 #[inline]
@@ -33,16 +32,20 @@ pub fn is_stale(task: &Task, region: &Region) -> Result<bool> {
 #[cold]
 fn examine(task: &Task, origins: &Origins, parameters: &[Parameter]) -> Result<bool> {
     let own = std::ptr::from_ref(origins) as usize;
-    let Some(problem) = records::origins(origins).iter().find_map(|origin| change(origin, own)) else {
+    let Some((origin, problem)) = records::origins(origins).iter().find_map(|it| Some((it, change(it, own)?))) else {
         origins.cache.store(CURRENT, Relaxed);
         return Ok(false);
     };
+    let fix = match origin.fingerprint {
+        Origin::OWN_LIBRARY => "remove that definition, or link the region's library with -Wl,-Bsymbolic-functions",
+        _ => "link the program or library that has the region again",
+    };
     let has_pointers = parameters.iter().any(|parameter| parameter.flags & Parameter::DEVICE_POINTER != 0);
     if !task.context.shares_memory() && (has_pointers || task.context.table().mappings().next().is_some()) {
-        return Err(Error::new(format!("this region has a copy of {problem}")).fix(FIX));
+        return Err(Error::new(format!("this region has a copy of {problem}")).fix(fix));
     }
     if origins.cache.swap(STALE, Relaxed) != STALE {
-        warn(&format!("gangway: the region {} runs on one core, as it has a copy of {problem}; {FIX}", task.place));
+        warn(&format!("gangway: the region {} runs on one core, as it has a copy of {problem}; {fix}", task.place));
     }
     Ok(true)
 }

@@ -64,6 +64,11 @@ pub fn level(function: Function) -> Option<Level> {
     Level::ALL.into_iter().find(|level| format!("{level:?}") == text)
 }
 
+/// For a declaration that is to stand for `from`.
+pub fn pass_level(from: Function, to: Function) {
+    from.option(LEVEL).into_iter().for_each(|level| to.set_option(LEVEL, &level));
+}
+
 pub fn is_routine(function: Function) -> bool {
     function.option(LEVEL).is_some()
 }
