@@ -8,6 +8,8 @@ endif
 BIN := $(abspath $(or $(CARGO_TARGET_DIR),target))/release
 LINT := $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/gangway/lint/bin
 
+PYTHON = $(shell grep -ls '^\#!/usr/bin/env python3' bench/* scripts/*)
+
 DIST = gangway-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-x86_64-linux
 
 .PHONY: build setup demo test lint bench pack dist clean
@@ -33,9 +35,9 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
 	cargo clippy --test pack -- -D warnings
-	shellcheck .ci/run scripts/* examples/mpi/halo.slurm
-	"$(LINT)/ruff" check --line-length 120 bench/compare bench/chart bench/checked bench/limits bench/profiling
-	"$(LINT)/mypy" --strict --scripts-are-modules bench/compare bench/chart bench/checked bench/limits bench/profiling
+	shellcheck .ci/run $(filter-out $(PYTHON),$(wildcard scripts/*)) examples/mpi/halo.slurm
+	"$(LINT)/ruff" check --line-length 120 $(PYTHON)
+	"$(LINT)/mypy" --strict --scripts-are-modules $(PYTHON)
 
 bench: setup build
 	GWCC="$(BIN)/gwcc" scripts/bench $(ONLY)

@@ -67,7 +67,7 @@ fn the_cuda_flag_finds_the_headers_and_the_runtime() {
 #[test]
 fn our_declarations_of_the_driver_match_its_header() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime/src/device/cuda");
-    let files = ["code", "driver", "heap", "mod", "rows", "streams"];
+    let files = ["code", "current", "driver", "heap", "mod", "rows", "streams"];
     let ours: String = files.map(|name| std::fs::read_to_string(folder.join(format!("{name}.rs"))).unwrap()).concat();
     let project = Project::with(&[("header.c", "#include <cuda.h>\n")]);
     let header = project.ok("gwcc -cuda -E -P header.c").stdout;
@@ -75,7 +75,7 @@ fn our_declarations_of_the_driver_match_its_header() {
 
     let mut checks = String::from(
         "#include <cuda.h>\n#include <stddef.h>\n\
-         template <class... T> constexpr long widths(CUresult (*)(T...)) { long all = 0; return ((all = 10 * all + sizeof(T)), ...); }\n\
+         template <class... T> constexpr long widths(CUresult (*)(T...)) { long all = 0; ((all = 10 * all + sizeof(T)), ...); return all; }\n\
          static_assert(sizeof(CUDA_MEMCPY2D) == 128 && offsetof(CUDA_MEMCPY2D, srcPitch) == 48);\n\
          static_assert(sizeof(CUDA_KERNEL_NODE_PARAMS_v2) == 72 && offsetof(CUDA_KERNEL_NODE_PARAMS_v2, extra) == 48);\n",
     );
@@ -92,10 +92,8 @@ fn our_declarations_of_the_driver_match_its_header() {
                     '8'
                 }
             };
-            checks += &format!(
-                "static_assert(widths({name}) == {});\n",
-                String::from_iter(parameters.split(", ").map(width))
-            );
+            let widths = String::from_iter(parameters.split_terminator(", ").map(width));
+            checks += &format!("static_assert(widths({name}) == {widths:0>1});\n");
         } else if let ["const", name, "c_int" | "c_uint" | "Status", "=", value] = Vec::from_iter(line.split(' '))[..] {
             let (suffix, value) =
                 (format!("_{}", name.trim_end_matches(':')), value.trim_start_matches("Status").trim_end_matches(';'));

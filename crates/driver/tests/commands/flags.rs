@@ -5,7 +5,7 @@ use crate::{HELLO, Project, has};
 /// What clang and flang are given for a source of each language, apart from the names of scratch files.
 fn commands(project: &Project, flags: &str) -> String {
     let finished = project.ok(&format!("GANGWAY_KEEP_TEMPS=kept gwfc -v {flags} -fsyntax-only main.f90 main.cpp"));
-    finished.stderr.lines().filter(|line| line.contains("-fc1") || line.contains("-cc1")).collect()
+    finished.stderr.lines().filter(|line| line.contains("/flang ") || line.contains("-cc1")).collect()
 }
 
 const OPPOSITES: &[[&str; 2]] = &[
@@ -19,7 +19,6 @@ const OPPOSITES: &[[&str; 2]] = &[
     ["--no_exceptions", "--exceptions"],
     ["-Mnofma", "-Mfma"],
     ["--restrict", "--no_restrict"],
-    ["-Mnobackslash", "-Mbackslash"],
     ["-Mallocatable=95", "-Mallocatable=03"],
     ["-Mstack_arrays", "-Mnostack_arrays"],
     ["-mp", "-nomp"],
@@ -38,12 +37,13 @@ fn the_later_of_two_opposite_flags_reaches_the_stock_compilers() {
 }
 
 #[test]
-fn sizes_and_denormals_follow_the_last_flag() {
+fn sizes_escapes_and_denormals_follow_the_last_flag() {
     let halves = "#include <stdio.h>\nint main(void) { volatile double least = 3e-308, tiny = 1e-310;\n\
                   printf(\"%d %d\", least / 4 > 0, tiny * 1e300 > 0); }\n";
     let project = Project::with(&[
         ("sizes.f90", "print '(i0,i3)', storage_size(1), storage_size(1.0)\nend\n"),
         ("halves.c", halves),
+        ("escape.f90", "print '(i0)', len('\\n')\nend\n"),
     ]);
     let prints = |line: &str, expected: &str| {
         project.ok(line);
@@ -51,6 +51,8 @@ fn sizes_and_denormals_follow_the_last_flag() {
     };
     prints("gwfc -i4 -i8 -r8 -r4 sizes.f90", "64 32\n");
     prints("gwfc -i8 -i4 -r4 -r8 sizes.f90", "32 64\n");
+    prints("gwfc -Mbackslash -Mnobackslash escape.f90", "1\n");
+    prints("gwfc -Mnobackslash -Mbackslash escape.f90", "2\n");
     prints("gwcc -Mflushz halves.c", "0 1");
     prints("gwcc -Mflushz -Mdaz halves.c", "0 0");
     prints("gwcc -Mflushz -Mdaz -Mnoflushz -Mnodaz halves.c", "1 1");

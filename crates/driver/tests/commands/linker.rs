@@ -273,7 +273,7 @@ fn kernels_are_compiled_again_only_when_what_they_reach_has_changed() {
     let project = project("main by_factor factor_one factor_ten variable other");
     let compiles = |settings: &str, inputs: &str| {
         let messages = project.ok(&format!("{settings} gwcc -v -Minfo main.o by_factor.o {inputs} -o program")).stderr;
-        has(&messages, "Loop runs as gang");
+        has(&messages, "#pragma acc loop gang");
         messages.contains("gangway-backend")
     };
     assert!(compiles("", "factor_one.o variable.o"));

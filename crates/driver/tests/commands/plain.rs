@@ -20,7 +20,8 @@ fn help_and_manual_list_every_flag() {
 fn answers_questions_about_itself() {
     let project = Project::with(&[]);
     for command in ["gwcc", "gwcxx", "gangway"] {
-        has(&project.ok(&format!("{command} --version")).stdout, &format!("{command} (Gangway)"));
+        let text = project.ok(&format!("{command} --version")).stdout;
+        assert!(text.starts_with(command) && text.contains("(Gangway)"), "{text}");
     }
     assert!(project.ok("gwcc -dumpversion").stdout.starts_with("22."));
     has(&project.ok("gwcc -print-file-name=libc.so").stdout, "/libc.so");

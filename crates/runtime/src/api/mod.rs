@@ -70,20 +70,22 @@ impl Signature {
     }
 }
 
+const fn starts_with(symbol: &str, prefix: &str) -> bool {
+    let mut at = 0;
+    while at < prefix.len() && at < symbol.len() && symbol.as_bytes()[at] == prefix.as_bytes()[at] {
+        at += 1;
+    }
+    at == prefix.len()
+}
+
 /// The name that the program has for an entry point.
 const fn as_called(symbol: &str) -> &str {
-    match symbol.as_bytes() {
-        [_, _, _, _, _, _, _, b'_', b'o', b'm', b'p', b'_', ..] => symbol.split_at("gangway_".len()).1,
-        _ => symbol,
-    }
+    if starts_with(symbol, "gangway_omp_") { symbol.split_at("gangway_".len()).1 } else { symbol }
 }
 
 /// Whether the program goes on with its own code after an entry point. Kernels and conductors call the others.
 const fn ends_visit(symbol: &str) -> bool {
-    !matches!(
-        symbol.as_bytes(),
-        [_, _, _, _, _, _, _, b'_', b'c', b'h', ..] | [_, _, _, _, _, _, _, b'_', b'r', b'u', ..]
-    )
+    !starts_with(symbol, "gangway_check_") && !starts_with(symbol, "gangway_run_")
 }
 
 /// Each row gives a symbol's signature and its body, which is a [`Result`]: an error stops the program. A body may
