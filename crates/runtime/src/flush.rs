@@ -57,3 +57,12 @@ pub fn flush_all() {
         unsafe { flush_units(&mut [0; 32]) };
     }
 }
+
+/// What a kernel has printed is in C's buffer, and Fortran's own output would break into its lines.
+pub fn c_output() {
+    unsafe extern "C" {
+        static stdout: *mut libc::FILE;
+    }
+    // SAFETY: the stream is the C library's own.
+    unsafe { libc::fflush(stdout) };
+}

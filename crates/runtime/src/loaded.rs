@@ -25,6 +25,11 @@ pub fn find<T>(mut visit: impl FnMut(Loaded) -> Option<T>) -> Option<T> {
     found
 }
 
+/// How many have ever been loaded.
+pub fn count() -> u64 {
+    find(|file| Some(file.0.dlpi_adds)).unwrap_or(0)
+}
+
 impl<'a> Loaded<'a> {
     /// Empty for the program itself.
     pub fn path(self) -> &'a CStr {

@@ -64,6 +64,7 @@ pub fn make_self_contained(program: &Program) {
         }
     }
     module.definitions().into_iter().flat_map(Function::instructions).for_each(say_where_it_stops);
+    module.definitions().into_iter().for_each(give_line_buffer);
     libraries().into_iter().for_each(|library| module.link_library(library));
     module.run_passes("always-inline,globaldce");
     fold_shapes(program);
@@ -79,6 +80,17 @@ fn say_where_it_stops(call: Value) {
     at.call_named("puts", Type::i32(), &[at.module().string(&format!("a kernel stopped at {file}:{line}"))]);
     if traps {
         at.call_named("abort", Type::void(), &[]);
+    }
+}
+
+/// Has a function's `print` statements gather their text in one local `Line` of `support/fortran/output.c`.
+fn give_line_buffer(function: Function) {
+    const LINE_WORDS: u64 = 64;
+    let mut line = None;
+    for begin in function.instructions().into_iter().filter(|it| it.calls("_FortranAioBeginExternalListOutput")) {
+        let line = *line.get_or_insert_with(|| function.local(Type::i64().array(LINE_WORDS), "line"));
+        begin.replace_uses(line);
+        Builder::after(begin).store(Value::word(0), line);
     }
 }
 

@@ -103,3 +103,8 @@ fn a_reset_is_harmless_only_after_the_last_use() {
     holds(&format!("{start}#pragma acc exit data delete(a)"));
     has(&project(&format!("{start}#pragma acc update self(a)")).fails("LD_LIBRARY_PATH=. ./a.out"), "has been reset");
 }
+
+#[test]
+fn memory_can_be_allocated_while_a_graph_is_captured() {
+    holds("extern long is_capturing;\nis_capturing = 1;\nassert(acc_malloc(8));");
+}

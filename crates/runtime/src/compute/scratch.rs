@@ -17,7 +17,11 @@ const HEADER: usize = Demand::SCRATCH_HEADER as usize;
 
 /// One buffer for each queue, whose kernels run one at a time and leave the header zero.
 #[derive(Default)]
-pub struct Scratch(Mutex<BTreeMap<Queue, Span>>);
+pub struct Scratch {
+    current: Mutex<BTreeMap<Queue, Span>>,
+    /// Those that have been outgrown, and that a graph of the program's may still use.
+    recorded: Mutex<Vec<(Queue, Span)>>,
+}
 
 impl Scratch {
     /// Calls `launch` with the address of a header followed by `bytes` more, or with null if `bytes` is zero.
@@ -33,17 +37,29 @@ impl Scratch {
             return context.device.free(buffer.start, Users::Only(queue));
         }
         // The lock is held until the kernel is queued, so that no other thread replaces the buffer first.
-        let mut buffers = lock(&self.0);
+        let mut buffers = lock(&self.current);
         if buffers.get(&queue).is_none_or(|buffer| buffer.size() < size) {
-            buffers.remove(&queue).map_or(Ok(()), |old| context.device.free(old.start, Users::Only(queue)))?;
+            let mut size = size;
+            match buffers.remove(&queue) {
+                Some(old) if context.device.may_replay(queue) => {
+                    size = size.max(old.size() + old.size() / 2);
+                    lock(&self.recorded).push((queue, old));
+                }
+                Some(old) => context.device.free(old.start, Users::Only(queue))?,
+                None => {}
+            }
             buffers.insert(queue, allocate(context, queue, size)?);
         }
         launch(buffers[&queue].start)
     }
 
     pub fn release(&self, context: &Context) -> Result {
-        let buffers = std::mem::take(&mut *lock(&self.0));
-        buffers.into_iter().try_for_each(|(queue, buffer)| context.device.free(buffer.start, Users::Only(queue)))
+        let buffers = std::mem::take(&mut *lock(&self.current));
+        let recorded = std::mem::take(&mut *lock(&self.recorded));
+        buffers
+            .into_iter()
+            .chain(recorded)
+            .try_for_each(|(queue, buffer)| context.device.free(buffer.start, Users::Only(queue)))
     }
 }
 

@@ -106,6 +106,11 @@ pub trait Device: Send + Sync {
         Ok(())
     }
     /// The CUDA stream behind a queue, or null.
+    /// Whether the program could record the queue's launches in a graph, and run them again at any time.
+    fn may_replay(&self, _queue: Queue) -> bool {
+        false
+    }
+
     fn cuda_stream(&self, _queue: Queue) -> Result<usize> {
         Ok(0)
     }

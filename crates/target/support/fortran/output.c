@@ -1,6 +1,7 @@
 /* `print *` and `stop`. A line is gathered and printed whole, so that threads don't break into each other's. */
 
-typedef struct { size_t used; char text[500]; } Line;
+/* The compiler gives each function that prints one of these on its stack. The heap would not last for all of a GPU's threads. */
+typedef struct { size_t used; char text[504]; } Line;
 
 static void flush(Line *line, const char *end) {
   line->text[line->used] = 0, line->used = 0;
@@ -45,12 +46,10 @@ static bool put_complex(Line *line, double re, double im, int digits) {
 Line *RUNTIME(ioBeginExternalListOutput)(int unit, WHERE) {
   enum { ERROR_UNIT = 0, OUTPUT_UNIT = 6 };
   if (unit != ERROR_UNIT && unit != OUTPUT_UNIT) fail("a kernel can write only to standard output", file, line);
-  Line *new = reserve(sizeof *new, file, line);
-  new->used = 0;
-  return new;
+  return 0;
 }
 
-int RUNTIME(ioEndIoStatement)(Line *line) { return flush(line, "\n"), free(line), 0; }
+int RUNTIME(ioEndIoStatement)(Line *line) { return flush(line, "\n"), 0; }
 
 bool RUNTIME(ioOutputInteger64)(Line *line, i64 x) { return put(line, " -", 1 + (x < 0)), put_digits(line, x < 0 ? -(unsigned long)x : x, 1); }
 bool RUNTIME(ioOutputInteger32)(Line *line, int x) { return RUNTIME(ioOutputInteger64)(line, x); }

@@ -151,6 +151,7 @@ impl Device for Emulator {
             let operation = machine.order.begin(Work::Kernel, queue, place);
             scheduler.run(launch, Vet::new(machine, operation, launch)).inspect(|()| machine.order.end(operation))
         });
+        crate::flush::c_output();
         outcome.map_err(|error| blame(error, place, &[]))
     }
 

@@ -63,7 +63,7 @@ impl Allocator {
         let Some(size) = block_size(size) else { return Ok(None) };
         let mut block = self.take_spare(size);
         if block.is_none() {
-            self.collect(gpu, self.allowance)?;
+            gpu.driver.beside_capture(|| self.collect(gpu, self.allowance))?;
             block = self.take_spare(size);
         }
         if block.is_none() {
@@ -156,7 +156,7 @@ impl Allocator {
 
 fn ask_driver(gpu: &Gpu, size: usize) -> Result<Option<usize>> {
     let mut address = 0;
-    match status!(gpu, cuMemAlloc_v2(&mut address, size)) {
+    match gpu.driver.beside_capture(|| status!(gpu, cuMemAlloc_v2(&mut address, size))) {
         Status::OUT_OF_MEMORY => Ok(None),
         status => gpu.check(status, "cuMemAlloc").map(|()| (address != 0).then_some(address)),
     }

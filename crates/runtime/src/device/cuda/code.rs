@@ -50,7 +50,7 @@ impl Gpu {
     }
 
     pub(super) fn function(&self, code: Code) -> Result<&'static Function> {
-        self.cached(&code.kernel.cache, || self.load_function(code))
+        self.cached(&code.kernel.cache, || self.driver.beside_capture(|| self.load_function(code)))
     }
 
     fn load_function(&self, code: Code) -> Result<Function> {

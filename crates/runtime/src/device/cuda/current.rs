@@ -45,6 +45,7 @@ pub(super) fn keep() {
 /// Before the program goes on. A thread that had no context keeps that of its own GPU.
 #[inline]
 pub fn end_visit() {
+    super::resets::forget();
     match DISPLACED.get() {
         None => {}
         Some((_, 0, number)) if select::if_chosen() == Some((Target::Gpu, number)) => keep(),

@@ -38,6 +38,7 @@ impl Status {
 }
 
 const EVENT_DISABLE_TIMING: c_uint = 2;
+const STREAM_CAPTURE_MODE_RELAXED: c_int = 2;
 const MULTIPROCESSOR_COUNT: c_int = 16;
 const INTEGRATED: c_int = 18;
 const MAX_THREADS_PER_MULTIPROCESSOR: c_int = 39;
@@ -151,6 +152,11 @@ functions! {
     cuCtxSynchronize();
 }
 
+functions! {
+    Captures:
+    cuThreadExchangeStreamCaptureMode(*mut c_int);
+}
+
 // This came with CUDA 12. Without it, a reset goes unnoticed.
 functions! {
     Identities:
@@ -181,6 +187,7 @@ pub struct Driver {
     pub linker: Option<Linker>,
     pub contexts: Option<Contexts>,
     pub waiting: Option<Waiting>,
+    pub captures: Option<Captures>,
     pub identities: Option<Identities>,
     /// Other code in the process had loaded the library first.
     pub was_loaded: bool,
@@ -227,6 +234,7 @@ impl Driver {
             linker: Linker::find(lookup).ok(),
             contexts: Contexts::find(lookup).ok(),
             waiting: Waiting::find(lookup).ok(),
+            captures: Captures::find(lookup).ok(),
             identities: Identities::find(lookup).ok(),
             was_loaded: false,
             device_count: 0,
@@ -286,10 +294,21 @@ impl Driver {
         status!(self, cuEventCreate(&mut event, EVENT_DISABLE_TIMING)).result().map(|()| event)
     }
 
+    /// Makes a call that the driver would refuse while the program captures a graph, though it adds nothing to a stream.
+    pub fn beside_capture<T>(&self, call: impl FnOnce() -> T) -> T {
+        let mut mode = STREAM_CAPTURE_MODE_RELAXED;
+        let mut exchange =
+            || self.captures.as_ref().map(|it| status!(it, cuThreadExchangeStreamCaptureMode(&mut mode)));
+        exchange();
+        let result = call();
+        exchange();
+        result
+    }
+
     /// Pinned host memory, which is never freed.
     pub fn pin(&self, size: usize) -> Option<usize> {
         let mut address = 0;
-        status!(self, cuMemHostAlloc(&mut address, size, 0)).result().ok().map(|()| address)
+        self.beside_capture(|| status!(self, cuMemHostAlloc(&mut address, size, 0))).result().ok().map(|()| address)
     }
 
     /// Needs no context, so it costs the GPU nothing.

@@ -14,6 +14,7 @@ mod launch;
 #[cfg(test)]
 mod mock;
 mod neighbours;
+mod resets;
 mod rows;
 mod staging;
 mod streams;
@@ -32,6 +33,7 @@ pub use driver::{Description, Driver, driver};
 use driver::{Functions, Handle, Status, call, status};
 pub use heap::{HeapKind, HeapMemory};
 use launch::Call;
+use resets::Resets;
 use staging::Staging;
 use streams::Streams;
 
@@ -53,19 +55,13 @@ pub struct Gpu {
     number: usize,
     description: Description,
     context: Handle,
-    /// `cudaDeviceReset` keeps the context's handle, and gives it a new identity.
-    identity: Option<u64>,
+    resets: Resets,
     streams: Streams,
     allocator: Mutex<Allocator>,
     batching: Batching,
     staging: Option<Staging>,
     mailboxes: Mailboxes,
     events: Arc<Mutex<timing::Events>>,
-}
-
-fn identity(driver: &Driver, context: Handle) -> Option<std::result::Result<u64, Status>> {
-    let mut identity = 0;
-    Some(status!(driver.identities.as_ref()?, cuCtxGetId(context, &mut identity)).result().map(|()| identity))
 }
 
 impl Gpu {
@@ -83,7 +79,7 @@ impl Gpu {
             driver,
             number,
             context,
-            identity: identity(driver, context).and_then(std::result::Result::ok),
+            resets: Resets::new(driver, context),
             streams: Streams::default(),
             allocator: Mutex::new(Allocator::new(description.memory)),
             batching: Batching::new(settings.gpu.batching),
@@ -125,12 +121,7 @@ impl Gpu {
     }
 
     fn was_reset(&self) -> bool {
-        let is_other = |first| match identity(self.driver, self.context) {
-            Some(Ok(now)) => now != first,
-            Some(Err(status)) => status != Status::DEINITIALIZED && !status.is_fault(),
-            None => false,
-        };
-        self.identity.is_some_and(is_other)
+        self.resets.has_happened(self.driver, self.context)
     }
 
     /// Makes a call for which the driver may need device memory, and again if that takes what we keep for reuse.
@@ -286,6 +277,7 @@ impl Device for Gpu {
     }
 
     fn make_current(&self) -> Result {
+        self.resets.expect();
         self.bind().map(|()| current::keep())
     }
 
@@ -309,11 +301,17 @@ impl Device for Gpu {
 
     fn finish_at_exit(&self) -> Result {
         self.batching.stop();
+        self.resets.expect();
         self.finish_all()
     }
 
     fn share_with_others(&self) -> Result {
+        self.resets.expect();
         self.batching.give_way(self)
+    }
+
+    fn may_replay(&self, queue: Queue) -> bool {
+        self.streams.is_lent(queue)
     }
 
     fn cuda_stream(&self, queue: Queue) -> Result<usize> {

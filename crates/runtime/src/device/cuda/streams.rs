@@ -116,6 +116,10 @@ impl Streams {
         lock(&self.0).values().copied().filter(|stream| stream.is_busy()).collect()
     }
 
+    pub fn is_lent(&self, queue: Queue) -> bool {
+        lock(&self.0).get(&queue).is_some_and(|stream| stream.lent.load(Acquire))
+    }
+
     pub fn adopted(&self) -> SmallVec<[&'static Stream; 8]> {
         lock(&self.0).values().copied().filter(|stream| stream.is_adopted).collect()
     }
