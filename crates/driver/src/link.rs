@@ -28,6 +28,11 @@ fn command(build: &Build, inputs: &[Option<Input>], settings: &Settings, more: &
         // What flang adds to a link, and what C++ objects among the inputs need.
         command.arg("-Xlinker").arg(build.llvm.flang_runtime()?);
         command.args(["-Wl,--push-state,--as-needed", "-lstdc++", "-latomic", "-Wl,--pop-state", "-lm"]);
+        // flang has reals of kind 3, and libgcc can convert them only from version 13 on.
+        let builtins = ["libclang_rt.builtins.a", "libclang_rt.builtins-x86_64.a"];
+        if let Some(builtins) = builtins.into_iter().find_map(|name| build.llvm.runtime_file(name)) {
+            command.args(["-lgcc", "-Xlinker"]).arg(builtins);
+        }
     }
     command.args(["-x", "none"]).args(more);
     if options.has("-r") {

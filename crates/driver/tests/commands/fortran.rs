@@ -137,3 +137,12 @@ fn a_kernel_does_not_pad_a_string_whose_length_would_change() {
     project.ok("gwfc -acc=check main.f90");
     has(&project.fails("sh -c './a.out >&2'"), "main.f90:5: an assignment in a kernel can't change");
 }
+
+#[test]
+fn reals_of_every_kind_link() {
+    let main = "real(2) :: half\nreal(3) :: brain\nhalf = 1.5 + command_argument_count()\nbrain = real(half, 8)*2\n\
+                print '(i0)', nint(real(brain))\nend\n";
+    let project = Project::with(&[("main.f90", main)]);
+    project.ok("gwfc main.f90");
+    assert_eq!(project.ok("./a.out").stdout, "3\n");
+}
