@@ -10,6 +10,7 @@ mod compare;
 mod compute;
 mod data;
 pub mod device_type;
+pub mod flang;
 mod origin;
 mod shape;
 mod usage;

@@ -69,3 +69,20 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 }
+
+/// The problems found so far.
+#[derive(Default)]
+pub struct Problems(pub Vec<Diagnostic>);
+
+impl Problems {
+    pub fn report(&mut self, location: &Location, problem: impl Into<Diagnostic>) {
+        let diagnostic = problem.into().at(location.clone());
+        if !self.0.contains(&diagnostic) {
+            self.0.push(diagnostic);
+        }
+    }
+
+    pub fn any_error(&self) -> bool {
+        self.0.iter().any(Diagnostic::is_error)
+    }
+}

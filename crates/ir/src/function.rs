@@ -57,6 +57,13 @@ impl Function {
         self.blocks().into_iter().flat_map(Block::instructions).collect()
     }
 
+    /// LLVM's complaint, if the function breaks its rules.
+    pub fn verify(self) -> Result<(), String> {
+        let action = llvm_sys::analysis::LLVMVerifierFailureAction::LLVMReturnStatusAction;
+        let is_broken = llvm!(llvm_sys::analysis::LLVMVerifyFunction(self.value().0, action)) != 0;
+        if is_broken { self.module().verify() } else { Ok(()) }
+    }
+
     pub fn returns(self) -> Vec<Value> {
         self.blocks().into_iter().map(Block::terminator).filter(|end| end.is(Opcode::LLVMRet)).collect()
     }

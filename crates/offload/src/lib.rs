@@ -1,39 +1,41 @@
 //! OpenACC on LLVM IR: turns a front end's markers into host code, plans and kernels.
 //!
-//! 1. [`Unit::new`] runs `host`, which makes each directive a call to the runtime and each compute region a function.
-//! 2. [`Unit::build`], once for each target, runs `prepare`, `analysis`, `plan` and `lower`. The kernels that come
-//!    out call [`primitive`]s, which the target then supplies.
-//! 3. [`Unit::finish`] writes the tables through which the runtime finds those kernels.
+//! The modules are layers. Each may use only those above it in this list, and `docs/architecture.md` gives their jobs.
+//! [`passes`] has the order in which their passes run, and [`Unit`] is what a back end calls.
+
+pub mod base;
+
+mod host;
+
+mod indirect;
 
 mod across;
-mod analysis;
-mod compare;
-mod dependence;
-mod host;
-mod indirect;
-pub mod library;
-mod lower;
-mod machine;
-mod mark;
-pub mod plan;
-mod prepare;
-pub mod primitive;
-mod problem;
-mod program;
-mod reduction;
-mod region;
-pub mod remark;
-mod replay;
-pub mod table;
-mod traps;
-mod unit;
-mod usage;
 
-pub use across::{Batch, Library, SharedLibrary, Source, is_hosts};
-pub use compare::References;
-pub use host::redirect_routines as redirect_openmp_routines;
-pub use machine::{Machine, device_names};
-pub use prepare::WRITES_THROUGH;
-pub use problem::location_of;
-pub use program::{Kernel, Program, Variant};
-pub use unit::Unit;
+mod canonical;
+
+mod tree;
+
+mod restructure;
+
+mod lower;
+
+mod program;
+
+mod remark;
+
+mod table;
+
+pub mod passes;
+
+mod unit;
+
+mod compare;
+
+pub use crate::across::{Batch, Library, SharedLibrary};
+pub use crate::base::source::{Options, Source};
+pub use crate::compare::References;
+pub use crate::host::redirect_routines as redirect_openmp_routines;
+pub use crate::lower::Kernel;
+pub use crate::program::{Program, Variant};
+pub use crate::restructure::scratch::WRITES_THROUGH;
+pub use crate::unit::Unit;

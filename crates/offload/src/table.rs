@@ -1,58 +1,14 @@
 //! Writes the static records of [`gangway_abi`]. Each is an array of words, in the order of its fields.
 
 use gangway_abi as abi;
-use gangway_diagnostic::Location;
-use gangway_ir::{Builder, Function, Global, Module, Value};
+use gangway_ir::{Function, Global, Module, Value};
 
+use crate::Variant;
 use crate::across::Origin;
-use crate::prepare::Parameter;
-use crate::usage::{Link, Object, Part, Slots, Usage};
-use crate::{Kernel, Variant};
-
-/// The fields of a `T`, checked against its size.
-pub fn fields<T, const N: usize>(words: [Value; N]) -> [Value; N] {
-    const { assert!(size_of::<T>() == 8 * N) };
-    words
-}
-
-pub(crate) fn record<T, const N: usize>(words: [Value; N]) -> Value {
-    Value::record(&fields::<T, N>(words))
-}
-
-/// The runtime writes to the `cache` fields, so tables are variables.
-pub(crate) fn array(module: Module, name: &str, records: &[Value]) -> Value {
-    if records.is_empty() {
-        Value::null()
-    } else {
-        module.add_variable(name, Value::record(records)).value().aligned(8)
-    }
-}
-
-pub(crate) fn count<T>(items: &[T]) -> Value {
-    Value::word(items.len() as u64)
-}
-
-pub fn site(module: Module, function: &str, location: &Location) -> Value {
-    let words = [module.string(&location.file), module.string(function), Value::word(location.line.into())];
-    module.add_constant("gangway.site", record::<abi::Site, 3>(words)).aligned(8)
-}
-
-/// The runtime writes to its cache.
-pub fn access(module: Module, function: &str, location: &Location, name: Option<&str>, flags: u64) -> Value {
-    let (file, function, line) = (module.string(&location.file), module.string(function), location.line.into());
-    let name = name.map_or(Value::null(), |name| module.string(name));
-    let words = [file, function, Value::word(line), name, Value::word(flags), Value::word(0)];
-    array(module, "gangway.access", &[record::<abi::check::Access, 6>(words)])
-}
-
-/// `constants` are the addresses and sizes of those that checked kernels may read, or of a GPU's CUDA objects.
-pub fn image(module: Module, ptx: Option<&str>, constants: &[(Value, u64)]) -> Value {
-    let extents: Vec<_> =
-        constants.iter().map(|&(at, size)| record::<abi::Extent, 2>([at, Value::word(size)])).collect();
-    let ptx = ptx.map_or(Value::null(), |text| module.string(text));
-    let words = [ptx, array(module, "gangway.constants", &extents), count(&extents), Value::null()];
-    array(module, "gangway.image", &[record::<abi::Image, 4>(words)])
-}
+use crate::base::parameter::Parameter;
+use crate::base::record::{array, count, record, site};
+use crate::base::usage::{Link, Object, Part, Slots, Usage};
+use crate::lower::Kernel;
 
 fn parameter(module: Module, parameter: &Parameter) -> Value {
     let symbol = |name: &String| module.global(name).map(Global::value).or(module.function(name).map(Function::value));
@@ -147,11 +103,4 @@ pub(crate) fn variant(module: Module, variant: &Variant, origins: &[Origin], ima
 
 pub(crate) fn region(module: Module, variants: &[Value]) -> Value {
     record::<abi::Region, 2>([array(module, "gangway.variants", variants), count(variants)])
-}
-
-/// Stores `words` from word number `first` of the record at `address`.
-pub(crate) fn store_words(at: &Builder, address: Value, first: usize, words: &[Value]) {
-    for (index, &word) in words.iter().enumerate() {
-        at.store(word, at.offset(address, Value::word(8 * (first + index) as u64)));
-    }
 }

@@ -1,5 +1,10 @@
-//! flang's descriptors, which have the layout of its `CFI_cdesc_t`.
+//! Reads flang's descriptors, and its descriptions of derived types, in the program's memory.
 
+use gangway_abi::flang::descriptor::{
+    self as layout, ALLOCATABLE, ATTRIBUTE, BASE, DIMENSIONS, ELEMENT_LENGTH, EXTENT, EXTRA, LOWER, POINTER, RANK,
+    STRIDE, VERSION,
+};
+use gangway_abi::flang::type_info::{self, Field, Genre};
 use gangway_abi::{Action, Dimension};
 use smallvec::SmallVec;
 
@@ -7,55 +12,34 @@ use crate::data::Piece;
 use crate::host::{self, Span};
 use crate::records::Text;
 
-const ELEMENT_SIZE: usize = 8;
-/// The word that holds the version in four bytes, and then the rank, type, attribute and extras in one each.
-const CODES: usize = 16;
-const DIMENSIONS: usize = 24;
-/// A lower bound, an extent and a stride in bytes.
-const DIMENSION_SIZE: usize = 24;
-
 /// The address of a descriptor in the program's memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Descriptor(pub usize);
 
-/// The version that flang writes, and the attributes of what is not a plain variable.
-const VERSION: u32 = 20240719;
-const POINTER: u8 = 1;
-const ALLOCATABLE: u8 = 2;
-
-/// The address of flang's description of a derived type, which has the layout of its module `__fortran_type_info`.
+/// The address of flang's description of a derived type.
 #[derive(Clone, Copy)]
 pub struct DerivedType(pub usize);
 
 impl DerivedType {
-    const SIZE: usize = 88;
-    /// The descriptor of its components.
-    const COMPONENTS: usize = 232;
-    /// Within a component: its genre and, three bytes on, its rank; its offset; the descriptors of its type and bounds.
-    const GENRE: usize = 24;
-    const OFFSET: usize = 32;
-    const TYPE: usize = 56;
-    const BOUNDS: usize = 160;
-    const DATA: u8 = 1;
-    const ALLOCATABLE: u8 = 3;
-
     pub fn size(self) -> usize {
-        host::load_pointer(self.0 + Self::SIZE)
+        host::load_pointer(self.0 + type_info::SIZE.offset)
     }
 
     /// The offsets of the allocatable components of an object, also within its plain components.
     pub fn allocatables(self) -> Vec<usize> {
-        let (list, mut offsets) = (Descriptor(self.0 + Self::COMPONENTS), Vec::new());
+        let (list, mut offsets) = (Descriptor(self.0 + type_info::COMPONENTS.offset), Vec::new());
         let count = if list.base() == 0 { 0 } else { list.dimension(0)[1] as usize };
         for component in (0..count).map(|index| list.base() + index * list.element_size()) {
-            let word = |field| host::load_pointer(component + field);
-            let ([genre, _, _, rank, ..], offset) = (word(Self::GENRE).to_ne_bytes(), word(Self::OFFSET));
-            let inner = Some(DerivedType(word(Self::TYPE))).filter(|inner| genre == Self::DATA && inner.0 != 0);
-            offsets.extend((genre == Self::ALLOCATABLE).then_some(offset));
+            let word = |field: Field| host::load_pointer(component + field.offset);
+            let [genre, rank] = [type_info::GENRE, type_info::RANK].map(|field| byte_at(component + field.offset));
+            let offset = word(type_info::OFFSET);
+            let inner =
+                Some(DerivedType(word(type_info::DERIVED))).filter(|inner| genre == Genre::Data as u8 && inner.0 != 0);
+            offsets.extend((genre == Genre::Allocatable as u8).then_some(offset));
             if let Some((ty, within)) = inner.map(|ty| (ty, ty.allocatables())).filter(|(_, it)| !it.is_empty()) {
                 // Each bound is the second word of two.
-                let bound = |index: usize| host::load_pointer(word(Self::BOUNDS) + 16 * index + 8) as isize;
+                let bound = |index: usize| host::load_pointer(word(type_info::BOUNDS) + 16 * index + 8) as isize;
                 let extents = (0..usize::from(rank)).map(|at| (bound(2 * at + 1) + 1 - bound(2 * at)).max(0) as usize);
                 let starts = (0..extents.product::<usize>()).map(|index| offset + index * ty.size());
                 offsets.extend(starts.flat_map(|start| within.iter().map(move |each| start + each)));
@@ -68,21 +52,23 @@ impl DerivedType {
 impl Descriptor {
     /// That of a pointer or an allocatable, if one is at this address in a Fortran record.
     pub fn of_component(address: usize) -> Option<Descriptor> {
-        let header = Span::new(address, DIMENSIONS);
+        let header = Span::new(address, layout::size(0));
         let is_there = address / 4096 == header.end / 4096 || host::exists(header);
-        let codes = is_there.then(|| Descriptor(address).word(CODES))?;
-        let [.., rank, _, attribute, _] = codes.to_ne_bytes();
-        (codes as u32 == VERSION && rank <= 15 && matches!(attribute, POINTER | ALLOCATABLE))
-            .then_some(Descriptor(address))
+        let is_one = |it: &Descriptor| {
+            it.word(layout::offset(VERSION)) as u32 == layout::CURRENT_VERSION
+                && it.rank() <= layout::MOST_RANK as usize
+                && matches!(it.byte(ATTRIBUTE), POINTER | ALLOCATABLE)
+        };
+        is_there.then_some(Descriptor(address)).filter(is_one)
     }
 
     pub fn is_pointer(self) -> bool {
-        self.word(CODES).to_ne_bytes()[6] == POINTER
+        self.byte(ATTRIBUTE) == POINTER
     }
 
     /// All of it, with the address of its type's description if it has one.
     pub fn span(self) -> Span {
-        let has_type = self.word(CODES).to_ne_bytes()[7] & 1;
+        let has_type = self.byte(EXTRA) & layout::HAS_ADDENDUM;
         Span::new(self.0, self.size() + usize::from(has_type) * host::POINTER_SIZE)
     }
 
@@ -94,16 +80,16 @@ impl Descriptor {
 
     /// The address of the first element, or null if there is no data.
     pub fn base(self) -> usize {
-        self.word(0)
+        self.word(layout::offset(BASE))
     }
 
     pub fn element_size(self) -> usize {
-        self.word(ELEMENT_SIZE)
+        self.word(layout::offset(ELEMENT_LENGTH))
     }
 
     /// Without the type information that may follow the dimensions.
     pub fn size(self) -> usize {
-        DIMENSIONS + self.rank() * DIMENSION_SIZE
+        layout::size(self.rank())
     }
 
     /// The value of an integer scalar of any kind.
@@ -132,21 +118,30 @@ impl Descriptor {
 
     /// The lower bound and the stride of each dimension. Only an allocatable's or a pointer's descriptor has the former.
     pub fn bounds(self) -> impl Iterator<Item = (Option<i64>, i64)> {
-        let has_lower = self.word(CODES).to_ne_bytes()[6] != 0;
+        let has_lower = self.byte(ATTRIBUTE) != 0;
         let dimensions = (0..self.rank()).map(move |index| self.dimension(index));
         dimensions.map(move |[lower, _, stride]| (has_lower.then_some(lower), stride))
     }
 
     /// The lower bound, the extent, and the stride in bytes.
     pub fn dimension(self, index: usize) -> [i64; 3] {
-        [0, 8, 16].map(|field| self.word(DIMENSIONS + index * DIMENSION_SIZE + field) as i64)
+        let start = layout::offset(DIMENSIONS) + index * layout::DIMENSION_BYTES;
+        [LOWER, EXTENT, STRIDE].map(|word| self.word(start + 8 * word as usize) as i64)
     }
 
     fn rank(self) -> usize {
-        self.word(CODES).to_ne_bytes()[4].into()
+        self.byte(RANK).into()
+    }
+
+    fn byte(self, field: u32) -> u8 {
+        byte_at(self.0 + layout::offset(field))
     }
 
     fn word(self, offset: usize) -> usize {
         host::load_pointer(self.0 + offset)
     }
+}
+
+fn byte_at(address: usize) -> u8 {
+    host::load_pointer(address & !7).to_ne_bytes()[address & 7]
 }

@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::fmt::Write;
 
 use gangway_carried::{Names, Record, SECTION, SYMBOLS_SECTION, compress};
+use gangway_idioms::host_libraries::is_hosts;
 use gangway_ir::{Linkage, Module, Value};
-use gangway_offload::{Source, is_hosts};
+use gangway_offload::Source;
 
 use crate::job::Job;
 

@@ -1,8 +1,10 @@
 //! The `multicore` and `host` targets: a gang is one thread of the host, and LLVM's vectoriser stands in for lanes.
 
 use gangway_abi::Target;
+use gangway_facts::machine::Machine;
 use gangway_ir::{Builder, Function, Module, Type, Value};
-use gangway_offload::{Machine, Program, primitive};
+use gangway_offload::Program;
+use gangway_offload::base::primitive;
 
 use crate::job::Job;
 use crate::vector_maths;

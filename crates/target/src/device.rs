@@ -2,8 +2,11 @@
 
 use gangway_abi::Target;
 use gangway_diagnostic::Location;
+use gangway_facts::machine::Machine;
+use gangway_idioms::lines::location_of;
 use gangway_ir::{Builder, Function, Linkage, Module, Type, Value};
-use gangway_offload::{Machine, Program, location_of, primitive};
+use gangway_offload::Program;
+use gangway_offload::base::primitive;
 
 /// What a block may have without asking the driver for more.
 const SHARED_MEMORY: u64 = 48 << 10;

@@ -17,20 +17,30 @@ mod resources;
 mod stack;
 mod vector_maths;
 
+use std::cell::RefCell;
 use std::process::ExitCode;
+use std::rc::Rc;
+
+use gangway_offload::Options;
+use gangway_offload::passes::Runner;
 
 use gangway_abi::Target;
 use gangway_carried::Names;
 use gangway_diagnostic::Diagnostic;
+use gangway_facts::machine::Machine;
 use gangway_ir::{Function, Linkage, Module};
-use gangway_offload::{Library, Machine, Unit};
+use gangway_offload::{Library, Unit};
 
 use crate::catalogue::Catalogue;
 use crate::job::Job;
 
 pub fn main() -> ExitCode {
     let job = Job::from_arguments(std::env::args_os().skip(1));
-    match job.and_then(|job| compile(&job)) {
+    let compiled = job.and_then(|job| {
+        let runner = Runner::new(&std::env::var(Runner::VARIABLE).unwrap_or_default())?;
+        compile(&job, &runner).inspect(|_| runner.report_times())
+    });
+    match compiled {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(message) => {
@@ -41,10 +51,10 @@ pub fn main() -> ExitCode {
 }
 
 /// Returns whether the program was free of errors. In the link step it prints the names that it has looked up.
-fn compile(job: &Job) -> Result<bool, String> {
+fn compile(job: &Job, runner: &Runner) -> Result<bool, String> {
     let bitcode = std::fs::read(&job.input).map_err(|error| format!("can't read {}: {error}", job.input.display()))?;
     let bitcode = carry::reproducible(bitcode, job.source.as_deref().filter(|_| job.catalogue.is_none()))?;
-    let mask = job.targets.iter().filter(|_| !job.plain).map(|target| target.bit()).sum();
+    let targets = job.targets.iter().filter(|_| !job.plain).map(|target| target.bit()).sum();
     let is_checked = job.targets.contains(&Target::Check);
     let mut source = carry::source(&bitcode, job.source.as_deref(), job.declared.clone(), is_checked)?;
     (source.tells_shapes, source.traps) = (is_checked || job.autocompare, job.traps);
@@ -53,13 +63,15 @@ fn compile(job: &Job) -> Result<bool, String> {
     if job.openmp {
         gangway_offload::redirect_openmp_routines(source.module);
     }
-    let mut catalogue =
+    let catalogue =
         job.catalogue.as_deref().map(|path| Catalogue::read(path, job.own_offer, is_checked)).transpose()?;
     source.links = catalogue.as_ref().map(Catalogue::own_links).transpose()?.unwrap_or_default();
     let renamed = catalogue.as_ref().map(|it| Names { renamed: it.own_names().renamed.clone(), ..Names::default() });
     let links = source.links.iter().cloned().chain(renamed).collect();
-    let unit = Unit::new(source, mask, job.strict, catalogue.as_mut().map(|it| it as &mut dyn Library));
-    if let Some(catalogue) = &mut catalogue {
+    let options = Options { targets, is_strict: job.strict, autopar: !job.no_autopar, explains: job.remarks };
+    let catalogue = catalogue.map(|catalogue| Rc::new(RefCell::new(catalogue)));
+    let unit = Unit::new(source, options, catalogue.clone().map(|it| it as Rc<RefCell<dyn Library>>), runner);
+    if let Some(mut catalogue) = catalogue.as_ref().map(|it| it.borrow_mut()) {
         catalogue.failure.take().map_or(Ok(()), Err)?;
         catalogue.asked.iter().for_each(|name| println!("{name}"));
     }
@@ -75,7 +87,7 @@ fn compile(job: &Job) -> Result<bool, String> {
         check::host::mark(unit.host);
     }
     let may_call_cuda = !unit.wanted().is_empty() && job.targets.contains(&Target::Gpu);
-    let cuda_objects = catalogue.as_ref().filter(|_| may_call_cuda).map(Catalogue::cuda_objects).transpose()?;
+    let cuda_objects = catalogue.as_ref().filter(|_| may_call_cuda).map(|it| it.borrow().cuda_objects()).transpose()?;
     let cuda = cuda::Linked::new(unit.wanted(), cuda_objects.unwrap_or_default());
     let can_wait = catalogue.is_none() && !job.no_rdc;
     // Every region has a serial version, for a false `if`.
@@ -87,7 +99,7 @@ fn compile(job: &Job) -> Result<bool, String> {
         if can_wait && unit.awaits_link(&machine) {
             incomplete = true;
         } else {
-            succeeded = build(&mut unit, &machine, job, &cuda)?.is_some();
+            succeeded = build(&mut unit, &machine, job, &cuda, runner)?.is_some();
         }
     }
     // The link step will have the whole of the remarks and warnings.
@@ -129,23 +141,30 @@ fn machine(target: Target, host: Module, job: &Job, cuda: &cuda::Linked) -> Mach
     }
 }
 
-fn build(unit: &mut Unit, machine: &Machine, job: &Job, cuda: &cuda::Linked) -> Result<Option<()>, String> {
-    let Some(mut program) = unit.build(machine, !job.no_autopar, job.remarks) else { return Ok(None) };
+fn build(
+    unit: &mut Unit,
+    machine: &Machine,
+    job: &Job,
+    cuda: &cuda::Linked,
+    runner: &Runner,
+) -> Result<Option<()>, String> {
+    let Some(mut program) = unit.build(machine) else { return Ok(None) };
     verify(program.module);
-    if job.autocompare && machine.separate_memory && reference::add(&mut program, unit, machine, job, cuda).is_none() {
+    if job.autocompare && machine.separate_memory && reference::add(&mut program, unit, machine, cuda).is_none() {
         return Ok(None);
     }
-    let image = match machine.target {
+    let generate = || match machine.target {
         Target::Gpu => {
             names::make_readable(&mut program, unit.host);
-            nvptx::generate(&program, unit, job, cuda)?
+            nvptx::generate(&program, unit, job, cuda)
         }
-        Target::Check => check::generate(&program, unit.host),
+        Target::Check => Ok(check::generate(&program, unit.host)),
         Target::Multicore | Target::Host => {
             cuda.explain_host_calls(program.module);
-            cpu::generate(&program, machine, unit.host)
+            Ok(cpu::generate(&program, machine, unit.host))
         }
     };
+    let image = runner.timed(machine.target.name(), generate)?;
     unit.add(&program, image);
     Ok(Some(()))
 }

@@ -1,15 +1,15 @@
 //! The serial twins that `-gpu=autocompare` checks a device against, as host code.
 
+use gangway_facts::machine::Machine;
 use gangway_ir::Module;
-use gangway_offload::{Machine, Program, References, Unit};
+use gangway_offload::{Program, References, Unit};
 
-use crate::job::Job;
 use crate::{cpu, cuda, device};
 
 /// Gives each variant of `program`, which was built for `machine`, its twin. `None` if that found errors.
-pub fn add(program: &mut Program, unit: &mut Unit, machine: &Machine, job: &Job, cuda: &cuda::Linked) -> Option<()> {
+pub fn add(program: &mut Program, unit: &mut Unit, machine: &Machine, cuda: &cuda::Linked) -> Option<()> {
     let serial = Machine { has_gangs: false, has_threads: false, default_lanes: 1, ..machine.clone() };
-    let references = References::new(unit, &serial, !job.no_autopar, &Vec::from_iter(cuda.names()))?;
+    let references = References::new(unit, &serial, &Vec::from_iter(cuda.names()))?;
     crate::verify(references.program.module);
     generate(&references.program, unit.host);
     references.attach(program, unit.host);

@@ -1,7 +1,7 @@
 //! Supplies the maths functions that the plan wants in vectors on a CPU: see `support/cpu.c`.
 
 use gangway_ir::{Linkage, Module};
-use gangway_offload::primitive::VECTOR_MATHS;
+use gangway_offload::base::primitive::VECTOR_MATHS;
 
 const SCALAR: &str = "__gangway_scalar";
 const VECTOR: &str = "__gangway_vector";

@@ -5,14 +5,14 @@
 use std::collections::{HashMap, HashSet};
 
 use gangway_carried::Names;
+use gangway_idioms::indirect::targets::{is_signature, targets};
 use gangway_ir::{Function, Linkage, Module, Value};
 
 use super::shared::{Shared, reached};
-use super::{Aside, Batch, Library, Source, missing, names};
+use super::{Aside, Batch, Library, missing, names};
+use crate::base::region::Region;
+use crate::base::source::Source;
 use crate::host;
-use crate::indirect::{self, is_signature};
-use crate::problem::Problems;
-use crate::region::Region;
 
 /// Takes the addresses of a file's targets, so that linking brings them and they still count as targets.
 const HOLDER: &str = "gangway.holder";
@@ -46,7 +46,7 @@ pub fn import(
     let statics: Vec<(String, Value)> =
         module.symbols().into_iter().filter(|each| each.is_local_symbol()).map(|each| (each.name(), each)).collect();
     let hosts = HashSet::<String>::from_iter(module.symbols().into_iter().map(Value::name));
-    let names: Vec<&str> = regions.iter().map(|region| region.name.as_str()).collect();
+    let names: Vec<String> = regions.iter().map(|region| region.name.clone()).collect();
     let (mut files, mut theirs, mut before) = (Vec::new(), HashSet::new(), Vec::new());
     let (mut taken, mut copied) = (HashSet::new(), Vec::new());
     loop {
@@ -130,9 +130,8 @@ fn open_all(batch: &Batch, own: u64, declared: &mut HashSet<String>) -> Vec<File
 /// Lowers another file's directives, and drops what only its own object needs.
 fn open(source: &Source, batch: &Batch, declared: &mut HashSet<String>) -> Module {
     let module = source.module;
-    // Whatever there is to say of this file was said when it was compiled.
-    let host = host::lower(source, 0, false, &mut Problems::default());
-    let regions: Vec<&str> = host.regions.iter().map(|(region, _)| region.name.as_str()).collect();
+    let host = host::lower_quietly(source);
+    let regions: Vec<String> = host.regions.iter().map(|(region, _)| region.name.clone()).collect();
     let shared = Shared::find(module, source.id, &regions);
     shared.refer();
     host::routine::export_choices(module);
@@ -174,7 +173,7 @@ fn cut(file: Module, wanted: &[&String]) -> Module {
             roots.push(function);
         }
     }
-    let targets = indirect::targets(file).into_iter().filter(|target| wanted.contains(&&target.signature));
+    let targets = targets(file).into_iter().filter(|target| wanted.contains(&&target.signature));
     let pointed: Vec<Value> = targets.map(|target| target.symbol).collect();
     roots.extend(&pointed);
     let reached = reached(file, roots);

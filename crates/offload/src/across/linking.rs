@@ -3,13 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use gangway_abi::Target;
+use gangway_idioms::host_libraries::is_hosts;
 use gangway_ir::{Function, Linkage, Module, Value};
 
 use super::import::{Copied, follow_names, import};
-use super::{Aside, Library, Origin, Source, is_hidden, is_hosts, missing, names, origins};
-use crate::analysis::has_marks;
+use super::{Aside, Library, Origin, is_hidden, missing, names, origins};
+use crate::base::region::Region;
+use crate::base::source::Source;
+use crate::base::uses::has_marks;
 use crate::indirect::Reach;
-use crate::region::Region;
 
 #[derive(Default)]
 pub struct Linking {
@@ -42,7 +44,7 @@ impl Linking {
         let mut aside = Aside::new(module, Some(library.own_names()));
         let mut copied = import(module, source.id, regions, declared, library, &mut aside);
         // The kernels' copy of one of the file's own weak functions is as open to replacement as any other's.
-        let reached = Reach::of(module, &Vec::from_iter(regions.iter().map(|region| &region.name[..]))).functions;
+        let reached = Reach::of(module, &Vec::from_iter(regions.iter().map(|region| region.name.clone()))).functions;
         let own = module.definitions().into_iter().filter(|it| reached.contains(it) && it.value().is_replaceable());
         copied.extend(own.map(|function| Copied { name: function.name(), library: None, is_replaceable: true }));
         let makes_library = library.makes_library();
@@ -60,7 +62,7 @@ impl Linking {
 
     /// The module with calls in place of the copies that could be wrong when the program runs, and the targets that are
     /// to start from it. The serial version always does, as it stands in for the others then. `None` if there are none.
-    pub fn with_calls(&self, module: Module, regions: &[&str]) -> Option<(Module, &'static [Target])> {
+    pub fn with_calls(&self, module: Module, regions: &[String]) -> Option<(Module, &'static [Target])> {
         let doubtful = Vec::from_iter(self.copied.iter().filter(|each| self.makes_library || each.library.is_some()));
         let plain = (!doubtful.is_empty()).then(|| module.duplicate())?;
         doubtful.iter().filter_map(|each| plain.symbol(&each.name)).for_each(|symbol| _ = names::forget(symbol));
@@ -72,7 +74,7 @@ impl Linking {
     }
 
     /// Whether the cores need the libraries' code, to share out its loops, and can reach all that it uses.
-    fn cores_need_libraries(module: Module, plain: Module, regions: &[&str]) -> bool {
+    fn cores_need_libraries(module: Module, plain: Module, regions: &[String]) -> bool {
         let code = Reach::of(module, regions).functions;
         let own = HashSet::<String>::from_iter(Reach::of(plain, regions).functions.into_iter().map(Function::name));
         let names_hidden = |user: Value| {

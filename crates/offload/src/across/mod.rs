@@ -2,7 +2,6 @@
 
 mod aside;
 mod import;
-mod libraries;
 mod linking;
 mod names;
 mod origins;
@@ -11,31 +10,16 @@ mod shared;
 use std::collections::HashSet;
 
 use gangway_carried::Names;
+use gangway_idioms::host_libraries::is_hosts;
 use gangway_ir::{Function, Module, Value};
 
 use self::aside::Aside;
-pub use self::libraries::is_hosts;
 pub use self::linking::Linking;
 pub use self::names::is_hidden;
 pub use self::origins::Origin;
-pub use self::shared::{Shared, users_name};
+pub use self::shared::Shared;
+use crate::base::source::Source;
 use crate::indirect::Reach;
-
-/// One file's marked IR.
-pub struct Source {
-    pub module: Module,
-    /// Tells this file from all others, and is the same whenever it is read.
-    pub id: u64,
-    /// The globals that it knows to be in a `declare` directive of another file.
-    pub declared: Vec<String>,
-    /// Whether the runtime is to be told the bounds of its arrays, for naming their elements.
-    pub tells_shapes: bool,
-    /// Whether an exception of floating point stops the program.
-    pub traps: bool,
-    /// As in [`gangway_carried::Record`].
-    pub links: Vec<Names>,
-    pub fingerprint: Option<u64>,
-}
 
 /// The sources of one object or shared library.
 pub struct Batch {
@@ -74,7 +58,7 @@ pub trait Library {
 
 /// The functions that these regions come to call, and that only another of the user's files can define. A call through
 /// a pointer wants any function of its signature.
-pub fn missing(module: Module, regions: &[&str]) -> Vec<String> {
+pub fn missing(module: Module, regions: &[String]) -> Vec<String> {
     let Reach { functions, signatures, .. } = Reach::of(module, regions);
     let callees = functions.iter().flat_map(|each| each.instructions()).filter_map(Value::callee);
     let called: HashSet<Function> = callees.chain(functions.iter().copied()).collect();

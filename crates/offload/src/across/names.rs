@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use gangway_carried::Names;
+use gangway_idioms::host_libraries::is_hosts;
+use gangway_idioms::names::INFIX;
 use gangway_ir::{Function, Linkage, Module, Value};
 
-use super::is_hosts;
-use super::shared::INFIX;
 use crate::host::routine;
 
 /// After [`INFIX`], in the name of a symbol that a shared library keeps to itself.

@@ -21,7 +21,7 @@ pub fn find(module: Module, region: &str, copied: &[Copied], makes_library: bool
     if !makes_library && copied.iter().all(|each| each.library.is_none()) {
         return Vec::new();
     }
-    let functions = Reach::of(module, &[region]).functions;
+    let functions = Reach::of(module, &[region.into()]).functions;
     let used = reached(module, functions.iter().map(|function| function.value()).collect());
     let is_used = |each: &&Copied| module.symbol(&each.name).is_some_and(|symbol| used.contains(&symbol));
     let is_exported = |each: &&Copied| !is_hidden(&each.name) && module.function(&each.name).is_some();

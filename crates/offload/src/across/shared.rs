@@ -2,29 +2,24 @@
 
 use std::collections::HashSet;
 
+use gangway_idioms::indirect::targets::targets;
+use gangway_idioms::names::INFIX;
 use gangway_ir::{Linkage, Module, Value};
-
-pub const INFIX: &str = ".gangway.";
-
-/// What a symbol was called in its own file.
-pub fn users_name(symbol: &str) -> &str {
-    symbol.split_once(INFIX).map_or(symbol, |(name, _)| name)
-}
 
 /// The symbols that must be one and the same in a file and in all copies of its functions, with their link names.
 /// Both sides find them in the same way, straight after `host::lower`.
+#[derive(Default)]
 pub struct Shared(Vec<(Value, String)>);
 
 impl Shared {
-    pub fn find(module: Module, id: u64, regions: &[&str]) -> Shared {
+    pub fn find(module: Module, id: u64, regions: &[String]) -> Shared {
         // A static that other objects can name is harder to optimise, so those that no copy can reach are left alone.
-        let callable = |symbol: &Value| {
-            !symbol.is_local_symbol() && symbol.name() != "main" && !regions.contains(&symbol.name().as_str())
-        };
+        let callable =
+            |symbol: &Value| !symbol.is_local_symbol() && symbol.name() != "main" && !regions.contains(&symbol.name());
         let functions = module.definitions().into_iter().map(|function| function.value());
         let aliases = module.aliases().into_iter().map(|(alias, _)| alias);
         let called = reached(module, functions.chain(aliases).filter(callable).collect());
-        let pointed = reached(module, crate::indirect::targets(module).iter().map(|target| target.symbol).collect());
+        let pointed = reached(module, targets(module).iter().map(|target| target.symbol).collect());
         // In this order, as the numbers in names must stay what released objects have.
         let mut symbols = module.symbols();
         symbols.retain(|symbol| (called.contains(symbol) || pointed.contains(symbol)) && has_identity(*symbol));

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 
-use gangway_abi::{self as abi, Form, Pass};
-use gangway_ir::{Anatomy, Bound, DebugType, Encoding, Field, Module, Opcode::*, Subrange, Type, Value};
+use gangway_abi as abi;
+use gangway_abi::{Form, Pass};
+use gangway_ir::Opcode::*;
+use gangway_ir::{Anatomy, Bound, DebugType, Encoding, Field, Module, Subrange, Type, Value};
 
-use crate::prepare::Parameter;
-use crate::region::{Sharing, Variable};
-use crate::table::{array, count, record};
+use crate::base::parameter::Parameter;
+use crate::base::record::{array, count, record};
+use crate::base::region::{Sharing, Variable};
 
 /// A descriptor has three words, and three more for each dimension.
 const DESCRIPTOR_UNIT: u64 = 24;

@@ -6,15 +6,17 @@
 mod layouts;
 mod obstacles;
 
-use gangway_abi::{self as abi, Pass};
+use gangway_abi as abi;
+use gangway_abi::Pass;
 use gangway_directive::Language;
+use gangway_facts::machine::Machine;
 use gangway_ir::{Function, Module, Value};
 
 use self::layouts::Layouts;
-use crate::prepare::Parameter;
-use crate::region::Region;
-use crate::table::{self, array, count, record};
-use crate::{Machine, Program, Unit, Variant};
+use crate::base::parameter::Parameter;
+use crate::base::record::{array, count, record};
+use crate::base::region::Region;
+use crate::{Program, Unit, Variant, table};
 
 /// The reference of every region. A target is to put the program's entries into the host's module.
 pub struct References {
@@ -31,8 +33,8 @@ struct Findings {
 
 impl References {
     /// `machine` is the reference's. `foreign` are the functions that only the device has.
-    pub fn new(unit: &mut Unit, machine: &Machine, autopar: bool, foreign: &[String]) -> Option<References> {
-        let mut program = unit.build_quietly(machine, autopar)?;
+    pub fn new(unit: &mut Unit, machine: &Machine, foreign: &[String]) -> Option<References> {
+        let mut program = unit.build_quietly(machine)?;
         let (module, mut layouts, mut regions) = (program.module, Layouts::default(), Vec::new());
         for ((region, marked), variant) in unit.regions().zip(&mut program.variants) {
             let function = |name: &str| module.function(name).expect("each kernel is a function");

@@ -4,12 +4,15 @@ use std::collections::HashSet;
 
 use gangway_abi::Target;
 use gangway_directive::{ClauseKind, Kind, Label};
-use gangway_ir::{AtomicOp, Function, Opcode::*, Value, reachable};
+use gangway_facts::kernel::Size;
+use gangway_facts::machine::device_names;
+use gangway_ir::Opcode::*;
+use gangway_ir::{AtomicOp, Function, Value, reachable};
 
-use crate::analysis::callees;
-use crate::mark::{Claim, Marked, Reduction};
-use crate::region::{Region, Size};
-use crate::{device_names, library};
+use crate::base::mark::{Claim, Marked, Reduction};
+use crate::base::region::Region;
+use crate::base::uses::callees;
+use crate::tree::facts::observes_index;
 
 /// `marked` is the region's function with its loops still marked, and `kernels` are its reference's.
 pub fn find(
@@ -27,7 +30,7 @@ pub fn find(
         Some("it calls CUDA code")
     } else if region.directive.kind == Kind::Serial {
         None
-    } else if code.iter().copied().chain(marked.instructions()).any(library::observes_index) {
+    } else if code.iter().copied().chain(marked.instructions()).any(observes_index) {
         Some("it asks which gang or thread it is in")
     } else if constructs.iter().any(|marked| marked.labelled(ClauseKind::Gang, Some(Label::Static)).is_some()) {
         Some("it says which gang runs each iteration")

@@ -2,17 +2,21 @@
 
 use std::collections::{HashMap, HashSet};
 
+use gangway_diagnostic::Problems;
 use gangway_directive::ClauseKind;
-use gangway_ir::{Block, DebugType, DebugVariable, Dominators, Extents, Function, Loops, Opcode::*, Shape, Value};
+use gangway_facts::problem::Problem;
+use gangway_idioms::globals::is_variable;
+use gangway_idioms::lines::location_of;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Block, DebugType, DebugVariable, Dominators, Extents, Loops, Shape, Value};
 
 use super::clauses::Clause;
 use super::construct::Construct;
 use super::implicit::Finder;
 use super::place::{Place, is_thread_local_address};
 use super::private::Source;
-use crate::mark::Reduction;
-use crate::problem::{Problem, Problems, location_of};
-use crate::region::{Sharing, Variable};
+use crate::base::mark::Reduction;
+use crate::base::region::{Sharing, Variable};
 
 /// What is known of the host function.
 pub struct Scope<'a> {
@@ -134,27 +138,6 @@ fn needs_clause(variable: &Variable) -> bool {
         Sharing::Mapped(mapped) => !mapped.named && !mapped.in_pieces,
     };
     implicit && !variable.name.is_empty() && variable.name != "this"
-}
-
-fn is_mutable(symbol: Value) -> bool {
-    symbol.as_global().is_some_and(|global| !global.is_constant())
-}
-
-/// Has each use of a global's address be an operand, where it can be found and replaced.
-pub fn expose_globals(function: Function) {
-    function.instructions().into_iter().for_each(|each| each.unfold_initialiser(&is_mutable));
-    function.instructions().into_iter().for_each(|each| each.expose_addresses(&is_mutable));
-}
-
-/// A kernel carries its own copy of a constant.
-pub fn is_variable(symbol: Value) -> bool {
-    symbol.as_global().is_some_and(|global| {
-        let own_copy = |data: Value| {
-            !data.symbols().into_iter().any(|inner| inner.as_global().is_some_and(|inner| !inner.is_constant()))
-        };
-        let is_type_table = ["_ZTV", "_ZTI", "_ZTS"].iter().any(|prefix| global.name().starts_with(prefix));
-        !(is_type_table || global.is_constant() && global.initializer().is_some_and(own_copy))
-    })
 }
 
 /// The values from outside that the region uses, each with its first user.

@@ -6,7 +6,7 @@ use gangway_ir::{Builder, Global, Type, Value};
 use super::construct::{Construct, Named};
 use super::place::{Place, Step};
 use super::record;
-use crate::region::Element;
+use crate::base::region::Element;
 
 #[derive(Clone, Debug)]
 pub struct Clause {

@@ -4,9 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use gangway_diagnostic::Location;
 use gangway_directive::{Argument, Clause, ClauseKind, Directive, Kind, Operand, Variable, marker};
-use gangway_ir::{Block, Builder, Dominators, Function, Opcode::*, Type, Value, reachable};
+use gangway_idioms::clang::tasks;
+use gangway_idioms::flang::descriptor::{descriptor_like, has_addendum, words_after_base};
+use gangway_idioms::flang::types::DerivedType;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Block, Builder, Dominators, Function, Type, Value, reachable};
 
-use super::fortran::{DerivedType, descriptor_like, has_addendum, words_after_base};
 use super::place::Place;
 
 pub struct Construct {
@@ -106,7 +109,7 @@ impl Construct {
 
     /// The user's name for the function in whose text it stands, or for its file if there is none.
     pub fn function_name(&self) -> String {
-        let function = super::tasks::owner(self.begin.function());
+        let function = tasks::owner(self.begin.function());
         if declares_globals(function) { self.location.file.to_string() } else { function.source_name() }
     }
 

@@ -1,9 +1,11 @@
 //! Cuts compute regions loose from the function's exception handlers. No exception may leave a region.
 
-use gangway_ir::{Block, Function, Opcode::*, Value, reachable};
+use gangway_diagnostic::Problems;
+use gangway_facts::problem::Problem;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Block, Function, Value, reachable};
 
 use super::construct;
-use crate::problem::{Problem, Problems};
 
 pub fn drop_handlers(function: Function, problems: &mut Problems) {
     function.run_passes("unreachableblockelim");

@@ -2,22 +2,27 @@
 
 use std::collections::HashMap;
 
-use gangway_diagnostic::Location;
+use gangway_diagnostic::{Location, Problems};
 use gangway_directive::{Kind, Liberty, Model};
+use gangway_idioms::clang::{closures, tasks};
+use gangway_idioms::flang::aliases;
+use gangway_idioms::globals::expose_globals;
+use gangway_idioms::lines::location_of;
 use gangway_ir::{DebugVariable, Dominators, Function, Loops, Value};
 
 use super::capture::{self, Captures, Scope};
 use super::clauses::{self, Clause};
 use super::construct::{self, Construct, Named};
-use super::fortran::{Adapted, allocate_ahead, targets};
-use super::{Host, Orphan, atomic, closures, devices, exceptions, habits, launch, loops, openmp, private, record};
-use super::{restrictions, routine, shapes, tasks};
-use crate::problem::{Problems, location_of};
-use crate::remark;
+use super::fortran::{Adapted, allocate_ahead};
+use super::remarks::of_directive;
+use super::{
+    Host, Orphan, atomic, devices, exceptions, habits, launch, loops, openmp, private, record, restrictions, routine,
+    shapes,
+};
 
 pub fn lower(function: Function, fortran: Option<Adapted>, host: &mut Host, problems: &mut Problems) {
     exceptions::drop_handlers(function, problems);
-    capture::expose_globals(function);
+    expose_globals(function);
     let held = [closures::separate(&function.variables()), tasks::separate(function)].concat();
     let variables = function.variables();
     let mut constructs = construct::read(function);
@@ -52,7 +57,7 @@ pub fn lower(function: Function, fortran: Option<Adapted>, host: &mut Host, prob
         loops: &natural_loops,
         regions: HashMap::new(),
         counters: Vec::new(),
-        plain_dummies: fortran.iter().flat_map(|_| targets::plain_dummies(function)).collect(),
+        plain_dummies: fortran.iter().flat_map(|_| aliases::plain_dummies(function)).collect(),
         do_variables: fortran.map(|each| each.counters).unwrap_or_default(),
         extents,
         allocated_ahead,
@@ -135,7 +140,7 @@ impl Tree<'_> {
         let mut written = Written::default();
         for construct in self.constructs {
             let Construct { id, ref location, ref directive, .. } = *construct;
-            host.remarks.extend(remark::of_directive(&construct.function_name(), location, directive));
+            host.remarks.extend(of_directive(&construct.function_name(), location, directive));
             written.clauses.insert(id, clauses::read(construct));
             match directive.kind {
                 Kind::Atomic | Kind::Cache | Kind::Init | Kind::Shutdown | Kind::Set => {}

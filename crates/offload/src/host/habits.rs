@@ -3,11 +3,13 @@
 //! By the standard each would name the wrong bytes, with no error. Here it does what was meant, and a remark says so.
 
 use gangway_directive::{ClauseKind, Kind, Language, Model, Subscript, marker};
-use gangway_ir::{IntPredicate::LLVMIntEQ, Opcode::*, Value};
+use gangway_ir::IntPredicate::LLVMIntEQ;
+use gangway_ir::Opcode::*;
+use gangway_ir::Value;
 
 use super::construct::{Construct, Named};
 use super::record::action;
-use crate::remark::Remark;
+use crate::base::remark::Remark;
 
 pub fn interpret(constructs: &mut [Construct]) -> Vec<Remark> {
     let mut remarks = Vec::new();

@@ -5,19 +5,21 @@ mod pointers;
 mod scalars;
 
 use gangway_abi::Action;
+use gangway_diagnostic::Problems;
 use gangway_directive::ClauseKind;
-use gangway_ir::{Builder, DebugType, DebugVariable, Opcode::*, Shape, Type, Value};
+use gangway_idioms::flang::descriptor::Descriptor;
+use gangway_idioms::flang::type_tests::is_type_address;
+use gangway_idioms::names::demangle;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, DebugType, DebugVariable, Shape, Type, Value};
 
 use super::capture::{Capture, Origin, Scope, View};
 use super::clauses::Clause;
 use super::construct::Construct;
-use super::fortran::{Descriptor, is_type_address};
 use super::liveness;
 use super::place::{Place, Step};
 use super::private::Source;
-use crate::problem::Problems;
-use crate::region::{Mapped, Pointer, Scalar, Sections, Sharing, Variable};
-use crate::remark::demangle;
+use crate::base::region::{Mapped, Pointer, Scalar, Sections, Sharing, Variable};
 
 pub struct Finder<'a> {
     pub construct: &'a Construct,

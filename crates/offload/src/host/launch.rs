@@ -2,16 +2,20 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gangway_abi::{self as abi, symbol};
+use gangway_abi as abi;
+use gangway_abi::symbol;
 use gangway_directive::{ClauseKind, Model};
-use gangway_ir::{Builder, Function, Global, IntPredicate, Opcode::*, Type, Value};
+use gangway_facts::kernel::Size;
+use gangway_facts::machine::device_names;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Function, Global, IntPredicate, Type, Value};
 
 use super::capture::{Capture, Captures, Origin, View};
 use super::construct::Construct;
 use super::record::reserve;
-use crate::device_names;
-use crate::region::{Asked, Region, Sharing, Size, Sizes, Variable};
-use crate::table::{self, fields, store_words};
+use crate::base::record::{fields, store_words};
+use crate::base::region::{Asked, Region, Sharing, Sizes, Variable};
+use crate::table;
 
 const CLOSURE_ALIGNMENT: u32 = 16;
 /// With gangs of any size, so many can be numbered in the 31 bits that a launch has.

@@ -1,16 +1,18 @@
 //! Ties a `loop` directive to the loops that it applies to.
 
 use gangway_abi::Target;
+use gangway_diagnostic::Problems;
 use gangway_directive::{ClauseKind, Directive, Kind};
-use gangway_ir::{Block, Builder, Loop, Loops, Opcode::*, Value};
+use gangway_facts::machine::device_names;
+use gangway_facts::problem::Problem;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Block, Builder, Loop, Loops, Value};
 
 use super::capture::Scope;
 use super::construct::Construct;
 use super::place::Place;
 use super::private::{self, Objects};
-use crate::device_names;
-use crate::mark::{Claim, Marked};
-use crate::problem::{Problem, Problems};
+use crate::base::mark::{Claim, Marked};
 
 /// `enclosing` lists the constructs around this one, innermost first.
 pub fn mark(

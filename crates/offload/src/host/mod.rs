@@ -5,49 +5,44 @@
 mod atomic;
 mod capture;
 mod clauses;
-mod closures;
 mod construct;
 mod devices;
 mod exceptions;
-mod fortran;
+pub mod fortran;
 mod function;
 mod habits;
 mod implicit;
 mod launch;
 mod liveness;
 mod loops;
-mod openmp;
+pub mod openmp;
 mod orphans;
 mod place;
-mod private;
+pub mod private;
 mod record;
+mod remarks;
 mod restrictions;
 pub mod routine;
 mod shapes;
-mod tasks;
+pub mod traps;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use gangway_abi::symbol;
+use gangway_diagnostic::Problems;
 use gangway_directive::marker;
-use gangway_ir::{Builder, Function, Global, Type, Value};
+use gangway_ir::{Builder, Function, Global, Module, Type, Value};
 
 pub use self::atomic::{allow_inlining, is_atomic_step};
-pub use self::capture::{expose_globals, is_variable};
 use self::clauses::Clause;
 use self::construct::declares_globals;
-pub use self::fortran::targets::forget_dummies;
-pub use self::fortran::{
-    DESCRIPTION, is_descriptor, {ANY_ORDER, expose_loops},
-};
+use self::fortran::Adapted;
 pub use self::openmp::redirect_routines;
 pub use self::orphans::{Orphan, warn_of_unreached};
-pub use self::private::SUFFIX as PRIVATE_SUFFIX;
 pub use self::record::{action, drop_declarations};
-use crate::Source;
-use crate::problem::Problems;
-use crate::region::Region;
-use crate::remark::Remark;
+use crate::base::region::Region;
+use crate::base::remark::Remark;
+use crate::base::source::Source;
 
 /// Constructors run in rising order of priority; a user's own start at 101.
 const REGISTER_PRIORITY: u32 = 90;
@@ -68,36 +63,42 @@ pub struct Host {
 }
 
 impl Host {
+    pub fn new(source: &Source, is_strict: bool) -> Host {
+        let elsewhere = source.declared.iter().filter_map(|name| source.module.global(name));
+        let declared = elsewhere.map(Clause::create).collect();
+        Host { declared, tells_shapes: source.tells_shapes, is_strict, ..Host::default() }
+    }
+
     pub fn declared_globals(&self) -> HashSet<String> {
         self.declared.iter().map(|clause| clause.place.root.name()).collect()
     }
 }
 
-/// With no `targets`, the module doesn't register with the runtime.
-pub fn lower(source: &Source, targets: u64, is_strict: bool, problems: &mut Problems) -> Host {
-    let &Source { module, declared: ref declared_elsewhere, tells_shapes, .. } = source;
-    let mut refusals = Problems::default();
-    routine::apply(module, targets, problems, &mut refusals);
-    openmp::ask_where_code_runs(module);
-    let mut adapted = fortran::adapt(module);
+/// Lowers the directives of every function. `adapted` is what the adaptor has learnt of Fortran's.
+pub fn lower(module: Module, mut adapted: HashMap<Function, Adapted>, host: &mut Host, problems: &mut Problems) {
     let marked: HashSet<Function> = module.calls_to(marker::BEGIN).into_iter().map(Value::function).collect();
     let mut functions: Vec<Function> = module.functions().into_iter().filter(|each| marked.contains(each)).collect();
     functions.sort_by_key(|&function| !declares_globals(function));
-
-    let elsewhere = declared_elsewhere.iter().filter_map(|name| module.global(name));
-    let declared = elsewhere.map(Clause::create).collect();
-    let mut host = Host { declared, refusals, tells_shapes, is_strict, ..Host::default() };
     for function in functions {
         if declares_globals(function) {
             module.add_constructor(function, DECLARE_PRIORITY);
         }
-        function::lower(function, adapted.remove(&function), &mut host, problems);
+        function::lower(function, adapted.remove(&function), host, problems);
     }
     atomic::supply(module);
-    if targets == 0 {
-        return host;
-    }
+}
 
+/// For another file of the link, whose functions a region calls. Whatever there is to say of it was said when it was compiled.
+pub fn lower_quietly(source: &Source) -> Host {
+    let (module, mut host, problems) = (source.module, Host::new(source, false), &mut Problems::default());
+    routine::apply(module, 0, problems, &mut host.refusals);
+    openmp::ask_where_code_runs(module);
+    lower(module, fortran::adapt(module), &mut host, problems);
+    host
+}
+
+/// Has the module tell the runtime, before `main`, which targets it was compiled for.
+pub fn register(module: Module, targets: u64) {
     let register = module.add_function("gangway.register", Type::void().function(&[]));
     register.make_internal();
     let at = Builder::at_end(register.add_block("entry"));
@@ -105,5 +106,4 @@ pub fn lower(source: &Source, targets: u64, is_strict: bool, problems: &mut Prob
     at.call_named(symbol::INTERFACE, Type::void(), &[]);
     at.ret();
     module.add_constructor(register, REGISTER_PRIORITY);
-    host
 }

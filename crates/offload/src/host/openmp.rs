@@ -1,10 +1,10 @@
 //! OpenMP's device routines, on the host's side. libomp has some of their names, and knows of no device.
 
 use gangway_abi::symbol::{OPENMP_DEVICE_OF, OPENMP_PREFIX, OPENMP_ROUTINES};
+use gangway_idioms::library::{IS_INITIAL_DEVICE, openmp_routine};
 use gangway_ir::{Builder, Function, Module, Type, Value};
 
 use super::construct::Construct;
-use crate::library::{IS_INITIAL_DEVICE, openmp_routine};
 
 /// libomp must hear of it too, as it hands the setting down to the threads that it starts.
 const SETTER: &str = "set_default_device";

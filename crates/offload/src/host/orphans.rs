@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use gangway_diagnostic::Location;
+use gangway_diagnostic::{Location, Problems};
 use gangway_directive::{Kind, marker};
+use gangway_facts::problem::Problem;
 use gangway_ir::{Function, Module, Value, reachable};
 
 use super::construct::Construct;
-use crate::analysis::direct_callees;
-use crate::problem::{Problem, Problems};
+use crate::base::uses::direct_callees;
 
 /// An outermost `loop` that is in no compute construct of its own function.
 pub struct Orphan {
@@ -29,7 +29,7 @@ impl Orphan {
     }
 }
 
-pub fn warn_of_unreached(module: Module, regions: &[&str], orphans: &[Orphan], problems: &mut Problems) {
+pub fn warn_of_unreached(module: Module, regions: &[String], orphans: &[Orphan], problems: &mut Problems) {
     if orphans.is_empty() {
         return;
     }

@@ -7,16 +7,17 @@ mod objects;
 mod reductions;
 mod storage;
 
+use gangway_diagnostic::Problems;
 use gangway_directive::ClauseKind;
-use gangway_ir::{Builder, DebugType, Function, Opcode::*, Shape, Value};
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, DebugType, Function, Shape, Value};
 
 pub use self::objects::Objects;
 use self::storage::Request;
 use super::capture::Scope;
 use super::construct::{Construct, Named};
 use super::place::Place;
-use crate::mark::{Claim, Marked};
-use crate::problem::Problems;
+use crate::base::mark::{Claim, Marked};
 
 /// Ends the name of a copy.
 pub const SUFFIX: &str = ".private";

@@ -3,12 +3,14 @@
 mod host_data;
 mod orders;
 
-use gangway_abi::{self as abi, Action, symbol};
+use gangway_abi as abi;
+use gangway_abi::{Action, symbol};
 use gangway_directive::{Argument, ClauseKind, Directive, Kind, Language, Model, Modifier, Operand, marker};
-use gangway_ir::{Builder, Global, Module, Opcode::*, Type, Value};
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Global, Module, Type, Value};
 
 use super::construct::{Construct, Named, declares_globals};
-use crate::table::{self, fields, store_words};
+use crate::base::record::{self, fields, store_words};
 
 /// The attribute that tells the calls of a `declare` from those of a `data` construct.
 const DECLARES: &str = "nomerge";
@@ -120,7 +122,7 @@ fn write_for(construct: &Construct, items: &[(Named, Action)]) -> Value {
 
     let record = reserve::<abi::Directive>(&at, 1, "acc.directive");
     let words = fields::<abi::Directive, 8>([
-        table::site(at.module(), &construct.function_name(), &construct.location),
+        record::site(at.module(), &construct.function_name(), &construct.location),
         at.and(construct.value(ClauseKind::If).unwrap_or(Value::word(1)), elsewhere),
         flags(&[
             (directive.has(ClauseKind::Finalize), abi::Directive::FINALIZE),

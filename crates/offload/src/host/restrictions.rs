@@ -1,13 +1,12 @@
 //! The standard's rules about what a directive's variables are, which the front ends can't see.
 
-use gangway_diagnostic::Diagnostic;
+use gangway_diagnostic::{Diagnostic, Problems};
 use gangway_directive::marker::Type as Class;
 use gangway_directive::{ClauseKind, Kind, Language, Liberty};
 
 use super::capture::Scope;
 use super::construct::{Construct, Named};
 use super::record;
-use crate::problem::Problems;
 
 /// `enclosing` lists the constructs around this one, innermost first. Liberties go to `refusals`.
 pub fn check(construct: &Construct, enclosing: &[&Construct], problems: &mut Problems, refusals: &mut Problems) {

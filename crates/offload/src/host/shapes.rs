@@ -6,7 +6,7 @@ use gangway_ir::{Builder, DebugType, DebugVariable, Extents, Shape, Type, Value}
 use super::capture::Scope;
 use super::construct::Construct;
 use super::record::reserve;
-use crate::table::store_words;
+use crate::base::record::store_words;
 
 /// `roots` are the values from outside that the region uses.
 pub fn describe(construct: &Construct, roots: impl Iterator<Item = Value>, scope: &Scope) {

@@ -4,10 +4,10 @@
 //! each method's `this` the size of its class, so that follows from the methods in the class's table.
 
 use gangway_abi as abi;
+use gangway_idioms::indirect::targets::Target;
 use gangway_ir::{Module, Value};
 
-use super::Target;
-use crate::table::record;
+use crate::base::record::record;
 
 /// The host's array of [`abi::Class`].
 pub const CLASSES: &str = "gangway.classes";

@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 
-use gangway_ir::{Builder, Function, IntPredicate::LLVMIntEQ, Module, Type, Value, reachable};
+use gangway_idioms::indirect::lookups;
+use gangway_idioms::indirect::targets::describes_type;
+use gangway_idioms::names::demangle;
+use gangway_ir::IntPredicate::LLVMIntEQ;
+use gangway_ir::{Builder, Function, Module, Type, Value, reachable};
 
-use super::targets::describes_type;
-use super::{ADDRESSES, Case, Indirect, addresses_taken, lookups};
-use crate::analysis::direct_callees;
-use crate::remark::demangle;
+use super::{ADDRESSES, Case, Indirect, addresses_taken};
+use crate::base::uses::direct_callees;
 
 /// Noted on a call that is left as it is: the functions that it could call, none of which the device can run.
 pub const UNFIT: &str = "gangway-unfit";

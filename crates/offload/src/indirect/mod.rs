@@ -5,18 +5,16 @@
 
 mod classes;
 mod dispatch;
-mod lookups;
-mod targets;
 
 use std::collections::HashSet;
 
+use gangway_idioms::indirect::lookups;
+use gangway_idioms::indirect::targets::{Target, targets};
 use gangway_ir::{Function, Module, Value};
 
 pub use self::classes::CLASSES;
 pub use self::dispatch::{UNFIT, dispatch};
-pub use self::lookups::{forget_lookups, mark_lookups};
-pub use self::targets::{Target, is_signature, signatures, targets};
-use crate::analysis::direct_callees;
+use crate::base::uses::direct_callees;
 
 /// The host's variable that has the addresses which kernels need.
 const ADDRESSES: &str = "gangway.addresses";
@@ -30,7 +28,7 @@ pub struct Reach {
 }
 
 impl Reach {
-    pub fn of(module: Module, regions: &[&str]) -> Reach {
+    pub fn of(module: Module, regions: &[String]) -> Reach {
         let mut reach = Reach { functions: HashSet::new(), signatures: HashSet::new(), targets: Vec::new() };
         let mut pending: Vec<Function> = regions.iter().filter_map(|name| module.function(name)).collect();
         let mut all = None;
@@ -70,7 +68,7 @@ pub struct Indirect {
 
 impl Indirect {
     /// Adds the table of addresses to the host's module, all of whose symbols have names.
-    pub fn new(host: Module, regions: &[&str]) -> Indirect {
+    pub fn new(host: Module, regions: &[String]) -> Indirect {
         let reach = Reach::of(host, regions);
         let code = host.definitions().into_iter().filter(|each| reach.functions.contains(each));
         let taken = code.flat_map(Function::instructions).flat_map(addresses_taken);

@@ -2,11 +2,11 @@
 
 use gangway_abi::check::Step;
 use gangway_ir::{Builder, Type, Value};
+use gangway_plan::{KernelPlan, Reason, Schedule, Walk};
 
-use crate::analysis::Examined;
-use crate::mark::Claim;
-use crate::plan::{KernelPlan, Reason, Schedule, Walk};
-use crate::primitive::{NAME, STEP};
+use crate::base::mark::Claim;
+use crate::base::primitive::{NAME, STEP};
+use crate::tree::facts::Examined;
 
 pub fn expose(examined: &Examined, plan: &KernelPlan) {
     mark_iterations(examined, plan);

@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 
-use gangway_ir::{Builder, IntPredicate::*, Opcode::*, Type, Value, influence};
+use gangway_ir::IntPredicate::*;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Type, Value, influence};
 
-use crate::analysis::Counted;
-use crate::prepare::advance;
+use crate::base::counted::Counted;
+use crate::canonical::induction::advance;
 
 /// An offset within a tile, times a step up to this, can't overflow.
 const SMALL_STEP: i64 = 1 << 16;

@@ -1,11 +1,11 @@
 //! Which gangs share a loop, and which of them this is (OpenACC 3.3, section 2.9.2).
 
 use gangway_directive::{ClauseKind, Label, Model};
+use gangway_facts::kernel::Dealing;
 use gangway_ir::{Builder, IntPredicate, Value};
 
 use super::Space;
-use crate::plan::Dealing;
-use crate::primitive::{GANG, GANGS, Group, read};
+use crate::base::primitive::{GANG, GANGS, Group, read};
 
 #[derive(Clone, Copy)]
 pub struct Gangs {

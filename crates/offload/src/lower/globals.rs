@@ -5,10 +5,12 @@
 //! devices and of launches in flight.
 
 use gangway_ir::{Builder, Function, Module, Type, Value};
+use gangway_plan::storage::{EXCHANGE_BYTES, GLOBALS_BYTES};
 
-use crate::analysis::globals_used;
-use crate::prepare::{Parameter, replace_global, word_of};
-use crate::primitive::{self, EXCHANGE_BYTES, GLOBALS_BYTES};
+use crate::base::parameter::{Parameter, word_of};
+use crate::base::primitive;
+use crate::base::uses::globals_used;
+use crate::canonical::localise::replace_global;
 
 /// The symbol in each slot of the table.
 #[derive(Default)]

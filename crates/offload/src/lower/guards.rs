@@ -8,13 +8,13 @@
 use std::collections::HashMap;
 
 use gangway_ir::{Block, Builder, Function, Type, Value, reachable};
+use gangway_plan::{Home, KernelPlan, Threads};
 
 use super::Space;
 use super::storage::is_thread_private;
-use crate::analysis::Counted;
-use crate::mark;
-use crate::plan::{Home, KernelPlan, Threads};
-use crate::primitive::{BARRIER, Group, collective};
+use crate::base::counted::Counted;
+use crate::base::mark;
+use crate::base::primitive::{BARRIER, Group, collective};
 
 /// Kinds of access to shared memory, as bits.
 type Accesses = u8;

@@ -2,11 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gangway_ir::{
-    Block, Builder, Copies, Dominators, Function, Loops, Opcode::*, Type, Value, influence, reachable, set_apart,
-};
+use gangway_ir::Opcode::*;
+use gangway_ir::{Block, Builder, Copies, Dominators, Function, Loops, Type, Value, influence, reachable, set_apart};
 
-use crate::mark;
+use crate::base::mark;
 
 /// Its number along each loop is an index plus a small offset. Those stand in the original as placeholders.
 pub struct Iteration {

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use gangway_ir::{Block, Builder, Copies, Function, IntPredicate::LLVMIntEQ, Type, Value, reachable};
+use gangway_facts::kernel::Layout;
+use gangway_ir::IntPredicate::LLVMIntEQ;
+use gangway_ir::{Block, Builder, Copies, Function, Type, Value, reachable};
 
 use super::addresses;
-use crate::plan::Layout;
 
 /// The kernel's entry block has its locals, and little else.
 pub fn specialise(kernel: Function, layouts: &[Layout]) {

@@ -4,17 +4,18 @@
 
 use gangway_abi::{Demand, WARP};
 use gangway_directive::ClauseKind;
+use gangway_facts::kernel::Amount;
+use gangway_facts::machine::Machine;
 use gangway_ir::{Builder, Function, IntPredicate, Module, Type, Value};
+use gangway_plan::lanes::{FITTED_THREADS, ITERATIONS_OF_LANE};
+use gangway_plan::{KernelPlan, Threads, Walk};
 
 use super::storage::Scratch;
 use super::tiles::Tiles;
 use super::{Space, partition, walks};
-use crate::Machine;
-use crate::analysis::Examined;
-use crate::plan::lanes::{FITTED_THREADS, ITERATIONS_OF_LANE};
-use crate::plan::{Amount, KernelPlan, Threads, Walk};
-use crate::replay::Replayer;
-use crate::table::{fields, store_words};
+use crate::base::record::{fields, store_words};
+use crate::base::replay::Replayer;
+use crate::tree::facts::Examined;
 
 /// On a CPU, a gang gets at least about this many instructions. Fewer take less time than handing them to a core.
 const WORTH_A_CORE: u64 = 16_000;
@@ -50,7 +51,7 @@ fn takers(space: &Space, threads: Value, machine: &Machine, replayer: &mut Repla
     Some(takers)
 }
 
-/// [`lanes::for_trips`](crate::plan::lanes::for_trips), at launch.
+/// [`lanes::for_trips`](gangway_plan::lanes::for_trips), at launch.
 fn fitted_lanes(at: &Builder, trips: Value) -> Value {
     let steps = (0..WARP.ilog2()).map(|power| ((ITERATIONS_OF_LANE << power) + 1, 2 << power));
     steps.chain([(FITTED_THREADS * ITERATIONS_OF_LANE, FITTED_THREADS)]).fold(Value::word(1), |lanes, (least, more)| {

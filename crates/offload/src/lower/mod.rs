@@ -1,4 +1,4 @@
-//! Carries out a kernel's plan, against the [`primitive`](crate::primitive)s.
+//! Carries out a kernel's plan, against the [`primitive`](crate::base::primitive)s.
 
 mod addresses;
 mod batches;
@@ -18,17 +18,20 @@ mod tiles;
 mod walks;
 
 use gangway_abi as abi;
+use gangway_diagnostic::Location;
+use gangway_facts::kernel::{Amount, Axis, BodyFacts, Size};
+use gangway_facts::machine::Machine;
 use gangway_ir::{Builder, Function, Module, Value};
+use gangway_plan::lanes::FITTED_THREADS;
+use gangway_plan::{KernelPlan, Schedule, Spread, Tile, Walk};
 
 pub use self::globals::Globals;
-use crate::analysis::{Examined, is_self_contained};
-use crate::mark::{Marked, Reduction};
-use crate::plan::lanes::FITTED_THREADS;
-use crate::plan::{Amount, Axis, BodyFacts, KernelPlan, Schedule, Spread, Tile, Walk};
-use crate::prepare::Prepared;
-use crate::primitive::{GANGS, VECTOR_MATHS, read};
-use crate::region::Size;
-use crate::{Kernel, Machine};
+use crate::base::access::is_self_contained;
+use crate::base::kernels::Kernels;
+use crate::base::mark::serial::release_stack;
+use crate::base::mark::{Marked, Reduction};
+use crate::base::primitive::{GANGS, VECTOR_MATHS, read};
+use crate::tree::facts::Examined;
 
 /// One index space, and the directives whose loops make it up, outermost first.
 struct Space<'a> {
@@ -72,11 +75,12 @@ fn spaces<'a>(examined: &'a Examined, plan: &'a KernelPlan) -> Vec<Space<'a>> {
     spaces
 }
 
-/// The function that measures a launch goes into `host`.
+/// The function that measures a launch goes into `host`. It skips the launch unless `condition` holds.
 pub fn kernel(
     examined: &Examined,
     plan: &KernelPlan,
-    prepared: &Prepared,
+    condition: Option<Value>,
+    kernels: &Kernels,
     globals: &mut Globals,
     machine: &Machine,
     host: Module,
@@ -96,7 +100,6 @@ pub fn kernel(
     let mut scratch =
         storage::Scratch::new(examined, plan, reductions::partial_bytes(&examined.constructs, plan, machine));
     let tables = tables::Tables::new(examined, plan, &mut scratch);
-    let condition = prepared.conditions.get(&function).copied();
     let measure = measure::write(host, examined, plan, &spaces, &scratch, condition, machine);
     let gang_record = storage::place(examined, plan, &scratch);
     let copies: Vec<Vec<Value>> =
@@ -108,11 +111,11 @@ pub fn kernel(
     if machine.target == abi::Target::Check {
         claims::expose(examined, plan);
     }
-    examined.constructs.iter().for_each(storage::release_stack);
+    examined.constructs.iter().for_each(release_stack);
     tables.clear_and_pass_on(function);
     reductions::finish(function, &pending, gang_record);
-    globals.publish(function, &prepared.parameters);
-    let widths = widths(function, plan, prepared);
+    globals.publish(function, &kernels.parameters);
+    let widths = widths(function, plan, kernels);
     spaces.iter().zip(&copies).rev().for_each(|(space, copies)| partition::lower(space, copies, widths, machine));
     examined.constructs.iter().for_each(Marked::erase);
     tables.divert_updates(function);
@@ -147,19 +150,19 @@ pub fn kernel(
         measure,
         flags: plan.flags
             | (u64::from(waits) * abi::Kernel::SYNCHRONISES)
-            | (u64::from(prepared.needs_calling_thread) * abi::Kernel::ON_CALLING_THREAD)
+            | (u64::from(kernels.needs_calling_thread) * abi::Kernel::ON_CALLING_THREAD)
             | (u64::from(is_self_contained) * abi::Kernel::SELF_CONTAINED),
         shared_bytes: plan.shared_bytes,
     }
 }
 
 /// The gangs in the first two dimensions, if a loop must tell the dimensions apart.
-fn widths(function: Function, plan: &KernelPlan, prepared: &Prepared) -> Option<[Value; 2]> {
+fn widths(function: Function, plan: &KernelPlan, kernels: &Kernels) -> Option<[Value; 2]> {
     let value = |size: Size| match size {
         Size::Constant(count) => Value::word(count as u64),
         Size::Variable(word) => function.parameters()[word],
     };
-    if let [Some(first), Some(second)] = prepared.widths {
+    if let [Some(first), Some(second)] = kernels.widths {
         return Some([first, second].map(value));
     }
     let has_others = plan.loops.iter().filter_map(|each| each.spread()).any(|spread| spread.dealing.dimension > 1);
@@ -173,11 +176,20 @@ fn use_vector_form(call: Value, name: &str) {
     call.add_call_attribute("willreturn", 0);
 }
 
-/// Runs the marked loops of a function that is not part of a kernel as they are written.
-pub fn serialise(function: Function) {
-    for marked in Marked::all(function).iter().rev() {
-        marked.reductions().into_iter().for_each(Reduction::dissolve);
-        storage::release_stack(marked);
-        marked.erase();
-    }
+pub struct Kernel {
+    /// A function of the program's module that takes one word for each parameter. A CPU target puts an
+    /// [`Entry`](gangway_abi::Entry) of this name into the host's module.
+    pub name: String,
+    pub location: Location,
+    /// Workers and lanes, if both are constants.
+    pub shape: Option<(u32, u32)>,
+    /// The threads of a gang whose lanes are chosen at launch. Its workers are within a warp each, or there is one.
+    pub fitted_threads: Option<u32>,
+    /// Its loops over shares of the work are too short, or too far unrolled, for strength reduction to pay.
+    pub keeps_counters: bool,
+    pub(crate) measure: Function,
+    pub(crate) flags: u64,
+    pub shared_bytes: u64,
+    /// The longest chain of calls from it, outermost first.
+    pub deepest_calls: Vec<String>,
 }

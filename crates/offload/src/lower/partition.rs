@@ -5,18 +5,20 @@
 //! each index: every header gets its counters from the digits, and inner back edges go to their exits.
 
 use gangway_directive::ClauseKind;
-use gangway_ir::{Block, Builder, IntPredicate::*, Opcode::LLVMLoad, Type, Value};
+use gangway_facts::machine::Machine;
+use gangway_ir::IntPredicate::*;
+use gangway_ir::Opcode::LLVMLoad;
+use gangway_ir::{Block, Builder, Type, Value};
+use gangway_plan::Walk;
 
 use super::counters::{self, Number};
 use super::iteration::Iteration;
 use super::tiles::Tiles;
 use super::{Space, batches, gangs, walks};
-use crate::Machine;
-use crate::analysis::Counted;
-use crate::mark::Header;
-use crate::plan::Walk;
-use crate::prepare::{hoist, through_memory};
-use crate::replay::guard_load;
+use crate::base::counted::Counted;
+use crate::base::mark::Header;
+use crate::base::replay::{guard_load, hoist};
+use crate::canonical::carried::through_memory;
 
 /// For a star in `tile`: a warp along the innermost loop, and a few rows.
 const TILE: [u64; 2] = [32, 4];

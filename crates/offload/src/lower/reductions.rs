@@ -3,15 +3,16 @@
 
 mod arrays;
 
-use gangway_ir::{Builder, Function, Opcode::*, Type, Value, reachable};
+use gangway_facts::machine::Machine;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Function, Type, Value, reachable};
+use gangway_plan::{Join, KernelPlan, ReductionPlan, Threads};
 
 use super::storage::first_record;
-use crate::Machine;
-use crate::mark::{Marked, Reduction};
-use crate::plan::{Join, KernelPlan, ReductionPlan, Threads};
-use crate::primitive::{GANG, Group, LANE, SPECULATIVE, collective, read};
-use crate::reduction::{Nans, Reducer};
-use crate::replay::Replayer;
+use crate::base::mark::{Marked, Reduction};
+use crate::base::primitive::{GANG, Group, LANE, SPECULATIVE, collective, read};
+use crate::base::reduction::{Nans, Reducer};
+use crate::base::replay::Replayer;
 
 /// The room for one share in a gang's record.
 const SHARE_BYTES: u64 = 32;

@@ -1,13 +1,14 @@
 //! Moves private variables to where the plan puts them.
 
 use gangway_abi::{Demand, WARP};
-use gangway_ir::{Builder, Opcode::*, Type, Value};
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Type, Value};
+use gangway_plan::{Home, KernelPlan, Owner};
 
-use crate::analysis::Examined;
-use crate::mark::{Marked, Reduction};
-use crate::plan::{Home, KernelPlan, Owner};
-use crate::primitive::{self, GANG, GANGS, Group, WORKER, WORKERS, read};
-use crate::replay::Replayer;
+use crate::base::mark::Reduction;
+use crate::base::primitive::{self, GANG, GANGS, Group, WORKER, WORKERS, read};
+use crate::base::replay::Replayer;
+use crate::tree::facts::Examined;
 
 /// After its header, the scratch buffer has a record for each gang, then one for each worker, then one for each thread.
 /// A gang's record starts with its shares of the reductions. If a local is interleaved, the records of each warp's
@@ -140,17 +141,4 @@ pub fn place(examined: &Examined, plan: &KernelPlan, scratch: &Scratch) -> Value
         }
     }
     layout.sizes[0]
-}
-
-/// Gives back, at a loop's end, the stack that its copies of run-time size took. An outer loop would pile them up.
-pub fn release_stack(marked: &Marked) {
-    let exits = marked.exits();
-    let mut start =
-        std::iter::successors(Some(marked.enter), |each| each.next()).take_while(|each| !exits.contains(each));
-    if marked.is_loop() && start.any(|each| each.is(LLVMAlloca) && each.allocated_size().is_none()) {
-        let top = Builder::before(marked.enter).overloaded("stacksave", &[Type::pointer()], &[]);
-        exits
-            .into_iter()
-            .for_each(|exit| _ = Builder::after(exit).overloaded("stackrestore", &[Type::pointer()], &[top]));
-    }
 }

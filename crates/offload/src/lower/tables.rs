@@ -1,12 +1,14 @@
 //! Gathers atomic updates in a table of the gang's own, which is cleared as the gang starts and passed on as it ends.
 
-use gangway_ir::{AtomicOp::*, Builder, Function, Module, Opcode::*, Type, Value};
+use gangway_ir::AtomicOp::*;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Function, Module, Type, Value};
+use gangway_plan::{KernelPlan, Owner, Table};
 
 use super::storage::Scratch;
-use crate::analysis::{Examined, Operation, Tally};
-use crate::plan::{KernelPlan, Owner, Table};
-use crate::primitive::{self, GANGS, collective, read};
-use crate::replay::Replayer;
+use crate::base::primitive::{self, GANGS, collective, read};
+use crate::base::replay::Replayer;
+use crate::tree::facts::{Examined, Operation, Tally};
 
 /// On a CPU a gang uses this many entries for each update that it is likely to make, and at least this many.
 const ENTRIES_OF_UPDATE: u64 = 2;

@@ -1,11 +1,12 @@
 //! The ways in which a gang or a thread walks its share of a flat index space.
 
-use gangway_ir::{Block, Builder, IntPredicate::*, Type, Value};
+use gangway_ir::IntPredicate::*;
+use gangway_ir::{Block, Builder, Type, Value};
+use gangway_plan::{Spread, Threads, Walk};
 
 use super::gangs::Gangs;
 use super::partition::Digits;
-use crate::plan::{Spread, Threads, Walk};
-use crate::primitive::{GANG, GANGS, Group, WORKER, WORKERS, read};
+use crate::base::primitive::{GANG, GANGS, Group, WORKER, WORKERS, read};
 
 /// In [`chunked`], a thread gets up to this many iterations, as long as the launch keeps this many threads. Longer
 /// chunks spread the running gangs over more than a stencil can keep in the cache.

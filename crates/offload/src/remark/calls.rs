@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use gangway_idioms::names::demangle;
 use gangway_ir::Function;
 
-use super::{Remark, demangle};
-use crate::analysis::{callees, direct_callees};
+use crate::base::remark::Remark;
+use crate::base::uses::{callees, direct_callees};
 
 /// The callees of a kernel, before it is lowered.
 #[derive(Default)]

@@ -1,6 +1,7 @@
 //! `-Minfo=accel`: the plan in words, in the layout that NVIDIA's compilers use.
 
 mod calls;
+pub mod implicit;
 mod speed;
 
 use std::fmt::Write;
@@ -8,48 +9,14 @@ use std::path::Path;
 
 use gangway_abi::Target;
 use gangway_diagnostic::Location;
-use gangway_directive::{ClauseKind, Directive, Kind, Language, Model, openmp};
+use gangway_directive::{Language, Model};
+use gangway_facts::kernel::{Amount, Axis, Level};
+use gangway_facts::machine::Machine;
+use gangway_facts::obstacle::Obstacle;
+use gangway_plan::*;
 
 pub(crate) use self::calls::Calls;
-use crate::Machine;
-use crate::plan::*;
-
-/// One paragraph under a line number.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Remark {
-    pub function: String,
-    pub line: u32,
-    pub text: Vec<String>,
-}
-
-pub fn demangle(symbol: &str) -> String {
-    let symbol = crate::across::users_name(symbol);
-    // flang starts each scope, and the name, with a capital.
-    if symbol.starts_with("_Q") {
-        return symbol.rsplit(|letter: char| letter.is_ascii_uppercase()).next().unwrap_or(symbol).into();
-    }
-    let readable = cpp_demangle::Symbol::new(symbol).ok().and_then(|symbol| symbol.demangle().ok());
-    readable.filter(|_| symbol.starts_with("_Z")).unwrap_or_else(|| symbol.into())
-}
-
-/// What a directive's own data clauses do.
-pub(crate) fn of_directive(function: &str, location: &Location, directive: &Directive) -> Option<Remark> {
-    let mut text = Vec::new();
-    for clause in &directive.clauses {
-        let moves =
-            matches!(clause.kind, ClauseKind::Copy | ClauseKind::CopyIn | ClauseKind::CopyOut | ClauseKind::Create);
-        text.push(match directive.kind {
-            Kind::Cache => format!("Leaving {clause} to the hardware's caches"),
-            _ if crate::host::action(clause.kind).is_none() => continue,
-            _ if directive.model == Model::OpenMp => {
-                format!("Generating {} {}", directive.name(), openmp::as_written(clause))
-            }
-            Kind::EnterData | Kind::ExitData | Kind::Update => format!("Generating {} {clause}", directive.kind.name()),
-            _ => format!("Generating {clause}{}", if moves { " [if not already present]" } else { "" }),
-        });
-    }
-    (!text.is_empty()).then(|| Remark { function: function.into(), line: location.line, text })
-}
+use crate::base::remark::Remark;
 
 pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
     if plan.target == Target::Host {

@@ -1,6 +1,7 @@
 //! The transformations that only change how fast a kernel runs, in words.
 
-use crate::plan::*;
+use gangway_facts::kernel::{Axis, Layout};
+use gangway_plan::*;
 
 pub fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
     let line = |axis: Axis| {

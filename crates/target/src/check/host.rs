@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use gangway_abi::check::{self, Access};
-use gangway_ir::{Builder, Function, IntPredicate, Module, Opcode::*, Type, Value};
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Function, IntPredicate, Module, Type, Value};
+use gangway_offload::base::primitive::NAME;
 
 use super::guard::{self, Test};
-use super::names::{NAME, SOURCE_NAME};
+use super::names::SOURCE_NAME;
 use super::record::{record, subscript};
 use super::tokens;
 

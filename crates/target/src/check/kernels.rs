@@ -1,10 +1,13 @@
 //! Has the runtime vet each access of a kernel, and stand in for its barriers and shuffles.
 
 use gangway_abi::check::{self, Access, NO_SUBSCRIPT};
-use gangway_ir::{AtomicOp, Builder, Function, Opcode::*, Type, Value};
-use gangway_offload::{WRITES_THROUGH, primitive, table};
+use gangway_ir::Opcode::*;
+use gangway_ir::{AtomicOp, Builder, Function, Type, Value};
+use gangway_offload::WRITES_THROUGH;
+use gangway_offload::base::primitive::{self, NAME};
+use gangway_offload::base::record::site;
 
-use super::names::{NAME, SOURCE_NAME};
+use super::names::SOURCE_NAME;
 use super::record::{self, record, subscript};
 use super::tokens;
 
@@ -45,7 +48,7 @@ pub fn instrument(function: Function, fetched: &[(usize, String)]) {
         let at = Builder::before(instruction);
         let site = || {
             let (function, location, _) = record::place(instruction);
-            table::site(at.module(), &function, &location)
+            site(at.module(), &function, &location)
         };
         match shared(instruction) {
             Some(_) if instruction.is(LLVMLoad) => {}

@@ -1,9 +1,11 @@
 //! Vets a thread's own arrays, which are on its stack. They start poisoned, so the kernel can tell by itself.
 
 use gangway_abi::check::{self, Access, POISON};
-use gangway_ir::{Builder, Function, IntPredicate::*, Opcode::*, Type, Value};
+use gangway_ir::IntPredicate::*;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Function, Type, Value};
+use gangway_offload::base::primitive::NAME;
 
-use super::names::NAME;
 use super::record::{record, subscript};
 use super::tokens;
 

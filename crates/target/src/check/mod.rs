@@ -12,7 +12,8 @@ mod tokens;
 use std::collections::HashMap;
 
 use gangway_ir::{Module, Value};
-use gangway_offload::{Program, table};
+use gangway_offload::Program;
+use gangway_offload::base::record::image;
 
 use crate::{cpu, device};
 
@@ -40,7 +41,7 @@ pub fn generate(program: &Program, host: Module) -> Value {
     module.definitions().into_iter().for_each(|function| function.remove_attribute("memory"));
     cpu::add_entries(program);
     module.run_passes("always-inline");
-    table::image(module, None, &constants).named(IMAGE).set_linkage(gangway_ir::Linkage::LLVMExternalLinkage);
+    image(module, None, &constants).named(IMAGE).set_linkage(gangway_ir::Linkage::LLVMExternalLinkage);
     host.link(module);
     let image = host.global(IMAGE).expect("the image was linked");
     image.make_private();

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use gangway_ir::{DebugType, DebugVariable, Module, Opcode::*, Shape, Value};
-pub use gangway_offload::primitive::NAME;
+use gangway_ir::Opcode::*;
+use gangway_ir::{DebugType, DebugVariable, Module, Shape, Value};
+use gangway_offload::base::primitive::NAME;
 
 /// The label of what a block copy reads.
 pub const SOURCE_NAME: &str = "gangway.source_name";

@@ -2,8 +2,9 @@
 
 use gangway_abi::check::{Access, NO_SUBSCRIPT};
 use gangway_diagnostic::Location;
-use gangway_ir::{Builder, Frame, Opcode::*, Type, Value};
-use gangway_offload::{primitive, table};
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Frame, Type, Value};
+use gangway_offload::base::{primitive, record};
 
 /// The option of a kernel that has the name of the function around its region.
 pub const PARENT: &str = "gangway-parent";
@@ -37,7 +38,7 @@ pub fn record(instruction: Value, label: &str, flags: u64) -> Value {
 
 pub fn named(instruction: Value, name: Option<&str>, flags: u64) -> Value {
     let ((function, location, _), module) = (place(instruction), instruction.function().module());
-    table::access(module, &function, &location, name, flags | (u64::from(module.is_fortran()) * Access::FORTRAN))
+    record::access(module, &function, &location, name, flags | (u64::from(module.is_fortran()) * Access::FORTRAN))
 }
 
 /// The last index that went into the address of an access of `size` bytes, if it counts elements.

@@ -1,7 +1,8 @@
 //! Maths on the GPU, from NVIDIA's libdevice. It has a `float` and a `double` form of each function, under C's name.
 
-use gangway_ir::{Builder, Function, Module, Opcode::*, Type, Value};
-use gangway_offload::library;
+use gangway_idioms::library;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Function, Module, Type, Value};
 
 use crate::fast_maths;
 use crate::job::Job;

@@ -1,18 +1,10 @@
 /* Descriptors, assignment and the array intrinsics. */
 
-enum { POINTER = 1, ALLOCATABLE = 2 };
-enum { MOST_RANK = 15 };
+/* The build writes this from the layout in gangway-abi. */
+#include "descriptor.h"
+
 enum { INT8 = 7, INT16, INT32, INT64, LOGICAL1 = 39, LOGICAL2 = 13, LOGICAL8 = 15, REAL4 = 27, REAL8, COMPLEX4 = 34, COMPLEX8, CHARACTER = 40 };
 enum { CHARACTER2 = 43, CHARACTER4 };
-
-typedef struct { i64 lower, extent, stride; } Dimension;
-typedef struct {
-  char *base;
-  size_t length;
-  int version;
-  unsigned char rank, type, attribute, extra;
-  Dimension dimensions[];
-} Descriptor;
 
 static _Noreturn void fail(const char *why, WHERE) {
   printf("%s:%d: %s\n", file ? file : "", line, why);

@@ -4,17 +4,20 @@
 //! the load moves down to the store, and there the two become one operation: an `atomicrmw` if one fits, else a
 //! compare-and-swap loop around the arithmetic. So every spelling, in any language, takes the same route.
 
-mod complex;
 mod update;
 mod wide;
 
+use gangway_diagnostic::Problems;
 use gangway_directive::{ClauseKind, Language};
-use gangway_ir::{Builder, Opcode::*, Type, Value, reachable};
+use gangway_facts::problem::Problem;
+use gangway_idioms::clang::complex::{self, same_value};
+use gangway_idioms::lines::location_of;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Type, Value, reachable};
 
 use self::update::Update;
 pub use self::wide::{allow_inlining, is_atomic_step, is_too_wide, supply};
 use super::construct::Construct;
-use crate::problem::{Problem, Problems, location_of};
 
 pub fn lower(construct: &Construct, problems: &mut Problems) {
     let forms = [ClauseKind::Read, ClauseKind::Write, ClauseKind::Capture];
@@ -111,29 +114,4 @@ fn is_native(ty: Type) -> bool {
 
 fn check_type(ty: Type) -> Result<(), Refusal> {
     if is_native(ty) || wide::covers(ty) { Ok(()) } else { Err(Refusal::Type) }
-}
-
-/// Whether two expressions of one statement are spelt alike.
-fn same_value(left: Value, right: Value) -> bool {
-    // Arguments passed by reference each get a temporary, and so does each use of a Fortran descriptor.
-    let contents = |local: Value| {
-        let fills = |user: &Value| user.is(LLVMStore) || user.is_block_copy() && user.operand(0) == local;
-        let users = if local.is(LLVMAlloca) { local.users() } else { Vec::new() };
-        match users.into_iter().filter(fills).collect::<Vec<_>>()[..] {
-            [store] if store.is(LLVMStore) && local.name().starts_with("ref.tmp") => Some(store.operand(0)),
-            [copy] if copy.is_block_copy() && local.name().is_empty() => Some(copy.operand(1)),
-            _ => None,
-        }
-    };
-    if let Some((left, right)) = contents(left).zip(contents(right)) {
-        return same_value(left, right);
-    }
-    let comparable = left.is_instruction() && !left.is(LLVMAlloca) && left.opcode() == right.opcode();
-    let (these, those) = (left.operands(), right.operands());
-    left == right
-        || comparable
-            && left.ty() == right.ty()
-            && left.constant_displacement() == right.constant_displacement()
-            && these.len() == those.len()
-            && these.into_iter().zip(those).all(|(left, right)| same_value(left, right))
 }

@@ -5,10 +5,11 @@
 
 use std::collections::HashMap;
 
+use gangway_abi::flang::descriptor::ATTRIBUTE;
 use gangway_directive::marker;
-use gangway_ir::{Builder, DebugVariable, Dominators, Function, Opcode::*, Shape, Type, Value};
-
-use super::descriptor::{ATTRIBUTE, descriptor_type, is_descriptor, stored_in};
+use gangway_idioms::flang::descriptor::{descriptor_type, is_descriptor, stored_in};
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, DebugVariable, Dominators, Function, Shape, Type, Value};
 
 /// flang pairs a string's address with its length, and takes them apart again at each use. This leaves one value for
 /// the address, by which the variable can be found.
@@ -19,34 +20,6 @@ pub fn unpair_strings(function: Function, is_declared: &impl Fn(Value) -> bool) 
             .filter(|_| is_pair(part.operand(0)))
             .into_iter()
             .for_each(|whole| part.replace_and_erase(whole));
-    }
-}
-
-/// Erases the descriptors that only markers needed, which would look like uses of their variables.
-pub fn drop_unused_temporaries(function: Function, is_declared: &impl Fn(Value) -> bool) {
-    let is_unused = |local: &Value| {
-        let writes = |user: &Value| {
-            user.is(LLVMStore) && user.operand(0) != *local || user.is_block_copy() && user.operand(1) != *local
-        };
-        local.is(LLVMAlloca) && !is_declared(*local) && local.users().iter().all(writes)
-    };
-    loop {
-        let dead = |each: &Value| {
-            (each.is_pure() || each.is(LLVMPHI)) && !each.is_used() && !is_declared(*each) && each.ty().is_pointer()
-        };
-        let instructions = function.instructions();
-        let unused: Vec<Value> = instructions.iter().copied().filter(|each| is_unused(each) || dead(each)).collect();
-        if unused.is_empty() {
-            return;
-        }
-        for value in unused {
-            for write in value.users() {
-                let built = write.operand(0).slice(|each| each.is(LLVMInsertValue));
-                write.erase();
-                built.into_iter().rev().filter(|each| !each.is_used()).for_each(Value::erase);
-            }
-            value.erase();
-        }
     }
 }
 

@@ -4,10 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use gangway_directive::marker::{self, Type as Class, fortran};
 use gangway_directive::{ClauseKind, Directive, Kind, Model};
-use gangway_ir::{Builder, DebugVariable, Dominators, Extents, Function, IntPredicate, Opcode::*, Type, Value};
-
-use super::descriptor::Descriptor;
-use super::types::DerivedType;
+use gangway_idioms::flang::descriptor::Category;
+use gangway_idioms::flang::descriptor::{Descriptor, descriptor_like, descriptor_type, stored_in};
+use gangway_idioms::flang::teams::is_body;
+use gangway_idioms::flang::types::DerivedType;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, DebugVariable, Dominators, Extents, Function, IntPredicate, Type, Value};
 
 fn number(call: Value, index: usize) -> i64 {
     call.operand(index).as_int().expect("a front end writes this marker operand as a constant")
@@ -99,12 +101,12 @@ pub fn convert(function: Function, is_declared: &impl Fn(Value) -> bool) {
 
 /// A polymorphic dummy is passed to a marker in its own descriptor, and nothing else may show that it is one.
 pub fn type_polymorphic_dummies(function: Function, variables: &HashMap<Value, (DebugVariable, Value)>) {
-    for dummy in function.parameters().into_iter().filter(|&each| super::descriptor_type(each).is_none()) {
+    for dummy in function.parameters().into_iter().filter(|&each| descriptor_type(each).is_none()) {
         let is_named = dummy.users().into_iter().any(|user| user.calls(fortran::VARIABLE));
         if let Some(ty) = variables.get(&dummy).and_then(|(variable, _)| variable.ty).filter(|_| is_named) {
             let words = 3 * (1 + ty.dimensions(&Extents::default()).len() as u64) + 2;
             let at = Builder::before(function.entry().first_after_phis());
-            at.element(super::descriptor_like(8 * words), dummy, &[Value::i32(0); 2]);
+            at.element(descriptor_like(8 * words), dummy, &[Value::i32(0); 2]);
         }
     }
 }
@@ -131,10 +133,10 @@ fn leave_on_return(tokens: &HashMap<i64, Value>, directives: &HashMap<i64, Direc
 fn value(call: Value) {
     let at = Builder::before(call);
     let descriptor = Descriptor::new(&at, call.operand(2)).expect("an expression arrives as a descriptor");
-    let (size, class) = descriptor.scalar().unwrap_or((4, Class::Signed));
+    let (size, class) = descriptor.scalar().map(classified).unwrap_or((4, Class::Signed));
     let (base, ty) = (descriptor.base(&at), Type::int(8 * size as u32));
     // A constant must still be one, for `collapse` and the launch shape.
-    let stored = super::descriptor::stored_in(base).filter(|_| base.name().is_empty()).map(|store| store.operand(0));
+    let stored = stored_in(base).filter(|_| base.name().is_empty()).map(|store| store.operand(0));
     let constant = base.as_global().filter(|global| global.is_constant()).and_then(|global| global.initializer());
     let value = stored.or(constant).filter(|value| value.ty() == ty).unwrap_or_else(|| at.load(ty, base));
     let value = if class == Class::Bool { at.compare(IntPredicate::LLVMIntNE, value, ty.zero()) } else { value };
@@ -170,7 +172,7 @@ fn variable(
     };
     let (zero, one) = (Value::word(0), Value::word(1));
     let Some(whole) = Descriptor::new(&at, call.operand(2)) else {
-        let is_hidden = super::teams::is_body(call.function()) && !call.operand(2).is_constant();
+        let is_hidden = is_body(call.function()) && !call.operand(2).is_constant();
         assert!(!is_hidden, "a descriptor that is passed to an OpenMP construct is rebuilt there");
         // flang knows that it is absent.
         emit(Value::null(), zero, Class::Other);
@@ -178,7 +180,7 @@ fn variable(
     };
     // The section's marker is skipped when there is nothing to subscript, so its descriptor comes through memory.
     let part = section.and_then(|section| {
-        let (slot, ty) = (call.function().local(Type::pointer(), ""), super::descriptor_type(section.operand(2))?);
+        let (slot, ty) = (call.function().local(Type::pointer(), ""), descriptor_type(section.operand(2))?);
         Builder::after(slot).store(Value::null(), slot);
         Builder::before(section).store(section.operand(2), slot);
         section.erase();
@@ -192,7 +194,7 @@ fn variable(
     let origin = origin.or(call.operand(2).is_parameter().then_some((call.operand(2), whole.ty, false)));
     let base = whole.known_base().filter(|&base| available(base)).unwrap_or_else(|| whole.base(&at));
     // The program's own descriptor says the same as the temporary, and a kernel can tell what it says at launch.
-    let (scalar, element) = (whole.scalar(), whole.element());
+    let (scalar, element) = (whole.scalar().map(classified), whole.element().map(classified));
     let reduced = element.filter(|_| clause == Some(ClauseKind::Reduction));
     let whole = origin.map_or(whole, |(address, ty, _)| Descriptor::at(&at, address, ty));
     let data = part.as_ref().unwrap_or(&whole);
@@ -229,4 +231,16 @@ fn variable(
         }
     }
     call.erase();
+}
+
+fn classified((size, category): (u64, Category)) -> (u64, Class) {
+    let class = match category {
+        Category::Integer => Class::Signed,
+        Category::Unsigned => Class::Unsigned,
+        Category::Logical => Class::Bool,
+        Category::Real => Class::Real,
+        Category::Complex => Class::Complex,
+        Category::Other => Class::Other,
+    };
+    (size, class)
 }

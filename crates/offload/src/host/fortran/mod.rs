@@ -3,29 +3,22 @@
 //! What is left over is the descriptor, which [`Descriptor`] reads for the code that captures variables.
 
 mod addresses;
-mod arrays;
-mod commons;
+mod allocation;
 mod counters;
-mod derived;
-mod descriptor;
 mod markers;
-pub mod targets;
-mod teams;
-mod type_tests;
-mod types;
 
 use std::collections::HashMap;
 
 use gangway_directive::marker::fortran;
-use gangway_ir::{Builder, DebugVariable, Function, Linkage, Module, Opcode::*, Value};
+use gangway_idioms::flang;
+use gangway_idioms::flang::descriptor::descriptor_type;
+use gangway_idioms::flang::temporaries::drop_unused_temporaries;
+use gangway_idioms::flang::{commons, teams};
+use gangway_idioms::globals::expose_globals;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, DebugVariable, Function, Module, Value};
 
-pub use self::arrays::{ANY_ORDER, allocate_ahead, expose_loops};
-pub use self::descriptor::{
-    Descriptor, descriptor_like, descriptor_size, descriptor_type, has_addendum, is_descriptor, words_after_base,
-};
-pub use self::type_tests::is_type_address;
-pub use self::types::{Component, DESCRIPTION, DerivedType, Genre};
-use super::capture::expose_globals;
+pub use self::allocation::allocate_ahead;
 use super::place::Place;
 
 /// What the adaptor has learnt of one function.
@@ -38,28 +31,9 @@ pub struct Adapted {
 }
 
 pub fn adapt(module: Module) -> HashMap<Function, Adapted> {
-    if !module
-        .functions()
-        .iter()
-        .any(|function| ["_Q", "_Fortran", "gangway_mark_"].iter().any(|each| function.name().starts_with(each)))
-    {
+    if !flang::normalise(module, "gangway_mark_") {
         return HashMap::new();
     }
-    // A literal's name spells out its contents, so all copies are the same.
-    for global in module.globals() {
-        if global.is_constant() && global.linkage() == Linkage::LLVMLinkOnceAnyLinkage {
-            global.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
-        }
-    }
-    let stops = |name: &str| name.starts_with("_FortranAStopStatement") || name == "_FortranAAbort";
-    for function in module.functions().into_iter().filter(|each| stops(&each.name())) {
-        function.add_attribute("noreturn");
-    }
-    module.calls_to("_FortranAAssign").into_iter().for_each(derived::flag_deep_assignment);
-    module.calls_to("_FortranAInitialize").into_iter().for_each(derived::drop_idle_initialisation);
-    type_tests::accept_host_addresses(module);
-    arrays::label(module);
-
     if !module.calls_to(fortran::BEGIN).is_empty() {
         teams::own_descriptors(module);
     }
@@ -85,7 +59,7 @@ fn adapt_function(function: Function) -> Adapted {
     let described: Vec<_> = described.collect();
     addresses::unpair_strings(function, &is_declared);
     markers::convert(function, &is_declared);
-    addresses::drop_unused_temporaries(function, &is_declared);
+    drop_unused_temporaries(function, &is_declared);
     expose_globals(function);
     addresses::hoist_presence_tests(function, &variables);
     addresses::recompute(function, &is_declared);

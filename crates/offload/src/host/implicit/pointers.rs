@@ -1,14 +1,15 @@
 //! The implicit rules for pointers: a region has its own, aimed at the device's copy of the target.
 
 use gangway_directive::{ClauseKind, Kind};
-use gangway_ir::{Opcode::*, Value};
+use gangway_facts::problem::Problem;
+use gangway_ir::Opcode::*;
+use gangway_ir::Value;
 
 use super::{Finder, naming};
+use crate::base::region::{Pointer, Sharing};
 use crate::host::capture::{Origin, View};
 use crate::host::liveness;
 use crate::host::place::Place;
-use crate::problem::Problem;
-use crate::region::{Pointer, Sharing};
 
 impl Finder<'_> {
     pub(super) fn pointer(&mut self, name: &str, place: Place, restrict: bool) -> View {

@@ -1,15 +1,16 @@
 //! The implicit rules for scalars: which are private, which are firstprivate, and which the host gets back.
 
 use gangway_directive::{ClauseKind, Kind, Model};
-use gangway_ir::{Builder, Opcode::*, Type, Value};
+use gangway_idioms::flang::aliases;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Type, Value};
 
 use super::{Finder, naming};
+use crate::base::region::{Scalar, Sharing};
 use crate::host::capture::{Origin, View};
 use crate::host::clauses::Clause;
-use crate::host::fortran::targets;
 use crate::host::liveness;
 use crate::host::place::Place;
-use crate::region::{Scalar, Sharing};
 
 impl Finder<'_> {
     pub(super) fn is_counter(&self, place: &Place) -> bool {
@@ -62,7 +63,7 @@ impl Finder<'_> {
             shared,
             escapes,
             // In Fortran only a `target` can be reached by another name.
-            aliased: escapes && !is_hidden && (!is_fortran || is_part || targets::is_target(place.root)),
+            aliased: escapes && !is_hidden && (!is_fortran || is_part || aliases::is_target(place.root)),
             live_after: !name.is_empty()
                 && !is_counter
                 && (escapes || liveness::is_live_after(place.root, self.construct, self.scope)),

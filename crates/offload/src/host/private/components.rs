@@ -1,13 +1,14 @@
 //! Gives a private copy of a Fortran derived type its default initialisation and its own allocatable components.
 
+use gangway_facts::problem::Problem;
+use gangway_idioms::flang::descriptor::{Descriptor, descriptor_like};
+use gangway_idioms::flang::types::{Component, DerivedType, Genre};
 use gangway_ir::{Builder, Function, Module, Type, Value};
 
 use super::objects::Objects;
 use super::storage::ALIGNMENT;
 use super::{SUFFIX, Source};
 use crate::host::capture::Scope;
-use crate::host::fortran::{Component, DerivedType, Descriptor, Genre, descriptor_like};
-use crate::problem::Problem;
 
 /// Each costs a kernel several parameters.
 const MOST_COMPONENTS: usize = 64;

@@ -1,9 +1,9 @@
 //! Builds and destroys the private copies of C++ objects and of Fortran derived types.
 
+use gangway_idioms::flang::descriptor::words_after_base;
 use gangway_ir::{Builder, DebugType, Function, IntPredicate, Type, Value};
 
 use super::storage;
-use crate::host::fortran::words_after_base;
 
 /// Private objects that follow each other in memory.
 pub struct Objects {

@@ -1,17 +1,18 @@
 //! Reads the variables of `reduction` clauses, and marks them.
 
-use gangway_diagnostic::Diagnostic;
+use gangway_diagnostic::{Diagnostic, Problems};
 use gangway_directive::marker::Type as Class;
 use gangway_directive::{Language, Operator};
-use gangway_ir::{Builder, DebugType, Encoding, IntPredicate, Opcode::*, Shape, Type, Value};
+use gangway_facts::problem::Problem;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, DebugType, Encoding, IntPredicate, Shape, Type, Value};
 
 use super::super::capture::Scope;
 use super::super::construct::{Construct, Named, Subscript};
 use super::super::place::Place;
 use super::storage;
-use crate::mark::{Marked, Reduction};
-use crate::problem::{Problem, Problems};
-use crate::reduction::{Elements, Reducer, Run};
+use crate::base::mark::{Marked, Reduction};
+use crate::base::reduction::{Elements, Reducer, Run};
 
 pub struct Reduced<'a> {
     pub named: Named<'a>,

@@ -1,14 +1,16 @@
 //! Makes the storage of one private copy, and what it starts with.
 
 use gangway_directive::marker;
-use gangway_ir::{Builder, DebugType, Opcode::*, Shape, Type, Value};
+use gangway_facts::problem::Problem;
+use gangway_idioms::flang::descriptor::{Descriptor, descriptor_like, descriptor_size};
+use gangway_idioms::flang::types::DerivedType;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, DebugType, Shape, Type, Value};
 
 use super::components::{self, Original};
 use super::{Objects, Replacement, SUFFIX, Source, objects};
 use crate::host::capture::Scope;
 use crate::host::construct::{Construct, Named};
-use crate::host::fortran::{DerivedType, Descriptor, descriptor_like, descriptor_size};
-use crate::problem::Problem;
 
 pub const ALIGNMENT: u32 = 16;
 

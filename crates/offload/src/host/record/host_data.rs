@@ -1,11 +1,12 @@
 //! Inside `host_data`, an array is at its device address and a pointer holds its target's (OpenACC 3.3, section 2.8).
 
 use gangway_abi::symbol;
-use gangway_ir::{Builder, Opcode::*, Type, Value};
+use gangway_idioms::flang::descriptor::{Descriptor, descriptor_like};
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Type, Value};
 
 use super::items;
 use crate::host::construct::{Construct, Named};
-use crate::host::fortran::{Descriptor, descriptor_like};
 use crate::host::place::Place;
 
 pub fn redirect(construct: &Construct, record: Value) {

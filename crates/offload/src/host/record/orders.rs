@@ -3,12 +3,12 @@
 
 use gangway_abi::{ASYNC_NOVAL, Order, Role, Target, UNNAMED};
 use gangway_directive::{ClauseKind, Label};
+use gangway_facts::machine::device_names;
 use gangway_ir::{Builder, Value};
 
 use super::reserve;
-use crate::device_names;
+use crate::base::record::{fields, store_words};
 use crate::host::construct::Construct;
-use crate::table::{fields, store_words};
 
 /// Returns the address of the records, and their number.
 pub fn write(at: &Builder, construct: &Construct) -> (Value, usize) {

@@ -6,14 +6,13 @@
 #![allow(clippy::result_large_err, reason = "a diagnostic is built once, on the way out")]
 
 use gangway_abi::device_type::NOT_HOST;
-use gangway_diagnostic::{Diagnostic, Location};
+use gangway_diagnostic::{Diagnostic, Location, Problems};
 use gangway_directive::Language;
 use gangway_directive::routine::{Routine, unquoted};
 use gangway_ir::{Builder, Function, Linkage, Module, Type, Value};
 
 use super::lookup::{Names, parameters, short_name};
 use super::{LEVEL, NO_HOST};
-use crate::problem::Problems;
 
 /// On a function that chooses: the symbol of the procedure that it stands for.
 const CHOOSES: &str = "gangway-chooses";

@@ -2,9 +2,8 @@
 
 use gangway_directive::Language;
 use gangway_directive::routine::{Routine, path, unquoted};
+use gangway_idioms::names::demangle;
 use gangway_ir::{Function, Module};
-
-use crate::remark::demangle;
 
 pub struct Names {
     module: Module,

@@ -8,13 +8,13 @@ use std::collections::HashSet;
 
 use gangway_diagnostic::Location;
 use gangway_directive::{Clause, ClauseKind, Directive, Kind};
+use gangway_facts::kernel::KernelFacts;
 use gangway_ir::{Function, Module, Value};
 
 use super::{Level, level};
-use crate::analysis::has_marks;
+use crate::base::mark::{Claim, Marked};
+use crate::base::uses::has_marks;
 use crate::host::construct::Construct;
-use crate::mark::{Claim, Marked};
-use crate::plan::KernelFacts;
 
 /// Its position among the operands of an `enter` mark.
 const CLAIM: usize = 3;
@@ -38,13 +38,14 @@ pub fn keep_order(function: Function, constructs: &mut [Construct]) {
 }
 
 /// The independent loops that must not be shared among the gangs of a launch that has several.
+#[derive(Default)]
 pub struct WithinGang(HashSet<Location>);
 
 impl WithinGang {
     /// Also marks the loops of routines as independent.
-    pub fn find(module: Module, regions: &[&str]) -> WithinGang {
+    pub fn find(module: Module, regions: &[String]) -> WithinGang {
         let mut found = HashSet::new();
-        let is_callee = |function: &Function| has_marks(*function) && !regions.contains(&function.name().as_str());
+        let is_callee = |function: &Function| has_marks(*function) && !regions.contains(&function.name());
         for function in module.definitions().into_iter().filter(is_callee) {
             let level = level(function);
             for marked in Marked::all(function) {

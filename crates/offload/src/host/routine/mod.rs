@@ -11,15 +11,14 @@ pub mod rules;
 use std::collections::HashMap;
 
 use gangway_abi::Target;
-use gangway_diagnostic::Diagnostic;
+use gangway_diagnostic::{Diagnostic, Problems};
 use gangway_directive::routine::{LIST, MARKER, Note, REFERENCE, Routine, name_in};
 use gangway_directive::{Clause, ClauseKind, Liberty};
+use gangway_facts::machine::device_names;
 use gangway_ir::{Function, Module, Value};
 
 pub use self::bind::{call_originals, export_choices};
 pub use self::loops::{WithinGang, keep_order};
-use crate::device_names;
-use crate::problem::Problems;
 
 const LEVEL: &str = "gangway-routine";
 const NO_HOST: &str = "gangway-nohost";

@@ -3,17 +3,18 @@
 use std::collections::HashSet;
 
 use gangway_abi::Target;
+use gangway_diagnostic::Problems;
 use gangway_directive::{Kind, Language, Liberty};
+use gangway_idioms::host_libraries::is_hosts;
+use gangway_idioms::lines::location_of;
+use gangway_idioms::names::demangle;
 use gangway_ir::{Function, Module, Value, reachable};
 
 use super::lookup::short_name;
 use super::{Level, bind, is_nohost, is_routine, level};
-use crate::across::is_hosts;
-use crate::analysis::direct_callees;
+use crate::base::region::Region;
+use crate::base::uses::direct_callees;
 use crate::host::construct::Construct;
-use crate::problem::{Problems, location_of};
-use crate::region::Region;
-use crate::remark::demangle;
 
 /// The levels that a loop names for every device type.
 fn levels(construct: &Construct) -> Vec<Level> {

@@ -1,14 +1,14 @@
 //! Reductions of arrays and records. Each thread fills a copy of its own, and at the end of the loop the threads
 //! combine theirs, scalar by scalar. A target that others may be updating is then reached by atomics, or under a lock.
 
+use gangway_facts::machine::Machine;
 use gangway_ir::{Builder, Function, IntPredicate, Module, Type, Value};
+use gangway_plan::{Join, Threads};
 
 use super::super::storage::is_thread_private;
-use crate::Machine;
-use crate::mark::Reduction;
-use crate::plan::{Join, Threads};
-use crate::primitive::{GANG, Group, LANE, SPECULATIVE, collective, read};
-use crate::reduction::{Elements, Reducer, Run};
+use crate::base::mark::Reduction;
+use crate::base::primitive::{GANG, Group, LANE, SPECULATIVE, collective, read};
+use crate::base::reduction::{Elements, Reducer, Run};
 
 /// Where the lock is in the scratch buffer's header, after the ticket.
 const LOCK_OFFSET: u64 = 8;

@@ -2,15 +2,16 @@
 
 mod share;
 
-use gangway_ir::{Block, Builder, IntPredicate::*, Type, Value};
+use gangway_facts::machine::Machine;
+use gangway_ir::IntPredicate::*;
+use gangway_ir::{Block, Builder, Type, Value};
+use gangway_plan::{Order, Purpose, Spread, Threads, Tile, Walk};
 
 use self::share::Share;
 use super::gangs::Gangs;
 use super::iteration::{Iteration, Style};
 use super::partition::Digits;
 use super::walks;
-use crate::Machine;
-use crate::plan::{Order, Purpose, Spread, Threads, Tile, Walk};
 
 /// A thread's copies in step keep this many passes of an inner loop in flight.
 const UNROLL: u32 = 8;

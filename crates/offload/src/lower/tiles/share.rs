@@ -1,12 +1,13 @@
 //! One thread's iterations of one tile.
 
-use gangway_ir::{Builder, IntPredicate::*, Type, Value};
+use gangway_ir::IntPredicate::*;
+use gangway_ir::{Builder, Type, Value};
+use gangway_plan::{Order, Purpose, Staged};
 
 use super::Tiling;
+use crate::base::primitive::{self, BARRIER, Group, collective};
 use crate::lower::iteration::{Iteration, Style};
 use crate::lower::walks;
-use crate::plan::{Order, Purpose, Staged};
-use crate::primitive::{self, BARRIER, Group, collective};
 
 pub struct Share<'a> {
     tiling: Tiling<'a>,

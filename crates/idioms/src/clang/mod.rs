@@ -1,0 +1,7 @@
+//! The habits of clang's IR, for C and C++.
+
+pub mod closures;
+pub mod complex;
+pub mod tasks;
+pub mod three_way;
+pub mod vectors;

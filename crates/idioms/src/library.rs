@@ -1,0 +1,47 @@
+//! The C maths library, as kernels see it.
+
+/// What a maths function does to memory. Kernels do not set `errno`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    None,
+    /// It returns a second result through a pointer.
+    WritesArgument,
+}
+
+/// By the name of the `double` version; the `float` one ends in `f`.
+#[rustfmt::skip]
+pub const MATHS: &[(Effect, &[&str])] = &[
+    (Effect::None, &[
+        "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "ceil", "copysign", "cos", "cosh", "erf",
+        "erfc", "exp", "exp10", "exp2", "expm1", "fabs", "fdim", "floor", "fma", "fmax", "fmin", "fmod", "hypot",
+        "ilogb", "j0", "j1", "jn", "ldexp", "lgamma", "llrint", "llround", "log", "log10", "log1p", "log2", "logb",
+        "lrint", "lround", "nearbyint", "nextafter", "pow", "remainder", "rint", "round", "scalbn", "sin", "sinh",
+        "sqrt", "tan", "tanh", "tgamma", "trunc", "y0", "y1", "yn",
+    ]),
+    (Effect::WritesArgument, &["frexp", "modf", "remquo", "sincos"]),
+];
+
+/// Those that processors have an exact instruction for.
+pub const INSTRUCTIONS: &[&str] =
+    &["ceil", "copysign", "fabs", "floor", "fma", "nearbyint", "rint", "round", "sqrt", "trunc"];
+
+pub fn maths(name: &str) -> Option<Effect> {
+    let listed = |names: &[&str]| names.contains(&name) || name.strip_suffix('f').is_some_and(|n| names.contains(&n));
+    MATHS.iter().find(|(_, names)| listed(names)).map(|(effect, _)| *effect)
+}
+
+/// Functions that only produce output, or end the program.
+pub const OUTPUT: &[&str] = &["printf", "__printf_chk", "puts", "putchar", "__assert_fail", "abort"];
+
+/// A call with this attribute does something that the device's version of its callee doesn't.
+pub const HOST_ONLY_CALL: &str = "nobuiltin";
+
+/// Functions that tell a thread where it is. A kernel that calls one may depend on how its loops are spread.
+pub const INDEX_PREFIX: &str = "__pgi_";
+
+pub const IS_INITIAL_DEVICE: &str = "is_initial_device";
+
+/// What follows `omp_` in the name of one of OpenMP's routines, in C or Fortran.
+pub fn openmp_routine(symbol: &str) -> Option<&str> {
+    symbol.strip_prefix("omp_").map(|name| name.trim_end_matches('_'))
+}

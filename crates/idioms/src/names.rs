@@ -1,0 +1,25 @@
+//! Turns the names of symbols and values back into the user's.
+
+use gangway_ir::Value;
+
+pub fn demangle(symbol: &str) -> String {
+    let symbol = users_name(symbol);
+    // flang starts each scope, and the name, with a capital.
+    if symbol.starts_with("_Q") {
+        return symbol.rsplit(|letter: char| letter.is_ascii_uppercase()).next().unwrap_or(symbol).into();
+    }
+    let readable = cpp_demangle::Symbol::new(symbol).ok().and_then(|symbol| symbol.demangle().ok());
+    readable.filter(|_| symbol.starts_with("_Z")).unwrap_or_else(|| symbol.into())
+}
+
+pub const INFIX: &str = ".gangway.";
+
+/// What a symbol was called in its own file.
+pub fn users_name(symbol: &str) -> &str {
+    symbol.split_once(INFIX).map_or(symbol, |(name, _)| name)
+}
+
+/// What LLVM calls a variable, without the suffixes that it adds.
+pub fn source_name(value: Value) -> String {
+    value.name().split('.').next().unwrap_or_default().into()
+}

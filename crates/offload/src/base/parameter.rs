@@ -1,0 +1,84 @@
+//! How one variable reaches a region's kernels: a row of its table for the runtime.
+
+use gangway_abi::{Action, Pass};
+use gangway_diagnostic::Problems;
+use gangway_facts::problem::Problem;
+use gangway_ir::Function;
+
+use super::region::Region;
+use super::usage::Usage;
+
+/// A kernel has 4 KiB of parameters. One word is the scratch address.
+const MOST_WORDS: usize = 511;
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub pass: Pass,
+    pub action: Action,
+    pub flags: u64,
+    pub capture: Option<usize>,
+    /// The host's symbol, for a global that only callees use, or for a function that the runtime is to call.
+    pub global: Option<String>,
+    pub offset: u64,
+    pub size: Option<u64>,
+    /// No clause names it.
+    pub implicit: bool,
+    /// The first element and the number of elements of a pointer's inferred range.
+    pub bounds: Option<[String; 2]>,
+    pub aliasing: Aliasing,
+    /// The symbol by which functions that were not inlined know it.
+    pub known_to_callees: Option<String>,
+    pub usage: Option<Usage>,
+}
+
+/// What else may reach the memory that a parameter points to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aliasing {
+    /// Any pointer may.
+    Unknown,
+    /// It is a whole variable: other pointers may, but not other whole variables.
+    Distinct,
+    /// Nothing else does, if anything writes it.
+    Exclusive,
+}
+
+impl Parameter {
+    pub fn new(name: &str, pass: Pass, size: Option<u64>) -> Parameter {
+        Parameter {
+            name: name.into(),
+            pass,
+            action: Action::NoCreate,
+            flags: 0,
+            capture: None,
+            global: None,
+            offset: 0,
+            size,
+            implicit: false,
+            bounds: None,
+            aliasing: Aliasing::Unknown,
+            known_to_callees: None,
+            usage: None,
+        }
+    }
+
+    pub fn for_function(pass: Pass, function: Function) -> Parameter {
+        Parameter { global: Some(function.name()), ..Parameter::new("", pass, None) }
+    }
+
+    pub fn words(&self) -> usize {
+        self.pass.words(self.size.unwrap_or(0)) as usize
+    }
+}
+
+/// The first word of a parameter. Word zero is the scratch address.
+pub fn word_of(parameters: &[Parameter], wanted: impl Fn(&Parameter) -> bool) -> Option<usize> {
+    let position = parameters.iter().position(wanted)?;
+    Some(1 + parameters[..position].iter().map(Parameter::words).sum::<usize>())
+}
+
+pub fn check_size(parameters: &[Parameter], region: &Region, problems: &mut Problems) {
+    if parameters.iter().map(Parameter::words).sum::<usize>() > MOST_WORDS {
+        problems.report(&region.location, Problem::TooManyVariables { most: MOST_WORDS - 1 });
+    }
+}

@@ -1,0 +1,233 @@
+//! Gives a region local copies of the scalars and pointers that it captures, so that they become SSA values.
+
+use std::collections::HashSet;
+
+use gangway_diagnostic::Problems;
+use gangway_directive::ClauseKind;
+use gangway_facts::problem::Problem;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Function, Global, Type, Value};
+
+use super::{SIMPLIFY, carried, reductions};
+use crate::base::mark::{Marked, Reduction};
+use crate::base::region::{Region, Sharing, Variable};
+use crate::base::uses::{Touch, callees, globals_used};
+use crate::host::is_atomic_step;
+
+/// How the region's code has come to treat one of its parameters.
+#[derive(Clone, Debug, Default)]
+pub struct Binding {
+    /// The code works on a copy that it takes at its start.
+    pub local: bool,
+    /// The host sees the region's changes.
+    pub shared: bool,
+    /// A firstprivate scalar's final value is stored, which stays only if it turns out to end a reduction.
+    tentative: bool,
+    /// The region assigns it, and the host, which goes on to read it, doesn't see that.
+    is_lost: bool,
+}
+
+/// Returns what has become of each of the region's variables.
+pub fn into_registers(function: Function, region: &Region) -> Vec<Binding> {
+    let used_by_callees = callees(function).into_iter().flat_map(globals_used).collect();
+    let bindings = variables(function, region, &used_by_callees);
+    reductions::free_targets(function);
+    function.run_passes(SIMPLIFY);
+    read_sources_in_place(function, region);
+    bindings
+}
+
+/// `used_by_callees` are the globals that functions which were not inlined refer to.
+fn variables(function: Function, region: &Region, used_by_callees: &HashSet<Global>) -> Vec<Binding> {
+    let constructs = Marked::all(function);
+    let extents: Vec<HashSet<Value>> = constructs.iter().map(Marked::extent).collect();
+    let outermost: Vec<&Marked> = (constructs.iter())
+        .filter(|marked| {
+            !constructs.iter().zip(&extents).any(|(outer, extent)| outer.is_loop() && extent.contains(&marked.enter))
+        })
+        .collect();
+    let refers =
+        |(variable, _): &(&Variable, Value)| matches!(variable.sharing, Sharing::Mapped(mapped) if !mapped.distinct);
+    let references: Vec<Value> =
+        region.variables.iter().zip(function.parameters()).filter(refers).map(|each| each.1).collect();
+    let bind = |(variable, address): (&Variable, Value)| {
+        let global = variable.global.as_ref().and_then(|name| function.module().global(name));
+        let is_private = matches!(variable.sharing, Sharing::Scalar(scalar) if !scalar.shared);
+        if let Some(global) =
+            global.filter(|_| !is_private && !matches!(variable.sharing, Sharing::Pointer(_) | Sharing::Returned))
+        {
+            replace_global(function, global, address);
+        }
+        match variable.sharing {
+            Sharing::Source => {
+                read_in_place(address);
+                Binding::default()
+            }
+            Sharing::Mapped(_) | Sharing::Returned => Binding { shared: true, ..Binding::default() },
+            Sharing::Pointer(pointer) => {
+                let is_lost = pointer.is_missed && is_assigned(address);
+                copy_in(function, address, variable, Type::pointer());
+                Binding { local: true, is_lost, ..Binding::default() }
+            }
+            Sharing::Scalar(own) => {
+                let references = if own.is_part { function.parameters() } else { references.clone() };
+                let reached_otherwise = global.is_some_and(|global| used_by_callees.contains(&global));
+                scalar(function, address, variable, reached_otherwise, &references, &outermost)
+            }
+        }
+    };
+    region.variables.iter().zip(function.parameters()).map(bind).collect()
+}
+
+/// Makes `function`, and no other, use `address` for a global.
+pub fn replace_global(function: Function, global: Global, address: Value) {
+    for instruction in function.instructions() {
+        instruction.expand_constants(&|symbol| symbol == global.value());
+    }
+    global.value().replace_uses_if(address, |user| user.function() == function);
+}
+
+fn is_assigned(address: Value) -> bool {
+    address.pointer_uses().into_iter().any(|(user, pointer)| Touch::of(user, pointer) == Touch::Write)
+}
+
+fn scalar(
+    function: Function,
+    address: Value,
+    variable: &Variable,
+    reached_otherwise: bool,
+    references: &[Value],
+    outermost: &[&Marked],
+) -> Binding {
+    let Sharing::Scalar(scalar) = variable.sharing else { unreachable!("the caller matched a scalar") };
+    let uses = address.pointer_uses();
+    let touches: Vec<Touch> = uses.iter().map(|&(user, pointer)| Touch::of(user, pointer)).collect();
+    let in_place = Binding { shared: true, ..Binding::default() };
+
+    // The result of an outermost reduction goes to the host, unless the loop is one gang's and the gang uses it.
+    let reducing =
+        |user: Value| Reduction::of(user).and_then(|each| outermost.iter().find(|loop_| loop_.enter == each.enter()));
+    let within_gang = |marked: &Marked| {
+        let has = |kind| marked.directive.has(kind);
+        marked.is_loop()
+            && !has(ClauseKind::Gang)
+            && (has(ClauseKind::Worker) || has(ClauseKind::Vector) || has(ClauseKind::Seq))
+    };
+    let loops: Vec<&&Marked> = uses.iter().filter_map(|&(user, _)| reducing(user)).collect();
+    // Under `kernels`, a loop that lacks the clause may update it too, which only a local lets us see.
+    let for_all_gangs = !scalar.shared && !loops.iter().all(|marked| within_gang(marked));
+    if !loops.is_empty() && (loops.len() == uses.len() || for_all_gangs) {
+        return in_place;
+    }
+
+    let ty =
+        uses.iter().find_map(|(user, _)| user.access().map(|(_, ty)| ty).filter(|ty| Some(ty.size()) == variable.size));
+    let (written, unseen) = (touches.iter().any(|touch| touch.changes()), !scalar.escapes && !scalar.live_after);
+    // One that is also set plainly is a count of each gang's own.
+    let mut changes = uses.iter().zip(&touches).filter(|(_, touch)| touch.changes());
+    if written && scalar.shared_if_atomic && changes.all(|((user, _), _)| is_atomic_step(*user)) {
+        return in_place;
+    }
+    let is_lost = scalar.is_missed && is_assigned(address);
+    if scalar.shared {
+        let is_atomic = uses.iter().any(|(user, _)| user.is_ordered());
+        let hidden = reached_otherwise
+            || touches.contains(&Touch::Unknown)
+            || scalar.aliased && may_be_aliased(function, ty, written, references);
+        if is_atomic || hidden && !unseen {
+            return Binding { is_lost, ..in_place };
+        }
+    }
+    let size = variable.size.expect("a scalar has a size");
+    let local = copy_in(function, address, variable, ty.unwrap_or(Type::bytes(size)));
+    let stored_back = written && scalar.live_after;
+    if stored_back {
+        for end in function.returns() {
+            let at = Builder::before(end);
+            at.store(at.load(local.allocated_type(), local), address);
+        }
+    }
+    Binding { local: true, shared: scalar.shared, tentative: stored_back && !scalar.shared, is_lost }
+}
+
+/// Whether the region uses a value of the scalar's type through a pointer or one of `references`, in a way that would
+/// matter if that led to it.
+fn may_be_aliased(function: Function, ty: Option<Type>, written: bool, references: &[Value]) -> bool {
+    let accesses =
+        function.instructions().into_iter().filter(|each| written || each.has_side_effect()).filter_map(Value::access);
+    let mut alike = accesses.filter(|&(_, accessed)| ty.is_none_or(|ty| ty == accessed));
+    alike.any(|(address, _)| address.objects().iter().any(|object| object.is(LLVMLoad) || references.contains(object)))
+}
+
+fn copy_in(function: Function, address: Value, variable: &Variable, ty: Type) -> Value {
+    let local = function.local(ty, &variable.name);
+    address.replace_uses(local);
+    let at = Builder::after(local);
+    at.store(at.load(ty, address).aligned(1), local);
+    local
+}
+
+/// Drops the locals that are only written, such as the text of a marker. They would look like work between loops.
+pub fn drop_unread(function: Function) {
+    let locals: Vec<Value> = function.instructions().into_iter().filter(|each| each.is(LLVMAlloca)).collect();
+    for local in locals {
+        let uses = local.pointer_uses();
+        let only_writes = |&(user, pointer): &(Value, Value)| {
+            user.is_lifetime_marker()
+                || Touch::of(user, pointer) == Touch::Write && !user.is_ordered() && pointer.objects() == [local]
+        };
+        if uses.iter().all(only_writes) {
+            HashSet::<Value>::from_iter(uses.into_iter().map(|(user, _)| user)).into_iter().for_each(Value::erase);
+        }
+    }
+    function.run_passes("adce");
+}
+
+/// The copy of an allocatable component shows its uses only once its descriptor is in registers.
+fn read_sources_in_place(function: Function, region: &Region) {
+    let all = region.variables.iter().zip(function.parameters());
+    all.filter(|(variable, _)| variable.sharing == Sharing::Source).for_each(|(_, source)| read_in_place(source));
+}
+
+/// A `firstprivate` copy that nothing changes can be its own source.
+fn read_in_place(source: Value) {
+    let [fill] = source.users()[..] else { return };
+    let copy = fill.operand(0);
+    if !fill.is_block_copy() || !copy.is(LLVMAlloca) {
+        return;
+    }
+    let uses = copy.pointer_uses();
+    if uses.iter().all(|&(user, pointer)| user == fill || !Touch::of(user, pointer).changes()) {
+        uses.into_iter()
+            .map(|(user, _)| user)
+            .filter(|user| *user == fill || user.is_lifetime_marker())
+            .for_each(Value::erase);
+        copy.replace_and_erase(source);
+    }
+}
+
+/// A firstprivate scalar's changes are lost, except that, as with nvc, one which an outermost loop only accumulates
+/// into is reduced.
+pub fn settle_results(function: Function, loops: &[Marked], bindings: &mut [Binding]) {
+    let extents: Vec<HashSet<Value>> = loops.iter().map(Marked::extent).collect();
+    let outermost = loops.iter().filter(|marked| !extents.iter().any(|extent| extent.contains(&marked.enter)));
+    let outermost: Vec<&Marked> = outermost.collect();
+    for (binding, address) in bindings.iter_mut().zip(function.parameters()).filter(|(binding, _)| binding.tentative) {
+        for store in address.pointer_uses().into_iter().map(|(user, _)| user).filter(|user| user.is(LLVMStore)) {
+            if outermost.iter().any(|marked| carried::accumulates_into(marked, store)) {
+                (binding.shared, binding.is_lost) = (true, false);
+            } else {
+                store.erase();
+            }
+        }
+    }
+    function.run_passes("adce,loop-simplify");
+}
+
+pub fn warn_of_losses(region: &Region, bindings: &[Binding], problems: &mut Problems) {
+    for (variable, _) in region.variables.iter().zip(bindings).filter(|(_, binding)| binding.is_lost) {
+        let (name, model) = (variable.name.clone(), region.directive.model);
+        let is_pointer = matches!(variable.sharing, Sharing::Pointer(_));
+        problems.report(&region.location, Problem::ValueLost { name, model, is_pointer });
+    }
+}

@@ -1,0 +1,24 @@
+//! Brings a region's function into the one form that the loop tree reads: callees inlined, variables in registers, each
+//! loop marked and counted, and reductions recognised. Nothing here decides a schedule.
+
+pub mod accumulation;
+pub mod carried;
+pub mod choices;
+pub mod count;
+pub mod counting;
+pub mod devices;
+pub mod extract;
+pub mod heap;
+pub mod host_only;
+pub mod induction;
+pub mod last_value;
+pub mod localise;
+pub mod nans;
+pub mod openmp;
+pub mod reductions;
+pub mod specialise;
+pub mod undirected;
+
+/// Leaves each loop's shape and every marker in place, and makes no library call into another.
+pub const SIMPLIFY: &str =
+    "sroa,lower-expect,lower-constant-intrinsics,early-cse,instsimplify,simplifycfg,sroa,early-cse,simplifycfg,adce";

@@ -1,0 +1,327 @@
+//! The work in progress that each list of passes is given, and the entries that join several layers.
+
+use std::collections::{HashMap, HashSet};
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gangway_abi::Target;
+use gangway_diagnostic::{Location, Problems};
+use gangway_directive::{Kind, Model};
+use gangway_facts::machine::Machine;
+use gangway_idioms::indirect::targets::signatures;
+use gangway_ir::{Function, Linkage, Module, Value};
+use gangway_plan::{self as plan, RegionPlan, Setting, WIDE};
+
+use crate::across::{self, Library, Linking, Shared};
+use crate::base::kernels::{Kernels, Version};
+use crate::base::mark::{Marked, serial};
+use crate::base::region::{Asked, Region};
+use crate::base::source::{Options, Source};
+use crate::base::uses::has_marks;
+use crate::canonical::counting::Loops;
+use crate::canonical::extract::Extract;
+use crate::canonical::localise::Binding;
+use crate::canonical::openmp;
+use crate::host::Host;
+use crate::host::fortran::Adapted;
+use crate::host::routine::{self, WithinGang};
+use crate::indirect::Indirect;
+use crate::lower::{self, Globals, Kernel};
+use crate::remark::{Calls, implicit};
+use crate::restructure::arguments::ranges::Inferred;
+use crate::restructure::loops::Settled;
+use crate::restructure::split::Conductor;
+use crate::restructure::versions;
+use crate::tree::facts::{self, Examined};
+
+/// One source file.
+pub(crate) struct File {
+    pub source: Source,
+    pub options: Options,
+    /// The other files of the link, in the link step.
+    pub library: Option<Rc<RefCell<dyn Library>>>,
+    pub problems: Problems,
+    pub adapted: HashMap<Function, Adapted>,
+    pub host: Host,
+    /// The globals that are in a `declare` directive.
+    pub declared: HashSet<String>,
+    pub linking: Linking,
+    pub shared: Shared,
+    /// The functions of other files that regions call, and that no library has had.
+    pub wanted: Vec<String>,
+    /// The signatures of the file's functions that a pointer could lead to.
+    pub pointed: Vec<String>,
+    pub within_gang: WithinGang,
+    /// The host's own symbols. CPU kernels refer to them, so they are external until those are linked in.
+    pub exposed: Vec<(Value, Linkage)>,
+    pub indirect: Indirect,
+    /// The regions, and all that they call. `None` if the file has none.
+    pub kernels: Option<Extract>,
+    /// See [`Linking::with_calls`].
+    pub with_calls: Option<(Extract, &'static [Target])>,
+}
+
+impl File {
+    pub fn new(source: Source, options: Options, library: Option<Rc<RefCell<dyn Library>>>) -> File {
+        File {
+            host: Host::new(&source, options.is_strict),
+            source,
+            options,
+            library,
+            problems: Problems::default(),
+            adapted: HashMap::new(),
+            declared: HashSet::new(),
+            linking: Linking::default(),
+            shared: Shared::default(),
+            wanted: Vec::new(),
+            pointed: Vec::new(),
+            within_gang: WithinGang::default(),
+            exposed: Vec::new(),
+            indirect: Indirect::default(),
+            kernels: None,
+            with_calls: None,
+        }
+    }
+
+    /// The user's code with its calls to the runtime, and the tables and CPU kernels added so far.
+    pub fn module(&self) -> Module {
+        self.source.module
+    }
+
+    pub fn regions(&self) -> impl Iterator<Item = &Region> {
+        self.host.regions.iter().map(|(region, _)| region)
+    }
+
+    pub fn region_names(&self) -> Vec<String> {
+        self.regions().map(|region| region.name.clone()).collect()
+    }
+
+    pub fn extracts(&self) -> impl Iterator<Item = &Extract> {
+        self.kernels.iter().chain(self.with_calls.iter().map(|(extract, _)| extract))
+    }
+
+    /// The module that a target starts from, and whether it has copies of other files' functions.
+    pub fn start_of(&self, target: Target) -> (Module, bool) {
+        match &self.with_calls {
+            Some((extract, targets)) if targets.contains(&target) => (extract.module, false),
+            _ => (self.kernels.as_ref().expect("the file has regions").module, true),
+        }
+    }
+
+    pub fn refuse_liberties(&mut self) {
+        let (mut refusals, regions) = (std::mem::take(&mut self.host.refusals), Vec::from_iter(self.regions()));
+        let declared = self.host.declared_globals();
+        routine::rules::check_module(self.module(), &regions, &declared, self.options.targets, &mut refusals);
+        self.problems.0.append(&mut refusals.0);
+    }
+
+    pub fn import(&mut self) {
+        let (module, names) = (self.module(), self.region_names());
+        (self.shared, self.declared) = (Shared::find(module, self.source.id, &names), self.host.declared_globals());
+        self.pointed = signatures(module);
+        let mut regions = Vec::from_iter(self.host.regions.iter_mut().map(|(region, _)| region));
+        let mut library = self.library.as_ref().map(|library| library.borrow_mut());
+        let library = library.as_deref_mut().map(|library| library as &mut dyn Library);
+        self.linking = Linking::new(&self.source, &mut regions, &mut self.declared, library);
+        self.wanted = across::missing(module, &names);
+    }
+
+    pub fn extract(&mut self) {
+        let (module, names) = (self.module(), self.region_names());
+        self.exposed = module.expose_locals();
+        self.indirect = Indirect::new(module, &names);
+        // Copying the module is much of the cost of a file that has no region.
+        self.kernels = (!names.is_empty()).then(|| Extract::new(module, &names, &self.indirect));
+        let with_calls = self.linking.with_calls(module, &names);
+        self.with_calls = with_calls.map(|(copy, targets)| (Extract::new(copy, &names, &Indirect::default()), targets));
+        self.linking.restore(module);
+    }
+
+    pub fn inline(&mut self) {
+        self.kernels.iter().for_each(|extract| extract.inline(&mut self.problems));
+        self.with_calls.iter().for_each(|(extract, _)| extract.inline(&mut Problems::default()));
+    }
+
+    pub fn check_openmp(&mut self) {
+        for (region, _) in self.host.regions.iter().filter(|(region, _)| region.directive.model == Model::OpenMp) {
+            let function = self.kernels.as_ref().and_then(|extract| extract.module.function(&region.name));
+            let function = function.expect("each region was extracted");
+            openmp::refuse_library(function, region, &mut self.problems);
+            openmp::warn_of_lone_threads(function, &mut self.problems);
+        }
+    }
+
+    /// Takes the regions out of the host's module, and has the host run the loops of its routines as they are written.
+    pub fn leave_host_code(&mut self) {
+        let module = self.module();
+        self.regions().filter_map(|region| module.function(&region.name)).for_each(Function::erase);
+        routine::call_originals(module);
+        module.definitions().into_iter().filter(|each| has_marks(*each)).for_each(serial::serialise);
+    }
+}
+
+/// One machine's copy of a file's regions.
+pub(crate) struct OnMachine<'a> {
+    pub file: &'a File,
+    pub machine: &'a Machine,
+    pub module: Module,
+}
+
+impl OnMachine<'_> {
+    pub fn function_of(&self, region: &Region) -> Function {
+        self.module.function(&region.name).expect("each region was extracted")
+    }
+
+    pub fn functions(&self) -> Vec<Function> {
+        self.file.regions().map(|region| self.function_of(region)).collect()
+    }
+
+    pub fn openmp_regions(&self) -> impl Iterator<Item = Function> {
+        let own = self.file.regions().filter(|region| region.directive.model == Model::OpenMp);
+        own.map(|region| self.function_of(region))
+    }
+}
+
+/// One region on one machine. The fields after `problems` are in the order of the passes that fill them.
+pub(crate) struct InRegion<'a> {
+    pub file: &'a File,
+    pub machine: &'a Machine,
+    pub region: &'a Region,
+    /// The region's one function. `signature` replaces it by `kernels`.
+    pub function: Function,
+    pub globals: &'a mut Globals,
+    pub problems: &'a mut Problems,
+    pub bindings: Vec<Binding>,
+    pub counted: Loops,
+    /// The variables in no clause that have become private.
+    pub private: Vec<String>,
+    pub ranges: Vec<Inferred>,
+    pub loops: Settled,
+    /// The directive and the name of each array that is reduced by atomic updates.
+    pub atomic_reductions: Vec<(Location, String)>,
+    pub has_kernels: bool,
+    pub kernels: Kernels,
+    pub conductor: Option<Conductor>,
+    pub examined: Vec<Examined>,
+    pub plan: Option<RegionPlan>,
+    /// Each with what has become of its calls.
+    pub lowered: Vec<(Kernel, Calls)>,
+}
+
+impl<'a> InRegion<'a> {
+    pub fn new(on: &OnMachine<'a>, region: &'a Region, globals: &'a mut Globals, problems: &'a mut Problems) -> Self {
+        InRegion {
+            file: on.file,
+            machine: on.machine,
+            region,
+            function: on.function_of(region),
+            globals,
+            problems,
+            bindings: Vec::new(),
+            counted: Loops::default(),
+            private: Vec::new(),
+            ranges: Vec::new(),
+            loops: Settled::default(),
+            atomic_reductions: Vec::new(),
+            has_kernels: false,
+            kernels: Kernels::default(),
+            conductor: None,
+            examined: Vec::new(),
+            plan: None,
+            lowered: Vec::new(),
+        }
+    }
+
+    /// Whether more than one thread may run the region.
+    pub fn is_parallel(&self) -> bool {
+        self.machine.has_gangs && self.region.directive.kind != Kind::Serial
+    }
+
+    pub fn is_strict(&self) -> bool {
+        self.file.options.is_strict && self.region.directive.model == Model::OpenAcc
+    }
+
+    pub fn asked(&self) -> Asked {
+        self.region.sizes.on(self.machine.target)
+    }
+
+    /// The region's function, or those of its kernels once it has them.
+    pub fn functions(&self) -> Vec<Function> {
+        if self.has_kernels {
+            self.kernels.versions().map(|version| version.function).collect()
+        } else {
+            vec![self.function]
+        }
+    }
+
+    fn setting(&self) -> Setting<'a> {
+        Setting { kind: self.region.directive.kind, location: &self.region.location, machine: self.machine }
+    }
+
+    fn examine(&self, version: &Version) -> Examined {
+        let mut examined = facts::examine(version, &self.kernels);
+        self.file.within_gang.restrict(&mut examined.facts);
+        examined
+    }
+
+    /// The planner says which tests matter, as that depends on which loops it would share out.
+    pub fn add_versions_by_tests(&mut self) {
+        for index in 0..self.kernels.all.len() {
+            let (kernel, line) = (self.kernels.all[index][0], self.region.location.line);
+            if Marked::all(kernel.function).iter().any(|marked| marked.test().is_some()) {
+                let examined = self.examine(&kernel);
+                let kept = plan::versions::by_tests(&examined.facts, self.setting());
+                if !kept.is_empty() {
+                    self.kernels.all[index] =
+                        versions::by_tests(kernel, &examined, &kept, line, &mut self.kernels.obstacles);
+                }
+            }
+        }
+    }
+
+    pub fn add_versions_by_width(&mut self) {
+        for index in 0..self.kernels.all.len() {
+            let (kernel, line) = (self.kernels.all[index][0], self.region.location.line);
+            if Marked::all(kernel.function).len() > 1 {
+                let examined = self.examine(&kernel);
+                let outer = plan::versions::by_width(&examined.facts, self.setting());
+                let (list, obstacles) = (&mut self.kernels.all[index], &mut self.kernels.obstacles);
+                let wide =
+                    outer.and_then(|outer| versions::by_width(&mut list[0], &examined, (outer, WIDE), line, obstacles));
+                list.splice(0..0, wide);
+            }
+        }
+    }
+
+    pub fn plan(&mut self) {
+        let (region, in_order) = (self.region, std::mem::take(&mut self.loops.in_order));
+        self.examined = self.kernels.versions().map(|version| self.examine(version)).collect();
+        let facts = self.examined.iter().map(|each| &each.facts);
+        self.plan = Some(RegionPlan {
+            target: self.machine.target,
+            language: region.directive.language,
+            model: region.directive.model,
+            function: region.parent.clone(),
+            location: region.location.clone(),
+            implicit: implicit::variables(region, &self.kernels.parameters, &self.private),
+            kernels: plan::kernels(facts, &in_order, self.setting(), self.problems),
+            in_order,
+            atomic_reductions: std::mem::take(&mut self.atomic_reductions),
+            is_conducted: self.conductor.is_some(),
+        });
+    }
+
+    pub fn lower(&mut self) {
+        self.conductor.iter().for_each(|conductor| conductor.number_kernels(self.kernels.all.iter().map(Vec::len)));
+        let plans = &self.plan.as_ref().expect("the region has been planned").kernels;
+        let explains = self.file.options.explains && self.machine.has_gangs;
+        for ((examined, plan), version) in self.examined.iter().zip(plans).zip(self.kernels.versions()) {
+            let (calls, host) =
+                (if explains { Calls::of(examined.function) } else { Calls::default() }, self.file.module());
+            let kernel =
+                lower::kernel(examined, plan, version.condition, &self.kernels, self.globals, self.machine, host);
+            self.lowered.push((kernel, calls));
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Decides which of the loops that nobody has declared parallel can be (OpenACC 3.3, section 2.9.7).
+//!
+//! A loop with no directive has been given the marks of `loop auto`, and loses them again if it must run in order. Loops are
+//! judged from the outside in, since a test is made once, before the kernel that holds its loop.
+
+use super::conditions::Writer;
+use crate::canonical::counting::Loops;
+use crate::tree::dependence::condition::Condition;
+use crate::tree::dependence::forms::Reader;
+use gangway_facts::machine::Limits;
+
+use gangway_diagnostic::Problems;
+use gangway_directive::{ClauseKind, Model};
+use gangway_facts::kernel::Trips;
+use gangway_facts::obstacle::{Obstacle, Proviso};
+use gangway_facts::problem::Problem;
+use gangway_ir::{Builder, Function, Value};
+
+use crate::base::access::variables;
+use crate::base::mark::{self, Claim, Marked};
+use crate::base::region::Region;
+use crate::canonical::carried;
+use crate::tree::dependence::{Scope, verdict};
+use crate::tree::{Node, Tree};
+
+/// Gives an obstacle to each automatic loop that must run in order, and warns of races in the loops declared parallel.
+pub fn judge(
+    function: Function,
+    region: &Region,
+    Loops { all: loops, obstacles }: &mut Loops,
+    autopar: bool,
+    limits: &Limits,
+    problems: &mut Problems,
+) {
+    let tree = Tree::new(function, variables(function, region));
+    let positions = Vec::from_iter(loops.iter().map(|marked| tree.position(marked)));
+    let (is_kernels, model) = (region.is_kernels(), region.directive.model);
+    let mut roots: Vec<usize> = Vec::new();
+    for (index, marked) in loops.iter().enumerate().filter(|(_, marked)| marked.claim != Claim::InOrder) {
+        let root = roots.iter().find(|&&outer| tree.holds(positions[outer], marked.enter)).map(|&outer| &loops[outer]);
+        let scope = || if is_kernels { Scope::of_loop(&tree, root.unwrap_or(marked)) } else { Scope::of_region(&tree) };
+        let inner = || loops.iter().filter(|each| tree.holds(positions[index], each.enter));
+        let work = || inner().chain([marked]).map(|each| tree.trips(each)).fold(Trips::Constant(1), Trips::times);
+
+        let obstacle = if obstacles.contains_key(&marked.enter) {
+            None
+        } else if marked.claim == Claim::Independent {
+            let race = tree.loops_of(marked).into_iter().find_map(|each| verdict::race(&tree, marked, each));
+            race.into_iter().for_each(|conflict| problems.report(&marked.location, Problem::Race(conflict)));
+            None
+        } else if !is_kernels && !autopar && marked.claim == Claim::Undirected {
+            Some(Obstacle::Disabled)
+        } else if inner().any(|each| takes_precedence(each, marked, is_kernels)) {
+            Some(Obstacle::HoldsDirective)
+        } else if is_kernels
+            && root.is_none()
+            && !tree.around(marked.enter).is_empty()
+            && matches!(work(), Trips::Constant(trips) if trips < limits.worth_a_launch)
+        {
+            Some(Obstacle::TooShort)
+        } else {
+            let is_open = |each: &&Marked| !obstacles.contains_key(&each.enter);
+            let yields = || {
+                is_kernels
+                    && root.is_none()
+                    && leaves_it_to_inner(&tree, marked, model, limits, inner().filter(is_open))
+            };
+            carried::obstacle(marked, model)
+                .or_else(|| yields().then_some(Obstacle::TooShort))
+                .or_else(|| examine(&scope().hopeful(), &tree, marked).err())
+        };
+        obstacles.extend(obstacle.map(|obstacle| (marked.enter, obstacle)));
+        match obstacles.get(&marked.enter) {
+            Some(_) if marked.claim.is_automatic() => marked.dissolve_implicit_reductions(),
+            None if root.is_none() => roots.push(index),
+            _ => {}
+        }
+    }
+}
+
+/// Whether an inner loop's directive says that the parallelism starts there.
+fn takes_precedence(inner: &Marked, outer: &Marked, is_kernels: bool) -> bool {
+    let wants_gangs = inner.directive.has(ClauseKind::Gang);
+    if is_kernels { wants_gangs } else { outer.claim == Claim::Undirected && inner.claim == Claim::Independent }
+}
+
+/// Whether a loop has too few iterations for the gangs, and one of the `inner` loops has or may have plenty.
+fn leaves_it_to_inner<'a>(
+    tree: &Tree,
+    marked: &Marked,
+    model: Model,
+    limits: &Limits,
+    mut inner: impl Iterator<Item = &'a Marked>,
+) -> bool {
+    let is_long =
+        |each: &Marked| (Trips::Constant(limits.fills_a_device)..=Trips::AtLaunch).contains(&tree.trips(each));
+    tree.trips(marked) < Trips::Constant(limits.few_gangs)
+        && !is_one_nest(tree, marked)
+        && inner.any(|each| is_long(each) && carried::obstacle(each, model).is_none())
+}
+
+/// Whether the loop does nothing but run one inner loop, so that the two can share their iterations out together.
+fn is_one_nest(tree: &Tree, marked: &Marked) -> bool {
+    let Some(&own) = tree.loops_of(marked).last() else { return false };
+    let [inner] = tree.loops.children(own)[..] else { return false };
+    let mut between = tree.code(&Node::Loop(own)).into_iter().filter(|&each| !tree.loops.all[inner].defines(each));
+    between.all(|each| mark::is_mark(each) || !each.has_side_effect())
+}
+
+fn examine(scope: &Scope, tree: &Tree, marked: &Marked) -> Result<(), Obstacle> {
+    let write = |reader: &Reader, condition: &Condition| Writer::new(scope).condition(reader, condition);
+    let tests: Result<Vec<_>, _> =
+        tree.loops_of(marked).into_iter().map(|each| verdict::examine(scope, marked, each, write)).collect();
+    let at = Builder::before(scope.start);
+    let both = |(one, first): (Value, Proviso), (other, second)| (at.and(one, other), first.join(second));
+    tests?.into_iter().flatten().reduce(both).into_iter().for_each(|(test, proviso)| marked.add_test(test, &proviso));
+    Ok(())
+}

@@ -1,0 +1,166 @@
+//! Gives each iteration of a `do concurrent` its own copy of the arrays that it uses as scratch space.
+//!
+//! Fortran lets several iterations define an element, so long as none reads what another has defined. A copy that starts
+//! as the array, and whose changes also go to the array, is right for any such loop. So the subscripts only decide which
+//! arrays have one: those that are not written in a place of each iteration's own. Where a copy can't be made, or would
+//! cost too much, the loop runs in order.
+
+mod callees;
+mod nest;
+
+use gangway_diagnostic::Problems;
+use gangway_directive::{ClauseKind, Language, Model, Operand};
+use gangway_facts::problem::Problem;
+use gangway_idioms::names::source_name;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Function, Type, Value};
+
+use self::nest::Nest;
+use crate::base::access;
+use crate::base::counted::Counted;
+use crate::base::mark::{Claim, Marked, Reduction};
+use crate::base::region::{Region, Sharing};
+use crate::base::uses::Touch;
+use crate::canonical::counting::Loops;
+use crate::host::private::SUFFIX;
+use crate::tree::Tree;
+use crate::tree::dependence::verdict;
+
+/// A label on a store that passes a change on to the array. Another iteration may read the element as it fills its copy,
+/// but won't use the value.
+pub const WRITES_THROUGH: &str = "gangway.writes_through";
+/// In bytes. To copy a larger array in each iteration takes a better reason, and is worth a warning.
+const SMALL: u64 = 2048;
+/// An array of up to so many bytes may be scratch space even if its subscripts vary.
+const MIDDLING: u64 = 32 << 10;
+
+struct Array {
+    root: Value,
+    name: String,
+    size: Option<u64>,
+    /// The parameter that points to its size, if that is no constant.
+    size_at: Option<Value>,
+    is_unread_after: bool,
+}
+
+impl Array {
+    fn is_small(&self) -> bool {
+        self.is_at_most(SMALL)
+    }
+
+    fn is_at_most(&self, bytes: u64) -> bool {
+        self.size.is_some_and(|size| size <= bytes)
+    }
+}
+
+/// Returns the names of the arrays that have been given copies with no warning.
+pub fn privatise(function: Function, region: &Region, loops: &mut Loops, problems: &mut Problems) -> Vec<String> {
+    let mut names = Vec::new();
+    for marked in Marked::all(function).into_iter().filter(is_concurrent) {
+        let headers = marked.headers();
+        if headers.is_empty() || !headers.iter().all(|header| header.is_counted()) {
+            continue;
+        }
+        let nest = Nest::new(headers.into_iter().map(Counted::new).collect());
+        let raced = raced(function, region, &marked);
+        let variables = arrays(function, region);
+        let all = nest.behind_pointers(&variables).into_iter().chain(variables).filter(|it| !is_shared(&marked, it));
+        let scratch = Vec::from_iter(all.filter(|array| nest.is_scratch(array, raced.as_ref() == Some(&array.name))));
+        if let Some(Array { name, .. }) = scratch.iter().find(|array| !nest.can_copy(array)) {
+            problems.report(&marked.location, Problem::ScratchShared { name: name.clone() });
+            loops.keep_in_order(&marked);
+            continue;
+        }
+        for array in scratch {
+            let is_busy = nest.uses(&array).iter().any(|&(user, _, touch)| touch.changes() && nest.is_usual(user));
+            nest.copy(&array, &marked);
+            match array.is_small() && (array.is_unread_after || !is_busy) {
+                true => names.push(array.name),
+                false => problems.report(&marked.location, Problem::ScratchCopied { name: array.name }),
+            }
+        }
+    }
+    names
+}
+
+/// An array that the subscripts show two iterations to write in one place.
+fn raced(function: Function, region: &Region, marked: &Marked) -> Option<String> {
+    let tree = Tree::new(function, access::variables(function, region));
+    Some(tree.loops_of(marked).into_iter().find_map(|each| verdict::race(&tree, marked, each))?.written)
+}
+
+/// In a `target` region it is a loop of the team that asks for no threads.
+fn is_concurrent(Marked { directive, claim, .. }: &Marked) -> bool {
+    let is_teams = directive.language == Language::Fortran
+        && directive.has(ClauseKind::InTeam)
+        && !directive.has(ClauseKind::Threads)
+        && !directive.has(ClauseKind::OwnState);
+    *claim == Claim::Independent && (directive.model == Model::Concurrent || is_teams)
+}
+
+fn is_shared(marked: &Marked, array: &Array) -> bool {
+    let mut shared = marked.directive.operands().filter(|(clause, _)| clause.kind == ClauseKind::Shared);
+    shared.any(|(_, each)| matches!(&each.operand, Operand::Name(name) if *name == array.name))
+}
+
+fn arrays(function: Function, region: &Region) -> Vec<Array> {
+    let parameters = function.parameters();
+    let captured = region.variables.iter().zip(&parameters).filter_map(|(variable, &root)| {
+        let Sharing::Mapped(mapped) = variable.sharing else { return None };
+        let (size, size_at) = (variable.size, variable.size_at.map(|index| parameters[index]));
+        Some(Array { root, name: variable.name.clone(), size, size_at, is_unread_after: mapped.is_unread_after })
+    });
+    let locals =
+        function.instructions().into_iter().filter(|each| each.is(LLVMAlloca) && Reduction::owning(*each).is_none());
+    let local = |root: Value| Array {
+        root,
+        name: source_name(root),
+        size: root.allocated_size(),
+        size_at: None,
+        is_unread_after: false,
+    };
+    captured.chain(locals.map(local)).collect()
+}
+
+impl Nest {
+    /// An array that is written all over, at subscripts that vary, is most likely far larger than one iteration's part.
+    fn can_copy(&self, array: &Array) -> bool {
+        let is_word =
+            |user: Value| user.is(LLVMStore) && user.access().is_some_and(|(_, ty)| ty.is_scalar() && ty.size() <= 8);
+        let can_follow = |(user, address, touch): (Value, Value, Touch)| {
+            let is_cheap = self.indices(address) == 0 && touch == Touch::Write || array.is_at_most(MIDDLING);
+            address.steps().0 == array.root
+                && (!touch.changes() || is_cheap && (array.is_unread_after || is_word(user)))
+        };
+        let has_size = array.size.is_some() || array.size_at.is_some() || array.root.is(LLVMAlloca);
+        has_size && self.uses(array).into_iter().all(can_follow)
+    }
+
+    fn copy(&self, array: &Array, marked: &Marked) {
+        let (uses, function, before) = (self.uses(array), marked.enter.function(), Builder::after(marked.enter));
+        let bytes = match (array.size, array.size_at) {
+            (Some(size), _) => Value::word(size),
+            (_, Some(word)) => before.load(Type::i64(), word),
+            _ => before.mul(array.root.operand(0), Value::word(array.root.allocated_type().size())),
+        };
+        let copy = match array.size {
+            Some(size) => function.local(Type::bytes(size), ""),
+            None => before.alloca(Type::int(8), bytes),
+        };
+        copy.aligned(16).named(&format!("{}{SUFFIX}", array.name));
+        let start = self.innermost().body.first_after_phis();
+        Builder::before(start).copy(copy, array.root, bytes, 1);
+        for (user, address, touch) in uses {
+            let at = Builder::before(user);
+            if touch.changes() && !array.is_unread_after {
+                let (value, ty) = (user.operand(0), user.operand(0).ty());
+                let store = at.store(value, address).aligned(ty.size() as u32);
+                store.make_atomic();
+                store.set_label(WRITES_THROUGH, "");
+            }
+            let mut copies = [(array.root, copy)].into();
+            at.replay(&address.steps().1, &mut copies);
+            user.replace_operand(address, copies[&address]);
+        }
+    }
+}

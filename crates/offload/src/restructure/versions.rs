@@ -1,0 +1,115 @@
+//! Gives a kernel whose loops are parallel only if some test passes the versions that run when it doesn't.
+//!
+//! The first has all such loops parallel and the last has none. One in between keeps the outermost parallel, where
+//! an inner loop's test can fail on its own. Each version runs if its tests pass and those of the one before don't.
+//!
+//! A version may also be split in two by the length of its outer loops.
+
+use std::collections::HashMap;
+
+use gangway_ir::Opcode::LLVMXor;
+use gangway_ir::{Builder, Dominators, Function, Type, Value};
+
+use crate::base::kernels::{Obstacles, Role, Version};
+use crate::base::mark::{Marked, Test};
+use crate::base::replay::{Replayer, is_launch_known};
+use crate::base::uses::launch_slice;
+use crate::tree::facts::Examined;
+
+/// `kept` has, for each version, the constructs whose tests it counts on.
+pub fn by_tests(
+    kernel: Version,
+    examined: &Examined,
+    kept: &[Vec<usize>],
+    line: u32,
+    obstacles: &mut Obstacles,
+) -> Vec<Version> {
+    let is_conditional = |index: &usize| examined.constructs[*index].test().is_some();
+    let conditional: Vec<usize> = (0..examined.constructs.len()).filter(is_conditional).collect();
+    let mut versions = Vec::new();
+    for number in (0..kept.len()).rev() {
+        let (function, constructs, _) = match number {
+            0 => (kernel.function, examined.constructs.clone(), HashMap::new()),
+            _ => copy(examined, &format!("else{number}"), line, obstacles),
+        };
+        let tests =
+            |loops: &[usize]| loops.iter().filter_map(|&index| constructs[index].test()).map(Test::value).collect();
+        let before = number.checked_sub(1).map(|before| tests(&kept[before]));
+        let condition = run_only_if(function, tests(&kept[number]), before);
+        for index in conditional.iter().rev().filter(|index| number > 0 && !kept[number].contains(index)) {
+            constructs[*index].run_in_order();
+        }
+        let is_one_loop = kernel.is_one_loop && (number == 0 || !is_conditional(&0) || kept[number].contains(&0));
+        let role = if number == 0 { Role::Usual } else { Role::Fallback };
+        versions.insert(0, Version { function, is_one_loop, role, condition });
+    }
+    versions
+}
+
+/// A copy in which only the first `outer` constructs are parallel, to run in the kernel's place when they have `wide`
+/// iterations or more. `None` if the launch can't tell that.
+pub fn by_width(
+    kernel: &mut Version,
+    examined: &Examined,
+    (outer, wide): (usize, u64),
+    line: u32,
+    obstacles: &mut Obstacles,
+) -> Option<Version> {
+    let headers = examined.constructs[..outer].iter().flat_map(Marked::headers);
+    let mut entry = Replayer::new(Builder::before(kernel.function.entry().terminator()), std::iter::empty());
+    let trips: Vec<Value> = headers.map(|header| entry.value(header.trips())).collect::<Option<_>>()?;
+    let at = entry.at;
+    let is_short = at.less(trips.into_iter().fold(Value::word(1), |all, each| at.mul(all, each)), Value::word(wide));
+    if is_short.as_int().is_some_and(|holds| holds != 0) {
+        return None;
+    }
+    let runs = kernel.condition.unwrap_or(Type::int(1).constant(1));
+    let [when_short, when_long] = [is_short, at.is_zero(is_short)].map(|length| at.and(runs, length));
+    let (function, constructs, copies) = copy(examined, "wide", line, obstacles);
+    constructs[outer..].iter().rev().for_each(Marked::run_in_order);
+    kernel.condition = Some(when_short);
+    let condition = Some(copies.get(&when_long).copied().unwrap_or(when_long));
+    Some(Version { function, role: Role::Wide, condition, ..*kernel })
+}
+
+/// The copy, its constructs, and what stands in it for each of the kernel's values.
+fn copy(
+    examined: &Examined,
+    suffix: &str,
+    line: u32,
+    obstacles: &mut Obstacles,
+) -> (Function, Vec<Marked>, HashMap<Value, Value>) {
+    let (version, copies) = examined.function.duplicate(&format!("{}_{suffix}", examined.function.name()));
+    version.adopt_locations(examined.function, line, true);
+    let carry_over = |marked: &Marked| {
+        let enter = copies[&marked.enter];
+        obstacles.extend(obstacles.get(&marked.enter).cloned().map(|obstacle| (enter, obstacle)));
+        Marked { enter, ..marked.clone() }
+    };
+    (version, examined.constructs.iter().map(carry_over).collect(), copies)
+}
+
+/// Returns the condition for the launch, if the host can make the tests. Otherwise the kernel makes them, before it does
+/// anything else.
+fn run_only_if(version: Function, passing: Vec<Value>, failing: Option<Vec<Value>>) -> Option<Value> {
+    let tests = || passing.iter().chain(failing.iter().flatten()).copied();
+    let dominators = Dominators::new(version);
+    let on_device = tests().filter(|&test| test.is_instruction() && !is_launch_known(test, |_| false));
+    let latest = on_device.reduce(|latest, test| if dominators.precedes(latest, test) { test } else { latest });
+    let place = latest.and_then(Value::next).unwrap_or(version.entry().terminator());
+
+    let (at, mut copies) = (Builder::before(place), HashMap::new());
+    let truth = Type::int(1).constant(1);
+    let mut all = |tests: &[Value]| {
+        tests.iter().fold(truth, |all, &test| {
+            at.replay(&launch_slice(test, |_| false).unwrap_or_default(), &mut copies);
+            at.and(all, copies.get(&test).copied().unwrap_or(test))
+        })
+    };
+    let (passes, fails) = (all(&passing), failing.as_deref().map(all));
+    let runs = fails.map_or(passes, |fails| at.and(passes, at.binary(LLVMXor, fails, truth)));
+    if latest.is_some() {
+        place.insert_if(at.binary(LLVMXor, runs, truth)).1.reopen().ret();
+    }
+    latest.is_none().then_some(runs)
+}

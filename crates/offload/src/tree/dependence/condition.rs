@@ -1,0 +1,76 @@
+//! What is left to be settled when the program runs, and whether code at the start of a scope could settle it.
+
+use std::collections::BTreeSet;
+
+use gangway_ir::Opcode::*;
+use gangway_ir::{Polynomial, Value};
+
+use super::Scope;
+use super::forms::{Atom, Reader};
+use crate::base::region::Sharing;
+use crate::base::uses::is_portable;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Condition {
+    NotNegative(Polynomial),
+    All(BTreeSet<Condition>),
+    Any(BTreeSet<Condition>),
+}
+
+impl Condition {
+    pub const TRUE: Condition = Condition::All(BTreeSet::new());
+    pub const FALSE: Condition = Condition::Any(BTreeSet::new());
+
+    pub fn and(self, other: Condition) -> Condition {
+        let parts = |each| if let Condition::All(parts) = each { parts } else { BTreeSet::from([each]) };
+        match (self, other) {
+            (one, other) if one == Condition::FALSE || other == Condition::FALSE => Condition::FALSE,
+            (one, other) => Condition::All(parts(one).into_iter().chain(parts(other)).collect()),
+        }
+    }
+
+    pub fn or(self, other: Condition) -> Condition {
+        let parts = |each| if let Condition::Any(parts) = each { parts } else { BTreeSet::from([each]) };
+        match (self, other) {
+            (one, other) if one == Condition::TRUE || other == Condition::TRUE => Condition::TRUE,
+            (one, other) => Condition::Any(parts(one).into_iter().chain(parts(other)).collect()),
+        }
+    }
+}
+
+impl Scope<'_> {
+    pub fn can_write(&self, reader: &Reader, polynomial: &Polynomial) -> bool {
+        polynomial.atoms().all(|atom| match &reader.atoms[atom] {
+            // The members of a record that is present in pieces are not where its own address would put them.
+            Atom::Value(value, _) => {
+                self.can_compute(*value) && !value.objects().into_iter().any(|each| self.is_in_pieces(each))
+            }
+            Atom::Max(left, right) => self.can_write(reader, left) && self.can_write(reader, right),
+            Atom::Floor(dividend, _) => self.can_write(reader, dividend),
+            _ => false,
+        })
+    }
+
+    fn is_in_pieces(&self, record: Value) -> bool {
+        matches!(self.tree.variables.sharing(record), Some(Sharing::Mapped(mapped)) if mapped.in_pieces)
+    }
+
+    pub fn can_compute(&self, value: Value) -> bool {
+        let is_safe = |load: Value| {
+            let can_tell = |counts: Vec<Value>| counts.into_iter().all(|trips| self.can_compute(trips));
+            self.tree.variables.is_always_there(load) || self.counts_around(load).is_some_and(can_tell)
+        };
+        let slice = value.slice(|each| self.code.contains(each));
+        self.code.is_steady(value)
+            && slice.into_iter().all(|each| is_portable(each) || each.is(LLVMLoad) && is_safe(each))
+    }
+
+    /// The trip counts of the scope's loops around `load`, if it runs whenever none of them is zero.
+    pub fn counts_around(&self, load: Value) -> Option<Vec<Value>> {
+        let tree = self.tree;
+        let around = tree.around(load).into_iter().filter(|&index| tree.is_within(index, self.outermost));
+        let bodies = around.filter(|&index| tree.loops.all[index].header != load.block());
+        tree.always_runs(load, self.outermost)
+            .then(|| bodies.map(|index| Some(tree.header(index)?.trips())).collect())?
+    }
+}

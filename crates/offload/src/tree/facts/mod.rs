@@ -1,0 +1,71 @@
+//! Reads a kernel's tree, and says what the planner needs to know of it.
+
+mod aliasing;
+mod body;
+mod locals;
+mod maths;
+mod nest;
+mod sinking;
+mod tallies;
+
+use gangway_facts::kernel::KernelFacts;
+use gangway_idioms::library::INDEX_PREFIX;
+use gangway_ir::{Function, Value};
+
+pub use self::tallies::{Operation, Tally};
+use super::Tree;
+use super::dependence::strides;
+use crate::base::access::Variables;
+use crate::base::kernels::{Kernels, Role, Version};
+use crate::base::mark::Marked;
+use crate::base::primitive::ASK_PREFIX;
+use crate::base::uses::{self, callees};
+
+/// A kernel's facts, and the IR that each position in them stands for.
+pub struct Examined {
+    pub facts: KernelFacts,
+    pub function: Function,
+    pub constructs: Vec<Marked>,
+    pub locals: Vec<Value>,
+    pub accesses: Vec<Value>,
+    pub tallies: Vec<Tally>,
+    pub maths: Vec<Value>,
+}
+
+pub fn examine(version: &Version, kernels: &Kernels) -> Examined {
+    let (function, tree) = (version.function, Tree::new(version.function, Variables::default()));
+    let nest = nest::Nest::new(&tree, kernels);
+    let (locals, local_facts): (Vec<Value>, Vec<_>) = locals::examine(function, &nest).into_iter().unzip();
+    let reached: Vec<Function> = [function].into_iter().chain(callees(function)).collect();
+    let calls_itself = |&callee: &Function| callees(callee).contains(&callee);
+    let instructions = || reached.iter().flat_map(|each| each.instructions());
+    let has_run_time_local = |each: &Function| each.instructions().iter().any(|&local| uses::is_run_time_sized(local));
+    let strides = strides::examine(&tree);
+    let loops = nest.facts(version, kernels, &strides);
+    let (tallies, tally_facts) = tallies::examine(function, &nest, &loops, &strides, kernels).into_iter().unzip();
+    let (maths, maths_facts) = maths::examine(&nest).into_iter().unzip();
+    let (accesses, access_facts) = strides.accesses.into_iter().unzip();
+    let facts = KernelFacts {
+        loops,
+        accesses: access_facts,
+        results: aliasing::results(function, &kernels.parameters),
+        tallies: tally_facts,
+        maths: maths_facts,
+        layouts: strides.layouts,
+        is_wide: version.role == Role::Wide,
+        is_fallback: version.role == Role::Fallback,
+        plain_loops: nest.plain_loops(),
+        locals: local_facts,
+        sizes: kernels.sizes,
+        has_grid: kernels.widths[0].is_some(),
+        observes_indices: instructions().any(observes_index),
+        deep_stack: reached[1..].iter().any(|each| calls_itself(each) || has_run_time_local(each)),
+        globals_for_callees: kernels.parameters.iter().any(|each| each.known_to_callees.is_some()),
+        pointers: aliasing::examine(function, &kernels.parameters),
+    };
+    Examined { facts, function, constructs: tree.constructs, locals, accesses, tallies, maths }
+}
+
+pub(crate) fn observes_index(instruction: gangway_ir::Value) -> bool {
+    [INDEX_PREFIX, ASK_PREFIX].iter().any(|prefix| instruction.calls_family(prefix))
+}

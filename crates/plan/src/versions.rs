@@ -1,0 +1,47 @@
+//! Which versions a kernel should have. The answers come from planning the kernel as it stands.
+
+use gangway_diagnostic::Problems;
+use gangway_facts::kernel::KernelFacts;
+
+use crate::kernel::best_kernel;
+use crate::{Schedule, Setting, levels, width};
+
+/// For each version, the constructs whose tests it counts on. It is empty if no test matters.
+///
+/// The first version counts on all that matter and the last on none. One in between keeps the outermost, where an inner
+/// loop's test can fail on its own.
+pub fn by_tests(facts: &KernelFacts, setting: Setting) -> Vec<Vec<usize>> {
+    let is_spread = spread_loops(facts, setting);
+    // A reduction into memory counts on its test even in order.
+    let matters = |&index: &usize| {
+        let own = &facts.loops[index];
+        own.proviso.is_some() && (is_spread[index] || own.reductions.iter().any(|each| !each.private_target))
+    };
+    let needed = Vec::from_iter((0..facts.loops.len()).filter(matters));
+    if needed.is_empty() {
+        return Vec::new();
+    }
+    let (outer, inner): (Vec<usize>, Vec<usize>) =
+        needed.iter().partition(|&&index| facts.ancestors(index).all(|above| !is_spread[above]));
+    let fails_alone = inner.iter().any(|&index| facts.loops[index].tests_strides);
+    [needed].into_iter().chain((fails_alone && !outer.is_empty()).then_some(outer)).chain([Vec::new()]).collect()
+}
+
+/// If a kernel should have a version in which only so many constructs, from the first, are parallel: see [`width::WIDE`].
+pub fn by_width(facts: &KernelFacts, setting: Setting) -> Option<usize> {
+    width::outer_constructs(facts, |facts| best_kernel(facts, setting, &mut Problems::default()))
+}
+
+/// Whether each loop's iterations would be shared out.
+fn spread_loops(facts: &KernelFacts, setting: Setting) -> Vec<bool> {
+    let problems = &mut Problems::default();
+    // A kernel that makes its own tests may be left as it is written, so both count.
+    let as_written = levels::assign(facts, setting.kind, setting.machine, problems);
+    let best = best_kernel(facts, setting, problems);
+    let is_spread = |schedule: &Schedule| !matches!(schedule, Schedule::InOrder(_));
+    as_written
+        .iter()
+        .zip(&best.loops)
+        .map(|(schedule, each)| is_spread(schedule) || is_spread(&each.schedule))
+        .collect()
+}
