@@ -51,12 +51,15 @@ fn build_runtime(out: &Path) -> PathBuf {
 /// nor supply `fmod` and its like in place of the C library's.
 fn seal(archive: &Path, out: &Path) -> PathBuf {
     let (object, list, sealed) = (out.join("gangway.o"), out.join("exports"), out.join("libgangway.a"));
-    let exports = exports(archive);
+    let (live, script, exports) = (out.join("live.o"), out.join("merge.ld"), exports(archive));
     fs::write(&list, exports.join("\n") + "\n").expect("OUT_DIR is writable");
     run(Command::new("ld")
         .args(["-r", "--gc-sections", "--force-group-allocation", "--strip-debug", "-o"])
-        .args([&object, archive])
+        .args([&live, archive])
         .args(exports.iter().map(|name| format!("--undefined={name}"))));
+    // Each function has had a section of its own, and thousands of those would double the time of every link.
+    fs::write(&script, merging_script()).expect("OUT_DIR is writable");
+    run(Command::new("ld").args(["-r", "-T"]).arg(&script).arg("-o").args([&object, &live]));
     run(Command::new("objcopy")
         .args(["--remove-section=.llvmbc", "--remove-section=.llvmcmd", "--keep-global-symbols"])
         .args([&list, &object]));
@@ -64,6 +67,11 @@ fn seal(archive: &Path, out: &Path) -> PathBuf {
     run(Command::new("objcopy").args(["--strip-unneeded", "--wildcard", "--keep-symbol=_[ZR]*"]).arg(&object));
     run(Command::new("ar").arg("crsD").args([&sealed, &object]));
     sealed
+}
+
+fn merging_script() -> String {
+    let kinds = [".text", ".rodata", ".data.rel.ro", ".data", ".bss", ".tdata", ".tbss", ".gcc_except_table"];
+    format!("SECTIONS {{\n{}}}\n", kinds.map(|kind| format!("{kind} 0 : {{ *({kind} {kind}.*) }}\n")).concat())
 }
 
 /// The unmangled symbols that the runtime crate itself defines.

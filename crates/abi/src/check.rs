@@ -1,6 +1,6 @@
 //! What code built for `Check` calls: kernels in place of the GPU's instructions, and both sides around their accesses.
 //!
-//! Copying a bad value is no mistake, so a read may return a **token** in place of stopping. It is zero for a good value.
+//! Copying a bad value is no mistake, so a read may return a **taint** in place of stopping. It is zero for a good value.
 //! Compiled code keeps it beside the value, and passes it to [`WRITE`] or to [`USE`].
 
 use std::ffi::c_char;
@@ -21,17 +21,17 @@ pub const SHUFFLE: &str = "gangway_check_shuffle";
 /// isn't plainly to a local. Allowed: live memory of this device, the gang's storage, this thread's stack, and reading
 /// the image's constants.
 pub const ACCESS: &str = "gangway_check_access";
-/// `fn(&Access, address: *const u8, size: u64, subscript: i64) -> u64`. As [`ACCESS`], and returns a token. The subscript
+/// `fn(&Access, address: *const u8, size: u64, subscript: i64) -> u64`. As [`ACCESS`], and returns a taint. The subscript
 /// is the last one that went into the address, from zero, or [`NO_SUBSCRIPT`].
 pub const READ: &str = "gangway_check_read";
-/// `fn(&Access, address: *const u8, size: u64, subscript: i64, source: *const u8, token: u64)`. `source` has the new
+/// `fn(&Access, address: *const u8, size: u64, subscript: i64, source: *const u8, taint: u64)`. `source` has the new
 /// bytes, or is null if they aren't known yet.
 pub const WRITE: &str = "gangway_check_write";
 /// `fn(to: &Access, address: *const u8, from: &Access, source: *const u8, size: u64)`. Comes before a block copy.
 pub const COPY: &str = "gangway_check_copy";
-/// `fn(&Access, word: u64) -> u64`. The token of an argument word that is passed as a `CurrentValue`.
+/// `fn(&Access, word: u64) -> u64`. The taint of an argument word that is passed as a `CurrentValue`.
 pub const WORD: &str = "gangway_check_word";
-/// `fn(token: u64)`. A value with this token, which is not zero, is about to be used. Host code calls it too.
+/// `fn(taint: u64)`. A value with this taint, which is not zero, is about to be used. Host code calls it too.
 pub const USE: &str = "gangway_check_use";
 /// `fn(&Access, subscript: i64, is_write: u64)`. The access is outside an array on the thread's stack, or under
 /// [`Access::USED`] has found [`POISON`] there.
@@ -101,7 +101,7 @@ pub struct Access {
 }
 
 impl Access {
-    /// The value that is read is used for certain, so no token is wanted.
+    /// The value that is read is used for certain, so no taint is wanted.
     pub const USED: u64 = 1;
     pub const ATOMIC: u64 = 2;
     pub const FORTRAN: u64 = 4;

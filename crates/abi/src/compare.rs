@@ -1,4 +1,4 @@
-//! The tables of `-gpu=autocompare`: a serial twin of a device's kernels, and the types of what they work on.
+//! The tables of `-gpu=autocompare`: a serial reference for a device's kernels, and the types of what they work on.
 
 use std::ffi::c_char;
 

@@ -64,10 +64,10 @@ pub enum Pass {
     /// unless it is attached already. A size above eight is that of a Fortran descriptor that starts with the pointer.
     /// Interface 6 has this in place of `Usage`.
     Attach = 6,
-    /// One word, which starts as zero and is the conductor's to set.
+    /// One word, which starts as zero and is the launcher's to set.
     Computed = 7,
-    /// No word: the address is that of the region's [`Conductor`]. It is the last parameter.
-    Conductor = 8,
+    /// No word: the address is that of the region's [`Launcher`]. It is the last parameter.
+    Launcher = 8,
     /// No word: the address is that of a [`Range`] function for the next parameter. If that is a `Pointer` and no part of
     /// the range is present, it gets the implicit `action`. A `Mapped` variable is taken to be as long as the range.
     Range = 9,
@@ -93,7 +93,7 @@ impl Pass {
         match self {
             Pass::Value | Pass::CurrentValue => size.div_ceil(8),
             Pass::Attach
-            | Pass::Conductor
+            | Pass::Launcher
             | Pass::Range
             | Pass::Comparison
             | Pass::Section
@@ -106,7 +106,7 @@ impl Pass {
 
 /// Host code that runs a region's control flow, and launches its kernels through the `gangway_run_` entry points. A
 /// region that has none runs each kernel once, in order.
-pub type Conductor = unsafe extern "C" fn(words: *const u64, run: *mut c_void);
+pub type Launcher = unsafe extern "C" fn(words: *const u64, run: *mut c_void);
 
 /// Host code that gives the bytes that a region may reach through a pointer: the first one's distance from the pointer,
 /// and their number, which is not positive if there are none. It reads only the words of values and of that pointer.

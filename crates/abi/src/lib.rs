@@ -42,9 +42,9 @@ pub mod symbol {
     /// The items live on every device for the rest of the program, from that device's first use. Only the first call
     /// from a site counts.
     pub const DECLARE: &str = "gangway_declare";
-    /// `fn(&Directive) -> *mut c_void`. Enters a structured data region; the token may be null.
+    /// `fn(&Directive) -> *mut c_void`. Enters a structured data region; the handle may be null.
     pub const DATA_BEGIN: &str = "gangway_data_begin";
-    /// `fn(token: *mut *mut c_void)`. Leaves it, on the device, queue and addresses that it was entered with.
+    /// `fn(handle: *mut *mut c_void)`. Leaves it, on the device, queue and addresses that it was entered with.
     pub const DATA_END: &str = "gangway_data_end";
     /// `fn(&Directive)`
     pub const ENTER_DATA: &str = "gangway_enter_data";
@@ -87,7 +87,7 @@ pub mod symbol {
     /// `fn(&Directive) -> i32`. OpenMP's number for the device that a compute construct will run on.
     pub const OPENMP_DEVICE_OF: &str = "gangway_device_of";
 
-    /// `fn(run, first: u64, count: u64)`. For a [`Conductor`](crate::Conductor): queues these kernels of the variant.
+    /// `fn(run, first: u64, count: u64)`. For a [`Launcher`](crate::Launcher): queues these kernels of the variant.
     pub const RUN_LAUNCH: &str = "gangway_run_launch";
     /// `fn(run, word: u64, value: u64)`. Sets a `Computed` word for the launches that follow.
     pub const RUN_SET: &str = "gangway_run_set";
@@ -113,6 +113,11 @@ impl Target {
 
     pub const fn bit(self) -> u64 {
         1 << self as u64
+    }
+
+    /// Whether its regions work on the host's own memory.
+    pub const fn shares_memory(self) -> bool {
+        matches!(self, Target::Host | Target::Multicore)
     }
 
     /// The word after `-acc=`.

@@ -5,7 +5,7 @@ use gangway_diagnostic::Diagnostic;
 use crate::scan::{self, Piece};
 use crate::table::{CLAUSES, DIRECTIVES};
 use crate::token::Class;
-use crate::{Kind, Language, Result, Subscript, Variable, parse};
+use crate::{Language, Result, Subscript, Variable};
 
 pub const SENTINEL: &str = "!$acc";
 
@@ -52,28 +52,6 @@ fn parted(mut text: &str, known: impl Iterator<Item = &'static str> + Clone) -> 
         text = &text[word.len()..];
     }
     Some(words.join(" "))
-}
-
-/// The construct that `!$acc end ...` closes, or none if `text` is no `end` directive.
-pub fn parse_end(text: &str) -> Option<Result<Kind>> {
-    let body = body(text)?;
-    body.trim_ascii().strip_prefix("end").map(closed_construct)
-}
-
-fn closed_construct(text: &str) -> Result<Kind> {
-    let text = spaced(text, keywords())?;
-    let pieces = scan::pieces(&text)?;
-    let error = |message: String, help: &str| Diagnostic::error(message).underline("end").help(help);
-    if pieces.is_empty() {
-        return Err(error("`end` needs the name of its construct".into(), "write it as in `end parallel`"));
-    }
-    match parse::name(&pieces, Language::Fortran)? {
-        (kind, _) if !kind.is_construct() => Err(error(format!("`{}` has no `end`", kind.name()), "remove it")),
-        (kind, []) => Ok(kind),
-        (kind, _) => {
-            Err(error(format!("`end {}` takes no clauses", kind.name()), "move them to the start of the construct"))
-        }
-    }
 }
 
 pub fn variable(text: &str) -> Result<Variable> {

@@ -20,7 +20,8 @@ pub mod token;
 mod validate;
 mod variable;
 
-pub use fortran::{SENTINEL, parse_end};
+pub use crate::parse::parse_end;
+pub use fortran::SENTINEL;
 pub use liberty::Liberty;
 pub use parse::{parse, reread};
 pub use restrictions::spelling_liberty;

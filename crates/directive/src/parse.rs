@@ -2,10 +2,11 @@
 
 use gangway_diagnostic::Diagnostic;
 
+use crate::fortran::{self, body, keywords, spaced};
 use crate::scan::{self, Piece};
 use crate::table::{self, CLAUSES, DIRECTIVES, MODELS, Row, SCOPE, TRANSLATED};
 use crate::token::Class;
-use crate::{Directive, Kind, Language, Model, Result, argument, fortran, suggest, validate};
+use crate::{Directive, Kind, Language, Model, Result, argument, suggest, validate};
 
 /// A record of so many takes 200 KB of the stack.
 const MOST_OPERANDS: usize = 2048;
@@ -116,4 +117,26 @@ fn row(directive: Kind, piece: &Piece) -> Result<&'static Row> {
         None => format!("`{name}` takes no clauses"),
     });
     Err(error(format!("unknown clause `{word}` on `{name}`")).help(help))
+}
+
+/// The construct that `!$acc end ...` closes, or none if `text` is no `end` directive.
+pub fn parse_end(text: &str) -> Option<Result<Kind>> {
+    let body = body(text)?;
+    body.trim_ascii().strip_prefix("end").map(closed_construct)
+}
+
+fn closed_construct(text: &str) -> Result<Kind> {
+    let text = spaced(text, keywords())?;
+    let pieces = scan::pieces(&text)?;
+    let error = |message: String, help: &str| Diagnostic::error(message).underline("end").help(help);
+    if pieces.is_empty() {
+        return Err(error("`end` needs the name of its construct".into(), "write it as in `end parallel`"));
+    }
+    match name(&pieces, Language::Fortran)? {
+        (kind, _) if !kind.is_construct() => Err(error(format!("`{}` has no `end`", kind.name()), "remove it")),
+        (kind, []) => Ok(kind),
+        (kind, _) => {
+            Err(error(format!("`end {}` takes no clauses", kind.name()), "move them to the start of the construct"))
+        }
+    }
 }

@@ -170,9 +170,3 @@ impl Directive {
         self.clauses.insert(defaults, clause);
     }
 }
-
-impl Clause {
-    pub fn bare(kind: C) -> Clause {
-        Clause { kind, modifiers: Vec::new(), operator: None, operator_spelling: None, arguments: Vec::new() }
-    }
-}

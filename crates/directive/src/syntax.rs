@@ -219,7 +219,7 @@ impl Directive {
     pub fn name(&self) -> &'static str {
         match (self.model, self.kind) {
             (Model::Concurrent, _) => "do concurrent",
-            (Model::OpenMp, kind) => crate::openmp::name(kind),
+            (Model::OpenMp, kind) => openmp_name(kind),
             (Model::OpenAcc, kind) => kind.name(),
         }
     }
@@ -235,5 +235,35 @@ impl Directive {
     /// Every argument of every clause. Markers name an operand by its position here.
     pub fn operands(&self) -> impl Iterator<Item = (&Clause, &Argument)> {
         self.clauses.iter().flat_map(|clause| clause.arguments.iter().map(move |argument| (clause, argument)))
+    }
+}
+
+fn openmp_name(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Data | Kind::HostData => "target data",
+        Kind::EnterData => "target enter data",
+        Kind::ExitData => "target exit data",
+        Kind::Update => "target update",
+        Kind::Declare => "declare target",
+        Kind::Scope => "parallel",
+        _ if kind.is_compute() => "target",
+        _ => kind.name(),
+    }
+}
+
+impl Clause {
+    pub fn bare(kind: ClauseKind) -> Clause {
+        Clause { kind, modifiers: Vec::new(), operator: None, operator_spelling: None, arguments: Vec::new() }
+    }
+
+    /// One with these arguments, which have no labels.
+    pub fn of(kind: ClauseKind, operands: impl IntoIterator<Item = Operand>) -> Clause {
+        Clause { arguments: operands.into_iter().map(Argument::plain).collect(), ..Clause::bare(kind) }
+    }
+}
+
+impl Argument {
+    pub fn plain(operand: Operand) -> Argument {
+        Argument { label: None, operand }
     }
 }

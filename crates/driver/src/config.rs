@@ -6,8 +6,8 @@ use std::process::Stdio;
 
 use crate::build::Build;
 use crate::failure::cannot;
-use crate::link::STATE_SYMBOL;
-use crate::runtime::Runtime;
+use crate::process;
+use crate::runtime::{Runtime, STATE_SYMBOL};
 use crate::scratch::write_whole;
 use crate::tools::Llvm;
 
@@ -80,6 +80,6 @@ pub fn print_search_folders(build: &Build) -> crate::failure::Result<()> {
     }
     let output = build.runner.capture(build.clang().arg("-print-search-dirs").stdout(Stdio::piped()))?;
     let ours = format!("libraries: ={}:", folder.display());
-    crate::print(&String::from_utf8_lossy(&output.stdout).replace("libraries: =", &ours));
+    process::print(&String::from_utf8_lossy(&output.stdout).replace("libraries: =", &ours));
     crate::process::report(&output)
 }

@@ -10,6 +10,7 @@ mod failure;
 pub mod flags;
 mod heap;
 mod input;
+mod liberties;
 mod link;
 mod options;
 mod process;
@@ -18,34 +19,19 @@ mod relink;
 mod runtime;
 mod scratch;
 pub mod shims;
+mod stages;
 mod startup;
 pub mod tools;
 
-use std::io::Write;
 use std::process::ExitCode;
 
-use failure::{Failure, Result};
 use gangway_diagnostic::Diagnostic;
 pub use gangway_frontend::c::Dialect;
-use options::{Mode, Options};
+pub use options::Compiler;
+use options::Mode;
+pub use process::print;
 
-/// Each compiles all three languages. They differ in how they read `.c` files, and in the libraries that they link.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Compiler {
-    C,
-    Cxx,
-    Fortran,
-}
-
-impl Compiler {
-    fn name(self) -> &'static str {
-        match self {
-            Compiler::C => "gwcc",
-            Compiler::Cxx => "gwcxx",
-            Compiler::Fortran => "gwfc",
-        }
-    }
-}
+use failure::{Failure, Result};
 
 /// The whole of `gwcc`, `gwcxx` or `gwfc`.
 pub fn compiler_main(compiler: Compiler) -> ExitCode {
@@ -61,7 +47,7 @@ fn run(compiler: Compiler) -> Result<()> {
     match options.mode {
         Mode::Help => print(&flags::help(name)),
         Mode::Version => print(&version(name)),
-        _ => build::build(&options)?,
+        _ => stages::build(&options)?,
     }
     Ok(())
 }
@@ -74,9 +60,4 @@ pub fn version(name: &str) -> String {
         "{name}, on clang and flang {llvm}.1 (Gangway) {version}\nAn open OpenACC compiler.\n\
          It takes the flags of NVIDIA's compilers, which were once the Portland Group's.\n"
     )
-}
-
-/// Writes to standard output. A reader that has left, such as `head`, is no error.
-pub fn print(text: &str) {
-    let _ = std::io::stdout().write_all(text.as_bytes());
 }

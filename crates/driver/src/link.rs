@@ -9,11 +9,9 @@ use crate::build::Build;
 use crate::failure::Result;
 use crate::input::Input;
 use crate::process::with_words;
-use crate::relink::Settings;
-use crate::{heap, relink, startup};
-
-/// The runtime's state, of which a process must have one however many of its libraries hold a runtime.
-pub const STATE_SYMBOL: &str = "gangway_state_v1";
+use crate::relink::{self, Settings};
+use crate::runtime::STATE_SYMBOL;
+use crate::{heap, startup};
 
 pub fn link(build: &Build, inputs: &[Option<Input>]) -> Result<()> {
     relink::link(build, &|settings, more| command(build, inputs, settings, more))

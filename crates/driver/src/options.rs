@@ -9,8 +9,8 @@ use gangway_abi::Target;
 use gangway_diagnostic::Diagnostic;
 use gangway_frontend::Models;
 
+use crate::Dialect;
 use crate::input::Input;
-use crate::{Compiler, Dialect};
 
 /// Where the build stops. Of several on one command line, the first in this order wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -234,5 +234,23 @@ impl Options {
     /// The `-O` flag in force.
     pub fn optimisation(&self) -> &str {
         self.flags(&[Role::Optimisation]).last().and_then(|flag| flag.to_str()).unwrap_or("-O0")
+    }
+}
+
+/// Each compiles all three languages. They differ in how they read `.c` files, and in the libraries that they link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compiler {
+    C,
+    Cxx,
+    Fortran,
+}
+
+impl Compiler {
+    pub fn name(self) -> &'static str {
+        match self {
+            Compiler::C => "gwcc",
+            Compiler::Cxx => "gwcxx",
+            Compiler::Fortran => "gwfc",
+        }
     }
 }

@@ -154,3 +154,8 @@ pub fn with_words(command: &Command, words: impl IntoIterator<Item = impl AsRef<
     new.args(words).envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
     new
 }
+
+/// Writes to standard output. A reader that has left, such as `head`, is no error.
+pub fn print(text: &str) {
+    let _ = std::io::stdout().write_all(text.as_bytes());
+}

@@ -75,3 +75,6 @@ fn unpack_into(folder: &Path) -> io::Result<()> {
     }
     Ok(())
 }
+
+/// The runtime's state, of which a process must have one however many of its libraries hold a runtime.
+pub const STATE_SYMBOL: &str = "gangway_state_v1";

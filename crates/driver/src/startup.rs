@@ -13,7 +13,7 @@ const VARIABLES: &[(&str, &str)] = &[
     ("sync", r#"setenv("PGI_ACC_SYNCHRONOUS", "1", 0);"#),
     ("time", r#"setenv("PGI_ACC_TIME", "1", 0);"#),
     ("bind", r#"setenv("OMP_PROC_BIND", "true", 0);"#),
-    (crate::relink::MKL_SETTING, r#"setenv("MKL_INTERFACE_LAYER", "GNU,LP64", 0);"#),
+    (SETTING, r#"setenv("MKL_INTERFACE_LAYER", "GNU,LP64", 0);"#),
 ];
 
 /// Threads inherit these. A shared library leaves them to the program.
@@ -46,3 +46,6 @@ pub fn object(build: &Build, compiled: &[OsString]) -> Result<Option<PathBuf>> {
     );
     (!body.is_empty()).then(|| build.lasting_object("startup", &text, &[])).transpose()
 }
+
+/// The setting of [`crate::startup`] that has `libmkl_rt` choose the right interface.
+pub const SETTING: &str = "mkl";

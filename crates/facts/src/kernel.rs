@@ -18,7 +18,7 @@ pub struct KernelFacts {
     pub pointers: Vec<PointerFacts>,
     /// The words that point to variables which only reductions touch.
     pub results: Vec<usize>,
-    pub tallies: Vec<TallyFacts>,
+    pub histograms: Vec<HistogramFacts>,
     pub maths: Vec<MathsFacts>,
     pub layouts: Vec<Layout>,
     /// `num_gangs`, `num_workers` and `vector_length`; a variable is given by its word.
@@ -60,7 +60,7 @@ pub struct LoopFacts {
     /// The function that it was inlined from.
     pub routine: Option<String>,
     /// What is tested before it runs in parallel.
-    pub proviso: Option<String>,
+    pub precondition: Option<String>,
     /// That test is about the strides of an array, and so may fail where those of other loops pass.
     pub tests_strides: bool,
     pub trips: Trips,
@@ -125,7 +125,7 @@ impl BodyFacts {
 
 /// The atomic updates of one array, by one operator, whose results nothing uses.
 #[derive(Clone, Debug)]
-pub struct TallyFacts {
+pub struct HistogramFacts {
     pub name: String,
     /// Of the first update.
     pub line: u32,

@@ -79,15 +79,15 @@ pub enum Cause {
 
 /// What a test at launch is about.
 #[derive(Default)]
-pub struct Proviso {
+pub struct Precondition {
     /// Each array that is written, and the others that must not overlap it.
     pub apart: BTreeMap<String, BTreeSet<String>>,
     /// The arrays whose own subscripts must keep iterations apart.
     pub strided: BTreeSet<String>,
 }
 
-impl Proviso {
-    pub fn join(mut self, other: Proviso) -> Proviso {
+impl Precondition {
+    pub fn join(mut self, other: Precondition) -> Precondition {
         other.apart.into_iter().for_each(|(written, others)| self.apart.entry(written).or_default().extend(others));
         self.strided.extend(other.strided);
         self
@@ -102,7 +102,7 @@ impl Proviso {
     }
 }
 
-impl fmt::Display for Proviso {
+impl fmt::Display for Precondition {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let list = |names: &BTreeSet<String>| Vec::from_iter(names.iter().map(String::as_str)).join(", ");
         let overlaps =

@@ -2,7 +2,10 @@
 
 use llvm_sys::core::{LLVMConstGEP2, LLVMGetGEPSourceElementType};
 
-use crate::{Opcode::*, Type, Value, reachable};
+use crate::Opcode::*;
+use crate::handles::types::Type;
+use crate::handles::value::Value;
+use crate::reachable;
 
 impl Value {
     /// The type that a `getelementptr` steps through.

@@ -2,7 +2,8 @@
 
 use llvm_sys::core::{LLVMGetIndices, LLVMGetNumIndices};
 
-use crate::{Opcode::*, Value};
+use crate::Opcode::*;
+use crate::handles::value::Value;
 
 impl Value {
     /// The scalar that this `extractvalue` gives, if that is plain to see. LLVM's `instsimplify` doesn't look past

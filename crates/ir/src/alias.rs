@@ -2,9 +2,10 @@
 
 use llvm_sys::core::*;
 
-use crate::debug::{child, text};
-use crate::instruction::{distinct_node, metadata_kind};
-use crate::{Value, context, non_null};
+use crate::handles::debug::{child, text};
+use crate::handles::instruction::{distinct_node, metadata_kind};
+use crate::handles::value::Value;
+use crate::{context, non_null};
 
 /// The part of [`Value::alias_names`] that holds across calls and iterations.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

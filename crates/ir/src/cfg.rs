@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use petgraph::algo::dominators;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use crate::{Block, Function, Value};
+use crate::handles::function::{Block, Function};
+use crate::handles::value::Value;
 
 /// Everything that `next` leads to from `start`, with `start`, in reverse post-order.
 pub fn reachable<T: Copy + Eq + std::hash::Hash>(start: T, mut next: impl FnMut(T) -> Vec<T>) -> Vec<T> {

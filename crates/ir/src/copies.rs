@@ -5,8 +5,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::Opcode::*;
+use crate::handles::builder::Builder;
+use crate::handles::function::Block;
+use crate::handles::value::Value;
 use crate::vectors::widen;
-use crate::{Block, Builder, Opcode::*, Value};
 
 /// A row and a column of the grid.
 pub type Place = [usize; 2];

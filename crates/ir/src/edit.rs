@@ -5,7 +5,12 @@ use std::collections::{HashMap, HashSet};
 use llvm_sys::LLVMAttributeFunctionIndex;
 use llvm_sys::core::*;
 
-use crate::{Block, Builder, Function, Opcode::*, Type, Value, reachable};
+use crate::Opcode::*;
+use crate::handles::builder::Builder;
+use crate::handles::function::{Block, Function};
+use crate::handles::types::Type;
+use crate::handles::value::Value;
+use crate::reachable;
 
 impl Block {
     /// Rewrites the incoming blocks of this block's phis; `None` drops the edge.

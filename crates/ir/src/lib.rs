@@ -15,46 +15,42 @@ macro_rules! llvm {
 mod address;
 mod aggregate;
 mod alias;
-mod builder;
 mod cfg;
 mod copies;
-mod debug;
 mod edit;
-mod function;
-mod instruction;
+mod handles;
 mod loops;
 mod machine;
-mod module;
 mod note;
 mod parts;
 mod polynomial;
 mod symbol;
-mod types;
-mod value;
 mod vectors;
 
 use std::ffi::{CStr, CString, c_char};
 
 use llvm_sys::core::*;
 use llvm_sys::prelude::{LLVMContextRef, LLVMDiagnosticInfoRef};
-
-pub use alias::{AliasClass, set_apart};
-pub use builder::Builder;
-pub use cfg::{Dominators, reachable};
-pub use copies::{Copies, Place, influence};
-pub use debug::{Anatomy, Bound, Field, Subrange};
-pub use debug::{DebugLocation, DebugType, DebugVariable, Encoding, Extents, Frame, Member, Numbers, Shape};
-pub use function::{Block, Function};
 pub use llvm_sys::{
     LLVMAtomicRMWBinOp as AtomicOp, LLVMIntPredicate as IntPredicate, LLVMLinkage as Linkage, LLVMOpcode as Opcode,
     LLVMRealPredicate as RealPredicate,
 };
+
+pub use crate::handles::builder::Builder;
+pub use crate::handles::debug::{
+    Anatomy, Bound, DebugLocation, DebugType, DebugVariable, Encoding, Extents, Field, Frame, Member, Numbers, Shape,
+    Subrange,
+};
+pub use crate::handles::function::{Block, Function};
+pub use crate::handles::module::{Global, Module};
+pub use crate::handles::types::Type;
+pub use crate::handles::value::Value;
+pub use alias::{AliasClass, set_apart};
+pub use cfg::{Dominators, reachable};
+pub use copies::{Copies, Place, influence};
 pub use loops::{Loop, Loops};
 pub use machine::TargetMachine;
-pub use module::{Global, Module};
 pub use polynomial::Polynomial;
-pub use types::Type;
-pub use value::Value;
 
 fn context() -> LLVMContextRef {
     thread_local!(static CONTEXT: LLVMContextRef = {

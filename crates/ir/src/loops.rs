@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::{Block, Dominators, Value, reachable};
+use crate::handles::function::Block;
+use crate::handles::value::Value;
+use crate::{Dominators, reachable};
 
 #[derive(Clone, Debug)]
 pub struct Loop {

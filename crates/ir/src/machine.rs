@@ -8,7 +8,9 @@ use llvm_sys::target::*;
 use llvm_sys::target_machine::*;
 use llvm_sys::transforms::pass_builder::*;
 
-use crate::{Function, Module, borrowed, c_string, message};
+use crate::handles::function::Function;
+use crate::handles::module::Module;
+use crate::{borrowed, c_string, message};
 
 #[derive(Clone, Copy)]
 pub struct TargetMachine(LLVMTargetMachineRef);

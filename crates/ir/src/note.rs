@@ -3,8 +3,10 @@
 use llvm_sys::LLVMAttributeFunctionIndex;
 use llvm_sys::core::*;
 
-use crate::instruction::metadata_kind;
-use crate::{Value, borrowed, context, non_null};
+use crate::handles::debug;
+use crate::handles::instruction::metadata_kind;
+use crate::handles::value::Value;
+use crate::{borrowed, context, non_null};
 
 impl Value {
     /// A pass that merges two instructions drops it.
@@ -16,7 +18,7 @@ impl Value {
 
     pub fn label(self, key: &str) -> Option<String> {
         let node = non_null(llvm!(LLVMGetMetadata(self.0, metadata_kind(key))))?;
-        Some(crate::debug::text(llvm!(LLVMValueAsMetadata(node)), 0))
+        Some(debug::text(llvm!(LLVMValueAsMetadata(node)), 0))
     }
 
     pub fn set_note(self, key: &str, text: &str) {

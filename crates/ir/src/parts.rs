@@ -2,7 +2,10 @@
 
 use llvm_sys::core::{LLVMBuildRet, LLVMGetIndices, LLVMGetNumIndices, LLVMGetReturnType};
 
-use crate::{Builder, Opcode::*, Type, Value};
+use crate::Opcode::*;
+use crate::handles::builder::Builder;
+use crate::handles::types::Type;
+use crate::handles::value::Value;
 
 impl Value {
     /// The index of an `extractvalue` that has just one.

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::{Add, Mul, Neg, Sub};
 
-use crate::{Builder, Value};
+use crate::handles::builder::Builder;
+use crate::handles::value::Value;
 
 /// The coefficient of each product of atoms, which are sorted. No coefficient is zero.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]

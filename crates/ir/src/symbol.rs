@@ -5,7 +5,11 @@ use std::fmt::Write;
 use llvm_sys::LLVMVisibility;
 use llvm_sys::core::*;
 
-use crate::{Function, Global, Linkage, Module, Type, Value, c_string, list, non_null};
+use crate::handles::function::Function;
+use crate::handles::module::{Global, Module};
+use crate::handles::types::Type;
+use crate::handles::value::Value;
+use crate::{Linkage, c_string, list, non_null};
 
 impl Value {
     /// Of a symbol.

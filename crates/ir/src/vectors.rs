@@ -5,8 +5,10 @@
 
 use llvm_sys::core::*;
 
-use crate::builder::NO_NAME;
-use crate::{Builder, Opcode::*, Type, Value};
+use crate::Opcode::*;
+use crate::handles::builder::{Builder, NO_NAME};
+use crate::handles::types::Type;
+use crate::handles::value::Value;
 
 /// The intrinsics that take and give one type, and are exact on vectors.
 const INTRINSICS: &[&str] = &[

@@ -1,35 +1,22 @@
 //! OpenACC on LLVM IR: turns a front end's markers into host code, plans and kernels.
 //!
-//! The modules are layers. Each may use only those above it in this list, and `docs/architecture.md` gives their jobs.
+//! The modules are layers, which `docs/architecture.md` lists.
 //! [`passes`] has the order in which their passes run, and [`Unit`] is what a back end calls.
 
-pub mod base;
-
-mod host;
-
-mod indirect;
-
 mod across;
-
+pub mod base;
 mod canonical;
-
-mod tree;
-
-mod restructure;
-
-mod lower;
-
-mod program;
-
-mod remark;
-
-mod table;
-
-pub mod passes;
-
-mod unit;
-
 mod compare;
+mod host;
+mod indirect;
+mod lower;
+pub mod passes;
+mod program;
+mod remark;
+mod restructure;
+mod table;
+mod tree;
+mod unit;
 
 pub use crate::across::{Batch, Library, SharedLibrary};
 pub use crate::base::source::{Options, Source};

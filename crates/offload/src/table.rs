@@ -100,7 +100,3 @@ pub(crate) fn variant(module: Module, variant: &Variant, origins: &[Origin], ima
     ];
     array(module, "gangway.variant", &[record::<abi::Variant, 6>(words)])
 }
-
-pub(crate) fn region(module: Module, variants: &[Value]) -> Value {
-    record::<abi::Region, 2>([array(module, "gangway.variants", variants), count(variants)])
-}

@@ -8,10 +8,10 @@ use gangway_facts::machine::Machine;
 use gangway_ir::{Function, Module, Value};
 
 use crate::across::Library;
-use crate::base::primitive;
 use crate::base::region::Region;
 use crate::base::remark::Remark;
 use crate::base::source::{Options, Source};
+use crate::base::{primitive, record};
 use crate::canonical::host_only;
 use crate::host::{self, traps};
 use crate::lower::{Globals, Kernel};
@@ -145,7 +145,7 @@ impl<'a> Unit<'a> {
     /// The host's module, complete.
     pub fn finish(self) -> Module {
         for ((_, descriptor), variants) in self.file.host.regions.iter().zip(&self.variants) {
-            descriptor.set_initializer(table::region(self.host, variants));
+            descriptor.set_initializer(record::region(self.host, variants));
         }
         self.file.exposed.iter().for_each(|&(symbol, linkage)| symbol.set_linkage(linkage));
         traps::lower_pins(self.host);

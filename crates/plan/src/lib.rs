@@ -48,7 +48,7 @@ pub struct RegionPlan {
     /// The directive and the name of each array that is reduced by atomic updates.
     pub atomic_reductions: Vec<(Location, String)>,
     /// The host runs the branches and loops around the kernels.
-    pub is_conducted: bool,
+    pub has_launcher: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,7 +74,7 @@ pub struct KernelPlan {
     pub shape: Shape,
     /// In the order of the facts' locals.
     pub locals: Vec<LocalPlan>,
-    /// In the order of the facts' tallies.
+    /// In the order of the facts' histograms.
     pub tables: Vec<TablePlan>,
     /// In the order of the facts' calls: those that use the target's vector form.
     pub vector_maths: Vec<Option<MathsFacts>>,
@@ -99,7 +99,7 @@ pub struct LoopPlan {
     pub inner_lines: Vec<u32>,
     pub parent: Option<usize>,
     pub routine: Option<String>,
-    pub proviso: Option<String>,
+    pub precondition: Option<String>,
     pub schedule: Schedule,
     /// For launches that are large enough.
     pub tile: Option<Tile>,

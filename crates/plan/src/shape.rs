@@ -137,7 +137,7 @@ pub fn loops(facts: &KernelFacts, schedules: &[Schedule], shape: &Shape) -> Vec<
             inner_lines: own.inner_lines.clone(),
             parent: own.parent,
             routine: own.routine.clone(),
-            proviso: own.proviso.clone(),
+            precondition: own.precondition.clone(),
             schedule: schedules[index].clone(),
             tile: None,
             walk: Walk::Plain,

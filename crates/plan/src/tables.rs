@@ -3,7 +3,7 @@
 //! A table stands for the first elements of its array, and an update beyond those is made directly. Only the entries
 //! that have changed are passed on, so the array's extent need not be known.
 
-use gangway_facts::kernel::{KernelFacts, TallyFacts};
+use gangway_facts::kernel::{HistogramFacts, KernelFacts};
 use gangway_facts::machine::Machine;
 
 use crate::{Schedule, Threads};
@@ -39,25 +39,25 @@ pub enum Table {
 }
 
 /// Whether many gangs of our choosing make these updates. Each pays to clear and to read its table.
-fn is_shared_out(facts: &KernelFacts, tally: &TallyFacts, schedules: &[Schedule]) -> bool {
+fn is_shared_out(facts: &KernelFacts, histogram: &HistogramFacts, schedules: &[Schedule]) -> bool {
     let sets_gangs = |&index: &usize| matches!(schedules[index], Schedule::Spread(spread) if spread.sets_gangs);
     let asks_for_gangs = facts.sizes[0].is_some() || facts.loops.iter().any(|each| each.sizes[0].is_some());
-    tally.loops.iter().any(sets_gangs) && !asks_for_gangs
+    histogram.loops.iter().any(sets_gangs) && !asks_for_gangs
 }
 
 /// The line of an access that may need to see an update which another thread has made.
-fn seen_at(tally: &TallyFacts, schedules: &[Schedule]) -> Option<u32> {
+fn seen_at(histogram: &HistogramFacts, schedules: &[Schedule]) -> Option<u32> {
     let is_of_one_thread = |&index: &usize| match schedules[index] {
         Schedule::Spread(spread) => spread.is_unordered && matches!(spread.threads, Threads::Lanes | Threads::All),
         _ => false,
     };
     let has_threads =
         schedules.iter().any(|each| matches!(each, Schedule::Spread(spread) if spread.threads != Threads::None));
-    tally.seen_at.filter(|_| !tally.confined_to.iter().any(|index| !has_threads || is_of_one_thread(index)))
+    histogram.seen_at.filter(|_| !histogram.confined_to.iter().any(|index| !has_threads || is_of_one_thread(index)))
 }
 
-fn wanted<'a>(facts: &'a KernelFacts, schedules: &'a [Schedule]) -> impl Iterator<Item = &'a TallyFacts> {
-    facts.tallies.iter().filter(|each| seen_at(each, schedules).is_none() && is_shared_out(facts, each, schedules))
+fn wanted<'a>(facts: &'a KernelFacts, schedules: &'a [Schedule]) -> impl Iterator<Item = &'a HistogramFacts> {
+    facts.histograms.iter().filter(|each| seen_at(each, schedules).is_none() && is_shared_out(facts, each, schedules))
 }
 
 /// If the kernel is to have tables.
@@ -67,7 +67,7 @@ pub fn lanes(facts: &KernelFacts, schedules: &[Schedule]) -> Option<i64> {
         .min()
 }
 
-/// In the order of the facts' tallies. Adds what the tables take to `shared_bytes`.
+/// In the order of the facts' histograms. Adds what the tables take to `shared_bytes`.
 pub fn place(
     facts: &KernelFacts,
     schedules: &[Schedule],
@@ -78,18 +78,18 @@ pub fn place(
     let room = (threads * BYTES_OF_THREAD).clamp(BYTES_OF_GANG[0], BYTES_OF_GANG[1]);
     let room = room.min(machine.gang_storage.saturating_sub(*shared_bytes));
     let bytes = room / wanted(facts, schedules).count().max(1) as u64 / 16 * 16;
-    let mut table = |tally: &TallyFacts| match seen_at(tally, schedules) {
-        _ if !is_shared_out(facts, tally, schedules) => Table::Absent,
+    let mut table = |histogram: &HistogramFacts| match seen_at(histogram, schedules) {
+        _ if !is_shared_out(facts, histogram, schedules) => Table::Absent,
         Some(line) => Table::Seen(line),
-        None if !machine.has_threads => Table::Scratch { entries: BYTES_ON_CPU / tally.element_bytes },
-        None if bytes < LEAST_ENTRIES * tally.element_bytes => Table::Absent,
+        None if !machine.has_threads => Table::Scratch { entries: BYTES_ON_CPU / histogram.element_bytes },
+        None if bytes < LEAST_ENTRIES * histogram.element_bytes => Table::Absent,
         None => {
             *shared_bytes += bytes;
-            Table::Shared { offset: *shared_bytes - bytes, entries: bytes / tally.element_bytes }
+            Table::Shared { offset: *shared_bytes - bytes, entries: bytes / histogram.element_bytes }
         }
     };
     facts
-        .tallies
+        .histograms
         .iter()
         .map(|each| TablePlan { name: each.name.clone(), line: each.line, table: table(each) })
         .collect()

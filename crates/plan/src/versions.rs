@@ -15,7 +15,7 @@ pub fn by_tests(facts: &KernelFacts, setting: Setting) -> Vec<Vec<usize>> {
     // A reduction into memory counts on its test even in order.
     let matters = |&index: &usize| {
         let own = &facts.loops[index];
-        own.proviso.is_some() && (is_spread[index] || own.reductions.iter().any(|each| !each.private_target))
+        own.precondition.is_some() && (is_spread[index] || own.reductions.iter().any(|each| !each.private_target))
     };
     let needed = Vec::from_iter((0..facts.loops.len()).filter(matters));
     if needed.is_empty() {

@@ -1,15 +1,15 @@
 //! Reads flang's descriptors, and its descriptions of derived types, in the program's memory.
 
+use gangway_abi::flang::descriptor as layout;
 use gangway_abi::flang::descriptor::{
-    self as layout, ALLOCATABLE, ATTRIBUTE, BASE, DIMENSIONS, ELEMENT_LENGTH, EXTENT, EXTRA, LOWER, POINTER, RANK,
-    STRIDE, VERSION,
+    ALLOCATABLE, ATTRIBUTE, BASE, DIMENSIONS, ELEMENT_LENGTH, EXTENT, EXTRA, LOWER, POINTER, RANK, STRIDE, VERSION,
 };
 use gangway_abi::flang::type_info::{self, Field, Genre};
 use gangway_abi::{Action, Dimension};
 use smallvec::SmallVec;
 
-use crate::data::Piece;
 use crate::host::{self, Span};
+use crate::piece::Piece;
 use crate::records::Text;
 
 /// The address of a descriptor in the program's memory.

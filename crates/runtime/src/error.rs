@@ -3,13 +3,12 @@
 use std::cell::Cell;
 use std::fmt;
 use std::io::Write;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, OnceLock};
 
 use gangway_abi::Construct;
 
 use crate::records::Place;
-use crate::tools;
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
@@ -34,6 +33,19 @@ pub enum Code {
     InvalidNullPointer = 15,
     InvalidDataSection = 16,
 }
+
+/// How the layers above hear of an error, wherever it stops the program.
+pub struct Listener {
+    /// Whether a tool has asked to hear of errors.
+    pub hears_errors: fn() -> bool,
+    /// It is given the message, and the driver's status.
+    pub announce: fn(Option<Place>, Construct, Code, &str, usize),
+    /// The process is about to end with no exit handlers.
+    pub end: extern "C" fn(),
+}
+
+/// It is set before the first entry point does its work.
+pub static LISTENER: OnceLock<Listener> = OnceLock::new();
 
 /// Boxed, so that the results on the launch path stay small.
 #[derive(Clone, Debug)]
@@ -111,7 +123,7 @@ impl Error {
     #[cold]
     pub fn excuse(self) -> Result {
         static WARNED: AtomicU32 = AtomicU32::new(0);
-        if tools::hears_errors() {
+        if LISTENER.get().is_some_and(|listener| (listener.hears_errors)()) {
             return Err(self);
         }
         let bit = 1 << self.0.code as u32;
@@ -130,12 +142,12 @@ impl Error {
         let _first = (!IS_STOPPING.replace(true)).then(|| {
             let first = crate::lock(&ONE_REPORT);
             let Report { place, code, status, construct, .. } = *self.0;
-            tools::announce_error(place, construct, code, &self.to_string(), status);
+            LISTENER.get().inspect(|listener| (listener.announce)(place, construct, code, &self.to_string(), status));
             first
         });
         crate::flush::flush_all();
         warn(&self.to_string());
-        crate::profile::end();
+        LISTENER.get().inspect(|listener| (listener.end)());
         // SAFETY: `_exit` has no preconditions.
         unsafe { libc::_exit(1) }
     }

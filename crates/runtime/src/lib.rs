@@ -1,12 +1,7 @@
-//! The library that compiled OpenACC programs link.
+//! The library that compiled OpenACC programs link. Sections cited are those of OpenACC 3.3.
 //!
-//! `api` exports the C symbols. `select` picks the [`Context`](context::Context) that a call works on, which is one
-//! device with its present table. `data` carries out data clauses, `compute` runs regions, and `device` hides the
-//! hardware from both. `openmp` numbers devices OpenMP's way. `tools` tells callbacks what they do, and `profile` times it. `heap` is the program's `malloc`,
-//! when that is managed or pinned. Sections cited are those of OpenACC 3.3.
-//!
-//! Addresses, of the host and of devices, are plain integers here. That those which reach us are valid is the
-//! contract of the C interface, and nothing else can call in.
+//! The modules are layers, which `docs/architecture.md` lists. Addresses, of the host and of devices,
+//! are plain integers here. That those which reach us are valid is the contract of the C interface, and nothing else can call in.
 //!
 //! # Lock order
 //!
@@ -29,25 +24,31 @@ mod data;
 mod describe;
 mod descriptor;
 mod device;
+mod device_type;
 mod error;
+mod event;
 mod flush;
 mod heap;
 mod host;
 mod loaded;
 mod openmp;
+mod piece;
 mod profile;
 mod queue;
 mod records;
 mod select;
 mod settings;
+mod table;
 mod task;
 #[cfg(test)]
 mod testing;
+mod timer;
 mod tools;
 
 pub use api::fortran_header;
 pub use describe::describe_devices;
 pub use profile::format as journal;
+pub use settings::FOLDER_VARIABLE as PROFILE_VARIABLE;
 
 /// Locks a mutex. A panic stops the process, so none is ever seen poisoned.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -4,25 +4,25 @@
 //! the host, whatever the number. The default device is OpenACC's current one, so that both find the same data.
 
 use std::ffi::c_int;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use gangway_abi::{Directive, Role, Target};
 
 use crate::context::Context;
-use crate::device::{self, shared::openmp::loaded};
+use crate::data::lifetime;
+use crate::device::shared::openmp::loaded;
 use crate::error::Result;
+use crate::select::{self, IS_CHOSEN};
 use crate::settings::settings;
-use crate::{records, select};
+use crate::{device, records};
 
 /// `omp_initial_device`
 const HOST: i64 = -1;
 
-/// The program has set a default device. From then on libomp keeps it, as each of its threads inherits one.
-static IS_CHOSEN: AtomicBool = AtomicBool::new(false);
-
 /// The current target, unless it is the host.
 fn accelerator() -> Option<Target> {
-    select::target().ok().filter(|&target| !device::shares_memory(target) && !settings().openmp_stays_on_host)
+    select::target().ok().filter(|&target| !target.shares_memory() && !settings().openmp_stays_on_host)
 }
 
 pub fn device_count() -> c_int {
@@ -43,21 +43,14 @@ pub fn set_default_device(number: c_int) -> Result {
     chosen.map_or(Ok(()), |target| select::set_number(target, number.into()))
 }
 
-/// OpenACC has made this device the current one.
-pub fn follow(number: usize) {
-    if IS_CHOSEN.load(Relaxed) {
-        loaded().inspect(|libomp| libomp.set_default_device(number as c_int));
-    }
-}
-
 /// `None` for the host, beside a device.
 pub fn device(number: i64) -> Result<Option<&'static Context>> {
     let target = select::target()?;
     let is_host = number == HOST || number == device_count().into() || settings().openmp_stays_on_host;
-    if is_host && !device::shares_memory(target) {
+    if is_host && !target.shares_memory() {
         return Ok(None);
     }
-    select::context(target, select::checked_number(target, number)?).map(Some)
+    lifetime::context(target, select::checked_number(target, number)?).map(Some)
 }
 
 /// Where a directive acts.

@@ -213,3 +213,13 @@ impl Captures {
         }
     }
 }
+
+/// `s[1].a[0:n][0:m]` becomes `s[1].a`, and `s(1)%a(1:n)` becomes `s(1)%a`.
+pub fn without_bounds(name: &str) -> &str {
+    let mut depth = 0;
+    let last = name.char_indices().rev().find(|&(_, character)| {
+        depth += i32::from(matches!(character, ']' | ')')) - i32::from(matches!(character, '[' | '('));
+        depth == 0 && !matches!(character, '[' | '(')
+    });
+    last.map_or(name, |(index, character)| &name[..index + character.len_utf8()])
+}

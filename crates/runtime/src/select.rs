@@ -1,13 +1,14 @@
 //! Which device a host thread uses (sections 2.3 and 2.14).
 
 use std::cell::Cell;
+use std::ffi::c_int;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use gangway_abi::{Target, VERSION};
 
-use crate::context::{Context, no_such_device};
-use crate::data::{declared, followed};
+use crate::device::shared::openmp::loaded;
 use crate::device::{self, cuda, shared};
 use crate::error::{Code, Error, Result, warn};
 use crate::settings::settings;
@@ -130,7 +131,7 @@ pub fn if_chosen() -> Option<(Target, usize)> {
 pub fn target_of_kind(host: bool) -> Result<Target> {
     let usable = built() | Target::Host.bit();
     let asked = [TARGET.get(), settings().target].into_iter().flatten().filter(|target| usable & target.bit() != 0);
-    let mut candidates = asked.chain(among(usable)).filter(|&target| device::shares_memory(target) == host);
+    let mut candidates = asked.chain(among(usable)).filter(|&target| target.shares_memory() == host);
     candidates.find(|&target| device::count(target) > 0).ok_or_else(|| {
         match (usable & Target::Gpu.bit() != 0).then(cuda::driver) {
             Some(Err(reason)) => Error::new(format!("the program asked for an NVIDIA GPU, but {reason}"))
@@ -145,7 +146,7 @@ pub fn set_target(target: Target) {
 }
 
 pub fn number(target: Target) -> usize {
-    if device::shares_memory(target) {
+    if target.shares_memory() {
         return 0;
     }
     let chosen = NUMBERS.with(|numbers| numbers[target as usize].get()).or(settings().device_number);
@@ -156,7 +157,7 @@ pub fn number(target: Target) -> usize {
 /// The device that a routine's argument names. A negative number stands for the default, and the host has one
 /// device whatever the number, so that code written for several GPUs still runs there.
 pub fn checked_number(target: Target, number: i64) -> Result<usize> {
-    if device::shares_memory(target) {
+    if target.shares_memory() {
         return Ok(0);
     }
     let number = usize::try_from(number).unwrap_or_else(|_| settings().device_number.unwrap_or(0));
@@ -166,8 +167,8 @@ pub fn checked_number(target: Target, number: i64) -> Result<usize> {
 pub fn set_number(target: Target, number: i64) -> Result {
     let number = checked_number(target, number)?;
     NUMBERS.with(|numbers| numbers[target as usize].set(Some(number)));
-    if !device::shares_memory(target) {
-        crate::openmp::follow(number);
+    if !target.shares_memory() {
+        follow(number);
     }
     Ok(())
 }
@@ -179,23 +180,22 @@ pub fn set_every_number(number: i64) -> Result {
     Ok(())
 }
 
-/// A device, ready for use.
-pub fn context(target: Target, number: usize) -> Result<&'static Context> {
-    let context = Context::open(target, number)?;
-    followed::catch_up(context)?;
-    declared::map_new(context)?;
-    Ok(context)
+pub fn no_such_device(target: Target, number: usize) -> Error {
+    let count = device::count(target);
+    Error::new(format!("there is no {} device number {number}", target.name()))
+        .code(Code::DeviceUnavailable)
+        .note(format!("{count} found, numbered from 0"))
+        .fix("check ACC_DEVICE_NUM and the device numbers that the program asks for")
 }
 
-pub fn current() -> Result<&'static Context> {
-    let target = target()?;
-    context(target, number(target))
-}
+/// The program has set a default device. From then on libomp keeps it, as each of its threads inherits one.
+pub static IS_CHOSEN: AtomicBool = AtomicBool::new(false);
 
-/// A device of the current type.
-pub fn numbered(number: i32) -> Result<&'static Context> {
-    let target = target()?;
-    context(target, checked_number(target, number.into())?)
+/// OpenACC has made this device the current one.
+pub fn follow(number: usize) {
+    if IS_CHOSEN.load(Relaxed) {
+        loaded().inspect(|libomp| libomp.set_default_device(number as c_int));
+    }
 }
 
 #[cfg(test)]

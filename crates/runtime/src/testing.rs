@@ -5,7 +5,8 @@ use std::ffi::CStr;
 use gangway_abi::{ASYNC_SYNC, Action, Construct, Demand, Dimension, Directive, Entry, Item, Kernel, Site, Target};
 
 use crate::context::Context;
-use crate::device::check::{CheckSettings, Emulator};
+use crate::device::check::Emulator;
+use crate::settings::check::CheckSettings;
 use crate::task::Task;
 
 pub const MEMORY: usize = 1 << 20;

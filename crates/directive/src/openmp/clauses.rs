@@ -1,10 +1,10 @@
-//! Each OpenMP clause that has a translation, and that translation as text.
+//! Each OpenMP clause that has a translation, and the clause of ours that it becomes.
 
 use gangway_diagnostic::Diagnostic;
 
 use super::unsupported;
 use super::words::Written;
-use crate::{Clause, ClauseKind, Modifier, Result, scan};
+use crate::{Argument, Clause, ClauseKind, Language, Modifier, Operand, Result, argument, scan};
 
 /// OpenMP's word for a kind of map or of update, and OpenACC's.
 const MAPS: &[(&str, ClauseKind)] = &[
@@ -18,28 +18,26 @@ const MAPS: &[(&str, ClauseKind)] = &[
 const UPDATES: &[(&str, ClauseKind)] = &[("to", ClauseKind::Device), ("from", ClauseKind::Host)];
 
 /// Clauses that take a list or a value just as one of OpenACC's does.
-const RENAMED: &[(&str, &str)] = &[
-    ("private", "private"),
-    ("firstprivate", "firstprivate"),
-    ("reduction", "reduction"),
-    ("collapse", "collapse"),
-    ("is_device_ptr", "deviceptr"),
-    ("use_device_ptr", "use_device"),
-    ("use_device_addr", "use_device"),
+const RENAMED: &[(&str, ClauseKind)] = &[
+    ("private", ClauseKind::Private),
+    ("firstprivate", ClauseKind::FirstPrivate),
+    ("reduction", ClauseKind::Reduction),
+    ("collapse", ClauseKind::Collapse),
+    ("is_device_ptr", ClauseKind::DevicePtr),
+    ("use_device_ptr", ClauseKind::UseDevice),
+    ("use_device_addr", ClauseKind::UseDevice),
 ];
-
 /// Hints, and what is the default here. A directive with `nowait` may finish before the program goes on.
 const IDLE: &str = "shared nowait order proc_bind simdlen aligned nontemporal";
 
 /// What a directive's clauses ask for.
 #[derive(Default)]
 pub struct Asked {
-    /// Translations, each with OpenACC's word first.
-    pub clauses: Vec<(&'static str, String)>,
+    pub clauses: Vec<Clause>,
     /// Each is a most for the threads of a team.
-    pub thread_counts: Vec<String>,
+    pub thread_counts: Vec<Argument>,
     /// The size of the chunks that are dealt to teams, or a star.
-    pub chunk: Option<String>,
+    pub chunk: Option<Operand>,
     /// The program says which thread gets which iterations.
     pub deals_to_threads: bool,
     /// A condition may leave `parallel` with one thread.
@@ -58,7 +56,8 @@ impl Asked {
     fn add(&mut self, word: &str, inside: &str, written: &Written) -> Result<()> {
         let (before, value) = scan::split_colon(inside)?.unwrap_or(("", inside));
         let modifiers: Vec<&str> = before.split([',', ' ', '\t']).filter(|it| !it.is_empty()).collect();
-        let mut push = |word, text: &str| self.clauses.push((word, text.into()));
+        let clause = |kind, text: &str| with_text(kind, word, text, written.language);
+        let moved = |(kind, modifiers)| Ok(Clause { modifiers, ..clause(kind, value)? });
         match (word, &modifiers[..]) {
             _ if IDLE.split(' ').any(|idle| idle == word) => {}
             ("reduction", [.., last])
@@ -68,21 +67,24 @@ impl Asked {
                 return Err(unsupported("`declare reduction` on a device construct", last, help));
             }
             ("reduction", [modifier, _]) => return Err(refusal(&format!("reduction({modifier})"))),
-            _ if let Some(row) = RENAMED.iter().find(|row| row.0 == word) => push(row.1, inside),
-            ("map", _) => self.clauses.push(moving(MAPS, "tofrom", &modifiers, value)?),
-            ("to" | "from", _) => self.clauses.push(moving(UPDATES, word, &modifiers, value)?),
+            _ if let Some(row) = RENAMED.iter().find(|row| row.0 == word) => self.clauses.push(clause(row.1, inside)?),
+            ("map", _) => self.clauses.push(moving(MAPS, "tofrom", &modifiers).and_then(moved)?),
+            ("to" | "from", _) => self.clauses.push(moving(UPDATES, word, &modifiers).and_then(moved)?),
             ("has_device_addr", _) => {
                 let variables = scan::list(inside)?.into_iter().map(|it| it.split(['[', '(']).next().unwrap_or(it));
-                push("deviceptr", &Vec::from_iter(variables).join(","));
+                self.clauses.push(clause(ClauseKind::DevicePtr, &Vec::from_iter(variables).join(","))?);
             }
-            ("if", ["target", ..]) => push("if", value),
-            ("if", []) if written.is("target") => push("if", value),
+            ("if", ["target", ..]) => self.clauses.push(clause(ClauseKind::If, value)?),
+            ("if", []) if written.is("target") => self.clauses.push(clause(ClauseKind::If, value)?),
             ("if", _) => self.may_be_serial |= written.is("parallel") && before != "simd",
-            ("device", [] | ["device_num"]) => push("__device", value),
+            ("device", [] | ["device_num"]) => self.clauses.push(clause(ClauseKind::OnDevice, value)?),
             // Of a range, the upper bound.
-            ("num_teams", _) => push("num_gangs", value),
-            ("num_threads" | "thread_limit", []) => self.thread_counts.push(value.into()),
-            ("dist_schedule", []) => self.chunk = Some(scan::list(value)?.get(1).unwrap_or(&"*").to_string()),
+            ("num_teams", _) => self.clauses.push(clause(ClauseKind::NumGangs, value)?),
+            ("num_threads" | "thread_limit", []) => self.thread_counts.push(expression(value)?),
+            ("dist_schedule", []) => {
+                let size = scan::list(value)?.get(1).copied().map(expression).transpose()?;
+                self.chunk = Some(size.map_or(Operand::Star, |size| size.operand));
+            }
             ("schedule", _) => self.deals_to_threads = value.starts_with("static"),
             ("bind", []) => self.binds_to_thread = value == "thread",
             // A `simd` loop is left to analysis anyway.
@@ -90,9 +92,11 @@ impl Asked {
             ("depend", _) => self.depends += &format!(" depend({inside})"),
             ("default", []) if matches!(value, "none" | "shared") => {}
             ("defaultmap", _) => match (if before.is_empty() { value } else { before }, before.is_empty(), value) {
-                ("tofrom", true, _) | ("tofrom", _, "scalar") => push("__copy", ""),
+                ("tofrom", true, _) | ("tofrom", _, "scalar") => {
+                    self.clauses.push(Clause::bare(ClauseKind::ImplicitCopy))
+                }
                 ("present", true, _) | ("present", _, "aggregate" | "allocatable" | "pointer") => {
-                    push("default", "present");
+                    self.clauses.push(Clause::of(ClauseKind::Default, [Operand::Name("present".into())]));
                 }
                 ("none" | "default", ..) | ("tofrom", _, "aggregate" | "allocatable") => {}
                 ("firstprivate", _, "scalar" | "pointer") => {}
@@ -104,31 +108,38 @@ impl Asked {
         Ok(())
     }
 
-    pub fn take(&mut self, words: &[&str]) -> Vec<(&'static str, String)> {
-        self.clauses.extract_if(.., |clause| words.contains(&clause.0)).collect()
+    pub fn take(&mut self, kinds: &[ClauseKind]) -> Vec<Clause> {
+        self.clauses.extract_if(.., |clause| kinds.contains(&clause.kind)).collect()
     }
 }
 
-/// `kind` holds unless a modifier names another.
+/// A clause of that kind, whose arguments are the user's own text. Errors call it `word`.
+pub fn with_text(kind: ClauseKind, word: &str, text: &str, language: Language) -> Result<Clause> {
+    argument::clause(kind.row(), word, Some(text), language)
+}
+
+fn expression(text: &str) -> Result<Argument> {
+    Ok(Argument::plain(Operand::Expression(scan::expression(text)?)))
+}
+
+/// The kind and the modifiers of a `map`, `to` or `from` clause. `kind` holds unless a modifier names another.
 fn moving<'a>(
     kinds: &[(&str, ClauseKind)],
     mut kind: &'a str,
     modifiers: &[&'a str],
-    list: &str,
-) -> Result<(&'static str, String)> {
+) -> Result<(ClauseKind, Vec<Modifier>)> {
     let mut kept = Vec::new();
     for &modifier in modifiers {
         match modifier {
-            "always" => kept.push("always"),
-            "present" => kept.push("__present"),
+            "always" => kept.push(Modifier::Always),
+            "present" => kept.push(Modifier::Present),
             "close" => {}
             _ if kinds.iter().any(|row| row.0 == modifier) => kind = modifier,
             _ => return Err(refusal(modifier.split('(').next().unwrap_or(modifier))),
         }
     }
-    kept.extend((kind == "delete").then_some("__finalize"));
-    let clause = crate::table::meaning(kinds, kind).expect("the kind is among them").name();
-    Ok((clause, if kept.is_empty() { list.into() } else { format!("{}: {list}", kept.join(",")) }))
+    kept.extend((kind == "delete").then_some(Modifier::Finalize));
+    Ok((crate::table::meaning(kinds, kind).expect("the kind is among them"), kept))
 }
 
 pub fn refusal(clause: &str) -> Diagnostic {

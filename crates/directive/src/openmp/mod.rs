@@ -1,4 +1,4 @@
-//! OpenMP's device directives, as OpenACC ones (OpenMP 5.1).
+//! OpenMP's device directives, as the same typed constructs that OpenACC's become (OpenMP 5.1).
 //!
 //! A team is a gang, and its threads are lanes. The stock compiler checks the user's own text, so the only errors here
 //! are for what has no translation.
@@ -11,8 +11,7 @@ use gangway_diagnostic::Diagnostic;
 
 pub use self::clauses::as_written;
 use self::words::Written;
-use crate::table::{MODELS, spelling};
-use crate::{Clause, ClauseKind, Directive, Kind, Language, Model, Result, SENTINEL, reread};
+use crate::{Clause, ClauseKind, Directive, Kind, Language, Model, Result};
 
 /// What an OpenMP directive comes to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,7 +61,7 @@ pub fn translate(text: &str, language: Language, inside: bool, next: Option<&str
         }
         _ if !inside => Ok(Meaning::Host),
         ["teams" | "distribute" | "parallel" | "for" | "loop" | "simd", ..] => constructs::inner(&own),
-        ["atomic"] => constructs::atomic(&own),
+        ["atomic"] => Ok(constructs::atomic(&own)),
         // These may stand only in a `parallel` that is no loop, which has one thread.
         ["barrier" | "master" | "nothing"] => Ok(Meaning::Nothing),
         ["single" | "masked"] if own.clauses.iter().all(|clause| clause.0 == "nowait") => Ok(Meaning::Nothing),
@@ -89,7 +88,7 @@ fn end(name: &[&str], inside: bool) -> Meaning {
     }
 }
 
-fn declare(own: &Written) -> Result<Meaning> {
+pub fn declare(own: &Written) -> Result<Meaning> {
     let (mut copied, mut linked) = (Vec::new(), Vec::new());
     for (word, list) in &own.clauses {
         let names = crate::scan::list(list)?.into_iter().map(String::from);
@@ -106,36 +105,23 @@ fn declare(own: &Written) -> Result<Meaning> {
 
 /// The `declare` for these variables, if there are any.
 pub fn declaration(copied: &[String], linked: &[String], language: Language) -> Result<Option<Directive>> {
-    let lists = [("copyin", copied), ("link", linked)].into_iter().filter(|(_, names)| !names.is_empty());
-    let clauses: String = lists.map(|(clause, names)| format!(" {clause}({})", names.join(","))).collect();
-    (!clauses.is_empty()).then(|| build(&format!("declare{clauses}"), language)).transpose()
+    let lists = [(ClauseKind::CopyIn, copied), (ClauseKind::Link, linked)].into_iter().filter(|it| !it.1.is_empty());
+    let clause = |(kind, names): (_, &[String])| clauses::with_text(kind, "declare target", &names.join(","), language);
+    let clauses = lists.map(clause).collect::<Result<Vec<_>>>()?;
+    Ok((!clauses.is_empty()).then(|| directive(Kind::Declare, clauses, language)))
 }
 
 /// The directive for a loop of a `target` region whose iterations the language says are independent.
 pub fn loop_in_team(language: Language) -> Directive {
-    build("loop __in_team", language).expect("it is a directive")
+    directive(Kind::Loop, vec![Clause::bare(ClauseKind::InTeam)], language)
 }
 
-fn build(text: &str, language: Language) -> Result<Directive> {
-    let sentinel = if language == Language::Fortran { SENTINEL } else { "" };
-    reread(&format!("{sentinel} {} {text}", spelling(MODELS, Model::OpenMp)))
+fn directive(kind: Kind, clauses: Vec<Clause>, language: Language) -> Directive {
+    Directive { kind, clauses, language, model: Model::OpenMp }
 }
 
 fn unsupported(what: &str, word: &str, help: &str) -> Diagnostic {
     Diagnostic::error(format!("OpenMP's {what} is not supported")).underline(word).help(help)
-}
-
-pub(crate) fn name(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Data | Kind::HostData => "target data",
-        Kind::EnterData => "target enter data",
-        Kind::ExitData => "target exit data",
-        Kind::Update => "target update",
-        Kind::Declare => "declare target",
-        Kind::Scope => "parallel",
-        _ if kind.is_compute() => "target",
-        _ => kind.name(),
-    }
 }
 
 impl Directive {

@@ -1,4 +1,5 @@
 use super::*;
+use crate::reread;
 
 /// The translation as it is printed, without the model's mark, or else the error.
 fn shown(text: &str, language: Language, inside: bool) -> String {

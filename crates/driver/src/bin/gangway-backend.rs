@@ -1,5 +1,5 @@
 //! The back end, which the compilers start.
 
 fn main() -> std::process::ExitCode {
-    gangway_target::main()
+    gangway_codegen::main()
 }

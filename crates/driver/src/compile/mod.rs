@@ -2,7 +2,6 @@
 
 pub mod backend;
 mod fortran;
-mod liberties;
 mod rule;
 mod warnings;
 
@@ -11,17 +10,17 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
-pub use fortran::FortranUnit;
 use gangway_frontend::{Models, c};
-pub use liberties::{has_old_inline, liberties, wants_restrict};
 
 use crate::Dialect;
 use crate::build::Build;
 use crate::failure::{Failure, Result, cannot};
 use crate::input::Input;
+use crate::liberties::{may_stage, stages_plain};
 use crate::options::{Mode, Options, Role};
 use crate::process::report;
 use crate::scratch::{producing, write};
+pub use fortran::FortranUnit;
 
 pub struct Unit<'a> {
     pub build: &'a Build<'a>,
@@ -240,25 +239,6 @@ impl Unit<'_> {
     pub fn file(&self, suffix: &str) -> PathBuf {
         self.build.scratch.file(&self.name, suffix)
     }
-}
-
-/// Whether a file with no directive goes through the back end, so that its object carries its IR for the regions of other
-/// files, its calls reach the runtime's OpenMP routines, or its guarded divisions stay guarded.
-pub fn stages_plain(options: &Options) -> bool {
-    (options.offloads() && options.rdc || options.models.openmp || options.traps()) && may_stage(options)
-}
-
-/// Whether a file with no directive may go through the back end. Instrumenting it, or leaving it to LLVM's own
-/// link-time optimiser, takes the stock compiler's whole pipeline.
-fn may_stage(options: &Options) -> bool {
-    let starts = |flag: &OsString, start: &str| flag.as_encoded_bytes().starts_with(start.as_bytes());
-    let lto = options.flags(&[Role::Code]).filter(|flag| starts(flag, "-flto") || *flag == "-fno-lto").last();
-    let is_stock = |flag: &OsString| {
-        ["-emit-llvm", "--coverage", "-fprofile", "-ftest-coverage"].iter().any(|start| starts(flag, start))
-    };
-    matches!(options.mode, Mode::Object | Mode::Link)
-        && lto.is_none_or(|flag| flag == "-fno-lto")
-        && !options.flags(&[Role::Code]).any(is_stock)
 }
 
 fn finish<'c>(mode: Mode, command: &'c mut Command, output: &Path) -> &'c mut Command {

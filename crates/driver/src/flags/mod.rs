@@ -6,11 +6,12 @@ mod settle;
 mod table;
 mod values;
 
+use crate::options::Compiler;
 pub(crate) use parse::parse;
 pub(crate) use response::expand as expand_files;
 use table::SECTIONS;
 
-pub fn are_valid(words: impl Iterator<Item = std::ffi::OsString>, compiler: crate::Compiler) -> bool {
+pub fn are_valid(words: impl Iterator<Item = std::ffi::OsString>, compiler: Compiler) -> bool {
     parse(words, compiler).is_ok()
 }
 

@@ -10,10 +10,9 @@ use gangway_diagnostic::Diagnostic;
 
 use super::response;
 use super::table::{Action, Flag, SECTIONS};
-use crate::Compiler;
 use crate::failure::{Failure, Result};
 use crate::input::Input;
-use crate::options::{Argument, Heap, Options, Role};
+use crate::options::{Argument, Compiler, Heap, Options, Role};
 
 struct Spelling {
     name: &'static str,

@@ -7,10 +7,9 @@ use gangway_abi::Target;
 use gangway_diagnostic::Diagnostic;
 
 use super::parse::Parser;
-use crate::Compiler;
 use crate::failure::Result;
 use crate::input::Kind;
-use crate::options::{Argument, Heap, Mode, Options, Role};
+use crate::options::{Argument, Compiler, Heap, Mode, Options, Role};
 
 impl Parser {
     /// Reads the preprocessor's words as the flags that they are, so that Fortran and the make rule see them too.

@@ -22,14 +22,14 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus};
 
-use gangway::journal::FOLDER_VARIABLE;
+use gangway::PROFILE_VARIABLE;
 use gangway_diagnostic::Diagnostic;
-use options::Options;
-use run::Run;
-use summary::Summary;
 
 use crate::failure::{Result, cannot};
 use crate::process;
+use options::Options;
+use run::Run;
+use summary::Summary;
 
 /// Of the trace's and the page's data. It rises when a field goes, or changes its meaning.
 const FORMAT_VERSION: u32 = 1;
@@ -40,7 +40,7 @@ pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
     let result = options::parse(arguments).and_then(|options| match options {
         Some(options) => profile(&options, &mut status),
         None => {
-            crate::print(options::HELP);
+            process::print(options::HELP);
             Ok(())
         }
     });
@@ -64,7 +64,7 @@ fn profile(options: &Options, status: &mut Option<ExitStatus>) -> Result<()> {
     fs::create_dir(&folder).map_err(cannot("create", &folder))?;
 
     let mut command = Command::new(&options.program);
-    let ending = process::run_to_its_end(command.args(&options.arguments).env(FOLDER_VARIABLE, &folder))?;
+    let ending = process::run_to_its_end(command.args(&options.arguments).env(PROFILE_VARIABLE, &folder))?;
     *status = Some(ending);
 
     let run = Run::read(&folder)?;

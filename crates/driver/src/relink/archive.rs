@@ -41,7 +41,7 @@ pub fn replace_members(old: &[u8], replacements: &[(usize, usize, &[u8])]) -> Ve
 pub fn number_members(old: &[u8], starts: &[usize]) -> Vec<u8> {
     let mut new = old.to_vec();
     for (number, start) in starts.iter().enumerate() {
-        let name = format!("{:<16}", format!("twin{number}.o/"));
+        let name = format!("{:<16}", format!("same{number}.o/"));
         new[start - HEADER..][..name.len()].copy_from_slice(name.as_bytes());
     }
     new

@@ -12,9 +12,6 @@ use super::files::{File, Files};
 use super::objects::Object;
 use crate::failure::Result;
 
-/// The setting of [`crate::startup`] that has `libmkl_rt` choose the right interface.
-pub const SETTING: &str = "mkl";
-
 /// The only functions in which the interfaces differ.
 const COMPLEX: [&str; 8] = ["cdotc_", "cdotu_", "zdotc_", "zdotu_", "cdotci_", "zdotci_", "cladiv_", "zladiv_"];
 

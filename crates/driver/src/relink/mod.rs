@@ -28,7 +28,6 @@ use std::process::Command;
 
 use self::complete::Round;
 use self::files::Files;
-pub use self::mkl::SETTING as MKL_SETTING;
 use self::objects::Object;
 use self::renames::Words;
 use self::substitute::Substitutes;
@@ -36,6 +35,7 @@ use self::trace::Trace;
 use crate::build::Build;
 use crate::failure::Result;
 use crate::scratch::write;
+use crate::startup::SETTING as MKL_SETTING;
 
 /// What the objects of a link were compiled with, and ask of the whole program.
 #[derive(Default)]

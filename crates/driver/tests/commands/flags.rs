@@ -2,10 +2,13 @@
 
 use crate::{HELLO, Project, has};
 
-/// What clang and flang are given for a source of each language, apart from the names of scratch files.
+/// What the front ends of clang and flang are given for a source of each language.
 fn commands(project: &Project, flags: &str) -> String {
-    let finished = project.ok(&format!("GANGWAY_KEEP_TEMPS=kept gwfc -v {flags} -fsyntax-only main.f90 main.cpp"));
-    finished.stderr.lines().filter(|line| line.contains("/flang ") || line.contains("-cc1")).collect()
+    let printed =
+        project.ok(&format!("GANGWAY_KEEP_TEMPS=kept gwfc -v {flags} -fsyntax-only main.f90 main.cpp")).stderr;
+    let flang = printed.lines().find(|line| line.contains("/flang ")).unwrap();
+    let printed = project.ok(&format!("{flang} -###")).stderr + &printed;
+    printed.lines().filter(|line| line.contains("-fc1") || line.contains("-cc1")).collect()
 }
 
 const OPPOSITES: &[[&str; 2]] = &[

@@ -14,6 +14,7 @@ mod flags;
 mod fortran;
 mod heap;
 mod host_code;
+mod layers;
 mod limits;
 mod line_info;
 mod linker;

@@ -2,6 +2,8 @@
 
 #[path = "../support/case.rs"]
 mod case;
+#[path = "../support/code.rs"]
+mod code;
 mod expect;
 #[path = "../support/run.rs"]
 mod run;
@@ -50,8 +52,8 @@ fn prints_ok(case: &Case, level: &str, folder: &Path) -> Outcome {
     // A program with no compute region has no PTX.
     let ptx = fs::read_to_string(&ptx_file).unwrap_or_default();
     if level == "-O2" {
-        expect::remarks(case, &built)?;
-        expect::ptx(case, &ptx)?;
+        code::remarks(case, &built)?;
+        code::ptx(case, &ptx)?;
     }
     for target in targets {
         if target == "gpu" && !*HAS_GPU {

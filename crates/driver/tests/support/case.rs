@@ -4,8 +4,21 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const KEYS: &[&str] =
-    &["info", "targets", "flags", "args", "output", "ptx", "ptx-not", "ptx-count", "error-here", "says", "check"];
+const KEYS: &[&str] = &[
+    "info",
+    "targets",
+    "flags",
+    "args",
+    "output",
+    "ptx",
+    "ptx-not",
+    "ptx-count",
+    "error-here",
+    "says",
+    "check",
+    "view",
+    "only",
+];
 
 #[derive(Clone)]
 pub struct Case {
@@ -59,6 +72,10 @@ impl Case {
         self.path.strip_prefix(repository().join("tests")).unwrap().display().to_string()
     }
 
+    pub fn is_fortran(&self) -> bool {
+        is_fortran(&self.path)
+    }
+
     pub fn file_name(&self) -> &str {
         self.path.file_name().and_then(|name| name.to_str()).unwrap()
     }
@@ -84,7 +101,7 @@ impl Case {
     pub fn compile(&self, level: &str, targets: &[&str], output: &Path) -> Command {
         let mut command = Command::new(match self.path.extension() {
             Some(extension) if extension == "c" => env!("CARGO_BIN_EXE_gwcc"),
-            _ if is_fortran(&self.path) => env!("CARGO_BIN_EXE_gwfc"),
+            _ if self.is_fortran() => env!("CARGO_BIN_EXE_gwfc"),
             _ => env!("CARGO_BIN_EXE_gwcxx"),
         });
         command.args([level, &format!("-acc={}", targets.join(","))]).arg(&self.path).args(self.words("flags"));

@@ -16,15 +16,17 @@ pub struct Finished {
 }
 
 /// The command doesn't see the device settings of whoever runs the tests. Unless it says otherwise, it uses no managed
-/// memory of the driver's, since the GPU may be shared.
+/// memory of the driver's, since the GPU may be shared, and the compiler verifies its work after each pass.
 pub fn run(command: &mut Command) -> Result<Finished, String> {
     for name in ["ACC_DEVICE_TYPE", "ACC_DEVICE_NUM", "GANGWAY_CHECK", "GANGWAY_COMPARE"] {
         if command.get_envs().all(|(set, _)| set != name) {
             command.env_remove(name);
         }
     }
-    if command.get_envs().all(|(set, _)| set != "GANGWAY_MANAGED") {
-        command.env("GANGWAY_MANAGED", "pinned");
+    for (name, value) in [("GANGWAY_MANAGED", "pinned"), ("GANGWAY_PASSES", "verify")] {
+        if command.get_envs().all(|(set, _)| set != name) {
+            command.env(name, value);
+        }
     }
     let files = [(); 2].map(|()| tempfile::tempfile().unwrap());
     command.stdout(files[0].try_clone().unwrap()).stderr(files[1].try_clone().unwrap());

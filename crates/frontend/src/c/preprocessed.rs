@@ -16,8 +16,8 @@ pub fn expand_directives(printed: &[u8], plain: &[u8], expanded: &[u8]) -> Vec<u
     let directives = |text| Vec::from_iter(Lexer::new(text).filter(|token| token.pragma("acc").is_some()));
     let (marked, mut result, mut done) = (directives(plain), Vec::new(), 0);
     let expansions = super::unit::expansions(&marked, expanded);
-    for (token, twin) in directives(printed).into_iter().zip(marked) {
-        if let Some(text) = expansions.get(&twin.start) {
+    for (token, marked) in directives(printed).into_iter().zip(marked) {
+        if let Some(text) = expansions.get(&marked.start) {
             result.extend([&printed[done..token.start], b"#pragma acc ", text].concat());
             done = token.end;
         }

@@ -55,3 +55,7 @@ pub(crate) fn store_words(at: &Builder, address: Value, first: usize, words: &[V
         at.store(word, at.offset(address, Value::word(8 * (first + index) as u64)));
     }
 }
+
+pub(crate) fn region(module: Module, variants: &[Value]) -> Value {
+    record::<abi::Region, 2>([array(module, "gangway.variants", variants), count(variants)])
+}

@@ -1,7 +1,7 @@
-//! `-gpu=autocompare`: gives each region of a device a serial twin, for the runtime to check its results against.
+//! `-gpu=autocompare`: gives each region of a device a serial version, its reference, for the runtime to check its results against.
 //!
 //! The `host` variant won't do for that. It takes other branches at `acc_on_device` and `bind`, and its callees use the
-//! host's globals. The twin, or reference, is built for a machine that is the device but for having one thread.
+//! host's globals. The reference is built for a machine that is the device but for having one thread.
 
 mod layouts;
 mod obstacles;

@@ -170,3 +170,11 @@ fn roots(construct: &Construct, scope: &Scope, inside: &impl Fn(Value) -> bool) 
         |value: Value| value.is_parameter() || value.is_instruction() && !inside(value) || is_variable(value);
     uses.filter(|&(value, _)| is_outside(value) && seen.insert(value)).collect()
 }
+
+impl Scope<'_> {
+    /// The local or the global that has this address.
+    pub fn variable_at(&self, address: Value) -> Option<DebugVariable> {
+        let local = self.declarations.get(&address).map(|(variable, _)| variable.clone());
+        local.or_else(|| address.as_global()?.variable())
+    }
+}

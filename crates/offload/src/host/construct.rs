@@ -77,8 +77,8 @@ pub fn read(function: Function) -> Vec<Construct> {
     let construct = |begin: Value| {
         let id = number(begin, 0);
         let text = |index| begin.operand(index).as_string().expect("`begin` has its text");
-        let tokens = begin.users().into_iter().filter(|user| user.is(LLVMStore)).map(|store| store.operand(1));
-        let leaves = tokens.flat_map(Value::users).filter(|user| user.calls(marker::LEAVE));
+        let handles = begin.users().into_iter().filter(|user| user.is(LLVMStore)).map(|store| store.operand(1));
+        let leaves = handles.flat_map(Value::users).filter(|user| user.calls(marker::LEAVE));
         Construct {
             id,
             parent: number(begin, 1),

@@ -13,9 +13,8 @@ use gangway_ir::{Builder, Function, Global, IntPredicate, Type, Value};
 use super::capture::{Capture, Captures, Origin, View};
 use super::construct::Construct;
 use super::record::reserve;
-use crate::base::record::{fields, store_words};
+use crate::base::record::{self, fields, store_words};
 use crate::base::region::{Asked, Region, Sharing, Sizes, Variable};
-use crate::table;
 
 const CLOSURE_ALIGNMENT: u32 = 16;
 /// With gangs of any size, so many can be numbered in the 31 bits that a launch has.
@@ -31,7 +30,7 @@ pub fn outline(construct: &Construct, mut captures: Captures, record: Value, num
         let words = describe(&at, capture);
         store_words(&at, array, index * words.len(), &words);
     }
-    let descriptor = host.module().add_variable("gangway.region", table::region(host.module(), &[]));
+    let descriptor = host.module().add_variable("gangway.region", record::region(host.module(), &[]));
     let launch = at.call_named(symbol::COMPUTE, Type::void(), &[record, descriptor.value().aligned(8), array]);
 
     let parent = construct.function_name();

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use gangway_ir::{Block, Global, Linkage, Opcode::*, Value, reachable};
+use gangway_ir::Opcode::*;
+use gangway_ir::{Block, Global, Linkage, Value, reachable};
 
 use super::capture::Scope;
 use super::construct::Construct;

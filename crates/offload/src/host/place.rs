@@ -4,7 +4,8 @@
 //! load, a lambda's capture from its closure. So a clause's variable can be found in the construct with no knowledge of
 //! the source language.
 
-use gangway_ir::{Block, Builder, Opcode::*, Value};
+use gangway_ir::Opcode::*;
+use gangway_ir::{Block, Builder, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place {

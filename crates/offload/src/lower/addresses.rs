@@ -6,7 +6,8 @@
 
 use std::collections::HashMap;
 
-use gangway_ir::{Block, Builder, Function, Opcode::*, Polynomial, Type, Value};
+use gangway_ir::Opcode::*;
+use gangway_ir::{Block, Builder, Function, Polynomial, Type, Value};
 
 const MOST_TERMS: usize = 48;
 const MOST_TERMS_APART: usize = 2;

@@ -13,15 +13,15 @@ pub fn expose(examined: &Examined, plan: &KernelPlan) {
     touch_gathered_elements(examined, plan);
 }
 
-/// An update that goes to a table gets a twin that goes to the element, and changes nothing.
+/// An update that goes to a table gets a second update that goes to the element, and changes nothing.
 fn touch_gathered_elements(examined: &Examined, plan: &KernelPlan) {
-    for (tally, _) in examined.tallies.iter().zip(&plan.tables).filter(|(_, each)| each.table.exists()) {
-        for &update in &tally.updates {
-            let (at, operation) = (Builder::before(update), tally.operation);
+    for (histogram, _) in examined.histograms.iter().zip(&plan.tables).filter(|(_, each)| each.table.exists()) {
+        for &update in &histogram.updates {
+            let (at, operation) = (Builder::before(update), histogram.operation);
             let identity =
                 at.reinterpret(Type::int(operation.ty.bits()).constant(operation.identity() as i64), operation.ty);
-            let twin = at.atomic(operation.operator, update.operand(0), identity);
-            update.label(NAME).inspect(|name| twin.set_label(NAME, name));
+            let second = at.atomic(operation.operator, update.operand(0), identity);
+            update.label(NAME).inspect(|name| second.set_label(NAME, name));
         }
     }
 }

@@ -8,7 +8,7 @@ use gangway_plan::{KernelPlan, Owner, Table};
 use super::storage::Scratch;
 use crate::base::primitive::{self, GANGS, collective, read};
 use crate::base::replay::Replayer;
-use crate::tree::facts::{Examined, Operation, Tally};
+use crate::tree::facts::{Examined, Histogram, Operation};
 
 /// On a CPU a gang uses this many entries for each update that it is likely to make, and at least this many.
 const ENTRIES_OF_UPDATE: u64 = 2;
@@ -19,7 +19,7 @@ const LIKELY_TRIPS: [u64; 2] = [1 << 20, 8];
 pub struct Tables<'a>(Vec<Gathering<'a>>);
 
 struct Gathering<'a> {
-    tally: &'a Tally,
+    histogram: &'a Histogram,
     /// The table's address, in an instruction of its own that comes before every update.
     table: Value,
     entries: Value,
@@ -29,14 +29,14 @@ struct Gathering<'a> {
 impl<'a> Tables<'a> {
     pub fn new(examined: &'a Examined, plan: &KernelPlan, scratch: &mut Scratch) -> Tables<'a> {
         let function = examined.function;
-        let gathering = |(index, tally): (usize, &'a Tally)| {
+        let gathering = |(index, histogram): (usize, &'a Histogram)| {
             let at = Builder::before(function.entry().terminator());
             let (address, entries, is_shared) = match plan.tables[index].table {
                 Table::Shared { offset, entries } => {
                     (primitive::storage(&at, Value::word(offset)), Value::word(entries), true)
                 }
                 Table::Scratch { entries } => {
-                    let local = function.local(tally.operation.ty.array(entries), "table");
+                    let local = function.local(histogram.operation.ty.array(entries), "table");
                     scratch.add(local, Owner::Gang);
                     let wanted = at
                         .mul(at.div(likely_updates(examined, index), read(&at, GANGS)), Value::word(ENTRIES_OF_UPDATE));
@@ -48,20 +48,26 @@ impl<'a> Tables<'a> {
                 }
                 Table::Seen(_) | Table::Absent => return None,
             };
-            Some(Gathering { tally, table: at.element(Type::int(8), address, &[Value::word(0)]), entries, is_shared })
+            Some(Gathering {
+                histogram,
+                table: at.element(Type::int(8), address, &[Value::word(0)]),
+                entries,
+                is_shared,
+            })
         };
-        Tables(examined.tallies.iter().enumerate().filter_map(gathering).collect())
+        Tables(examined.histograms.iter().enumerate().filter_map(gathering).collect())
     }
 
     /// Once the kernel has its guards, which are not for this code.
     pub fn clear_and_pass_on(&self, function: Function) {
         for (number, each) in self.0.iter().enumerate() {
-            let (ty, identity) = (each.tally.operation.ty, each.tally.operation.identity());
+            let (ty, identity) = (each.histogram.operation.ty, each.histogram.operation.identity());
             let table = [each.table, each.entries, Value::word(ty.size()), Value::word(identity)];
             collective(&Builder::after(each.table), "__gangway_clear_table", Type::void(), &table);
-            each.tally.updates.iter().for_each(|update| update.set_sync_scope(&tag(number)));
-            let (origin, update) = (each.tally.origin, updater(function.module(), each.tally.operation).value());
-            for &observer in &each.tally.observers {
+            each.histogram.updates.iter().for_each(|update| update.set_sync_scope(&tag(number)));
+            let (origin, update) =
+                (each.histogram.origin, updater(function.module(), each.histogram.operation).value());
+            for &observer in &each.histogram.observers {
                 let (address, ty) = observer.access().expect("the planner saw that it is plain");
                 let arguments = [&table[..], &[origin, update, address, Value::word(ty.size())]].concat();
                 Builder::before(observer).call_named("__gangway_pass_on_entries", Type::void(), &arguments);
@@ -85,7 +91,7 @@ impl<'a> Tables<'a> {
     }
 }
 
-/// Where a tally's origin can be loaded from. A record that holds it may be absent, if there are no updates.
+/// Where a histogram's origin can be loaded from. A record that holds it may be absent, if there are no updates.
 fn place_of(at: &Builder, origin: Value) -> Value {
     if origin.is(LLVMLoad) {
         let (record, offset) = origin.operand(0).base_and_offset();
@@ -101,9 +107,9 @@ fn tag(table: usize) -> String {
     format!("table{table}")
 }
 
-/// The product of the trips of the loops around a tally's first update, computed as the kernel starts.
-fn likely_updates(examined: &Examined, tally: usize) -> Value {
-    let facts = &examined.facts.tallies[tally];
+/// The product of the trips of the loops around a histogram's first update, computed as the kernel starts.
+fn likely_updates(examined: &Examined, histogram: usize) -> Value {
+    let facts = &examined.facts.histograms[histogram];
     let headers: Vec<_> = facts.loops.iter().flat_map(|&index| examined.constructs[index].headers()).collect();
     let mut entry = Replayer::new(Builder::before(examined.function.entry().terminator()), std::iter::empty());
     let others = Value::word(if facts.depth > headers.len() { LIKELY_TRIPS[1] } else { 1 });
@@ -130,7 +136,7 @@ fn updater(module: Module, Operation { operator, ty }: Operation) -> Function {
 impl Gathering<'_> {
     /// Updates that are next to each other share one test, and have one each only if that fails.
     fn divert(&self, updates: &[Value]) {
-        let (at, size) = (Builder::before(updates[0]), Value::word(self.tally.operation.ty.size()));
+        let (at, size) = (Builder::before(updates[0]), Value::word(self.histogram.operation.ty.size()));
         let distance = |update: &Value| at.sub(at.bits(update.operand(0)), at.bits(update.operand(0).objects()[0]));
         let distances: Vec<Value> = updates.iter().map(distance).collect();
         let all = distances[1..].iter().fold(distances[0], |all, &each| at.or(all, each));

@@ -123,7 +123,7 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
             signature::place_sizes(&mut it.kernels, asked);
         }),
         pass("split", |it| it.is_parallel() && it.region.is_kernels() && !it.loops.parallel.is_empty(), |it| {
-            it.conductor = split::region(&mut it.kernels, &mut it.loops, it.region, it.file.module(), it.problems)
+            it.launcher = split::region(&mut it.kernels, &mut it.loops, it.region, it.file.module(), it.problems)
         }),
         pass("parameter-limit", on_device, |it| parameter::check_size(&it.kernels.parameters, it.region, it.problems)),
         pass("heap", on_device, |it| it.kernels.versions().for_each(|version| heap::replace(version.function))),

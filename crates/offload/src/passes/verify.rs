@@ -1,6 +1,7 @@
 //! Checks LLVM's rules for IR, and our own for the marks of constructs.
 
-use gangway_ir::{Function, Module, Opcode::LLVMRet, Value};
+use gangway_ir::Opcode::LLVMRet;
+use gangway_ir::{Function, Module, Value};
 
 use crate::base::mark::{self, Marked};
 

@@ -1,8 +1,7 @@
 //! The work in progress that each list of passes is given, and the entries that join several layers.
 
-use std::collections::{HashMap, HashSet};
-
 use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use gangway_abi::Target;
@@ -11,7 +10,8 @@ use gangway_directive::{Kind, Model};
 use gangway_facts::machine::Machine;
 use gangway_idioms::indirect::targets::signatures;
 use gangway_ir::{Function, Linkage, Module, Value};
-use gangway_plan::{self as plan, RegionPlan, Setting, WIDE};
+use gangway_plan as plan;
+use gangway_plan::{RegionPlan, Setting, WIDE};
 
 use crate::across::{self, Library, Linking, Shared};
 use crate::base::kernels::{Kernels, Version};
@@ -31,7 +31,7 @@ use crate::lower::{self, Globals, Kernel};
 use crate::remark::{Calls, implicit};
 use crate::restructure::arguments::ranges::Inferred;
 use crate::restructure::loops::Settled;
-use crate::restructure::split::Conductor;
+use crate::restructure::split::Launcher;
 use crate::restructure::versions;
 use crate::tree::facts::{self, Examined};
 
@@ -202,7 +202,7 @@ pub(crate) struct InRegion<'a> {
     pub atomic_reductions: Vec<(Location, String)>,
     pub has_kernels: bool,
     pub kernels: Kernels,
-    pub conductor: Option<Conductor>,
+    pub launcher: Option<Launcher>,
     pub examined: Vec<Examined>,
     pub plan: Option<RegionPlan>,
     /// Each with what has become of its calls.
@@ -226,7 +226,7 @@ impl<'a> InRegion<'a> {
             atomic_reductions: Vec::new(),
             has_kernels: false,
             kernels: Kernels::default(),
-            conductor: None,
+            launcher: None,
             examined: Vec::new(),
             plan: None,
             lowered: Vec::new(),
@@ -308,12 +308,12 @@ impl<'a> InRegion<'a> {
             kernels: plan::kernels(facts, &in_order, self.setting(), self.problems),
             in_order,
             atomic_reductions: std::mem::take(&mut self.atomic_reductions),
-            is_conducted: self.conductor.is_some(),
+            has_launcher: self.launcher.is_some(),
         });
     }
 
     pub fn lower(&mut self) {
-        self.conductor.iter().for_each(|conductor| conductor.number_kernels(self.kernels.all.iter().map(Vec::len)));
+        self.launcher.iter().for_each(|launcher| launcher.number_kernels(self.kernels.all.iter().map(Vec::len)));
         let plans = &self.plan.as_ref().expect("the region has been planned").kernels;
         let explains = self.file.options.explains && self.machine.has_gangs;
         for ((examined, plan), version) in self.examined.iter().zip(plans).zip(self.kernels.versions()) {

@@ -29,7 +29,7 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
     if machine.separate_memory {
         add(plan.location.line, implicit(&plan.implicit));
     }
-    if plan.is_conducted {
+    if plan.has_launcher {
         add(
             plan.location.line,
             vec!["Running the branches, loops and allocations around its kernels on the host".into()],
@@ -155,9 +155,9 @@ fn verdict(plan: &LoopPlan) -> Vec<String> {
         Schedule::InOrder(Reason::Kept(Kept::SerialWork)) => Some("the loop around it has more for each thread to do"),
         _ => None,
     };
-    let finding = match &plan.proviso {
+    let finding = match &plan.precondition {
         None => "Loop is parallelizable".into(),
-        Some(proviso) => format!("Loop is parallelizable if {proviso}, which is tested at launch"),
+        Some(precondition) => format!("Loop is parallelizable if {precondition}, which is tested at launch"),
     };
     [finding].into_iter().chain(kept.map(|why| format!("Loop stays in its thread, as {why}"))).collect()
 }

@@ -3,23 +3,22 @@
 //! A loop with no directive has been given the marks of `loop auto`, and loses them again if it must run in order. Loops are
 //! judged from the outside in, since a test is made once, before the kernel that holds its loop.
 
-use super::conditions::Writer;
-use crate::canonical::counting::Loops;
-use crate::tree::dependence::condition::Condition;
-use crate::tree::dependence::forms::Reader;
-use gangway_facts::machine::Limits;
-
 use gangway_diagnostic::Problems;
 use gangway_directive::{ClauseKind, Model};
 use gangway_facts::kernel::Trips;
-use gangway_facts::obstacle::{Obstacle, Proviso};
+use gangway_facts::machine::Limits;
+use gangway_facts::obstacle::{Obstacle, Precondition};
 use gangway_facts::problem::Problem;
 use gangway_ir::{Builder, Function, Value};
 
+use super::conditions::Writer;
 use crate::base::access::variables;
 use crate::base::mark::{self, Claim, Marked};
 use crate::base::region::Region;
 use crate::canonical::carried;
+use crate::canonical::counting::Loops;
+use crate::tree::dependence::condition::Condition;
+use crate::tree::dependence::forms::Reader;
 use crate::tree::dependence::{Scope, verdict};
 use crate::tree::{Node, Tree};
 
@@ -112,7 +111,12 @@ fn examine(scope: &Scope, tree: &Tree, marked: &Marked) -> Result<(), Obstacle> 
     let tests: Result<Vec<_>, _> =
         tree.loops_of(marked).into_iter().map(|each| verdict::examine(scope, marked, each, write)).collect();
     let at = Builder::before(scope.start);
-    let both = |(one, first): (Value, Proviso), (other, second)| (at.and(one, other), first.join(second));
-    tests?.into_iter().flatten().reduce(both).into_iter().for_each(|(test, proviso)| marked.add_test(test, &proviso));
+    let both = |(one, first): (Value, Precondition), (other, second)| (at.and(one, other), first.join(second));
+    tests?
+        .into_iter()
+        .flatten()
+        .reduce(both)
+        .into_iter()
+        .for_each(|(test, precondition)| marked.add_test(test, &precondition));
     Ok(())
 }

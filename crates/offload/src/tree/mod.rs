@@ -9,10 +9,10 @@ mod nodes;
 
 use std::collections::HashSet;
 
-pub use self::nodes::Node;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Block, Dominators, Function, Loops, Value};
 
+pub use self::nodes::Node;
 use crate::base::access::Variables;
 use crate::base::mark::{self, Header, Marked};
 

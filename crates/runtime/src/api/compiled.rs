@@ -4,17 +4,18 @@ use std::ffi::c_int;
 
 use gangway_abi::{Construct, Directive, Region, Role, Target, UNNAMED};
 
-use super::devices::{self, DeviceType};
+use super::devices;
 use crate::context::Context;
-use crate::data::Count;
 use crate::data::directives::{self, Request};
+use crate::data::{Count, lifetime};
+use crate::device_type::DeviceType;
 use crate::error::Result;
 use crate::queue::{self, Queue};
 use crate::records::{self, Captures, Place};
 use crate::task::Task;
 use crate::{compute, openmp, select, tools};
 
-/// What the token of a structured data region points to.
+/// What the handle of a structured data region points to.
 pub struct DataRegion(Request<'static>, Count);
 
 /// Runs a directive, whose line any error then names.
@@ -34,7 +35,7 @@ fn task(directive: &Directive, usual: Construct) -> Result<Option<Task<'static>>
     let context = match directive.enabled {
         0 => None,
         _ if is_openmp(directive) => openmp::device_of(directive)?,
-        _ => Some(select::current()?),
+        _ => Some(lifetime::current()?),
     };
     context.map(|context| Task::of(context, directive, usual)).transpose()
 }

@@ -6,18 +6,15 @@ use std::sync::Mutex;
 
 use gangway_abi::{Construct, Target, device_type};
 
-use crate::context::{self, Context};
+use crate::context::Context;
+use crate::data::lifetime;
 use crate::device::{self, cuda, shared};
-use crate::error::{Code, Error, Result};
+use crate::device_type::DeviceType;
+use crate::error::{Error, Result};
 use crate::queue::Queue;
 use crate::records::Place;
 use crate::task::Task;
 use crate::{host, lock, select};
-
-/// An `acc_device_t`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(transparent)]
-pub struct DeviceType(pub c_int);
 
 /// An `acc_device_property_t`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,45 +28,6 @@ impl Property {
     pub const NAME: Property = Property(0x10001);
     pub const VENDOR: Property = Property(0x10002);
     pub const DRIVER: Property = Property(0x10003);
-}
-
-impl DeviceType {
-    pub const NONE: DeviceType = DeviceType(device_type::NONE);
-    pub const DEFAULT: DeviceType = DeviceType(device_type::DEFAULT);
-    pub const HOST: DeviceType = DeviceType(device_type::HOST);
-    pub const NOT_HOST: DeviceType = DeviceType(device_type::NOT_HOST);
-    pub const NVIDIA: DeviceType = DeviceType(device_type::NVIDIA);
-    pub const RADEON: DeviceType = DeviceType(device_type::RADEON);
-    pub const CURRENT: DeviceType = DeviceType(device_type::CURRENT);
-
-    pub fn of(target: Target) -> DeviceType {
-        if device::shares_memory(target) { DeviceType::HOST } else { DeviceType::NVIDIA }
-    }
-
-    pub fn target(self) -> Result<Target> {
-        match self {
-            DeviceType::NONE | DeviceType::CURRENT => select::target(),
-            DeviceType::DEFAULT => select::default_target(),
-            DeviceType::HOST => select::target_of_kind(true),
-            DeviceType::NOT_HOST | DeviceType::NVIDIA => select::target_of_kind(false),
-            _ => Err(Error::new("there is no device of the type that is asked for")
-                .code(Code::DeviceTypeUnavailable)
-                .fix("ask for acc_device_nvidia or acc_device_host")),
-        }
-    }
-
-    /// Programs start and stop `acc_device_nvidia` without asking whether there is one. That is `None` here, so that
-    /// where they would run anyway, they still do.
-    fn target_if_any(self) -> Result<Option<Target>> {
-        if matches!(self, DeviceType::NOT_HOST | DeviceType::NVIDIA) {
-            Ok(self.target().ok())
-        } else {
-            self.target().map(Some).or_else(|error| match self {
-                DeviceType::NONE | DeviceType::CURRENT | DeviceType::DEFAULT => Err(error),
-                _ => error.excuse().map(|()| None),
-            })
-        }
-    }
 }
 
 pub fn count(kind: DeviceType) -> c_int {
@@ -111,12 +69,12 @@ pub fn init(number: Option<i64>, kind: DeviceType, by: (Place, Construct)) -> Re
     }
     let target = select::target()?;
     Context::start(target, select::number(target), Some(by))?;
-    select::current().map(drop)
+    lifetime::current().map(drop)
 }
 
 /// Section 2.14.2. With no type and no number, it is for every device.
 pub fn shut_down(number: Option<i64>, kind: DeviceType, (place, construct): (Place, Construct)) -> Result {
-    let stop = |context| context::shut_down(Task::new(context, Queue::Sync, place, construct));
+    let stop = |context| crate::data::lifetime::shut_down(Task::new(context, Queue::Sync, place, construct));
     if kind == DeviceType::NONE && number.is_none() {
         return Context::all_open().try_for_each(stop);
     }
@@ -129,12 +87,12 @@ pub fn shut_down(number: Option<i64>, kind: DeviceType, (place, construct): (Pla
 
 /// The address of the current device's `CUdevice`, or null.
 pub fn cuda_device() -> Result<usize> {
-    Ok(select::current()?.device.handles(Queue::Sync).device)
+    Ok(lifetime::current()?.device.handles(Queue::Sync).device)
 }
 
 /// Its `CUcontext`, or null.
 pub fn cuda_context() -> Result<usize> {
-    let device = &select::current()?.device;
+    let device = &lifetime::current()?.device;
     device.share_with_others()?;
     Ok(match device.handles(Queue::Sync).context {
         0 => 0,
@@ -165,7 +123,7 @@ pub fn property(number: c_int, kind: DeviceType, property: Property) -> Result<u
         Property::MEMORY if target == Target::Gpu => cuda::driver().map_err(Error::new)?.describe(number)?.memory,
         Property::MEMORY => memory()?.0,
         Property::FREE_MEMORY => memory()?.1,
-        Property::SHARED_MEMORY_SUPPORT => device::shares_memory(target).into(),
+        Property::SHARED_MEMORY_SUPPORT => target.shares_memory().into(),
         _ => 0,
     })
 }

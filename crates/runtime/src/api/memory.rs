@@ -7,15 +7,16 @@ use gangway_abi::{Action, Construct};
 use super::SYNC;
 use crate::context::Context;
 use crate::data::directives::Request;
-use crate::data::{Asker, Clauses, Count, Mapping, Piece, Pointer, Session, Table, absent};
+use crate::data::{Asker, Clauses, Count, Pointer, Session, absent, lifetime};
 use crate::device::{News, Users};
 use crate::error::{Code, Error, Result};
+use crate::event::{Details, Event};
 use crate::host::{POINTER_SIZE, Span};
+use crate::piece::Piece;
 use crate::queue::Queue;
 use crate::records::{Place, Text};
-use crate::select;
+use crate::table::{Mapping, Table};
 use crate::task::Task;
-use crate::tools::{Details, Event};
 
 /// A call to a routine that does what some directive does.
 #[derive(Clone, Copy)]
@@ -63,7 +64,7 @@ impl Call {
     }
 
     pub fn perform(self, clauses: Clauses, queue: c_int, directive: impl FnOnce(&mut Request) -> Result) -> Result {
-        let task = self.task(select::current()?, queue)?;
+        let task = self.task(lifetime::current()?, queue)?;
         if task.context.has_copies() || task.is_watched { directive(&mut Request { task, clauses }) } else { Ok(()) }
     }
 
@@ -92,7 +93,7 @@ impl Call {
         if bytes == 0 {
             return Error::new("there are no bytes to map").code(Code::InvalidArgument).excuse();
         }
-        let task = self.task(select::current()?, SYNC)?;
+        let task = self.task(lifetime::current()?, SYNC)?;
         if task.context.shares_memory() {
             return not_null(&[start, device]).or_else(Error::excuse);
         }
@@ -105,13 +106,13 @@ impl Call {
         if !is_given(start)? {
             return Ok(());
         }
-        let task = self.task(select::current()?, SYNC)?;
+        let task = self.task(lifetime::current()?, SYNC)?;
         if task.context.shares_memory() { Ok(()) } else { Session::new(task).give_back(start) }
     }
 
     /// Null if the memory is used up.
     pub fn allocate(self, bytes: usize) -> Result<usize> {
-        self.allocate_on(select::current()?, bytes)
+        self.allocate_on(lifetime::current()?, bytes)
     }
 
     pub fn allocate_on(self, context: &Context, bytes: usize) -> Result<usize> {
@@ -130,7 +131,7 @@ impl Call {
         }
         // The program may have moved on to another device since it allocated.
         let owner = Context::all_open().find(|context| !context.shares_memory() && context.device.owns(address));
-        let task = self.task(owner.map_or_else(select::current, Ok)?, SYNC)?;
+        let task = self.task(owner.map_or_else(lifetime::current, Ok)?, SYNC)?;
         task.device().free(address, Users::Any).inspect(|()| task.announce(Event::Free, unnamed(0, 0, address)))
     }
 
@@ -153,7 +154,7 @@ impl Call {
     }
 
     pub fn upload(self, to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
-        self.upload_to(select::current()?, to, from, bytes, queue)
+        self.upload_to(lifetime::current()?, to, from, bytes, queue)
     }
 
     pub fn upload_to(self, context: &Context, to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
@@ -164,7 +165,7 @@ impl Call {
     }
 
     pub fn download(self, to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
-        self.download_from(select::current()?, to, from, bytes, queue)
+        self.download_from(lifetime::current()?, to, from, bytes, queue)
     }
 
     pub fn download_from(self, context: &Context, to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
@@ -177,7 +178,7 @@ impl Call {
     pub fn copy(self, to: usize, from: usize, bytes: usize, queue: c_int) -> Result {
         let copy =
             |task: &Task| if to == from { Ok(()) } else { task.device().copy(to, Span::new(from, bytes), task.queue) };
-        self.transfer(select::current()?, [to, from], bytes, queue, copy)
+        self.transfer(lifetime::current()?, [to, from], bytes, queue, copy)
     }
 
     /// Each end is the host address of present data, and a device number.
@@ -187,7 +188,7 @@ impl Call {
         }
         not_null(&[to.0, from.0])?;
         let locate = |(host, number): (usize, c_int)| {
-            let (context, span) = (select::numbered(number)?, Span::new(host, bytes));
+            let (context, span) = (lifetime::numbered(number)?, Span::new(host, bytes));
             context.read_table(|table| match table.find(span) {
                 Some(mapping) => Ok((context, mapping.translate(host))),
                 None if context.shares_memory() || context.is_managed(host) => Ok((context, host)),
@@ -216,7 +217,7 @@ impl Call {
 }
 
 pub fn is_present(start: usize, bytes: usize) -> Result<bool> {
-    Ok(is_present_on(select::current()?, start, bytes))
+    Ok(is_present_on(lifetime::current()?, start, bytes))
 }
 
 pub fn is_present_on(context: &Context, start: usize, bytes: usize) -> bool {
@@ -232,7 +233,7 @@ fn look_up(context: &Context, address: usize, find: impl FnOnce(&Table) -> Optio
 }
 
 pub fn device_address(host: usize) -> Result<usize> {
-    device_address_on(select::current()?, host)
+    device_address_on(lifetime::current()?, host)
 }
 
 pub fn device_address_on(context: &Context, host: usize) -> Result<usize> {
@@ -241,12 +242,12 @@ pub fn device_address_on(context: &Context, host: usize) -> Result<usize> {
 }
 
 pub fn host_address(device: usize) -> Result<usize> {
-    Ok(look_up(select::current()?, device, |table| table.host_address(device)))
+    Ok(look_up(lifetime::current()?, device, |table| table.host_address(device)))
 }
 
 /// The current device's present table, for people.
 pub fn describe_table() -> Result<String> {
-    let context = select::current()?;
+    let context = lifetime::current()?;
     let line = |Mapping { name, host, device, structured, dynamic, borrowed, place, .. }: &Mapping| {
         let (start, size, dynamic) = (host.start, host.size(), dynamic + u64::from(*borrowed));
         format!(

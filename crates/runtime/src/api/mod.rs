@@ -3,6 +3,7 @@
 mod compiled;
 mod devices;
 mod fortran;
+pub mod managed;
 mod memory;
 mod openmp;
 mod queues;
@@ -12,29 +13,29 @@ mod tests;
 
 use std::ffi::{c_char, c_int};
 
-pub use devices::DeviceType;
-use devices::Property;
-pub use fortran::interfaces::fortran_header;
-use fortran::{Characters, Length, OptionalLength, PointerVariable, Variable, WHOLE};
 use gangway_abi::Action::{CopyIn, CopyOut, Create, Delete, UpdateDevice, UpdateSelf};
 use gangway_abi::check::{Access, Layout, Step, Thread};
 use gangway_abi::{ASYNC_SYNC, Directive, Region, Site};
-use memory::Call;
-use openmp::Corner;
 
-use crate::compute::Run;
+use crate::compute::{self, Run};
 use crate::data::Count::{Dynamic, Finalize};
 use crate::data::declared;
+use crate::data::lifetime::{current, numbered};
 use crate::descriptor::Descriptor;
 use crate::device::check::{Touch, hooks, shapes, watch};
 use crate::device::cuda;
+use crate::device_type::DeviceType;
 use crate::error::Result;
 use crate::host::Span;
 use crate::openmp::{default_device, device_count, number_of, set_default_device};
 use crate::records::{Captures, Place};
-use crate::select::{current, numbered};
-use crate::tools::{self, Callback};
-use crate::{compute, heap, queue, select};
+use crate::tools::{self, Callback, OPENACC_VERSION};
+use crate::{heap, queue, select};
+use devices::Property;
+pub use fortran::interfaces::fortran_header;
+use fortran::{Characters, Length, OptionalLength, PointerVariable, Variable, WHOLE};
+use memory::Call;
+use openmp::Corner;
 
 /// `void *`
 type Address = usize;
@@ -47,9 +48,6 @@ type Registration = c_int;
 type Query = usize;
 
 const SYNC: c_int = ASYNC_SYNC as c_int;
-
-/// `_OPENACC`
-pub const OPENACC_VERSION: c_int = 202211;
 
 /// A row of the table, as text.
 struct Signature {
@@ -83,7 +81,7 @@ const fn as_called(symbol: &str) -> &str {
     if starts_with(symbol, "gangway_omp_") { symbol.split_at("gangway_".len()).1 } else { symbol }
 }
 
-/// Whether the program goes on with its own code after an entry point. Kernels and conductors call the others.
+/// Whether the program goes on with its own code after an entry point. Kernels and launchers call the others.
 const fn ends_visit(symbol: &str) -> bool {
     !starts_with(symbol, "gangway_check_") && !starts_with(symbol, "gangway_run_")
 }
@@ -105,7 +103,7 @@ macro_rules! entry_points {
                     let $call = Call(Place::Routine(const { as_called(stringify!($name)) }));
                     let result: Result<_> = $body;
                     if const { ends_visit(stringify!($name)) } {
-                        cuda::end_visit();
+                        cuda::end_visit(select::if_chosen);
                     }
                     result.unwrap_or_else(|error| error.at($call.0).stop())
                 }
@@ -136,7 +134,7 @@ entry_points! {
     gangway_linked_for(targets: u64) = { select::linked_for(targets); Ok(()) };
     gangway_declare(directive: &Directive) = compiled::at(directive, declared::declare);
     gangway_data_begin(directive: &Directive) -> Option<Box<compiled::DataRegion>> = compiled::at(directive, compiled::data_begin);
-    gangway_data_end(token: &mut Option<Box<compiled::DataRegion>>) = compiled::data_end(token.take());
+    gangway_data_end(handle: &mut Option<Box<compiled::DataRegion>>) = compiled::data_end(handle.take());
     gangway_enter_data(directive: &Directive) = compiled::at(directive, compiled::enter_data);
     gangway_exit_data(directive: &Directive) = compiled::at(directive, compiled::exit_data);
     gangway_update(directive: &Directive) = compiled::at(directive, compiled::update);
@@ -352,7 +350,7 @@ entry_points! {
 
     gangway_interface_4() = Ok(());
     gangway_heap_start(is_managed: c_int, sees_every_free: c_int) -> c_int =
-        Ok(heap::start(is_managed != 0, sees_every_free != 0).into());
+        Ok(managed::start(is_managed != 0, sees_every_free != 0).into());
     gangway_heap_allocate(size: usize, alignment: usize) -> Address = Ok(heap::allocate(size, alignment));
     gangway_heap_free(block: Address) -> c_int = heap::free(block).map(c_int::from);
     gangway_heap_size(block: Address) -> usize = heap::size_of(block);
@@ -361,12 +359,12 @@ entry_points! {
     gangway_interface_5() = Ok(());
     gangway_check_read(access: &'static Access, address: Address, size: usize, subscript: i64) -> u64 =
         Ok(hooks::read(access, address, size, subscript));
-    gangway_check_write(access: &'static Access, address: Address, size: usize, subscript: i64, source: Address, token: u64) =
-        { hooks::write(access, address, size, subscript, source, token); Ok(()) };
+    gangway_check_write(access: &'static Access, address: Address, size: usize, subscript: i64, source: Address, taint: u64) =
+        { hooks::write(access, address, size, subscript, source, taint); Ok(()) };
     gangway_check_copy(to: &'static Access, address: Address, from: &'static Access, source: Address, size: usize) =
         { hooks::copy(Touch::whole(to, address, size), Touch::whole(from, source, size)); Ok(()) };
     gangway_check_word(access: &'static Access, word: usize) -> u64 = Ok(hooks::word(access, word));
-    gangway_check_use(token: u64) = hooks::use_token(token);
+    gangway_check_use(taint: u64) = hooks::use_taint(taint);
     gangway_check_local(access: &'static Access, subscript: i64, is_write: u64) =
         { hooks::local(Touch::new(access, 0, 0, subscript), is_write != 0); Ok(()) };
     gangway_check_fence() = { hooks::fence(); Ok(()) };

@@ -5,9 +5,9 @@ use std::ffi::c_int;
 use super::SYNC;
 use super::memory::Call;
 use crate::context::Context;
+use crate::data::lifetime;
 use crate::error::{Code, Error, Result};
 use crate::queue::Queue;
-use crate::select;
 
 fn named(argument: c_int) -> Result<Queue> {
     Queue::named(argument.into())
@@ -31,7 +31,7 @@ pub fn test_all(context: Result<&Context>) -> Result<c_int> {
 /// Has a queue of the current device wait for one of `owner`'s, or for all of them.
 pub fn wait(call: Call, owner: Result<&'static Context>, other: Option<c_int>, queue: c_int) -> Result {
     let owner = owner?;
-    let waiter = if queue == SYNC { owner } else { select::current()? };
+    let waiter = if queue == SYNC { owner } else { lifetime::current()? };
     call.task(waiter, queue)?.wait_for(owner, other.map(named).transpose()?)
 }
 
@@ -59,9 +59,9 @@ pub fn wait_any(context: Result<&Context>, count: c_int, list: *const (impl Copy
 }
 
 pub fn cuda_stream(queue: c_int) -> Result<usize> {
-    select::current()?.device.cuda_stream(named(queue)?)
+    lifetime::current()?.device.cuda_stream(named(queue)?)
 }
 
 pub fn set_cuda_stream(queue: c_int, stream: usize) -> Result {
-    select::current()?.device.set_cuda_stream(named(queue)?, stream)
+    lifetime::current()?.device.set_cuda_stream(named(queue)?, stream)
 }

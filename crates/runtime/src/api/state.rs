@@ -12,8 +12,8 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use gangway_abi::{NOTE_OWNER, RUNTIME_NOTE};
 
 use super::{ENTRY_POINTS, EntryPoints};
-use crate::error::Error;
-use crate::loaded;
+use crate::error::{Error, LISTENER, Listener};
+use crate::{loaded, profile, tools};
 
 /// What each copy shows the others. Later versions may only add to its end.
 #[repr(C)]
@@ -95,6 +95,7 @@ fn claim() -> *const EntryPoints {
         CARD.in_use.store(table, Release);
         (table, known.is_none().then_some(newest.serve))
     };
+    listen();
     // The loader's lock keeps two copies from choosing at once.
     let (table, serve) = loaded::find(|_| Some(choose())).unwrap_or_else(choose);
     serve.inspect(|serve| serve());
@@ -107,7 +108,16 @@ fn card(note: &[u8]) -> Option<&'static Card> {
     Some(unsafe { &*((note.as_ptr() as usize).wrapping_add_signed(distance as isize) as *const Card) })
 }
 
+fn listen() {
+    LISTENER.get_or_init(|| Listener {
+        hears_errors: tools::hears_errors,
+        announce: tools::announce_error,
+        end: profile::end,
+    });
+}
+
 extern "C" fn serve() {
+    listen();
     stay_loaded();
     if cfg!(panic = "abort") {
         std::panic::set_hook(Box::new(|panic| {

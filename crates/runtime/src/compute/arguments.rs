@@ -7,12 +7,14 @@ use super::implicit::{mapping_of, span_of};
 use super::reach;
 use super::results::Results;
 use crate::context::Context;
-use crate::data::{Mapping, Piece, Session, Table};
+use crate::data::Session;
 use crate::device::News;
 use crate::error::Result;
 use crate::host::{self, Span};
+use crate::piece::Piece;
 use crate::queue::Queue;
 use crate::records::{Captures, Text};
+use crate::table::{Mapping, Table};
 
 pub struct Arguments<'a> {
     /// The first is kept for the scratch address.
@@ -75,7 +77,7 @@ impl<'a> Arguments<'a> {
         let word = match (parameter.pass, session) {
             (
                 Pass::Attach
-                | Pass::Conductor
+                | Pass::Launcher
                 | Pass::Range
                 | Pass::Comparison
                 | Pass::Section

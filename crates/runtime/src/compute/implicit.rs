@@ -4,11 +4,13 @@ use gangway_abi::{Action, Capture, Parameter, Pass};
 
 use super::arguments::Arguments;
 use super::{ranges, reach};
-use crate::data::{Asker, Clauses, Count, Mapping, Piece, Pointer, Session, Table};
+use crate::data::{Asker, Clauses, Count, Pointer, Session};
 use crate::descriptor::Descriptor;
 use crate::error::{Code, Error, Result};
 use crate::host::{self, Span};
+use crate::piece::Piece;
 use crate::records::{Captures, Text};
+use crate::table::{Mapping, Table};
 
 pub fn span_of(variable: Capture) -> Span {
     Span::new(variable.address as usize, variable.size as usize)

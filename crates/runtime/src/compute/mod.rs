@@ -9,29 +9,29 @@ mod reach;
 mod results;
 mod returns;
 mod run;
-mod scratch;
 mod shape;
 #[cfg(test)]
 mod tests;
 
-use arguments::Arguments;
-pub use compare::Tolerance;
 use gangway_abi::{Directive, Kernel, Parameter, Pass, Region, Variant};
+
+use crate::context::scratch::Scratch;
+use crate::data::directives::has_effect;
+use crate::data::{Clauses, Count, Session};
+use crate::device::Users;
+use crate::error::{Code, Error, Result};
+use crate::event::{Details, Event};
+use crate::queue::Queue;
+use crate::records::{self, Captures};
+use crate::settings::tolerance::Tolerance;
+use crate::table::Table;
+use crate::task::Task;
+use arguments::Arguments;
 pub use origins::is_stale;
 use reach::Aftermath;
 use results::Results;
 pub use run::Run;
-pub use scratch::Scratch;
 pub use shape::warn_of_fewer_gangs;
-
-use crate::data::directives::has_effect;
-use crate::data::{Clauses, Count, Session, Table};
-use crate::device::Users;
-use crate::error::{Code, Error, Result};
-use crate::queue::Queue;
-use crate::records::{self, Captures};
-use crate::task::Task;
-use crate::tools::{Details, Event};
 
 pub fn run(task: &Task, directive: &Directive, region: &Region, captures: Captures) -> Result {
     task.during(Event::ComputeConstructStart, Details::explicit, || perform(task, directive, region, captures))

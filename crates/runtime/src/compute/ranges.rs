@@ -5,10 +5,12 @@ use gangway_abi::{Parameter, Part, Pass, Range};
 use super::arguments::{Arguments, SectionOffsets};
 use super::implicit::span_of;
 use super::reach;
-use crate::data::{Clauses, Mapping, Piece, Session};
+use crate::data::{Clauses, Session};
 use crate::error::Result;
 use crate::host::{self, Span};
+use crate::piece::Piece;
 use crate::records::{self, Captures, Text};
+use crate::table::Mapping;
 
 /// The words that a range is computed from.
 pub fn values<'a>(session: &Session<'a>, parameters: &[Parameter], captures: Captures) -> Result<Arguments<'a>> {

@@ -4,9 +4,9 @@ use gangway_abi::{Action, Parameter, Pass};
 use smallvec::SmallVec;
 
 use crate::context::Context;
-use crate::data::Table;
 use crate::host::{self, Span};
 use crate::records::Captures;
+use crate::table::Table;
 
 const SLOT_BYTES: usize = 32;
 

@@ -1,18 +1,18 @@
-//! One execution of a region's kernels: in order, or as its conductor directs.
+//! One execution of a region's kernels: in order, or as its launcher directs.
 
 use std::ops::Range;
 
-use gangway_abi::{Conductor, Demand, Pass, Target, Variant};
+use gangway_abi::{Demand, Launcher, Pass, Target, Variant};
 use smallvec::SmallVec;
 
 use super::arguments::Arguments;
 use super::shape;
 use crate::device::{Code, Launch, Users};
 use crate::error::Result;
+use crate::event::{Details, Event};
 use crate::host::Span;
 use crate::records::{self, Text};
 use crate::task::Task;
-use crate::tools::{Details, Event};
 
 pub struct Run<'a, 'b> {
     task: &'a Task<'a>,
@@ -27,12 +27,12 @@ impl<'a, 'b> Run<'a, 'b> {
 
     pub fn perform(mut self) -> Result {
         let last = records::parameters(self.variant).last();
-        let Some(conductor) = last.filter(|parameter| parameter.pass == Pass::Conductor) else {
+        let Some(launcher) = last.filter(|parameter| parameter.pass == Pass::Launcher) else {
             return self.launch(0..records::kernels(self.variant).len());
         };
         let words = SmallVec::<[u64; 128]>::from_slice(&self.arguments.words);
         // SAFETY: that is what the parameter's address is, and the words are those that its variant describes.
-        unsafe { std::mem::transmute::<usize, Conductor>(conductor.offset)(words.as_ptr(), (&raw mut self).cast()) };
+        unsafe { std::mem::transmute::<usize, Launcher>(launcher.offset)(words.as_ptr(), (&raw mut self).cast()) };
         Ok(())
     }
 

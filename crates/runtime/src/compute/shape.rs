@@ -4,8 +4,8 @@ use std::sync::Mutex;
 
 use gangway_abi::{Demand, Kernel, Target, WARP, fit};
 
-use crate::device::Shape;
 use crate::error::{Code, Error, Result, warn};
+use crate::event::Shape;
 use crate::records::Place;
 
 /// Kernels number the threads of a launch in 31 bits.

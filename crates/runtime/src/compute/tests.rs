@@ -1,7 +1,8 @@
 use gangway_abi::{Action, Capture, Parameter, Pass, Target, Variant};
 
-use super::*;
+use super::{implicit, *};
 use crate::context::Context;
+use crate::data::lifetime::shut_down;
 use crate::device::check::hooks;
 use crate::device::shared::Cores;
 use crate::testing::*;
@@ -81,7 +82,7 @@ fn a_queued_region_keeps_its_values_and_memory_until_the_wait() {
     assert_eq!(get(program.sum, 0), 1);
     context.device.finish(Queue::Async(5)).unwrap();
     assert_eq!(get(program.sum, 0), 121);
-    crate::context::shut_down(task(&context, &directive(&[]))).unwrap();
+    shut_down(task(&context, &directive(&[]))).unwrap();
     assert_eq!(context.device.memory().unwrap(), (MEMORY, MEMORY));
 }
 

@@ -12,12 +12,14 @@ use smallvec::SmallVec;
 use super::captured::this_thread;
 use super::rooms::block_to_free;
 use super::transfer::transfer;
-use super::{Clauses, Mapping, Piece, Table, absent};
-use crate::device::{ALIGNMENT, Direction, Mapped, News};
+use super::{Clauses, absent};
+use crate::device::{ALIGNMENT, Mapped, News};
 use crate::error::{Error, Result};
+use crate::event::{Details, Direction, Event};
 use crate::host::{self, Span};
+use crate::piece::Piece;
+use crate::table::{Mapping, Table};
 use crate::task::Task;
-use crate::tools::{Details, Event};
 
 /// The reference counter that a directive works on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,13 +3,12 @@
 use smallvec::SmallVec;
 
 use super::section::Asker;
-use super::table::Attachment;
 use super::{Clauses, Count, Pointer, Session};
-use crate::device::Direction;
 use crate::error::Result;
+use crate::event::{Details, Direction, Event};
 use crate::host::{self, POINTER_SIZE, Span};
 use crate::records::Text;
-use crate::tools::{Details, Event};
+use crate::table::Attachment;
 
 impl Session<'_> {
     /// The attach action, for each pointer that is present along with its target. The rest are dropped from `clauses`.

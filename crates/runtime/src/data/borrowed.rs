@@ -1,9 +1,10 @@
 //! Mappings to device memory that is the program's own (sections 3.2.21 and 3.2.22).
 
-use super::{Mapping, Session};
+use super::Session;
 use crate::error::{Code, Error, Result};
 use crate::host::Span;
 use crate::records::Text;
+use crate::table::Mapping;
 
 impl Session<'_> {
     pub fn borrow(&mut self, span: Span, device: usize) -> Result {

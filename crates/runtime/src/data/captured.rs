@@ -3,8 +3,9 @@
 //! A kernel there can reach the original by a global's name, or by any pointer in memory, and neither can be translated.
 //! So for such a region the original and its copy change places, and all ways lead to the copy.
 
-use super::{Mapping, Session};
+use super::Session;
 use crate::host::{self, Span};
+use crate::table::Mapping;
 
 /// Each mapping that has changed places, and the address of its own memory.
 pub type Swapped = Vec<(Span, usize)>;

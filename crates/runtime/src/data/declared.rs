@@ -8,13 +8,14 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 use gangway_abi::{Action, Construct, Directive};
 
 use super::directives::Request;
-use super::followed::Allocatable;
-use super::{Clauses, Count, Piece};
+use super::{Clauses, Count};
 use crate::context::Context;
 use crate::error::Result;
 use crate::lock;
+use crate::piece::Piece;
 use crate::queue::Queue;
 use crate::records::Place;
+use crate::table::Allocatable;
 use crate::task::Task;
 
 /// The address of its site comes first: files that include one header have the same line, and statics of their own.

@@ -2,12 +2,13 @@
 
 use gangway_abi::{Action, Directive, Item};
 
-use super::{Clauses, Count, Piece, Session};
+use super::{Clauses, Count, Session};
 use crate::error::Result;
+use crate::event::{Details, Event};
 use crate::host::{self, Span};
+use crate::piece::Piece;
 use crate::records::{self, Text};
 use crate::task::Task;
-use crate::tools::{Details, Event};
 
 /// A data directive on its way to a device.
 pub struct Request<'a> {

@@ -7,34 +7,16 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 
 use gangway_abi::{Action, Construct};
 
-use super::{Asker, Clauses, Count, Piece, Pointer, Session};
+use super::{Asker, Clauses, Count, Pointer, Session};
 use crate::context::Context;
 use crate::descriptor::Descriptor;
 use crate::error::Result;
 use crate::host::{self, Span};
+use crate::piece::Piece;
 use crate::queue::Queue;
-use crate::records::{Place, Text};
+use crate::records::Place;
+use crate::table::{Allocatable, Followed};
 use crate::task::Task;
-
-/// An allocatable, as a clause names it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Allocatable {
-    pub name: Text,
-    pub action: Action,
-    pub flags: u64,
-    pub descriptor: Span,
-    pub place: Place,
-}
-
-/// An allocatable that one device is following.
-#[derive(Debug)]
-pub struct Followed {
-    pub allocatable: Allocatable,
-    /// The descriptor when it was last looked at. Empty before the first time.
-    seen: Vec<u8>,
-    /// The data that it holds a structured count on.
-    held: Option<Piece>,
-}
 
 impl Allocatable {
     fn data(&self) -> Option<Piece> {

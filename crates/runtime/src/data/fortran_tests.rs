@@ -1,9 +1,10 @@
-use gangway_abi::Action::*;
-use gangway_abi::{Action, Dimension, Item};
+use gangway_abi::Action::{self, *};
+use gangway_abi::{Dimension, Item};
 
 use super::Count::{Dynamic, Structured};
 use super::followed::catch_up;
 use super::tests::{assert_all_freed, enter, on_device, request};
+use crate::piece::Rows;
 use crate::testing::*;
 
 const DESCRIPTOR_WORDS: usize = 6;
@@ -75,7 +76,7 @@ fn sections_take_as_few_copies_as_their_shape_allows() {
     let (context, array) = (context(), words(descriptor(words([0; 1000]), 1, 1000)));
     let copies = |shape: &[(i64, i64)]| {
         let mut copies = Vec::new();
-        let mut note = |rows: crate::device::Rows| {
+        let mut note = |rows: Rows| {
             copies.push((rows.count, rows.first.size() / 8));
             Ok(())
         };

@@ -10,19 +10,19 @@ pub mod directives;
 pub mod followed;
 #[cfg(test)]
 mod fortran_tests;
+pub mod lifetime;
 #[cfg(test)]
 mod model_tests;
 mod problems;
 mod rooms;
-mod section;
+pub mod section;
 mod stand_ins;
-mod table;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod waits;
 
 pub use actions::{Count, Session};
-pub use problems::{absent, without_bounds};
+pub use problems::absent;
 pub use rooms::{Berth, Pieces};
-pub use section::{Asker, Clauses, Piece, Pointer};
-pub use table::{Mapping, Table};
+pub use section::{Asker, Clauses, Pointer};

@@ -2,8 +2,10 @@
 
 use gangway_abi::Action;
 
-use super::{Mapping, Piece, Table};
 use crate::error::{Code, Error};
+use crate::piece::Piece;
+use crate::records::without_bounds;
+use crate::table::{Mapping, Table};
 
 const MOST_SHOWN: usize = 8;
 
@@ -59,14 +61,4 @@ pub fn absent(table: &Table, device_number: usize, piece: &Piece) -> Error {
     error.fix(format!(
         "put it on the device first, with a data region or `enter data copyin({name})`, on this same device"
     ))
-}
-
-/// `s[1].a[0:n][0:m]` becomes `s[1].a`, and `s(1)%a(1:n)` becomes `s(1)%a`.
-pub fn without_bounds(name: &str) -> &str {
-    let mut depth = 0;
-    let last = name.char_indices().rev().find(|&(_, character)| {
-        depth += i32::from(matches!(character, ']' | ')')) - i32::from(matches!(character, '[' | '('));
-        depth == 0 && !matches!(character, '[' | '(')
-    });
-    last.map_or(name, |(index, character)| &name[..index + character.len_utf8()])
 }

@@ -11,16 +11,11 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Mapping, Session, Table};
+use super::Session;
 use crate::device::{ALIGNMENT, News};
 use crate::error::Result;
 use crate::host::{POINTER_SIZE, Span};
-
-#[derive(Debug)]
-pub struct Room {
-    host: Span,
-    pub device: usize,
-}
+use crate::table::{Mapping, Room, Table};
 
 /// The host starts of the mappings that are pieces of one object.
 pub type Pieces = SmallVec<[usize; 4]>;

@@ -2,8 +2,9 @@
 
 use gangway_abi::{Action, Item};
 
-use super::{Asker, Clauses, Piece, Pointer, Session};
+use super::{Asker, Clauses, Pointer, Session};
 use crate::host::{self, POINTER_SIZE};
+use crate::piece::Piece;
 
 impl Session<'_> {
     /// A common block is one mapping, as another procedure may lay it out in another way. But if some of its members

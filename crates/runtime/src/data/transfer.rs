@@ -1,10 +1,12 @@
 //! Copies a piece's elements between the host and its mapping.
 
-use super::{Mapping, Piece};
-use crate::device::{Device, Direction};
+use crate::device::Device;
 use crate::error::Result;
+use crate::event::Direction;
 use crate::host::Span;
+use crate::piece::Piece;
 use crate::queue::Queue;
+use crate::table::Mapping;
 
 /// Attached pointers and descriptors are stepped over, so that each side keeps its own value.
 pub fn transfer(device: &dyn Device, queue: Queue, mapping: &Mapping, piece: &Piece, direction: Direction) -> Result {

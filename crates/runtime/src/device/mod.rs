@@ -3,16 +3,17 @@
 pub mod check;
 pub mod cuda;
 pub mod shared;
-pub mod timer;
 
 use gangway_abi::{Image, Kernel, MOST_THREADS, Target};
-use timer::{Enqueue, Timer};
 
 use crate::error::{self, Error, Result};
+use crate::event::{Direction, Handles, Shape};
 use crate::host::Span;
+use crate::piece::Rows;
 use crate::queue::Queue;
 use crate::records::{Place, Text};
 use crate::settings::settings;
+use crate::timer::{self, Enqueue, Timer};
 
 /// What allocations are aligned to, before their skew.
 pub const ALIGNMENT: usize = 256;
@@ -105,12 +106,12 @@ pub trait Device: Send + Sync {
     fn share_with_others(&self) -> Result {
         Ok(())
     }
-    /// The CUDA stream behind a queue, or null.
     /// Whether the program could record the queue's launches in a graph, and run them again at any time.
     fn may_replay(&self, _queue: Queue) -> bool {
         false
     }
 
+    /// The CUDA stream behind a queue, or null.
     fn cuda_stream(&self, _queue: Queue) -> Result<usize> {
         Ok(0)
     }
@@ -168,21 +169,6 @@ pub struct Mapped {
     pub is_captured: bool,
 }
 
-/// The addresses of the driver's own handles, each of which lasts for ever. Null stands for one that doesn't exist.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
-pub struct Handles {
-    pub device: usize,
-    pub context: usize,
-    pub stream: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    ToDevice,
-    ToHost,
-}
-
 impl Direction {
     pub fn copy(self, device: &(impl Device + ?Sized), host: Span, address: usize, queue: Queue) -> Result {
         match self {
@@ -190,14 +176,6 @@ impl Direction {
             Direction::ToHost => device.download(host, address, queue),
         }
     }
-}
-
-/// Runs of host memory of one size, at equal steps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rows {
-    pub first: Span,
-    pub count: usize,
-    pub step: usize,
 }
 
 impl Rows {
@@ -249,20 +227,6 @@ impl Code {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
-    pub gangs: u32,
-    pub workers: u32,
-    pub lanes: u32,
-}
-
-impl Shape {
-    /// The threads of one gang.
-    pub fn threads(self) -> u32 {
-        self.workers * self.lanes
-    }
-}
-
 pub struct Launch<'a> {
     pub code: Code,
     pub shape: Shape,
@@ -282,10 +246,6 @@ fn suspect_pointers(error: Error, untranslated: &[Text]) -> Error {
             .note(format!("that kernel uses the pointer {name}, which points to no data that is present"))
             .fix(format!("name its data in a clause, such as copy({name}[0:n])"))
     })
-}
-
-pub fn shares_memory(target: Target) -> bool {
-    matches!(target, Target::Host | Target::Multicore)
 }
 
 pub fn count(target: Target) -> usize {

@@ -17,16 +17,14 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-pub use blocks::Heap;
 use gangway_abi::Target;
-pub use supply::Backing;
 
-use crate::device::{check, cuda};
 use crate::error::{Result, warn};
 use crate::host::Span;
 use crate::records::Place;
-use crate::select;
 use crate::settings::settings;
+pub use blocks::Heap;
+pub use supply::Backing;
 
 /// In place of an address or a size: the C library is to be asked instead.
 const ELSEWHERE: usize = usize::MAX;
@@ -40,34 +38,15 @@ thread_local! {
     static IS_INSIDE: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Called by a constructor of each program and library that was built with either flag. Says whether there is a heap.
-pub fn start(is_managed: bool, sees_every_free: bool) -> bool {
-    let target = match select::expected_target() {
-        Some(target @ Target::Gpu) => target,
-        Some(target @ Target::Check) if is_managed => target,
-        _ => return false,
-    };
-    if !sees_every_free {
-        let flag = if is_managed { "managed" } else { "pinned" };
-        warn(&format!(
-            "warning: -gpu={flag} has no effect, because this process takes `free` from elsewhere\n  \
-             fix: link the main program with -gpu={flag} too, and with no other allocator"
-        ));
-        return false;
-    }
+/// Makes the heap, unless there is one already. `managed_for` is the target whose kernels use it in place, if it is managed.
+pub fn start(managed_for: Option<Target>, is_on_gpu: bool, make: impl FnOnce() -> Heap) {
     HEAP.get_or_init(|| {
-        let driver = (target == Target::Gpu).then(cuda::driver).and_then(|driver| driver.ok());
-        lifetime::watch(driver.is_some());
-        let kind = cuda::HeapKind::of(is_managed, settings().gpu.pins_managed);
-        match driver {
-            Some(driver) => Heap::new(Box::new(cuda::HeapMemory::new(driver, kind)), false),
-            None => Heap::new(Box::new(check::HeapMemory::new(settings().check)), true),
-        }
+        lifetime::watch(is_on_gpu);
+        make()
     });
-    if is_managed {
+    if let Some(target) = managed_for {
         _ = MANAGED_FOR.compare_exchange(0, target.bit(), Relaxed, Relaxed);
     }
-    true
 }
 
 fn owner(address: usize) -> Option<&'static Heap> {

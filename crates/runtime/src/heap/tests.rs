@@ -3,8 +3,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use super::*;
-use crate::device::check::CheckSettings;
+use crate::device::check;
 use crate::host;
+use crate::settings::check::CheckSettings;
 use crate::testing::assert_fails;
 
 const MIB: usize = 1 << 20;

@@ -8,10 +8,9 @@ use std::io::{self, BufRead, ErrorKind, Read};
 use gangway_abi::Target;
 
 use crate::clock::Nanoseconds;
+use crate::event;
 pub use crate::queue::Queue;
 
-/// The variable that names the folder for journals.
-pub const FOLDER_VARIABLE: &str = "GANGWAY_PROFILE";
 pub const MAGIC: &[u8] = b"GANGWAY JOURNAL";
 /// Programs carry their runtime, so any change to the records raises this.
 pub const VERSION: u8 = 1;
@@ -98,8 +97,8 @@ structs! {
 
 impl Entry {
     /// On the synchronous queue of the calling thread, with no length yet.
-    pub(super) fn new(origin: u64, start: Nanoseconds) -> Entry {
-        let (thread, queue) = (crate::tools::thread().into(), Queue::Sync);
+    pub(crate) fn new(origin: u64, start: Nanoseconds) -> Entry {
+        let (thread, queue) = (event::thread().into(), Queue::Sync);
         Entry { origin, thread, queue, start, length: 0, overhead: 0, bytes: 0, gangs: 0, workers: 0, lanes: 0 }
     }
 }

@@ -6,13 +6,12 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
-use super::format::FOLDER_VARIABLE;
 use super::journal::Journal;
 use super::recorder::Recorder;
 use super::table::Table;
 use crate::error::warn;
 use crate::lock;
-use crate::settings::settings;
+use crate::settings::{FOLDER_VARIABLE, settings};
 
 /// How many milliseconds the end of the process waits for the recorder's lock.
 const PATIENCE: usize = 200;

@@ -9,9 +9,9 @@ use super::journal::Journal;
 use super::names;
 use super::repeats::Repeats;
 use super::table::Table;
-use crate::device::timer::{Reading, Timer};
 use crate::queue::Queue;
 use crate::records::{Place, Text};
+use crate::timer::{Reading, Timer};
 
 /// A queue's timers are read when the host waits, and also when there are this many more of them.
 const READ_EVERY: usize = 64;

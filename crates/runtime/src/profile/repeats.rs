@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use gangway_abi::Target;
 
 use super::format::Comparison;
-use crate::device::Direction;
+use crate::event::Direction;
 use crate::host::Span;
 
 /// Data of this size is hashed only once it has moved twice in one direction.

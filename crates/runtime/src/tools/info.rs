@@ -5,10 +5,10 @@ use std::mem::offset_of;
 
 use gangway_abi::{Construct, Target};
 
-use super::{Details, Event, Occasion};
-use crate::api::{DeviceType, OPENACC_VERSION};
-use crate::device::Handles;
+use super::{OPENACC_VERSION, Occasion};
+use crate::device_type::DeviceType;
 use crate::error::Code;
+use crate::event::{self, Details, Event, Handles, PAIRS};
 use crate::records::{Place, Text};
 
 pub type Callback = unsafe extern "C" fn(*mut c_void, *mut c_void, *mut c_void);
@@ -104,7 +104,7 @@ pub fn call(callback: Callback, event: Event, occasion: &Occasion) -> usize {
         Api { api, valid_bytes: size_of::<Api>() as c_int, device_type, vendor: 0, handles: occasion.handles };
     // SAFETY: the program registered it as a function that takes these three.
     unsafe { callback((&raw mut general).cast(), (&raw mut specific).cast(), (&raw mut api).cast()) };
-    if super::PAIRS.iter().any(|&(start, end)| event == start || event == end) { specific.tool_info } else { 0 }
+    if PAIRS.iter().any(|&(start, end)| event == start || event == end) { specific.tool_info } else { 0 }
 }
 
 fn general(event: Event, occasion: &Occasion, device_type: DeviceType) -> General {
@@ -118,7 +118,7 @@ fn general(event: Event, occasion: &Occasion, device_type: DeviceType) -> Genera
         version: OPENACC_VERSION,
         device_type,
         device_number: occasion.device.map_or(-1, |(_, number)| number as c_int),
-        thread: super::thread() as c_int,
+        thread: event::thread() as c_int,
         async_value: occasion.queue.number() as isize,
         async_queue: occasion.queue.number() as isize,
         file: file.as_ptr(),

@@ -7,7 +7,8 @@ use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, Once};
 
-use super::{Callback, Event};
+use super::Callback;
+use crate::event::Event;
 use crate::lock;
 
 /// `acc_ev_none`, which stands for every event.

@@ -19,6 +19,7 @@ use super::{backend, read, rule, write};
 use crate::build::{Build, IDENTITY, OPENACC_MACRO};
 use crate::failure::{Failure, Result, cannot};
 use crate::input::Input;
+use crate::liberties::stages_plain;
 use crate::options::{Mode, Role};
 use crate::process::report;
 use crate::scratch::producing;
@@ -132,7 +133,7 @@ impl<'a> FortranUnit<'a> {
     fn compile_plain(&self, output: &Path) -> Result<()> {
         let options = self.build.options;
         let mut command = self.flang_on_original(&[Role::Warnings], None)?;
-        if !super::stages_plain(options) {
+        if !stages_plain(options) {
             return self.run(self.finish(command.args(flags::large_arrays(options)), output));
         }
         command.args((options.optimisation() == "-Ofast").then_some("-ffast-math"));

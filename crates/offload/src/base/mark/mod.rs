@@ -11,7 +11,7 @@ use std::collections::HashSet;
 
 use gangway_diagnostic::Location;
 use gangway_directive::{ClauseKind, Directive, Kind, Label, Operand};
-use gangway_facts::obstacle::Proviso;
+use gangway_facts::obstacle::Precondition;
 use gangway_idioms::lines::location_of;
 use gangway_ir::{Builder, Function, Type, Value};
 
@@ -146,13 +146,13 @@ impl Marked {
         self.enter.users().into_iter().filter(|user| user.calls(name)).collect()
     }
 
-    pub fn add_test(&self, test: Value, proviso: &Proviso) {
+    pub fn add_test(&self, test: Value, precondition: &Precondition) {
         // The test may have been computed just after `enter`.
         let at = Builder::before(self.enter.block().terminator());
         call(
             &at,
             TEST,
-            &[self.enter, test, at.module().string(&proviso.to_string()), flag(!proviso.strided.is_empty())],
+            &[self.enter, test, at.module().string(&precondition.to_string()), flag(!precondition.strided.is_empty())],
         );
     }
 

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gangway_ir::{AtomicOp, AtomicOp::*, Builder, IntPredicate, Opcode::*, Type, Value};
+use gangway_ir::AtomicOp::{self, *};
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, IntPredicate, Type, Value};
 
 use super::{is_native, wide};
 

@@ -2,7 +2,8 @@
 //!
 //! `wide.ll` has the operations, and tells how they exclude one another.
 
-use gangway_ir::{Builder, IntPredicate, Module, Opcode::*, Type, Value};
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, IntPredicate, Module, Type, Value};
 
 /// Messages show a symbol up to `.gangway.`.
 const FAMILY: &str = "atomic.gangway.";

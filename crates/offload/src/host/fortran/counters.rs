@@ -3,7 +3,8 @@
 //! flang steps the loop's variable by reading it back, which hides the induction if its address goes to a procedure.
 //! Nothing may change that variable inside the loop, so the value that was stored serves as well.
 
-use gangway_ir::{Builder, Dominators, Function, Loop, Loops, Opcode::*, Value};
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Dominators, Function, Loop, Loops, Value};
 
 use crate::host::place::Place;
 

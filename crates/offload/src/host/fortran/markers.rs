@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use gangway_directive::marker::{self, Type as Class, fortran};
 use gangway_directive::{ClauseKind, Directive, Kind, Model};
-use gangway_idioms::flang::descriptor::Category;
-use gangway_idioms::flang::descriptor::{Descriptor, descriptor_like, descriptor_type, stored_in};
+use gangway_idioms::flang::descriptor::{Category, Descriptor, descriptor_like, descriptor_type, stored_in};
 use gangway_idioms::flang::teams::is_body;
 use gangway_idioms::flang::types::DerivedType;
 use gangway_ir::Opcode::*;
@@ -31,7 +30,7 @@ fn literal(mut address: Value) -> String {
 pub fn convert(function: Function, is_declared: &impl Fn(Value) -> bool) {
     let calls = |name| function.instructions().into_iter().filter(move |call| call.calls(name)).collect::<Vec<_>>();
     let mut directives: HashMap<i64, Directive> = HashMap::new();
-    let mut tokens: HashMap<i64, Value> = HashMap::new();
+    let mut handles: HashMap<i64, Value> = HashMap::new();
     for call in calls(fortran::BEGIN) {
         let (at, text) = (Builder::before(call), literal(call.operand(3)));
         let directive = gangway_directive::reread(&text).expect("a front end passes on directives that parse");
@@ -40,10 +39,10 @@ pub fn convert(function: Function, is_declared: &impl Fn(Value) -> bool) {
         let begin = at.call_named(marker::BEGIN, Type::pointer(), &arguments);
         let is_scoped = matches!(directive.kind, Kind::Data | Kind::HostData | Kind::Declare);
         if is_scoped && !crate::host::construct::declares_globals(function) {
-            let token = function.local(Type::pointer(), "acc.token");
-            Builder::after(token).store(Value::null(), token);
-            at.store(begin, token);
-            tokens.insert(number(call, 0), token);
+            let handle = function.local(Type::pointer(), "acc.handle");
+            Builder::after(handle).store(Value::null(), handle);
+            at.store(begin, handle);
+            handles.insert(number(call, 0), handle);
         }
         directives.insert(number(call, 0), directive);
         call.erase();
@@ -51,16 +50,16 @@ pub fn convert(function: Function, is_declared: &impl Fn(Value) -> bool) {
 
     for call in calls(fortran::END) {
         let at = Builder::before(call);
-        match tokens.get(&number(call, 0)) {
-            Some(&token) => {
-                at.call_named(marker::LEAVE, Type::void(), &[token]);
-                at.store(Value::null(), token);
+        match handles.get(&number(call, 0)) {
+            Some(&handle) => {
+                at.call_named(marker::LEAVE, Type::void(), &[handle]);
+                at.store(Value::null(), handle);
             }
             None => _ = at.call_named(marker::END, Type::void(), &[call.operand(0)]),
         }
         call.erase();
     }
-    leave_on_return(&tokens, &directives);
+    leave_on_return(&handles, &directives);
 
     for call in calls(fortran::VALUE).into_iter().chain(calls(fortran::CONDITION)) {
         value(call);
@@ -115,17 +114,18 @@ fn line(instruction: Value) -> Option<u32> {
     instruction.location().map(|location| location.frame().line)
 }
 
-/// Ends, innermost first, each data region that a `return` can leave open. The runtime ignores a null token.
-fn leave_on_return(tokens: &HashMap<i64, Value>, directives: &HashMap<i64, Directive>) {
-    let mut open: Vec<(&i64, &Value)> = tokens.iter().filter(|(id, _)| directives[id].kind != Kind::HostData).collect();
+/// Ends, innermost first, each data region that a `return` can leave open. The runtime ignores a null handle.
+fn leave_on_return(handles: &HashMap<i64, Value>, directives: &HashMap<i64, Directive>) {
+    let mut open: Vec<(&i64, &Value)> =
+        handles.iter().filter(|(id, _)| directives[id].kind != Kind::HostData).collect();
     open.sort_by_key(|(id, _)| -**id);
-    for (_, &token) in open {
-        let opens = token.users().into_iter().find(|user| user.is(LLVMStore) && !user.operand(0).is_null());
+    for (_, &handle) in open {
+        let opens = handle.users().into_iter().find(|user| user.is(LLVMStore) && !user.operand(0).is_null());
         let onward = opens
-            .expect("`begin` stores its token")
-            .run_until(|each| each.calls(marker::LEAVE) && each.operand(0) == token);
+            .expect("`begin` stores its handle")
+            .run_until(|each| each.calls(marker::LEAVE) && each.operand(0) == handle);
         for end in onward.into_iter().filter(|each| each.is(LLVMRet)) {
-            Builder::before(end).call_named(marker::LEAVE, Type::void(), &[token]);
+            Builder::before(end).call_named(marker::LEAVE, Type::void(), &[handle]);
         }
     }
 }

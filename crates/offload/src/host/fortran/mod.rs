@@ -10,10 +10,9 @@ mod markers;
 use std::collections::HashMap;
 
 use gangway_directive::marker::fortran;
-use gangway_idioms::flang;
 use gangway_idioms::flang::descriptor::descriptor_type;
 use gangway_idioms::flang::temporaries::drop_unused_temporaries;
-use gangway_idioms::flang::{commons, teams};
+use gangway_idioms::flang::{self, commons, teams};
 use gangway_idioms::globals::expose_globals;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, DebugVariable, Function, Module, Value};

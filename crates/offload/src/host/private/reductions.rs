@@ -81,10 +81,7 @@ fn form(named: &Named, operator: Operator, scope: &Scope) -> Option<Form> {
 }
 
 fn element_type(named: &Named, scope: &Scope) -> Option<DebugType> {
-    let declared = |address: Value| {
-        let variable = scope.declarations.get(&address).map(|(variable, _)| variable.clone());
-        variable.or_else(|| address.as_global()?.variable())?.ty
-    };
+    let declared = |address: Value| scope.variable_at(address)?.ty;
     let ty = match declared(named.witness()).map(DebugType::shape) {
         Some(Shape::Pointer(target)) => target?,
         _ => declared(named.address())?,

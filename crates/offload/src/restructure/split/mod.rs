@@ -1,49 +1,49 @@
 //! Splits a `kernels` region into kernels that run in order (OpenACC 3.3, section 2.5.3).
 //!
 //! Gangs can't wait for each other, so each outermost parallel loop gets a kernel, and so does the serial code between
-//! two of them. The branches and loops around them run on the host, in a conductor. `cut` finds the pieces, `travel`
-//! takes values from one to another, and `conductor` writes the host's part.
+//! two of them. The branches and loops around them run on the host, in a launcher. `cut` finds the pieces, `travel`
+//! takes values from one to another, and `launcher` writes the host's part.
 
-mod conductor;
 mod cut;
+mod launcher;
 mod roots;
 mod travel;
 
-use super::loops::Settled;
-use crate::base::access::Variables;
-use crate::base::kernels::{Kernels, Version};
-use crate::base::uses::has_marks;
-use crate::tree::Tree;
-use gangway_diagnostic::Problems;
 use std::collections::{HashMap, HashSet};
 
 use gangway_abi::Pass;
+use gangway_diagnostic::Problems;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Function, Module, Type, Value};
 
-pub use self::conductor::Conductor;
 use self::cut::Pieces;
+pub use self::launcher::Launcher;
 use self::travel::Traffic;
+use super::loops::Settled;
+use crate::base::access::Variables;
+use crate::base::kernels::{Kernels, Version};
 use crate::base::mark::{self, Marked, Reduction};
 use crate::base::parameter::{Aliasing, Parameter};
 use crate::base::region::Region;
+use crate::base::uses::has_marks;
+use crate::tree::Tree;
 
-/// Replaces the region's one kernel. The conductor, if one is needed, goes into `host`.
+/// Replaces the region's one kernel. The launcher, if one is needed, goes into `host`.
 pub fn region(
     kernels: &mut Kernels,
     loops: &mut Settled,
     region: &Region,
     host: Module,
     problems: &mut Problems,
-) -> Option<Conductor> {
+) -> Option<Launcher> {
     let function = kernels.all[0][0].function;
     let roots = roots::keep(Tree::new(function, Variables::default()), loops, &mut kernels.obstacles, problems);
-    let (functions, conductor) = at_roots(function, &roots, region, &mut kernels.parameters, host);
+    let (functions, launcher) = at_roots(function, &roots, region, &mut kernels.parameters, host);
     kernels.all = functions.iter().map(|&function| vec![Version::new(function, has_marks(function))]).collect();
     // A kernel that does nothing has gone, and new marks may take the addresses of its own.
     let left: HashSet<Value> = functions.iter().flat_map(|function| function.instructions()).collect();
     kernels.obstacles.retain(|enter, _| left.contains(enter));
-    conductor
+    launcher
 }
 
 fn at_roots(
@@ -52,10 +52,10 @@ fn at_roots(
     region: &Region,
     parameters: &mut Vec<Parameter>,
     host: Module,
-) -> (Vec<Function>, Option<Conductor>) {
+) -> (Vec<Function>, Option<Launcher>) {
     let pieces = Pieces::cut(function, roots);
     let traffic = Traffic::arrange(function, &pieces);
-    let mut conductor = pieces.has_control().then(|| Conductor::write(host, function, &pieces, &traffic));
+    let mut launcher = pieces.has_control().then(|| Launcher::write(host, function, &pieces, &traffic));
 
     let word = |value: &Value| if value.ty().is_pointer() { Type::pointer() } else { Type::i64() };
     let own = function.parameters().into_iter().map(Value::ty);
@@ -88,14 +88,14 @@ fn at_roots(
         aliasing: if is_block { own } else { Aliasing::Unknown },
         ..Parameter::new("", Pass::Computed, None)
     }));
-    parameters.extend(conductor.iter().map(|conductor| Parameter::for_function(Pass::Conductor, conductor.function)));
+    parameters.extend(launcher.iter().map(|launcher| Parameter::for_function(Pass::Launcher, launcher.function)));
 
     let busy: Vec<bool> = outlined.iter().map(|kernel| kernel.instructions().into_iter().any(acts)).collect();
-    if let Some(conductor) = &mut conductor {
-        conductor.keep_launches(&busy);
+    if let Some(launcher) = &mut launcher {
+        launcher.keep_launches(&busy);
     }
     outlined.iter().zip(&busy).filter(|(_, busy)| !**busy).for_each(|(idle, _)| idle.erase());
-    (outlined.into_iter().zip(busy).filter_map(|(kernel, busy)| busy.then_some(kernel)).collect(), conductor)
+    (outlined.into_iter().zip(busy).filter_map(|(kernel, busy)| busy.then_some(kernel)).collect(), launcher)
 }
 
 fn acts(instruction: Value) -> bool {

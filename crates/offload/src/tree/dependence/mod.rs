@@ -13,12 +13,11 @@ pub mod range;
 pub mod strides;
 pub mod verdict;
 
-use super::Node;
 use gangway_facts::kernel::Trips;
 use gangway_ir::Opcode::*;
 use gangway_ir::Value;
 
-use super::Tree;
+use super::{Node, Tree};
 use crate::base::access::Summary;
 use crate::base::mark::Marked;
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use gangway_facts::obstacle::{Cause, Conflict, Obstacle, Proviso};
+use gangway_facts::obstacle::{Cause, Conflict, Obstacle, Precondition};
 use gangway_idioms::lines::line_of;
 use gangway_idioms::names::demangle;
 use gangway_ir::Opcode::*;
@@ -134,7 +134,7 @@ pub fn examine<Test>(
     marked: &Marked,
     index: usize,
     write: impl FnOnce(&Reader, &Condition) -> Test,
-) -> Result<Option<(Test, Proviso)>, Obstacle> {
+) -> Result<Option<(Test, Precondition)>, Obstacle> {
     // A load that the loop might change is one of its accesses, and is judged like the rest.
     let subject = Subject::new(scope.tree, marked, index);
     let subject = Subject { code: subject.code.hopeful(), ..subject };
@@ -180,7 +180,7 @@ pub fn examine<Test>(
     };
     let widened = widen(reaches.iter().flatten());
 
-    let (mut test, mut proviso, mut seen) = (Condition::TRUE, Proviso::default(), BTreeSet::new());
+    let (mut test, mut precondition, mut seen) = (Condition::TRUE, Precondition::default(), BTreeSet::new());
     for (&(write, other), pair) in pairs.iter().zip(&reaches) {
         let same_base = base(&reader, &pair[0]) == base(&reader, &pair[1]);
         let [one, two] = if same_base { pair.each_ref() } else { pair.each_ref().map(|reach| &widened[reach]) };
@@ -196,7 +196,7 @@ pub fn examine<Test>(
         if apart == Condition::FALSE || seen.len() > MOST_TESTS && apart != Condition::TRUE {
             return Err(Obstacle::Dependence(conflict));
         } else if apart != Condition::TRUE {
-            proviso.add(conflict.written, (!same_base).then_some(conflict.other));
+            precondition.add(conflict.written, (!same_base).then_some(conflict.other));
             test = test.and(apart);
         }
     }
@@ -213,7 +213,7 @@ pub fn examine<Test>(
                 if test == Condition::FALSE {
                     return Err(Obstacle::Dependence(conflict));
                 }
-                proviso.add(conflict.written, Some(conflict.other));
+                precondition.add(conflict.written, Some(conflict.other));
             }
         }
         let Some(duty) = reader.next_duty() else { break };
@@ -224,11 +224,11 @@ pub fn examine<Test>(
         if holds == Condition::FALSE {
             return Err(Obstacle::Dependence(conflict()));
         } else if holds != Condition::TRUE {
-            proviso.add(conflict().written, None);
+            precondition.add(conflict().written, None);
             test = test.and(holds);
         }
     }
-    Ok((test != Condition::TRUE).then(|| (write(&reader, &test), proviso)))
+    Ok((test != Condition::TRUE).then(|| (write(&reader, &test), precondition)))
 }
 
 /// Maps each reach to one that takes in all those which differ from it by a constant, as in a stencil.

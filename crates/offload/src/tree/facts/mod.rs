@@ -2,17 +2,17 @@
 
 mod aliasing;
 mod body;
+mod histograms;
 mod locals;
 mod maths;
 mod nest;
 mod sinking;
-mod tallies;
 
 use gangway_facts::kernel::KernelFacts;
 use gangway_idioms::library::INDEX_PREFIX;
 use gangway_ir::{Function, Value};
 
-pub use self::tallies::{Operation, Tally};
+pub use self::histograms::{Histogram, Operation};
 use super::Tree;
 use super::dependence::strides;
 use crate::base::access::Variables;
@@ -28,7 +28,7 @@ pub struct Examined {
     pub constructs: Vec<Marked>,
     pub locals: Vec<Value>,
     pub accesses: Vec<Value>,
-    pub tallies: Vec<Tally>,
+    pub histograms: Vec<Histogram>,
     pub maths: Vec<Value>,
 }
 
@@ -42,14 +42,15 @@ pub fn examine(version: &Version, kernels: &Kernels) -> Examined {
     let has_run_time_local = |each: &Function| each.instructions().iter().any(|&local| uses::is_run_time_sized(local));
     let strides = strides::examine(&tree);
     let loops = nest.facts(version, kernels, &strides);
-    let (tallies, tally_facts) = tallies::examine(function, &nest, &loops, &strides, kernels).into_iter().unzip();
+    let (histograms, histogram_facts) =
+        histograms::examine(function, &nest, &loops, &strides, kernels).into_iter().unzip();
     let (maths, maths_facts) = maths::examine(&nest).into_iter().unzip();
     let (accesses, access_facts) = strides.accesses.into_iter().unzip();
     let facts = KernelFacts {
         loops,
         accesses: access_facts,
         results: aliasing::results(function, &kernels.parameters),
-        tallies: tally_facts,
+        histograms: histogram_facts,
         maths: maths_facts,
         layouts: strides.layouts,
         is_wide: version.role == Role::Wide,
@@ -63,7 +64,7 @@ pub fn examine(version: &Version, kernels: &Kernels) -> Examined {
         globals_for_callees: kernels.parameters.iter().any(|each| each.known_to_callees.is_some()),
         pointers: aliasing::examine(function, &kernels.parameters),
     };
-    Examined { facts, function, constructs: tree.constructs, locals, accesses, tallies, maths }
+    Examined { facts, function, constructs: tree.constructs, locals, accesses, histograms, maths }
 }
 
 pub(crate) fn observes_index(instruction: gangway_ir::Value) -> bool {

@@ -91,7 +91,7 @@ impl<'a> Nest<'a> {
                 is_auto: marked.claim == Claim::Auto,
                 has_own_state: has(ClauseKind::OwnState),
                 routine: routine(marked.enter),
-                proviso: marked.test().map(Test::text),
+                precondition: marked.test().map(Test::text),
                 tests_strides: marked.test().is_some_and(Test::is_about_strides),
                 trips: strides.trips[index],
                 has_serial_loop: self.has_serial_loop(index),

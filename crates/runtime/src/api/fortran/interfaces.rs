@@ -4,8 +4,10 @@ use std::ffi::c_int;
 
 use gangway_abi::{ASYNC_DEFAULT, ASYNC_NOVAL, ASYNC_SYNC};
 
-use crate::api::devices::{DeviceType, Property};
-use crate::api::{OPENACC_VERSION, SIGNATURES, Signature};
+use crate::api::devices::Property;
+use crate::api::{SIGNATURES, Signature};
+use crate::device_type::DeviceType;
+use crate::tools::OPENACC_VERSION;
 
 /// `gangway_f_X`, and any `gangway_f_X_whole` or `gangway_f_X_wide`, stand in Fortran for `acc_X`.
 pub const PREFIX: &str = "gangway_f_";

@@ -7,10 +7,11 @@ use std::ffi::{CStr, c_char, c_int};
 use gangway_abi::Action;
 
 use super::memory::{self, Call};
-use crate::data::{Clauses, Count, Piece};
+use crate::data::{Clauses, Count};
 use crate::descriptor::Descriptor;
 use crate::error::{Code, Error, Result};
 use crate::host::{self, Span};
+use crate::piece::Piece;
 use crate::records::Text;
 
 /// Data of any type and rank.

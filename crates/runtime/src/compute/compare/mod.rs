@@ -1,14 +1,13 @@
 //! `-gpu=autocompare`: runs a region on the host too, and stops the program where the two results differ.
 //!
 //! The host starts from the device's data, whatever the program's own copies hold. [`search`] fetches all that the
-//! region can reach, [`replay`] runs the region's serial twin on it, and [`verdict`] reads the two results by their
+//! region can reach, [`replay`] runs the region's reference on it, and [`verdict`] reads the two results by their
 //! types. The device's results are the ones that the program goes on with.
 
 mod layout;
 mod replay;
 mod search;
 mod survey;
-mod tolerance;
 mod value;
 mod verdict;
 mod view;
@@ -17,7 +16,6 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use gangway_abi::Comparison;
-pub use tolerance::Tolerance;
 
 use self::replay::Replay;
 use super::arguments::{Arguments, SectionOffsets};

@@ -1,6 +1,6 @@
-//! Runs a region's serial twin in a child process, with copies of the device's blocks at the device's own addresses.
+//! Runs a region's reference in a child process, with copies of the device's blocks at the device's own addresses.
 //!
-//! So no pointer in the data needs changing, and whatever the twin does, the program's own memory stays as it is.
+//! So no pointer in the data needs changing, and whatever the reference does, the program's own memory stays as it is.
 
 use std::ffi::c_int;
 use std::time::{Duration, Instant};
@@ -9,8 +9,8 @@ use gangway_abi::{Demand, Variant};
 
 use super::survey::Block;
 use crate::compute::shape;
-use crate::device::Shape;
 use crate::error::{Code, Error, Result};
+use crate::event::Shape;
 use crate::host::{self, Span};
 use crate::records;
 
@@ -61,7 +61,7 @@ impl<'a> Replay<'a> {
         Replay { reference, words, blocks }
     }
 
-    /// With the program's own rounding. `None` if the twin crashed.
+    /// With the program's own rounding. `None` if the reference crashed.
     pub fn plain(&self) -> Result<Option<Outcome>> {
         self.run(|| ())
     }

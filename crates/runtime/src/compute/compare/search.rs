@@ -12,12 +12,12 @@ use super::survey::{Block, Sight, Source, Survey};
 use super::view::View;
 use crate::compute::arguments::Arguments;
 use crate::context::Context;
-use crate::data::{Mapping, Table};
 use crate::descriptor::Descriptor;
 use crate::error::Result;
 use crate::heap;
 use crate::host::{self, POINTER_SIZE, Span};
 use crate::records::{self, Captures, Text};
+use crate::table::{Mapping, Table};
 
 /// Other numbers are not worth asking the device about.
 const ADDRESSES: std::ops::Range<usize> = 1 << 32..1 << 57;

@@ -4,8 +4,8 @@ use std::fmt;
 
 use gangway_abi::Form;
 
-use super::Tolerance;
 use super::layout::Leaf;
+use crate::settings::tolerance::Tolerance;
 
 #[derive(Clone, PartialEq)]
 pub enum Value {

@@ -8,13 +8,13 @@ use std::collections::{BTreeMap, HashMap};
 
 use gangway_abi::Form;
 
-use super::Tolerance;
 use super::layout::Leaf;
 use super::replay::{Outcome, Replay};
 use super::survey::{Found, Survey};
 use super::value::Value;
 use crate::error::{Code, Error, Result};
 use crate::settings::settings;
+use crate::settings::tolerance::Tolerance;
 
 /// The device's rounding errors and the host's may lie on opposite sides, and its maths functions are less exact.
 const MARGIN: f64 = 4.0;

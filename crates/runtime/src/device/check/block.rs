@@ -1,6 +1,6 @@
 //! What is known of each byte of a block of device memory, and of the host's data that it is a copy of.
 //!
-//! Libraries change memory unseen. So the host's writes are also found by comparing its bytes with a twin of them, and
+//! Libraries change memory unseen. So the host's writes are also found by comparing its bytes with a shadow of them, and
 //! a state counts only while the bytes bear it out.
 
 use std::ops::Range;
@@ -10,13 +10,13 @@ use super::clock::Sharing;
 use super::finding::{Element, Flaw, Suspect};
 use super::history::{Cell, PAGE, Page};
 use super::order::{Operation, Work};
-use super::settings::Kind;
 use super::touch::{Author, Touch};
 use super::watch::Watch;
 use crate::device::Mapped;
 use crate::host::{self, Span};
 use crate::queue::Queue;
 use crate::records::{Place, Text};
+use crate::settings::check::Kind;
 
 /// Nothing has written the device's byte.
 pub const UNSET: u8 = 1;
@@ -71,7 +71,7 @@ pub struct Block {
 pub struct Mirror {
     pub mapping: Mapped,
     /// The host's bytes when they were last looked at.
-    twin: Vec<u8>,
+    shadow: Vec<u8>,
     /// Whether the host still had the memory at this tick.
     existed: (u64, bool),
     /// Each with the offsets from the first byte that it wrote to the last; the latest is last.
@@ -118,9 +118,9 @@ impl Block {
     }
 
     pub fn mirror(&mut self, mapping: Mapped) {
-        let (twin, downloaded) = (host::read(mapping.host), mapping.place);
+        let (shadow, downloaded) = (host::read(mapping.host), mapping.place);
         self.watch = Some(Watch::new(mapping.host));
-        self.mirror = Some(Mirror { mapping, twin, existed: (0, true), writers: Vec::new(), downloaded });
+        self.mirror = Some(Mirror { mapping, shadow, existed: (0, true), writers: Vec::new(), downloaded });
     }
 
     pub fn drop_mirror(&mut self) {
@@ -189,16 +189,16 @@ impl Block {
 
     /// Finds what the host has changed in a page, unseen. `tick` stands for one kernel.
     pub fn look_at_host(&mut self, page: usize, tick: u64) {
-        let Some(Mirror { mapping, twin, existed, .. }) = &mut self.mirror else { return };
+        let Some(Mirror { mapping, shadow, existed, .. }) = &mut self.mirror else { return };
         if existed.0 != tick {
             *existed = (tick, host::exists(mapping.host));
         }
-        let range = page * PAGE..twin.len().min((page + 1) * PAGE);
+        let range = page * PAGE..shadow.len().min((page + 1) * PAGE);
         let now = host::bytes(Span::new(mapping.host.start + range.start, if existed.1 { range.len() } else { 0 }));
-        if !existed.1 || now == &twin[range.clone()] {
+        if !existed.1 || now == &shadow[range.clone()] {
             return;
         }
-        let words = twin[range.clone()].chunks_mut(8).zip(self.states[range].chunks_mut(8));
+        let words = shadow[range.clone()].chunks_mut(8).zip(self.states[range].chunks_mut(8));
         for ((old, states), new) in words.zip(now.chunks(8)).filter(|((old, _), new)| old != new) {
             for ((old, state), &new) in old.iter_mut().zip(states).zip(new) {
                 *state = *state & !BAD_ON_HOST | if *old == new { 0 } else { HOST_NEWER };
@@ -222,7 +222,8 @@ impl Block {
         }
         let mirror = self.mirror.as_ref().filter(|it| !it.mapping.is_captured)?;
         let is_stale = |at: &usize| {
-            self.states[*at] & (HOST_NEWER | APART | UNSET) == HOST_NEWER && mirror.twin[*at] != bytes[at - range.start]
+            self.states[*at] & (HOST_NEWER | APART | UNSET) == HOST_NEWER
+                && mirror.shadow[*at] != bytes[at - range.start]
         };
         let at = range.clone().find(is_stale)?;
         let writer = mirror.writers.iter().rfind(|(_, written)| written.contains(&at)).map(|(author, _)| *author);
@@ -233,16 +234,16 @@ impl Block {
     #[inline]
     pub fn host_flaw(&self, range: Range<usize>, touch: Touch) -> Option<Suspect> {
         let mirror = self.mirror.as_ref().filter(|_| self.states[range.start] & BAD_ON_HOST != 0)?;
-        let (twin, element) = (&mirror.twin[range.clone()], self.element(range.start, Some(touch)));
-        if twin != host::bytes(Span::new(mirror.mapping.host.start + range.start, range.len())) {
+        let (shadow, element) = (&mirror.shadow[range.clone()], self.element(range.start, Some(touch)));
+        if shadow != host::bytes(Span::new(mirror.mapping.host.start + range.start, range.len())) {
             None
         } else if self.all_are(&range, DEVICE_NEWER) && !mirror.mapping.is_captured {
             let writer = self.cells(range.clone()).find_map(|(_, cell)| cell.write.author());
             match self.role {
                 Role::Ended => Some(Suspect::new(Flaw::Lost(writer), element)),
-                _ => (twin != self.device_bytes(&range)).then(|| Suspect::new(Flaw::DeviceNewer(writer), element)),
+                _ => (shadow != self.device_bytes(&range)).then(|| Suspect::new(Flaw::DeviceNewer(writer), element)),
             }
-        } else if self.all_are(&range, HOST_UNSET) && is_poison(twin, self.span.start + range.start) {
+        } else if self.all_are(&range, HOST_UNSET) && is_poison(shadow, self.span.start + range.start) {
             Some(Suspect::new(Flaw::CameBackUnset(mirror.downloaded), element))
         } else {
             let cause = self.taint.as_ref().filter(|_| self.all_are(&range, HOST_TAINTED));
@@ -255,12 +256,12 @@ impl Block {
         let mirror = self.mirror.as_ref().filter(|_| self.any_state(range.clone()) & UPLOADING != 0)?;
         let now = host::bytes(Span::new(mirror.mapping.host.start + range.start, range.len()));
         let uploads = self.transfers.iter().filter(|it| it.operation.work == Work::Upload && it.meets(range, true));
-        uploads.map(|it| it.operation).find(|it| is_open(it.first)).filter(|_| now != &mirror.twin[range.clone()])
+        uploads.map(|it| it.operation).find(|it| is_open(it.first)).filter(|_| now != &mirror.shadow[range.clone()])
     }
 
     pub fn host_wrote(&mut self, range: Range<usize>, author: Author) {
-        let Some(Mirror { mapping, twin, writers, .. }) = &mut self.mirror else { return };
-        twin[range.clone()].copy_from_slice(host::bytes(Span::new(mapping.host.start + range.start, range.len())));
+        let Some(Mirror { mapping, shadow, writers, .. }) = &mut self.mirror else { return };
+        shadow[range.clone()].copy_from_slice(host::bytes(Span::new(mapping.host.start + range.start, range.len())));
         self.states[range.clone()].iter_mut().for_each(|state| *state = *state & !BAD_ON_HOST | HOST_NEWER);
         let known = writers.iter().rposition(|(other, _)| other.number() == author.number());
         let before = known.map_or(range.clone(), |index| writers.remove(index).1);
@@ -271,7 +272,7 @@ impl Block {
     /// The device has these bytes from its own host data.
     pub fn uploaded(&mut self, range: Range<usize>, state: u8) {
         let bytes = host::bytes(Span::new(self.span.start + range.start, range.len()));
-        self.mirror.iter_mut().for_each(|mirror| mirror.twin[range.clone()].copy_from_slice(bytes));
+        self.mirror.iter_mut().for_each(|mirror| mirror.shadow[range.clone()].copy_from_slice(bytes));
         let states = &mut self.states[range];
         states.fill(state);
         // What came to the host unset is no better for going back. No program's own data has a whole word of poison.
@@ -294,8 +295,9 @@ impl Block {
 
     /// What the host has in these bytes is no change of its own.
     pub fn accept_host(&mut self, range: Range<usize>) {
-        if let Some(Mirror { mapping, twin, .. }) = &mut self.mirror {
-            twin[range.clone()].copy_from_slice(host::bytes(Span::new(mapping.host.start + range.start, range.len())));
+        if let Some(Mirror { mapping, shadow, .. }) = &mut self.mirror {
+            shadow[range.clone()]
+                .copy_from_slice(host::bytes(Span::new(mapping.host.start + range.start, range.len())));
         }
     }
 
@@ -305,7 +307,7 @@ impl Block {
         if self.any_state(0..self.states.len()) & BAD_ON_HOST == 0 {
             return false;
         }
-        let words = mirror.twin.chunks(8).zip(host::bytes(self.span).chunks(8));
+        let words = mirror.shadow.chunks(8).zip(host::bytes(self.span).chunks(8));
         for (_, states) in words.zip(self.states.chunks_mut(8)).filter(|((host, device), _)| host == device) {
             states.iter_mut().for_each(|state| *state &= !DEVICE_NEWER);
         }

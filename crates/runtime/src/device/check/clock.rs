@@ -6,7 +6,7 @@ use gangway_abi::check::Step;
 
 use super::history::Stamp;
 use super::order::{Operation, Order};
-use crate::device::Shape;
+use crate::event::Shape;
 
 /// Who uses some memory for the same variable.
 #[derive(Clone, Copy, PartialEq, Eq)]

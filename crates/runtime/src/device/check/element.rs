@@ -4,13 +4,12 @@ use std::fmt;
 
 use gangway_abi::check::{Access, NO_SUBSCRIPT};
 
-use super::settings::{CheckSettings, Kind};
 use super::shapes::{self, Shape};
 use super::touch::Touch;
-use crate::data::without_bounds;
 use crate::device::Mapped;
 use crate::error::Error;
-use crate::records::Text;
+use crate::records::{Text, without_bounds};
+use crate::settings::check::{CheckSettings, Kind};
 
 #[derive(Clone, Copy, Default)]
 pub struct Element {

@@ -5,13 +5,13 @@ use gangway_abi::check::Access;
 pub use super::element::Element;
 use super::machine::Machine;
 use super::order::{Operation, Work};
-use super::settings::{CheckSettings, Kind};
 use super::touch::{Author, Touch};
 use crate::device::suspect_pointers;
 use crate::error::Error;
 use crate::host::Span;
 use crate::queue::Queue;
 use crate::records::{Place, Text};
+use crate::settings::check::{CheckSettings, Kind};
 
 /// Why a value is not to be used. Each author is that of the newer value, if that is known.
 #[derive(Clone, Copy)]

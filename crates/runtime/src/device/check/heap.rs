@@ -1,9 +1,9 @@
 //! Managed memory for the emulated devices: ordinary pages, which their kernels are allowed to touch.
 
-use super::CheckSettings;
 use crate::error::{Error, Result};
 use crate::heap::{self, Backing};
 use crate::host::Span;
+use crate::settings::check::CheckSettings;
 
 pub struct HeapMemory {
     capacity: usize,

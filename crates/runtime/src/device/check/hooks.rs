@@ -12,7 +12,7 @@ use super::blocks::Id;
 use super::machine::FETCHED;
 use super::touch::Touch;
 use super::vet::Vet;
-use super::{finding, tokens};
+use super::{finding, taints};
 use crate::error::{Error, Result};
 use crate::host::Span;
 use crate::records::{Place, Text};
@@ -235,14 +235,14 @@ pub fn read(access: &'static Access, address: usize, size: usize, subscript: i64
 }
 
 #[inline(always)]
-pub fn write(access: &'static Access, address: usize, size: usize, subscript: i64, source: usize, token: u64) {
+pub fn write(access: &'static Access, address: usize, size: usize, subscript: i64, source: usize, taint: u64) {
     #[inline(never)]
-    fn slowly(access: &'static Access, address: usize, size: usize, subscript: i64, source: usize, token: u64) {
+    fn slowly(access: &'static Access, address: usize, size: usize, subscript: i64, source: usize, taint: u64) {
         let (run, touch) = (current(), Touch::new(access, address, size, subscript));
-        run.block(touch, true).inspect(|&id| run.vetted(|vet, thread| vet.write(id, touch, thread, source, token)));
+        run.block(touch, true).inspect(|&id| run.vetted(|vet, thread| vet.write(id, touch, thread, source, taint)));
     }
-    if token != 0 || !current().pass_quickly(Touch::whole(access, address, size), size, true) {
-        slowly(access, address, size, subscript, source, token);
+    if taint != 0 || !current().pass_quickly(Touch::whole(access, address, size), size, true) {
+        slowly(access, address, size, subscript, source, taint);
     }
 }
 
@@ -263,11 +263,11 @@ pub fn access(site: *const Site, address: usize, size: usize, is_write: bool) {
 
 pub fn word(access: &'static Access, word: usize) -> u64 {
     let fetched = FETCHED.try_with(|all| all.borrow().iter().find(|(at, _)| *at == word).map(|&(_, suspect)| suspect));
-    fetched.ok().flatten().map_or(0, |suspect| tokens::issue(suspect.read_by(Touch::whole(access, 0, 0))))
+    fetched.ok().flatten().map_or(0, |suspect| taints::issue(suspect.read_by(Touch::whole(access, 0, 0))))
 }
 
-pub fn use_token(token: u64) -> Result {
-    let error = tokens::suspect(token).error();
+pub fn use_taint(taint: u64) -> Result {
+    let error = taints::suspect(taint).error();
     if in_kernel() { current().fault(error) } else { Err(error) }
 }
 

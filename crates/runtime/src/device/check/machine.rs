@@ -13,12 +13,12 @@ use super::deliveries::{Deliveries, Delivery};
 use super::finding::{self, Party, Suspect};
 use super::history::PAGE;
 use super::order::{Operation, Order, Work};
-use super::settings::{CheckSettings, Kind};
 use crate::device::News;
 use crate::error::{Error, Result};
 use crate::host::{self, Span};
 use crate::queue::Queue;
 use crate::records::{Place, Text};
+use crate::settings::check::{CheckSettings, Kind};
 
 thread_local! {
     /// What this thread's work is for, and whether a clause names its data.

@@ -14,33 +14,33 @@ mod machine;
 mod order;
 mod races;
 mod schedule;
-mod settings;
 pub mod shapes;
+mod taints;
 #[cfg(test)]
 mod tests;
-mod tokens;
 mod touch;
 mod vet;
 pub mod watch;
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
-pub use heap::HeapMemory;
-use machine::Machine;
-use order::Work;
-use schedule::Scheduler;
-pub use settings::CheckSettings;
-pub use touch::Touch;
-use vet::Vet;
-
-use super::{Code, Device, Direction, Launch, News, Users, blame};
+use super::{Code, Device, Launch, News, Users, blame};
 use crate::error::Result;
+use crate::event::Direction;
 use crate::host::Span;
 use crate::lock;
 use crate::queue::Queue;
 use crate::records::Text;
+use crate::settings::check::CheckSettings;
+pub use heap::HeapMemory;
+use machine::Machine;
+use order::Work;
+use schedule::Scheduler;
+pub use touch::Touch;
+use vet::Vet;
 
 pub const DEVICES: usize = 4;
 /// Few enough to be quick and to make strided loops wrap, and not a power of two.

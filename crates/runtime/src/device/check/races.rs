@@ -3,8 +3,8 @@
 use gangway_abi::check::Access;
 
 use super::finding::{Element, Party, allowable};
-use super::settings::Kind;
 use crate::error::Error;
+use crate::settings::check::Kind;
 
 /// `thread` is the gang, worker and lane of the earlier access.
 #[cold]

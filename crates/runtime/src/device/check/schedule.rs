@@ -5,7 +5,8 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use corosensei::stack::{DefaultStack, Stack, StackPointer};
 use corosensei::{Coroutine, CoroutineResult};
@@ -15,8 +16,9 @@ use gangway_abi::{Entry, Kernel};
 use super::arena::poison;
 use super::hooks::{self, Meeting, Pause, Run, Running};
 use super::vet::Vet;
-use crate::device::{Launch, Shape};
+use crate::device::Launch;
 use crate::error::{Error, Result};
+use crate::event::Shape;
 use crate::host::Span;
 use crate::records::{self, Place};
 

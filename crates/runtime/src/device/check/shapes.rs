@@ -8,11 +8,10 @@ use gangway_abi::Item;
 use gangway_abi::check::Layout;
 use smallvec::SmallVec;
 
-use crate::data::without_bounds;
 use crate::descriptor::Descriptor;
 use crate::device::Mapped;
 use crate::lock;
-use crate::records::{self, Text};
+use crate::records::{self, Text, without_bounds};
 
 /// Each region describes its arrays again, so nothing that matters is lost by starting afresh after so many.
 const MOST_KEPT: usize = 1 << 17;

@@ -1,8 +1,8 @@
 use gangway_abi::check::{GANG, Thread, WORKER};
 use gangway_abi::{Entry, Kernel};
 
-use super::*;
-use crate::device::Shape;
+use super::{hooks, order, *};
+use crate::event::Shape;
 use crate::testing::*;
 
 const SHAPE: Shape = Shape { gangs: 2, workers: 2, lanes: 32 };

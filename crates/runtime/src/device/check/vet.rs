@@ -11,15 +11,15 @@ use super::finding::{self, Party, Suspect};
 use super::history::{PAGE, Stamp};
 use super::machine::Machine;
 use super::order::Operation;
-use super::settings::{CheckSettings, Kind};
 use super::touch::Touch;
 use super::watch::Watch;
-use super::{races, tokens};
+use super::{races, taints};
 use crate::device::Launch;
 use crate::error::Result;
 use crate::host::{self, Span};
 use crate::queue::Queue;
 use crate::records::Text;
+use crate::settings::check::{CheckSettings, Kind};
 
 /// One launch, on its machine.
 pub struct Vet<'a> {
@@ -100,26 +100,26 @@ impl<'a> Vet<'a> {
         Some(())
     }
 
-    /// Returns the value's token.
+    /// Returns the value's taint.
     pub fn read(&mut self, id: Id, touch: Touch, thread: u32) -> Result<u64> {
         let range = self.remember(id, touch, thread, Use::Read)?;
         let Machine { blocks, settings, .. } = &*self.machine;
         if blocks[id].any_state(range.clone()) & BAD_ON_DEVICE == 0 {
             return Ok(0);
         }
-        tokens::judge(blocks[id].device_flaw(range, Some(touch)), touch, settings)
+        taints::judge(blocks[id].device_flaw(range, Some(touch)), touch, settings)
     }
 
     /// `source` has the new bytes, unless it is null.
-    pub fn write(&mut self, id: Id, touch: Touch, thread: u32, source: usize, token: u64) -> Result {
+    pub fn write(&mut self, id: Id, touch: Touch, thread: u32, source: usize, taint: u64) -> Result {
         let is_same = source != 0 && is_same(touch, source);
         let range = self.remember(id, touch, thread, if is_same { Use::Rewrite } else { Use::Write })?;
         let block = &mut self.machine.blocks[id];
-        match (token != 0).then(|| tokens::suspect(token)) {
+        match (taint != 0).then(|| taints::suspect(taint)) {
             None => block.states[range].fill(DEVICE_NEWER),
             // A bad value that is put back where it came from is as it was.
             Some(cause) if is_same && cause.source() == Some(touch.span) => {}
-            Some(cause) => taint(block, range, cause),
+            Some(cause) => spoil(block, range, cause),
         }
         Ok(())
     }
@@ -145,7 +145,7 @@ impl<'a> Vet<'a> {
         self.write(id, touch, thread, from.1.span.start, 0)?;
         let block = &mut self.machine.blocks[id];
         let start = block.range(touch.span).start;
-        flaws.into_iter().for_each(|(run, cause)| taint(block, start + run.start..start + run.end, cause));
+        flaws.into_iter().for_each(|(run, cause)| spoil(block, start + run.start..start + run.end, cause));
         Ok(())
     }
 
@@ -241,7 +241,7 @@ fn is_same(touch: Touch, source: usize) -> bool {
 }
 
 #[cold]
-fn taint(block: &mut Block, range: Range<usize>, cause: Suspect) {
+fn spoil(block: &mut Block, range: Range<usize>, cause: Suspect) {
     block.states[range].fill(DEVICE_NEWER | TAINTED);
     **block.taint.get_or_insert_with(|| Box::new(cause)) = cause;
 }

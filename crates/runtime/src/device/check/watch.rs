@@ -11,15 +11,15 @@ use super::block::{BAD_ON_HOST, HOST_NEWER, Role};
 use super::blocks::Id;
 use super::finding::{self, Element, Party};
 use super::machine::Machine;
-use super::settings::Kind;
 use super::touch::Touch;
-use super::{each_machine, tokens};
+use super::{each_machine, taints};
 use crate::descriptor::Descriptor;
-use crate::device::Direction;
 use crate::error::{Error, Result};
+use crate::event::Direction;
 use crate::host::Span;
 use crate::queue::Queue;
 use crate::records::Text;
+use crate::settings::check::Kind;
 
 // Like the runtime's state, it has one address in the whole process.
 std::arch::global_asm!(
@@ -60,11 +60,11 @@ impl Drop for Watch {
     }
 }
 
-/// Returns the value's token.
+/// Returns the value's taint.
 pub fn read(touch: Touch) -> Result<u64> {
-    let mut token = 0;
-    each_machine(|machine| machine.host_read(touch).map(|new| token = token.max(new)))?;
-    Ok(token)
+    let mut taint = 0;
+    each_machine(|machine| machine.host_read(touch).map(|new| taint = taint.max(new)))?;
+    Ok(taint)
 }
 
 pub fn write(touch: Touch) -> Result {
@@ -116,7 +116,7 @@ impl Machine {
     fn host_read(&mut self, touch: Touch) -> Result<u64> {
         self.meet_queues(touch, false)?;
         let flaw = self.holders(touch.span).into_iter().find_map(|(id, range)| self.blocks[id].host_flaw(range, touch));
-        tokens::judge(flaw, touch, &self.settings)
+        taints::judge(flaw, touch, &self.settings)
     }
 
     fn host_write(&mut self, touch: Touch) -> Result {

@@ -9,7 +9,6 @@ use gangway_abi::Target;
 
 use super::driver::{Driver, Handle, Status, call, driver, status};
 use crate::error::{Error, Result};
-use crate::select;
 
 thread_local! {
     /// The program's context, while another is current, and the number of the GPU whose context that is.
@@ -42,13 +41,13 @@ pub(super) fn keep() {
     DISPLACED.set(None);
 }
 
-/// Before the program goes on. A thread that had no context keeps that of its own GPU.
+/// Before the program goes on. A thread that had no context keeps that of its own GPU, which `chosen` gives.
 #[inline]
-pub fn end_visit() {
+pub fn end_visit(chosen: fn() -> Option<(Target, usize)>) {
     super::resets::forget();
     match DISPLACED.get() {
         None => {}
-        Some((_, 0, number)) if select::if_chosen() == Some((Target::Gpu, number)) => keep(),
+        Some((_, 0, number)) if chosen() == Some((Target::Gpu, number)) => keep(),
         Some(_) => restore_context(),
     }
 }

@@ -7,11 +7,9 @@ use std::ffi::{c_int, c_uint};
 use gangway_abi::Target;
 
 use super::driver::{Driver, Handle, call, status};
-use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::heap::Backing;
 use crate::host::Span;
-use crate::select;
 
 const ATTACH_GLOBAL: c_uint = 1;
 const PORTABLE_AND_MAPPED: c_uint = 1 | 2;
@@ -35,9 +33,19 @@ impl HeapKind {
     }
 }
 
+/// What the heap must ask of the rest of the runtime.
+#[derive(Clone, Copy)]
+pub struct Program {
+    /// The number of the GPU that this thread uses.
+    pub gpu: fn() -> usize,
+    /// Waits for the work of every GPU.
+    pub finish_all: fn() -> Result,
+}
+
 pub struct HeapMemory {
     driver: &'static Driver,
     kind: HeapKind,
+    program: Program,
     /// By device number. Each is made when a thread that has chosen that GPU first needs a region.
     cards: Vec<Option<Card>>,
     /// The start of each region, and the context that it came from.
@@ -51,13 +59,13 @@ struct Card {
 }
 
 impl HeapMemory {
-    pub fn new(driver: &'static Driver, kind: HeapKind) -> HeapMemory {
-        HeapMemory { driver, kind, cards: vec![None; driver.device_count], regions: Vec::new() }
+    pub fn new(driver: &'static Driver, kind: HeapKind, program: Program) -> HeapMemory {
+        HeapMemory { driver, kind, program, cards: vec![None; driver.device_count], regions: Vec::new() }
     }
 
     /// A device number that is too large is left for the first directive to report.
     fn card(&mut self) -> Result<&mut Card> {
-        let (driver, number) = (self.driver, select::number(Target::Gpu).min(self.cards.len() - 1));
+        let (driver, number) = (self.driver, (self.program.gpu)().min(self.cards.len() - 1));
         match &mut self.cards[number] {
             Some(card) => Ok(card),
             vacant => {
@@ -110,8 +118,7 @@ impl Backing for HeapMemory {
         let Some(index) = self.regions.iter().position(|&(start, _)| start == span.start) else { return };
         let (driver, (_, context)) = (self.driver, self.regions.swap_remove(index));
         // The driver waits for the work that it has, but not for kernels that we are holding in a batch.
-        let mut gpus = Context::all_open().filter(|open| open.target == Target::Gpu);
-        if gpus.try_for_each(|open| open.device.finish_all()).is_err() {
+        if (self.program.finish_all)().is_err() {
             return;
         }
         _ = within(driver, context, || {

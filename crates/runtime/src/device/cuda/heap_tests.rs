@@ -7,7 +7,8 @@ use crate::testing::assert_fails;
 const MIB: usize = 1 << 20;
 
 fn heap(kind: HeapKind) -> Heap {
-    Heap::new(Box::new(HeapMemory::new(Box::leak(Box::new(mock::driver(false))), kind)), false)
+    let program = super::Program { gpu: || 0, finish_all: || Ok(()) };
+    Heap::new(Box::new(HeapMemory::new(Box::leak(Box::new(mock::driver(false))), kind, program)), false)
 }
 
 fn total(regions: &[Span]) -> usize {

@@ -3,7 +3,8 @@
 use std::ffi::c_uint;
 
 use super::driver::{Driver, Handle, Status, status};
-use crate::device::{Launch, Shape};
+use crate::device::Launch;
+use crate::event::Shape;
 use crate::records::Place;
 
 const LAUNCH_PARAM_END: usize = 0;

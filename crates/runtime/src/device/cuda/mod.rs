@@ -5,7 +5,7 @@ mod batch;
 mod code;
 mod copies;
 mod current;
-mod driver;
+pub mod driver;
 mod fault;
 mod heap;
 #[cfg(test)]
@@ -25,26 +25,27 @@ mod timing;
 use std::ffi::{c_int, c_uint};
 use std::sync::{Arc, Mutex};
 
+use super::{ALIGNMENT, Code, Device, Launch, Users};
+use crate::error::{Error, Result};
+use crate::event::{Direction, Handles, Shape};
+use crate::host::Span;
+use crate::lock;
+use crate::piece::Rows;
+use crate::queue::Queue;
+use crate::records::Text;
+use crate::settings::{Settings, settings};
+use crate::timer::{Enqueue, Timer};
 use allocator::Allocator;
 use batch::Batching;
 use copies::{MAILBOX_BYTES, Mailboxes};
 pub use current::{current_device, end_visit, make_current, restore_context};
 pub use driver::{Description, Driver, driver};
 use driver::{Functions, Handle, Status, call, status};
-pub use heap::{HeapKind, HeapMemory};
+pub use heap::{HeapKind, HeapMemory, Program};
 use launch::Call;
 use resets::Resets;
 use staging::Staging;
 use streams::Streams;
-
-use super::timer::{Enqueue, Timer};
-use super::{ALIGNMENT, Code, Device, Direction, Handles, Launch, Rows, Shape, Users};
-use crate::error::{Error, Result};
-use crate::host::Span;
-use crate::lock;
-use crate::queue::Queue;
-use crate::records::Text;
-use crate::settings::{Settings, settings};
 
 const LIMIT_STACK_SIZE: c_int = 0;
 const LIMIT_MALLOC_HEAP_SIZE: c_int = 2;

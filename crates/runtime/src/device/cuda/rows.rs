@@ -2,7 +2,8 @@
 
 use std::ffi::c_uint;
 
-use crate::device::{Direction, Rows};
+use crate::event::Direction;
+use crate::piece::Rows;
 
 const MEMORYTYPE_HOST: c_uint = 1;
 const MEMORYTYPE_DEVICE: c_uint = 2;

@@ -4,9 +4,9 @@ use gangway_abi::{Image, Kernel};
 
 use super::mock::{self, machine, mix};
 use super::*;
-use crate::device::timer::Reading;
 use crate::settings::GpuSettings;
 use crate::testing::{assert_fails, get, kernel, site};
+use crate::timer::Reading;
 
 const MIB: usize = 1 << 20;
 const ONE: Queue = Queue::Async(1);

@@ -11,10 +11,10 @@ use std::sync::{Arc, Mutex};
 use super::Gpu;
 use super::driver::{Driver, Handle, Status, call, status};
 use crate::clock::{Nanoseconds, now};
-use crate::device::timer::{Enqueue, Reading, Timer};
 use crate::error::Result;
 use crate::lock;
 use crate::queue::Queue;
+use crate::timer::{Enqueue, Reading, Timer};
 
 #[derive(Default)]
 pub struct Events {

@@ -5,11 +5,13 @@ use gangway_abi::{Action, Link, Parameter, Part};
 use super::{Absent, Trail, Visit, Walk};
 use crate::compute::reach::neighbours;
 use crate::data::components::slots;
-use crate::data::{Asker, Mapping, Piece, Pieces, Pointer};
+use crate::data::{Asker, Pieces, Pointer};
 use crate::descriptor::Descriptor;
 use crate::error::Result;
 use crate::host::{self, POINTER_SIZE, Span};
+use crate::piece::Piece;
 use crate::records::{self, Text};
+use crate::table::Mapping;
 
 impl Trail<'_, '_, '_> {
     /// Whether an absent object has pointers that lead, at last, to present data. A list is not followed to its end.

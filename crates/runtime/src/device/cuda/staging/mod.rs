@@ -12,15 +12,14 @@ mod transfer;
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
+use super::driver::{Driver, Handle, Status, status};
+use crate::event::Direction;
+use crate::host::Span;
+use crate::{background, lock};
 use buffers::Buffers;
 use plan::Budget;
 pub use plan::LEAST_BYTES;
 use transfer::Transfer;
-
-use super::driver::{Driver, Handle, Status, status};
-use crate::device::Direction;
-use crate::host::Span;
-use crate::{background, lock};
 
 pub struct Staging {
     pub budget: Mutex<Budget>,

@@ -7,7 +7,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use super::super::driver::{Driver, Handle, Status, status};
 use super::buffers::Buffers;
 use super::bypass;
-use crate::device::Direction;
+use crate::event::Direction;
 use crate::host::Span;
 use crate::lock;
 

@@ -1,0 +1,139 @@
+//! `private`, `firstprivate` and `reduction`: gives a construct its own copy of a variable.
+//!
+//! A copy is an ordinary local. Which threads share it is left to the planner.
+
+mod components;
+mod objects;
+mod reductions;
+mod storage;
+
+use gangway_diagnostic::Problems;
+use gangway_directive::ClauseKind;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, DebugType, Function, Shape, Value};
+
+pub use self::objects::Objects;
+use self::storage::Request;
+use super::capture::Scope;
+use super::construct::{Construct, Named};
+use super::place::Place;
+use crate::base::mark::{Claim, Marked};
+
+/// Ends the name of a copy.
+pub const SUFFIX: &str = ".private";
+
+/// Host data that a `firstprivate` copy starts from.
+pub struct Source {
+    pub name: String,
+    pub bytes: Value,
+}
+
+/// What a construct is to use in place of a variable.
+pub struct Replacement<'a> {
+    named: Named<'a>,
+    address: Value,
+    /// What has yet to be built, each with what it is a copy of, or null.
+    objects: Vec<(Objects, Value)>,
+}
+
+/// Returns the copies that the caller must construct and destroy.
+///
+/// `outer_counters` are those of the loops around this one. Programs name them in `private` and go on using them, which
+/// NVIDIA's compilers let pass, so their copies start with their values.
+pub fn privatise_loop(
+    construct: &Construct,
+    compute: Option<&Construct>,
+    marked: &Marked,
+    outer_counters: &[Place],
+    scope: &mut Scope,
+    problems: &mut Problems,
+) -> Vec<Objects> {
+    let at = Builder::before(construct.begin);
+    let mut replacements = copies(construct, compute, &at, scope, problems);
+    for Replacement { named, address, .. } in
+        replacements.iter().filter(|each| outer_counters.contains(&each.named.place()))
+    {
+        at.copy(*address, named.place().address(&at), named.size(), 1);
+    }
+    for reduced in reductions::read(construct, scope, problems) {
+        let (reduction, address) = reduced.mark(marked, &at);
+        reduced.aim(reduction, None);
+        replacements.push(Replacement { named: reduced.named, address, objects: Vec::new() });
+    }
+    replacements.iter().for_each(|each| substitute(construct, &each.named, each.address));
+    replacements.into_iter().flat_map(|each| each.objects).map(|(objects, _)| objects).collect()
+}
+
+/// The copies belong inside the region, but must not be rewritten with it: the target of a reduction is the original.
+pub fn privatise_region(
+    construct: &Construct,
+    compute: Option<&Construct>,
+    scope: &mut Scope,
+    problems: &mut Problems,
+) {
+    let at = construct.start();
+    let ends = || {
+        let last = construct.ends.iter().map(|end| end.block().predecessors()[0]);
+        last.map(|block| Builder::before(block.terminator()).located(construct.begin.location()))
+    };
+    let replacements = copies(construct, compute, &at, scope, problems);
+    for (objects, source) in replacements.iter().flat_map(|each| &each.objects) {
+        objects.construct(&at, *source);
+    }
+    let reduced = reductions::read(construct, scope, problems);
+    let mut marks = Vec::new();
+    if !reduced.is_empty() {
+        let words = vec![Value::word(0); construct.directive.operands().count()];
+        let marked = Marked::write(&at, &construct.directive, &construct.location, Claim::InOrder, &words);
+        ends().for_each(|at| marked.add_exit(&at));
+        marks.extend(reduced.iter().map(|each| (each, each.named.place(), each.mark(&marked, &at))));
+    }
+    for (objects, _) in replacements.iter().rev().flat_map(|each| &each.objects) {
+        ends().for_each(|at| objects.destroy(&at));
+    }
+    replacements.iter().for_each(|each| substitute(construct, &each.named, each.address));
+    marks.iter().for_each(|(each, _, (_, address))| substitute(construct, &each.named, *address));
+    marks.iter().for_each(|(each, place, (reduction, _))| each.aim(*reduction, Some(place)));
+}
+
+/// The copies in a kernel that may stand for allocatables. They are on the stack, so they must not be freed.
+pub fn sized_copies(kernel: Function) -> Vec<Value> {
+    let is_copy = |each: &Value| each.is(LLVMAlloca) && each.allocated_size().is_none() && each.name().contains(SUFFIX);
+    kernel.instructions().into_iter().filter(is_copy).collect()
+}
+
+fn substitute(construct: &Construct, named: &Named, address: Value) {
+    named.place().replace(named.known_size(), &construct.extent, address);
+}
+
+fn type_of(named: &Named, scope: &Scope) -> Option<DebugType> {
+    let place = named.place();
+    let ty = scope.variable_at(place.root)?.ty?;
+    if let Shape::Reference(target) = ty.shape() { Some(target) } else { place.steps.is_empty().then_some(ty) }
+}
+
+/// `compute` is the compute construct around this one.
+fn copies<'a>(
+    construct: &'a Construct,
+    compute: Option<&Construct>,
+    at: &Builder,
+    scope: &mut Scope,
+    problems: &mut Problems,
+) -> Vec<Replacement<'a>> {
+    let mut replacements = Vec::new();
+    for named in construct.variables() {
+        let ty = type_of(&named, scope);
+        let is_lambda = matches!(ty.map(DebugType::shape), Some(Shape::Closure(_)));
+        let with_values = match named.clause.kind {
+            ClauseKind::Private => false,
+            // A pointer or a lambda is firstprivate anyway, and is more use with what it points to translated.
+            ClauseKind::FirstPrivate if !construct.is_compute() || !named.is_bare_pointer() && !is_lambda => true,
+            _ => continue,
+        };
+        match (Request { construct, compute, named, ty, with_values }).copy(at, scope) {
+            Ok(replacement) => replacements.push(replacement),
+            Err(problem) => problems.report(&construct.location, problem),
+        }
+    }
+    replacements
+}

@@ -1,0 +1,8 @@
+// A region can't call the parts of OpenMP's library that only the host has.
+// flags: -mp=gpu
+// only: message
+#include <omp.h>
+void f(double *a) {
+#pragma omp target map(from: a[0:1])
+  omp_set_lock((omp_lock_t *)a);
+}

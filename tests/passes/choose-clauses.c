@@ -1,0 +1,6 @@
+// Only the clauses for this machine's `device_type` are left.
+// view: tree
+void f(int n, double *restrict a) {
+#pragma acc parallel loop device_type(nvidia) vector device_type(host) seq
+  for (int i = 0; i < n; i++) a[i] = 1;
+}

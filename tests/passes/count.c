@@ -1,0 +1,10 @@
+// A loop is counted, unless it can end early.
+// view: tree
+void f(int n, double *restrict a) {
+#pragma acc kernels
+  {
+    for (int i = 0; i < n; i += 2) a[i] = 1;
+    for (int i = 0; i < n; i++)
+      if (a[i]++ == 0) break;
+  }
+}

@@ -1,0 +1,10 @@
+// One loop is independent if its pointers are apart, and the other carries a dependence.
+// view: tree
+// only: [ obstacle
+void f(int n, double *a, double *b) {
+#pragma acc kernels
+  {
+    for (int i = 0; i < n; i++) a[i] = b[i];
+    for (int i = 1; i < n; i++) a[i] += a[i - 1];
+  }
+}

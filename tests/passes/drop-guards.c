@@ -1,0 +1,7 @@
+// A GPU has no traps, so its divisions need no guard.
+// flags: -Ktrap=fp
+// only: guarded fdiv
+void f(int n, double *restrict a) {
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) a[i] = a[i] != 0 ? 1 / a[i] : 0;
+}

@@ -1,0 +1,9 @@
+// The cores can't reduce a `_Float16`.
+// targets: multicore
+// only: message
+__float128 f(int n, __float128 *a) {
+  __float128 sum = 0;
+#pragma acc parallel loop reduction(+:sum)
+  for (int i = 0; i < n; i++) sum += a[i];
+  return sum;
+}

@@ -1,0 +1,7 @@
+// The host's copy of a routine has no marks, so it runs its loops as they are written.
+// view: tree
+#pragma acc routine vector
+void f(int n, double *restrict a) {
+#pragma acc loop vector
+  for (int i = 0; i < n; i++) a[i] = 1;
+}
