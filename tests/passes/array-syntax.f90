@@ -6,3 +6,6 @@ subroutine f(a, b)
   a = b
   !$acc end kernels
 end subroutine
+
+! The pass changes:
+! -   call void @_FortranAAssign(ptr %, ptr %, ptr @_QQclXa4a5c6fd83ad9671aa86ddb6626e50a5, i32 6) #

@@ -6,3 +6,6 @@ void f(double *a) {
 #pragma omp target map(from: a[0:1])
   omp_set_lock((omp_lock_t *)a);
 }
+
+// The pass changes:
+// + message at line 7: `omp_set_lock` is not supported in a `target` region

@@ -12,3 +12,6 @@ void f(int n, int *sum) {
 #pragma acc serial copyout(sum[0:1])
   *sum = ALL(ADD);
 }
+
+// The pass changes:
+// + message at line 12: this region passes more than 510 words to a kernel

@@ -5,3 +5,11 @@ void f(int n, double *restrict a) {
 #pragma acc loop vector
   for (int i = 0; i < n; i++) a[i] = 1;
 }
+
+// The pass changes:
+// - f; reads a i n; writes a i n
+// -   statements; writes a n
+// -   [loop vector] Independent; reads a i n; writes a i
+// -     statements; writes i
+// -     loop at line 6; reads a i n; writes a i
+// -       statements; reads a i n; writes a i

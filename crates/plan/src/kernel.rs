@@ -6,7 +6,7 @@ use gangway_diagnostic::{Location, Problems};
 use gangway_directive::Kind;
 use gangway_facts::machine::Machine;
 
-use crate::{levels, regroup, shape, storage, tables, tiles, walks, width};
+use crate::{levels, regroup, shape, storage, tables, tiles, walks};
 
 pub fn best_kernel(facts: &KernelFacts, setting: Setting, problems: &mut Problems) -> KernelPlan {
     let Setting { kind, location, machine } = setting;

@@ -17,7 +17,7 @@ pub mod versions;
 mod walks;
 mod width;
 
-use gangway_abi::{Action, Pass, Target};
+use gangway_abi::Target;
 use gangway_diagnostic::{Location, Problems};
 use gangway_directive::{Kind, Language, Model, Operator};
 use gangway_facts::kernel::*;

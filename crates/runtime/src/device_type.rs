@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use gangway_abi::{Target, device_type};
 
 use crate::error::{Code, Error, Result};
-use crate::{device, select};
+use crate::select;
 
 /// An `acc_device_t`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

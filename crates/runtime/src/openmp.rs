@@ -4,7 +4,6 @@
 //! the host, whatever the number. The default device is OpenACC's current one, so that both find the same data.
 
 use std::ffi::c_int;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use gangway_abi::{Directive, Role, Target};

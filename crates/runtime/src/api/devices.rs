@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::{CString, c_char, c_int};
 use std::sync::Mutex;
 
-use gangway_abi::{Construct, Target, device_type};
+use gangway_abi::{Construct, Target};
 
 use crate::context::Context;
 use crate::data::lifetime;

@@ -29,7 +29,7 @@ use crate::error::Result;
 use crate::host::Span;
 use crate::openmp::{default_device, device_count, number_of, set_default_device};
 use crate::records::{Captures, Place};
-use crate::tools::{self, Callback, OPENACC_VERSION};
+use crate::tools::{self, Callback};
 use crate::{heap, queue, select};
 use devices::Property;
 pub use fortran::interfaces::fortran_header;

@@ -15,7 +15,6 @@ mod tests;
 
 use gangway_abi::{Directive, Kernel, Parameter, Pass, Region, Variant};
 
-use crate::context::scratch::Scratch;
 use crate::data::directives::has_effect;
 use crate::data::{Clauses, Count, Session};
 use crate::device::Users;
@@ -23,7 +22,6 @@ use crate::error::{Code, Error, Result};
 use crate::event::{Details, Event};
 use crate::queue::Queue;
 use crate::records::{self, Captures};
-use crate::settings::tolerance::Tolerance;
 use crate::table::Table;
 use crate::task::Task;
 use arguments::Arguments;

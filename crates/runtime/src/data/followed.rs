@@ -5,7 +5,7 @@
 
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use gangway_abi::{Action, Construct};
+use gangway_abi::Construct;
 
 use super::{Asker, Clauses, Count, Pointer, Session};
 use crate::context::Context;

@@ -22,7 +22,6 @@ use gangway_abi::Target;
 use crate::error::{Result, warn};
 use crate::host::Span;
 use crate::records::Place;
-use crate::settings::settings;
 pub use blocks::Heap;
 pub use supply::Backing;
 

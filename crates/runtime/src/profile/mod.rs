@@ -21,7 +21,7 @@ use crate::clock::{Nanoseconds, now};
 use crate::records::{Place, Text};
 use crate::settings::settings;
 use crate::timer::Reading;
-use format::{Activity, Entry, Record};
+use format::{Activity, Entry};
 pub use process::with_recorder;
 pub use process::{end, read_all_timers};
 use recorder::Key;

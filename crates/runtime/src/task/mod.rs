@@ -3,7 +3,7 @@
 mod notify;
 pub mod observe;
 
-use gangway_abi::{Construct, Directive, Role, UNNAMED};
+use gangway_abi::{Construct, Directive, Role};
 
 use crate::context::Context;
 use crate::device::Device;
@@ -12,8 +12,8 @@ use crate::event::{Details, Event};
 use crate::queue::Queue;
 use crate::records::{self, Place};
 use crate::settings::settings;
+use crate::tools;
 use crate::tools::Occasion;
-use crate::{select, tools};
 
 #[derive(Clone, Copy)]
 pub struct Task<'a> {

@@ -5,8 +5,6 @@ mod libraries;
 mod registry;
 
 use std::ffi::{CString, c_int};
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
 
 use gangway_abi::{Construct, Target};
 

@@ -27,6 +27,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::shared::environment::without_traps;
 use super::{Code, Device, Launch, News, Users, blame};
 use crate::error::Result;
 use crate::event::Direction;
@@ -149,7 +150,8 @@ impl Device for Emulator {
         let place = launch.code.place();
         let outcome = self.with_scheduler(|machine, scheduler| {
             let operation = machine.order.begin(Work::Kernel, queue, place);
-            scheduler.run(launch, Vet::new(machine, operation, launch)).inspect(|()| machine.order.end(operation))
+            without_traps(|| scheduler.run(launch, Vet::new(machine, operation, launch)))
+                .inspect(|()| machine.order.end(operation))
         });
         crate::flush::c_output();
         outcome.map_err(|error| blame(error, place, &[]))

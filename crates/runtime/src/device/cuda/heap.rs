@@ -4,8 +4,6 @@
 
 use std::ffi::{c_int, c_uint};
 
-use gangway_abi::Target;
-
 use super::driver::{Driver, Handle, call, status};
 use crate::error::{Error, Result};
 use crate::heap::Backing;

@@ -5,7 +5,8 @@ use std::arch::asm;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// The bits that record exceptions, which are the same in MXCSR and in the x87 unit's status.
+/// The bits that record exceptions, which are the same in MXCSR and in the x87 unit's status. Their masks are seven bits
+/// higher in MXCSR, and in the same place in the x87 unit's control word.
 const RAISED: u32 = 0x3f;
 
 #[derive(Clone, Copy, Default)]
@@ -45,6 +46,15 @@ impl Registers {
             );
         }
     }
+}
+
+/// Runs code that stands for a GPU's, which no exception stops and which raises none on the host.
+pub fn without_traps<T>(work: impl FnOnce() -> T) -> T {
+    let own = Registers::read();
+    Registers { mxcsr: own.mxcsr | RAISED << 7, x87_control: own.x87_control | RAISED as u16, ..own }.write();
+    let result = work();
+    own.write();
+    result
 }
 
 pub struct Environment {

@@ -1,6 +1,6 @@
 //! The host as a device: one core, or all of them. Queued work is done at once.
 
-mod environment;
+pub mod environment;
 pub mod openmp;
 mod pool;
 
