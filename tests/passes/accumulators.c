@@ -6,3 +6,7 @@ int f(int n, int *restrict a) {
   for (int i = 0; i < n; i++) sum += a[i];
   return sum;
 }
+
+// The pass changes:
+// -   [no directive] Undirected; reads a sum; writes sum
+// +   [no directive] Undirected, reduces sum; reads a sum; writes sum

@@ -9,3 +9,9 @@ double f(int n, double *a) {
     for (int j = 0; j < n; j++) sum += a[j];
   return sum;
 }
+
+// The pass changes:
+// -   [loop reduction(+:sum)] Independent, reduces sum; reads a n sum1; writes ? sum1
+// -       [loop] Independent; reads a n sum1; writes ? sum1
+// +   [loop reduction(+:sum)] Independent, reduces sum; reads a n sum; writes ? sum
+// +       [loop] Independent, reduces sum; reads a n sum; writes ? sum

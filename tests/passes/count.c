@@ -8,3 +8,8 @@ void f(int n, double *restrict a) {
       if (a[i]++ == 0) break;
   }
 }
+
+// The pass changes:
+// -     loop at line 6; writes a
+// +     counted loop at line 6; writes a
+// + obstacle at line 7: a jump or a second condition at line 8 can end it early

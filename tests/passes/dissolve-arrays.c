@@ -7,3 +7,7 @@ double f(int n, double *restrict a) {
   for (int i = 0; i < n; i++) sums[i % 4] += a[i];
   return sums[0];
 }
+
+// The pass changes:
+// -   [loop reduction(+:sums)] Independent, reduces sums; reads a n sums; writes sums
+// +   [loop reduction(+:sums)] Independent; reads a n sums; writes sums

@@ -10,3 +10,8 @@ void f(int n, double *restrict a) {
     free(work);
   }
 }
+
+// The pass changes:
+// -   %call2 = call noalias ptr @malloc(i64 noundef %mul) #
+// -   call void @free(ptr noundef %call2) #
+// +   % = alloca i8, i64 %mul, align 16

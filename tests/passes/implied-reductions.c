@@ -7,3 +7,6 @@ double f(int n, double *restrict a) {
   for (int i = 0; i < n; i++) sum += a[i];
   return sum;
 }
+
+// The pass changes:
+// + message at line 6: this parallel loop reduces `sum`, and has no clause for it

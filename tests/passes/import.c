@@ -5,3 +5,6 @@ void f(int n, double *restrict a) {
 #pragma acc parallel loop
   for (int i = 0; i < n; i++) a[i] = other(i) + cbrt(i);
 }
+
+// The pass changes:
+// + wants other

@@ -6,3 +6,7 @@ void f(int n, Pair *a) {
 #pragma acc kernels
   for (int i = 0; i < n; i++) a[i] = make(i);
 }
+
+// The pass changes:
+// -   %retval.i.sroa.0.0.vec.insert = insertelement <2 x float> %retval.i.sroa.0.0, float %conv, i32 0
+// +   %retval.i.sroa.0.0.vec.insert = insertelement <2 x float> poison, float %conv, i32 0

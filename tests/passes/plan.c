@@ -9,3 +9,14 @@ void f(int n, double (*restrict a)[1000], double *restrict sums) {
     sums[i] = sum;
   }
 }
+
+// The pass changes:
+// + f:
+// +       4, Generating implicit firstprivate(n)
+// +          Generating NVIDIA GPU code
+// +          5, #pragma acc loop gang /* blockIdx.x */
+// +          8, #pragma acc loop vector(128) /* threadIdx.x */
+// +             Generating reduction(+:sum)
+// +       5, Loop is parallelizable
+// +       8, Loop is parallelizable
+// +          Loop runs 4 iterations at once in each lane, to keep more loads in flight

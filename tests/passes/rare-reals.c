@@ -7,3 +7,6 @@ __float128 f(int n, __float128 *a) {
   for (int i = 0; i < n; i++) sum += a[i];
   return sum;
 }
+
+// The pass changes:
+// + message at line 6: `sum` is a bfloat16 or a quadruple real, which can't be reduced

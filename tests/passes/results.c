@@ -6,3 +6,6 @@ int f(int n, double *restrict a) {
   for (int i = 0; i < n; i++) if (a[i] < 0) found = 1;
   return found;
 }
+
+// The pass changes:
+// + message at line 5: what this region assigns to `found` is lost, though `found` is read afterwards

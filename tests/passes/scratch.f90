@@ -9,3 +9,10 @@ subroutine f(n, a)
     a(i) = work(1 + mod(i, 2))
   end do
 end subroutine
+
+! The pass changes:
+! +   %work.private = alloca [8 x i8], align 16
+! +   call void @llvm.memcpy.p0.p0.i64(ptr align 1 %work.private, ptr align 1 %, i64 8, i1 false)
+! +   store float %, ptr %work.private, align 4
+! +   % = getelementptr float, ptr %work.private, i64 1
+! +   % = getelementptr float, ptr %work.private, i64 %

@@ -4,3 +4,10 @@ void f(int n, double *restrict a) {
 #pragma acc parallel loop
   for (int i = 0; i < n; i++) { double own = i; a[i] = own; }
 }
+
+// The pass changes:
+// -   %own = alloca double, align 8
+// -   call void @llvm.lifetime.start.p0(ptr %own) #
+// -   store double %conv, ptr %own, align 8
+// -   % = load double, ptr %own, align 8
+// -   call void @llvm.lifetime.end.p0(ptr %own) #

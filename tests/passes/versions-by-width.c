@@ -11,3 +11,8 @@ void f(int n, int m, double *restrict a, double *restrict b, double *restrict c)
       c[i * n + j] = sum;
     }
 }
+
+// The pass changes:
+// + f_5_0_wide; reads ? sum1 sum3; writes ? sum1 sum3
+// +   [loop collapse(2)] Independent; reads ? sum1 sum3; writes ? sum1 sum3
+// +         [loop reduction(+:sum)] Independent, reduces sum; reads ? sum3; writes sum1 sum3

@@ -17,12 +17,9 @@ pub const BARRIER: &str = "gangway_check_barrier";
 /// aligned run of `width` threads (a power of two up to 32) meets here, and each gets the word of the run's thread
 /// `source % width`.
 pub const SHUFFLE: &str = "gangway_check_shuffle";
-/// `fn(site: &Site, address: *const u8, size: u64, is_write: u64)`. Before version 5, it came before each access that
-/// isn't plainly to a local. Allowed: live memory of this device, the gang's storage, this thread's stack, and reading
-/// the image's constants.
-pub const ACCESS: &str = "gangway_check_access";
-/// `fn(&Access, address: *const u8, size: u64, subscript: i64) -> u64`. As [`ACCESS`], and returns a taint. The subscript
-/// is the last one that went into the address, from zero, or [`NO_SUBSCRIPT`].
+/// `fn(&Access, address: *const u8, size: u64, subscript: i64) -> u64`. Comes before each read that isn't plainly of a local, and returns a
+/// taint. A kernel may reach live memory of its device, the gang's storage and its thread's stack, and may read the variant's
+/// constants. The subscript is the last one that went into the address, from zero, or [`NO_SUBSCRIPT`].
 pub const READ: &str = "gangway_check_read";
 /// `fn(&Access, address: *const u8, size: u64, subscript: i64, source: *const u8, taint: u64)`. `source` has the new
 /// bytes, or is null if they aren't known yet.

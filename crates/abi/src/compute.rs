@@ -6,7 +6,7 @@
 use std::ffi::{c_char, c_void};
 use std::sync::atomic::AtomicPtr;
 
-use crate::{Action, Site, Target};
+use crate::{Action, Comparison, Origins, Site, Target, Usage};
 
 #[repr(C)]
 #[derive(Debug)]
@@ -36,8 +36,16 @@ pub struct Variant {
     pub parameter_count: u64,
     pub kernels: *const Kernel,
     pub kernel_count: u64,
-    /// Null on `Host` and `Multicore`.
+    /// Null unless the target is `Gpu`.
     pub image: *const Image,
+    /// On `Check`: the constants in host memory that stand for the device's own, and which kernels may read.
+    pub constants: *const Extent,
+    pub constant_count: u64,
+    pub launcher: Option<Launcher>,
+    /// Null without `-gpu=autocompare`.
+    pub comparison: *const Comparison,
+    /// Null unless the kernels have copies of functions that the loader chooses.
+    pub origins: *const Origins,
 }
 
 /// How a variable reaches the kernels.
@@ -66,25 +74,19 @@ pub enum Pass {
     Attach = 6,
     /// One word, which starts as zero and is the launcher's to set.
     Computed = 7,
-    /// No word: the address is that of the region's [`Launcher`]. It is the last parameter.
-    Launcher = 8,
-    /// No word: the address is that of a [`Range`] function for the next parameter. If that is a `Pointer` and no part of
+    /// No word: its `range` is for the next parameter. If that is a `Pointer` and no part of
     /// the range is present, it gets the implicit `action`. A `Mapped` variable is taken to be as long as the range.
     Range = 9,
-    /// No word: the address is that of the region's [`Comparison`](crate::Comparison). It is the first parameter.
-    Comparison = 10,
     /// No word: the capture's `section_offset` leads to one more section of the last `Pointer` or `Mapped` parameter.
     Section = 11,
-    /// No word: the address is that of the [`Usage`](crate::Usage) of the last `Pointer` or `Mapped` parameter.
+    /// No word: its `usage` is that of the last `Pointer` or `Mapped` parameter.
     Usage = 12,
     /// One word: the distance to a virtual base. The last `Pointer` or `Mapped` parameter's object has the address of its
-    /// class's table at `offset`, and the distance is `size` bytes before that.
+    /// class's table at `offset`, and the distance is at `in_table`.
     VirtualBase = 13,
     /// One word: the address at which kernels leave a new value for this pointer or Fortran descriptor. The host gets it
     /// when they end, with its own address for the target.
     Returned = 14,
-    /// No word: the address is that of the variant's [`Origins`](crate::Origins). Only a `Comparison` comes before it.
-    Origins = 15,
 }
 
 impl Pass {
@@ -92,13 +94,7 @@ impl Pass {
     pub const fn words(self, size: u64) -> u64 {
         match self {
             Pass::Value | Pass::CurrentValue => size.div_ceil(8),
-            Pass::Attach
-            | Pass::Launcher
-            | Pass::Range
-            | Pass::Comparison
-            | Pass::Section
-            | Pass::Usage
-            | Pass::Origins => 0,
+            Pass::Attach | Pass::Range | Pass::Section | Pass::Usage => 0,
             _ => 1,
         }
     }
@@ -122,10 +118,17 @@ pub struct Parameter {
     pub flags: u64,
     /// The index of the [`Capture`], or [`Parameter::NO_CAPTURE`].
     pub capture: u64,
-    /// Added to the capture's address. With no capture, it is the whole address.
+    /// The variable's address, if it is a global that has no capture.
+    pub global: *mut u8,
+    /// Added to the variable's address.
     pub offset: usize,
     /// Zero stands for the capture's size.
     pub size: u64,
+    /// Each of these is for the pass of its name, and is null or zero for the others.
+    pub range: Option<Range>,
+    pub usage: *const Usage,
+    /// For `VirtualBase`: the bytes from the distance's place to the address of the class's table.
+    pub in_table: u64,
 }
 
 impl Parameter {
@@ -163,16 +166,14 @@ impl Parameter {
     pub const UNBOUNDED: u64 = 8192;
 }
 
-/// The device code of one object file.
+/// The GPU's code of one object file.
 #[repr(C)]
 #[derive(Debug)]
 pub struct Image {
-    /// On `Gpu`: the PTX text.
     pub ptx: *const c_char,
-    /// On `Check`: the constants in host memory that stand for the device's own, and which kernels may read.
-    /// On `Gpu`: the fat binaries of the CUDA objects that the PTX is to be linked with.
-    pub constants: *const Extent,
-    pub constant_count: u64,
+    /// The fat binaries of the CUDA objects that the PTX is to be linked with.
+    pub cuda_objects: *const Extent,
+    pub cuda_object_count: u64,
     /// Starts null; the runtime's to use.
     pub cache: AtomicPtr<c_void>,
 }

@@ -21,28 +21,30 @@ pub struct Directive {
     /// Zero when an `if` clause is false or a `self` clause true. The items then have only their names and actions,
     /// and a compute construct runs its `Host` variant at once.
     pub enabled: u64,
-    pub flags: u64,
-    pub queue: i64,
-    /// The queues to wait for first. But see [`Directive::ORDERS`].
-    pub waits: *const i64,
-    pub wait_count: u64,
+    pub flags: u8,
+    /// One more than its [`Construct`].
+    pub construct: u8,
+    /// The argument of `default_async`, or [`ASYNC_NOVAL`]. Only `set` has one.
+    pub default_queue: i64,
+    pub orders: *const Order,
+    pub order_count: u64,
     pub items: *const Item,
     pub item_count: u64,
 }
 
 impl Directive {
-    pub const FINALIZE: u64 = 1;
-    pub const IF_PRESENT: u64 = 2;
-    /// `wait` with no list.
-    pub const WAIT_ALL: u64 = 4;
-    /// `waits` points to `wait_count` [`Order`]s, and not to queues.
-    pub const ORDERS: u64 = 8;
+    pub const FINALIZE: u8 = 1;
+    pub const IF_PRESENT: u8 = 2;
+    // Interface 6 sets the flag 8, which means nothing.
     /// Some item has [`Item::CAPTURE`].
-    pub const CAPTURES: u64 = 16;
+    pub const CAPTURES: u8 = 16;
     /// It is OpenMP's, which has its own device numbers and only the dynamic reference count.
-    pub const OPENMP: u64 = 32;
-    /// The flags' second byte is one more than the directive's [`Construct`], or zero if that isn't known.
-    pub const CONSTRUCT_SHIFT: u32 = 8;
+    pub const OPENMP: u8 = 32;
+
+    /// The one word that holds `flags` and `construct`.
+    pub const fn word(flags: u8, construct: Construct) -> u64 {
+        flags as u64 | (construct as u64 + 1) << u8::BITS
+    }
 }
 
 /// A kind of directive, numbered as in `acc_construct_t`.
@@ -82,7 +84,7 @@ pub struct Order {
 #[repr(u64)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// The directive goes on this queue, in place of the record's.
+    /// The directive goes on this queue.
     Async = 0,
     Wait = 1,
     /// The directive acts on this device.
@@ -131,7 +133,10 @@ pub struct Item {
     /// As the user wrote it, such as `a[0:n]`.
     pub name: *const c_char,
     pub action: Action,
-    pub flags: u64,
+    pub flags: u32,
+    /// If this isn't zero, `address` is a Fortran descriptor of that many bytes. Its first word is the pointer of the first
+    /// dimension, and attaching copies the rest of it too.
+    pub descriptor_size: u32,
     pub address: *mut u8,
     pub size: u64,
     pub dimensions: *const Dimension,
@@ -140,33 +145,35 @@ pub struct Item {
 
 impl Item {
     /// The `zero` modifier: newly allocated memory is cleared.
-    pub const ZERO: u64 = 1;
+    pub const ZERO: u32 = 1;
     /// The variable is a pointer named without bounds. `present` is then met by the pointer itself, by what it
     /// points to, or by null, and changes no count.
-    pub const BARE_POINTER: u64 = 2;
+    pub const BARE_POINTER: u32 = 2;
     /// The host copy is constant and may be in read-only memory: never copy to it.
-    pub const CONSTANT: u64 = 4;
+    pub const CONSTANT: u32 = 4;
     /// In a `declare`: the item is an allocatable, whose device copy follows its allocation status for as long as the
     /// `declare` lasts. `address` is its descriptor, which is made present too, and the dimensions are ignored.
-    pub const FOLLOWS_ALLOCATION: u64 = 8;
+    pub const FOLLOWS_ALLOCATION: u32 = 8;
     /// The `always` modifiers of OpenACC 3.4: if the action copies in, or out, it does so whatever the counts are.
-    pub const ALWAYS_IN: u64 = 16;
-    pub const ALWAYS_OUT: u64 = 32;
+    pub const ALWAYS_IN: u32 = 16;
+    pub const ALWAYS_OUT: u32 = 32;
     /// The `capture` modifier of OpenACC 3.4: the data gets a copy even on a device that shares the host's memory.
-    pub const CAPTURE: u64 = 64;
+    pub const CAPTURE: u32 = 64;
     /// It is an error for the data to be absent, whatever the action.
-    pub const MUST_BE_PRESENT: u64 = 128;
+    pub const MUST_BE_PRESENT: u32 = 128;
     /// As [`Directive::FINALIZE`], for this item.
-    pub const FINALIZE: u64 = 256;
+    pub const FINALIZE: u32 = 256;
     /// It is a `BARE_POINTER` that stands for the section that it points to, unless it has been mapped for itself.
-    pub const MEANS_TARGET: u64 = 512;
+    pub const MEANS_TARGET: u32 = 512;
     /// It is all of a common block, and counts only if no part of the block has been mapped alone.
-    pub const WHOLE_BLOCK: u64 = 1024;
+    pub const WHOLE_BLOCK: u32 = 1024;
     /// It is a member of that block, and counts only otherwise.
-    pub const BLOCK_MEMBER: u64 = 2048;
-    /// The flags' upper half. If it isn't zero, `address` is a Fortran descriptor of that many bytes. Its first word
-    /// is the pointer of the first dimension, and attaching copies the rest of it too.
-    pub const DESCRIPTOR_SHIFT: u32 = 32;
+    pub const BLOCK_MEMBER: u32 = 2048;
+
+    /// The one word that holds `flags` and `descriptor_size`.
+    pub const fn word(flags: u32, descriptor_size: u32) -> u64 {
+        flags as u64 | (descriptor_size as u64) << u32::BITS
+    }
 }
 
 #[repr(C)]

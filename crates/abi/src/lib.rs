@@ -3,7 +3,7 @@
 //! Objects that users have built hold these layouts and call these symbols, so a released field, value or
 //! signature never changes meaning. Additions raise [`VERSION`], except for flags that an older runtime may ignore.
 //!
-//! Every field is eight bytes wide, so the compiler writes each record as a plain array of words.
+//! The compiler writes each record as a plain array of words. Each field has one meaning, and most are a word wide.
 
 pub mod check;
 mod compare;
@@ -11,6 +11,7 @@ mod compute;
 mod data;
 pub mod device_type;
 pub mod flang;
+pub mod interface_6;
 mod origin;
 mod shape;
 mod usage;
@@ -56,13 +57,13 @@ pub mod symbol {
     pub const WAIT: &str = "gangway_wait";
     /// `fn(&Directive, device_type: i64, number: i64)`. `init`, `shutdown` or `set`, as the record's
     /// [`Construct`](crate::Construct) says. The type is an `acc_device_t`, which is zero if no clause names one, and the
-    /// number is [`UNNAMED`](crate::UNNAMED) then. The record's `queue` is the argument of `default_async`.
+    /// number is [`UNNAMED`](crate::UNNAMED) then.
     pub const DEVICES: &str = "gangway_devices";
     /// `fn(&Directive, item: u64, host: *mut u8) -> *mut u8`. The device address for `host`, which is the address or
     /// the pointer's value of a `use_device` item. Null stays null, and a false `if` returns `host`.
     pub const USE_DEVICE: &str = "gangway_use_device";
     /// `fn(&Directive, &Region, captures: *const Capture)`. Runs a compute construct with its data clauses.
-    pub const COMPUTE: &str = "gangway_compute";
+    pub const COMPUTE: &str = "gangway_compute_region";
     /// `fn(&Directive, is_cut: u64, gangs: u64)`. Says whether a `num_gangs` of several dimensions was cut down to `gangs`.
     pub const GANGS_CUT: &str = "gangway_gangs_cut";
 

@@ -35,8 +35,8 @@ pub fn machine(target: Target, host: Module, job: &Job) -> Machine {
     }
 }
 
-/// Links the kernels into `host`, to be optimised with the user's own code. They need no image.
-pub fn generate(program: &Program, machine: &Machine, host: Module) -> Value {
+/// Links the kernels into `host`, to be optimised with the user's own code.
+pub fn generate(program: &Program, machine: &Machine, host: Module) {
     let module = program.module;
     let entries = add_entries(program);
     module.run_passes("always-inline,globaldce");
@@ -71,7 +71,6 @@ pub fn generate(program: &Program, machine: &Machine, host: Module) -> Value {
     module.run_passes("globaldce");
     vector_maths::supply(module, machine.vector_bytes);
     host.link(module);
-    Value::null()
 }
 
 /// The microcode of these processors has made a gather slower than separate loads, which LLVM's costs don't show.

@@ -22,6 +22,7 @@ use std::process::ExitCode;
 use std::rc::Rc;
 
 use gangway_offload::Options;
+use gangway_offload::Placed;
 use gangway_offload::passes::Runner;
 
 use gangway_abi::Target;
@@ -156,16 +157,17 @@ fn build(
     let generate = || match machine.target {
         Target::Gpu => {
             names::make_readable(&mut program, unit.host);
-            nvptx::generate(&program, unit, job, cuda)
+            nvptx::generate(&program, unit, job, cuda).map(|image| Placed { image: Some(image), constants: None })
         }
         Target::Check => Ok(check::generate(&program, unit.host)),
         Target::Multicore | Target::Host => {
             cuda.explain_host_calls(program.module);
-            Ok(cpu::generate(&program, machine, unit.host))
+            cpu::generate(&program, machine, unit.host);
+            Ok(Placed::default())
         }
     };
-    let image = runner.timed(machine.target.name(), generate)?;
-    unit.add(&program, image);
+    let placed = runner.timed(machine.target.name(), generate)?;
+    unit.add(&program, placed);
     Ok(Some(()))
 }
 

@@ -23,6 +23,6 @@ pub use crate::base::source::{Options, Source};
 pub use crate::compare::References;
 pub use crate::host::redirect_routines as redirect_openmp_routines;
 pub use crate::lower::Kernel;
-pub use crate::program::{Program, Variant};
+pub use crate::program::{Placed, Program, Variant};
 pub use crate::restructure::scratch::WRITES_THROUGH;
 pub use crate::unit::Unit;

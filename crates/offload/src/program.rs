@@ -1,6 +1,7 @@
 //! What the middle end hands to a target.
 
 use gangway_ir::Module;
+use gangway_ir::{Function, Value};
 use gangway_plan::RegionPlan;
 
 use crate::base::parameter::{Parameter, word_of};
@@ -16,6 +17,18 @@ pub struct Variant {
     pub plan: RegionPlan,
     pub(crate) parameters: Vec<Parameter>,
     pub kernels: Vec<Kernel>,
+    /// Of the host's module: see [`gangway_abi::Variant`].
+    pub(crate) launcher: Option<Function>,
+    pub(crate) comparison: Option<Value>,
+}
+
+/// Where a target has put what a program's kernels need, apart from their entries in the host's module.
+#[derive(Clone, Copy, Default)]
+pub struct Placed {
+    /// A GPU's [`Image`](gangway_abi::Image).
+    pub image: Option<Value>,
+    /// The array of the constants that checked kernels may read, and its length.
+    pub constants: Option<(Value, u64)>,
 }
 
 impl Variant {

@@ -1,26 +1,29 @@
-//! Writes the static records of [`gangway_abi`]. Each is an array of words, in the order of its fields.
+//! Writes the tables through which the runtime finds a region's kernels, and learns how to pass its variables.
 
 use gangway_abi as abi;
 use gangway_ir::{Function, Global, Module, Value};
 
-use crate::Variant;
 use crate::across::Origin;
 use crate::base::parameter::Parameter;
 use crate::base::record::{array, count, record, site};
 use crate::base::usage::{Link, Object, Part, Slots, Usage};
 use crate::lower::Kernel;
+use crate::{Placed, Variant};
 
 fn parameter(module: Module, parameter: &Parameter) -> Value {
-    let symbol = |name: &String| module.global(name).map(Global::value).or(module.function(name).map(Function::value));
-    let global = parameter.global.as_ref().map(|name| symbol(name).expect("the host has the symbol"));
-    record::<abi::Parameter, 7>([
+    let symbol = |name: &String| module.symbol(name).expect("the host has the symbol");
+    record::<abi::Parameter, 11>([
         module.string(&parameter.name),
         Value::word(parameter.pass as u64),
         Value::word(parameter.action as u64),
         Value::word(parameter.flags),
         Value::word(parameter.capture.map_or(abi::Parameter::NO_CAPTURE, |index| index as u64)),
-        global.or(parameter.usage.as_ref().map(|own| usage(module, own))).unwrap_or(Value::word(parameter.offset)),
+        parameter.global.as_ref().map_or(Value::null(), symbol),
+        Value::word(parameter.offset),
         Value::word(parameter.size.unwrap_or(0)),
+        parameter.range.map_or(Value::null(), Function::value),
+        parameter.usage.as_ref().map_or(Value::null(), |own| usage(module, own)),
+        Value::word(parameter.in_table),
     ])
 }
 
@@ -56,16 +59,13 @@ pub(crate) fn usage(module: Module, usage: &Usage) -> Value {
     array(module, "gangway.usage", &[record::<abi::Usage, 5>(words)])
 }
 
-/// The parameter that lists them.
 fn origins(module: Module, origins: &[Origin]) -> Value {
     let origin = |Origin { symbol, fingerprint }: &Origin| {
         let address = module.symbol(symbol).expect("the host has the symbol");
         record::<abi::Origin, 3>([module.string(symbol), address, Value::word(*fingerprint)])
     };
     let list = array(module, "gangway.origin", &Vec::from_iter(origins.iter().map(origin)));
-    let table = array(module, "gangway.origins", &[record::<abi::Origins, 3>([list, count(origins), Value::word(0)])]);
-    let [pass, capture, zero] = [abi::Pass::Origins as u64, abi::Parameter::NO_CAPTURE, 0].map(Value::word);
-    record::<abi::Parameter, 7>([module.string(""), pass, zero, zero, capture, table, zero])
+    array(module, "gangway.origins", &[record::<abi::Origins, 3>([list, count(origins), Value::word(0)])])
 }
 
 fn kernel(module: Module, function: &str, kernel: &Kernel) -> Value {
@@ -83,12 +83,8 @@ fn kernel(module: Module, function: &str, kernel: &Kernel) -> Value {
     ])
 }
 
-pub(crate) fn variant(module: Module, variant: &Variant, origins: &[Origin], image: Value) -> Value {
-    let mut parameters: Vec<_> = variant.parameters.iter().map(|each| parameter(module, each)).collect();
-    if !origins.is_empty() {
-        let position = variant.parameters.iter().take_while(|each| each.pass == abi::Pass::Comparison).count();
-        parameters.insert(position, self::origins(module, origins));
-    }
+pub(crate) fn variant(module: Module, variant: &Variant, origins: &[Origin], placed: Placed) -> Value {
+    let parameters: Vec<_> = variant.parameters.iter().map(|each| parameter(module, each)).collect();
     let kernels: Vec<_> = variant.kernels.iter().map(|each| kernel(module, &variant.plan.function, each)).collect();
     let words = [
         Value::word(variant.plan.target as u64),
@@ -96,7 +92,12 @@ pub(crate) fn variant(module: Module, variant: &Variant, origins: &[Origin], ima
         count(&parameters),
         array(module, "gangway.kernels", &kernels),
         count(&kernels),
-        image,
+        placed.image.unwrap_or(Value::null()),
+        placed.constants.map_or(Value::null(), |(array, _)| array),
+        Value::word(placed.constants.map_or(0, |(_, count)| count)),
+        variant.launcher.map_or(Value::null(), Function::value),
+        variant.comparison.unwrap_or(Value::null()),
+        if origins.is_empty() { Value::null() } else { self::origins(module, origins) },
     ];
-    array(module, "gangway.variant", &[record::<abi::Variant, 6>(words)])
+    array(module, "gangway.variant", &[record::<abi::Variant, 11>(words)])
 }

@@ -16,7 +16,7 @@ use crate::canonical::host_only;
 use crate::host::{self, traps};
 use crate::lower::{Globals, Kernel};
 use crate::passes::{self, File, InRegion, OnMachine, Runner};
-use crate::program::{Program, Variant};
+use crate::program::{Placed, Program, Variant};
 use crate::{remark, table};
 
 pub struct Unit<'a> {
@@ -93,7 +93,8 @@ impl<'a> Unit<'a> {
                 self.remarks.extend(calls.remarks(&plan.function));
                 kernels.push(Kernel { deepest_calls: calls.deepest, ..kernel });
             }
-            variants.push(Variant { plan, parameters: work.kernels.parameters, kernels });
+            let (parameters, launcher) = (work.kernels.parameters, work.launcher.map(|launcher| launcher.function));
+            variants.push(Variant { plan, parameters, kernels, launcher, comparison: None });
         }
         (!self.problems.any_error()).then(|| {
             globals.redirect_callees(on.module);
@@ -115,12 +116,12 @@ impl<'a> Unit<'a> {
         self.file.regions().map(move |region| (region, function(&region.name).expect("each region was extracted")))
     }
 
-    /// Writes the tables of a program whose code is in the host's module, or in `image`.
-    pub fn add(&mut self, program: &Program, image: Value) {
+    /// Writes the tables of a program for which a target has generated code.
+    pub fn add(&mut self, program: &Program, placed: Placed) {
         for (index, variant) in program.variants.iter().enumerate() {
             let (_, has_copies) = self.file.start_of(variant.plan.target);
             let origins = if has_copies { &self.file.linking.origins[index][..] } else { &[] };
-            self.variants[index].push(table::variant(self.host, variant, origins, image));
+            self.variants[index].push(table::variant(self.host, variant, origins, placed));
         }
     }
 

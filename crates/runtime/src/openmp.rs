@@ -54,7 +54,7 @@ pub fn device(number: i64) -> Result<Option<&'static Context>> {
 
 /// Where a directive acts.
 pub fn device_of(directive: &Directive) -> Result<Option<&'static Context>> {
-    let named = records::orders(directive, select::target()?).find(|order| order.role == Role::Device);
+    let named = records::orders_on(directive, select::target()?).find(|order| order.role == Role::Device);
     device(named.map_or_else(|| default_device().into(), |order| order.device))
 }
 

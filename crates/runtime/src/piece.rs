@@ -12,7 +12,7 @@ use crate::records::Text;
 pub struct Piece {
     pub name: Text,
     pub action: Action,
-    pub flags: u64,
+    pub flags: u32,
     /// From the lowest element to the highest. Never empty.
     pub span: Span,
     /// Where the element with all indices zero is, or would be.
@@ -25,9 +25,9 @@ pub struct Piece {
 
 impl Piece {
     /// A flag of the runtime's own, beside those of an item: no clause names the piece.
-    pub const IMPLICIT: u64 = 1 << 31;
+    pub const IMPLICIT: u32 = 1 << 31;
 
-    pub fn has(&self, flag: u64) -> bool {
+    pub fn has(&self, flag: u32) -> bool {
         self.flags & flag != 0
     }
 

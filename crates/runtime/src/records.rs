@@ -5,7 +5,7 @@ use std::fmt;
 
 use gangway_abi::{
     Bounds, Capture, Class, Comparison, Construct, Dimension, Directive, Extent, Image, Item, Kernel, Layout, Link,
-    Member, Object, Order, Origin, Origins, Parameter, Part, Pass, Region, Site, Subject, Target, Usage, Variant,
+    Member, Object, Order, Origin, Origins, Parameter, Part, Region, Site, Subject, Target, Usage, Variant,
 };
 
 /// A static C string, measured only when it is printed.
@@ -101,10 +101,9 @@ arrays! {
     dimensions, rank: Item => Dimension;
     variants, variant_count: Region => &'static Variant;
     parameters, parameter_count: Variant => Parameter;
-    kernels, kernel_count: Variant => Kernel;
-    constants, constant_count: Image => Extent;
+    cuda_objects, cuda_object_count: Image => Extent;
+    orders, order_count: Directive => Order;
     subjects, subject_count: Comparison => Subject;
-    layouts, layout_count: Comparison => Layout;
     members, member_count: Layout => Member;
     bounds, rank: Layout => Bounds;
     origins, origin_count: Origins => Origin;
@@ -114,46 +113,49 @@ arrays! {
     links, link_count: Object => Link;
 }
 
-/// What a directive's `waits` points to, which are `T`s if it has the flag `ORDERS` or lacks it, as `ordered` says.
-fn waits<T>(directive: &Directive, ordered: bool) -> &[T] {
-    if directive.wait_count == 0 || (directive.flags & Directive::ORDERS != 0) != ordered {
-        return &[];
+/// The arrays of interface 6.
+pub mod old {
+    use gangway_abi::interface_6::{Parameter, Region, Variant};
+
+    arrays! {
+        variants, variant_count: Region => &'static Variant;
+        parameters, parameter_count: Variant => Parameter;
     }
-    // SAFETY: as for the other arrays.
-    unsafe { std::slice::from_raw_parts(directive.waits.cast(), directive.wait_count as usize) }
 }
 
-/// The queues to wait for, in a record that has no orders.
-pub fn queues(directive: &Directive) -> &[i64] {
-    waits(directive, false)
+/// Those that hold on this target.
+pub fn orders_on(directive: &Directive, target: Target) -> impl Iterator<Item = &Order> {
+    orders(directive).iter().filter(move |order| order.targets & target.bit() != 0)
 }
 
-pub fn orders(directive: &Directive, target: Target) -> impl Iterator<Item = &Order> {
-    waits::<Order>(directive, true).iter().filter(move |order| order.targets & target.bit() != 0)
-}
-
-pub fn construct(directive: &Directive) -> Option<Construct> {
-    use Construct::*;
-    Some(match ((directive.flags >> Directive::CONSTRUCT_SHIFT) as u8).checked_sub(1)? {
-        0 => Parallel,
-        1 => Kernels,
-        3 => Data,
-        4 => EnterData,
-        5 => ExitData,
-        6 => HostData,
-        8 => Declare,
-        9 => Init,
-        10 => Shutdown,
-        11 => Set,
-        12 => Update,
-        14 => Wait,
-        16 => Serial,
-        _ => return None,
-    })
+pub fn construct(directive: &Directive) -> Construct {
+    // SAFETY: the field is one more than the number of a construct.
+    unsafe { std::mem::transmute::<u32, Construct>(u32::from(directive.construct) - 1) }
 }
 
 pub fn variant(region: &Region, target: Target) -> Option<&'static Variant> {
     variants(region).iter().copied().find(|variant| variant.target == target)
+}
+
+/// Unlike a variant that has been made from an older one, its kernels are static.
+pub fn kernels(variant: &Variant) -> &'static [Kernel] {
+    // SAFETY: as for the other arrays.
+    unsafe { static_array(variant.kernels, variant.kernel_count) }
+}
+
+pub fn layouts(comparison: &Comparison) -> &'static [Layout] {
+    // SAFETY: they are static, even if the comparison has been made from an older one.
+    unsafe { static_array(comparison.layouts, comparison.layout_count) }
+}
+
+pub fn constants(variant: &Variant) -> &'static [Extent] {
+    // SAFETY: as for its kernels.
+    unsafe { static_array(variant.constants, variant.constant_count) }
+}
+
+unsafe fn static_array<T>(first: *const T, count: u64) -> &'static [T] {
+    // SAFETY: the caller vouches for that many.
+    if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(first, count as usize) } }
 }
 
 pub fn image(variant: &Variant) -> Option<&'static Image> {
@@ -162,27 +164,24 @@ pub fn image(variant: &Variant) -> Option<&'static Image> {
 }
 
 /// What a variant built with `-gpu=autocompare` is to be checked against.
-pub fn comparison(variant: &Variant) -> Option<&'static Comparison> {
-    let first = parameters(variant).first().filter(|first| first.pass == Pass::Comparison)?;
-    // SAFETY: that is what the parameter's address is, and the record is static.
-    Some(unsafe { &*(first.offset as *const Comparison) })
+pub fn comparison(variant: &Variant) -> Option<&Comparison> {
+    // SAFETY: it lasts as long as the variant, if there is one.
+    unsafe { variant.comparison.as_ref() }
 }
 
 #[inline]
 pub fn origins_of(variant: &Variant) -> Option<&'static Origins> {
-    let own = parameters(variant).iter().take(2).find(|parameter| parameter.pass == Pass::Origins)?;
-    // SAFETY: that is what the parameter's address is, and the record is static.
-    Some(unsafe { &*(own.offset as *const Origins) })
+    // SAFETY: the record is static, if there is one.
+    unsafe { variant.origins.as_ref() }
 }
 
-/// `address` is that of a `Usage` parameter.
-pub fn usage(address: usize) -> &'static Usage {
-    // SAFETY: that is what the address is, and the record is static.
-    unsafe { &*(address as *const Usage) }
+pub fn usage(parameter: &Parameter) -> Option<&'static Usage> {
+    // SAFETY: the record is static, if there is one.
+    unsafe { parameter.usage.as_ref() }
 }
 
-pub fn reference(comparison: &Comparison) -> Option<&'static Variant> {
-    // SAFETY: a variant is static, if there is one.
+pub fn reference(comparison: &Comparison) -> Option<&Variant> {
+    // SAFETY: it lasts as long as the comparison, if there is one.
     unsafe { comparison.reference.as_ref() }
 }
 
@@ -201,7 +200,7 @@ impl Captures {
     /// The variable that a parameter of that region stands for.
     pub fn variable(self, parameter: &Parameter) -> Capture {
         let capture = match parameter.capture {
-            Parameter::NO_CAPTURE => Capture { address: std::ptr::null_mut(), size: 0, section_offset: 0 },
+            Parameter::NO_CAPTURE => Capture { address: parameter.global, size: 0, section_offset: 0 },
             index => self.get(index),
         };
         // Every part of an absent optional argument is absent.

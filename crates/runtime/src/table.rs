@@ -257,7 +257,7 @@ pub struct Room {
 pub struct Allocatable {
     pub name: Text,
     pub action: Action,
-    pub flags: u64,
+    pub flags: u32,
     pub descriptor: Span,
     pub place: Place,
 }

@@ -2,10 +2,11 @@
 
 use std::ffi::CStr;
 
-use gangway_abi::{ASYNC_SYNC, Action, Construct, Demand, Dimension, Directive, Entry, Item, Kernel, Site, Target};
+use gangway_abi::check::{Access, NO_SUBSCRIPT};
+use gangway_abi::{ASYNC_NOVAL, Action, Construct, Demand, Dimension, Directive, Entry, Item, Kernel, Site, Target};
 
 use crate::context::Context;
-use crate::device::check::Emulator;
+use crate::device::check::{Emulator, hooks};
 use crate::settings::check::CheckSettings;
 use crate::task::Task;
 
@@ -29,21 +30,33 @@ pub fn site(line: u64) -> &'static Site {
     SITES.with(|sites| &sites[line as usize])
 }
 
+/// Tells the check device that the running kernel reads or writes a word, at this line.
+pub fn touch(line: u64, address: usize, is_write: bool) {
+    let site = Site { ..*site(line) };
+    let access = Box::leak(Box::new(Access { site, name: std::ptr::null(), flags: 0, cache: 0.into() }));
+    if is_write {
+        hooks::write(access, address, 8, NO_SUBSCRIPT, 0, 0);
+    } else {
+        hooks::read(access, address, 8, NO_SUBSCRIPT);
+    }
+}
+
 pub fn directive(items: &[Item]) -> Directive {
     Directive {
         site: site(1),
         enabled: 1,
         flags: 0,
-        queue: ASYNC_SYNC,
-        waits: std::ptr::null(),
-        wait_count: 0,
+        construct: Construct::Data as u8 + 1,
+        default_queue: ASYNC_NOVAL,
+        orders: std::ptr::null(),
+        order_count: 0,
         items: items.as_ptr(),
         item_count: items.len() as u64,
     }
 }
 
 pub fn task<'a>(context: &'a Context, directive: &Directive) -> Task<'a> {
-    Task::of(context, directive, Construct::Data).unwrap()
+    Task::of(context, directive).unwrap()
 }
 
 /// An item over eight-byte elements. Each dimension is a lower bound, a length, a stride in elements, and whether
@@ -57,7 +70,16 @@ pub fn item(name: &'static CStr, action: Action, address: usize, dimensions: &[(
     };
     let dimensions = dimensions.iter().map(dimension).collect::<Vec<_>>().leak();
     let (address, rank) = (address as *mut u8, dimensions.len() as u64);
-    Item { name: name.as_ptr(), action, flags: 0, address, size: 8, dimensions: dimensions.as_ptr(), rank }
+    Item {
+        name: name.as_ptr(),
+        action,
+        flags: 0,
+        descriptor_size: 0,
+        address,
+        size: 8,
+        dimensions: dimensions.as_ptr(),
+        rank,
+    }
 }
 
 /// A kernel at line 2 that asks for two gangs of two threads, and for scratch.

@@ -12,14 +12,14 @@ mod taints;
 use std::collections::HashMap;
 
 use gangway_ir::{Module, Value};
-use gangway_offload::Program;
-use gangway_offload::base::record::image;
+use gangway_offload::base::record::extents;
+use gangway_offload::{Placed, Program};
 
 use crate::{cpu, device};
 
 /// Links the kernels into `host`, and returns their image.
-pub fn generate(program: &Program, host: Module) -> Value {
-    const IMAGE: &str = "gangway.check.image";
+pub fn generate(program: &Program, host: Module) -> Placed {
+    const CONSTANTS: &str = "gangway.check.constants";
     let module = program.module;
     device::make_self_contained(program);
     module.run_passes("function(sroa,instsimplify),always-inline,function(sroa,simplifycfg,sroa),globaldce");
@@ -41,9 +41,13 @@ pub fn generate(program: &Program, host: Module) -> Value {
     module.definitions().into_iter().for_each(|function| function.remove_attribute("memory"));
     cpu::add_entries(program);
     module.run_passes("always-inline");
-    image(module, None, &constants).named(IMAGE).set_linkage(gangway_ir::Linkage::LLVMExternalLinkage);
+    if !constants.is_empty() {
+        extents(module, CONSTANTS, &constants).set_linkage(gangway_ir::Linkage::LLVMExternalLinkage);
+    }
     host.link(module);
-    let image = host.global(IMAGE).expect("the image was linked");
-    image.make_private();
-    image.value()
+    let array = host.global(CONSTANTS).inspect(|array| array.make_private());
+    Placed {
+        constants: array.map(|array| (array.value().named("gangway.constants"), constants.len() as u64)),
+        image: None,
+    }
 }

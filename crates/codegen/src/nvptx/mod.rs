@@ -95,7 +95,7 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
         unit.remark_on(program, |kernel| report.remarks(kernel));
     }
     let embed = |object: &cuda::Object| (unit.host.bytes(&object.fat_binary), object.fat_binary.len() as u64);
-    Ok(record::image(unit.host, Some(&ptx), &Vec::from_iter(cuda.objects.iter().map(embed))))
+    Ok(record::image(unit.host, &ptx, &Vec::from_iter(cuda.objects.iter().map(embed))))
 }
 
 /// Hides from LLVM's strength reduction the counters that step by the size of the launch. It would set up a pointer

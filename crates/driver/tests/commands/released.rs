@@ -48,6 +48,14 @@ fn objects_libraries_and_modules_of_every_release_work_with_this_one() {
         }
         project.ok("gwcc -acc -shared -fPIC new.c -o libnew.so");
         let exported = project.ok("nm -D --defined-only --format=just-symbols libnew.so").stdout;
-        project.read("symbols").lines().for_each(|symbol| has(&exported, &format!("{symbol}\n")));
+        // No released object calls these, though the runtime of interface 6 still had them.
+        let is_dropped = |symbol: &str| {
+            symbol == "gangway_check_access" || ("gangway_interface_2".."gangway_interface_6").contains(&symbol)
+        };
+        project
+            .read("symbols")
+            .lines()
+            .filter(|symbol| !is_dropped(symbol))
+            .for_each(|symbol| has(&exported, &format!("{symbol}\n")));
     }
 }

@@ -47,7 +47,8 @@ fn main() -> ExitCode {
 fn prints_ok(case: &Case, level: &str, folder: &Path) -> Outcome {
     let targets = case.targets(&["multicore", "check", "gpu"]);
     let mut compile = case.compile(level, &targets, &folder.join("program"));
-    let built = run(compile.args(["-Minfo=accel", "-gpu=keep"]).current_dir(folder))?.succeeded()?;
+    let remarks = (level == "-O2").then_some("-Minfo=accel");
+    let built = run(compile.args(remarks).arg("-gpu=keep").current_dir(folder))?.succeeded()?;
     let ptx_file = folder.join(case.file_name()).with_extension("ptx");
     // A program with no compute region has no PTX.
     let ptx = fs::read_to_string(&ptx_file).unwrap_or_default();
@@ -57,7 +58,10 @@ fn prints_ok(case: &Case, level: &str, folder: &Path) -> Outcome {
     }
     for target in targets {
         if target == "gpu" && !*HAS_GPU {
-            expect::assembles(&ptx_file, &ptx)?;
+            // A remark on registers shows that the compiler has already had `ptxas` accept the code.
+            if !built.stderr.contains("Kernel uses ") {
+                expect::assembles(&ptx_file, &ptx)?;
+            }
             continue;
         }
         for finished in runs(case, folder, target)? {

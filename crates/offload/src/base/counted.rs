@@ -1,4 +1,4 @@
-//! A loop in the form that `prepare` leaves it in.
+//! A loop in the form that the pass `count` leaves it in.
 
 use std::collections::HashSet;
 

@@ -18,7 +18,7 @@ pub struct Parameter {
     pub action: Action,
     pub flags: u64,
     pub capture: Option<usize>,
-    /// The host's symbol, for a global that only callees use, or for a function that the runtime is to call.
+    /// The host's symbol, for a global that only callees use.
     pub global: Option<String>,
     pub offset: u64,
     pub size: Option<u64>,
@@ -29,7 +29,10 @@ pub struct Parameter {
     pub aliasing: Aliasing,
     /// The symbol by which functions that were not inlined know it.
     pub known_to_callees: Option<String>,
+    /// These three are as in [`gangway_abi::Parameter`]. The range is a function of the host's module.
+    pub range: Option<Function>,
     pub usage: Option<Usage>,
+    pub in_table: u64,
 }
 
 /// What else may reach the memory that a parameter points to.
@@ -58,12 +61,10 @@ impl Parameter {
             bounds: None,
             aliasing: Aliasing::Unknown,
             known_to_callees: None,
+            range: None,
             usage: None,
+            in_table: 0,
         }
-    }
-
-    pub fn for_function(pass: Pass, function: Function) -> Parameter {
-        Parameter { global: Some(function.name()), ..Parameter::new("", pass, None) }
     }
 
     pub fn words(&self) -> usize {

@@ -40,12 +40,14 @@ pub fn access(module: Module, function: &str, location: &Location, name: Option<
     array(module, "gangway.access", &[record::<abi::check::Access, 6>(words)])
 }
 
-/// `constants` are the addresses and sizes of those that checked kernels may read, or of a GPU's CUDA objects.
-pub fn image(module: Module, ptx: Option<&str>, constants: &[(Value, u64)]) -> Value {
-    let extents: Vec<_> =
-        constants.iter().map(|&(at, size)| record::<abi::Extent, 2>([at, Value::word(size)])).collect();
-    let ptx = ptx.map_or(Value::null(), |text| module.string(text));
-    let words = [ptx, array(module, "gangway.constants", &extents), count(&extents), Value::null()];
+/// An array of addresses and sizes.
+pub fn extents(module: Module, name: &str, extents: &[(Value, u64)]) -> Value {
+    let extent = |&(at, size): &(Value, u64)| record::<abi::Extent, 2>([at, Value::word(size)]);
+    array(module, name, &Vec::from_iter(extents.iter().map(extent)))
+}
+
+pub fn image(module: Module, ptx: &str, cuda_objects: &[(Value, u64)]) -> Value {
+    let words = [module.string(ptx), extents(module, "gangway.cuda", cuda_objects), count(cuda_objects), Value::null()];
     array(module, "gangway.image", &[record::<abi::Image, 4>(words)])
 }
 

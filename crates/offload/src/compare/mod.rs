@@ -7,12 +7,12 @@ mod layouts;
 mod obstacles;
 
 use gangway_abi as abi;
-use gangway_abi::Pass;
 use gangway_directive::Language;
 use gangway_facts::machine::Machine;
 use gangway_ir::{Function, Module, Value};
 
 use self::layouts::Layouts;
+use crate::Placed;
 use crate::base::parameter::Parameter;
 use crate::base::record::{array, count, record};
 use crate::base::region::Region;
@@ -60,7 +60,7 @@ impl References {
         for ((variant, reference), found) in device.variants.iter_mut().zip(&self.program.variants).zip(self.regions) {
             let (reference, obstacle) = match found.obstacle {
                 Some(obstacle) => (Value::null(), host.string(obstacle)),
-                None => (table::variant(host, reference, &[], Value::null()), Value::null()),
+                None => (table::variant(host, reference, &[], Placed::default()), Value::null()),
             };
             let comparison = record::<abi::Comparison, 7>([
                 reference,
@@ -71,8 +71,7 @@ impl References {
                 count(&layouts),
                 Value::word(found.is_fortran.into()),
             ]);
-            let global = Some(array(host, "gangway.comparison", &[comparison]).name());
-            variant.parameters.insert(0, Parameter { global, ..Parameter::new("", Pass::Comparison, None) });
+            variant.comparison = Some(array(host, "gangway.comparison", &[comparison]));
         }
     }
 }

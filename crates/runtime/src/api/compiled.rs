@@ -2,9 +2,9 @@
 
 use std::ffi::c_int;
 
-use gangway_abi::{Construct, Directive, Region, Role, Target, UNNAMED};
+use gangway_abi::{Construct, Directive, Region, Role, Target, UNNAMED, interface_6};
 
-use super::devices;
+use super::{devices, migrate};
 use crate::context::Context;
 use crate::data::directives::{self, Request};
 use crate::data::{Count, lifetime};
@@ -20,9 +20,7 @@ pub struct DataRegion(Request<'static>, Count);
 
 /// Runs a directive, whose line any error then names.
 pub fn at<T>(directive: &Directive, run: impl FnOnce(&Directive) -> Result<T>) -> Result<T> {
-    run(directive).map_err(|error| {
-        error.at(Place::of(directive.site)).within(records::construct(directive).unwrap_or(Construct::RuntimeApi))
-    })
+    run(directive).map_err(|error| error.at(Place::of(directive.site)).within(records::construct(directive)))
 }
 
 fn is_openmp(directive: &Directive) -> bool {
@@ -31,21 +29,21 @@ fn is_openmp(directive: &Directive) -> bool {
 
 /// `None` if it is left to the host. A false `if` starts no device.
 #[inline(always)]
-fn task(directive: &Directive, usual: Construct) -> Result<Option<Task<'static>>> {
+fn task(directive: &Directive) -> Result<Option<Task<'static>>> {
     let context = match directive.enabled {
         0 => None,
         _ if is_openmp(directive) => openmp::device_of(directive)?,
         _ => Some(lifetime::current()?),
     };
-    context.map(|context| Task::of(context, directive, usual)).transpose()
+    context.map(|context| Task::of(context, directive)).transpose()
 }
 
-fn request(directive: &Directive, usual: Construct) -> Result<Option<Request<'static>>> {
-    task(directive, usual)?.map_or(Ok(None), |task| Request::of(task, directive))
+fn request(directive: &Directive) -> Result<Option<Request<'static>>> {
+    task(directive)?.map_or(Ok(None), |task| Request::of(task, directive))
 }
 
 pub fn data_begin(directive: &Directive) -> Result<Option<Box<DataRegion>>> {
-    let Some(mut region) = request(directive, Construct::Data)? else { return Ok(None) };
+    let Some(mut region) = request(directive)? else { return Ok(None) };
     let count = if is_openmp(directive) { Count::Dynamic } else { Count::Structured };
     region.enter(count, Some(directive))?;
     Ok(Some(Box::new(DataRegion(region, count))))
@@ -58,30 +56,30 @@ pub fn data_end(region: Option<Box<DataRegion>>) -> Result {
 }
 
 pub fn enter_data(directive: &Directive) -> Result {
-    request(directive, Construct::EnterData)?.map_or(Ok(()), |mut it| it.enter(Count::Dynamic, Some(directive)))
+    request(directive)?.map_or(Ok(()), |mut it| it.enter(Count::Dynamic, Some(directive)))
 }
 
 pub fn exit_data(directive: &Directive) -> Result {
     let count = if directive.flags & Directive::FINALIZE != 0 { Count::Finalize } else { Count::Dynamic };
-    request(directive, Construct::ExitData)?.map_or(Ok(()), |mut request| request.leave(count, Some(directive)))
+    request(directive)?.map_or(Ok(()), |mut request| request.leave(count, Some(directive)))
 }
 
 pub fn update(directive: &Directive) -> Result {
-    request(directive, Construct::Update)?.map_or(Ok(()), |mut request| request.update(Some(directive)))
+    request(directive)?.map_or(Ok(()), |mut request| request.update(Some(directive)))
 }
 
 pub fn wait(directive: &Directive) -> Result {
-    task(directive, Construct::Wait)?.map_or(Ok(()), |task| task.wait_as_told(directive))
+    task(directive)?.map_or(Ok(()), |task| task.wait_as_told(directive))
 }
 
 pub fn use_device(directive: &Directive, item: usize, host: usize) -> Result<usize> {
-    let Some(task) = task(directive, Construct::HostData)? else { return Ok(host) };
+    let Some(task) = task(directive)? else { return Ok(host) };
     task.device().make_current()?;
     directives::use_device(task, directive, &records::items(directive)[item], host)
 }
 
 pub fn compute(directive: &Directive, region: &Region, captures: Captures) -> Result {
-    let task = match task(directive, Construct::Parallel)? {
+    let task = match task(directive)? {
         Some(task) if !compute::is_stale(&task, region)? => task,
         Some(task) => {
             // The queue's earlier work may still be using the host's data.
@@ -90,17 +88,22 @@ pub fn compute(directive: &Directive, region: &Region, captures: Captures) -> Re
         }
         None => on_local_thread(directive)?,
     };
-    compute::run(&task, directive, region, captures)
+    compute::run(&task, directive, records::variant(region, task.context.target), captures)
+}
+
+pub fn compute_6(directive: &Directive, region: &interface_6::Region, captures: Captures) -> Result {
+    let task = task(directive)?.map_or_else(|| on_local_thread(directive), Ok)?;
+    migrate::with_variant(region, task.context.target, |variant| compute::run(&task, directive, variant, captures))
 }
 
 /// A region that is left to the local thread still comes after the queues in its `wait` clauses.
 fn on_local_thread(directive: &Directive) -> Result<Task<'static>> {
     if let Some(context) = select::if_chosen().and_then(|(target, number)| Context::if_open(target, number))
-        && records::orders(directive, context.target).any(|order| order.role == Role::Wait)
+        && records::orders_on(directive, context.target).any(|order| order.role == Role::Wait)
     {
-        Task { queue: Queue::Sync, ..Task::of(context, directive, Construct::Parallel)? }.wait_as_told(directive)?;
+        Task { queue: Queue::Sync, ..Task::of(context, directive)? }.wait_as_told(directive)?;
     }
-    let construct = records::construct(directive).unwrap_or(Construct::Parallel);
+    let construct = records::construct(directive);
     let task = Task::new(Context::open(Target::Host, 0)?, Queue::Sync, Place::of(directive.site), construct);
     Ok(Task { is_local: true, ..task })
 }
@@ -111,8 +114,8 @@ pub fn devices(directive: &Directive, kind: i64, number: i64) -> Result {
     let place = Place::of(directive.site);
     match records::construct(directive) {
         _ if directive.enabled == 0 => Ok(()),
-        Some(construct @ Construct::Init) => devices::init(number, kind, (place, construct)),
-        Some(construct @ Construct::Shutdown) => devices::shut_down(number, kind, (place, construct)),
-        _ => devices::set(number, kind).and_then(|()| queue::set_default(directive.queue)),
+        construct @ Construct::Init => devices::init(number, kind, (place, construct)),
+        construct @ Construct::Shutdown => devices::shut_down(number, kind, (place, construct)),
+        _ => devices::set(number, kind).and_then(|()| queue::set_default(directive.default_queue)),
     }
 }

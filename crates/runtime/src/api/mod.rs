@@ -5,6 +5,7 @@ mod devices;
 mod fortran;
 pub mod managed;
 mod memory;
+mod migrate;
 mod openmp;
 mod queues;
 mod state;
@@ -15,7 +16,7 @@ use std::ffi::{c_char, c_int};
 
 use gangway_abi::Action::{CopyIn, CopyOut, Create, Delete, UpdateDevice, UpdateSelf};
 use gangway_abi::check::{Access, Layout, Step, Thread};
-use gangway_abi::{ASYNC_SYNC, Directive, Region, Site};
+use gangway_abi::{ASYNC_SYNC, Directive, Region, Site, interface_6};
 
 use crate::compute::{self, Run};
 use crate::data::Count::{Dynamic, Finalize};
@@ -89,7 +90,7 @@ const fn ends_visit(symbol: &str) -> bool {
 /// Each row gives a symbol's signature and its body, which is a [`Result`]: an error stops the program. A body may
 /// use the name given to `call`, for the routine's [`Call`].
 macro_rules! entry_points {
-    ($call:ident; $($name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? = $body:expr;)*) => {
+    ($call:ident; $($(#[$hidden:meta])? $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? = $body:expr;)*) => {
         #[repr(C)]
         struct EntryPoints {
             size: usize,
@@ -111,14 +112,15 @@ macro_rules! entry_points {
             },)*
         };
 
-        $(#[unsafe(no_mangle)]
+        $($(#[$hidden])?
+        #[unsafe(no_mangle)]
         unsafe extern "C" fn $name($($argument: $type),*) $(-> $result)? {
             let table = state::entry_points(std::mem::offset_of!(EntryPoints, $name));
             // SAFETY: the table lasts for ever and has this entry.
             (unsafe { (*table).$name })($($argument),*)
         })*
 
-        const SIGNATURES: &[Signature] = &[$(Signature {
+        const SIGNATURES: &[Signature] = &[$($(#[$hidden])? Signature {
             name: stringify!($name),
             parameters: &[$((stringify!($argument), stringify!($type))),*],
             result: stringify!($($result)?),
@@ -126,7 +128,8 @@ macro_rules! entry_points {
     };
 }
 
-// Copies of other versions index this table too, so once it is released new rows go at the end.
+// Copies of other versions index this table too, so once it is released new rows go at the end. A row that is
+// hidden by `cfg(false)` has no symbol, and only keeps its place.
 entry_points! {
     call;
 
@@ -141,15 +144,14 @@ entry_points! {
     gangway_wait(directive: &Directive) = compiled::at(directive, compiled::wait);
     gangway_use_device(directive: &Directive, item: usize, host: Address) -> Address =
         compiled::at(directive, |directive| compiled::use_device(directive, item, host));
-    gangway_compute(directive: &Directive, region: &Region, captures: Captures) =
-        compiled::at(directive, |directive| compiled::compute(directive, region, captures));
+    gangway_compute(directive: &Directive, region: &interface_6::Region, captures: Captures) =
+        compiled::at(directive, |directive| compiled::compute_6(directive, region, captures));
 
     gangway_check_thread() -> *const Thread = Ok(hooks::thread());
     gangway_check_barrier(site: *const Site, group: u64) = { hooks::barrier(site, group); Ok(()) };
     gangway_check_shuffle(site: *const Site, word: u32, source: u32, width: u32) -> u32 =
         Ok(hooks::shuffle(site, word, source, width));
-    gangway_check_access(site: *const Site, address: Address, size: usize, is_write: u64) =
-        { hooks::access(site, address, size, is_write != 0); Ok(()) };
+    #[cfg(false)] unused_1() = Ok(());
     gangway_check_malloc(size: usize) -> Address = Ok(hooks::malloc(size));
     gangway_check_free(address: Address) = { hooks::free(address); Ok(()) };
 
@@ -308,9 +310,9 @@ entry_points! {
     gangway_run_set(run: &mut Run, word: usize, value: u64) = { run.set(word, value); Ok(()) };
     gangway_run_allocate(run: &mut Run, word: usize, size: usize) -> Address = run.allocate(word, size);
     gangway_run_fetch(run: &mut Run, device: Address, size: usize) -> u64 = run.fetch(device, size);
-    gangway_interface_2() = Ok(());
+    #[cfg(false)] unused_2() = Ok(());
 
-    gangway_interface_3() = Ok(());
+    #[cfg(false)] unused_3() = Ok(());
     gangway_devices(directive: &Directive, kind: i64, number: i64) =
         compiled::at(directive, |directive| compiled::devices(directive, kind, number));
     acc_set_cuda_stream(queue: c_int, stream: Address) = queues::set_cuda_stream(queue, stream);
@@ -348,7 +350,7 @@ entry_points! {
         to: Address, from: Address, bytes: Length, to_device: c_int, from_device: c_int, queue: c_int
     ) = fortran::size(bytes).and_then(|bytes| call.copy_between((to, to_device), (from, from_device), bytes, queue));
 
-    gangway_interface_4() = Ok(());
+    #[cfg(false)] unused_4() = Ok(());
     gangway_heap_start(is_managed: c_int, sees_every_free: c_int) -> c_int =
         Ok(managed::start(is_managed != 0, sees_every_free != 0).into());
     gangway_heap_allocate(size: usize, alignment: usize) -> Address = Ok(heap::allocate(size, alignment));
@@ -356,7 +358,7 @@ entry_points! {
     gangway_heap_size(block: Address) -> usize = heap::size_of(block);
     gangway_heap_resize(block: Address, size: usize) -> c_int = heap::resize(block, size).map(c_int::from);
 
-    gangway_interface_5() = Ok(());
+    #[cfg(false)] unused_5() = Ok(());
     gangway_check_read(access: &'static Access, address: Address, size: usize, subscript: i64) -> u64 =
         Ok(hooks::read(access, address, size, subscript));
     gangway_check_write(access: &'static Access, address: Address, size: usize, subscript: i64, source: Address, taint: u64) =
@@ -409,6 +411,8 @@ entry_points! {
     gangway_omp_target_disassociate_ptr(data: Address, device: c_int) -> c_int = openmp::disassociate(call, data, device);
 
     gangway_interface_7() = Ok(());
+    gangway_compute_region(directive: &Directive, region: &Region, captures: Captures) =
+        compiled::at(directive, |directive| compiled::compute(directive, region, captures));
     gangway_gangs_cut(directive: &Directive, is_cut: u64, gangs: u64) = {
         (is_cut != 0 && directive.enabled != 0).then(|| compute::warn_of_fewer_gangs(Place::of(directive.site), gangs));
         Ok(())

@@ -75,21 +75,12 @@ impl<'a> Arguments<'a> {
             self.object = reach::object_of(parameter, variable);
         }
         let word = match (parameter.pass, session) {
-            (
-                Pass::Attach
-                | Pass::Launcher
-                | Pass::Range
-                | Pass::Comparison
-                | Pass::Section
-                | Pass::Usage
-                | Pass::Origins,
-                _,
-            ) => {
-                return Ok(());
-            }
+            (Pass::Attach | Pass::Range | Pass::Section | Pass::Usage, _) => return Ok(()),
             (Pass::Computed, _) => 0,
             (Pass::VirtualBase, _) if self.object == 0 => 0,
-            (Pass::VirtualBase, _) => reach::virtual_base(self.object.wrapping_add(parameter.offset), span.size()),
+            (Pass::VirtualBase, _) => {
+                reach::virtual_base(self.object.wrapping_add(parameter.offset), parameter.in_table as usize)
+            }
             (Pass::Returned, _) => {
                 let block = self.snapshot(name, span)?;
                 self.returned.extend((span.start != 0).then_some((span, block)));

@@ -13,7 +13,7 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
-use gangway_abi::{Directive, Kernel, Parameter, Pass, Region, Variant};
+use gangway_abi::{Directive, Kernel, Parameter, Pass, Variant};
 
 use crate::data::directives::has_effect;
 use crate::data::{Clauses, Count, Session};
@@ -31,13 +31,14 @@ use results::Results;
 pub use run::Run;
 pub use shape::warn_of_fewer_gangs;
 
-pub fn run(task: &Task, directive: &Directive, region: &Region, captures: Captures) -> Result {
-    task.during(Event::ComputeConstructStart, Details::explicit, || perform(task, directive, region, captures))
+/// `variant` is the region's for the task's target, if it has one.
+pub fn run(task: &Task, directive: &Directive, variant: Option<&Variant>, captures: Captures) -> Result {
+    task.during(Event::ComputeConstructStart, Details::explicit, || perform(task, directive, variant, captures))
 }
 
-fn perform(task: &Task, directive: &Directive, region: &Region, captures: Captures) -> Result {
+fn perform(task: &Task, directive: &Directive, variant: Option<&Variant>, captures: Captures) -> Result {
     let &Task { context, queue, .. } = task;
-    let variant = records::variant(region, context.target).ok_or_else(|| {
+    let variant = variant.ok_or_else(|| {
         let target = context.target.name();
         Error::new(format!("this region was not compiled for the {target} target, which the program is using"))
             .code(Code::WrongDeviceType)

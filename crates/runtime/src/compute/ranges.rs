@@ -1,6 +1,6 @@
 //! Maps the data of pointers that are in no clause, and of dummies of extent one, over the ranges that the compiler has inferred.
 
-use gangway_abi::{Parameter, Part, Pass, Range};
+use gangway_abi::{Parameter, Part, Pass};
 
 use super::arguments::{Arguments, SectionOffsets};
 use super::implicit::span_of;
@@ -21,8 +21,8 @@ pub fn values<'a>(session: &Session<'a>, parameters: &[Parameter], captures: Cap
 /// `None` if it is empty.
 pub fn evaluate(range: &Parameter, values: &Arguments, origin: usize) -> Option<Span> {
     let mut bytes = [0; 2];
-    // SAFETY: that is what the parameter's address is, and the words are those that it reads.
-    unsafe { std::mem::transmute::<usize, Range>(range.offset)(values.words.as_ptr(), &mut bytes) };
+    // SAFETY: the words are those that it reads.
+    unsafe { (range.range?)(values.words.as_ptr(), &mut bytes) };
     let [first, size] = bytes;
     (size > 0).then(|| Span::new(origin.wrapping_add(first as usize), size as usize))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use gangway_abi::{Demand, Launcher, Pass, Target, Variant};
+use gangway_abi::{Demand, Target, Variant};
 use smallvec::SmallVec;
 
 use super::arguments::Arguments;
@@ -16,29 +16,29 @@ use crate::task::Task;
 
 pub struct Run<'a, 'b> {
     task: &'a Task<'a>,
-    variant: &'static Variant,
+    variant: &'a Variant,
     arguments: &'a mut Arguments<'b>,
 }
 
 impl<'a, 'b> Run<'a, 'b> {
-    pub fn new(task: &'a Task<'a>, variant: &'static Variant, arguments: &'a mut Arguments<'b>) -> Run<'a, 'b> {
+    pub fn new(task: &'a Task<'a>, variant: &'a Variant, arguments: &'a mut Arguments<'b>) -> Run<'a, 'b> {
         Run { task, variant, arguments }
     }
 
     pub fn perform(mut self) -> Result {
-        let last = records::parameters(self.variant).last();
-        let Some(launcher) = last.filter(|parameter| parameter.pass == Pass::Launcher) else {
+        let Some(launcher) = self.variant.launcher else {
             return self.launch(0..records::kernels(self.variant).len());
         };
         let words = SmallVec::<[u64; 128]>::from_slice(&self.arguments.words);
-        // SAFETY: that is what the parameter's address is, and the words are those that its variant describes.
-        unsafe { std::mem::transmute::<usize, Launcher>(launcher.offset)(words.as_ptr(), (&raw mut self).cast()) };
+        // SAFETY: the words are those that its variant describes.
+        unsafe { launcher(words.as_ptr(), (&raw mut self).cast()) };
         Ok(())
     }
 
     pub fn launch(&mut self, kernels: Range<usize>) -> Result {
         records::kernels(self.variant)[kernels].iter().try_for_each(|kernel| {
-            let code = Code { kernel, image: records::image(self.variant) };
+            let code =
+                Code { kernel, image: records::image(self.variant), constants: records::constants(self.variant) };
             self.launch_one(code).map_err(|error| error.at(code.place()))
         })
     }

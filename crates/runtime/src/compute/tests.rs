@@ -1,4 +1,4 @@
-use gangway_abi::{Action, Capture, Parameter, Pass, Target, Variant};
+use gangway_abi::{Action, Capture, Order, Parameter, Pass, Role, Target, UNNAMED, Variant};
 
 use super::{implicit, *};
 use crate::context::Context;
@@ -13,12 +13,27 @@ extern "C" fn accumulate(words: *const u64, gang: u32, _gangs: u32) {
     // SAFETY: the record lasts until the thread ends.
     if gang == 0 && (!hooks::in_kernel() || unsafe { (*hooks::thread()).lane } == 0) {
         if hooks::in_kernel() {
-            [scratch, a + 8, sum, snapshot, temporary]
-                .into_iter()
-                .for_each(|address| hooks::access(site(3), address, 8, false));
+            [scratch, a + 8, sum, snapshot].into_iter().for_each(|address| touch(3, address, false));
+            [temporary, sum].into_iter().for_each(|address| touch(3, address, true));
         }
         set(temporary, 0, get(a, 1) + value + get(snapshot, 0) + get(scratch, 0));
         set(sum, 0, get(sum, 0) + get(temporary, 0));
+    }
+}
+
+fn parameter(pass: Pass) -> Parameter {
+    Parameter {
+        name: c"a".as_ptr(),
+        pass,
+        action: Action::Copy,
+        flags: 0,
+        capture: 0,
+        global: std::ptr::null_mut(),
+        offset: 0,
+        size: 0,
+        range: None,
+        usage: std::ptr::null(),
+        in_table: 0,
     }
 }
 
@@ -36,30 +51,30 @@ impl Program {
     fn run(&self, context: &Context, queue: i64, with_clause: bool) -> Result {
         let passes =
             [(Pass::Pointer, 0), (Pass::Value, 1), (Pass::Mapped, 2), (Pass::Snapshot, 1), (Pass::Temporary, 1)];
-        let (name, action, flags) = (c"a".as_ptr(), Action::Copy, Parameter::DEREFERENCED);
         let parameters =
-            passes.map(|(pass, capture)| Parameter { name, pass, action, flags, capture, offset: 0, size: 0 });
-        let variant: *const Variant = Box::leak(Box::new(Variant {
+            passes.map(|(pass, capture)| Parameter { flags: Parameter::DEREFERENCED, capture, ..parameter(pass) });
+        let variant = Variant {
             target: context.target,
             parameters: parameters.as_ptr(),
             parameter_count: parameters.len() as u64,
             kernels: kernel(accumulate, 0),
             kernel_count: 1,
             image: std::ptr::null(),
-        }));
+            constants: std::ptr::null(),
+            constant_count: 0,
+            launcher: None,
+            comparison: std::ptr::null(),
+            origins: std::ptr::null(),
+        };
         let captures = [self.pointer, self.value, self.sum].map(|address| Capture {
             address: address as *mut u8,
             size: 8,
             section_offset: 0,
         });
         let items = [item(c"a[1:1]", Action::CopyIn, self.pointer, &[(1, 1, 1, true)])];
-        let directive = Directive { queue, ..directive(&items[..with_clause.into()]) };
-        run(
-            &task(context, &directive),
-            &directive,
-            &Region { variants: &variant, variant_count: 1 },
-            Captures(captures.as_ptr()),
-        )
+        let order = Order { targets: u64::MAX, role: Role::Async, device: UNNAMED, queue };
+        let directive = Directive { orders: &order, order_count: 1, ..directive(&items[..with_clause.into()]) };
+        run(&task(context, &directive), &directive, Some(&variant), Captures(captures.as_ptr()))
     }
 }
 
@@ -96,8 +111,7 @@ fn a_fault_names_the_access_the_kernel_and_the_untranslated_pointer() {
 fn absent_optional_arguments_read_as_zeros() {
     let context = context();
     let passes = [Pass::Value, Pass::CurrentValue, Pass::Pointer, Pass::Mapped, Pass::Attach, Pass::Snapshot];
-    let (name, action) = (c"a".as_ptr(), Action::Copy);
-    let parameters = passes.map(|pass| Parameter { name, pass, action, flags: 0, capture: 0, offset: 16, size: 8 });
+    let parameters = passes.map(|pass| Parameter { offset: 16, size: 8, ..parameter(pass) });
     let absent = Capture { address: std::ptr::null_mut(), size: 24, section_offset: 0 };
     let mut session = Session::new(task(&context, &directive(&[])));
     let (mut clauses, mut arguments) = (Clauses::default(), Arguments::new(&context, Queue::Sync));

@@ -8,7 +8,7 @@ use crate::piece::Rows;
 use crate::testing::*;
 
 const DESCRIPTOR_WORDS: usize = 6;
-const DESCRIBED: u64 = (8 * DESCRIPTOR_WORDS as u64) << Item::DESCRIPTOR_SHIFT;
+const DESCRIPTOR_SIZE: u32 = 8 * DESCRIPTOR_WORDS as u32;
 const RANK_ONE: usize = 1 << 32;
 
 fn descriptor(base: usize, lower: usize, extent: usize) -> [usize; DESCRIPTOR_WORDS] {
@@ -24,7 +24,12 @@ fn section(action: Action, descriptor: usize, offset: i64, lengths_and_strides: 
     let direct = |&(length, stride): &(i64, i64)| Dimension { lower: 0, length, stride: stride * 8, indirect: 0 };
     let first = Dimension { lower: offset * 8, length: 1, stride: 1, indirect: 1 };
     let all = [first].into_iter().chain(lengths_and_strides.iter().map(direct)).collect::<Vec<_>>().leak();
-    Item { flags: DESCRIBED, dimensions: all.as_ptr(), rank: all.len() as u64, ..item(c"a", action, descriptor, &[]) }
+    Item {
+        descriptor_size: DESCRIPTOR_SIZE,
+        dimensions: all.as_ptr(),
+        rank: all.len() as u64,
+        ..item(c"a", action, descriptor, &[])
+    }
 }
 
 fn whole(action: Action, address: usize, count: usize) -> Item {
@@ -32,7 +37,7 @@ fn whole(action: Action, address: usize, count: usize) -> Item {
 }
 
 fn declared(action: Action, descriptor: usize) -> Item {
-    Item { flags: DESCRIBED | Item::FOLLOWS_ALLOCATION, ..item(c"a", action, descriptor, &[]) }
+    Item { descriptor_size: DESCRIPTOR_SIZE, flags: Item::FOLLOWS_ALLOCATION, ..item(c"a", action, descriptor, &[]) }
 }
 
 #[test]

@@ -20,7 +20,7 @@ const POINTERS: usize = 2;
 #[derive(Clone, Copy, Debug)]
 struct Clause {
     action: Action,
-    flags: u64,
+    flags: u32,
     start: usize,
     end: usize,
     /// The section is named through this pointer, which points to its start.
@@ -150,7 +150,7 @@ impl Trial<'_> {
         pointer * 4
     }
 
-    fn clause(&mut self, actions: &[Action], flags: &[u64]) -> Clause {
+    fn clause(&mut self, actions: &[Action], flags: &[u32]) -> Clause {
         let (action, flags) = (*self.random.choice(actions).unwrap(), *self.random.choice(flags).unwrap());
         let through = self.random.bool().then(|| self.random.usize(0..POINTERS));
         let start = through.map_or(self.random.usize(0..WORDS / 2) * 2, Self::target);

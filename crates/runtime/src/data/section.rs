@@ -48,7 +48,7 @@ pub struct Clauses {
 
 /// The size of the pointer or the descriptor at the item's address.
 fn pointer_size(item: &Item) -> usize {
-    POINTER_SIZE.max((item.flags >> Item::DESCRIPTOR_SHIFT) as usize)
+    POINTER_SIZE.max(item.descriptor_size as usize)
 }
 
 impl Clauses {

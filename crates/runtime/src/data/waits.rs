@@ -11,13 +11,7 @@ use crate::{records, select};
 impl Task<'_> {
     /// Carries out the directive's `wait` clauses (section 2.16.2).
     pub fn wait_as_told(&self, directive: &Directive) -> Result {
-        if directive.flags & Directive::WAIT_ALL != 0 {
-            self.wait_for(self.context, None)?;
-        }
-        for &other in records::queues(directive) {
-            self.wait_for(self.context, Some(Queue::named(other)?))?;
-        }
-        for order in records::orders(directive, self.context.target).filter(|order| order.role == Role::Wait) {
+        for order in records::orders_on(directive, self.context.target).filter(|order| order.role == Role::Wait) {
             let owner = match order.device {
                 UNNAMED => self.context,
                 number => lifetime::context(self.context.target, select::checked_number(self.context.target, number)?)?,

@@ -4,7 +4,7 @@ pub mod check;
 pub mod cuda;
 pub mod shared;
 
-use gangway_abi::{Image, Kernel, MOST_THREADS, Target};
+use gangway_abi::{Extent, Image, Kernel, MOST_THREADS, Target};
 
 use crate::error::{self, Error, Result};
 use crate::event::{Direction, Handles, Shape};
@@ -212,9 +212,10 @@ impl Users {
 pub struct Code {
     pub kernel: &'static Kernel,
     pub image: Option<&'static Image>,
+    pub constants: &'static [Extent],
 }
 
-// SAFETY: both records, and all that they point to, are static and constant but for their atomic cache slots.
+// SAFETY: these records, and all that they point to, are static and constant but for their atomic cache slots.
 unsafe impl Send for Code {}
 
 impl Code {

@@ -3,7 +3,7 @@
 mod notify;
 pub mod observe;
 
-use gangway_abi::{Construct, Directive, Role};
+use gangway_abi::{ASYNC_SYNC, Construct, Directive, Role};
 
 use crate::context::Context;
 use crate::device::Device;
@@ -32,12 +32,11 @@ impl<'a> Task<'a> {
         Task { context, queue, place, construct, is_watched: tools::any(), is_local: false }
     }
 
-    /// `usual` is the construct to report if the record doesn't say.
     #[inline(always)]
-    pub fn of(context: &'a Context, directive: &Directive, usual: Construct) -> Result<Task<'a>> {
-        let mut orders = records::orders(directive, context.target);
-        let queue = orders.find(|order| order.role == Role::Async).map_or(directive.queue, |order| order.queue);
-        let construct = records::construct(directive).unwrap_or(usual);
+    pub fn of(context: &'a Context, directive: &Directive) -> Result<Task<'a>> {
+        let mut orders = records::orders_on(directive, context.target);
+        let queue = orders.find(|order| order.role == Role::Async).map_or(ASYNC_SYNC, |order| order.queue);
+        let construct = records::construct(directive);
         Ok(Task::new(context, Queue::named(queue)?, Place::of(directive.site), construct))
     }
 

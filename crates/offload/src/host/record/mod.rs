@@ -53,8 +53,8 @@ fn kind_of(kind: Kind) -> abi::Construct {
     }
 }
 
-fn flags(chosen: &[(bool, u64)]) -> Value {
-    Value::word(chosen.iter().filter(|(wanted, _)| *wanted).map(|(_, flag)| flag).sum())
+fn flags<Flag: Copy + std::iter::Sum>(chosen: &[(bool, Flag)]) -> Flag {
+    chosen.iter().filter(|(wanted, _)| *wanted).map(|&(_, flag)| flag).sum()
 }
 
 fn items(construct: &Construct) -> Vec<(Named<'_>, Action)> {
@@ -116,23 +116,22 @@ fn write_for(construct: &Construct, items: &[(Named, Action)]) -> Value {
     }
 
     let (orders, order_count) = orders::write(&at, construct);
-    let no_queue = if directive.kind == Kind::Set { abi::ASYNC_NOVAL } else { abi::ASYNC_SYNC };
     let here = Value::word(directive.has(ClauseKind::SelfCondition).into());
     let elsewhere = at.sub(Value::word(1), construct.value(ClauseKind::SelfCondition).unwrap_or(here));
+
+    let flags = flags(&[
+        (directive.has(ClauseKind::Finalize), abi::Directive::FINALIZE),
+        (directive.has(ClauseKind::IfPresent), abi::Directive::IF_PRESENT),
+        (directive.model == Model::OpenMp && directive.kind != Kind::Declare, abi::Directive::OPENMP),
+        (captures, abi::Directive::CAPTURES),
+    ]);
 
     let record = reserve::<abi::Directive>(&at, 1, "acc.directive");
     let words = fields::<abi::Directive, 8>([
         record::site(at.module(), &construct.function_name(), &construct.location),
         at.and(construct.value(ClauseKind::If).unwrap_or(Value::word(1)), elsewhere),
-        flags(&[
-            (directive.has(ClauseKind::Finalize), abi::Directive::FINALIZE),
-            (directive.has(ClauseKind::IfPresent), abi::Directive::IF_PRESENT),
-            (true, abi::Directive::ORDERS),
-            (directive.model == Model::OpenMp && directive.kind != Kind::Declare, abi::Directive::OPENMP),
-            (captures, abi::Directive::CAPTURES),
-            (true, (kind_of(directive.kind) as u64 + 1) << abi::Directive::CONSTRUCT_SHIFT),
-        ]),
-        construct.value(ClauseKind::DefaultAsync).unwrap_or(Value::word(no_queue as u64)),
+        Value::word(abi::Directive::word(flags, kind_of(directive.kind))),
+        construct.value(ClauseKind::DefaultAsync).unwrap_or(Value::word(abi::ASYNC_NOVAL as u64)),
         orders,
         Value::word(order_count as u64),
         array,
@@ -210,7 +209,7 @@ fn plain_item([name, action, flags]: [Value; 3], address: Value, size: Value) ->
     fields::<abi::Item, 7>([name, action, flags, address, size, Value::null(), Value::word(0)])
 }
 
-fn item_words(&(ref named, action): &(Named, Action), kind: Kind, more_flags: u64) -> [Value; 7] {
+fn item_words(&(ref named, action): &(Named, Action), kind: Kind, more_flags: u32) -> [Value; 7] {
     let at = named.at();
     let dimensions = reserve::<abi::Dimension>(&at, named.subscripts.len(), "acc.dimensions");
     for (index, each) in named.subscripts.iter().enumerate() {
@@ -222,23 +221,23 @@ fn item_words(&(ref named, action): &(Named, Action), kind: Kind, more_flags: u6
     let follows = kind == Kind::Declare && is_allocatable && action != Action::Present;
     let in_constant = named.address().base_and_offset().0.as_global().is_some_and(|global| global.is_constant());
     let has = |modifier| named.clause.modifiers.contains(&modifier);
+    let flags = flags(&[
+        (has(Modifier::Zero), abi::Item::ZERO),
+        (has(Modifier::Always) || has(Modifier::AlwaysIn), abi::Item::ALWAYS_IN),
+        (has(Modifier::Always) || has(Modifier::AlwaysOut), abi::Item::ALWAYS_OUT),
+        (has(Modifier::Capture), abi::Item::CAPTURE),
+        (named.means_target, abi::Item::MEANS_TARGET),
+        (true, more_flags),
+        (has(Modifier::Present), abi::Item::MUST_BE_PRESENT),
+        (has(Modifier::Finalize), abi::Item::FINALIZE),
+        (named.is_bare_pointer(), abi::Item::BARE_POINTER),
+        (follows, abi::Item::FOLLOWS_ALLOCATION),
+        (in_constant && named.subscripts.iter().all(|each| !each.indirect), abi::Item::CONSTANT),
+    ]);
     fields::<abi::Item, 7>([
         at.module().string(&named.variable.to_string()),
         Value::word(action as u64),
-        flags(&[
-            (has(Modifier::Zero), abi::Item::ZERO),
-            (has(Modifier::Always) || has(Modifier::AlwaysIn), abi::Item::ALWAYS_IN),
-            (has(Modifier::Always) || has(Modifier::AlwaysOut), abi::Item::ALWAYS_OUT),
-            (has(Modifier::Capture), abi::Item::CAPTURE),
-            (named.means_target, abi::Item::MEANS_TARGET),
-            (true, more_flags),
-            (has(Modifier::Present), abi::Item::MUST_BE_PRESENT),
-            (has(Modifier::Finalize), abi::Item::FINALIZE),
-            (named.is_bare_pointer(), abi::Item::BARE_POINTER),
-            (follows, abi::Item::FOLLOWS_ALLOCATION),
-            (true, named.descriptor_size() << abi::Item::DESCRIPTOR_SHIFT),
-            (in_constant && named.subscripts.iter().all(|each| !each.indirect), abi::Item::CONSTANT),
-        ]),
+        Value::word(abi::Item::word(flags, named.descriptor_size() as u32)),
         named.address(),
         named.subscripts.last().map_or(named.size(), |last| last.stride),
         dimensions,

@@ -80,7 +80,8 @@ pub fn publish(inferred: Vec<Inferred>, function: Function, parameters: &mut Vec
             if parameter.implicit || !is_dummy {
                 (parameter.action, parameter.bounds) = (action, Some(bounds));
             }
-            parameters.insert(position, Parameter { action, ..Parameter::for_function(Pass::Range, range) });
+            parameters
+                .insert(position, Parameter { action, range: Some(range), ..Parameter::new("", Pass::Range, None) });
         }
         hold.erase();
     }

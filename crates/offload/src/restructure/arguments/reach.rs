@@ -88,7 +88,11 @@ fn examine(
     let bases = found.virtual_bases.into_iter().filter(|(load, _)| is_whole && load.function() == function);
     let base = |(load, slots): (Value, usage::Slots)| {
         (
-            Parameter { offset: slots.offset as u64, ..Parameter::new("", Pass::VirtualBase, Some(slots.step)) },
+            Parameter {
+                offset: slots.offset as u64,
+                in_table: slots.step,
+                ..Parameter::new("", Pass::VirtualBase, None)
+            },
             Use::Result(load),
         )
     };

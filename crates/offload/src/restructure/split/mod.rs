@@ -88,7 +88,6 @@ fn at_roots(
         aliasing: if is_block { own } else { Aliasing::Unknown },
         ..Parameter::new("", Pass::Computed, None)
     }));
-    parameters.extend(launcher.iter().map(|launcher| Parameter::for_function(Pass::Launcher, launcher.function)));
 
     let busy: Vec<bool> = outlined.iter().map(|kernel| kernel.instructions().into_iter().any(acts)).collect();
     if let Some(launcher) = &mut launcher {

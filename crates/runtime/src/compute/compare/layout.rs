@@ -81,7 +81,7 @@ impl Path {
 }
 
 impl Layouts {
-    pub fn of(comparison: &'static Comparison) -> Layouts {
+    pub fn of(comparison: &Comparison) -> Layouts {
         Layouts { all: records::layouts(comparison), is_fortran: comparison.is_fortran != 0 }
     }
 

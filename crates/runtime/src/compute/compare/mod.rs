@@ -30,7 +30,7 @@ use crate::task::Task;
 #[cold]
 pub fn run(
     task: &Task,
-    comparison: &'static Comparison,
+    comparison: &Comparison,
     captures: Captures,
     section_offsets: SectionOffsets,
     launch: impl FnOnce() -> Result,

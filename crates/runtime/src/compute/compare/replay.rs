@@ -9,6 +9,7 @@ use gangway_abi::{Demand, Variant};
 
 use super::survey::Block;
 use crate::compute::shape;
+use crate::device::shared::environment::without_traps;
 use crate::error::{Code, Error, Result};
 use crate::event::Shape;
 use crate::host::{self, Span};
@@ -25,7 +26,7 @@ unsafe extern "C" {
 }
 
 pub struct Replay<'a> {
-    reference: &'static Variant,
+    reference: &'a Variant,
     words: &'a [u64],
     blocks: &'a [Block],
 }
@@ -57,7 +58,7 @@ impl Drop for Outcome {
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(reference: &'static Variant, words: &'a [u64], blocks: &'a [Block]) -> Replay<'a> {
+    pub fn new(reference: &'a Variant, words: &'a [u64], blocks: &'a [Block]) -> Replay<'a> {
         Replay { reference, words, blocks }
     }
 
@@ -96,7 +97,7 @@ impl<'a> Replay<'a> {
             0 => {
                 isolate();
                 prepare();
-                self.in_child(&outcome);
+                without_traps(|| self.in_child(&outcome));
                 // SAFETY: `_exit` has no preconditions.
                 unsafe { libc::_exit(0) }
             }

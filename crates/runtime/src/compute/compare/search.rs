@@ -26,7 +26,7 @@ const ADDRESSES: std::ops::Range<usize> = 1 << 32..1 << 57;
 pub fn survey(
     context: &Context,
     table: &Table,
-    comparison: &'static Comparison,
+    comparison: &Comparison,
     captures: Captures,
     arguments: &Arguments,
 ) -> Result<Survey> {

@@ -45,7 +45,7 @@ fn notes(after: &[Parameter]) -> impl Iterator<Item = &Parameter> {
 /// With its parameter's flags.
 #[inline]
 pub fn usage_of(after: &[Parameter]) -> Option<(&'static Usage, u64)> {
-    notes(after).find(|each| each.pass == Pass::Usage).map(|each| (records::usage(each.offset), each.flags))
+    notes(after).find_map(|each| Some((records::usage(each)?, each.flags)))
 }
 
 /// The distance that a class's table has at `before` bytes before the address which is stored at `slot`.

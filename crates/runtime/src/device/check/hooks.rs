@@ -252,15 +252,6 @@ pub fn copy(to: Touch, from: Touch) {
     run.vetted(|vet, thread| vet.copy(to, from, thread));
 }
 
-/// The kernels of older objects say too little for more than their bounds to be checked.
-pub fn access(site: *const Site, address: usize, size: usize, is_write: bool) {
-    let run = current();
-    let touch = Touch::bare(site, address, size);
-    if let Some(id) = run.block(touch, is_write).filter(|_| is_write) {
-        run.vet.borrow_mut().write_unseen(id, touch.span);
-    }
-}
-
 pub fn word(access: &'static Access, word: usize) -> u64 {
     let fetched = FETCHED.try_with(|all| all.borrow().iter().find(|(at, _)| *at == word).map(|&(_, suspect)| suspect));
     fetched.ok().flatten().map_or(0, |suspect| taints::issue(suspect.read_by(Touch::whole(access, 0, 0))))

@@ -20,7 +20,7 @@ use crate::device::Launch;
 use crate::error::{Error, Result};
 use crate::event::Shape;
 use crate::host::Span;
-use crate::records::{self, Place};
+use crate::records::Place;
 
 /// Twice the local memory that a GPU gives a thread at most.
 const STACK_BYTES: usize = 1 << 20;
@@ -95,7 +95,7 @@ impl Scheduler {
         let size = code.kernel.shared_bytes as usize;
         let mut buffer = vec![0u8; size + 128];
         let storage = Span::new((buffer.as_mut_ptr() as usize).next_multiple_of(64), size);
-        let constants = code.image.map_or(&[][..], records::constants).iter();
+        let constants = code.constants.iter();
         let constants = constants.map(|extent| Span::new(extent.address as usize, extent.size as usize));
         let arguments = Span::new(words.as_ptr() as usize, size_of_val(words));
         let synchronises = code.has(Kernel::SYNCHRONISES);

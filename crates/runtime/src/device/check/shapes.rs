@@ -62,7 +62,7 @@ pub fn describe_item(item: &Item, origin: usize) {
     let (name, rank) = (Text::of_record(item.name), item.rank as usize);
     // `a[0:n]` leaves out the dimensions of its rows.
     let says_more = |known: Shape| known.bounds.len() > rank && known.name() == without_bounds(&name.to_string());
-    if item.flags >> Item::DESCRIPTOR_SHIFT != 0 {
+    if item.descriptor_size != 0 {
         add(name, origin, true, Descriptor(item.address as usize).bounds());
     } else if name.to_string().ends_with(']') && !at(origin).is_some_and(says_more) {
         add(name, origin, false, records::dimensions(item).iter().map(|dimension| (Some(0), dimension.stride)));

@@ -23,7 +23,7 @@ fn allocate(device: &Emulator, words: usize) -> usize {
 fn launch(entry: Entry, flags: u64, option: usize, reverse: bool) -> Result<Vec<usize>> {
     let device = emulator(reverse);
     let out = allocate(&device, THREADS);
-    let code = Code { kernel: kernel(entry, flags), image: None };
+    let code = Code { kernel: kernel(entry, flags), image: None, constants: &[] };
     device
         .launch(&Launch { code, shape: SHAPE, words: &[out as u64, option as u64], untranslated: &[] }, Queue::Sync)?;
     Ok(read(out, THREADS))
@@ -78,25 +78,27 @@ fn threads_that_cannot_meet_are_reported_with_their_sites() {
 
 #[test]
 fn only_device_memory_storage_and_the_stack_may_be_touched() {
-    extern "C" fn touch(words: *const u64, _: u32, _: u32) {
+    extern "C" fn stray(words: *const u64, gang: u32, _: u32) {
         let ((out, offset), (me, storage)) = (arguments(words), me());
-        hooks::access(site(8), &raw const me as usize, 8, true);
-        hooks::access(site(8), storage + me * 8, 8, true);
-        hooks::access(site(9), out.wrapping_add(offset).wrapping_add(me * 8), 8, true);
-        set(out, me, me);
+        touch(8, &raw const me as usize, true);
+        touch(8, storage + me * 8, true);
+        if gang == 1 {
+            touch(9, out.wrapping_add(offset).wrapping_add(me * 8), true);
+            set(out, me, me);
+        }
     }
     extern "C" fn use_after_free(_: *const u64, _: u32, _: u32) {
         let block = hooks::malloc(1 << 16);
-        hooks::access(site(8), block, 8, true);
+        touch(8, block, true);
         hooks::free(block);
-        hooks::access(site(9), block, 8, false);
+        touch(9, block, false);
     }
-    assert_eq!(launch(touch, 0, 0, false).unwrap(), (0..THREADS).collect::<Vec<_>>());
+    assert_eq!(launch(stray, 0, 0, false).unwrap(), (0..THREADS).collect::<Vec<_>>());
     assert_fails(
-        launch(touch, 0, 24, true),
+        launch(stray, 0, 24, true),
         &["16 bytes past the end of out", "test.c:9", "gang 1, worker 1, lane 31"],
     );
-    assert_fails(launch(touch, 0, 8usize.wrapping_neg(), false), &["8 bytes before the start of out"]);
+    assert_fails(launch(stray, 0, 8usize.wrapping_neg(), false), &["8 bytes before the start of out"]);
     assert_fails(launch(use_after_free, 0, 0, false), &["freed", "test.c:9"]);
 }
 

@@ -1,10 +1,8 @@
 //! One read or write by the program, and the short form in which it is remembered.
 
-use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
-use gangway_abi::Site;
 use gangway_abi::check::{Access, NO_SUBSCRIPT};
 
 use crate::host::Span;
@@ -84,17 +82,6 @@ impl Touch {
     #[inline]
     pub fn new(access: &'static Access, address: usize, size: usize, subscript: i64) -> Touch {
         Touch { author: Author(access), span: Span::new(address, size), subscript }
-    }
-
-    /// By code that has only a site for it.
-    pub fn bare(site: *const Site, address: usize, size: usize) -> Touch {
-        static RECORDS: Mutex<BTreeMap<usize, Author>> = Mutex::new(BTreeMap::new());
-        let record = || {
-            // SAFETY: sites are static, and plain data.
-            let site = unsafe { site.read() };
-            Author(Box::leak(Box::new(Access { site, name: std::ptr::null(), flags: 0, cache: 0.into() })))
-        };
-        Touch::whole(lock(&RECORDS).entry(site as usize).or_insert_with(record).0, address, size)
     }
 
     pub fn whole(access: &'static Access, address: usize, size: usize) -> Touch {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use gangway_abi::check::{Access, Step};
 
-use super::block::{APART, BAD_ON_DEVICE, Block, DEVICE_NEWER, Role, TAINTED, UNSET, by_page};
+use super::block::{BAD_ON_DEVICE, Block, DEVICE_NEWER, Role, TAINTED, UNSET, by_page};
 use super::blocks::Id;
 use super::clock::Clock;
 use super::finding::{self, Party, Suspect};
@@ -122,13 +122,6 @@ impl<'a> Vet<'a> {
             Some(cause) => spoil(block, range, cause),
         }
         Ok(())
-    }
-
-    /// For a write that is known only by its bytes, which the host may or may not be meant to see.
-    pub fn write_unseen(&mut self, id: Id, span: Span) {
-        let block = &mut self.machine.blocks[id];
-        let range = block.range(span);
-        block.states[range].fill(APART);
     }
 
     /// Each end has no block if it is a thread's own memory, or a constant.

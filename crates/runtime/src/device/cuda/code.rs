@@ -12,6 +12,7 @@ use super::{Gpu, LIMIT_STACK_SIZE};
 use crate::device::Code;
 use crate::error::{Error, Result};
 use crate::profile;
+use crate::records;
 use crate::settings::settings;
 
 const JIT_ERROR_LOG_BUFFER: c_int = 5;
@@ -93,7 +94,8 @@ impl Gpu {
                 status!(self, cuModuleLoadDataEx(&mut module, code, 2, options.as_mut_ptr(), values.as_mut_ptr()))
             })
         };
-        let loaded = if image.constant_count == 0 { load(image.ptx.cast()) } else { self.link(image, &mut log, load) };
+        let loaded =
+            if image.cuda_object_count == 0 { load(image.ptx.cast()) } else { self.link(image, &mut log, load) };
         match loaded {
             Ok(()) => Ok(module),
             Err(error) => {
@@ -117,10 +119,8 @@ impl Gpu {
         let (mut values, mut state) = ([log.as_mut_ptr() as usize, log.len() - 1], 0);
         let made = status!(linker, cuLinkCreate_v2(2, options.as_mut_ptr(), values.as_mut_ptr(), &mut state));
         self.check(made, "cuLinkCreate")?;
-        // SAFETY: an image has a string, and so many extents.
-        let (ptx, objects) = unsafe {
-            (CStr::from_ptr(image.ptx), std::slice::from_raw_parts(image.constants, image.constant_count as usize))
-        };
+        // SAFETY: an image has a string.
+        let (ptx, objects) = (unsafe { CStr::from_ptr(image.ptx) }, records::cuda_objects(image));
         let own = (JIT_INPUT_PTX, ptx.as_ptr().cast(), ptx.count_bytes() + 1, c"OpenACC kernels");
         let others =
             objects.iter().map(|it| (JIT_INPUT_FATBINARY, it.address.cast(), it.size as usize, c"CUDA object"));

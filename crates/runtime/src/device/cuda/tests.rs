@@ -55,11 +55,15 @@ struct Series<'a> {
 impl Series<'_> {
     fn new(gpu: &Gpu, queue: Queue) -> Series<'_> {
         extern "C" fn unused(_: *const u64, _: u32, _: u32) {}
-        let (ptx, constants, cache) = (std::ptr::null(), std::ptr::null(), Default::default());
-        let image = Some(&*Box::leak(Box::new(Image { ptx, constants, constant_count: 0, cache })));
+        let (ptx, cuda_objects, cache) = (std::ptr::null(), std::ptr::null(), Default::default());
+        let image = Some(&*Box::leak(Box::new(Image { ptx, cuda_objects, cuda_object_count: 0, cache })));
         let codes = [10, 20, 30].map(|line: usize| {
             let (name, site, cache) = (line as *const _, site(line as u64), Default::default());
-            Code { kernel: Box::leak(Box::new(Kernel { name, site, cache, ..*kernel(unused, 0) })), image }
+            Code {
+                kernel: Box::leak(Box::new(Kernel { name, site, cache, ..*kernel(unused, 0) })),
+                image,
+                constants: &[],
+            }
         });
         let (address, random) = (block(gpu, 8), fastrand::Rng::with_seed(1));
         Series { gpu, queue, address, expected: 0, launches: 0, codes, random }
@@ -263,10 +267,10 @@ fn a_fault_in_a_batch_names_its_kernel() {
 
 /// Launches a kernel of this line on `address`, where null makes it fault.
 fn launch_at(gpu: &Gpu, queue: Queue, line: u64, address: usize, untranslated: &[Text]) {
-    let Code { kernel, image } = Series::new(gpu, queue).codes[0];
-    let kernel = Box::leak(Box::new(Kernel { site: site(line), cache: Default::default(), ..*kernel }));
+    let code = Series::new(gpu, queue).codes[0];
+    let kernel = Box::leak(Box::new(Kernel { site: site(line), cache: Default::default(), ..*code.kernel }));
     let (shape, words) = (Shape { gangs: 1, workers: 1, lanes: 32 }, [address as u64, 0]);
-    gpu.launch(&Launch { code: Code { kernel, image }, shape, words: &words, untranslated }, queue).unwrap();
+    gpu.launch(&Launch { code: Code { kernel, ..code }, shape, words: &words, untranslated }, queue).unwrap();
 }
 
 /// The message for the fault that waiting meets, and the lines that it names.
