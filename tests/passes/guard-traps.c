@@ -1,4 +1,7 @@
 // Under `-Ktrap`, a division stays behind its test.
 // flags: -Ktrap=fp
 // only: guarded fdiv
-double f(double x) { return x != 0 ? 1 / x : 0; }
+void f(int n, double *restrict a) {
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++) a[i] = a[i] != 0 ? 1 / a[i] : 0;
+}

@@ -1,4 +1,4 @@
-// The cores can't reduce a `_Float16`.
+// The cores can't reduce a quadruple real.
 // targets: multicore
 // only: message
 __float128 f(int n, __float128 *a) {

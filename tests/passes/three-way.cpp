@@ -2,7 +2,11 @@
 // flags: -std=c++20
 // only: cmp select
 #include <compare>
-void f(int n, double *restrict a) {
-#pragma acc parallel loop
-  for (int i = 0; i < n; i++) a[i] = (a[i] <=> 1.0) < 0;
+struct Index {
+  long at;
+  auto operator<=>(const Index &) const = default;
+};
+void f(long n, double *a) {
+#pragma acc parallel loop copy(a[0:n])
+  for (long i = 0; i < n; i++) a[i] = Index{i} < Index{n / 2};
 }

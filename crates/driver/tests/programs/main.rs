@@ -47,8 +47,9 @@ fn main() -> ExitCode {
 fn prints_ok(case: &Case, level: &str, folder: &Path) -> Outcome {
     let targets = case.targets(&["multicore", "check", "gpu"]);
     let mut compile = case.compile(level, &targets, &folder.join("program"));
-    let remarks = (level == "-O2").then_some("-Minfo=accel");
-    let built = run(compile.args(remarks).arg("-gpu=keep").current_dir(folder))?.succeeded()?;
+    // The default linker takes much of a small build's time, so one of the two builds does without it.
+    let extra = if level == "-O2" { "-Minfo=accel" } else { "-fuse-ld=lld" };
+    let built = run(compile.args([extra, "-gpu=keep"]).current_dir(folder))?.succeeded()?;
     let ptx_file = folder.join(case.file_name()).with_extension("ptx");
     // A program with no compute region has no PTX.
     let ptx = fs::read_to_string(&ptx_file).unwrap_or_default();
