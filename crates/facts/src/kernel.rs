@@ -66,6 +66,7 @@ pub struct LoopFacts {
     pub trips: Trips,
     /// Its body has a loop that only one thread can run.
     pub has_serial_loop: bool,
+    /// The planner keeps it in order. Dependence analysis and its warnings follow the loop's claim instead.
     pub wants_order: bool,
     /// It is declared or found to be independent, and its trip count is known on entry.
     pub counted: bool,

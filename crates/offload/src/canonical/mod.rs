@@ -3,7 +3,6 @@
 
 pub mod accumulation;
 pub mod carried;
-pub mod choices;
 pub mod count;
 pub mod counting;
 pub mod devices;
@@ -16,6 +15,7 @@ pub mod localise;
 pub mod nans;
 pub mod openmp;
 pub mod reductions;
+pub mod rewrites;
 pub mod specialise;
 pub mod undirected;
 

@@ -17,7 +17,9 @@ pub(crate) use self::work::{File, InRegion, OnMachine};
 use crate::base::kernels::Version;
 use crate::base::parameter;
 use crate::canonical::counting::Loops;
-use crate::canonical::{choices, devices, heap, host_only, localise, nans, openmp, reductions, specialise, undirected};
+use crate::canonical::{
+    devices, heap, host_only, localise, nans, openmp, reductions, rewrites, specialise, undirected,
+};
 use crate::host::{self, fortran, routine, traps};
 use crate::restructure::arguments::{ranges, reach, signature};
 use crate::restructure::{accumulators, array_reductions, automatic, loops, scratch, split};
@@ -82,7 +84,7 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
         pass("dissolve-arrays", |it| !it.is_parallel(), |it| array_reductions::dissolve(it.function)),
         pass("complete-reductions", always, |it| reductions::complete(it.function)),
         pass("localise", always, |it| it.bindings = localise::into_registers(it.function, it.region)),
-        pass("choices", always, |it| choices::of_values(it.function)),
+        pass("choices", always, |it| rewrites::choices(it.function)),
         pass("three-way", always, |it| three_way::simplify(it.function)),
         pass("overwritten-lanes", always, |it| vectors::drop_overwritten(it.function)),
         pass("unread-locals", always, |it| {

@@ -1,9 +1,10 @@
-//! Rewrites as a `select` of two values what the source says in other ways, so that analysis has one form to read.
+//! Small rewrites of single instructions, each of which is a pass.
 
 use gangway_ir::Opcode::*;
 use gangway_ir::{Block, Builder, Function, Value};
 
-pub fn of_values(function: Function) {
+/// Rewrites as a `select` of two values what the source says in other ways, so that analysis has one form to read.
+pub fn choices(function: Function) {
     of_addresses(function);
     function.blocks().into_iter().for_each(of_paths);
     function.run_passes("unreachableblockelim");
