@@ -1,31 +1,12 @@
-//! The tables of `-gpu=autocompare`: a serial reference for a device's kernels, and the types of what they work on.
+//! The tables of `-gpu=autocompare`: the types of what a device's kernels work on.
 
 use std::ffi::c_char;
-
-use crate::Variant;
-
-#[repr(C)]
-#[derive(Debug)]
-pub struct Comparison {
-    /// The region as one thread of the host runs it. Like the device's variant, it takes device addresses and reaches
-    /// no other memory. Its kernels have entries. Null if the region can't be compared.
-    pub reference: *const Variant,
-    /// Why not, to follow "because".
-    pub obstacle: *const c_char,
-    /// One for each parameter of `reference`.
-    pub subjects: *const Subject,
-    pub subject_count: u64,
-    pub layouts: *const Layout,
-    pub layout_count: u64,
-    /// Not zero if names are to be spelt as in Fortran.
-    pub is_fortran: u64,
-}
 
 /// The variable that a parameter stands for, or is a part of.
 #[repr(C)]
 #[derive(Debug)]
 pub struct Subject {
-    /// Like every layout named here, an index into [`Comparison::layouts`].
+    /// Like every layout named here, an index into [`Comparison::layouts`](crate::Comparison::layouts).
     pub layout: u64,
     /// If the parameter is the data of a [`Form::Descriptor`], the capture that is the descriptor itself. Otherwise
     /// [`Parameter::NO_CAPTURE`](crate::Parameter::NO_CAPTURE).

@@ -6,7 +6,7 @@
 use std::ffi::{c_char, c_void};
 use std::sync::atomic::AtomicPtr;
 
-use crate::{Action, Comparison, Origins, Site, Target, Usage};
+use crate::{Action, Layout, Origins, Site, Subject, Target, Usage};
 
 #[repr(C)]
 #[derive(Debug)]
@@ -24,6 +24,24 @@ pub struct Capture {
     /// Bytes from the variable (for a pointer, from its target) to the section that a visible data clause names.
     /// Look there first for the mapping that translates it.
     pub section_offset: i64,
+}
+
+/// What a variant that was built with `-gpu=autocompare` is checked against.
+#[repr(C)]
+#[derive(Debug)]
+pub struct Comparison {
+    /// The region as one thread of the host runs it. Like the device's variant, it takes device addresses and reaches
+    /// no other memory. Its kernels have entries. Null if the region can't be compared.
+    pub reference: *const Variant,
+    /// Why not, to follow "because".
+    pub obstacle: *const c_char,
+    /// One for each parameter of `reference`.
+    pub subjects: *const Subject,
+    pub subject_count: u64,
+    pub layouts: *const Layout,
+    pub layout_count: u64,
+    /// Not zero if names are to be spelt as in Fortran.
+    pub is_fortran: u64,
 }
 
 /// A region as compiled for one target. Its kernels run in order, each with the same argument words: first

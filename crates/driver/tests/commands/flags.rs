@@ -6,7 +6,7 @@ use crate::{HELLO, Project, has};
 fn commands(project: &Project, flags: &str) -> String {
     let printed =
         project.ok(&format!("GANGWAY_KEEP_TEMPS=kept gwfc -v {flags} -fsyntax-only main.f90 main.cpp")).stderr;
-    let flang = printed.lines().find(|line| line.contains("/flang ")).unwrap();
+    let flang = printed.lines().find(|line| line.contains("/flang ") && line.contains("main")).unwrap();
     let printed = project.ok(&format!("{flang} -###")).stderr + &printed;
     printed.lines().filter(|line| line.contains("-fc1") || line.contains("-cc1")).collect()
 }

@@ -43,6 +43,13 @@ pub fn outline(construct: &Construct, mut captures: Captures, record: Value, num
         _ => _ = construct.begin.block().reopen().unreachable(),
     }
     connect(function, &captures);
+    // The lifetime of a temporary in a clause, such as `if`, can end just inside the construct.
+    function
+        .parameters()
+        .into_iter()
+        .flat_map(Value::users)
+        .filter(|user| user.is_lifetime_marker())
+        .for_each(Value::erase);
     function.return_declarations(launch);
     function.adopt_locations(host, construct.location.line, false);
 

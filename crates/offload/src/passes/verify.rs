@@ -31,9 +31,11 @@ pub fn function(function: Function, is_lowered: bool) -> Result<(), String> {
 fn construct(marked: &Marked) -> Result<(), String> {
     let fail = |what: &str| Err(format!("the construct at line {} {what}", marked.location.line));
     let (code, headers) = (marked.extent(), marked.headers());
+    // A version whose tests only the device can make returns as soon as one fails.
+    let is_early = |end: &Value| end.block().instructions() == [*end] && end.function().returns().len() > 1;
     if !marked.enter.users().into_iter().all(mark::is_part) {
         return fail("is used by what is no mark");
-    } else if code.iter().any(|each: &Value| each.is(LLVMRet)) {
+    } else if code.iter().any(|each: &Value| each.is(LLVMRet) && !is_early(each)) {
         return fail("can return without passing an exit mark");
     } else if headers.windows(2).any(|pair| pair[0].depth() == pair[1].depth()) {
         return fail("has two loops at one depth");
