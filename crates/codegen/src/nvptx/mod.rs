@@ -3,9 +3,11 @@
 mod atomics;
 mod libdevice;
 
+use std::collections::HashSet;
+
 use gangway_diagnostic::Diagnostic;
 use gangway_ir::Opcode::*;
-use gangway_ir::{Builder, Dominators, Function, Loops, TargetMachine, Type, Value};
+use gangway_ir::{Builder, Dominators, Function, Global, Loops, Module, TargetMachine, Type, Value};
 use gangway_offload::base::{primitive, record};
 use gangway_offload::{Program, Unit};
 
@@ -86,6 +88,7 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
         .filter(|kernel| kernel.keeps_counters)
         .filter_map(|kernel| module.function(&kernel.name))
         .for_each(keep_counters);
+    order_globals(module);
     let ptx = if job.line_info { line_info::assembly(module, machine)? } else { machine.assembly(module)? };
     if let Some(path) = &job.keep_ptx {
         std::fs::write(path, &ptx).map_err(|error| format!("can't write {}: {error}", path.display()))?;
@@ -96,6 +99,24 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
     }
     let embed = |object: &cuda::Object| (unit.host.bytes(&object.fat_binary), object.fat_binary.len() as u64);
     Ok(record::image(unit.host, &ptx, &Vec::from_iter(cuda.objects.iter().map(embed))))
+}
+
+/// PTX must define a global before any that points to it. LLVM would bring such globals forward in an order that differs from
+/// run to run, so the same source would not give the same object.
+fn order_globals(module: Module) {
+    fn visit(global: Global, seen: &mut HashSet<Value>, pointing: &mut Vec<Global>) {
+        if seen.insert(global.value()) {
+            let symbols = global.initializer().map(Value::symbols).unwrap_or_default();
+            let targets = Vec::from_iter(symbols.into_iter().filter_map(Value::as_global));
+            targets.iter().for_each(|&target| visit(target, seen, pointing));
+            pointing.extend((!targets.is_empty()).then_some(global));
+        }
+    }
+    let (mut seen, mut pointing) = (HashSet::new(), Vec::new());
+    for global in module.globals().into_iter().filter(|global| !global.name().starts_with("llvm.")) {
+        visit(global, &mut seen, &mut pointing);
+    }
+    pointing.into_iter().for_each(|global| global.move_to_end(module));
 }
 
 /// Hides from LLVM's strength reduction the counters that step by the size of the launch. It would set up a pointer

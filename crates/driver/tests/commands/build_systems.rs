@@ -213,8 +213,11 @@ fn a_make_rule_may_be_asked_of_the_preprocessor() {
 
 #[test]
 fn the_same_source_gives_the_same_object() {
-    let project = project(&[]);
-    for command in ["gwcc main.c", "gwcxx -g main.cpp", "gwfc -g sums.f90"] {
+    let table = "static const char *const names[] = {\"a\", \"bc\", \"def\", \"ghij\", \"klmno\", \"pqrstu\"};\n\
+                 void f(char *out) {\n#pragma acc parallel loop copyout(out[0:60])\n\
+                 for (int i = 0; i < 60; i++) out[i] = names[i % 6][i % 2];\n}\n";
+    let project = project(&[("table.c", table)]);
+    for command in ["gwcc main.c", "gwcc table.c", "gwcxx -g main.cpp", "gwfc -g sums.f90"] {
         let [first, second] = [(); 2].map(|()| {
             project.ok(&format!("{command} -O2 -acc=gpu,multicore,check -c -o same.o"));
             std::fs::read(project.path("same.o")).unwrap()

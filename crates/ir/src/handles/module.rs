@@ -291,6 +291,19 @@ impl Global {
         }
     }
 
+    /// Replaces this definition by one like it, after all the module's other globals. Its debug info is dropped.
+    pub fn move_to_end(self, module: Module) {
+        let (name, space) = (self.name(), llvm!(LLVMGetPointerAddressSpace(self.value().ty().0)));
+        let moved = Global(llvm!(LLVMAddGlobalInAddressSpace(module.0, self.ty().0, c"".as_ptr(), space)));
+        moved.set_initializer(self.initializer().expect("only a definition is moved"));
+        moved.set_linkage(self.linkage());
+        llvm!(LLVMSetAlignment(moved.0, LLVMGetAlignment(self.0)));
+        llvm!(LLVMSetGlobalConstant(moved.0, self.is_constant().into()));
+        self.value().replace_uses(moved.value());
+        self.erase();
+        moved.value().named(&name);
+    }
+
     pub fn erase(self) {
         llvm!(LLVMDeleteGlobal(self.0));
     }
