@@ -26,7 +26,8 @@ demo: setup build
 	"$(BIN)/gwcc" -acc -Minfo=accel examples/jacobi.c -o build/jacobi
 	build/jacobi
 
-test: setup build
+# `cargo test` builds the commands too, and a `cargo build` before it would compile most crates a second time.
+test: setup
 	@scripts/setup --test
 	cargo test --release --no-fail-fast
 
@@ -43,7 +44,7 @@ bench: setup build
 	GWCC="$(BIN)/gwcc" scripts/bench $(ONLY)
 
 # The window holds several programs, so the runtime in each costs next to nothing.
-pack: setup build
+pack: setup
 	@$(RM) build/gangway-pack.tar.xz
 	cargo test --release --test pack
 	cd build/gangway-pack && chmod +x run gangway bench/compare bench/profiling

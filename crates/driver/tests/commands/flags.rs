@@ -22,7 +22,6 @@ const OPPOSITES: &[[&str; 2]] = &[
     ["--no_exceptions", "--exceptions"],
     ["-Mnofma", "-Mfma"],
     ["--restrict", "--no_restrict"],
-    ["-Mallocatable=95", "-Mallocatable=03"],
     ["-Mstack_arrays", "-Mnostack_arrays"],
     ["-mp", "-nomp"],
 ];
@@ -46,6 +45,10 @@ fn sizes_escapes_and_denormals_follow_the_last_flag() {
     let project = Project::with(&[
         ("sizes.f90", "print '(i0,i3)', storage_size(1), storage_size(1.0)\nend\n"),
         ("halves.c", halves),
+        (
+            "grow.f90",
+            "integer, allocatable :: a(:)\ninteger :: b(4) = 1\nallocate(a(3))\na = b\nprint '(i0)', size(a)\nend\n",
+        ),
         ("escape.f90", "print '(i0)', len('\\n')\nend\n"),
     ]);
     let prints = |line: &str, expected: &str| {
@@ -56,6 +59,9 @@ fn sizes_escapes_and_denormals_follow_the_last_flag() {
     prints("gwfc -i8 -i4 -r4 -r8 sizes.f90", "32 64\n");
     prints("gwfc -Mbackslash -Mnobackslash escape.f90", "1\n");
     prints("gwfc -Mnobackslash -Mbackslash escape.f90", "2\n");
+    prints("gwfc -Mallocatable=95 -Mallocatable=03 grow.f90", "4\n");
+    project.ok("gwfc -Mallocatable=03 -Mallocatable=95 grow.f90");
+    has(&project.fails("./a.out"), "mismatching element counts");
     prints("gwcc -Mflushz halves.c", "0 1");
     prints("gwcc -Mflushz -Mdaz halves.c", "0 0");
     prints("gwcc -Mflushz -Mdaz -Mnoflushz -Mnodaz halves.c", "1 1");
