@@ -55,7 +55,7 @@ struct Series<'a> {
 impl Series<'_> {
     fn new(gpu: &Gpu, queue: Queue) -> Series<'_> {
         extern "C" fn unused(_: *const u64, _: u32, _: u32) {}
-        let (ptx, cuda_objects, cache) = (std::ptr::null(), std::ptr::null(), Default::default());
+        let (ptx, cuda_objects, cache) = (c"".as_ptr(), std::ptr::null(), Default::default());
         let image = Some(&*Box::leak(Box::new(Image { ptx, cuda_objects, cuda_object_count: 0, cache })));
         let codes = [10, 20, 30].map(|line: usize| {
             let (name, site, cache) = (line as *const _, site(line as u64), Default::default());

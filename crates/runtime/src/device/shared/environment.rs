@@ -46,6 +46,14 @@ impl Registers {
             );
         }
     }
+
+    /// Writing stalls the processor for about as long as a small launch takes, so it is left out where nothing would change.
+    fn replace(self, current: Registers) {
+        let meaning = |all: Registers| (all.mxcsr | all.raised(), all.x87_control);
+        if meaning(self) != meaning(current) {
+            self.write();
+        }
+    }
 }
 
 /// Runs code that stands for a GPU's, which no exception stops and which raises none on the host.
@@ -70,13 +78,14 @@ impl Environment {
 
     pub fn lend(&self, work: impl FnOnce()) {
         let own = Registers::read();
-        self.callers.write();
+        self.callers.replace(own);
         work();
-        let raised = Registers::read().raised();
+        let after = Registers::read();
+        let raised = after.raised();
         if raised & !self.callers.raised() != 0 {
             self.raised.fetch_or(raised, Relaxed);
         }
-        own.write();
+        own.replace(after);
     }
 
     /// On the thread that it came from.
