@@ -65,15 +65,16 @@ pub fn without_traps<T>(work: impl FnOnce() -> T) -> T {
     result
 }
 
-pub struct Environment {
+#[derive(Clone, Copy)]
+pub struct Environment<'a> {
     callers: Registers,
-    raised: AtomicU32,
+    /// Where the threads put the exceptions that are new.
+    raised: &'a AtomicU32,
 }
 
-impl Environment {
-    pub fn of_this_thread() -> Environment {
-        let callers = Registers::read();
-        Environment { callers, raised: callers.raised().into() }
+impl Environment<'_> {
+    pub fn of_this_thread(raised: &AtomicU32) -> Environment<'_> {
+        Environment { callers: Registers::read(), raised }
     }
 
     pub fn lend(&self, work: impl FnOnce()) {
@@ -85,13 +86,14 @@ impl Environment {
         if raised & !self.callers.raised() != 0 {
             self.raised.fetch_or(raised, Relaxed);
         }
-        own.replace(after);
+        // The thread keeps these exceptions, so that its next launch has nothing to write.
+        Registers { mxcsr: own.mxcsr | raised, ..own }.replace(after);
     }
 
     /// On the thread that it came from.
     pub fn gather(self) {
-        let raised = self.raised.into_inner();
-        if raised != self.callers.raised() {
+        let raised = self.raised.load(Relaxed);
+        if raised != 0 {
             Registers { mxcsr: self.callers.mxcsr | raised, ..self.callers }.write();
         }
     }

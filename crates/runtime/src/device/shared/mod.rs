@@ -6,6 +6,7 @@ mod pool;
 
 use std::cell::Cell;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU32;
 
 use environment::Environment;
 use gangway_abi::{Kernel, Target};
@@ -102,10 +103,12 @@ impl Device for Cores {
         let entry = code.kernel.entry.ok_or_else(|| Error::new("the kernel has no code for the host"))?;
         let gangs = shape.gangs as usize;
         let threads = if code.has(Kernel::ON_CALLING_THREAD) { 1 } else { self.threads().min(gangs) };
-        let share = |thread: usize| {
+        // These closures hold values, since each reference would cost the other cores a cache miss.
+        let target = self.target;
+        let share = move |thread: usize| {
             let outer = running();
             for index in (gangs * thread / threads) as u32..(gangs * (thread + 1) / threads) as u32 {
-                RUNNING.set(Some(Gang { target: self.target, index }));
+                RUNNING.set(Some(Gang { target, index }));
                 // SAFETY: the words are those that this kernel's variant describes.
                 unsafe { entry(words.as_ptr(), index, shape.gangs) };
             }
@@ -115,8 +118,9 @@ impl Device for Cores {
             share(0);
             return Ok(());
         }
-        let environment = Environment::of_this_thread();
-        pool::run(threads, &|thread| environment.lend(|| share(thread))).inspect(|()| environment.gather())
+        let raised = AtomicU32::new(0);
+        let environment = Environment::of_this_thread(&raised);
+        pool::run(threads, &move |thread| environment.lend(|| share(thread))).inspect(|()| environment.gather())
     }
 
     fn busy_queues(&self) -> Vec<Queue> {
