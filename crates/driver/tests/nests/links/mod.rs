@@ -85,7 +85,6 @@ fn compare(
             .require(!ours.status.success(), &format!("clang's link has failed:\n{}", plain.stderr))
             .map(|()| false);
     }
-    ours.succeeded()?;
     let start = |program: &Path, target: &str| {
         let mut finished =
             run(Command::new(program).current_dir(program.with_file_name("")).env("ACC_DEVICE_TYPE", target))?;
@@ -95,8 +94,9 @@ fn compare(
         finished.stdout = lines.concat();
         Ok::<_, String>(finished)
     };
-    // A library may lack a function that it calls.
+    // A library may lack a function that it calls. That stops clang's program as it runs, and may stop our link.
     let Ok(expected) = start(programs[0], "")?.succeeded() else { return Ok(false) };
+    ours.succeeded()?;
     targets
         .iter()
         .try_for_each(|target| same_output(&start(programs[1], target)?, &expected.stdout, "clang's build"))?;
