@@ -4,4 +4,5 @@ include!("support/compile.rs");
 
 fn main() {
     compile_support("gang", &[]);
+    compile_support("openmp", &[]);
 }

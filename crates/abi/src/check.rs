@@ -13,6 +13,8 @@ pub const THREAD: &str = "gangway_check_thread";
 /// `fn(site: &Site, group: u64)`. Waits for every thread of the gang ([`GANG`]) or the worker ([`WORKER`]). Each
 /// barrier has a site record of its own, and threads that meet at different ones are a fault.
 pub const BARRIER: &str = "gangway_check_barrier";
+/// `fn(site: &Site, threads: u32)`. The same for the first so many threads of the gang.
+pub const PART_BARRIER: &str = "gangway_check_part_barrier";
 /// `fn(site: &Site, word: u32, source: u32, width: u32) -> u32`. Threads are numbered `worker * lanes + lane`. Each
 /// aligned run of `width` threads (a power of two up to 32) meets here, and each gets the word of the run's thread
 /// `source % width`.

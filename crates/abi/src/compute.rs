@@ -182,6 +182,8 @@ impl Parameter {
     /// This `Mapped` variable is a dummy `a(1)` that kernels reach further into, by an amount that nothing shows. It is
     /// an error if only that element is present.
     pub const UNBOUNDED: u64 = 8192;
+    /// The `action` is the one that OpenMP's `defaultmap` gives, whatever the region does with the variable.
+    pub const STATED: u64 = 16384;
 }
 
 /// The GPU's code of one object file.
@@ -235,13 +237,15 @@ impl Kernel {
     pub const ON_CALLING_THREAD: u64 = 16;
     /// It reaches the program's data only through its argument words, and not by a name or a pointer in memory.
     pub const SELF_CONTAINED: u64 = 32;
+    /// It asks about OpenMP's teams. So their number follows OpenMP's settings, and `Host` runs them all.
+    pub const COUNTS_TEAMS: u64 = 64;
 }
 
 /// What a kernel asks of one launch. A kernel gives the right result with any number of gangs.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Demand {
-    /// The exact number of gangs, or zero to leave it to the runtime. `Host` always runs one.
+    /// The exact number of gangs, or zero to leave it to the runtime. `Host` runs one, but see [`Kernel::COUNTS_TEAMS`].
     pub gangs: i64,
     /// To be passed through [`fit`](crate::fit). Both are 1 on `Host` and `Multicore`.
     pub workers: i64,

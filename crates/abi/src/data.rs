@@ -40,6 +40,10 @@ impl Directive {
     pub const CAPTURES: u8 = 16;
     /// It is OpenMP's, which has its own device numbers and only the dynamic reference count.
     pub const OPENMP: u8 = 32;
+    /// It is OpenMP's, and the host need not wait for it.
+    pub const NO_WAIT: u8 = 64;
+    /// With that: it takes the list that this thread last gave to [`OPENMP_DEPEND`](crate::symbol::OPENMP_DEPEND).
+    pub const DEPENDS: u8 = 128;
 
     /// The one word that holds `flags` and `construct`.
     pub const fn word(flags: u8, construct: Construct) -> u64 {
@@ -120,6 +124,19 @@ impl Action {
     pub const fn creates(self) -> bool {
         matches!(self, Action::Copy | Action::CopyIn | Action::CopyOut | Action::Create)
     }
+}
+
+/// The bits that say what is done with the items of [`MORE_ITEMS`](crate::symbol::MORE_ITEMS), whatever their own actions.
+pub mod kind {
+    /// Data moves to the device, and from it.
+    pub const TO: u32 = 1;
+    pub const FROM: u32 = 2;
+    /// It is only moved, and not mapped.
+    pub const UPDATE: u32 = 4;
+    /// As the flags of an [`Item`](super::Item).
+    pub const ALWAYS: u32 = 8;
+    pub const PRESENT: u32 = 16;
+    pub const FINALIZE: u32 = 32;
 }
 
 /// One variable or section in a data clause.

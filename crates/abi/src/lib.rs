@@ -69,7 +69,7 @@ pub mod symbol {
 
     /// Followed by one of [`OPENMP_ROUTINES`]: what OpenMP calls `omp_` and that name.
     pub const OPENMP_PREFIX: &str = "gangway_omp_";
-    pub const OPENMP_ROUTINES: [&str; 14] = [
+    pub const OPENMP_ROUTINES: [&str; 20] = [
         "get_num_devices",
         "get_initial_device",
         "get_device_num",
@@ -84,7 +84,21 @@ pub mod symbol {
         "target_memcpy_rect",
         "target_associate_ptr",
         "target_disassociate_ptr",
+        "target_memcpy_async",
+        "target_memcpy_rect_async",
+        "set_num_teams",
+        "get_max_teams",
+        "set_teams_thread_limit",
+        "get_teams_thread_limit",
     ];
+    /// `fn(count: i32, list: *const u8)`. libomp's records of the dependences of this thread's next directive that has
+    /// [`DEPENDS`](crate::Directive::DEPENDS).
+    pub const OPENMP_DEPEND: &str = "gangway_depend";
+    /// `fn()`. Follows [`REGISTER`] in a file that requires unified shared memory.
+    pub const OPENMP_UNIFIED: &str = "gangway_require_unified";
+    /// `fn(&Directive, kind: u32)`. Its items are added to those of this thread's next directive of OpenMP's, as
+    /// [`kind`](crate::kind) says.
+    pub const MORE_ITEMS: &str = "gangway_more_items";
     /// `fn(&Directive) -> i32`. OpenMP's number for the device that a compute construct will run on.
     pub const OPENMP_DEVICE_OF: &str = "gangway_device_of";
 

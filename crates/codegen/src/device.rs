@@ -15,7 +15,18 @@ const LARGEST_LOCAL: u64 = 16 << 10;
 const LANES: u32 = 128;
 
 /// Besides those of `support/fortran.c` and `support/library.c`.
-const FROM_TARGET: &[&str] = &["printf", "__printf_chk", "puts", "putchar", "__assert_fail", "abort", "malloc", "free"];
+const FROM_TARGET: &[&str] = &[
+    "printf",
+    "__printf_chk",
+    "puts",
+    "putchar",
+    "__assert_fail",
+    "abort",
+    "malloc",
+    "free",
+    "omp_get_wtime",
+    "omp_get_wtick",
+];
 
 pub fn support(bitcode: &[u8]) -> Module {
     Module::parse_lazily(bitcode).expect("the support code is valid")

@@ -48,6 +48,19 @@ INLINE void __gangway_barrier(u32 group) {
   else sync_some(1 + y_index(), x_count());
 }
 
+/* A barrier counts whole warps. So the threads that take no part go on arriving at it, until no thread says that it has more to do. */
+static INLINE u32 does_any_go_on(u32 goes_on) {
+  __asm__ volatile("{ .reg .pred own, any; setp.ne.u32 own, %0, 0; barrier.red.or.pred any, 0, own; selp.u32 %0, 1, 0, any; }"
+                   : "+r"(goes_on) : : "memory");
+  return goes_on;
+}
+
+INLINE void __gangway_part_barrier(u32 threads) { does_any_go_on(1); }
+
+INLINE void __gangway_rejoin(void) {
+  while (does_any_go_on(0)) {}
+}
+
 /* For a gang in which a worker that is wider than a warp is the only one. Named barriers would limit occupancy. */
 INLINE void __gangway_unnamed_barrier(u32 group) {
   if (group == GANG || x_count() > WARP) sync_block(0);
@@ -59,6 +72,15 @@ INLINE void __gangway_unnamed_barrier(u32 group) {
   real __nv_##name(int order, real x); \
   real name(int order, real x) { return (order < 0 && order % 2 ? -1 : 1) * __nv_##name(order < 0 ? -order : order, x); }
 BESSEL(double, jn) BESSEL(double, yn) BESSEL(float, jnf) BESSEL(float, ynf)
+
+double omp_get_wtime(void) {
+  unsigned long nanoseconds;
+  __asm__ volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+  return nanoseconds * 1e-9;
+}
+
+/* Some GPUs update their clock no more often. */
+double omp_get_wtick(void) { return 1e-6; }
 
 /* The driver supplies these. Calls to `printf` are turned into calls to `vprintf`. */
 int vprintf(const char *format, const void *arguments);

@@ -82,7 +82,8 @@ impl Reader<'_> {
         let split = text.split_once(':').filter(|(operator, _)| !operator.is_empty() && !operator.contains(['[', '(']));
         let (spelling, rest) = split.ok_or_else(|| self.error("needs an operator"))?;
         let operators = table::operators(self.language);
-        match operators.iter().find(|row| row.0 == spelling.trim_ascii()) {
+        let declared = self.row.is_openmps.then_some(&table::DECLARED);
+        match operators.iter().chain(declared).find(|row| row.0 == spelling.trim_ascii()) {
             Some(&row) => Ok((row, rest)),
             None => {
                 let known = suggest::alternatives(operators.iter().map(|row| row.0).filter(|&it| it != "-"));
@@ -120,7 +121,7 @@ impl Reader<'_> {
         Ok(match self.row.form {
             Form::Sizes | Form::Names if item == "*" => Operand::Star,
             Form::Variables | Form::Reduction => Operand::Variable(match self.language {
-                Language::C => variable::parse(item)?,
+                Language::C => variable::parse(item, self.row.is_openmps)?,
                 Language::Fortran => fortran::variable(item)?,
             }),
             Form::Choice(words) if !words.contains(&item) => return Err(self.unknown("argument", item, words.into())),

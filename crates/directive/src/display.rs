@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Formatter, Result};
 
-use crate::table::{LABELS, MODELS, MODIFIERS, operators, spelling};
+use crate::table::{DECLARED, LABELS, MODELS, MODIFIERS, operators, spelling};
 use crate::{Clause, ClauseKind, Directive, Kind, Label, Language, Operand, Operator, SENTINEL, Subscript, Variable};
 
 impl Display for Directive {
@@ -86,6 +86,7 @@ impl Display for Subscript {
                 f.write_str(lower.as_deref().unwrap_or_default())?;
                 write_apart(f, ":", length.as_deref().unwrap_or_default())
             }
+            Subscript::Strided { lower, length, stride } => write!(f, "{lower}: {length}: {stride}"),
             Subscript::Triplet { lower, upper, stride } => {
                 write!(f, "{}:{}", lower.as_deref().unwrap_or_default(), upper.as_deref().unwrap_or_default())?;
                 stride.iter().try_for_each(|stride| write!(f, ":{stride}"))
@@ -98,7 +99,7 @@ impl Operator {
     /// C has no `.eqv.`, which keeps Fortran's spelling there.
     pub fn spelling(self, language: Language) -> &'static str {
         let language = if self == Operator::Equivalent { Language::Fortran } else { language };
-        spelling(operators(language), self)
+        if self == Operator::Declared { DECLARED.0 } else { spelling(operators(language), self) }
     }
 }
 

@@ -4,7 +4,7 @@ use gangway_diagnostic::Diagnostic;
 
 use crate::fortran::{self, body, keywords, spaced};
 use crate::scan::{self, Piece};
-use crate::table::{self, CLAUSES, DIRECTIVES, MODELS, Row, SCOPE, TRANSLATED};
+use crate::table::{self, CLAUSES, DIRECTIVES, MODELS, RESERVED, Row, TRANSLATED};
 use crate::token::Class;
 use crate::{Directive, Kind, Language, Model, Result, argument, suggest, validate};
 
@@ -38,7 +38,7 @@ fn directive(text: &str, language: Language, models: &[(&str, Model)]) -> Result
     let pieces = scan::pieces(text)?;
     let translated = pieces.first().and_then(|first| table::meaning(models, first.text));
     let (kind, rest) = match &pieces[usize::from(translated.is_some())..] {
-        [first, rest @ ..] if translated.is_some() && first.text == SCOPE => (Kind::Scope, rest),
+        [first, rest @ ..] if let Some(kind) = translated.and(table::meaning(RESERVED, first.text)) => (kind, rest),
         pieces => name(pieces, language)?,
     };
     let mut rest = rest.iter().peekable();

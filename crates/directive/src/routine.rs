@@ -50,7 +50,7 @@ impl Note {
             [TARGET, id, name] => Note::Target(id.parse().ok()?, name.into()),
             [ROUTINE, id, text, scope, line, file] => Note::Routine(Routine {
                 id: id.parse().ok()?,
-                directive: crate::parse(text).ok()?,
+                directive: crate::reread(text).ok()?,
                 location: Location::new(file, line.parse().ok()?),
                 scope: scope.split_whitespace().map(String::from).collect(),
             }),

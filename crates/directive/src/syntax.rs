@@ -49,8 +49,18 @@ pub enum Kind {
     Init,
     Shutdown,
     Set,
-    /// A block of a compute construct that has private variables: OpenMP's `parallel`, as a team of one thread.
+
+    // Only translations have these.
+    /// A block of a compute construct that has variables of its own, such as OpenMP's `task`.
     Scope,
+    /// The point between the two phases of an iteration of a scan.
+    Scan,
+    /// More data clauses for the next directive. A loop may run it many times.
+    More,
+    /// Code that doesn't run where it stands, but becomes a function of its `Object`: a mapper, or a declared reduction.
+    Outlined,
+    /// In a declared reduction, the point at which its `Object` has been initialised and is about to be combined.
+    Exchange,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -120,19 +130,55 @@ pub enum ClauseKind {
     // Only translations have these.
     /// The device that OpenMP's `device` names.
     OnDevice,
-    /// Scalars that are in an implicit `copy`. With no list, all are.
+    /// Scalars that are in an implicit `copy`.
     ImplicitCopy,
     /// The compute construct is a league of teams, whose threads have not started.
     Teams,
     /// Each gang that reaches the loop runs all of it.
     InTeam,
-    /// The loop starts threads, which the program can count.
+    /// The construct starts threads, which the program can count.
     Threads,
+    /// How many it asks for.
+    NumThreads,
+    /// It has only one unless this holds.
+    IfParallel,
+    /// The size of the chunks that are dealt to them, or a star for one chunk each.
+    Schedule,
+    /// The `firstprivate` variables of the compute construct that each of them copies again.
+    ThreadCopies,
+    /// Each iteration of the loop is a thread of the gang, and they may wait for each other. The first value bounds their number,
+    /// and the second does so more loosely, in case only the device can compute the first.
+    EveryThread,
+    LastPrivate,
+    /// Its step is in the next clause.
+    Linear,
+    Step,
+    /// The loop's reductions are scans, which count the current iteration or leave it out.
+    Inclusive,
+    Exclusive,
+    /// The variables in no clause are `firstprivate`: `all` of them, or those that would be so in a `task`.
+    ImplicitPrivate,
+    /// What is done with the variables in no clause, and the category that this holds for.
+    DefaultMap,
+    /// The host goes on without waiting for the directive.
+    NoWait,
+    /// The task before it has its dependences.
+    Depends,
+    /// The program counts on regions reaching all of the host's memory.
+    Unified,
+    /// The name of the mapper for the clause before it. As the first clause, it is for the variables in no clause.
+    Mapper,
+    Object,
+    /// The variable that an `Outlined` construct is the reduction of.
+    Combines,
+    /// Where a `routine` is bound: `host`, `nohost`, and the constructs that must be around the call.
+    Context,
     /// The private variables around the loop are each thread's own.
     OwnState,
     /// The construct around the loop decides who shares it.
     Unbound,
-    /// The variables of a `do concurrent` with `shared` locality: what one iteration defines, no other uses.
+    /// The variables of a `do concurrent` with `shared` locality: what one iteration defines, no other uses. Under
+    /// `ImplicitPrivate`, those that get no copy.
     Shared,
 }
 
@@ -164,6 +210,8 @@ pub enum Operator {
     Or,
     /// Fortran's `.eqv.`.
     Equivalent,
+    /// Only in translations: the program's own combiner.
+    Declared,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -206,6 +254,12 @@ pub enum Subscript {
         lower: Option<String>,
         length: Option<String>,
     },
+    /// Only in C, in OpenMP's `update`.
+    Strided {
+        lower: String,
+        length: String,
+        stride: String,
+    },
     /// Only in Fortran.
     Triplet {
         lower: Option<String>,
@@ -245,7 +299,8 @@ fn openmp_name(kind: Kind) -> &'static str {
         Kind::ExitData => "target exit data",
         Kind::Update => "target update",
         Kind::Declare => "declare target",
-        Kind::Scope => "parallel",
+        Kind::Scope => "task",
+        Kind::Scan => "scan",
         _ if kind.is_compute() => "target",
         _ => kind.name(),
     }
@@ -254,6 +309,11 @@ fn openmp_name(kind: Kind) -> &'static str {
 impl Clause {
     pub fn bare(kind: ClauseKind) -> Clause {
         Clause { kind, modifiers: Vec::new(), operator: None, operator_spelling: None, arguments: Vec::new() }
+    }
+
+    /// For a mark, which has the values themselves.
+    pub fn with_words(kind: ClauseKind, count: usize) -> Clause {
+        Clause::of(kind, vec![Operand::Expression("value".into()); count])
     }
 
     /// One with these arguments, which have no labels.

@@ -32,7 +32,9 @@ pub const DIRECTIVES: &[(&str, Kind)] = &[
 
 /// What only a translation has is spelt with reserved words. Its text starts with that of its model.
 pub const MODELS: &[(&str, Model)] = &[("__openmp", Model::OpenMp), ("__concurrent", Model::Concurrent)];
-pub const SCOPE: &str = "__scope";
+pub const RESERVED: &[(&str, Kind)] =
+    &[("__scope", Scope), ("__scan", Scan), ("__more", More), ("__outlined", Outlined), ("__exchange", Exchange)];
+pub const DECLARED: (&str, Operator) = ("__declared", Operator::Declared);
 
 /// Each combined construct, and the half that is not `loop`.
 const COMBINED: [(Kind, Kind); 3] = [(ParallelLoop, Parallel), (SerialLoop, Serial), (KernelsLoop, Kernels)];
@@ -151,10 +153,12 @@ pub struct Row {
     pub optional: bool,
     /// It may follow `device_type`, and then holds for those devices only.
     pub per_device: bool,
+    /// It is a row for translations, whose variables may be OpenMP's: any lvalue, and a section with a stride.
+    pub is_openmps: bool,
 }
 
 const fn row(kind: C, spellings: &'static [&'static str], form: Form, directives: &'static [Kind]) -> Row {
-    Row { kind, spellings, form, directives, modifiers: &[], optional: false, per_device: false }
+    Row { kind, spellings, form, directives, modifiers: &[], optional: false, per_device: false, is_openmps: false }
 }
 
 impl Row {
@@ -168,6 +172,10 @@ impl Row {
 
     const fn per_device(self) -> Row {
         Row { per_device: true, ..self }
+    }
+
+    const fn of_map(self) -> Row {
+        Row { modifiers: &[M::Always, M::Present, M::Finalize], is_openmps: true, ..self }
     }
 
     pub fn allowed_on(&self, directive: Kind) -> bool {
@@ -262,28 +270,47 @@ pub const CLAUSES: &[Row] = &[
 #[rustfmt::skip]
 pub const TRANSLATED: &[Row] = &[
     row(C::OnDevice, &["__device"], ONE, &[Parallel]),
-    row(C::ImplicitCopy, &["__copy"], Variables, &[Parallel]).optional(),
+    row(C::ImplicitCopy, &["__copy"], Variables, &[Parallel]),
     row(C::Teams, &["__teams"], Nothing, &[Parallel]),
     row(C::InTeam, &["__in_team"], Nothing, &[Loop]),
     row(C::Threads, &["__threads"], Nothing, &[Loop]),
+    row(C::NumThreads, &["__num_threads"], ONE, &[Loop]),
+    row(C::IfParallel, &["__if_parallel"], ONE, &[Loop]),
+    row(C::Schedule, &["__schedule"], Sizes, &[Loop]),
+    row(C::ThreadCopies, &["__thread_copies"], Names, &[Loop]),
+    row(C::EveryThread, &["__every_thread"], Values(2), &[Loop]),
+    row(C::LastPrivate, &["__lastprivate"], Variables, &[Loop]),
+    row(C::Linear, &["__linear"], Variables, &[Loop]),
+    row(C::Step, &["__step"], ONE, &[Loop]),
+    row(C::Inclusive, &["__inclusive"], Nothing, &[Loop]),
+    row(C::Exclusive, &["__exclusive"], Nothing, &[Loop]),
+    row(C::ImplicitPrivate, &["__implicit"], Choice(&["all", "task"]), &[Parallel, Loop]),
+    row(C::DefaultMap, &["__defaultmap"], Names, &[Parallel]),
+    row(C::NoWait, &["__nowait"], Nothing, &[Parallel]),
+    row(C::Depends, &["__depends"], Nothing, &[Parallel]),
+    row(C::Unified, &["__unified"], Nothing, &[Parallel]),
+    row(C::Mapper, &["__mapper"], Name, &[Parallel]),
+    row(C::Object, &["__object"], Variables, &[Outlined]),
+    row(C::Combines, &["__combines"], Name, &[Outlined]),
+    row(C::Context, &["__context"], Names, &[Routine]),
+    Row { is_openmps: true, ..row(C::Reduction, &["reduction"], Reduction, &[Parallel, Loop]) },
     row(C::OwnState, &["__own_state"], Nothing, &[Loop]),
     row(C::Unbound, &["__unbound"], Nothing, &[Loop]),
     row(C::Shared, &["__shared"], Names, &[Loop]),
     // The least of the two counts.
     row(C::VectorLength, &["vector_length"], Values(2), &[Parallel]),
-    row(C::Copy, &["copy"], Variables, MAPPING).modifiers(OF_MAP),
-    row(C::CopyIn, &["copyin"], Variables, ENTERING).modifiers(OF_MAP),
-    row(C::CopyOut, &["copyout"], Variables, EXITING).modifiers(OF_MAP),
-    row(C::Create, &["create"], Variables, ENTERING).modifiers(OF_MAP),
-    row(C::Delete, &["delete"], Variables, &[ExitData]).modifiers(OF_MAP),
-    row(C::Host, &["self"], Variables, &[Update]).modifiers(OF_MAP),
-    row(C::Device, &["device"], Variables, &[Update]).modifiers(OF_MAP),
+    row(C::Copy, &["copy"], Variables, MAPPING).of_map(),
+    row(C::CopyIn, &["copyin"], Variables, ENTERING).of_map(),
+    row(C::CopyOut, &["copyout"], Variables, EXITING).of_map(),
+    row(C::Create, &["create"], Variables, ENTERING).of_map(),
+    row(C::Delete, &["delete"], Variables, &[ExitData]).of_map(),
+    row(C::Host, &["self"], Variables, &[Update]).of_map(),
+    row(C::Device, &["device"], Variables, &[Update]).of_map(),
 ];
-const OF_MAP: &[M] = &[M::Always, M::Present, M::Finalize];
 
 impl Kind {
     pub fn name(self) -> &'static str {
-        if self == Scope { SCOPE } else { spelling(DIRECTIVES, self) }
+        RESERVED.iter().find(|row| row.1 == self).map_or_else(|| spelling(DIRECTIVES, self), |row| row.0)
     }
 
     /// Whether this is `part`, or a combined construct with that half.
@@ -298,18 +325,27 @@ impl Kind {
 
     /// Whether the directive applies to the statement after it.
     pub fn is_construct(self) -> bool {
-        self.is_compute() || matches!(self, Loop | Data | HostData | Atomic | Scope)
+        self.is_compute() || matches!(self, Loop | Data | HostData | Atomic | Scope | Outlined)
     }
 
     /// Whether it may stand inside a compute construct.
     pub fn is_on_device(self) -> bool {
-        matches!(self, Loop | Atomic | Cache | Scope)
+        matches!(self, Loop | Atomic | Cache | Scope | Scan | Outlined | Exchange)
     }
 }
 
 impl C {
     pub fn name(self) -> &'static str {
         self.row().spellings[0]
+    }
+
+    /// Whether its argument is a condition that only gives a value, and guards nothing.
+    pub fn is_plain_condition(self) -> bool {
+        matches!(self, C::SelfCondition | C::IfParallel)
+    }
+
+    pub(crate) fn translated_row(self) -> &'static Row {
+        TRANSLATED.iter().find(|row| row.kind == self).unwrap_or_else(|| self.row())
     }
 
     pub(crate) fn row(self) -> &'static Row {
@@ -332,7 +368,7 @@ impl Directive {
                 .into(),
             None if self.kind == Data && self.has(C::UseDevice) => vec![
                 half(Data, &|it| !matches!(it, C::UseDevice | C::IfPresent)),
-                half(HostData, &|it| it == C::OnDevice || it.row().allowed_on(HostData)),
+                half(HostData, &|it| matches!(it, C::OnDevice | C::Unified) || it.row().allowed_on(HostData)),
             ],
             None => vec![self.clone()],
         }

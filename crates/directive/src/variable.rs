@@ -9,8 +9,12 @@ use crate::{Language, Result, Subscript, Variable};
 /// Above any real array's rank. The text written for a subscript grows with the number before it.
 const MOST_SUBSCRIPTS: usize = 32;
 
-pub fn parse(text: &str) -> Result<Variable> {
+/// OpenMP's may be any lvalue, and its sections may have strides.
+pub fn parse(text: &str, is_openmps: bool) -> Result<Variable> {
     let pieces = scan::pieces(text)?;
+    if is_openmps && pieces.iter().any(|piece| piece.text == "?") {
+        return Ok(Variable { base: format!("({text})"), subscripts: Vec::new(), language: Language::C });
+    }
     let trailing = pieces.iter().rev().take_while(|piece| piece.inside('[').is_some()).count();
     let (base, subscripts) = pieces.split_at(pieces.len() - trailing);
     check_base(text, base)?;
@@ -22,7 +26,8 @@ pub fn parse(text: &str) -> Result<Variable> {
         let help = format!("write `({base}){}`", &text[base.len()..]);
         return Err(Diagnostic::error("`*` can't be applied to a subarray").underline(text).help(help));
     }
-    let subscripts = subscripts.iter().filter_map(|piece| piece.inside('[')).map(|inside| subscript(&base, inside));
+    let subscripts =
+        subscripts.iter().filter_map(|piece| piece.inside('[')).map(|inside| subscript(&base, inside, is_openmps));
     Ok(Variable { subscripts: subscripts.collect::<Result<_>>()?, base, language: Language::C })
 }
 
@@ -65,7 +70,7 @@ fn range_before_member(text: &str, range: &Piece) -> Diagnostic {
     ))
 }
 
-fn subscript(base: &str, inside: &str) -> Result<Subscript> {
+fn subscript(base: &str, inside: &str, may_stride: bool) -> Result<Subscript> {
     let error = |message: &str| {
         let help = format!("write a subarray as `{base}[start:length]`");
         Diagnostic::error(format!("a subscript of `{base}` {message}")).underline(base).help(help)
@@ -75,7 +80,11 @@ fn subscript(base: &str, inside: &str) -> Result<Subscript> {
         return Err(error("has a comma"));
     }
     match scan::split_colon(inside)? {
-        Some((_, length)) if scan::split_colon(length)?.is_some() => Err(error("has a stride")),
+        Some((lower, rest)) if let Some((length, stride)) = scan::split_colon(rest)? => {
+            let length = bound(length)?.filter(|_| may_stride).ok_or_else(|| error("has a stride"))?;
+            let (lower, stride) = (bound(lower)?.unwrap_or("0".into()), bound(stride)?.unwrap_or("1".into()));
+            Ok(Subscript::Strided { lower, length, stride })
+        }
         Some((lower, length)) => Ok(Subscript::Range { lower: bound(lower)?, length: bound(length)? }),
         None => bound(inside)?.map(Subscript::Index).ok_or_else(|| error("is empty")),
     }

@@ -27,6 +27,10 @@ pub struct KernelFacts {
     pub has_grid: bool,
     /// It asks which gang, worker or lane it is.
     pub observes_indices: bool,
+    /// It asks which of OpenMP's teams it is, or how many there are.
+    pub counts_teams: bool,
+    /// Its threads exclude each other by the launch's own locks.
+    pub has_locks: bool,
     pub deep_stack: bool,
     /// It runs when the tests of another version fail.
     pub is_fallback: bool,
@@ -47,6 +51,8 @@ pub struct LoopFacts {
     /// How many loops of any kind it is in.
     pub depth: usize,
     pub is_loop: bool,
+    /// If its iterations are the threads of a gang.
+    pub team: Option<TeamFacts>,
     pub requested: Levels,
     pub dealing: Dealing,
     /// The argument of each level's clause, and whether it is known at launch.
@@ -80,6 +86,15 @@ pub struct LoopFacts {
     pub alone: bool,
     pub reductions: Vec<ReductionFacts>,
     pub body: BodyFacts,
+}
+
+/// The construct that every thread runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TeamFacts {
+    /// A bound on its threads, unless the launch will tell a better one.
+    pub most: Option<i64>,
+    /// Their number, if that is a constant.
+    pub count: Option<i64>,
 }
 
 /// What the arguments of a `gang` clause say of who gets which iterations.
@@ -218,6 +233,8 @@ pub enum Amount {
     OfLoop(usize, usize),
     /// Lanes to suit the trips of the inner loops at launch, and workers to fill the gang.
     Fitted,
+    /// Enough lanes for each construct that every thread runs.
+    OfTeams,
 }
 
 /// What is known of a number of iterations, from the best to the worst.
@@ -311,6 +328,10 @@ impl Levels {
 }
 
 impl KernelFacts {
+    pub fn teams(&self) -> impl Iterator<Item = TeamFacts> {
+        self.loops.iter().filter_map(|each| each.team)
+    }
+
     /// Innermost first.
     pub fn ancestors(&self, index: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.loops[index].parent, |&outer| self.loops[outer].parent)

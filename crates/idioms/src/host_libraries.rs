@@ -4,9 +4,11 @@ use std::sync::LazyLock;
 
 use libloading::Library;
 
+use crate::libomp;
 use crate::library::INDEX_PREFIX;
 
-const PREFIXES: &[&str] = &["llvm.", "__gangway_", "gangway_", "acc_", INDEX_PREFIX, "_Fortran"];
+const PREFIXES: &[&str] =
+    &["llvm.", "__gangway_", "gangway_", "acc_", "omp_", libomp::PREFIX, INDEX_PREFIX, "_Fortran"];
 
 /// By name, because this process also holds LLVM's own dependencies, whose names are free for users to take.
 static LIBRARIES: LazyLock<Vec<Library>> = LazyLock::new(|| {

@@ -5,6 +5,7 @@ pub mod flang;
 pub mod globals;
 pub mod host_libraries;
 pub mod indirect;
+pub mod libomp;
 pub mod library;
 pub mod lines;
 pub mod names;

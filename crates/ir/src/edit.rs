@@ -8,6 +8,7 @@ use llvm_sys::core::*;
 use crate::Opcode::*;
 use crate::handles::builder::Builder;
 use crate::handles::function::{Block, Function};
+use crate::handles::module::Module;
 use crate::handles::types::Type;
 use crate::handles::value::Value;
 use crate::reachable;
@@ -257,5 +258,22 @@ impl Function {
             llvm!(LLVMDeleteBasicBlock(unused.0));
         }
         outlined
+    }
+}
+
+impl Module {
+    /// Inlines every call of these functions, and of no other.
+    pub fn inline_only(self, functions: &[Function]) {
+        const ALWAYS: &str = "alwaysinline";
+        let others =
+            self.definitions().into_iter().filter(|each| each.has_attribute(ALWAYS) && !functions.contains(each));
+        let others = Vec::from_iter(others);
+        others.iter().for_each(|each| each.remove_attribute(ALWAYS));
+        for function in functions {
+            ["noinline", "optnone"].into_iter().for_each(|attribute| function.remove_attribute(attribute));
+            function.add_attribute(ALWAYS);
+        }
+        self.run_passes("always-inline");
+        others.iter().for_each(|each| each.add_attribute(ALWAYS));
     }
 }

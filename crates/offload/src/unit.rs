@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use gangway_abi::Target;
 use gangway_diagnostic::{Diagnostic, Problems};
 use gangway_facts::machine::Machine;
 use gangway_ir::{Function, Module, Value};
@@ -13,6 +14,7 @@ use crate::base::remark::Remark;
 use crate::base::source::{Options, Source};
 use crate::base::{primitive, record};
 use crate::canonical::host_only;
+use crate::canonical::teams::calls::counts_teams;
 use crate::host::{self, traps};
 use crate::lower::{Globals, Kernel};
 use crate::passes::{self, File, InRegion, OnMachine, Runner};
@@ -83,8 +85,15 @@ impl<'a> Unit<'a> {
     pub fn build(&mut self, machine: &Machine) -> Option<Program> {
         let on = on_machine(&self.file, machine, self.runner);
         let (mut variants, mut globals) = (Vec::new(), Globals::default());
+        // A program that counts its teams gets them on the host too, one after another.
+        let with_gangs = Machine { has_gangs: true, ..machine.clone() };
         for region in self.file.regions() {
-            let mut work = InRegion::new(&on, region, &mut globals, &mut self.problems);
+            let machine = if machine.target == Target::Host && counts_teams(on.function_of(region)) {
+                &with_gangs
+            } else {
+                machine
+            };
+            let mut work = InRegion::new(&on, machine, region, &mut globals, &mut self.problems);
             self.runner.run(&passes::of_region(), &mut work);
             let Some(plan) = work.plan.filter(|_| !work.problems.any_error()) else { continue };
             self.remarks.extend(remark::of_plan(&plan, machine));

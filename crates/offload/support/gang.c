@@ -27,8 +27,6 @@ typedef struct { _Alignas(16) u32 words[4]; } Slot;
 
 INLINE u32 __gangway_ask_gang(void) { return __gangway_gang(); }
 INLINE u32 __gangway_ask_gangs(void) { return __gangway_gangs(); }
-INLINE u32 __gangway_ask_lane(void) { return __gangway_lane(); }
-INLINE u32 __gangway_ask_lanes(void) { return __gangway_lanes(); }
 
 static INLINE u32 thread(void) { return __gangway_worker() * __gangway_lanes() + __gangway_lane(); }
 static INLINE u32 index_in(u32 group) { return group == GANG ? thread() : __gangway_lane(); }
@@ -75,6 +73,33 @@ INLINE void __gangway_reduce(void *value, u64 size, Combine *combine, const void
   __gangway_barrier(group);
 }
 
+/* The same for values of any size, which pass in pieces. `other` has room for one. They are combined from left to right. */
+INLINE void __gangway_reduce_records(char *value, u64 size, Combine *combine, const void *old, u32 group, char *other) {
+  u32 threads = size_of(group), width = threads < WARP ? threads : WARP;
+#define EACH_PIECE for (u64 at = 0, part; part = size - at < sizeof(Slot) ? size - at : sizeof(Slot), at < size; at += sizeof(Slot))
+#pragma clang loop unroll(disable)
+  for (u32 distance = 1; distance < width; distance *= 2) {
+    EACH_PIECE shuffle(other + at, value + at, part, thread() ^ distance, width);
+    combine(value, other, old);
+  }
+  Slot *slots = slots_of(group);
+  u32 warps = threads / WARP, lane = index_in(group);
+  if (warps > 1) {
+    EACH_PIECE {
+      if (thread() % WARP == 0) __builtin_memcpy(&slots[lane / WARP], value + at, part);
+      __gangway_barrier(group);
+      if (lane < warps) __builtin_memcpy(value + at, &slots[lane], part);
+      __gangway_barrier(group);
+    }
+#pragma clang loop unroll(disable)
+    for (u32 distance = 1; distance < warps; distance *= 2) {
+      EACH_PIECE shuffle(other + at, value + at, part, thread() ^ distance, WARP);
+      if (lane % (2 * distance) == 0 && lane + distance < warps) combine(value, other, old);
+    }
+  }
+  EACH_PIECE __gangway_broadcast(value + at, part, group);
+}
+
 /* Leaves this gang's share of a reduction where the last gang will look for it. */
 INLINE void __gangway_offer(const void *share, u64 size, void *to) {
   if (thread() == 0) __builtin_memcpy(__builtin_assume_aligned(to, 16), share, size);
@@ -110,6 +135,15 @@ INLINE void __gangway_collect(void *value, u64 size, Combine *combine, const voi
   __gangway_reduce(value, size, combine, old, GANG);
 }
 
+INLINE void __gangway_collect_records(char *value, u64 size, Combine *combine, const void *old, const char *shares, u64 stride,
+                                      char *other) {
+  for (u32 gang = thread(); gang < __gangway_gangs(); gang += size_of(GANG)) {
+    __builtin_memcpy(other, __builtin_assume_aligned(shares + gang * stride, 16), size);
+    combine(value, other, old);
+  }
+  __gangway_reduce_records(value, size, combine, old, GANG, other);
+}
+
 INLINE void *__gangway_own(void *address) { return address; }
 
 /* The scalars of a thread's copy of an array: `count` elements, `stride` apart, each with `length` of `size` bytes. */
@@ -129,6 +163,10 @@ INLINE void __gangway_fill_each(SCALARS, const void *identity) { EACH(offset) mo
 
 INLINE void __gangway_reduce_each(SCALARS, Combine *combine, u32 group) {
   EACH(offset) __gangway_reduce(copy + offset, size, combine, 0, group);
+}
+
+INLINE void __gangway_reduce_each_records(SCALARS, Combine *combine, u32 group, char *other) {
+  EACH(offset) __gangway_reduce_records(copy + offset, size, combine, 0, group, other);
 }
 
 INLINE void __gangway_combine_each(SCALARS, Combine *combine, char *target) {

@@ -2,30 +2,24 @@
 
 use crate::*;
 use gangway_abi::Kernel;
-use gangway_diagnostic::{Location, Problems};
+use gangway_diagnostic::Problems;
 use gangway_directive::Kind;
 use gangway_facts::machine::Machine;
 
 use crate::{levels, regroup, shape, storage, tables, tiles, walks};
 
 pub fn best_kernel(facts: &KernelFacts, setting: Setting, problems: &mut Problems) -> KernelPlan {
-    let Setting { kind, location, machine } = setting;
-    let as_written = kernel(facts, kind, location, machine, problems);
-    regroup::for_tiles(facts, as_written, machine, |facts, machine| {
-        kernel(facts, kind, location, machine, &mut Problems::default())
+    let as_written = kernel(facts, setting, problems);
+    regroup::for_tiles(facts, as_written, setting.machine, |facts, machine| {
+        kernel(facts, Setting { machine, ..setting }, &mut Problems::default())
     })
 }
 
 /// With the levels that its directives name.
-pub fn kernel(
-    facts: &KernelFacts,
-    kind: Kind,
-    location: &Location,
-    machine: &Machine,
-    problems: &mut Problems,
-) -> KernelPlan {
+pub fn kernel(facts: &KernelFacts, setting: Setting, problems: &mut Problems) -> KernelPlan {
+    let Setting { kind, location, machine, .. } = setting;
     let schedules = levels::assign(facts, kind, machine, problems);
-    let shape = shape::choose(facts, &schedules, kind, machine, problems);
+    let shape = shape::choose(facts, &schedules, setting, problems);
     let loops = shape::loops(facts, &schedules, &shape);
     let (locals, mut shared_bytes) = storage::place(facts, &loops, &shape, machine, location, problems);
     let threads = shape.constant().map_or(0, |(workers, lanes)| workers * lanes);
@@ -40,13 +34,16 @@ pub fn kernel(
             facts.size.is_none() && plan.home == Home::Stack && !storage::is_unused(facts, &loops)
         });
     // Threads that never wait for each other never rely on each other's writes.
-    let is_flat = !shape.has_threads()
-        || spreads().all(|spread| spread.threads == Threads::All)
-            && spreads().count() == 1
-            && facts.loops.iter().zip(&loops).any(|(facts, plan)| facts.alone && plan.spread().is_some());
+    let is_flat = !facts.has_locks
+        && (!shape.has_threads()
+            || spreads().all(|spread| spread.threads == Threads::All)
+                && facts.teams().next().is_none()
+                && spreads().count() == 1
+                && facts.loops.iter().zip(&loops).any(|(facts, plan)| facts.alone && plan.spread().is_some()));
     let flags = [
         (spreads().any(|spread| spread.threads == Threads::Workers), Kernel::WORKER_BARRIERS),
         (loops.iter().any(across) || in_scratch || has_tables, Kernel::FEW_GANGS),
+        (facts.counts_teams, Kernel::COUNTS_TEAMS),
         (facts.deep_stack || unplaced, Kernel::DEEP_STACK),
     ];
     // A CPU loads from any address, and a GPU's lanes with any stride.

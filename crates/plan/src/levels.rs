@@ -56,6 +56,18 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn schedule(&self, problems: &mut Problems) -> Schedule {
         let own = &self.facts.loops[self.index];
+        if own.team.is_some() {
+            let gang = own.requested.gang && self.machine.has_gangs;
+            return Schedule::Spread(Spread {
+                levels: Levels { gang, worker: false, vector: true },
+                threads: if self.machine.has_threads { Threads::All } else { Threads::None },
+                dealing: Dealing::FREE,
+                sets_gangs: gang,
+                fastest: None,
+                is_unordered: false,
+                is_fitted: false,
+            });
+        }
         if !own.is_loop || own.wants_order || self.kind == Kind::Serial || !self.machine.has_gangs {
             return Schedule::InOrder(Reason::Requested);
         }

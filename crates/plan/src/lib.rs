@@ -273,6 +273,8 @@ impl LoopPlan {
 #[derive(Clone, Copy)]
 pub struct Setting<'a> {
     pub kind: Kind,
+    /// It is a league of OpenMP's teams that is no loop.
+    pub has_teams: bool,
     pub location: &'a Location,
     pub machine: &'a Machine,
 }

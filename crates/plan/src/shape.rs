@@ -3,11 +3,10 @@
 use gangway_diagnostic::Problems;
 use gangway_directive::Kind;
 use gangway_facts::kernel::{Amount, Axis, KernelFacts, Level, LoopFacts, ReductionFacts, Size, Trips};
-use gangway_facts::machine::Machine;
 use gangway_facts::problem::Problem;
 
 use crate::walks::Walk;
-use crate::{Join, LoopPlan, ReductionPlan, Schedule, Shape, Spread, Threads, lanes, space, tables};
+use crate::{Join, LoopPlan, ReductionPlan, Schedule, Setting, Shape, Spread, Threads, lanes, space, tables};
 
 /// For a kernel that has workers: one warp each.
 const WORKERS: i64 = 4;
@@ -22,8 +21,7 @@ fn spreads(schedules: &[Schedule]) -> impl Iterator<Item = &Spread> {
 pub fn choose(
     facts: &KernelFacts,
     schedules: &[Schedule],
-    kind: Kind,
-    machine: &Machine,
+    Setting { kind, has_teams, machine, .. }: Setting,
     problems: &mut Problems,
 ) -> Shape {
     let [gangs, workers, lanes] = Level::ALL.map(|level| {
@@ -47,11 +45,18 @@ pub fn choose(
     let has_gang_loop = spreads(schedules).any(|spread| spread.levels.gang);
     let gangs = match gangs {
         _ if !machine.has_gangs || kind != Kind::Parallel && !has_gang_loop => Some(one),
+        // Teams that share the work out themselves are as many as can run at once.
+        None if has_teams && facts.counts_teams => None,
         None if !spreads(schedules).any(|spread| spread.sets_gangs) => Some(one),
         given => given,
     };
     if spreads(schedules).all(|spread| spread.threads == Threads::None) {
         return Shape { gangs, workers: one, lanes: one, clamped: None };
+    }
+    if facts.teams().next().is_some() {
+        let most = facts.teams().try_fold(1, |most, team| Some(team.most?.max(most)));
+        let lanes = most.map_or(Amount::OfTeams, |most| Amount::Constant(gangway_abi::fit(1, most, false).1.into()));
+        return Shape { gangs, workers: one, lanes, clamped: None };
     }
     if spreads(schedules).any(|spread| spread.is_fitted) {
         let (workers, lanes) = fitted(facts, schedules);
@@ -140,7 +145,7 @@ pub fn loops(facts: &KernelFacts, schedules: &[Schedule], shape: &Shape) -> Vec<
             precondition: own.precondition.clone(),
             schedule: schedules[index].clone(),
             tile: None,
-            walk: Walk::Plain,
+            walk: own.team.map_or(Walk::Plain, |team| Walk::Once { threads: team.count }),
             reductions: own.reductions.iter().map(reduction).collect(),
         }
     };

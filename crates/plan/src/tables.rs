@@ -79,7 +79,7 @@ pub fn place(
     let room = room.min(machine.gang_storage.saturating_sub(*shared_bytes));
     let bytes = room / wanted(facts, schedules).count().max(1) as u64 / 16 * 16;
     let mut table = |histogram: &HistogramFacts| match seen_at(histogram, schedules) {
-        _ if !is_shared_out(facts, histogram, schedules) => Table::Absent,
+        _ if !is_shared_out(facts, histogram, schedules) || facts.teams().next().is_some() => Table::Absent,
         Some(line) => Table::Seen(line),
         None if !machine.has_threads => Table::Scratch { entries: BYTES_ON_CPU / histogram.element_bytes },
         None if bytes < LEAST_ENTRIES * histogram.element_bytes => Table::Absent,

@@ -58,6 +58,7 @@ fn nest(levels: &str) -> KernelFacts {
         can_rise: false,
         alone: index == 0,
         reductions: Vec::new(),
+        team: None,
         body: BodyFacts::default(),
     };
     KernelFacts { loops: levels.split(' ').enumerate().map(facts).collect(), ..KernelFacts::default() }
@@ -65,7 +66,11 @@ fn nest(levels: &str) -> KernelFacts {
 
 fn plan(facts: &KernelFacts, machine: &Machine) -> (KernelPlan, Vec<String>) {
     let mut problems = Problems::default();
-    let plan = kernel(facts, Kind::Parallel, &Location::new("test.c", 1), machine, &mut problems);
+    let plan = kernel(
+        facts,
+        Setting { kind: Kind::Parallel, has_teams: false, location: &Location::new("test.c", 1), machine },
+        &mut problems,
+    );
     (plan, problems.0.into_iter().map(|each| each.message).collect())
 }
 

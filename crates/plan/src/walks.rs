@@ -22,6 +22,8 @@ pub enum Walk {
     Jammed(u32),
     /// Each thread takes a few, to spread the cost of its start. In a collapsed nest each gang has one chunk.
     Chunked,
+    /// Each iteration is a thread of its own, in every gang. There are so many, if that is a constant.
+    Once { threads: Option<i64> },
 }
 
 /// About how many instructions an unrolled loop has.
@@ -40,7 +42,7 @@ const COSTLY_START: u64 = 100;
 const JAMMED_BYTES: u64 = 96;
 
 pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
-    for index in (0..plan.loops.len()).filter(|_| machine.has_threads) {
+    for index in (0..plan.loops.len()).filter(|&index| machine.has_threads && facts.loops[index].team.is_none()) {
         let (own, Some(spread)) = (&facts.loops[index], plan.loops[index].spread()) else { continue };
         let axes = lanes::axes(facts, &plan.space(index)).len();
         let size = own.body.size.max(1);

@@ -1,6 +1,6 @@
 //! The program and the shared libraries that the process has loaded, and their ELF notes.
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ops::ControlFlow;
 
 use libc::{Elf64_Phdr, PT_LOAD, PT_NOTE, dl_phdr_info};
@@ -23,6 +23,27 @@ pub fn find<T>(mut visit: impl FnMut(Loaded) -> Option<T>) -> Option<T> {
     // SAFETY: the closure outlasts the call.
     unsafe { libc::dl_iterate_phdr(Some(each), (&raw mut visit).cast()) };
     found
+}
+
+/// The address of the first library's definition of a symbol, or zero.
+pub fn first_definition(name: *const c_char) -> usize {
+    let mut paths = Vec::new();
+    find(|file| {
+        paths.extend(Some(file.path().to_owned()).filter(|path| !path.is_empty()));
+        None::<()>
+    });
+    let own_definition = |path: &CString| {
+        // SAFETY: both are C strings, and nothing is loaded or unloaded.
+        let address = unsafe {
+            let library = libc::dlopen(path.as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD).as_mut()?;
+            let address = libc::dlsym(library, name) as usize;
+            libc::dlclose(library);
+            address
+        };
+        // The search goes on into the libraries that this one needs.
+        find(|file| (file.has(address) && file.path() == &**path).then_some(address))
+    };
+    paths.iter().find_map(own_definition).unwrap_or(0)
 }
 
 /// How many have ever been loaded.

@@ -1,9 +1,10 @@
-//! OpenMP's device numbers (OpenMP 5.1, sections 2.4 and 3.7).
+//! OpenMP's device numbers, and its settings for devices (OpenMP 5.1, sections 2.4 and 3.7).
 //!
 //! They count the devices of the current target, and the host comes after those. A target that shares the host's memory is
 //! the host, whatever the number. The default device is OpenACC's current one, so that both find the same data.
 
 use std::ffi::c_int;
+use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use gangway_abi::{Directive, Role, Target};
@@ -11,17 +12,38 @@ use gangway_abi::{Directive, Role, Target};
 use crate::context::Context;
 use crate::data::lifetime;
 use crate::device::shared::openmp::loaded;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::select::{self, IS_CHOSEN};
-use crate::settings::settings;
-use crate::{device, records};
+use crate::settings::{OpenMpSettings, settings};
+use crate::{device, heap, records};
 
 /// `omp_initial_device`
 const HOST: i64 = -1;
 
+/// A number that the environment gives, until the program sets it. Zero is none.
+pub struct Count(AtomicI32, fn(&OpenMpSettings) -> c_int);
+
+/// nteams-var and teams-thread-limit-var.
+pub static TEAMS: Count = Count(AtomicI32::new(0), |settings| settings.teams);
+pub static TEAM_THREADS: Count = Count(AtomicI32::new(0), |settings| settings.team_threads);
+
+impl Count {
+    pub fn get(&self) -> c_int {
+        Some(self.0.load(Relaxed)).filter(|&count| count > 0).unwrap_or_else(|| self.1(&settings().openmp))
+    }
+
+    pub fn set(&self, count: c_int) {
+        self.0.store(count, Relaxed);
+    }
+}
+
+pub fn require_unified() {
+    heap::IS_UNIFIED.store(true, Relaxed);
+}
+
 /// The current target, unless it is the host.
 fn accelerator() -> Option<Target> {
-    select::target().ok().filter(|&target| !target.shares_memory() && !settings().openmp_stays_on_host)
+    select::target().ok().filter(|&target| !target.shares_memory() && !settings().openmp.stays_on_host)
 }
 
 pub fn device_count() -> c_int {
@@ -45,16 +67,31 @@ pub fn set_default_device(number: c_int) -> Result {
 /// `None` for the host, beside a device.
 pub fn device(number: i64) -> Result<Option<&'static Context>> {
     let target = select::target()?;
-    let is_host = number == HOST || number == device_count().into() || settings().openmp_stays_on_host;
+    let is_host = number == HOST || number == device_count().into() || settings().openmp.stays_on_host;
     if is_host && !target.shares_memory() {
         return Ok(None);
     }
-    lifetime::context(target, select::checked_number(target, number)?).map(Some)
+    let context = lifetime::context(target, select::checked_number(target, number)?)?;
+    if heap::is_unified() && !context.device.reaches_host() {
+        return Err(Error::new("the program requires unified shared memory, and this GPU can't use the host's memory")
+            .code(Code::DeviceUnavailable)
+            .fix("run it where the driver has HMM or ATS, or remove the `requires` directive and map the data"));
+    }
+    Ok(Some(context))
 }
 
 /// Where a directive acts.
 pub fn device_of(directive: &Directive) -> Result<Option<&'static Context>> {
-    let named = records::orders_on(directive, select::target()?).find(|order| order.role == Role::Device);
+    let target = select::target()?;
+    let named = records::orders_on(directive, target).find(|order| order.role == Role::Device);
+    if target.shares_memory()
+        && settings().openmp.must_offload
+        && !named.is_some_and(|it| matches!(it.device, HOST | 0))
+    {
+        return Err(Error::new("OMP_TARGET_OFFLOAD is mandatory, and there is no device to offload to")
+            .code(Code::DeviceUnavailable)
+            .fix("run it where `nvidia-smi` shows a GPU, built with -mp=gpu, or unset the variable"));
+    }
     device(named.map_or_else(|| default_device().into(), |order| order.device))
 }
 

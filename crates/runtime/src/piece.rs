@@ -26,6 +26,8 @@ pub struct Piece {
 impl Piece {
     /// A flag of the runtime's own, beside those of an item: no clause names the piece.
     pub const IMPLICIT: u32 = 1 << 31;
+    /// Another: it is implicit, and has the action that the program has asked for all such pieces.
+    pub const STATED: u32 = 1 << 30;
 
     pub fn has(&self, flag: u32) -> bool {
         self.flags & flag != 0

@@ -35,6 +35,9 @@ impl Queue {
     /// The queue of a bare `async`, until the program names another.
     pub const DEFAULT: Queue = Queue::Async(FIRST_DEFAULT);
 
+    /// The queue of OpenMP's directives with `nowait`.
+    pub const OPENMP: Queue = Queue::Async(FIRST_DEFAULT + 1);
+
     pub(crate) fn named(argument: i64) -> Result<Queue> {
         match if matches!(argument, ASYNC_NOVAL | ASYNC_DEFAULT) { default() } else { argument } {
             ASYNC_SYNC => Ok(Queue::Sync),

@@ -191,6 +191,8 @@ pub fn reference(comparison: &Comparison) -> Option<&Variant> {
 pub struct Captures(pub *const Capture);
 
 impl Captures {
+    pub const NONE: Captures = Captures(std::ptr::null());
+
     /// `index` is from that region's tables.
     pub fn get(self, index: u64) -> Capture {
         // SAFETY: the host code passes every capture that the tables name.

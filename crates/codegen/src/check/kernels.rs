@@ -72,6 +72,14 @@ pub fn instrument(function: Function, fetched: &[(usize, String)]) {
                 at.call_named(check::BARRIER, Type::void(), &[site(), group]);
                 instruction.erase();
             }
+            None if instruction.calls(primitive::PART_BARRIER) => {
+                at.call_named(check::PART_BARRIER, Type::void(), &[site(), instruction.operand(0)]);
+                instruction.erase();
+            }
+            None if instruction.calls(primitive::REJOIN) => {
+                at.call_named(check::BARRIER, Type::void(), &[site(), Value::word(check::GANG)]);
+                instruction.erase();
+            }
             None if instruction.calls(primitive::SHUFFLE) => {
                 let arguments = [vec![site()], instruction.arguments()].concat();
                 instruction.replace_and_erase(at.call_named(check::SHUFFLE, Type::i32(), &arguments));

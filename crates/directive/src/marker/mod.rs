@@ -40,7 +40,7 @@ pub const VALUE: &str = "__gangway_value";
 /// `extra` concerns the whole base or, when subscripts follow, one element of the last subscript's stride. It is null
 /// but in three cases. In `private` or `firstprivate` of a C++ class whose constructor is not trivial, it is a
 /// `void (void *object, const void *source, int destroys)`. In a
-/// `reduction` of C or C++, it is the address of a local that is declared as a pointer to that type. In Fortran it is
+/// `reduction` of C or C++, and in the data clauses of a directive that has mappers, it is the address of a local that is declared as a pointer to that type. In Fortran it is
 /// flang's description of the elements' type, if that is a derived one and can't vary.
 pub const VARIABLE: &str = "__gangway_variable";
 
@@ -72,6 +72,9 @@ pub const LEAVE: &str = "__gangway_leave";
 /// A `declare` outside any function becomes a function that is never called nor dropped. It holds only that
 /// directive's markers, with no `leave`, and its name contains this.
 pub const DECLARE_FUNCTION: &str = "gangway_declare_";
+
+/// `int (void)`, or a logical function in Fortran: whether the caller runs as part of a compute region.
+pub const IN_REGION: &str = "gangway_in_region_";
 
 /// What IR can't tell of a variable's type. An enumeration counts as its underlying integer, and a reference as
 /// what it refers to.

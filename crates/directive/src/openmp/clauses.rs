@@ -2,107 +2,125 @@
 
 use gangway_diagnostic::Diagnostic;
 
-use super::unsupported;
+use super::declarations::Declared;
 use super::words::Written;
-use crate::{Argument, Clause, ClauseKind, Language, Modifier, Operand, Result, argument, scan};
+use super::{Step, maps, unsupported};
+use crate::table::{DECLARED, operators};
+use crate::{Argument, Clause, ClauseKind, Language, Operand, Result, argument, scan};
 
-/// OpenMP's word for a kind of map or of update, and OpenACC's.
-const MAPS: &[(&str, ClauseKind)] = &[
-    ("tofrom", ClauseKind::Copy),
-    ("to", ClauseKind::CopyIn),
-    ("from", ClauseKind::CopyOut),
-    ("alloc", ClauseKind::Create),
-    ("release", ClauseKind::Delete),
-    ("delete", ClauseKind::Delete),
-];
-const UPDATES: &[(&str, ClauseKind)] = &[("to", ClauseKind::Device), ("from", ClauseKind::Host)];
-
-/// Clauses that take a list or a value just as one of OpenACC's does.
+/// Clauses that take a list or a value just as one of ours does.
 const RENAMED: &[(&str, ClauseKind)] = &[
     ("private", ClauseKind::Private),
     ("firstprivate", ClauseKind::FirstPrivate),
-    ("reduction", ClauseKind::Reduction),
-    ("collapse", ClauseKind::Collapse),
     ("is_device_ptr", ClauseKind::DevicePtr),
     ("use_device_ptr", ClauseKind::UseDevice),
     ("use_device_addr", ClauseKind::UseDevice),
 ];
-/// Hints, and what is the default here. A directive with `nowait` may finish before the program goes on.
-const IDLE: &str = "shared nowait order proc_bind simdlen aligned nontemporal";
+/// Hints, what the construct itself looks at, and what means nothing where tasks run at once and the planner places variables.
+const IDLE: &str = "shared order proc_bind simdlen safelen aligned nontemporal bind depend allocate uses_allocators \
+                    grainsize num_tasks nogroup untied mergeable final priority affinity filter";
 
 /// What a directive's clauses ask for.
 #[derive(Default)]
 pub struct Asked {
     pub clauses: Vec<Clause>,
+    /// What must come before the directive.
+    pub steps: Vec<Step>,
     /// Each is a most for the threads of a team.
     pub thread_counts: Vec<Argument>,
     /// The size of the chunks that are dealt to teams, or a star.
     pub chunk: Option<Operand>,
-    /// The program says which thread gets which iterations.
-    pub deals_to_threads: bool,
     /// A condition may leave `parallel` with one thread.
     pub may_be_serial: bool,
-    pub binds_to_thread: bool,
-    pub depends: String,
 }
 
 impl Asked {
-    pub fn read(written: &Written) -> Result<Asked> {
+    pub fn read(written: &Written, declared: &Declared) -> Result<Asked> {
         let mut asked = Asked::default();
-        written.clauses.iter().try_for_each(|(word, inside)| asked.add(word, inside, written))?;
+        written.clauses.iter().try_for_each(|(word, inside)| asked.add(word, inside, written, declared))?;
         Ok(asked)
     }
 
-    fn add(&mut self, word: &str, inside: &str, written: &Written) -> Result<()> {
+    fn add(&mut self, word: &str, inside: &str, written: &Written, declared: &Declared) -> Result<()> {
         let (before, value) = scan::split_colon(inside)?.unwrap_or(("", inside));
         let modifiers: Vec<&str> = before.split([',', ' ', '\t']).filter(|it| !it.is_empty()).collect();
         let clause = |kind, text: &str| with_text(kind, word, text, written.language);
-        let moved = |(kind, modifiers)| Ok(Clause { modifiers, ..clause(kind, value)? });
+        let is_target = written.is("target");
         match (word, &modifiers[..]) {
-            _ if IDLE.split(' ').any(|idle| idle == word) => {}
-            ("reduction", [.., last])
-                if !crate::table::operators(written.language).iter().any(|row| row.0 == *last) =>
+            ("shared" | "in_reduction", _)
+                if !is_target && written.name[0].starts_with("task")
+                    || word == "shared" && written.clause("default").is_some_and(|it| it.ends_with("private")) =>
             {
-                let help = "reduce each member as a variable of its own";
-                return Err(unsupported("`declare reduction` on a device construct", last, help));
+                let plain =
+                    names(value).into_iter().filter(|name| name.chars().all(|it| it.is_alphanumeric() || it == '_'));
+                self.clauses.extend(
+                    Some(Clause::of(ClauseKind::Shared, plain.map(Operand::Name)))
+                        .filter(|it| !it.arguments.is_empty()),
+                );
             }
-            ("reduction", [modifier, _]) => return Err(refusal(&format!("reduction({modifier})"))),
+            _ if IDLE.split(' ').any(|idle| idle == word) => {}
             _ if let Some(row) = RENAMED.iter().find(|row| row.0 == word) => self.clauses.push(clause(row.1, inside)?),
-            ("map", _) => self.clauses.push(moving(MAPS, "tofrom", &modifiers).and_then(moved)?),
-            ("to" | "from", _) => self.clauses.push(moving(UPDATES, word, &modifiers).and_then(moved)?),
+            // Since OpenMP 5.0 there may be code between the loops.
+            ("collapse", _) => self.clauses.push(clause(ClauseKind::Collapse, &format!("force: {inside}"))?),
+            ("reduction", [.., identifier]) => {
+                let is_known = operators(written.language).iter().any(|row| row.0 == *identifier);
+                let operator = if is_known { identifier } else { DECLARED.0 };
+                let reduction = clause(ClauseKind::Reduction, &format!("{operator}: {value}"))?;
+                self.steps.extend(declared.combiners(identifier, is_known, &reduction).map(Step::Combiner));
+                self.clauses.push(reduction);
+            }
+            ("in_reduction", _) if is_target => {
+                self.add("map", &format!("always, tofrom: {value}"), written, declared)?
+            }
+            ("in_reduction" | "nowait", _) if !is_target => {}
+            ("nowait", _) => {
+                self.clauses.extend((!written.has("in_reduction")).then(|| Clause::bare(ClauseKind::NoWait)))
+            }
+            ("lastprivate", []) => self.clauses.push(clause(ClauseKind::LastPrivate, value)?),
+            ("linear", _) => {
+                let (list, step) = if before.is_empty() { (value, "1") } else { (before, value) };
+                self.clauses.extend([
+                    clause(ClauseKind::Linear, unwrapped(list, "val"))?,
+                    clause(ClauseKind::Step, unwrapped(step, "step"))?,
+                ]);
+            }
+            ("map" | "to" | "from", _) => {
+                match maps::read(word, inside, written.language, declared.has_mappers)? {
+                    (counters, clauses) if counters.is_empty() => self.clauses.extend(clauses),
+                    (counters, clauses) => self.steps.push(maps::repeated(counters, clauses, written.language)),
+                };
+            }
+            ("__result", _) => self.clauses.push(clause(ClauseKind::ImplicitCopy, inside)?),
             ("has_device_addr", _) => {
                 let variables = scan::list(inside)?.into_iter().map(|it| it.split(['[', '(']).next().unwrap_or(it));
                 self.clauses.push(clause(ClauseKind::DevicePtr, &Vec::from_iter(variables).join(","))?);
             }
-            ("if", ["target", ..]) => self.clauses.push(clause(ClauseKind::If, value)?),
-            ("if", []) if written.is("target") => self.clauses.push(clause(ClauseKind::If, value)?),
-            ("if", _) => self.may_be_serial |= written.is("parallel") && before != "simd",
+            ("if", _) => {
+                if is_target && matches!(modifiers[..], [] | ["target", ..]) {
+                    self.clauses.push(clause(ClauseKind::If, value)?);
+                }
+                if written.is("parallel") && matches!(modifiers[..], [] | ["parallel"]) {
+                    self.clauses.push(clause(ClauseKind::IfParallel, value)?);
+                }
+                self.may_be_serial |= written.is("parallel") && matches!(modifiers[..], ["parallel" | "taskloop"])
+                    || written.is("parallel") && !is_target && modifiers.is_empty();
+            }
             ("device", [] | ["device_num"]) => self.clauses.push(clause(ClauseKind::OnDevice, value)?),
             // Of a range, the upper bound.
             ("num_teams", _) => self.clauses.push(clause(ClauseKind::NumGangs, value)?),
-            ("num_threads" | "thread_limit", []) => self.thread_counts.push(expression(value)?),
-            ("dist_schedule", []) => {
-                let size = scan::list(value)?.get(1).copied().map(expression).transpose()?;
-                self.chunk = Some(size.map_or(Operand::Star, |size| size.operand));
+            ("num_threads" | "thread_limit", []) => self.thread_counts.push(Argument::plain(expression(value)?)),
+            ("dist_schedule", []) => self.chunk = Some(chunk(value)?.unwrap_or(Operand::Star)),
+            ("schedule", _) => {
+                let size = chunk(value)?.or(value.starts_with("static").then_some(Operand::Star));
+                self.clauses.extend(size.map(|size| Clause::of(ClauseKind::Schedule, [size])));
             }
-            ("schedule", _) => self.deals_to_threads = value.starts_with("static"),
-            ("bind", []) => self.binds_to_thread = value == "thread",
-            // A `simd` loop is left to analysis anyway.
-            ("safelen", []) => {}
-            ("depend", _) => self.depends += &format!(" depend({inside})"),
             ("default", []) if matches!(value, "none" | "shared") => {}
-            ("defaultmap", _) => match (if before.is_empty() { value } else { before }, before.is_empty(), value) {
-                ("tofrom", true, _) | ("tofrom", _, "scalar") => {
-                    self.clauses.push(Clause::bare(ClauseKind::ImplicitCopy))
-                }
-                ("present", true, _) | ("present", _, "aggregate" | "allocatable" | "pointer") => {
-                    self.clauses.push(Clause::of(ClauseKind::Default, [Operand::Name("present".into())]));
-                }
-                ("none" | "default", ..) | ("tofrom", _, "aggregate" | "allocatable") => {}
-                ("firstprivate", _, "scalar" | "pointer") => {}
-                _ => return Err(refusal(&format!("{word}({inside})"))),
-            },
-            ("default" | "device", _) => return Err(refusal(&format!("{word}({inside})"))),
+            ("default", []) => self.clauses.push(clause(ClauseKind::ImplicitPrivate, "all")?),
+            ("defaultmap", _) => {
+                let (behaviour, category) = if before.is_empty() { (value, "all") } else { (before, value) };
+                self.clauses.push(clause(ClauseKind::DefaultMap, &format!("{behaviour}, {category}"))?);
+            }
+            ("device" | "lastprivate", _) => return Err(refusal(&format!("{word}({before}:)"))),
             _ => return Err(refusal(word)),
         }
         Ok(())
@@ -115,53 +133,35 @@ impl Asked {
 
 /// A clause of that kind, whose arguments are the user's own text. Errors call it `word`.
 pub fn with_text(kind: ClauseKind, word: &str, text: &str, language: Language) -> Result<Clause> {
-    argument::clause(kind.row(), word, Some(text), language)
+    argument::clause(kind.translated_row(), word, Some(text), language)
 }
 
-fn expression(text: &str) -> Result<Argument> {
-    Ok(Argument::plain(Operand::Expression(scan::expression(text)?)))
+pub fn names(list: &str) -> Vec<String> {
+    scan::list(list).unwrap_or_default().into_iter().map(String::from).collect()
 }
 
-/// The kind and the modifiers of a `map`, `to` or `from` clause. `kind` holds unless a modifier names another.
-fn moving<'a>(
-    kinds: &[(&str, ClauseKind)],
-    mut kind: &'a str,
-    modifiers: &[&'a str],
-) -> Result<(ClauseKind, Vec<Modifier>)> {
-    let mut kept = Vec::new();
-    for &modifier in modifiers {
-        match modifier {
-            "always" => kept.push(Modifier::Always),
-            "present" => kept.push(Modifier::Present),
-            "close" => {}
-            _ if kinds.iter().any(|row| row.0 == modifier) => kind = modifier,
-            _ => return Err(refusal(modifier.split('(').next().unwrap_or(modifier))),
-        }
+/// What is between the parentheses, if `text` is `word(...)`.
+pub fn argument_of<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+    match scan::pieces(text).ok()?[..] {
+        [ref name, ref list] if name.text == word => list.inside('('),
+        _ => None,
     }
-    kept.extend((kind == "delete").then_some(Modifier::Finalize));
-    Ok((crate::table::meaning(kinds, kind).expect("the kind is among them"), kept))
+}
+
+fn unwrapped<'a>(text: &'a str, word: &str) -> &'a str {
+    argument_of(text, word).unwrap_or(text)
+}
+
+fn expression(text: &str) -> Result<Operand> {
+    scan::expression(text).map(Operand::Expression)
+}
+
+fn chunk(schedule: &str) -> Result<Option<Operand>> {
+    scan::list(schedule)?.get(1).copied().map(expression).transpose()
 }
 
 pub fn refusal(clause: &str) -> Diagnostic {
     let word = clause.split('(').next().unwrap_or(clause);
-    let help = match word {
-        "lastprivate" | "linear" => "have the last iteration assign a variable that is mapped",
-        "default" | "defaultmap" => "name the variables in clauses of their own",
-        "mapper" | "iterator" => "name each part in the clause",
-        _ => "remove it, or build with -mp to run the region on the host",
-    };
+    let help = "remove it, or build with -mp to run the region on the host";
     unsupported(&format!("`{clause}` on a device construct"), word, help)
-}
-
-/// A translated data clause, as OpenMP has it.
-pub fn as_written(clause: &Clause) -> String {
-    let has = |modifier| clause.modifiers.contains(&modifier);
-    let list = Vec::from_iter(clause.arguments.iter().map(|each| each.operand.to_string())).join(", ");
-    let word = |table: &[(&'static str, ClauseKind)]| table.iter().find(|row| row.1 == clause.kind).map(|row| row.0);
-    let modifiers = [(Modifier::Always, "always,"), (Modifier::Present, "present,")];
-    let modifiers: String = modifiers.into_iter().filter(|it| has(it.0)).map(|it| it.1).collect();
-    match word(MAPS) {
-        Some(kind) => format!("map({modifiers}{}:{list})", if has(Modifier::Finalize) { "delete" } else { kind }),
-        None => format!("{}({list})", word(UPDATES).unwrap_or("use_device_addr")),
-    }
 }

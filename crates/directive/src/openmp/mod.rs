@@ -1,29 +1,34 @@
 //! OpenMP's device directives, as the same typed constructs that OpenACC's become (OpenMP 5.1).
 //!
-//! A team is a gang, and its threads are lanes. The stock compiler checks the user's own text, so the only errors here
-//! are for what has no translation.
+//! A team is a gang, and its threads are lanes. We translate the constructs that the planner can do something with: `target`,
+//! `teams` and the loops. A `parallel` that is more than a loop is left to the stock compiler with all that it holds, and the
+//! middle end supplies the library that it calls. The stock compiler also checks the user's own text, so the only errors here are
+//! for what has no translation.
 
 mod clauses;
 mod constructs;
+mod declarations;
+mod file;
+mod maps;
+mod selectors;
 mod words;
 
 use gangway_diagnostic::Diagnostic;
 
-pub use self::clauses::as_written;
-use self::words::Written;
-use crate::{Clause, ClauseKind, Directive, Kind, Language, Model, Result};
+pub use self::declarations::{Combiner, Mapper, declaration};
+pub use self::file::{Node, choices, concerns_device, translate};
+pub use self::maps::{Counter, as_written};
+pub use self::selectors::{Choice, Guard};
+pub use self::words::{Extent, Written};
+use crate::{Clause, ClauseKind, Directive, Kind, Language, Model};
 
 /// What an OpenMP directive comes to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Meaning {
     /// It is left to the stock compiler.
-    Host,
-    /// It changes nothing in a translation.
-    Nothing,
-    /// With its `depend` clauses, which a host task is to wait for first.
-    Directive(Directive, String),
-    /// Fortran's end of a construct that is not a loop.
-    End(Kind),
+    Stock,
+    /// These take its place, in this order. There may be none.
+    Steps(Vec<Step>),
     /// The names of variables and procedures that the device is to have, and those of its `link` clauses.
     Declare {
         copied: Vec<String>,
@@ -32,83 +37,24 @@ pub enum Meaning {
     /// In C and C++, the edges of a run of such declarations. The first is also Fortran's for one procedure.
     BeginDeclare,
     EndDeclare,
+    Mapper(Mapper),
+    /// A declaration that only our constructs can use, and that the stock compiler is not to see.
+    Withheld,
+    /// In C and C++, the start of a run of variants, with the `Context` clause of each. Its end has no steps.
+    BeginVariants(Clause),
 }
 
-/// `text` follows `#pragma omp` or `!$omp`, and `inside` tells whether a `target` construct is around it. `next` is the
-/// directive that starts its statement, if one does.
-pub fn translate(text: &str, language: Language, inside: bool, next: Option<&str>) -> Result<Meaning> {
-    // What doesn't even split into words is the stock compiler's to report.
-    let Ok(own) = Written::read(text, language) else { return Ok(Meaning::Host) };
-    let name = own.name.join(" ");
-    match &own.name[..] {
-        ["end", "declare", "target"] => Ok(Meaning::EndDeclare),
-        ["end", rest @ ..] => Ok(end(rest, inside)),
-        ["begin", "declare", "target"] => Ok(Meaning::BeginDeclare),
-        ["declare", "target"] => declare(&own),
-        ["declare", "mapper"] => {
-            Err(unsupported("`declare mapper`", "mapper", "name the members in each `map` clause"))
-        }
-        ["requires"] if own.has("unified_shared_memory") => {
-            let help = "remove it, and build with -gpu=mem:managed to share what is allocated";
-            Err(unsupported("`requires unified_shared_memory`", "unified_shared_memory", help))
-        }
-        ["metadirective"] | ["begin", "metadirective"] if inside || text.to_ascii_lowercase().contains("target") => {
-            Err(unsupported("`metadirective`", "metadirective", "choose the directive with the preprocessor"))
-        }
-        ["target", ..] => {
-            let next = next.and_then(|next| Written::read(next, language).ok());
-            constructs::target(&own, next.as_ref().filter(|next| next.name.first() == Some(&"teams")))
-        }
-        _ if !inside => Ok(Meaning::Host),
-        ["teams" | "distribute" | "parallel" | "for" | "loop" | "simd", ..] => constructs::inner(&own),
-        ["atomic"] => Ok(constructs::atomic(&own)),
-        // These may stand only in a `parallel` that is no loop, which has one thread.
-        ["barrier" | "master" | "nothing"] => Ok(Meaning::Nothing),
-        ["single" | "masked"] if own.clauses.iter().all(|clause| clause.0 == "nowait") => Ok(Meaning::Nothing),
-        ["flush"] => Ok(Meaning::Host),
-        _ => {
-            let name = if name.is_empty() { own.clauses.first().map_or("", |clause| &clause.0) } else { &name };
-            Err(unsupported(&format!("`{name}` inside `target`"), name, IN_TARGET))
-        }
-    }
-}
-
-const IN_TARGET: &str =
-    "a region may have `teams`, `distribute`, `parallel`, `for` or `do`, `loop`, `simd` and `atomic`";
-
-fn end(name: &[&str], inside: bool) -> Meaning {
-    match name {
-        ["target", "data"] => Meaning::End(Kind::Data),
-        ["target", ..] if !name.iter().any(|leaf| constructs::is_loop(leaf)) => Meaning::End(Kind::Parallel),
-        ["target", ..] => Meaning::Nothing,
-        _ if !inside => Meaning::Host,
-        ["parallel"] => Meaning::End(Kind::Scope),
-        ["atomic"] => Meaning::End(Kind::Atomic),
-        _ => Meaning::Nothing,
-    }
-}
-
-pub fn declare(own: &Written) -> Result<Meaning> {
-    let (mut copied, mut linked) = (Vec::new(), Vec::new());
-    for (word, list) in &own.clauses {
-        let names = crate::scan::list(list)?.into_iter().map(String::from);
-        match word.as_str() {
-            "" | "to" | "enter" => copied.extend(names),
-            "link" => linked.extend(names),
-            // Any function may be called, on either side and through a pointer.
-            "device_type" | "indirect" => {}
-            _ => return Err(clauses::refusal(word)),
-        }
-    }
-    Ok(if copied.is_empty() && linked.is_empty() { Meaning::BeginDeclare } else { Meaning::Declare { copied, linked } })
-}
-
-/// The `declare` for these variables, if there are any.
-pub fn declaration(copied: &[String], linked: &[String], language: Language) -> Result<Option<Directive>> {
-    let lists = [(ClauseKind::CopyIn, copied), (ClauseKind::Link, linked)].into_iter().filter(|it| !it.1.is_empty());
-    let clause = |(kind, names): (_, &[String])| clauses::with_text(kind, "declare target", &names.join(","), language);
-    let clauses = lists.map(clause).collect::<Result<Vec<_>>>()?;
-    Ok((!clauses.is_empty()).then(|| directive(Kind::Declare, clauses, language)))
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// If either of these is a construct, the later steps and the statement are inside it.
+    Ours(Directive),
+    Stock(Written),
+    /// An empty task of the host's, with these clauses.
+    Task(Written),
+    /// A `More` directive, for each value of these counters.
+    Repeated(Vec<Counter>, Directive),
+    /// An `Outlined` construct for one variable of the next directive's reductions.
+    Combiner(Combiner),
 }
 
 /// The directive for a loop of a `target` region whose iterations the language says are independent.
@@ -116,7 +62,7 @@ pub fn loop_in_team(language: Language) -> Directive {
     directive(Kind::Loop, vec![Clause::bare(ClauseKind::InTeam)], language)
 }
 
-fn directive(kind: Kind, clauses: Vec<Clause>, language: Language) -> Directive {
+pub fn directive(kind: Kind, clauses: Vec<Clause>, language: Language) -> Directive {
     Directive { kind, clauses, language, model: Model::OpenMp }
 }
 
@@ -132,10 +78,6 @@ impl Directive {
         if is_unbound && !parent.has(ClauseKind::Teams) {
             self.clauses.push(Clause::bare(ClauseKind::InTeam));
             self.clauses.extend((!parent.kind.includes(Kind::Loop)).then(|| Clause::bare(ClauseKind::OwnState)));
-        }
-        // What a team of one reduces has no copy, so only analysis can find the loop's share in that.
-        if parent.kind == Kind::Scope && parent.has(ClauseKind::Auto) && !self.has(ClauseKind::Auto) {
-            self.clauses.push(Clause::bare(ClauseKind::Auto));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! clang doesn't read directives, so it calls a variable unused that only a clause uses.
+//! clang doesn't read directives, so it calls a variable unused that only a clause uses. It also has a limit that our regions don't.
 
 use std::collections::HashSet;
 use std::process::{ExitStatus, Output};
@@ -17,6 +17,9 @@ const UNUSED: &[&str] = &[
     "unneeded-internal-declaration",
 ];
 
+/// If the construct is one that clang has to compile, it says this again.
+const BINDING: &str = "capturing a structured binding is not yet supported in OpenMP";
+
 /// What clang has said, less each such warning about a name in a directive of `expanded`. `in_full` runs clang again with
 /// no limit on its errors, which those may have used up.
 pub fn without_refuted(checked: Output, expanded: &[u8], in_full: impl FnOnce() -> Result<Output>) -> Result<Output> {
@@ -29,9 +32,11 @@ pub fn without_refuted(checked: Output, expanded: &[u8], in_full: impl FnOnce() 
         .filter_map(|line| line.trim_start().strip_prefix("#pragma acc"))
         .flat_map(|directive| directive.split(|c: char| !c.is_alphanumeric() && c != '_'))
         .collect();
+    let has_regions = expanded.contains("omp target");
     let is_refuted = |heading: &str| {
-        UNUSED.iter().any(|kind| heading.contains(&format!("-W{kind}]")))
-            && heading.rsplit('\'').nth(1).is_some_and(|name| names.contains(name))
+        has_regions && heading.contains(BINDING)
+            || UNUSED.iter().any(|kind| heading.contains(&format!("-W{kind}]")))
+                && heading.rsplit('\'').nth(1).is_some_and(|name| names.contains(name))
     };
     if !String::from_utf8_lossy(&checked.stderr).lines().any(is_refuted) {
         return Ok(checked);

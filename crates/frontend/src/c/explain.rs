@@ -15,12 +15,13 @@ pub enum Check {
     Subscriptable,
     KnownLength,
     Constructible,
+    PlainData,
 }
 
 const CHECK_PREFIX: &str = "__gangway_check ";
 
 /// The message and the fix of each check, where `{}` is the variable.
-const CHECKS: [(Check, &str, &str); 3] = [
+const CHECKS: [(Check, &str, &str); 4] = [
     (
         Check::Subscriptable,
         "`{}` is subscripted where it is neither an array nor a pointer",
@@ -35,6 +36,11 @@ const CHECKS: [(Check, &str, &str); 3] = [
         Check::Constructible,
         "a private copy of `{}` can't be constructed",
         "use `firstprivate({})`, or give it a fixed size and a public default constructor",
+    ),
+    (
+        Check::PlainData,
+        "`{}` would pass from one thread to another as its bytes, but its class has a destructor",
+        "use a plain record for `{}` in the region",
     ),
 ];
 

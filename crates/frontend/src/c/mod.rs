@@ -45,8 +45,9 @@ pub fn rewrite(
 ) -> Result<Vec<u8>, Vec<Diagnostic>> {
     let mut errors = Errors { list: Vec::new(), strict: models.strict };
     let expanded = models.openacc.then_some(expanded);
-    let meanings = models.openmp.then(|| openmp::meanings(preprocessed, expanded, dialect, &mut errors));
-    let unit = unit::Unit::new(preprocessed, expanded, dialect, &meanings.unwrap_or_default(), &mut errors);
+    let translated = models.openmp.then(|| openmp::rewrite(preprocessed, dialect, models.openacc, &mut errors));
+    let text = translated.as_deref().unwrap_or(preprocessed);
+    let unit = unit::Unit::new(text, expanded, dialect, &openmp::translated, &mut errors);
     let outline = read::outline(&unit, &mut errors);
     let routines = routine::place(&unit, &mut errors);
     errors.finish()?;

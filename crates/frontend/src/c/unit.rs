@@ -4,12 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use gangway_diagnostic::Diagnostic;
-use gangway_directive::openmp::Meaning;
 use gangway_directive::token::Class;
 use gangway_directive::{Directive, Kind, spelling_liberty};
 
 use super::lex::{Lexer, Token};
-use super::openmp::Meanings;
 use super::{Dialect, Errors};
 
 pub struct Unit<'a> {
@@ -19,10 +17,6 @@ pub struct Unit<'a> {
     pub tokens: Vec<Token<'a>>,
     /// By token.
     pub directives: BTreeMap<usize, Directive>,
-    /// By token: the `depend` clauses of an OpenMP directive.
-    pub depends: HashMap<usize, String>,
-    /// OpenMP's pragmas that translate to nothing.
-    pub idle_pragmas: Vec<Token<'a>>,
     /// Pragmas that are for clang, by the token that follows them.
     pub other_pragmas: HashMap<usize, Vec<Token<'a>>>,
     /// The `routine` directives, which may stand anywhere, each with the token that follows it.
@@ -32,41 +26,34 @@ pub struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    /// With no `expanded` text, OpenACC's pragmas are like any others.
+    /// With no `expanded` text, OpenACC's pragmas are like any others. `other` tells which of those stand for a directive.
     pub fn new(
         text: &'a [u8],
         expanded: Option<&[u8]>,
         dialect: Dialect,
-        openmp: &Meanings,
+        other: &dyn Fn(&Token) -> Option<Directive>,
         errors: &mut Errors,
     ) -> Self {
         let all: Vec<Token> = Lexer::new(text).collect();
         let expansions = expansions(&all, expanded.unwrap_or_default());
-        let (mut tokens, mut routines, mut idle_pragmas) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut directives, mut depends, mut other_pragmas) =
-            (BTreeMap::new(), HashMap::new(), HashMap::<_, Vec<_>>::new());
+        let (mut tokens, mut routines) = (Vec::new(), Vec::new());
+        let (mut directives, mut other_pragmas) = (BTreeMap::new(), HashMap::<_, Vec<_>>::new());
         for token in all {
-            if token.class.is_some() {
-                tokens.push(token);
-            } else if let Some(Meaning::Directive(directive, clauses)) = openmp.get(&token.start) {
-                directives.insert(tokens.len(), directive.clone());
-                depends.extend((!clauses.is_empty()).then(|| (tokens.len(), clauses.clone())));
-                tokens.push(token);
-            } else if openmp.contains_key(&token.start) {
-                idle_pragmas.push(token);
-            } else if token.pragma("acc").and(expanded).is_none() {
-                other_pragmas.entry(tokens.len()).or_default().push(token);
-            } else {
-                match directive(&token, expansions.get(&token.start).copied(), errors) {
-                    Some(directive) if directive.kind == Kind::Routine => {
-                        routines.push((token, directive, tokens.len()))
-                    }
-                    Some(directive) => {
-                        directives.insert(tokens.len(), directive);
-                        tokens.push(token);
-                    }
-                    None => {}
+            let is_openacc = token.pragma("acc").and(expanded).is_some();
+            let found = match token.class {
+                Some(_) => None,
+                None if is_openacc => directive(&token, expansions.get(&token.start).copied(), errors),
+                None => other(&token),
+            };
+            match found {
+                Some(directive) if directive.kind == Kind::Routine => routines.push((token, directive, tokens.len())),
+                Some(directive) => {
+                    directives.insert(tokens.len(), directive);
+                    tokens.push(token);
                 }
+                None if token.class.is_some() => tokens.push(token),
+                None if is_openacc => {}
+                None => other_pragmas.entry(tokens.len()).or_default().push(token),
             }
         }
         let after = pair_brackets(&tokens).unwrap_or_else(|unpaired| {
@@ -78,7 +65,7 @@ impl<'a> Unit<'a> {
             routines.clear();
             Vec::new()
         });
-        Unit { text, dialect, tokens, directives, depends, idle_pragmas, other_pragmas, routines, after }
+        Unit { text, dialect, tokens, directives, other_pragmas, routines, after }
     }
 
     /// Empty for a directive, and outside the unit.

@@ -18,6 +18,29 @@ const REWORDINGS: [(&str, &str, &str); 8] = [
     ("gangway_", "this directive is not valid here", "check its place and its clauses' types"),
 ];
 
+/// What flang says of valid OpenMP directives. If one is left to it to compile, it says so again.
+const WRONGLY_REFUSED: &[&str] = &[
+    "may not appear on both MAP and PRIVATE clauses",
+    "Invalid reduction identifier",
+    "Invalid reduction operator",
+    "is incompatible with the reduction operator",
+    "found lexically after device construct",
+    "in IS_DEVICE_PTR clause must be of type C_PTR",
+    "`BIND(TEAMS)` must be specified",
+    "must not be larger than the number of nested loops",
+];
+/// What it says of the directives around a `begin metadirective`, which it doesn't know.
+const UNKNOWN_BLOCK: &[&str] =
+    &["Expected OpenMP END", "Invalid OpenMP directive", "Misplaced OpenMP end-directive", "strictly nested inside"];
+
+/// Whether flang has refused the user's own text, and only for directives that our translation may take away.
+pub fn is_only_about_translated(flang_stderr: &str) -> bool {
+    let mut errors = flang_stderr.lines().filter_map(split).peekable();
+    let has_block = flang_stderr.to_lowercase().contains("begin metadirective");
+    let harmless = || WRONGLY_REFUSED.iter().chain(UNKNOWN_BLOCK.iter().filter(|_| has_block));
+    errors.peek().is_some() && errors.all(|(_, message)| harmless().any(|it| message.contains(it)))
+}
+
 pub fn explain(flang_stderr: &str) -> Vec<Diagnostic> {
     let mut diagnostics = Vec::new();
     for (location, message) in flang_stderr.lines().filter_map(split) {

@@ -17,7 +17,7 @@ mod write;
 
 use gangway_diagnostic::Diagnostic;
 
-pub use explain::explain;
+pub use explain::{explain, is_only_about_translated};
 pub use module_file::{ModuleFile, Variable};
 use source::Body;
 pub use source::Source;

@@ -3,6 +3,7 @@
 //! A module file is known here by its stem: `module`, or `module-submodule`.
 
 use gangway_diagnostic::Location;
+use gangway_directive::openmp::Written;
 use gangway_directive::{ClauseKind, Directive, Operand};
 
 use super::read::Unit;
@@ -10,6 +11,7 @@ use super::source::{Body, Source};
 use super::statement::{after, group, name};
 
 const CONSTANT: &str = "gangway_declared_";
+const OPENMP_CONSTANT: &str = "gangway_openmp_";
 
 /// The declaration of a constant that lists the variables to which `directive` gives a copy on the device.
 pub(super) fn export(unit: &Unit, directive: &Directive, number: usize) -> String {
@@ -21,6 +23,14 @@ pub(super) fn export(unit: &Unit, directive: &Directive, number: usize) -> Strin
     // A submodule exports nothing, and may not say so.
     let access = if parent(&unit.header).is_some() { "" } else { ", private" };
     format!("character(*), parameter{access} :: {CONSTANT}{number} = '{}'", names.collect::<Vec<_>>().join(" "))
+}
+
+/// The same for the text of an OpenMP declaration that flang is not given.
+pub(super) fn export_openmp(written: &Written, number: usize) -> String {
+    format!(
+        "character(*), parameter, private :: {OPENMP_CONSTANT}{number} = '{}'",
+        written.to_string().replace('\'', "''")
+    )
 }
 
 impl Source {
@@ -67,12 +77,28 @@ pub enum Variable {
 pub struct ModuleFile {
     /// Without blanks, but for those in literals.
     lines: Vec<String>,
+    /// Its OpenMP directives, each without its sentinel.
+    openmp: Vec<String>,
 }
 
 impl ModuleFile {
     pub fn new(bytes: &[u8]) -> ModuleFile {
         let squeeze = |line: &str| if line.contains('"') { line.into() } else { line.replace(' ', "") };
-        ModuleFile { lines: String::from_utf8_lossy(bytes).lines().map(squeeze).collect() }
+        let text = String::from_utf8_lossy(bytes).replace("&\n!$OMP&", "");
+        let openmp = text.lines().filter_map(|line| line.strip_prefix("!$OMP ")).map(String::from).collect();
+        ModuleFile { lines: text.lines().map(squeeze).collect(), openmp }
+    }
+
+    /// The texts of its constants whose names start so.
+    fn constants(&self, prefix: &str) -> impl Iterator<Item = &str> {
+        let constants = self.lines.iter().filter_map(move |line| line.split_once("::")?.1.strip_prefix(prefix));
+        constants.filter_map(|rest| rest.split_once('"')?.1.strip_suffix('"'))
+    }
+
+    /// Its `declare reduction` and `declare mapper` directives.
+    pub fn openmp_declarations(&self) -> impl Iterator<Item = String> {
+        let is_wanted = |text: &&String| ["DECLARE REDUCTION", "DECLARE MAPPER"].iter().any(|it| text.starts_with(it));
+        self.openmp.iter().filter(is_wanted).cloned().chain(self.constants(OPENMP_CONSTANT).map(String::from))
     }
 
     pub fn parent(&self) -> Option<String> {
@@ -86,8 +112,7 @@ impl ModuleFile {
 
     /// The names in its `declare` directives.
     pub fn declared(&self) -> impl Iterator<Item = &str> {
-        let constants = self.lines.iter().filter_map(|line| line.split_once("::")?.1.strip_prefix(CONSTANT));
-        constants.filter_map(|rest| rest.split('"').nth(1)).flat_map(str::split_whitespace)
+        self.constants(CONSTANT).flat_map(str::split_whitespace)
     }
 
     pub fn variable(&self, local: &str) -> Variable {

@@ -34,6 +34,8 @@ pub struct Source {
     pub(super) errors: Vec<Diagnostic>,
     pub(super) models: Models,
     pub(super) has_openmp: bool,
+    /// The `declare reduction` and `declare mapper` directives of the other files' modules that it can see.
+    pub imported: Vec<String>,
 }
 
 const DEEPEST_INCLUDE: usize = 32;

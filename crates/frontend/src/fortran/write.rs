@@ -99,7 +99,7 @@ fn operands(directive: &Directive, id: usize, strict: bool) -> String {
             Operand::Expression(value) if clause.kind == ClauseKind::If => {
                 condition = Some(test(value));
             }
-            Operand::Expression(value) if clause.kind == ClauseKind::SelfCondition => {
+            Operand::Expression(value) if clause.kind.is_plain_condition() => {
                 always += &format!("if ({}) continue; ", test(value));
             }
             Operand::Expression(value) => always += &format!("call {}; ", marker(VALUE, &format!("({value})"))),

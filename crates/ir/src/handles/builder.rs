@@ -255,6 +255,11 @@ impl Builder {
         Value(llvm!(LLVMBuildCondBr(self.0, condition.0, then.0, otherwise.0)))
     }
 
+    /// It has no cases yet: see [`Value::add_case`].
+    pub fn switch(&self, value: Value, otherwise: Block) -> Value {
+        Value(llvm!(LLVMBuildSwitch(self.0, value.0, otherwise.0, 0)))
+    }
+
     pub fn unreachable(&self) -> Value {
         Value(llvm!(LLVMBuildUnreachable(self.0)))
     }

@@ -151,6 +151,11 @@ impl Value {
         llvm!(LLVMAddIncoming(self.0, &mut value.0, &mut block.0, 1));
     }
 
+    /// Of a `switch`.
+    pub fn add_case(self, value: Value, block: Block) {
+        llvm!(LLVMAddCase(self.0, value.0, block.0))
+    }
+
     /// The condition of a two-way branch.
     pub fn condition(self) -> Option<Value> {
         (self.is(LLVMBr) && llvm!(LLVMIsConditional(self.0)) != 0).then(|| Value(llvm!(LLVMGetCondition(self.0))))

@@ -21,7 +21,7 @@ pub struct Linking {
     pub origins: Vec<Vec<Origin>>,
     makes_library: bool,
     /// In the link step: the symbols that the first object had the linker look for, and the others that this one may name.
-    references: Option<(HashSet<String>, Vec<String>)>,
+    references: Option<(Vec<String>, Vec<String>)>,
 }
 
 impl Linking {
@@ -51,7 +51,7 @@ impl Linking {
         let origins =
             regions.iter().map(|region| origins::find(module, &region.name, &copied, makes_library)).collect();
         let others = module.symbols().into_iter().filter(|&symbol| is_reference(symbol)).map(Value::name).collect();
-        let references = Some((library.own_needs().iter().cloned().collect(), others));
+        let references = Some((library.own_needs().to_vec(), others));
         Linking { aside, copied, origins, makes_library, references }
     }
 
@@ -95,17 +95,21 @@ impl Linking {
     /// Makes the object take the same members from archives as the first did, whatever has been inlined since.
     pub fn settle_references(&self, module: Module) {
         let Some((needs, others)) = &self.references else { return };
-        for name in others.iter().filter(|name| !needs.contains(*name) && !is_hosts(name)) {
+        let (needed, mut weak) = (HashSet::<&String>::from_iter(needs), Vec::new());
+        for name in others.iter().filter(|name| !needed.contains(name) && !is_hosts(name)) {
             let Some(symbol) = module.symbol(name).filter(|&symbol| is_reference(symbol)) else { continue };
             if symbol.is_defined_symbol() && self.copied.iter().all(|each| each.name != *name) {
                 continue;
             }
             let symbol = if symbol.is_defined_symbol() { names::forget(symbol) } else { symbol };
             symbol.set_linkage(Linkage::LLVMExternalWeakLinkage);
+            weak.push(symbol);
         }
-        let kept =
-            module.symbols().into_iter().filter(|&symbol| is_reference(symbol) && needs.contains(&symbol.name()));
-        module.add_assembly(&String::from_iter(kept.map(|symbol| format!(".globl \"{}\"\n", symbol.name()))));
+        // lld takes no member for a library's reference once it has seen a weak one.
+        weak.into_iter().filter(|symbol| !symbol.is_used()).filter_map(Value::as_function).for_each(Function::erase);
+        // It takes them in the order of an object's symbols, which is that of their first mention.
+        let kept = needs.iter().filter(|name| module.symbol(name).is_some_and(is_reference));
+        module.add_assembly(&String::from_iter(kept.map(|name| format!(".globl \"{name}\"\n"))));
     }
 }
 

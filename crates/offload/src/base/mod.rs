@@ -2,6 +2,8 @@
 
 pub mod access;
 pub mod counted;
+pub mod digits;
+pub mod forks;
 pub mod kernels;
 pub mod mark;
 pub mod parameter;

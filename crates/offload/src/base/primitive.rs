@@ -14,6 +14,10 @@ pub const LANE: &str = "__gangway_lane";
 pub const LANES: &str = "__gangway_lanes";
 /// `void (i32 group)`: waits for all threads of the [`Group`], and makes what they wrote visible to each other.
 pub const BARRIER: &str = "__gangway_barrier";
+/// `void (i32 threads)`: the same for the first so many threads of the gang, while the rest wait at [`REJOIN`].
+pub const PART_BARRIER: &str = "__gangway_part_barrier";
+/// `void ()`: every thread of the gang comes here when it has no more of those barriers to pass.
+pub const REJOIN: &str = "__gangway_rejoin";
 /// `i32 (i32 word, i32 source, i32 width)`: see [`gangway_abi::check::SHUFFLE`].
 pub const SHUFFLE: &str = "__gangway_shuffle";
 /// `i32 (ptr)`: adds one to a counter that all gangs share, and returns what it was. It acquires and releases.
@@ -29,7 +33,7 @@ pub const SPECULATIVE: &str = "gangway.speculative";
 /// Followed by the name of a maths function: that function, in a form that the target can vectorise.
 pub const VECTOR_MATHS: &str = "__gangway_maths_";
 
-/// Followed by `gang`, `gangs`, `lane` or `lanes`: the program itself asks for that. `support/gang.c` answers.
+/// Followed by `gang` or `gangs`: the program itself asks for that. `support/gang.c` answers.
 pub(crate) const ASK_PREFIX: &str = "__gangway_ask_";
 
 /// See [`own`].

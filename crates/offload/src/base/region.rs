@@ -1,6 +1,6 @@
 //! A compute construct, once it is a function of its own.
 
-use gangway_abi::Target;
+use gangway_abi::{Action, Target};
 use gangway_diagnostic::Location;
 use gangway_directive::{Directive, Kind};
 use gangway_facts::kernel::Size;
@@ -170,4 +170,6 @@ pub struct Mapped {
     pub is_copied_as_declared: bool,
     /// It is a local that no code outside the region reads afterwards.
     pub is_unread_after: bool,
+    /// What OpenMP's `defaultmap` does with it, if no clause of the construct names it.
+    pub action: Option<Action>,
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use gangway_idioms::globals::is_variable;
-use gangway_idioms::library;
+use gangway_idioms::{libomp, library};
 use gangway_ir::Opcode::*;
 use gangway_ir::{Function, Global, Value, reachable};
 
@@ -59,9 +59,19 @@ impl Touch {
     }
 }
 
-/// The defined functions that `function` calls, once for each call.
+/// The defined functions that an instruction calls, or has libomp or a reduction call.
+pub fn called_by(instruction: Value) -> Vec<Function> {
+    let Some(callee) = instruction.callee() else { return Vec::new() };
+    if callee.is_defined() {
+        return vec![callee];
+    }
+    let combiner = Reduction::of(instruction).and_then(Reduction::combiner);
+    libomp::handed_over(instruction).into_iter().chain(combiner).filter(|each| each.is_defined()).collect()
+}
+
+/// Those of all of a function's instructions, once for each call.
 pub fn direct_callees(function: Function) -> Vec<Function> {
-    function.instructions().into_iter().filter_map(Value::callee).filter(|callee| callee.is_defined()).collect()
+    function.instructions().into_iter().flat_map(called_by).collect()
 }
 
 /// The defined functions that `function` can come to call: itself too, if it is recursive.

@@ -80,7 +80,7 @@ pub fn reducer(chain: &[Value], next: Value) -> Option<Reducer> {
     };
     let skips = skips_nans && class == Class::Real && matches!(operator, Max | Min);
     let nans = if skips { Nans::Skipped } else { Nans::Unknown };
-    (ty.is_scalar() && linked(next)).then_some(Reducer { operator: Some(operator), class, ty, nans })
+    (ty.is_scalar() && linked(next)).then_some(Reducer { operator: Some(operator), class, ty, nans, declared: None })
 }
 
 /// `a > b ? a : b` and its relatives.

@@ -116,6 +116,15 @@ pub fn demote(marked: &Marked) -> Option<Obstacle> {
     obstacle
 }
 
+/// Gives each value that a loop carries a local, so that its iterations can be numbered anew.
+pub fn keep_in_memory(counted: &Counted) {
+    for phi in counted.carried() {
+        let local = phi.function().local(phi.ty(), "carried");
+        Builder::before(counted.preheader.terminator()).store(phi.incoming_from(counted.preheader), local);
+        through_memory(phi, local, counted);
+    }
+}
+
 /// Keeps a carried value in `local`, which must hold its first value when the loop starts.
 pub fn through_memory(phi: Value, local: Value, counted: &Counted) {
     Builder::before(counted.latch.terminator()).store(phi.incoming_from(counted.latch), local);
@@ -159,6 +168,7 @@ fn classify(phi: Value, counted: &Counted, claim: Claim) -> Option<Reducer> {
             class: Class::Other,
             ty: phi.ty(),
             nans: Nans::Unknown,
+            declared: None,
         })
     })
 }

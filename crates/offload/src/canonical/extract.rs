@@ -12,8 +12,8 @@ use gangway_idioms::indirect::lookups::mark_lookups;
 use gangway_idioms::library::{self, Effect};
 use gangway_ir::{Function, Linkage, Module, reachable};
 
-use super::SIMPLIFY;
-use super::openmp::{is_question, replace_flushes};
+use super::teams::calls::is_team_call;
+use super::{SIMPLIFY, libomp, teams};
 use crate::base::mark::{Claim, Marked, serial};
 use crate::base::uses::{direct_callees, has_marks};
 use crate::host::private::sized_copies;
@@ -42,7 +42,8 @@ impl Extract {
         pointed.iter().for_each(|each| each.value().set_linkage(Linkage::LLVMExternalLinkage));
         crate::host::drop_declarations(module);
         module.run_passes("globaldce,strip-nonlinetable-debuginfo");
-        replace_flushes(module);
+        libomp::replace_flushes(module);
+        crate::host::openmp::say_if_in_region(module, true);
         for function in module.functions() {
             if !function.is_defined() && library::maths(&function.name()) == Some(Effect::None) {
                 function.calls().into_iter().for_each(|call| call.add_call_attribute("memory", 0));
@@ -84,6 +85,7 @@ impl Extract {
         self.module.run_passes(&format!("function({SIMPLIFY}),cgscc(function-attrs)"));
         // What was inferred of a region's own function won't hold once it is rewritten.
         self.regions.iter().for_each(|region| region.remove_attribute("memory"));
+        self.regions.iter().copied().for_each(teams::locals::narrow);
     }
 }
 
@@ -123,7 +125,7 @@ fn choose_inlining(roots: &[Function]) {
         };
         for function in reachable(root, unseen).into_iter().rev().filter(|&function| function != root) {
             let instructions = function.instructions();
-            let asks = instructions.iter().any(|&each| is_question(each));
+            let asks = instructions.iter().any(|&each| is_team_call(each));
             let (mut size, mut essential) = (instructions.len(), asks || has_marks(function));
             for callee in direct_callees(function) {
                 match known.get(&callee) {

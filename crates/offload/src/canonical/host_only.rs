@@ -1,5 +1,6 @@
 //! Finds what a machine with its own memory can't run, anywhere that a region reaches.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use gangway_diagnostic::{Location, Problems};
@@ -14,8 +15,9 @@ use gangway_ir::Opcode::LLVMICmp;
 use gangway_ir::{Builder, Function, Module, Type, Value};
 
 use crate::across;
+use crate::base::mark::{is_mark, team};
 use crate::base::region::Region;
-use crate::base::uses::callees;
+use crate::base::uses::{self, callees};
 use crate::host::routine::{self, Level};
 
 /// The C++ library throws only where a program has gone wrong, as for `at` out of range. A kernel stops there.
@@ -48,7 +50,11 @@ pub fn can_run(function: Function, machine: &Machine) -> bool {
 /// Whether the region calls a function that only another file can define. Refuses all that no link can put right.
 pub fn awaits_link(root: Function, region: &Region, machine: &Machine, problems: &mut Problems) -> bool {
     if !machine.separate_memory {
-        return machine.has_gangs && unshared_calls(root).next().is_some();
+        // The host's own version of a function would wait for libomp's threads, and not for the team's.
+        let is_missing = |callee: Function| !callee.is_defined() && !is_hosts(&callee.name());
+        let has_team_calls =
+            || team::all(root).iter().flat_map(|team| team.code()).filter_map(Value::callee).any(is_missing);
+        return machine.has_gangs && (unshared_calls(root).next().is_some() || has_team_calls());
     }
     let mut awaits = false;
     search(root, machine, |what, calls| match what {
@@ -69,11 +75,11 @@ fn search(root: Function, machine: &Machine, mut found: impl FnMut(HostOnly, Vec
         // A `throw` is several calls, and drags in an exception's constructor too.
         let throws = instructions.iter().any(|&each| obstacle(each, machine) == Some(HostOnly::Throw));
         for instruction in instructions {
-            if let Some(callee) =
-                instruction.callee().filter(|callee| callee.is_defined() && !called_by.contains_key(callee))
-            {
-                called_by.insert(callee, instruction);
-                queue.extend((!throws).then_some(callee));
+            for callee in uses::called_by(instruction) {
+                if let Entry::Vacant(unseen) = called_by.entry(callee) {
+                    unseen.insert(instruction);
+                    queue.extend((!throws).then_some(callee));
+                }
             }
             let what = obstacle(instruction, machine).filter(|what| !throws || *what == HostOnly::Throw);
             if let Some(what) = what.filter(|what| reported.insert(what.clone())) {
@@ -97,6 +103,9 @@ fn report(what: HostOnly, calls: impl Iterator<Item = Value>, region: &Region, p
 
 fn obstacle(instruction: Value, machine: &Machine) -> Option<HostOnly> {
     let mut operands = instruction.operands();
+    operands.retain(|operand| {
+        operand.as_function().is_none() || !is_mark(instruction) || *operand == instruction.called_value()
+    });
     if instruction.is_call() {
         let callee = operands.pop().expect("a call's last operand is its callee");
         let Some(function) = callee.as_function() else {

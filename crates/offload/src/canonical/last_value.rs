@@ -19,6 +19,11 @@ fn last_inductions(at: &Builder, counted: &Counted) -> HashMap<Value, Value> {
     inductions.map(|phi| (phi, advance(at, phi.incoming_from(counted.preheader), step(phi), last))).collect()
 }
 
+pub fn is_last(at: &Builder, counted: &Counted) -> Value {
+    let counter = counted.header.inductions()[0];
+    at.compare(IntPredicate::LLVMIntEQ, counter, last_inductions(at, counted)[&counter])
+}
+
 /// Computes after the loop those that follow from its counters, as an inner loop's counter does.
 pub fn compute(marked: &Marked) {
     for counted in marked.headers().into_iter().rev().map(Counted::new).filter(|each| !each.is_guessed()) {
@@ -95,11 +100,11 @@ pub fn keep(marked: &Marked, chain: &[(Value, Counted)]) {
     }
     let (end, value) = (innermost.latch.terminator(), inner.incoming_from(innermost.latch));
     let at = Builder::before(end);
-    let is_last = |(_, counted): &(Value, Counted)| {
-        let counter = counted.header.inductions()[0];
-        at.compare(IntPredicate::LLVMIntEQ, counter, last_inductions(&at, counted)[&counter])
-    };
-    let is_last = chain.iter().map(is_last).reduce(|all, each| at.and(all, each)).expect("a chain has a loop");
+    let is_last = chain
+        .iter()
+        .map(|(_, each)| is_last(&at, each))
+        .reduce(|all, each| at.and(all, each))
+        .expect("a chain has a loop");
     Builder::before(end.insert_if(is_last).1.terminator()).store(value, local);
     chain.iter().for_each(|(phi, _)| phi.erase());
 }

@@ -8,8 +8,8 @@ use gangway_facts::problem::Problem;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Function, Global, Type, Value};
 
-use super::{SIMPLIFY, carried, reductions};
-use crate::base::mark::{Marked, Reduction};
+use super::{SIMPLIFY, carried, reductions, teams};
+use crate::base::mark::{Marked, Reduction, team};
 use crate::base::region::{Region, Sharing, Variable};
 use crate::base::uses::{Touch, callees, globals_used};
 use crate::host::is_atomic_step;
@@ -32,7 +32,9 @@ pub fn into_registers(function: Function, region: &Region) -> Vec<Binding> {
     let used_by_callees = callees(function).into_iter().flat_map(globals_used).collect();
     let bindings = variables(function, region, &used_by_callees);
     reductions::free_targets(function);
+    team::all(function).iter().for_each(teams::locals::share);
     function.run_passes(SIMPLIFY);
+    teams::locals::narrow(function);
     read_sources_in_place(function, region);
     bindings
 }

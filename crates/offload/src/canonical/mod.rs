@@ -4,19 +4,22 @@
 pub mod accumulation;
 pub mod carried;
 pub mod count;
+pub mod counters;
 pub mod counting;
 pub mod devices;
 pub mod extract;
 pub mod heap;
 pub mod host_only;
 pub mod induction;
+pub mod last_iteration;
 pub mod last_value;
+pub mod libomp;
 pub mod localise;
 pub mod nans;
-pub mod openmp;
 pub mod reductions;
 pub mod rewrites;
 pub mod specialise;
+pub mod teams;
 pub mod undirected;
 
 /// Leaves each loop's shape and every marker in place, and makes no library call into another.

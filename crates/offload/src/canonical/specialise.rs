@@ -7,11 +7,11 @@ use gangway_facts::machine::Machine;
 use gangway_idioms::indirect::lookups::forget_lookups;
 use gangway_ir::{Builder, Function, IntPredicate, Module, Type, Value};
 
-use super::{SIMPLIFY, host_only, openmp};
+use super::{SIMPLIFY, host_only, teams};
 use crate::indirect::{self, Indirect};
 
 pub fn specialise(module: Module, regions: &[Function], indirect: &Indirect, machine: &Machine) {
-    let mut changed: HashSet<Function> = openmp::fold_initial_device(module, machine).into_iter().collect();
+    let mut changed: HashSet<Function> = teams::calls::fold_initial_device(module, machine).into_iter().collect();
     for call in module.calls_to("acc_on_device").into_iter().filter(|call| call.next().is_some()) {
         let at = Builder::before(call);
         let is = |kind: i32| at.compare(IntPredicate::LLVMIntEQ, call.operand(0), Value::i32(kind as u32));

@@ -13,6 +13,7 @@ use gangway_ir::{Block, DebugType, DebugVariable, Dominators, Extents, Loops, Sh
 use super::clauses::Clause;
 use super::construct::Construct;
 use super::implicit::Finder;
+use super::outlined::Combiners;
 use super::place::{Place, is_thread_local_address};
 use super::private::Source;
 use crate::base::mark::Reduction;
@@ -35,6 +36,7 @@ pub struct Scope<'a> {
     pub extents: Option<Extents>,
     /// The descriptors that the host may fill after the clauses of a construct have been read, with its id.
     pub allocated_ahead: HashSet<(i64, Value)>,
+    pub combiners: Combiners,
     pub dominators: &'a Dominators,
     pub loops: &'a Loops,
     /// Directives mean just what the standard says, and not what programs often mean by them.
@@ -127,7 +129,8 @@ pub fn find(
             }
         }
     }
-    Captures { list: finder.list, default_present: default.as_deref() == Some("present"), ..captures }
+    let default_present = default.as_deref() == Some("present") || finder.default_map("aggregate") == Some("present");
+    Captures { list: finder.list, default_present, ..captures }
 }
 
 fn needs_clause(variable: &Variable) -> bool {

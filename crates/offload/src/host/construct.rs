@@ -8,7 +8,7 @@ use gangway_idioms::clang::tasks;
 use gangway_idioms::flang::descriptor::{descriptor_like, has_addendum, words_after_base};
 use gangway_idioms::flang::types::DerivedType;
 use gangway_ir::Opcode::*;
-use gangway_ir::{Block, Builder, Dominators, Function, Type, Value, reachable};
+use gangway_ir::{Block, Builder, DebugType, Dominators, Function, IntPredicate, Shape, Type, Value, reachable};
 
 use super::place::Place;
 
@@ -26,6 +26,8 @@ pub struct Construct {
     operands: HashMap<usize, Vec<Value>>,
     /// The operands that are pointers with no bounds, and stand for what they point to.
     pub for_targets: HashSet<usize>,
+    /// Those whose items all come from a mapper.
+    pub left_to_mappers: Vec<usize>,
 }
 
 /// A variable in a clause.
@@ -89,6 +91,7 @@ pub fn read(function: Function) -> Vec<Construct> {
             extent: Vec::new(),
             operands: operands.remove(&id).unwrap_or_default(),
             for_targets: HashSet::new(),
+            left_to_mappers: Vec::new(),
         }
     };
     begins.into_iter().map(construct).collect()
@@ -115,7 +118,7 @@ impl Construct {
 
     /// Whether the code inside is rewritten.
     fn has_extent(&self) -> bool {
-        self.is_compute() || matches!(self.directive.kind, Kind::Loop | Kind::HostData | Kind::Scope)
+        self.is_compute() || matches!(self.directive.kind, Kind::Loop | Kind::HostData | Kind::Scope | Kind::Outlined)
     }
 
     /// The blocks inside, the first one first. Constructs must have been isolated.
@@ -302,6 +305,11 @@ impl Named<'_> {
         DerivedType::described_by(self.witness())
     }
 
+    /// The type of its elements, in C and C++. `declared` gives that of the variable at an address.
+    pub fn witnessed_type(&self, declared: impl Fn(Value) -> Option<DebugType>) -> Option<DebugType> {
+        if let Shape::Pointer(target) = declared(self.witness())?.shape() { target } else { None }
+    }
+
     /// Whether only its descriptor, which then has room for more than its dimensions, says what its type is.
     pub fn is_polymorphic(&self) -> bool {
         self.derived_type().is_none() && has_addendum(self.descriptor_size())
@@ -314,6 +322,22 @@ impl Named<'_> {
     /// Whether the data is what the base points to.
     pub fn is_indirect(&self) -> bool {
         self.subscripts.first().is_some_and(|subscript| subscript.indirect)
+    }
+
+    pub fn first_element(&self, at: &Builder) -> Value {
+        let start = if self.is_indirect() { at.load(Type::pointer(), self.address()) } else { self.address() };
+        at.offset(start, self.first_byte(at))
+    }
+
+    /// From its first element to the end of its last.
+    pub fn bytes(&self, at: &Builder) -> Value {
+        let (zero, one) = (Value::word(0), Value::word(1));
+        self.subscripts.last().map_or(self.size(), |last| {
+            let reach = |sum, each: &Subscript| at.add(sum, at.mul(at.sub(each.length, one), each.stride));
+            let is_empty = |length| at.compare(IntPredicate::LLVMIntSLT, length, one);
+            let whole = self.subscripts.iter().fold(last.stride, reach);
+            self.subscripts.iter().fold(whole, |bytes, each| at.choose(is_empty(each.length), zero, bytes))
+        })
     }
 
     /// Bytes from the array, or the pointer's target, to the section's first element.

@@ -1,6 +1,7 @@
 //! Cuts compute regions loose from the function's exception handlers. No exception may leave a region.
 
 use gangway_diagnostic::Problems;
+use gangway_directive::Kind;
 use gangway_facts::problem::Problem;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Block, Function, Value, reachable};
@@ -9,7 +10,10 @@ use super::construct;
 
 pub fn drop_handlers(function: Function, problems: &mut Problems) {
     function.run_passes("unreachableblockelim");
-    for region in construct::read(function).iter().filter(|construct| construct.is_compute()) {
+    for region in construct::read(function)
+        .iter()
+        .filter(|construct| construct.is_compute() || construct.directive.kind == Kind::Outlined)
+    {
         let bounds = |instruction: Value| instruction == region.begin || region.ends.contains(&instruction);
         let inside = reachable(region.begin, |at| match at {
             _ if region.ends.contains(&at) => Vec::new(),

@@ -3,26 +3,32 @@
 use std::collections::HashMap;
 
 use gangway_diagnostic::{Location, Problems};
-use gangway_directive::{Kind, Liberty, Model};
+use gangway_directive::{ClauseKind, Kind, Liberty, Model};
 use gangway_idioms::clang::{closures, tasks};
 use gangway_idioms::flang::aliases;
 use gangway_idioms::globals::expose_globals;
 use gangway_idioms::lines::location_of;
-use gangway_ir::{DebugVariable, Dominators, Function, Loops, Value};
+use gangway_ir::{Builder, DebugVariable, Dominators, Function, Loops, Value};
 
-use super::capture::{self, Captures, Scope};
+use super::capture::{self, Capture, Captures, Origin, Scope};
 use super::clauses::{self, Clause};
 use super::construct::{self, Construct, Named};
 use super::fortran::{Adapted, allocate_ahead};
 use super::remarks::of_directive;
 use super::{
-    Host, Orphan, atomic, devices, exceptions, habits, launch, loops, openmp, private, record, restrictions, routine,
-    shapes,
+    Host, Orphan, atomic, devices, exceptions, habits, launch, loops, openmp, outlined, private, record, restrictions,
+    routine, shapes,
 };
+use crate::base::region::{Mapped, Sharing};
 
-pub fn lower(function: Function, fortran: Option<Adapted>, host: &mut Host, problems: &mut Problems) {
+pub fn lower(function: Function, mut fortran: Option<Adapted>, host: &mut Host, problems: &mut Problems) {
     exceptions::drop_handlers(function, problems);
     expose_globals(function);
+    let types =
+        HashMap::<_, _>::from_iter(function.variables().into_iter().map(|(at, (variable, _))| (at, variable.ty)));
+    let types = |address| *types.get(&address)?;
+    let (combiners, gone) = outlined::cut_all(function, &types, &mut host.mappers, problems);
+    fortran.iter_mut().for_each(|each| each.counters.retain(|(_, step)| !gone.contains(step)));
     let held = [closures::separate(&function.variables()), tasks::separate(function)].concat();
     let variables = function.variables();
     let mut constructs = construct::read(function);
@@ -42,6 +48,9 @@ pub fn lower(function: Function, fortran: Option<Adapted>, host: &mut Host, prob
     let dominators = Dominators::new(function);
     for construct in &mut constructs {
         construct.extent = construct.blocks(&dominators);
+        construct.left_to_mappers = host.mappers.apply(construct, &types, problems);
+        construct.directive.has(ClauseKind::Depends).then(|| openmp::pass_dependences(construct, &dominators));
+        host.is_unified |= construct.directive.has(ClauseKind::Unified);
     }
 
     if !host.is_strict {
@@ -61,6 +70,7 @@ pub fn lower(function: Function, fortran: Option<Adapted>, host: &mut Host, prob
         do_variables: fortran.map(|each| each.counters).unwrap_or_default(),
         extents,
         allocated_ahead,
+        combiners,
         is_strict: host.is_strict,
     };
     // Private copies will hide which variable a clause names.
@@ -143,21 +153,20 @@ impl Tree<'_> {
             host.remarks.extend(of_directive(&construct.function_name(), location, directive));
             written.clauses.insert(id, clauses::read(construct));
             match directive.kind {
-                Kind::Atomic | Kind::Cache | Kind::Init | Kind::Shutdown | Kind::Set => {}
+                Kind::Atomic | Kind::Cache | Kind::Init | Kind::Shutdown | Kind::Set | Kind::Scan => {}
                 Kind::Loop => {
                     let outer = self.around(construct);
                     host.orphans.extend(Orphan::of(construct, &outer));
-                    loops::mark(construct, &outer, scope.loops, scope, problems);
+                    let scan =
+                        self.constructs.iter().find(|each| each.parent == id && each.directive.kind == Kind::Scan);
+                    loops::mark(construct, &outer, scan, scope, problems);
                 }
-                Kind::Scope => {
-                    let compute = self.around(construct).into_iter().find(|outer| outer.is_compute());
-                    private::privatise_region(construct, compute, scope, problems)
-                }
+                Kind::Scope => private::privatise_region(construct, &self.around(construct), scope, problems),
                 _ if construct.is_compute() => {
                     written.records.insert(id, record::write(construct));
                     openmp::answer_before(construct, written.records[&id]);
                     scope.regions.extend(construct.extent.iter().map(|&block| (block, id)));
-                    private::privatise_region(construct, None, scope, problems);
+                    private::privatise_region(construct, &[], scope, problems);
                 }
                 _ => record::call_runtime(construct),
             }
@@ -180,6 +189,19 @@ impl Tree<'_> {
         for (construct, captures) in regions {
             if host.tells_shapes {
                 shapes::describe(construct, captures.views.iter().map(|(root, _)| *root), scope);
+            }
+            for Capture { variable, origin, .. } in
+                captures.list.iter().filter(|_| construct.directive.has(ClauseKind::Mapper))
+            {
+                if let (
+                    Sharing::Mapped(Mapped { settled: false, in_pieces: false, .. }),
+                    Origin::At(place, None),
+                    Some(ty),
+                ) = (variable.sharing, origin, variable.ty)
+                {
+                    let at = Builder::before(construct.begin);
+                    host.mappers.apply_implicitly(&at, construct, &variable.name, place.address(&at), ty);
+                }
             }
             let region = launch::outline(construct, captures, records[&construct.id], host.regions.len());
             host.regions.push(region);

@@ -12,6 +12,7 @@ use gangway_ir::{Builder, Function, Global, IntPredicate, Type, Value};
 
 use super::capture::{Capture, Captures, Origin, View};
 use super::construct::Construct;
+use super::openmp;
 use super::record::reserve;
 use crate::base::record::{self, fields, store_words};
 use crate::base::region::{Asked, Region, Sharing, Sizes, Variable};
@@ -96,8 +97,7 @@ fn sizes(construct: &Construct, at: &Builder, record: Value, captures: &mut Capt
 
 /// OpenMP's counts of threads are limits, and [`abi::fit`] rounds up. These are the most lanes that it leaves alone.
 fn lanes_within(at: &Builder, construct: &Construct) -> Option<Value> {
-    let limits = construct.values(ClauseKind::VectorLength).into_iter();
-    let most = limits.reduce(|most, other| at.choose(at.less(other, most), other, most))?;
+    let most = openmp::thread_limit(at, construct)?;
     let warps = at.and(most, Value::word(!u64::from(abi::WARP - 1)));
     let parts = (0..abi::WARP.ilog2()).rev().map(|power| (Value::word(2 << power), Value::word(1 << power)));
     Some(parts.fold(warps, |lanes, (limit, part)| at.choose(at.less(most, limit), part, lanes)))

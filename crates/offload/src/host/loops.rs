@@ -11,18 +11,18 @@ use gangway_ir::{Block, Builder, Loop, Loops, Value};
 use super::capture::Scope;
 use super::construct::Construct;
 use super::place::Place;
-use super::private::{self, Objects};
+use super::private::{self, Iteration, Objects};
 use crate::base::mark::{Claim, Marked};
 
-/// `enclosing` lists the constructs around this one, innermost first.
+/// `enclosing` lists the constructs around this one, innermost first, and `scan` is that directive in it.
 pub fn mark(
     construct: &Construct,
     enclosing: &[&Construct],
-    loops: &Loops,
+    scan: Option<&Construct>,
     scope: &mut Scope,
     problems: &mut Problems,
 ) {
-    let directive = &construct.directive;
+    let (directive, loops) = (&construct.directive, scope.loops);
     let compute = enclosing.iter().copied().find(|outer| outer.is_compute());
     let usual = match compute.map(|outer| outer.directive.kind) {
         Some(Kind::Parallel) => Claim::Independent,
@@ -36,17 +36,21 @@ pub fn mark(
     let independent = claims().any(|claim| claim == Claim::Independent);
     let at = Builder::before(construct.begin);
     let marked = Marked::write(&at, directive, &construct.location, claim, &construct.words());
-    let counters_of = |natural: &Loop| {
+    let own_counters = |scope: &Scope, natural: &Loop| {
         let own = scope.do_variables.iter().filter(|(_, step)| natural.latches.contains(&step.block()));
         own.cloned().chain(steps(natural)).map(|(place, _)| place).collect::<Vec<_>>()
     };
-    let outer_counters: Vec<Place> = loops.around(construct.begin.block()).flat_map(counters_of).collect();
-    let objects = private::privatise_loop(construct, compute, &marked, &outer_counters, scope, problems);
-    construct.ends.iter().for_each(|&end| marked.add_exit(&Builder::before(end)));
+    let outer_counters =
+        Vec::from_iter(loops.around(construct.begin.block()).flat_map(|each| own_counters(scope, each)));
+    let (objects, ties) = private::privatise_loop(construct, enclosing, &marked, &outer_counters, scope, problems);
 
     let nests = versions.iter().map(|(directive, positions)| associated(construct, directive, positions, loops));
     let nests = nests.filter_map(|nest| nest.map_err(|problem| problems.report(&construct.location, problem)).ok());
     let nest = nests.max_by_key(Vec::len).unwrap_or_default();
+    let nest_counters = Vec::from_iter(nest.iter().flat_map(|each| own_counters(scope, each)));
+    let innermost = iteration(construct, nest.last().copied(), loops);
+    ties.write(construct, &marked, &innermost, &nest_counters, scan.map(|scan| scan.begin));
+    construct.ends.iter().for_each(|&end| marked.add_exit(&Builder::before(end)));
     // Under `force`, code between the loops may use the objects too.
     let shared_out = if directive.is_forced() { nest.first() } else { nest.last() };
     let shared_out = shared_out.filter(|_| claims().any(|claim| claim != Claim::InOrder));
@@ -75,6 +79,14 @@ pub fn mark(
 /// Each thread needs objects of its own, and which iterations it gets is not known yet. So a loop that may be
 /// `shared_out` has new ones in each iteration.
 fn build_objects(construct: &Construct, objects: &[Objects], shared_out: Option<&Loop>, loops: &Loops) {
+    let Iteration { start, ends } = iteration(construct, shared_out, loops);
+    let at = |place| Builder::before(place).located(construct.begin.location());
+    objects.iter().for_each(|each| each.construct(&at(start), Value::null()));
+    objects.iter().rev().for_each(|each| ends.iter().for_each(|&end| each.destroy(&at(end))));
+}
+
+/// Of one of the construct's loops. With none, the whole construct is the one iteration.
+fn iteration(construct: &Construct, natural: Option<&Loop>, loops: &Loops) -> Iteration {
     let body = |natural: &Loop| {
         let (tester, _) = natural.exits().into_iter().find(|(from, _)| !from.name().starts_with("invoke"))?;
         let mut own =
@@ -92,13 +104,12 @@ fn build_objects(construct: &Construct, objects: &[Objects], shared_out: Option<
     // clang steps the counter in a block of its own, and flang at the end of the body.
     let end =
         |latch: &Block| if latch.name().starts_with("for.inc") { latch.first_after_phis() } else { latch.terminator() };
-    let (start, ends) = match shared_out.and_then(|natural| Some((body(natural)?, natural))) {
-        Some((body, natural)) => (body.first_after_phis(), natural.latches.iter().map(end).collect()),
-        None => (construct.begin, construct.ends.clone()),
-    };
-    let at = |place| Builder::before(place).located(construct.begin.location());
-    objects.iter().for_each(|each| each.construct(&at(start), Value::null()));
-    objects.iter().rev().for_each(|each| ends.iter().for_each(|&end| each.destroy(&at(end))));
+    match natural.and_then(|natural| Some((body(natural)?, natural))) {
+        Some((body, natural)) => {
+            Iteration { start: body.first_after_phis(), ends: natural.latches.iter().map(end).collect() }
+        }
+        None => Iteration { start: construct.begin, ends: construct.ends.clone() },
+    }
 }
 
 /// The loops that one device's version of the directive applies to, outermost first.

@@ -15,8 +15,10 @@ mod implicit;
 mod launch;
 mod liveness;
 mod loops;
+mod mappers;
 pub mod openmp;
 mod orphans;
+mod outlined;
 mod place;
 pub mod private;
 mod record;
@@ -58,6 +60,9 @@ pub struct Host {
     pub refusals: Problems,
     /// The data clauses of `declare` directives outside functions.
     declared: Vec<Clause>,
+    mappers: mappers::Mappers,
+    /// Some directive counts on unified memory.
+    pub is_unified: bool,
     tells_shapes: bool,
     is_strict: bool,
 }
@@ -83,7 +88,9 @@ pub fn lower(module: Module, mut adapted: HashMap<Function, Adapted>, host: &mut
         if declares_globals(function) {
             module.add_constructor(function, DECLARE_PRIORITY);
         }
+        let global_mappers = host.mappers.count();
         function::lower(function, adapted.remove(&function), host, problems);
+        (!declares_globals(function)).then(|| host.mappers.forget(global_mappers));
     }
     atomic::supply(module);
 }
@@ -93,17 +100,19 @@ pub fn lower_quietly(source: &Source) -> Host {
     let (module, mut host, problems) = (source.module, Host::new(source, false), &mut Problems::default());
     routine::apply(module, 0, problems, &mut host.refusals);
     openmp::ask_where_code_runs(module);
+    openmp::inline_teams(module);
     lower(module, fortran::adapt(module), &mut host, problems);
     host
 }
 
 /// Has the module tell the runtime, before `main`, which targets it was compiled for.
-pub fn register(module: Module, targets: u64) {
+pub fn register(module: Module, targets: u64, is_unified: bool) {
     let register = module.add_function("gangway.register", Type::void().function(&[]));
     register.make_internal();
     let at = Builder::at_end(register.add_block("entry"));
     at.call_named(symbol::REGISTER, Type::void(), &[Value::word(gangway_abi::VERSION), Value::word(targets)]);
     at.call_named(symbol::INTERFACE, Type::void(), &[]);
+    is_unified.then(|| at.call_named(symbol::OPENMP_UNIFIED, Type::void(), &[]));
     at.ret();
     module.add_constructor(register, REGISTER_PRIORITY);
 }

@@ -10,10 +10,12 @@ use std::collections::HashSet;
 
 use gangway_idioms::indirect::lookups;
 use gangway_idioms::indirect::targets::{Target, targets};
+use gangway_idioms::libomp;
 use gangway_ir::{Function, Module, Value};
 
 pub use self::classes::CLASSES;
 pub use self::dispatch::{UNFIT, dispatch};
+use crate::base::mark::is_mark;
 use crate::base::uses::direct_callees;
 
 /// The host's variable that has the addresses which kernels need.
@@ -99,6 +101,9 @@ impl Indirect {
 
 /// The functions that an instruction names other than to call them.
 fn addresses_taken(instruction: Value) -> Vec<Value> {
+    if is_mark(instruction) || !libomp::handed_over(instruction).is_empty() {
+        return Vec::new();
+    }
     let operands = if instruction.is_call() { instruction.arguments() } else { instruction.operands() };
     operands.into_iter().flat_map(Value::symbols).filter(|symbol| symbol.as_function().is_some()).collect()
 }

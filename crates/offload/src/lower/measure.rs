@@ -12,7 +12,8 @@ use gangway_plan::{KernelPlan, Threads, Walk};
 
 use super::storage::Scratch;
 use super::tiles::Tiles;
-use super::{Space, partition, walks};
+use super::{Space, partition, teams, walks};
+use crate::base::digits::Digits;
 use crate::base::record::{fields, store_words};
 use crate::base::replay::Replayer;
 use crate::tree::facts::Examined;
@@ -24,11 +25,14 @@ const WORTH_A_CORE: u64 = 16_000;
 fn iterations_of(space: &Space, replayer: &mut Replayer) -> Option<Value> {
     let axes: Option<Vec<_>> =
         partition::axes(space).into_iter().map(|axis| axis.map(|value| replayer.value(value))).collect();
-    Some(partition::Digits::new(&replayer.at, &axes?).total)
+    Some(Digits::new(&replayer.at, &axes?).total)
 }
 
 /// How many gangs, workers or threads a loop that sets the gangs has use for. Each of those has `threads`.
 fn takers(space: &Space, threads: Value, machine: &Machine, replayer: &mut Replayer) -> Option<Value> {
+    if teams::is_team(space) {
+        return replayer.value(space.members[0].useful_gangs()?);
+    }
     let total = iterations_of(space, replayer)?;
     let trips: Option<Vec<Value>> =
         partition::headers(space).into_iter().map(|each| replayer.value(each.trips())).collect();
@@ -82,6 +86,7 @@ pub fn write(
         let value = match amount {
             Amount::Constant(count) => Value::word(count as u64),
             Amount::Fitted => return fitted.expect("some loop has the lanes"),
+            Amount::OfTeams => return teams::lanes(kernel, &mut replayer),
             Amount::Word(word) => kernel.parameters()[word],
             Amount::OfLoop(index, level) => {
                 let kind = [ClauseKind::Gang, ClauseKind::Worker, ClauseKind::Vector][level];
@@ -99,9 +104,10 @@ pub fn write(
     });
 
     let threads = [replayer.at.mul(workers, lanes), lanes, Value::word(1)];
-    let mut iterations = [Value::word(0); 3];
+    let mut iterations = [if teams::are_open(plan, spaces) { Demand::UNKNOWN } else { 0 }, 0, 0].map(Value::word);
     for space in spaces.iter().filter(|space| space.spread.sets_gangs) {
         let level = match space.spread.threads {
+            _ if teams::is_team(space) => 0,
             Threads::None => 0,
             Threads::Workers => 1,
             Threads::Lanes | Threads::All => 2,

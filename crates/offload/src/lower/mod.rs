@@ -3,7 +3,6 @@
 mod addresses;
 mod batches;
 mod claims;
-mod counters;
 mod gangs;
 mod globals;
 mod guards;
@@ -14,6 +13,7 @@ mod partition;
 mod reductions;
 mod storage;
 mod tables;
+mod teams;
 mod tiles;
 mod walks;
 
@@ -97,8 +97,14 @@ pub fn kernel(
         addresses::share(function);
     }
 
-    let mut scratch =
-        storage::Scratch::new(examined, plan, reductions::partial_bytes(&examined.constructs, plan, machine));
+    // A kernel that asks for no scratch memory doesn't get the header, which has the locks.
+    let least = if examined.facts.has_locks { 16 } else { 0 };
+    let mut scratch = storage::Scratch::new(
+        examined,
+        plan,
+        reductions::partial_bytes(&examined.constructs, plan, machine).max(least),
+    );
+    teams::place_locks(function);
     let tables = tables::Tables::new(examined, plan, &mut scratch);
     let measure = measure::write(host, examined, plan, &spaces, &scratch, condition, machine);
     let gang_record = storage::place(examined, plan, &scratch);
@@ -116,7 +122,13 @@ pub fn kernel(
     reductions::finish(function, &pending, gang_record);
     globals.publish(function, &kernels.parameters);
     let widths = widths(function, plan, kernels);
-    spaces.iter().zip(&copies).rev().for_each(|(space, copies)| partition::lower(space, copies, widths, machine));
+    for (space, copies) in spaces.iter().zip(&copies).rev() {
+        match space.walk {
+            Walk::Once { threads } if machine.has_threads => teams::spread(space.members[0], threads, &plan.shape),
+            Walk::Once { .. } => {}
+            _ => partition::lower(space, copies, widths, machine),
+        }
+    }
     examined.constructs.iter().for_each(Marked::erase);
     tables.divert_updates(function);
     if !plan.layouts.is_empty() {
@@ -137,7 +149,7 @@ pub fn kernel(
     function.add_attribute("convergent");
     // Inlining needs every call to have a place in the source.
     function.fill_locations();
-    let waits = plan.shape.has_threads()
+    let waits = (plan.shape.has_threads() || spaces.iter().any(teams::is_team))
         && function.instructions().into_iter().any(|each: Value| each.is_call() && each.call_has("convergent"));
     Kernel {
         name: function.name(),

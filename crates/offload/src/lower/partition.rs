@@ -8,17 +8,18 @@ use gangway_directive::ClauseKind;
 use gangway_facts::machine::Machine;
 use gangway_ir::IntPredicate::*;
 use gangway_ir::Opcode::LLVMLoad;
-use gangway_ir::{Block, Builder, Type, Value};
+use gangway_ir::{Builder, Type, Value};
 use gangway_plan::Walk;
 
-use super::counters::{self, Number};
 use super::iteration::Iteration;
 use super::tiles::Tiles;
 use super::{Space, batches, gangs, walks};
 use crate::base::counted::Counted;
+use crate::base::digits::Digits;
 use crate::base::mark::Header;
 use crate::base::replay::{guard_load, hoist};
-use crate::canonical::carried::through_memory;
+use crate::canonical::carried::keep_in_memory;
+use crate::canonical::counters::{Number, run_once};
 
 /// For a star in `tile`: a warp along the innermost loop, and a few rows.
 const TILE: [u64; 2] = [32, 4];
@@ -72,14 +73,6 @@ pub fn gather_counts(space: &Space) {
     }
 }
 
-pub struct Digits {
-    /// Slowest first.
-    pub extents: Vec<Value>,
-    pub total: Value,
-    /// The type that every digit fits in.
-    pub ty: Type,
-}
-
 impl Digits {
     pub fn new(at: &Builder, axes: &[Axis]) -> Digits {
         let one = Value::word(1);
@@ -90,27 +83,6 @@ impl Digits {
             None => axis.trips,
         });
         Digits::of(at, outer.chain(sizes.iter().flatten().copied()).collect())
-    }
-
-    pub fn of(at: &Builder, extents: Vec<Value>) -> Digits {
-        Digits {
-            total: extents[1..].iter().fold(extents[0], |product, &extent| at.mul(product, extent)),
-            extents,
-            ty: Type::i64(),
-        }
-    }
-
-    pub fn split(&self, at: &Builder, mut index: Value) -> Vec<Value> {
-        let narrowed = |value| at.resize(value, self.ty, false);
-        let mut digits = Vec::new();
-        for &extent in self.extents[1..].iter().rev() {
-            let quotient = at.div(index, extent);
-            digits.push(at.sub(narrowed(index), at.mul(narrowed(quotient), narrowed(extent))));
-            index = quotient;
-        }
-        digits.push(narrowed(index));
-        digits.reverse();
-        digits
     }
 
     /// Each loop's index, and for a tiled nest whether all are within their loops.
@@ -132,11 +104,7 @@ pub fn lower(space: &Space, reduced: &[Value], widths: Option<[Value; 2]>, machi
     let (nest, axes): (Vec<Counted>, _) = (headers(space).into_iter().map(Counted::new).collect(), axes(space));
     let (outermost, function) = (&nest[0], nest[0].preheader.function());
     // A recurrence goes from each of a gang's iterations to that gang's next.
-    for phi in outermost.carried() {
-        let local = function.local(phi.ty(), "carried");
-        Builder::before(outermost.preheader.terminator()).store(phi.incoming_from(outermost.preheader), local);
-        through_memory(phi, local, outermost);
-    }
+    keep_in_memory(outermost);
     let location = outermost.natural.header.terminator().location();
     let block = |name| Builder::at_end(function.add_block(name)).located(location);
     let mut before = outermost.preheader.reopen();
@@ -188,16 +156,4 @@ pub fn lower(space: &Space, reduced: &[Value], widths: Option<[Value; 2]>, machi
         _ => {}
     }
     placeholders.into_iter().chain(offsets).for_each(|each| each.replace_and_erase(each.operand(0)));
-}
-
-/// Makes a loop run only one iteration, and then go to `after`.
-fn run_once(counted: &Counted, number: Number, after: Block) {
-    let header = counted.natural.header;
-    for phi in counted.carried() {
-        phi.replace_uses_if(phi.incoming_from(counted.latch), |user| !counted.contains(user.block()));
-        phi.replace_and_erase(phi.incoming_from(counted.preheader));
-    }
-    counters::fix(counted, number);
-    header.reopen().jump(counted.body);
-    counted.latch.reopen().jump(after);
 }

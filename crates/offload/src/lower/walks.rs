@@ -5,7 +5,7 @@ use gangway_ir::{Block, Builder, Type, Value};
 use gangway_plan::{Spread, Threads, Walk};
 
 use super::gangs::Gangs;
-use super::partition::Digits;
+use crate::base::digits::Digits;
 use crate::base::primitive::{GANG, GANGS, Group, WORKER, WORKERS, read};
 
 /// In [`chunked`], a thread gets up to this many iterations, as long as the launch keeps this many threads. Longer

@@ -18,7 +18,8 @@ use crate::base::kernels::Version;
 use crate::base::parameter;
 use crate::canonical::counting::Loops;
 use crate::canonical::{
-    devices, heap, host_only, localise, nans, openmp, reductions, rewrites, specialise, undirected,
+    devices, heap, host_only, last_iteration, libomp, localise, nans, reductions, rewrites, specialise, teams,
+    undirected,
 };
 use crate::host::{self, fortran, routine, traps};
 use crate::restructure::arguments::{ranges, reach, signature};
@@ -32,11 +33,12 @@ pub(crate) fn of_file() -> Vec<Pass<File>> {
             routine::apply(it.module(), it.options.targets, &mut it.problems, &mut it.host.refusals)
         }),
         pass("initial-device", always, |it| host::openmp::ask_where_code_runs(it.module())),
+        pass("inline-teams", always, |it| host::openmp::inline_teams(it.module())),
         pass("adapt-fortran", always, |it| it.adapted = fortran::adapt(it.module())),
         pass("directives", always, |it| {
             host::lower(it.module(), std::mem::take(&mut it.adapted), &mut it.host, &mut it.problems)
         }),
-        pass("register", |it| it.options.targets != 0, |it| host::register(it.module(), it.options.targets)),
+        pass("register", |it| it.options.targets != 0, |it| host::register(it.module(), it.options.targets, it.host.is_unified)),
         pass("strict", |it| it.options.is_strict, File::refuse_liberties).after_no_errors(),
         pass("orphans", always, |it: &mut File| {
             host::warn_of_unreached(it.module(), &it.region_names(), &it.host.orphans, &mut it.problems)
@@ -45,7 +47,9 @@ pub(crate) fn of_file() -> Vec<Pass<File>> {
         pass("guard-traps", |it| it.source.traps, |it| it.module().definitions().into_iter().for_each(traps::pin)),
         pass("routine-loops", always, |it| it.within_gang = routine::WithinGang::find(it.module(), &it.region_names())),
         pass("extract", always, File::extract),
+        pass("supply-openmp", File::has_openmp, |it| it.extracts().for_each(|each| libomp::supply(each.module))),
         pass("inline", always, File::inline),
+        pass("start-threads", File::has_openmp, File::start_threads),
         pass("array-syntax", always, |it| it.extracts().for_each(|each| each.expose_array_loops())),
         pass("simplify", always, |it| it.extracts().for_each(|each| each.simplify())),
         pass("check-openmp", always, File::check_openmp),
@@ -57,10 +61,7 @@ pub(crate) fn of_file() -> Vec<Pass<File>> {
 #[rustfmt::skip]
 pub(crate) fn of_machine<'a>() -> Vec<Pass<OnMachine<'a>>> {
     vec![
-        pass("answer-openmp", always, |it: &mut OnMachine| {
-            it.openmp_regions().for_each(|function| openmp::answer(function, it.machine))
-        }),
-        pass("drop-guards", |it| it.machine.separate_memory, |it| traps::drop_pins(it.module)),
+        pass("drop-guards", |it: &OnMachine| it.machine.separate_memory, |it| traps::drop_pins(it.module)),
         pass("specialise", always, |it| specialise::specialise(it.module, &it.functions(), &it.file.indirect, it.machine)),
     ]
 }
@@ -100,12 +101,14 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
         pass("accumulators", parallel, |it| accumulators::infer(it.function, it.region)),
         // The serial version is counted alike, so that it infers the same reductions.
         pass("count", always, |it| it.counted = Loops::count(it.function, it.region, it.problems)),
+        pass("last-iteration", always, |it| last_iteration::answer(it.function)),
         pass("scratch", parallel, |it| it.private = scratch::privatise(it.function, it.region, &mut it.counted, it.problems)),
         pass("results", always, |it| {
             localise::settle_results(it.function, &it.counted.directed(it.region), &mut it.bindings);
             localise::warn_of_losses(it.region, &it.bindings, it.problems);
         }),
         pass("ranges", on_device, |it| it.ranges = ranges::infer(it.function, it.region)),
+        pass("deal-to-threads", always, |it| teams::shares::deal(it.function, it.region, &mut it.counted, it.problems)),
         pass("last-values", parallel, |it| it.counted.compute_last_values()),
         pass("dependences", parallel, |it| {
             automatic::judge(it.function, it.region, &mut it.counted, it.file.options.autopar, &LIMITS, it.problems)
@@ -121,12 +124,13 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
             ranges::publish(std::mem::take(&mut it.ranges), function, &mut parameters, it.file.module());
             (it.kernels.all, it.kernels.parameters) = (vec![vec![Version::new(function, false)]], parameters);
             it.has_kernels = true;
-            let asked = it.asked();
+            let asked = teams::sizes(function, it.asked());
             signature::place_sizes(&mut it.kernels, asked);
         }),
         pass("split", |it| it.is_parallel() && it.region.is_kernels() && !it.loops.parallel.is_empty(), |it| {
             it.launcher = split::region(&mut it.kernels, &mut it.loops, it.region, it.file.module(), it.problems)
         }),
+        pass("take-turns", |it| !it.machine.has_threads, |it| it.functions().into_iter().for_each(teams::turns::take)),
         pass("parameter-limit", on_device, |it| parameter::check_size(&it.kernels.parameters, it.region, it.problems)),
         pass("heap", on_device, |it| it.kernels.versions().for_each(|version| heap::replace(version.function))),
         pass("implied-reductions", InRegion::is_strict, |it| {

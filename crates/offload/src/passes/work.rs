@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use gangway_abi::Target;
 use gangway_diagnostic::{Location, Problems};
-use gangway_directive::{Kind, Model};
+use gangway_directive::{ClauseKind, Kind, Model};
 use gangway_facts::machine::Machine;
 use gangway_idioms::indirect::targets::signatures;
 use gangway_ir::{Function, Linkage, Module, Value};
@@ -22,7 +22,7 @@ use crate::base::uses::has_marks;
 use crate::canonical::counting::Loops;
 use crate::canonical::extract::Extract;
 use crate::canonical::localise::Binding;
-use crate::canonical::openmp;
+use crate::canonical::{libomp, teams};
 use crate::host::Host;
 use crate::host::fortran::Adapted;
 use crate::host::routine::{self, WithinGang};
@@ -143,12 +143,24 @@ impl File {
         self.with_calls.iter().for_each(|(extract, _)| extract.inline(&mut Problems::default()));
     }
 
+    pub fn has_openmp(&self) -> bool {
+        self.regions().any(|region| region.directive.model == Model::OpenMp)
+    }
+
+    pub fn start_threads(&mut self) {
+        for (extract, region) in self.extracts().flat_map(|extract| self.regions().map(move |region| (extract, region)))
+        {
+            teams::start(
+                extract.module.function(&region.name).expect("each region was extracted"),
+                region.directive.model,
+            );
+        }
+    }
+
     pub fn check_openmp(&mut self) {
         for (region, _) in self.host.regions.iter().filter(|(region, _)| region.directive.model == Model::OpenMp) {
             let function = self.kernels.as_ref().and_then(|extract| extract.module.function(&region.name));
-            let function = function.expect("each region was extracted");
-            openmp::refuse_library(function, region, &mut self.problems);
-            openmp::warn_of_lone_threads(function, &mut self.problems);
+            libomp::refuse_rest(function.expect("each region was extracted"), region, &mut self.problems);
         }
     }
 
@@ -157,6 +169,7 @@ impl File {
         let module = self.module();
         self.regions().filter_map(|region| module.function(&region.name)).for_each(Function::erase);
         routine::call_originals(module);
+        crate::host::openmp::say_if_in_region(module, false);
         module.definitions().into_iter().filter(|each| has_marks(*each)).for_each(serial::serialise);
     }
 }
@@ -175,11 +188,6 @@ impl OnMachine<'_> {
 
     pub fn functions(&self) -> Vec<Function> {
         self.file.regions().map(|region| self.function_of(region)).collect()
-    }
-
-    pub fn openmp_regions(&self) -> impl Iterator<Item = Function> {
-        let own = self.file.regions().filter(|region| region.directive.model == Model::OpenMp);
-        own.map(|region| self.function_of(region))
     }
 }
 
@@ -210,10 +218,17 @@ pub(crate) struct InRegion<'a> {
 }
 
 impl<'a> InRegion<'a> {
-    pub fn new(on: &OnMachine<'a>, region: &'a Region, globals: &'a mut Globals, problems: &'a mut Problems) -> Self {
+    /// `machine` is `on`'s, or one like it.
+    pub fn new(
+        on: &OnMachine<'a>,
+        machine: &'a Machine,
+        region: &'a Region,
+        globals: &'a mut Globals,
+        problems: &'a mut Problems,
+    ) -> Self {
         InRegion {
             file: on.file,
-            machine: on.machine,
+            machine,
             region,
             function: on.function_of(region),
             globals,
@@ -256,7 +271,8 @@ impl<'a> InRegion<'a> {
     }
 
     fn setting(&self) -> Setting<'a> {
-        Setting { kind: self.region.directive.kind, location: &self.region.location, machine: self.machine }
+        let Region { directive, location, .. } = self.region;
+        Setting { kind: directive.kind, has_teams: directive.has(ClauseKind::Teams), location, machine: self.machine }
     }
 
     fn examine(&self, version: &Version) -> Examined {

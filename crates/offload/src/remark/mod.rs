@@ -9,7 +9,7 @@ use std::path::Path;
 
 use gangway_abi::Target;
 use gangway_diagnostic::Location;
-use gangway_directive::{Language, Model};
+use gangway_directive::{Language, Model, Operator};
 use gangway_facts::kernel::{Amount, Axis, Level};
 use gangway_facts::machine::Machine;
 use gangway_facts::obstacle::Obstacle;
@@ -140,6 +140,7 @@ fn reduction(plan: &ReductionPlan, language: Language) -> String {
     let (implicit, name) = (if plan.implicit { "implicit " } else { "" }, &plan.name);
     match plan.operator {
         _ if name.is_empty() => "Generating implicit reduction of a temporary".into(),
+        Some(Operator::Declared) => format!("Generating the declared reduction of {name}"),
         Some(operator) => format!("Generating {implicit}reduction({}:{name})", operator.spelling(language)),
         None => format!("Generating implicit private({name}), and keeping any new value"),
     }
@@ -148,6 +149,7 @@ fn reduction(plan: &ReductionPlan, language: Language) -> String {
 fn verdict(plan: &LoopPlan) -> Vec<String> {
     let kept = match &plan.schedule {
         Schedule::InOrder(Reason::Requested | Reason::NotIndependent) => return Vec::new(),
+        _ if matches!(plan.walk, Walk::Once { .. }) => return Vec::new(),
         Schedule::InOrder(Reason::Obstacle(obstacle)) => return explain(obstacle),
         Schedule::InOrder(Reason::Kept(Kept::Short)) => Some("it is short"),
         Schedule::InOrder(Reason::Kept(Kept::Strided)) => Some("the loop around it has the unit stride"),
@@ -179,7 +181,12 @@ fn schedule(plan: &LoopPlan, directive: &str, shape: &Shape, machine: &Machine) 
         Schedule::Merged => return COLLAPSED.into(),
         Schedule::Spread(spread) => spread,
     };
-    let amounts = [shape.gangs, Some(shape.workers), Some(shape.lanes)];
+    let (directive, lanes) = match plan.walk {
+        Walk::Once { .. } if !machine.has_threads => return "The team's threads run in turn".into(),
+        Walk::Once { threads } => ("The team's threads run as", threads.map(Amount::Constant)),
+        _ => (directive, Some(shape.lanes)),
+    };
+    let amounts = [shape.gangs, Some(shape.workers), lanes];
     let clause = |level: Level| match amounts[level as usize] {
         _ if level == Level::Gang && spread.dealing.dimension > 1 => format!("gang(dim:{})", spread.dealing.dimension),
         _ if level == Level::Gang && spread.dealing.is_static => "gang(static)".into(),

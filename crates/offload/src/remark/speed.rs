@@ -34,7 +34,7 @@ pub fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
 
 pub fn walk(walk: Walk) -> Option<String> {
     match walk {
-        Walk::Plain => None,
+        Walk::Plain | Walk::Once { .. } => None,
         Walk::Chunked => {
             Some("Loop gives each thread of a long launch a few iterations, to spread the cost of starting".into())
         }

@@ -4,10 +4,10 @@ use std::ffi::c_int;
 
 use gangway_abi::{Construct, Directive, Region, Role, Target, UNNAMED, interface_6};
 
-use super::{devices, migrate};
+use super::{devices, migrate, target_tasks};
 use crate::context::Context;
 use crate::data::directives::{self, Request};
-use crate::data::{Count, lifetime};
+use crate::data::{Count, lifetime, more};
 use crate::device_type::DeviceType;
 use crate::error::Result;
 use crate::queue::{self, Queue};
@@ -38,34 +38,56 @@ fn task(directive: &Directive) -> Result<Option<Task<'static>>> {
     context.map(|context| Task::of(context, directive)).transpose()
 }
 
-fn request(directive: &Directive) -> Result<Option<Request<'static>>> {
-    task(directive)?.map_or(Ok(None), |task| Request::of(task, directive))
+/// Does a data directive that has no region.
+fn standalone(directive: &Directive, act: fn(Request, &Directive) -> Result) -> Result {
+    let work =
+        move |task, directive: &Directive, _| Request::of(task, directive)?.map_or(Ok(()), |it| act(it, directive));
+    match task(directive)? {
+        task if is_openmp(directive) => {
+            // One that is left to the host still has its dependences.
+            let task = task.map_or_else(|| on_local_thread(directive), Ok)?;
+            target_tasks::run(task, directive, None, work).inspect(|()| more::forget())
+        }
+        task => task.map_or(Ok(()), |task| work(task, directive, Captures::NONE)),
+    }
 }
 
 pub fn data_begin(directive: &Directive) -> Result<Option<Box<DataRegion>>> {
-    let Some(mut region) = request(directive)? else { return Ok(None) };
-    let count = if is_openmp(directive) { Count::Dynamic } else { Count::Structured };
-    region.enter(count, Some(directive))?;
-    Ok(Some(Box::new(DataRegion(region, count))))
+    let request = task(directive)?.map_or(Ok(None), |task| Request::of(task, directive))?;
+    is_openmp(directive).then(more::forget);
+    let Some(mut region) = request else { return Ok(None) };
+    if is_openmp(directive) {
+        target_tasks::in_turn(region.task.context, || region.enter(Count::Dynamic, Some(directive)))?;
+        return Ok(Some(Box::new(DataRegion(region, Count::Dynamic))));
+    }
+    region.enter(Count::Structured, Some(directive))?;
+    Ok(Some(Box::new(DataRegion(region, Count::Structured))))
 }
 
 pub fn data_end(region: Option<Box<DataRegion>>) -> Result {
     let Some(DataRegion(mut region, count)) = region.map(|boxed| *boxed) else { return Ok(()) };
     region.task.is_watched = tools::any();
-    region.leave(count, None).map_err(|error| error.at(region.task.place).within(region.task.construct))
+    let Task { context, place, construct, .. } = region.task;
+    let outcome = match count {
+        Count::Structured => region.leave(count, None),
+        _ => target_tasks::in_turn(context, || region.leave(count, None)),
+    };
+    outcome.map_err(|error| error.at(place).within(construct))
 }
 
 pub fn enter_data(directive: &Directive) -> Result {
-    request(directive)?.map_or(Ok(()), |mut it| it.enter(Count::Dynamic, Some(directive)))
+    standalone(directive, |mut request, directive| request.enter(Count::Dynamic, Some(directive)))
 }
 
 pub fn exit_data(directive: &Directive) -> Result {
-    let count = if directive.flags & Directive::FINALIZE != 0 { Count::Finalize } else { Count::Dynamic };
-    request(directive)?.map_or(Ok(()), |mut request| request.leave(count, Some(directive)))
+    standalone(directive, |mut request, directive| {
+        let count = if directive.flags & Directive::FINALIZE != 0 { Count::Finalize } else { Count::Dynamic };
+        request.leave(count, Some(directive))
+    })
 }
 
 pub fn update(directive: &Directive) -> Result {
-    request(directive)?.map_or(Ok(()), |mut request| request.update(Some(directive)))
+    standalone(directive, |mut request, directive| request.update(Some(directive)))
 }
 
 pub fn wait(directive: &Directive) -> Result {
@@ -88,7 +110,12 @@ pub fn compute(directive: &Directive, region: &Region, captures: Captures) -> Re
         }
         None => on_local_thread(directive)?,
     };
-    compute::run(&task, directive, records::variant(region, task.context.target), captures)
+    let variant = records::variant(region, task.context.target);
+    if !is_openmp(directive) {
+        return compute::run(&task, directive, variant, captures);
+    }
+    let work = move |task, directive: &Directive, captures| compute::run(&task, directive, variant, captures);
+    target_tasks::run(task, directive, variant.map(|variant| (variant, captures)), work).inspect(|()| more::forget())
 }
 
 pub fn compute_6(directive: &Directive, region: &interface_6::Region, captures: Captures) -> Result {

@@ -9,6 +9,7 @@ mod migrate;
 mod openmp;
 mod queues;
 mod state;
+mod target_tasks;
 #[cfg(test)]
 mod tests;
 
@@ -20,15 +21,17 @@ use gangway_abi::{ASYNC_SYNC, Directive, Region, Site, interface_6};
 
 use crate::compute::{self, Run};
 use crate::data::Count::{Dynamic, Finalize};
-use crate::data::declared;
 use crate::data::lifetime::{current, numbered};
+use crate::data::{declared, more};
 use crate::descriptor::Descriptor;
 use crate::device::check::{Touch, hooks, shapes, watch};
 use crate::device::cuda;
 use crate::device_type::DeviceType;
 use crate::error::Result;
 use crate::host::Span;
-use crate::openmp::{default_device, device_count, number_of, set_default_device};
+use crate::openmp::{
+    TEAM_THREADS, TEAMS, default_device, device_count, number_of, require_unified, set_default_device,
+};
 use crate::records::{Captures, Place};
 use crate::tools::{self, Callback};
 use crate::{heap, queue, select};
@@ -36,7 +39,7 @@ use devices::Property;
 pub use fortran::interfaces::fortran_header;
 use fortran::{Characters, Length, OptionalLength, PointerVariable, Variable, WHOLE};
 use memory::Call;
-use openmp::Corner;
+use openmp::Block;
 
 /// `void *`
 type Address = usize;
@@ -402,9 +405,8 @@ entry_points! {
         to: Address, from: Address, element: usize, rank: c_int, volume: Address, to_offsets: Address,
         from_offsets: Address, to_extents: Address, from_extents: Address, to_device: c_int, from_device: c_int
     ) -> c_int = {
-        let to = Corner { array: to, device: to_device, offsets: to_offsets, extents: to_extents };
-        let from = Corner { array: from, device: from_device, offsets: from_offsets, extents: from_extents };
-        openmp::copy_block(call, [to, from], element, rank, volume)
+        let ends = [([to, to_offsets, to_extents], to_device), ([from, from_offsets, from_extents], from_device)];
+        Block::new(ends, element, rank, volume).map_or_else(Ok, |block| block.copy(call))
     };
     gangway_omp_target_associate_ptr(data: Address, block: Address, bytes: usize, offset: usize, device: c_int) -> c_int =
         openmp::associate(call, Span::new(data, bytes), block + offset, device);
@@ -425,4 +427,24 @@ entry_points! {
         queues::wait_any(numbered(device), count, list).map(fortran::from_one);
     gangway_f_set_cuda_stream(queue: c_int, stream: Address) = queues::set_cuda_stream(queue, stream);
     gangway_f_set_cuda_stream_wide(queue: c_int, stream: usize) = queues::set_cuda_stream(queue, stream);
+    gangway_check_part_barrier(site: *const Site, threads: u32) = { hooks::meet(site, threads as usize); Ok(()) };
+    gangway_more_items(directive: &Directive, mode: u32) = compiled::at(directive, |directive| more::add(directive, mode));
+    gangway_depend(count: c_int, list: Address) = { target_tasks::note_dependences(list, count as usize); Ok(()) };
+    gangway_require_unified() = { require_unified(); Ok(()) };
+    gangway_omp_set_num_teams(count: c_int) = { TEAMS.set(count); Ok(()) };
+    gangway_omp_get_max_teams() -> c_int = Ok(TEAMS.get());
+    gangway_omp_set_teams_thread_limit(count: c_int) = { TEAM_THREADS.set(count); Ok(()) };
+    gangway_omp_get_teams_thread_limit() -> c_int = Ok(TEAM_THREADS.get());
+    gangway_omp_target_memcpy_async(
+        to: Address, from: Address, bytes: usize, to_offset: usize, from_offset: usize, to_device: c_int, from_device: c_int,
+        count: c_int, objects: Address
+    ) -> c_int = openmp::copy_later(call, (to + to_offset, to_device), (from + from_offset, from_device), bytes, count, objects);
+    gangway_omp_target_memcpy_rect_async(
+        to: Address, from: Address, element: usize, rank: c_int, volume: Address, to_offsets: Address,
+        from_offsets: Address, to_extents: Address, from_extents: Address, to_device: c_int, from_device: c_int,
+        count: c_int, objects: Address
+    ) -> c_int = {
+        let ends = [([to, to_offsets, to_extents], to_device), ([from, from_offsets, from_extents], from_device)];
+        Block::new(ends, element, rank, volume).map_or_else(Ok, |block| openmp::later(call, count, objects, move || block.copy(call)))
+    };
 }

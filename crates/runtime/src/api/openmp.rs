@@ -2,13 +2,13 @@
 
 use std::ffi::c_int;
 
-use super::SYNC;
 use super::memory::Call;
+use super::{SYNC, target_tasks};
 use crate::context::Context;
 use crate::data::Session;
 use crate::error::{Error, Result};
 use crate::host::{self, Span};
-use crate::openmp;
+use crate::{openmp, select};
 
 const FAILED: c_int = -1;
 /// Any number would do.
@@ -65,43 +65,96 @@ pub fn copy(call: Call, to: (usize, c_int), from: (usize, c_int), bytes: usize) 
     Ok(0)
 }
 
-/// One side of a copy between arrays. The last two are the addresses of a number for each dimension.
+/// One side of a copy between arrays, with an offset and an extent for each dimension.
 pub struct Corner {
-    pub array: usize,
-    pub device: c_int,
-    pub offsets: usize,
-    pub extents: usize,
+    array: usize,
+    device: c_int,
+    offsets: Vec<usize>,
+    extents: Vec<usize>,
 }
 
 impl Corner {
     /// Where the element is that lies `indices` past the corner.
     fn at(&self, indices: &[usize], element: usize) -> (usize, c_int) {
-        let place = |sum, (axis, index)| sum * number(self.extents, axis) + number(self.offsets, axis) + index;
+        let place = |sum, (axis, index): (usize, usize)| sum * self.extents[axis] + self.offsets[axis] + index;
         (self.array + element * indices.iter().copied().enumerate().fold(0, place), self.device)
     }
 }
 
-fn number(list: usize, index: usize) -> usize {
-    host::load_pointer(list + index * host::POINTER_SIZE)
+fn numbers(list: usize, count: c_int) -> Vec<usize> {
+    (0..count as usize).map(|index| host::load_pointer(list + index * host::POINTER_SIZE)).collect()
 }
 
-/// Row by row. With no arrays, it answers how many dimensions it can take.
-pub fn copy_block(call: Call, [to, from]: [Corner; 2], element: usize, rank: c_int, volume: usize) -> Result<c_int> {
-    if to.array == 0 && from.array == 0 {
-        return Ok(MOST_DIMENSIONS);
-    }
-    if to.array == 0 || from.array == 0 || !(1..=MOST_DIMENSIONS).contains(&rank) {
-        return Ok(FAILED);
-    }
-    let last = rank as usize - 1;
-    for row in 0..(0..last).map(|axis| number(volume, axis)).product() {
-        let (mut indices, mut rest) = (vec![0; last + 1], row);
-        for axis in (0..last).rev() {
-            (indices[axis], rest) = (rest % number(volume, axis), rest / number(volume, axis));
+/// A copy of a block of one array to another.
+pub struct Block {
+    ends: [Corner; 2],
+    element: usize,
+    volume: Vec<usize>,
+}
+
+impl Block {
+    /// Each end has the addresses of its array, its offsets and its extents, and then its device. An error is the routine's result:
+    /// with no arrays, that is how many dimensions it can take.
+    pub fn new(
+        ends: [([usize; 3], c_int); 2],
+        element: usize,
+        rank: c_int,
+        volume: usize,
+    ) -> std::result::Result<Block, c_int> {
+        match ends.map(|([array, ..], _)| array) {
+            [0, 0] => return Err(MOST_DIMENSIONS),
+            arrays if arrays.contains(&0) || !(1..=MOST_DIMENSIONS).contains(&rank) => return Err(FAILED),
+            _ => {}
         }
-        copy(call, to.at(&indices, element), from.at(&indices, element), element * number(volume, last))?;
+        let corner = |([array, offsets, extents], device): ([usize; 3], c_int)| Corner {
+            array,
+            device,
+            offsets: numbers(offsets, rank),
+            extents: numbers(extents, rank),
+        };
+        Ok(Block { ends: ends.map(corner), element, volume: numbers(volume, rank) })
     }
-    Ok(0)
+
+    /// Row by row.
+    pub fn copy(&self, call: Call) -> Result<c_int> {
+        let (Block { ends: [to, from], element, volume }, last) = (self, self.volume.len() - 1);
+        for row in 0..volume[..last].iter().product() {
+            let (mut indices, mut rest) = (vec![0; last + 1], row);
+            for axis in (0..last).rev() {
+                (indices[axis], rest) = (rest % volume[axis], rest / volume[axis]);
+            }
+            copy(call, to.at(&indices, *element), from.at(&indices, *element), element * volume[last])?;
+        }
+        Ok(0)
+    }
+}
+
+/// Does a copy as a task, whose dependences are those of so many `omp_depend_t`s.
+pub fn later(
+    call: Call,
+    count: c_int,
+    objects: usize,
+    copy: impl FnOnce() -> Result<c_int> + 'static,
+) -> Result<c_int> {
+    let target = select::target()?;
+    let work = move || {
+        select::set_target(target);
+        copy().map(drop)
+    };
+    target_tasks::copy(&numbers(objects, count.max(0)), work, move |outcome| outcome.map_err(|error| error.at(call.0)))
+        .map(|()| 0)
+}
+
+pub fn copy_later(
+    call: Call,
+    to: (usize, c_int),
+    from: (usize, c_int),
+    bytes: usize,
+    count: c_int,
+    objects: usize,
+) -> Result<c_int> {
+    let work = move || copy(call, to, from, bytes);
+    if to.0 == 0 || from.0 == 0 { work() } else { later(call, count, objects, work) }
 }
 
 /// Doing the same twice is no error.

@@ -85,7 +85,9 @@ pub fn map(
                     let whole = true_extent(session, parameters, index, captures)?;
                     let whole =
                         whole.map(|it| it.hull(span)).filter(|&it| session.table.overlapping(it).next().is_none());
-                    implicit.push(Piece::section(name, parameter.action, whole.unwrap_or(span), span.start));
+                    let mut piece = Piece::section(name, parameter.action, whole.unwrap_or(span), span.start);
+                    piece.flags |= if parameter.flags & Parameter::STATED != 0 { Piece::STATED } else { 0 };
+                    implicit.push(piece);
                 }
             },
         }

@@ -57,7 +57,7 @@ fn perform(task: &Task, directive: &Directive, variant: Option<&Variant>, captur
     if moves_data {
         task.during(Event::EnterDataStart, Details::implicit, || {
             task.wait_as_told(directive)?;
-            clauses.add_items(directive)?;
+            clauses.add_all(directive)?;
             let mut session = Session::new(*task);
             session.enter(&mut clauses, Count::Structured)?;
             if queue == Queue::Sync && !context.shares_memory() && comparison.is_none() {

@@ -55,9 +55,8 @@ fn change(origin: &Origin, own: usize) -> Option<String> {
     let (name, is_own) = (Text::of_record(origin.name), origin.fingerprint == Origin::OWN_LIBRARY);
     let address = match origin.address {
         address if address != 0 && !is_stub(address) => address,
-        _ if is_own => return None,
-        // SAFETY: the name is a C string.
-        _ => (unsafe { libc::dlsym(libc::RTLD_NEXT, origin.name) }) as usize,
+        0 if is_own => return None,
+        _ => loaded::first_definition(origin.name),
     };
     let describe = |file: Loaded| {
         let path = Some(file.path().to_string_lossy()).filter(|path| !path.is_empty()).unwrap_or("the program".into());

@@ -6,6 +6,7 @@ use gangway_abi::{Demand, Kernel, Target, WARP, fit};
 
 use crate::error::{Code, Error, Result, warn};
 use crate::event::Shape;
+use crate::openmp::TEAMS;
 use crate::records::Place;
 
 /// Kernels number the threads of a launch in 31 bits.
@@ -28,9 +29,10 @@ pub fn choose(
             .fix("ask for one gang or more"));
     }
     let (workers, lanes) = gang_size(demand, flags, most_threads);
-    let one = Shape { gangs: 1, workers, lanes };
+    let (one, counts_teams) = (Shape { gangs: 1, workers, lanes }, flags & Kernel::COUNTS_TEAMS != 0);
     let gangs = match demand.gangs {
-        _ if target == Target::Host => 1,
+        0 if counts_teams && TEAMS.get() > 0 => TEAMS.get() as u64,
+        requested if target == Target::Host && !(counts_teams && requested > 0) => 1,
         0 => {
             // A GPU starts gangs faster than threads go round a loop, so it gets one for each share of the work.
             let few =

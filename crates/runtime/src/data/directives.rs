@@ -30,7 +30,7 @@ impl<'a> Request<'a> {
         }
         let mut clauses = Clauses::default();
         if has_effect {
-            clauses.add_items(directive)?;
+            clauses.add_all(directive)?;
         }
         Ok(Some(Request { task, clauses }))
     }

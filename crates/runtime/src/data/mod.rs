@@ -13,6 +13,7 @@ mod fortran_tests;
 pub mod lifetime;
 #[cfg(test)]
 mod model_tests;
+pub mod more;
 mod problems;
 mod rooms;
 pub mod section;

@@ -36,6 +36,10 @@ pub trait Device: Send + Sync {
     fn can_reach(&self, address: usize) -> bool {
         self.owns(address)
     }
+    /// Whether they can use all of the host's memory.
+    fn reaches_host(&self) -> bool {
+        true
+    }
     /// All of the allocation that holds the address, if the device has its own memory and knows of one.
     fn block_at(&self, _address: usize) -> Option<Span> {
         None

@@ -31,6 +31,8 @@ const ELSEWHERE: usize = usize::MAX;
 static HEAP: OnceLock<Heap> = OnceLock::new();
 /// The bit of the target whose kernels use the heap in place, if the heap is managed.
 static MANAGED_FOR: AtomicU64 = AtomicU64::new(0);
+/// The program requires unified shared memory, so all of the host's is used in place.
+pub static IS_UNIFIED: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     /// Set while this thread is in the heap, so that what the driver and its tools allocate doesn't lead back in.
@@ -61,7 +63,12 @@ pub fn contains(address: usize) -> bool {
 /// Whether the target's kernels use the memory at this address in place.
 #[inline]
 pub fn is_managed(target: Target, address: usize) -> bool {
-    MANAGED_FOR.load(Relaxed) == target.bit() && contains(address)
+    MANAGED_FOR.load(Relaxed) == target.bit() && contains(address) || is_unified() && !target.shares_memory()
+}
+
+#[inline]
+pub fn is_unified() -> bool {
+    IS_UNIFIED.load(Relaxed)
 }
 
 /// As [`Heap::block_near`].

@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 pub struct Settings {
     pub target: Option<Target>,
     pub device_number: Option<usize>,
-    pub openmp_stays_on_host: bool,
+    pub openmp: OpenMpSettings,
     pub cores: Option<usize>,
     pub cuda_stack_bytes: Option<usize>,
     pub cuda_heap_bytes: Option<usize>,
@@ -26,6 +26,15 @@ pub struct Settings {
     pub gpu: GpuSettings,
     pub compare: Tolerance,
     pub check: CheckSettings,
+}
+
+#[derive(Debug, Default)]
+pub struct OpenMpSettings {
+    pub stays_on_host: bool,
+    pub must_offload: bool,
+    /// Zero leaves these two to the runtime.
+    pub teams: i32,
+    pub team_threads: i32,
 }
 
 #[derive(Debug, Default)]
@@ -95,12 +104,23 @@ fn parse(variable: &dyn Fn(&str) -> Option<String>) -> Result<Settings> {
         names.into_iter().find(|name| variable(name).is_some_and(|it| !it.trim().is_empty())).unwrap_or(name.into())
     };
     let cores = |text: &str| text.parse().ok().filter(|cores| (1..=4096).contains(cores));
+    let offload = variable("OMP_TARGET_OFFLOAD").unwrap_or_default().trim().to_ascii_lowercase();
+    let for_devices = |name: &str| {
+        let count = |text: &str| text.parse().ok().filter(|&count: &i32| count >= 0);
+        let values =
+            ["_DEV", "_ALL", ""].map(|ending| read(variable, &format!("{name}{ending}"), "a number from 1", count));
+        values.into_iter().find_map(Result::transpose).unwrap_or(Ok(0))
+    };
     Ok(Settings {
         target: read(variable, &standard("ACC_DEVICE_TYPE"), "nvidia, multicore, host or check", target)?,
         device_number: (read(variable, &standard("ACC_DEVICE_NUM"), "a number from 0", |text| text.parse().ok())?)
             .or_else(|| variable("OMP_DEFAULT_DEVICE")?.trim().parse().ok()),
-        openmp_stays_on_host: variable("OMP_TARGET_OFFLOAD")
-            .is_some_and(|it| it.trim().eq_ignore_ascii_case("disabled")),
+        openmp: OpenMpSettings {
+            stays_on_host: offload == "disabled",
+            must_offload: offload == "mandatory",
+            teams: for_devices("OMP_NUM_TEAMS")?,
+            team_threads: for_devices("OMP_TEAMS_THREAD_LIMIT")?,
+        },
         cores: read(variable, &standard("ACC_NUM_CORES"), "a number from 1 to 4096", cores)?,
         cuda_stack_bytes: nvidia_size("CUDA_STACKSIZE")?,
         cuda_heap_bytes: nvidia_size("CUDA_HEAPSIZE")?,

@@ -1,4 +1,4 @@
-//! Finds the variables that other files' modules have in a `declare` directive.
+//! Finds what other files' modules have in `declare` directives.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -12,12 +12,23 @@ type Files = BTreeMap<String, ModuleFile>;
 /// The symbols of those that `rewritten` can reach. `made` has the source's own module files, and `folders` is the
 /// search path for the others. flang has compiled the source, so a module that isn't found is an intrinsic one.
 pub fn symbols(rewritten: &[u8], made: &Path, folders: &[&Path]) -> Vec<String> {
-    let named = Source::read(rewritten, &mut |_, _| None, "", Form::Free.into()).modules_used();
-    let (mut files, mut pending) = (Files::new(), Vec::from_iter(named.into_iter().map(|(stem, _)| stem)));
+    let files = reached(&Source::read(rewritten, &mut |_, _| None, "", Form::Free.into()), Some(made), folders);
+    let names = files.iter().flat_map(|(stem, file)| file.declared().map(move |name| (stem, name)));
+    names.map(|(stem, name)| symbol(&files, stem, name)).collect()
+}
+
+/// See [`Source::imported`].
+pub fn openmp(source: &Source, folders: &[&Path]) -> Vec<String> {
+    reached(source, None, folders).values().flat_map(ModuleFile::openmp_declarations).collect()
+}
+
+fn reached(source: &Source, made: Option<&Path>, folders: &[&Path]) -> Files {
+    let (mut files, mut pending) =
+        (Files::new(), Vec::from_iter(source.modules_used().into_iter().map(|(stem, _)| stem)));
     while let Some(stem) = pending.pop() {
         let name = format!("{stem}.mod");
         if !files.contains_key(&stem)
-            && !made.join(&name).exists()
+            && !made.is_some_and(|made| made.join(&name).exists())
             && let Some(bytes) = folders.iter().find_map(|folder| fs::read(folder.join(&name)).ok())
         {
             let file = ModuleFile::new(&bytes);
@@ -25,8 +36,7 @@ pub fn symbols(rewritten: &[u8], made: &Path, folders: &[&Path]) -> Vec<String> 
             files.insert(stem, file);
         }
     }
-    let names = files.iter().flat_map(|(stem, file)| file.declared().map(move |name| (stem, name)));
-    names.map(|(stem, name)| symbol(&files, stem, name)).collect()
+    files
 }
 
 fn symbol(files: &Files, stem: &str, name: &str) -> String {

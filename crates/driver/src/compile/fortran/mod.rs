@@ -109,12 +109,15 @@ impl<'a> FortranUnit<'a> {
         if !options.offloads() && foreign(&source).is_none() {
             return self.compile_plain(output);
         }
-        let source = self.preprocessed(source)?;
+        let mut source = self.preprocessed(source)?;
         foreign(&source).map_or(Ok(()), Err)?;
         if !options.offloads() || !source.has_directives() {
             return self.compile_plain(output);
         }
 
+        source.imported.extend(
+            options.models.openmp.then(|| declared::openmp(&source, &self.module_folders())).into_iter().flatten(),
+        );
         let made_modules = self.new_folder("modules")?;
         let (checked, translated) = std::thread::scope(|scope| {
             let checked = scope.spawn(|| self.check());
@@ -122,7 +125,10 @@ impl<'a> FortranUnit<'a> {
             (checked.join().expect("checking doesn't panic"), translated)
         });
         // flang's errors come first: ours would only be their echo.
-        report(&checked?)?;
+        let checked = checked?;
+        if !options.models.openmp || !fortran::is_only_about_translated(&String::from_utf8_lossy(&checked.stderr)) {
+            report(&checked)?;
+        }
         explain(&translated?)?;
 
         let declared = declared::symbols(&read(&self.file("marked.f90"))?, &made_modules, &self.module_folders());
@@ -188,7 +194,7 @@ impl<'a> FortranUnit<'a> {
     /// Left alone, flang knows only OpenMP 3.1. The user's own choice follows, and so wins.
     fn flang(&self) -> Result<Command> {
         let mut command = self.build.flang()?;
-        command.args(self.build.options.models.openmp.then_some("-fopenmp-version=51"));
+        command.args(self.build.options.openmp().then_some("-fopenmp-version=51"));
         Ok(command)
     }
 

@@ -62,10 +62,11 @@ impl FortranUnit<'_> {
     /// Has later stages take a copy if `source` needs [`Source::mend`].
     pub(super) fn mend(&mut self, source: Source) -> Result<Source> {
         let (options, file) = (self.build.options, self.input.path.to_string_lossy());
-        if options.models.strict || options.makes_warnings_errors() || !self.input.path.is_file() {
+        if !self.input.path.is_file() {
             return Ok(source);
         }
-        let Some((text, warnings)) = source.mend(&self.original()?, &file) else { return Ok(source) };
+        let is_lenient = !options.models.strict && !options.makes_warnings_errors();
+        let Some((text, warnings)) = source.mend(&self.original()?, &file, is_lenient) else { return Ok(source) };
         warnings.iter().filter(|_| !options.has("-w")).for_each(Diagnostic::emit);
         let text = self.copy_source("", &text)?;
         Ok(self.read(&text))

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use gangway_directive::Language;
-use gangway_directive::openmp::{Meaning, declaration};
+use gangway_directive::openmp::{Meaning, Step, declaration};
 
-use super::Meanings;
 use crate::c::Errors;
 use crate::c::lex::Token;
 use crate::c::unit::Unit;
@@ -21,19 +20,19 @@ struct Variables {
 }
 
 /// Replaces each list, and the end of each run of declarations, by a directive for its variables.
-pub fn resolve(unit: &Unit, pragmas: &[Token], meanings: &mut Meanings, errors: &mut Errors) {
+pub fn resolve(unit: &Unit, pragmas: &[Token], meanings: &mut [Meaning], errors: &mut Errors) {
     let mut starts = Vec::new();
-    for pragma in pragmas.iter().filter(|token| token.class.is_none()) {
+    for (pragma, meaning) in pragmas.iter().zip(meanings) {
         let next = unit.tokens.partition_point(|token| token.start < pragma.start);
         let mut found = Variables::default();
-        match meanings.get(&pragma.start) {
-            Some(Meaning::BeginDeclare) => starts.push(next),
-            Some(Meaning::EndDeclare) => {
+        match &*meaning {
+            Meaning::BeginDeclare => starts.push(next),
+            Meaning::EndDeclare => {
                 if let Some(start) = starts.pop().filter(|_| starts.is_empty() && !unit.in_class(next)) {
                     found.add_declarations(unit, start..next, "");
                 }
             }
-            Some(Meaning::Declare { copied, linked }) => {
+            Meaning::Declare { copied, linked } => {
                 let variables = copied.iter().filter(|name| !is_function(unit, name, next));
                 found = Variables { copied: variables.cloned().collect(), linked: linked.clone() };
             }
@@ -44,7 +43,7 @@ pub fn resolve(unit: &Unit, pragmas: &[Token], meanings: &mut Meanings, errors: 
             errors.report(pragma, error);
             None
         });
-        meanings.insert(pragma.start, directive.map_or(Meaning::Nothing, |it| Meaning::Directive(it, String::new())));
+        *meaning = Meaning::Steps(Vec::from_iter(directive.map(Step::Ours)));
     }
 }
 

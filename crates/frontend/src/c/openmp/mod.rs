@@ -1,71 +1,130 @@
-//! Finds the OpenMP pragmas that are about a device, and translates them. The others stay as they are, for clang.
+//! Rewrites the OpenMP pragmas that are about a device as pragmas of our own, which hold their translations, with any code that
+//! those need. The others stay as they are, for clang.
 
 mod declared;
+mod steps;
+mod tree;
+mod variants;
 
-use std::collections::HashMap;
+use std::borrow::Cow;
 use std::ops::Range;
 
-use gangway_directive::openmp::{Meaning, translate};
-use gangway_directive::{Kind, Language, Model};
+use gangway_diagnostic::Diagnostic;
+use gangway_directive::marker::IN_REGION;
+use gangway_directive::openmp::{Choice, Guard, Meaning, Step, Written, choices, concerns_device, translate};
+use gangway_directive::{Directive, Kind, Language, reread};
 
-use super::lex::{Lexer, Token};
-use super::read::{self, Shape};
-use super::unit::Unit;
+use self::steps::Writer;
+use self::tree::Tree;
+use super::lex::Token;
 use super::{Dialect, Errors};
 
-/// By the offset of each pragma that has one.
-pub type Meanings = HashMap<usize, Meaning>;
+/// The first word of our pragmas.
+const OURS: &str = "__gangway";
+
+/// Texts for ranges of bytes, which don't overlap.
+type Edits = Vec<(Range<usize>, Vec<u8>)>;
+
+fn written(token: &Token) -> Option<Written> {
+    let written = Written::read(&String::from_utf8_lossy(token.pragma("omp")?), Language::C);
+    // clang's own `omp.h` has a variant for the host, which the middle end knows of.
+    (!token.place.system || !written.is("variant")).then_some(written)
+}
 
 /// Whether a token is a pragma that has a translation, or an error, wherever it stands.
 pub fn is_for_device(token: &Token) -> bool {
-    token.pragma("omp").is_some() && meaning(token, false, None) != Ok(Meaning::Host)
+    written(token).is_some_and(|written| concerns_device(&written))
 }
 
-fn meaning(token: &Token, inside: bool, next: Option<&Token>) -> Result<Meaning, gangway_diagnostic::Diagnostic> {
-    let text = |token: &Token| token.pragma("omp").map(|text| String::from_utf8_lossy(text).into_owned());
-    let Some(own) = text(token) else { return Ok(Meaning::Host) };
-    translate(&own, Language::C, inside, next.and_then(text).as_deref())
+/// The directive in one of our pragmas.
+pub fn translated(token: &Token) -> Option<Directive> {
+    reread(&String::from_utf8_lossy(token.pragma(OURS)?)).ok()
 }
 
-/// A pragma's meaning depends on whether it is in a region, so the text is first read with only the outermost ones.
-pub fn meanings(text: &[u8], expanded: Option<&[u8]>, dialect: Dialect, errors: &mut Errors) -> Meanings {
-    let tokens: Vec<Token> = Lexer::new(text).collect();
-    let outermost = translate_all(&tokens, &[], expanded.is_some(), &mut Errors::default());
-    let unit = Unit::new(text, expanded, dialect, &outermost, &mut Errors::default());
-    let sites = read::outline(&unit, &mut Errors::default()).sites;
-    let regions = sites.iter().filter(|site| site.directive.model == Model::OpenMp && site.directive.kind.is_compute());
-    let extents = regions.filter_map(|site| match site.shape {
-        Shape::Construct(end) => Some(unit.tokens[site.token].end..unit.tokens[end - 1].end),
-        _ => None,
-    });
-    let mut meanings = translate_all(&tokens, &Vec::from_iter(extents), expanded.is_some(), errors);
-    declared::resolve(&unit, &tokens, &mut meanings, errors);
-    meanings
-}
-
-/// `regions` are in order, and count bytes.
-fn translate_all(tokens: &[Token], regions: &[Range<usize>], has_openacc: bool, errors: &mut Errors) -> Meanings {
-    let mut meanings = Meanings::new();
-    for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.class.is_none()) {
-        let around = regions[..regions.partition_point(|region| region.start <= token.start)].last();
-        let inside = around.is_some_and(|region| region.contains(&token.start));
-        let mut neighbours = [at.wrapping_sub(1), at + 1].into_iter().filter_map(|at| tokens.get(at));
-        match meaning(token, inside, tokens[at + 1..].iter().find(|next| next.text != b"{")) {
-            Ok(Meaning::Host) => {}
-            // A loop that has both kinds of construct is OpenACC's.
-            Ok(Meaning::Directive(own, _))
-                if own.kind == Kind::ParallelLoop && has_openacc && neighbours.any(is_openacc_loop) =>
-            {
-                meanings.insert(token.start, Meaning::Nothing);
-            }
-            Ok(meaning) => _ = meanings.insert(token.start, meaning),
-            Err(error) => errors.report(token, error),
+pub fn rewrite(text: &[u8], dialect: Dialect, has_openacc: bool, errors: &mut Errors) -> Vec<u8> {
+    let mut text = Cow::Borrowed(text);
+    loop {
+        let (tree, nodes) = Tree::new(&text, dialect);
+        let chosen = (0..nodes.len()).filter_map(|index| Some((index, choices(&nodes, index)?)));
+        let edits = Vec::from_iter(chosen.flat_map(|(index, choices)| choose(&tree, index, &choices, errors)));
+        if edits.is_empty() {
+            return apply(&text, replace(&tree, translate(nodes), has_openacc, errors));
         }
+        text = Cow::Owned(apply(&text, edits));
     }
-    meanings
 }
 
-fn is_openacc_loop(token: &Token) -> bool {
-    let directive = token.pragma("acc").and_then(|text| gangway_directive::parse(&String::from_utf8_lossy(text)).ok());
-    directive.is_some_and(|directive| directive.kind.includes(Kind::Loop))
+/// Replaces a metadirective by its one choice, or by an `if` that has a copy of the statement for each.
+fn choose(tree: &Tree, index: usize, choices: &[Choice], errors: &mut Errors) -> Edits {
+    let (pragma, end) = (&tree.pragmas[index], tree.ends[index]);
+    let line = |text: &str| [&pragma.place.marker(), text.as_bytes()].concat();
+    let directive = |choice: &Choice| line(&format!("#pragma omp {}", choice.written));
+    let is_end = |token: &&Token| written(token).is_some_and(|it| it.name == ["end", "metadirective"]);
+    let next = tree.pragmas.iter().find(|each| each.start >= end.unwrap_or(pragma.end)).filter(is_end);
+    let mut edits = Edits::from_iter(next.map(|each| (each.start..each.end, Vec::new())));
+    let [tested @ .., last] = choices else { unreachable!("there is always a default") };
+    let statement = &tree.unit.text[pragma.end..end.unwrap_or(pragma.end)];
+    let mut text = Vec::new();
+    for choice in tested {
+        let guard = |guard: &Guard| match guard {
+            Guard::InRegion => format!("{IN_REGION}()"),
+            Guard::Condition(condition) => format!("({condition})"),
+        };
+        let test = format!("if ({}) {{", Vec::from_iter(choice.guards.iter().map(guard)).join(" && "));
+        text.extend([&line(&test), &directive(choice), statement, b"\n} else "].concat());
+    }
+    if !tested.is_empty() {
+        let words = tree.unit.tokens.iter().filter(|token| (pragma.end..end.unwrap_or(0)).contains(&token.start));
+        if let Some(word) = { words }.find(|token| token.text == b"static") {
+            let error = Diagnostic::error(
+                "a statement under a `metadirective` that chooses at run time can't declare a static",
+            );
+            errors.report(word, error.underline("static").help("declare it before the directive"));
+        }
+        text = [b"{", &text[..], b"{"].concat();
+        let end = end.unwrap_or(pragma.end);
+        edits.push((end..end, if statement.is_empty() { line("}}") } else { "}}".into() }));
+    }
+    edits.push((pragma.start..pragma.end, [text, directive(last)].concat()));
+    edits
+}
+
+fn replace(tree: &Tree, meanings: Vec<Result<Meaning, Diagnostic>>, has_openacc: bool, errors: &mut Errors) -> Edits {
+    let report = |(meaning, pragma): (Result<Meaning, _>, &Token)| {
+        meaning.unwrap_or_else(|error| {
+            errors.report(pragma, error);
+            Meaning::Steps(Vec::new())
+        })
+    };
+    let mut meanings = Vec::from_iter(meanings.into_iter().zip(&tree.pragmas).map(report));
+    declared::resolve(&tree.unit, &tree.pragmas, &mut meanings, errors);
+    let mut edits = Edits::new();
+    for (index, (meaning, pragma)) in meanings.iter().zip(&tree.pragmas).enumerate() {
+        let mut writer = Writer::new(pragma.place, tree.unit.dialect);
+        let is_loop = |step: &Step| matches!(step, Step::Ours(own) if own.kind == Kind::ParallelLoop);
+        match meaning {
+            // A loop that has both kinds of construct is OpenACC's.
+            Meaning::Steps(steps) if has_openacc && steps.iter().any(is_loop) && tree.is_beside_openacc_loop(index) => {
+            }
+            Meaning::Steps(steps) => {
+                let closing = writer.steps(steps, tree.ends[index].is_some());
+                edits.extend(tree.ends[index].map(|end| (end..end, closing.into())));
+            }
+            Meaning::Mapper(mapper) => writer.mapper(mapper, index, tree.unit.scope(tree.next_token(index)).1),
+            Meaning::BeginVariants(context) => edits.extend(variants::rename(tree, index, context)),
+            _ => continue,
+        }
+        edits.push((pragma.start..pragma.end, writer.text));
+    }
+    edits
+}
+
+fn apply(text: &[u8], mut edits: Edits) -> Vec<u8> {
+    edits.sort_by_key(|(bytes, _)| (bytes.start, bytes.end));
+    let (mut output, mut copied) = (Vec::with_capacity(text.len()), 0);
+    for (bytes, new) in edits {
+        output.extend([&text[copied..bytes.start], &new].concat());
+        copied = bytes.end;
+    }
+    [&output, &text[copied..]].concat()
 }

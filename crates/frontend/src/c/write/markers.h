@@ -6,3 +6,4 @@ void __gangway_subscript(int, int, long long, long long, __typeof__(sizeof 0), i
 void *__gangway_begin(int, int, const char *, const char *, int) __attribute__((__nothrow__));
 void __gangway_end(int) __attribute__((__nothrow__));
 void __gangway_leave(void **) __attribute__((__nothrow__));
+int gangway_in_region_(void) __attribute__((__nothrow__));

@@ -20,15 +20,6 @@ pub struct Text {
     pub inner_id: u32,
 }
 
-impl Text {
-    /// Puts a host task with these `depend` clauses first, and waits for it.
-    pub fn await_tasks(&mut self, clauses: &str, place: Place, shape: Shape) {
-        let line = String::from_utf8_lossy(&place.marker()).into_owned();
-        self.opening.insert_str(0, &format!("{{{line}#pragma omp task if(0){clauses}{line}{{}} "));
-        if shape == Shape::Alone { &mut self.opening } else { &mut self.closing }.push_str("} ");
-    }
-}
-
 pub fn site(site: &Site, place: Place, dialect: Dialect, parent: u32, ids: &mut RangeFrom<u32>) -> Text {
     let mut text = Text { opening: String::new(), closing: String::new(), inner_id: parent };
     if site.shape == Shape::PlainLoop {
@@ -96,16 +87,16 @@ impl Half<'_> {
         if self.directive.kind == Kind::Cache {
             return String::new();
         }
-        let id = self.id;
+        let (id, has_mappers) = (self.id, self.directive.has(ClauseKind::Mapper));
         let (mut always, mut conditional) = (String::new(), String::new());
         for (position, (clause, argument)) in self.directive.operands().enumerate() {
-            let operands = Operands { id, position, dialect: self.dialect, model: self.directive.model };
+            let operands = Operands { id, position, dialect: self.dialect, model: self.directive.model, has_mappers };
             match (&argument.operand, clause.kind) {
                 (Operand::Expression(condition), ClauseKind::If) => {
                     always += &format!("int __gangway_if = ({condition}) ? 1 : 0; ");
                     always += &format!("{VALUE}({id}, {position}, __gangway_if); ");
                 }
-                (Operand::Expression(condition), ClauseKind::SelfCondition) => {
+                (Operand::Expression(condition), kind) if kind.is_plain_condition() => {
                     always += &operands.value(&format!("({condition}) ? 1 : 0"));
                 }
                 (Operand::Expression(value), _) => always += &operands.value(value),

@@ -25,7 +25,6 @@ pub fn rewrite(unit: &Unit, outline: &Outline, routines: &Routines) -> Vec<u8> {
     let mut edits = Edits { unit, list: Vec::new() };
     edits.add_prelude();
     unit.routines.iter().for_each(|(line, ..)| edits.remove(line));
-    unit.idle_pragmas.iter().for_each(|line| edits.remove(line));
     edits.add_routines(routines);
     outline.functions.iter().for_each(|function| edits.remove_register(function.clone()));
 
@@ -37,10 +36,7 @@ pub fn rewrite(unit: &Unit, outline: &Outline, routines: &Routines) -> Vec<u8> {
         let token = &unit.tokens[site.token];
         let parent =
             site.parent.map_or(if unit.routines.is_empty() { 0 } else { AMONG_ROUTINES }, |parent| inner_ids[parent]);
-        let mut text = markers::site(site, token.place, unit.dialect, parent, &mut ids);
-        if let Some(clauses) = unit.depends.get(&site.token) {
-            text.await_tasks(clauses, token.place, site.shape);
-        }
+        let text = markers::site(site, token.place, unit.dialect, parent, &mut ids);
         inner_ids.push(text.inner_id);
         edits.replace(token.start..token.end, text.opening);
         if let Shape::Construct(end) | Shape::Prefix(end) = site.shape {

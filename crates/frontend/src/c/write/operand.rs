@@ -36,6 +36,7 @@ pub struct Operands {
     pub position: usize,
     pub dialect: Dialect,
     pub model: Model,
+    pub has_mappers: bool,
 }
 
 impl Operands {
@@ -69,13 +70,20 @@ impl Operands {
             element += "[0]";
         }
 
+        if self.dialect == Dialect::Cxx
+            && matches!(clause, ClauseKind::LastPrivate | ClauseKind::Reduction)
+            && self.model == Model::OpenMp
+        {
+            let is_plain = format!("__has_trivial_destructor(__remove_all_extents(__typeof__({element})))");
+            checks += &assertion(&is_plain, Check::PlainData, &variable.base);
+        }
         let destroying = format!("::__gangway::__destroying<{}>()", self.model == Model::OpenMp);
         let of_element = |function: &str| {
             format!("__decltype(::__gangway::{function}({destroying}, __builtin_addressof({element})))")
         };
         let manager = |class: &str| format!("{class}::__needed ? (void (*)(void *))&{class}::__manage : 0");
         let extra = match (clause, self.dialect) {
-            (ClauseKind::Private, Dialect::Cxx) => {
+            (ClauseKind::Private | ClauseKind::LastPrivate, Dialect::Cxx) => {
                 let constructor = of_element("__constructor_of");
                 let trivial = format!("__has_trivial_constructor(__remove_all_extents(__typeof__({element})))");
                 checks +=
@@ -83,7 +91,7 @@ impl Operands {
                 manager(&constructor)
             }
             (ClauseKind::FirstPrivate, Dialect::Cxx) => manager(&of_element("__copier_of")),
-            (ClauseKind::Reduction, _) => {
+            _ if clause == ClauseKind::Reduction || self.has_mappers => {
                 checks += &format!("__typeof__({element}) *__gangway_witness = 0; ");
                 "(void (*)(void *))&__gangway_witness".into()
             }
@@ -112,6 +120,12 @@ impl Operands {
         let extent = format!("(long long)({stride} ? sizeof({array}) / {stride} : 0)");
         match subscript {
             Subscript::Triplet { .. } => unreachable!("a C directive has no triplets"),
+            // It is three subscripts in one array: to the first element, from each to the next, and over one element.
+            Subscript::Strided { lower, length, stride: step } => {
+                let (length, step) = (self.integer(length), self.integer(step));
+                let across = self.call(SUBSCRIPT, &format!("0, {length}, {step} * {stride}, 0"));
+                call(&self.integer(lower), "1") + &across + &self.call(SUBSCRIPT, &format!("0, 1, {stride}, 0"))
+            }
             Subscript::Index(index) => call(&self.integer(index), "1"),
             Subscript::Range { lower: None, length: None } => call("0", &extent),
             Subscript::Range { lower, length: Some(length) } => {

@@ -80,7 +80,8 @@ impl DebugType {
         std::iter::successors(Some(self), move |ty| wrappers.contains(&ty.tag()).then(|| ty.base()).flatten())
     }
 
-    pub(super) fn bare(self) -> DebugType {
+    /// What is under all its names and qualifiers.
+    pub fn bare(self) -> DebugType {
         self.layers().last().expect("a type is its own first layer")
     }
 

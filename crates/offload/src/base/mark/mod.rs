@@ -6,6 +6,7 @@ mod claim;
 mod header;
 mod reduction;
 pub mod serial;
+pub mod team;
 
 use std::collections::HashSet;
 
@@ -29,26 +30,31 @@ const TEST: &str = "__gangway_test";
 const PIN: &str = "__gangway_pin";
 /// `(values...)`, which belongs to no loop. It only keeps them alive.
 const HOLD: &str = "__gangway_hold";
+/// `i1 (enter)`. In the loop, whether this is its last iteration. After it, whether this is the first of those that shared it.
+const LAST: &str = "__gangway_last";
 /// `(enter)`
 const EXIT: &str = "__gangway_exit";
 
 const ENTER_OPERANDS: usize = 4;
 
 fn call(at: &Builder, name: &str, arguments: &[Value]) -> Value {
-    let result = if name == ENTER { Type::i32() } else { Type::void() };
+    let result = match name {
+        ENTER => Type::i32(),
+        LAST => Type::int(1),
+        _ => Type::void(),
+    };
     let function = at.module().declare(name, result.variadic_function());
     function.add_attribute("convergent");
     function.add_attribute("nomerge");
-    if name == HEADER {
+    if name == HEADER || name == LAST {
         function.keep_off_memory();
     }
     at.call(function, arguments)
 }
 
 pub fn is_mark(instruction: Value) -> bool {
-    instruction
-        .callee()
-        .is_some_and(|callee| [ENTER, HEADER, REDUCTION, TEST, PIN, HOLD, EXIT].contains(&callee.name().as_str()))
+    const ALL: [&str; 10] = [ENTER, HEADER, REDUCTION, TEST, PIN, HOLD, LAST, EXIT, team::SHARED, team::GANGS];
+    instruction.callee().is_some_and(|callee| ALL.contains(&callee.name().as_str()))
 }
 
 /// Whether it is a mark that belongs to a construct, whose `enter` mark is then its first operand.
@@ -182,6 +188,15 @@ impl Marked {
 
     pub fn pin(&self, local: Value) {
         call(&Builder::after(self.enter), PIN, &[self.enter, local]);
+    }
+
+    pub fn ask_if_last(&self, at: &Builder) -> Value {
+        call(at, LAST, &[self.enter])
+    }
+
+    /// The marks of [`Marked::ask_if_last`].
+    pub fn last_questions(&self) -> Vec<Value> {
+        self.parts(LAST)
     }
 
     pub fn add_exit(&self, at: &Builder) {

@@ -1,7 +1,7 @@
 //! The mark of one variable that a construct reduces.
 
 use gangway_ir::Opcode::*;
-use gangway_ir::{Builder, Type, Value};
+use gangway_ir::{Builder, Function, Type, Value};
 
 use super::{Marked, call, flag};
 use crate::base::reduction::{Elements, Reducer};
@@ -21,6 +21,7 @@ impl Marked {
         implicit: bool,
     ) -> Reduction {
         let copy = self.enter.function().local(reducer.ty, name);
+        reducer.declared.inspect(|_| _ = copy.aligned(16));
         let name = at.module().string(name);
         Reduction(call(at, REDUCTION, &[self.enter, copy, target, reducer.encode(), name, flag(implicit)]))
     }
@@ -87,6 +88,11 @@ impl Reduction {
         self.0.set_operand(3, reducer.encode());
     }
 
+    /// See [`Reducer::declared`].
+    pub fn combiner(self) -> Option<Function> {
+        self.0.operand(3).as_function()
+    }
+
     pub fn is_scalar(self) -> bool {
         self.0.arguments().len() == SCALAR_OPERANDS
     }
@@ -103,8 +109,8 @@ impl Reduction {
 
     /// `None` for a scalar.
     pub fn elements(self) -> Option<Elements> {
-        let operator = self.reducer().operator.filter(|_| !self.is_scalar())?;
-        let mut elements = Elements::decode(self.0.operand(SCALAR_OPERANDS + 1), operator);
+        let whole = (!self.is_scalar()).then(|| self.reducer())?;
+        let mut elements = Elements::decode(self.0.operand(SCALAR_OPERANDS + 1), whole);
         let reals = elements.runs.iter_mut().filter(|run| run.reducer.ty.is_real());
         reals.for_each(|run| run.reducer.nans = self.reducer().nans);
         Some(elements)

@@ -50,10 +50,14 @@ impl Elements {
         module.string(&numbers.map(|number| number.to_string()).collect::<Vec<_>>().join(" "))
     }
 
-    pub fn decode(code: Value, operator: Operator) -> Elements {
+    /// `whole` has the operator.
+    pub fn decode(code: Value, whole: Reducer) -> Elements {
         let text = code.as_string().expect("elements are a constant");
         let numbers: Vec<u64> = text.split(' ').map(|word| word.parse().expect("they are numbers")).collect();
-        let run = |run: &[u64]| Run::new(operator, run[0], run[1], Class::ALL[run[2] as usize], run[3]);
+        let run = |run: &[u64]| match whole.declared {
+            Some(combiner) => Some(Run { offset: run[0], count: run[1], reducer: Reducer::declared(combiner, run[3]) }),
+            None => Run::new(whole.operator?, run[0], run[1], Class::ALL[run[2] as usize], run[3]),
+        };
         let runs: Option<Vec<Run>> = numbers[1..].chunks(4).map(run).collect();
         Elements { stride: numbers[0], runs: runs.expect("each run was valid") }
     }

@@ -19,6 +19,9 @@ pub struct Reducer {
     pub class: Class,
     pub ty: Type,
     pub nans: Nans,
+    /// The program's own reduction, as `void (ptr into, ptr other, i32 combines)`. It folds `other` into `into`, or else
+    /// initialises `other` for the variable `into`, and leaves that unspecified.
+    pub declared: Option<Function>,
 }
 
 /// What the loop of a maximum or a minimum of reals does at a NaN. The threads' copies must combine in the same way.
@@ -45,21 +48,35 @@ impl Reducer {
             Class::Complex if matches!(operator, Add | Multiply) => Type::record(&[Type::real(size / 2); 2]),
             _ => return None,
         };
-        Some(Reducer { operator: Some(operator), class, ty, nans: Nans::Unknown })
+        Some(Reducer { operator: Some(operator), class, ty, nans: Nans::Unknown, declared: None })
+    }
+
+    /// For objects of `size` bytes, which are moved about as words.
+    pub fn declared(function: Function, size: u64) -> Reducer {
+        let word = 1 << size.trailing_zeros().min(2);
+        let ty = Type::int(8 * word as u32).array(size / word);
+        Reducer { operator: Some(Declared), class: Class::Other, ty, nans: Nans::Unknown, declared: Some(function) }
     }
 
     pub fn encode(self) -> Value {
+        if let Some(function) = self.declared {
+            return function.value();
+        }
         let operator = OPERATORS.iter().position(|&each| Some(each) == self.operator).unwrap_or(OPERATORS.len());
         Value::i32((operator as u32) << 10 | (self.nans as u32) << 8 | self.class as u32)
     }
 
     pub fn decode(code: Value, ty: Type) -> Reducer {
+        if let Some(function) = code.as_function() {
+            return Reducer::declared(function, ty.size());
+        }
         let code = code.as_int().expect("a reducer is a constant") as usize;
         Reducer {
             operator: OPERATORS.get(code >> 10).copied(),
             class: Class::ALL[code & 0xff],
             ty,
             nans: NANS[code >> 8 & 3],
+            declared: None,
         }
     }
 
@@ -99,6 +116,9 @@ impl Reducer {
     pub fn identity(self, at: &Builder, target: Value) -> Value {
         let ty = self.ty;
         let Some(operator) = self.effective_operator() else { return at.load(ty, target) };
+        if let Some(function) = self.declared {
+            return self.apply(at, function, [at.load(ty, target), ty.zero()], false);
+        }
         let half_range = || at.binary(LLVMLShr, ty.constant(-1), ty.constant(1));
         match (operator, self.class) {
             (Multiply, Class::Complex) => Value::record(&[ty.field(0).0.constant(1), ty.field(0).0.zero()]),
@@ -113,10 +133,29 @@ impl Reducer {
         }
     }
 
+    /// Whether [`Reducer::identity`] needs the variable's value.
+    pub fn reads_original(self) -> bool {
+        self.operator.is_none() || self.declared.is_some()
+    }
+
+    /// Calls the program's own reduction on copies of two values, and gives the one that it has set.
+    fn apply(self, at: &Builder, function: Function, values: [Value; 2], combines: bool) -> Value {
+        let [into, other] = values.map(|value| {
+            let local = at.block().function().local(self.ty, "").aligned(16);
+            at.store(value, local);
+            local
+        });
+        at.call(function, &[into, other, Value::i32(combines.into())]);
+        at.load(self.ty, if combines { into } else { other })
+    }
+
     /// `void (ptr into, ptr other, ptr target)`: folds `other` into `into`. `target` is the variable being reduced,
     /// still with its old value.
     pub fn function(self, module: Module) -> Function {
-        let name = format!("__gangway_combine.{:?}.{:?}.{:?}.{:?}", self.operator, self.class, self.ty, self.nans);
+        let name = match self.declared {
+            Some(function) => format!("__gangway_combine.{}", function.name()),
+            None => format!("__gangway_combine.{:?}.{:?}.{:?}.{:?}", self.operator, self.class, self.ty, self.nans),
+        };
         module.function(&name).unwrap_or_else(|| {
             let function = module.add_function(&name, Type::void().function(&[Type::pointer(); 3]));
             function.make_internal();
@@ -163,6 +202,7 @@ impl Reducer {
             And => logical(LLVMAnd),
             Or => logical(LLVMOr),
             Equivalent => at.sub(self.ty.constant(1), logical(LLVMXor)),
+            Declared => self.apply(at, self.declared.expect("the operator has its function"), [left, right], true),
         }
     }
 

@@ -95,6 +95,24 @@ impl Finder<'_> {
         self.list[index].variable.sections = Sections { are_named, more, element };
     }
 
+    /// What OpenMP's `defaultmap` does with a category of variables.
+    pub fn default_map(&self, category: &str) -> Option<&str> {
+        let names = self.construct.names(ClauseKind::DefaultMap);
+        let own = names.chunks(2).find(|pair| pair[1] == "all" || pair[1] == category)?;
+        Some(own[0]).filter(|&behaviour| !matches!(behaviour, "default" | "none"))
+    }
+
+    /// The action for a variable in no clause, if that is not left to its uses.
+    fn default_action(&self, category: &str) -> Option<Action> {
+        Some(match self.default_map(category)? {
+            "to" => Action::CopyIn,
+            "from" => Action::CopyOut,
+            "alloc" => Action::Create,
+            "present" => Action::Present,
+            _ => return None,
+        })
+    }
+
     fn is_inside(&self, instruction: Value) -> bool {
         self.scope.regions.get(&instruction.block()) == Some(&self.construct.id)
     }
@@ -188,6 +206,11 @@ impl Finder<'_> {
             } else {
                 ty.is_some_and(DebugType::is_allocatable)
             },
+            action: self.default_action(match ty {
+                Some(ty) if ty.is_allocatable() => "allocatable",
+                Some(ty) if ty.is_associable() => "pointer",
+                _ => "aggregate",
+            }),
             ..Mapped::default()
         };
         let (below, bytes) = descriptor.span(at);
@@ -266,6 +289,7 @@ impl Finder<'_> {
             in_pieces: self.clauses().any(|(clause, _)| place.holds(&clause.place) && !clause.indirect),
             constant: constant || whole && place.root.as_global().is_some_and(|global| global.is_constant()),
             is_open_ended: false,
+            action: self.default_action("aggregate"),
             is_copied_as_declared: self
                 .clauses()
                 .map(|(clause, _)| clause)

@@ -1,6 +1,6 @@
 //! The implicit rules for scalars: which are private, which are firstprivate, and which the host gets back.
 
-use gangway_directive::{ClauseKind, Kind, Model};
+use gangway_directive::{Kind, Model};
 use gangway_idioms::flang::aliases;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Type, Value};
@@ -30,7 +30,6 @@ impl Finder<'_> {
         let names = naming(place);
         let counts = |clause: &&Clause| directive.model != Model::OpenMp || clause.is_declared;
         self.own_clauses.iter().chain(self.outer_clauses.iter().copied().filter(counts)).any(names)
-            || directive.clauses.iter().any(|it| it.kind == ClauseKind::ImplicitCopy && it.arguments.is_empty())
     }
 
     /// Whether the host would notice that a firstprivate variable has lost what the region assigned. Nobody expects
@@ -51,6 +50,18 @@ impl Finder<'_> {
         let is_counter = self.is_counter(&place);
         if self.is_scalar_mapped(&place) && !is_counter {
             return self.sized(name, place, size, false);
+        }
+        if self.default_map("scalar").is_some_and(|behaviour| behaviour != "firstprivate")
+            && !is_counter
+            && !name.is_empty()
+        {
+            let view = self.sized(name, place, size, false);
+            if let (&View::Address(index), action) = (&view, self.default_action("scalar"))
+                && let Sharing::Mapped(mapped) = &mut self.list[index].variable.sharing
+            {
+                mapped.action = action;
+            }
+            return view;
         }
         let is_openmp = self.construct.directive.model == Model::OpenMp;
         let local = place.steps.is_empty() && place.root.is(LLVMAlloca);

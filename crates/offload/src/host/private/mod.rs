@@ -3,6 +3,8 @@
 //! A copy is an ordinary local. Which threads share it is left to the planner.
 
 mod components;
+mod implicit;
+mod iterations;
 mod objects;
 mod reductions;
 mod storage;
@@ -12,6 +14,7 @@ use gangway_directive::ClauseKind;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, DebugType, Function, Shape, Value};
 
+pub use self::iterations::{Iteration, Ties};
 pub use self::objects::Objects;
 use self::storage::Request;
 use super::capture::Scope;
@@ -32,51 +35,67 @@ pub struct Source {
 pub struct Replacement<'a> {
     named: Named<'a>,
     address: Value,
+    /// The copy's own bytes, and how many there are.
+    storage: [Value; 2],
     /// What has yet to be built, each with what it is a copy of, or null.
     objects: Vec<(Objects, Value)>,
 }
 
-/// Returns the copies that the caller must construct and destroy.
+/// Returns the copies that the caller must construct and destroy, and what ties each iteration to the variables outside.
 ///
 /// `outer_counters` are those of the loops around this one. Programs name them in `private` and go on using them, which
 /// NVIDIA's compilers let pass, so their copies start with their values.
-pub fn privatise_loop(
-    construct: &Construct,
-    compute: Option<&Construct>,
+pub fn privatise_loop<'a>(
+    construct: &'a Construct,
+    enclosing: &[&Construct],
     marked: &Marked,
     outer_counters: &[Place],
     scope: &mut Scope,
     problems: &mut Problems,
-) -> Vec<Objects> {
-    let at = Builder::before(construct.begin);
-    let mut replacements = copies(construct, compute, &at, scope, problems);
-    for Replacement { named, address, .. } in
-        replacements.iter().filter(|each| outer_counters.contains(&each.named.place()))
-    {
-        at.copy(*address, named.place().address(&at), named.size(), 1);
-    }
+) -> (Vec<Objects>, Ties<'a>) {
+    let (at, mut ties) = (Builder::before(construct.begin), Ties::default());
+    let is_scan = [ClauseKind::Inclusive, ClauseKind::Exclusive].into_iter().any(|kind| construct.directive.has(kind));
+    // Threads that the loop may start come after its reductions have, and before its private copies.
+    let mut substitutions = Vec::new();
     for reduced in reductions::read(construct, scope, problems) {
-        let (reduction, address) = reduced.mark(marked, &at);
-        reduced.aim(reduction, None);
-        replacements.push(Replacement { named: reduced.named, address, objects: Vec::new() });
+        let address = if is_scan {
+            ties.add_scan(&reduced, construct, problems)
+        } else {
+            let (reduction, address) = reduced.mark(marked, &at);
+            reduced.aim(reduction, None);
+            address
+        };
+        substitutions.push((reduced.named, address));
     }
-    replacements.iter().for_each(|each| substitute(construct, &each.named, each.address));
-    replacements.into_iter().flat_map(|each| each.objects).map(|(objects, _)| objects).collect()
+    let mut built = Vec::new();
+    for Replacement { named, address, storage, objects } in copies(construct, enclosing, &at, scope, problems) {
+        if outer_counters.contains(&named.place()) {
+            at.copy(address, named.place().address(&at), named.size(), 1);
+        }
+        for (objects, source) in objects {
+            if named.clause.kind == ClauseKind::FirstPrivate {
+                objects.construct(&at, source);
+                construct.ends.iter().for_each(|&end| objects.destroy(&Builder::before(end)));
+            } else {
+                built.push(objects);
+            }
+        }
+        substitute(construct, &named, address);
+        ties.add_copy(named, storage, construct, scope, problems);
+    }
+    substitutions.iter().for_each(|(named, address)| substitute(construct, named, *address));
+    implicit::privatise(construct, enclosing, &at, scope, problems);
+    (built, ties)
 }
 
 /// The copies belong inside the region, but must not be rewritten with it: the target of a reduction is the original.
-pub fn privatise_region(
-    construct: &Construct,
-    compute: Option<&Construct>,
-    scope: &mut Scope,
-    problems: &mut Problems,
-) {
+pub fn privatise_region(construct: &Construct, enclosing: &[&Construct], scope: &mut Scope, problems: &mut Problems) {
     let at = construct.start();
     let ends = || {
         let last = construct.ends.iter().map(|end| end.block().predecessors()[0]);
         last.map(|block| Builder::before(block.terminator()).located(construct.begin.location()))
     };
-    let replacements = copies(construct, compute, &at, scope, problems);
+    let replacements = copies(construct, enclosing, &at, scope, problems);
     for (objects, source) in replacements.iter().flat_map(|each| &each.objects) {
         objects.construct(&at, *source);
     }
@@ -94,6 +113,7 @@ pub fn privatise_region(
     replacements.iter().for_each(|each| substitute(construct, &each.named, each.address));
     marks.iter().for_each(|(each, _, (_, address))| substitute(construct, &each.named, *address));
     marks.iter().for_each(|(each, place, (reduction, _))| each.aim(*reduction, Some(place)));
+    implicit::privatise(construct, enclosing, &construct.start(), scope, problems);
 }
 
 /// The copies in a kernel that may stand for allocatables. They are on the stack, so they must not be freed.
@@ -112,20 +132,19 @@ fn type_of(named: &Named, scope: &Scope) -> Option<DebugType> {
     if let Shape::Reference(target) = ty.shape() { Some(target) } else { place.steps.is_empty().then_some(ty) }
 }
 
-/// `compute` is the compute construct around this one.
 fn copies<'a>(
     construct: &'a Construct,
-    compute: Option<&Construct>,
+    enclosing: &[&Construct],
     at: &Builder,
     scope: &mut Scope,
     problems: &mut Problems,
 ) -> Vec<Replacement<'a>> {
-    let mut replacements = Vec::new();
+    let (mut replacements, compute) = (Vec::new(), enclosing.iter().copied().find(|outer| outer.is_compute()));
     for named in construct.variables() {
         let ty = type_of(&named, scope);
         let is_lambda = matches!(ty.map(DebugType::shape), Some(Shape::Closure(_)));
         let with_values = match named.clause.kind {
-            ClauseKind::Private => false,
+            ClauseKind::Private | ClauseKind::LastPrivate | ClauseKind::Linear => false,
             // A pointer or a lambda is firstprivate anyway, and is more use with what it points to translated.
             ClauseKind::FirstPrivate if !construct.is_compute() || !named.is_bare_pointer() && !is_lambda => true,
             _ => continue,

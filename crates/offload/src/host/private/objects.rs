@@ -39,12 +39,12 @@ impl Objects {
 
     /// With a null `source`, by their default constructor.
     pub fn construct(&self, at: &Builder, source: Value) {
-        self.each(at, source, false);
+        self.call(at, source, Value::i32(0));
         store(at, self.address, &self.fields);
     }
 
     pub fn destroy(&self, at: &Builder) {
-        self.each(at, Value::null(), true);
+        self.call(at, Value::null(), Value::i32(1));
         for &(offset, first) in &self.bases {
             let last = at.load(Type::pointer(), at.offset(self.address, Value::word(offset)));
             let is_unchanged = at.compare(IntPredicate::LLVMIntEQ, last, first);
@@ -52,9 +52,9 @@ impl Objects {
         }
     }
 
-    fn each(&self, at: &Builder, source: Value, destroys: bool) {
+    /// Calls the manager for each.
+    pub fn call(&self, at: &Builder, source: Value, destroys: Value) {
         let Some(manager) = self.manager else { return };
-        let destroys = Value::i32(destroys.into());
         if self.bytes == self.stride {
             at.call(manager, &[self.address, source, destroys]);
         } else {

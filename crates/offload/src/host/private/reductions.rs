@@ -5,10 +5,10 @@ use gangway_directive::marker::Type as Class;
 use gangway_directive::{Language, Operator};
 use gangway_facts::problem::Problem;
 use gangway_ir::Opcode::*;
-use gangway_ir::{Builder, DebugType, Encoding, IntPredicate, Shape, Type, Value};
+use gangway_ir::{Builder, DebugType, Encoding, Shape, Type, Value};
 
 use super::super::capture::Scope;
-use super::super::construct::{Construct, Named, Subscript};
+use super::super::construct::{Construct, Named};
 use super::super::place::Place;
 use super::storage;
 use crate::base::mark::{Marked, Reduction};
@@ -44,9 +44,14 @@ pub fn read<'a>(construct: &'a Construct, scope: &Scope, problems: &mut Problems
         {
             refuse(format!("`{}` is reached through an element of another array", named.variable))
                 .help("reduce into a scalar, or through a pointer of its own")
-        } else if let Some(form) = form(&named, operator, scope) {
+        } else if let Some(form) = declared_form(&named, construct, scope).or_else(|| form(&named, operator, scope)) {
             found.push(Reduced { named, form });
             continue;
+        } else if operator == Operator::Declared {
+            refuse(format!(
+                "no `declare reduction` that can be seen here is for the type of `{name}`, or it is no plain data"
+            ))
+            .help("declare one for a type that has no allocatable component and no destructor")
         } else {
             Problem::BadReduction { operator: operator.spelling(construct.directive.language), name: name.clone() }
                 .into()
@@ -56,7 +61,20 @@ pub fn read<'a>(construct: &'a Construct, scope: &Scope, problems: &mut Problems
     found
 }
 
+/// With the program's own combiner.
+fn declared_form(named: &Named, construct: &Construct, scope: &Scope) -> Option<Form> {
+    let (function, size) = scope.combiners.find(named, construct, element_type(named, scope))?;
+    let (at, reducer) = (named.at(), Reducer::declared(function, size));
+    let bytes = named.bytes(&at);
+    if !named.is_indirect() && named.subscripts.is_empty() && bytes == Value::word(size) {
+        return Some(Form::Scalar(reducer));
+    }
+    let elements = Elements { stride: size, runs: vec![Run { offset: 0, count: 1, reducer }] };
+    Some(Form::Elements { elements, skipped: named.first_byte(&at), bytes, alignment: storage::alignment(None) })
+}
+
 fn form(named: &Named, operator: Operator, scope: &Scope) -> Option<Form> {
+    (operator != Operator::Declared).then_some(())?;
     if named.subscripts.is_empty() && named.class() != Class::Other {
         return Reducer::new(operator, named.class(), named.known_size()?).map(Form::Scalar);
     }
@@ -69,23 +87,14 @@ fn form(named: &Named, operator: Operator, scope: &Scope) -> Option<Form> {
         _ => elements(element_type(named, scope)?, operator)?,
     };
     let at = named.at();
-    let bytes = named.subscripts.last().map_or(named.size(), |last| {
-        let (zero, one) = (Value::word(0), Value::word(1));
-        let reach = |sum, each: &Subscript| at.add(sum, at.mul(at.sub(each.length, one), each.stride));
-        let is_empty = |length| at.compare(IntPredicate::LLVMIntSLT, length, one);
-        let whole = named.subscripts.iter().fold(last.stride, reach);
-        named.subscripts.iter().fold(whole, |bytes, each| at.choose(is_empty(each.length), zero, bytes))
-    });
+    let bytes = named.bytes(&at);
     let alignment = storage::alignment(element_type(named, scope));
     Some(Form::Elements { elements, skipped: named.first_byte(&at), bytes, alignment })
 }
 
 fn element_type(named: &Named, scope: &Scope) -> Option<DebugType> {
     let declared = |address: Value| scope.variable_at(address)?.ty;
-    let ty = match declared(named.witness()).map(DebugType::shape) {
-        Some(Shape::Pointer(target)) => target?,
-        _ => declared(named.address())?,
-    };
+    let ty = named.witnessed_type(declared).or_else(|| declared(named.address()))?;
     // An allocatable scalar is described as a pointer.
     Some(match (ty.shape(), named.variable.language) {
         (Shape::Pointer(target), Language::Fortran) => target?.innermost(),
@@ -112,6 +121,10 @@ fn elements(ty: DebugType, operator: Operator) -> Option<Elements> {
 }
 
 impl Reduced<'_> {
+    pub fn as_scalar(&self) -> Option<Reducer> {
+        if let Form::Scalar(reducer) = self.form { Some(reducer) } else { None }
+    }
+
     /// Returns the mark, which has no target yet, and what the construct is to use in place of the variable.
     pub fn mark(&self, marked: &Marked, at: &Builder) -> (Reduction, Value) {
         let name = &self.named.variable.base;

@@ -61,7 +61,7 @@ impl<'a> Request<'a, '_> {
             stand_in(named, at, copy, skipped)
         };
         all.retain(|(each, _)| !each.are_plain());
-        Ok(Replacement { named: self.named, address, objects: all })
+        Ok(Replacement { named: self.named, address, storage: [copy, bytes], objects: all })
     }
 
     /// `base`, or for the descriptor of an absent argument one that reads as zeros.

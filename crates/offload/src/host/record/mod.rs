@@ -10,6 +10,7 @@ use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Global, Module, Type, Value};
 
 use super::construct::{Construct, Named, declares_globals};
+use super::mappers::kind_of as kind_of_clause;
 use crate::base::record::{self, fields, store_words};
 
 /// The attribute that tells the calls of a `declare` from those of a `data` construct.
@@ -61,6 +62,7 @@ fn items(construct: &Construct) -> Vec<(Named<'_>, Action)> {
     // OpenMP maps an allocatable's elements only when a clause says so.
     let is_bare = construct.directive.model == Model::OpenMp && construct.directive.kind == Kind::Declare;
     (construct.variables().into_iter())
+        .filter(|named| !construct.left_to_mappers.contains(&named.operand))
         .filter(|named| !(is_bare && named.descriptor_size() > 0))
         .filter(|named| !named.means_target || matches!(construct.directive.kind, Kind::ExitData | Kind::Update))
         .filter_map(|named| action(named.clause.kind).map(|action| (named, action)))
@@ -100,6 +102,24 @@ pub fn write(construct: &Construct) -> Value {
     write_for(construct, &items(construct))
 }
 
+/// Gives the runtime the items of a `More` directive, but for some operands. `mode` is their [`abi::kind`].
+pub fn add_more(construct: &Construct, left_out: &[usize], mode: Value) {
+    let items = Vec::from_iter(items(construct).into_iter().filter(|(named, _)| !left_out.contains(&named.operand)));
+    Builder::before(construct.begin).call_named(
+        symbol::MORE_ITEMS,
+        Type::void(),
+        &[write_for(construct, &items), mode],
+    );
+}
+
+/// The same, for a variable that no clause names.
+pub fn add_whole(at: &Builder, construct: &Construct, name: &str, [address, bytes]: [Value; 2], mode: Value) {
+    let array = reserve::<abi::Item>(at, 1, "acc.items");
+    let description = [at.module().string(name), Value::word(Action::Copy as u64), Value::word(0)];
+    store_words(at, array, 0, &plain_item(description, address, bytes));
+    at.call_named(symbol::MORE_ITEMS, Type::void(), &[with_items(construct, array, 1, false), mode]);
+}
+
 fn write_for(construct: &Construct, items: &[(Named, Action)]) -> Value {
     let (at, directive) = (Builder::before(construct.begin), &construct.directive);
     let captures = items.iter().any(|(named, _)| named.clause.modifiers.contains(&Modifier::Capture));
@@ -114,7 +134,11 @@ fn write_for(construct: &Construct, items: &[(Named, Action)]) -> Value {
         store(&at, array, first, description);
         store(&item.0.at(), array, first + description.len(), data);
     }
+    with_items(construct, array, rows.len(), captures)
+}
 
+fn with_items(construct: &Construct, array: Value, count: usize, captures: bool) -> Value {
+    let (at, directive) = (Builder::before(construct.begin), &construct.directive);
     let (orders, order_count) = orders::write(&at, construct);
     let here = Value::word(directive.has(ClauseKind::SelfCondition).into());
     let elsewhere = at.sub(Value::word(1), construct.value(ClauseKind::SelfCondition).unwrap_or(here));
@@ -124,6 +148,8 @@ fn write_for(construct: &Construct, items: &[(Named, Action)]) -> Value {
         (directive.has(ClauseKind::IfPresent), abi::Directive::IF_PRESENT),
         (directive.model == Model::OpenMp && directive.kind != Kind::Declare, abi::Directive::OPENMP),
         (captures, abi::Directive::CAPTURES),
+        (directive.has(ClauseKind::NoWait), abi::Directive::NO_WAIT),
+        (directive.has(ClauseKind::Depends), abi::Directive::DEPENDS),
     ]);
 
     let record = reserve::<abi::Directive>(&at, 1, "acc.directive");
@@ -135,7 +161,7 @@ fn write_for(construct: &Construct, items: &[(Named, Action)]) -> Value {
         orders,
         Value::word(order_count as u64),
         array,
-        Value::word(rows.len() as u64),
+        Value::word(count as u64),
     ]);
     store_words(&at, record, 0, &words);
     record
@@ -255,6 +281,7 @@ pub fn call_runtime(construct: &Construct) {
         Kind::ExitData => call(symbol::EXIT_DATA),
         Kind::Update => call(symbol::UPDATE),
         Kind::Wait => call(symbol::WAIT),
+        Kind::More => add_more(construct, &[], Value::i32(kind_of_clause(&construct.directive.clauses[0]))),
         Kind::HostData => host_data::redirect(construct, write(construct)),
         _ => data_region(construct),
     }

@@ -1,25 +1,34 @@
-//! `bind`: a device calls another procedure in place of the one that the source names.
+//! `bind` and OpenMP's `declare variant`: in some context, another procedure is called in place of the one that the source names.
 //!
-//! Each call goes through a small function that asks `acc_on_device` which to call. Every target folds that question,
+//! Each call goes through a small function that asks which to call. Every target folds that question,
 //! and until then both procedures are plain callees, which the link step knows how to find.
 
 #![allow(clippy::result_large_err, reason = "a diagnostic is built once, on the way out")]
 
-use gangway_abi::device_type::NOT_HOST;
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
 use gangway_diagnostic::{Diagnostic, Location, Problems};
-use gangway_directive::Language;
 use gangway_directive::routine::{Routine, unquoted};
+use gangway_directive::{Language, Model, marker};
 use gangway_ir::{Builder, Function, Linkage, Module, Type, Value};
 
+use super::context::{Context, ON_DEVICE, constructs_around};
 use super::lookup::{Names, parameters, short_name};
 use super::{LEVEL, NO_HOST};
 
 /// On a function that chooses: the symbol of the procedure that it stands for.
 const CHOOSES: &str = "gangway-chooses";
-const ON_DEVICE: &str = "acc_on_device";
 
 #[derive(Default)]
-pub struct Bindings(Vec<(Function, Function, Location)>);
+pub struct Bindings(Vec<Binding>);
+
+struct Binding {
+    original: Function,
+    bound: Function,
+    context: Context,
+    location: Location,
+}
 
 fn error(message: String, help: &str) -> Diagnostic {
     Diagnostic::error(message).underline("bind").help(help)
@@ -62,36 +71,57 @@ impl Bindings {
         let alike =
             |bound: &Function| parameters(*bound).zip(parameters(original)).is_none_or(|(one, other)| one == other);
         let Some(bound) = candidates.into_iter().find(alike).filter(|_| !original.ty().is_variadic()) else {
+            // The stock compiler has checked a variant, so this is another overload of its base.
+            if routine.directive.model == Model::OpenMp {
+                return Ok(());
+            }
             let message = format!("`{own}` is bound to `{name}`, whose parameters or result are different");
             return Err(error(message, "give both the same ones; a lambda that is bound to can capture nothing"));
         };
-        match self.0.iter().find(|each| each.0 == original) {
-            Some(earlier) if earlier.1 != bound => {
+        let context = Context::of(&routine.directive);
+        match self.0.iter().find(|each| each.original == original && each.context == context) {
+            Some(earlier) if earlier.bound != bound && routine.directive.model != Model::OpenMp => {
                 let error = error(format!("`{own}` is bound to two names"), "make its directives agree");
-                Err(error.note(format!("the other `bind` is on line {}", earlier.2.line)))
+                Err(error.note(format!("the other `bind` is on line {}", earlier.location.line)))
             }
             Some(_) => Ok(()),
             None => {
-                self.0.extend((bound != original).then(|| (original, bound, routine.location.clone())));
+                let location = routine.location.clone();
+                self.0.extend((bound != original).then_some(Binding { original, bound, context, location }));
                 Ok(())
             }
         }
     }
 
-    pub fn redirect_calls(&self, problems: &mut Problems) {
-        for &(original, bound, ref location) in &self.0 {
-            if self.0.iter().any(|each| each.0 == bound) {
+    pub fn redirect_calls(mut self, problems: &mut Problems) {
+        self.0.sort_by_key(|each| Reverse(each.context.score()));
+        let mut around = HashMap::new();
+        for (index, &Binding { original, bound, ref location, .. }) in self.0.iter().enumerate() {
+            if self.0.iter().any(|each| each.original == bound) {
                 let message = format!("`{}` has a `bind` of its own, so nothing can be bound to it", short_name(bound));
                 problems.report(location, error(message, "name the procedure that it is bound to"));
                 continue;
+            } else if self.0[..index].iter().any(|each| each.original == original) {
+                continue;
             }
-            let calls = original.calls().into_iter().filter(|call| call.called_type() == original.ty());
-            let (calls, choice) = (calls.collect::<Vec<_>>(), choice(original, bound));
-            calls.into_iter().for_each(|call| call.set_operand(call.operands().len() - 1, choice.value()));
+            let fitting = |around: &[&str]| {
+                let fits = |&index: &usize| self.0[index].original == original && self.0[index].context.fits(around);
+                Vec::from_iter((0..self.0.len()).filter(fits))
+            };
+            let make = |indices: &[usize]| choice(original, indices.iter().map(|&index| &self.0[index]));
+            let calls = Vec::from_iter(original.calls().into_iter().filter(|call| call.called_type() == original.ty()));
+            let usual = make(&fitting(&[]));
+            let mut choices = HashMap::from([(fitting(&[]), usual)]);
+            for call in calls {
+                let all = around.entry(call.function()).or_insert_with(|| constructs_around(call.function()));
+                let indices = fitting(all.get(&call).map_or(&[], |leaves| leaves));
+                let choice = choices.entry(indices).or_insert_with_key(|indices| make(indices));
+                call.set_operand(call.operands().len() - 1, choice.value());
+            }
             if original.is_defined() && !original.value().is_local_symbol() {
                 // Another file may call it with no directive in sight, as the user of a Fortran module does.
-                choice.value().set_linkage(Linkage::LLVMWeakODRLinkage);
-                choice.value().hide();
+                usual.value().set_linkage(Linkage::LLVMWeakODRLinkage);
+                usual.value().hide();
             }
         }
     }
@@ -119,7 +149,8 @@ fn arguments(original: Function, bound: Function, given: &[Value], empty: Value)
     (bound.ty() == original.ty().result().function(&types)).then_some(list)
 }
 
-fn choice(original: Function, bound: Function) -> Function {
+/// The first of the `bindings` whose context holds is taken.
+fn choice<'a>(original: Function, bindings: impl Iterator<Item = &'a Binding>) -> Function {
     let choice = original.module().add_function(&format!("{}.choice", original.name()), original.ty());
     choice.make_internal();
     choice.add_attribute("alwaysinline");
@@ -127,15 +158,15 @@ fn choice(original: Function, bound: Function) -> Function {
     for key in [LEVEL, NO_HOST] {
         original.option(key).into_iter().for_each(|value| choice.set_option(key, &value));
     }
-    let [entry, device, host] = ["entry", "device", "host"].map(|name| choice.add_block(name));
-    let (at, given) = (Builder::at_end(entry), choice.parameters());
+    let (mut at, given) = (Builder::at_end(choice.add_block("entry")), choice.parameters());
     let empty = at.alloca(Type::int(8), Value::word(1));
-    at.branch(at.is_zero(at.call_named(ON_DEVICE, Type::i32(), &[Value::i32(NOT_HOST as u32)])), host, device);
-    let adapted = arguments(original, bound, &given, empty).expect("the two are alike");
-    for (block, callee, list) in [(device, bound, adapted), (host, original, given)] {
-        let at = Builder::at_end(block);
-        at.ret_with(at.call(callee, &list));
+    for &Binding { bound, ref context, .. } in bindings {
+        let [taken, next] = ["bound", "otherwise"].map(|name| Builder::at_end(choice.add_block(name)));
+        at.branch(context.holds(&at), taken.block(), next.block());
+        taken.ret_with(taken.call(bound, &arguments(original, bound, &given, empty).expect("the two are alike")));
+        at = next;
     }
+    at.ret_with(at.call(original, &given));
     choice
 }
 
@@ -162,7 +193,9 @@ pub fn export_choices(module: Module) {
 /// In the host's module, once the kernels have been taken from it. What is bound to need not exist there.
 pub fn call_originals(module: Module) {
     for (choice, _) in choices(module) {
-        for call in choice.instructions().into_iter().filter(|call| call.calls(ON_DEVICE)) {
+        for call in
+            choice.instructions().into_iter().filter(|call| call.calls(ON_DEVICE) || call.calls(marker::IN_REGION))
+        {
             call.replace_and_erase(Value::i32(0));
         }
         choice.run_passes("instsimplify,simplifycfg");

@@ -4,6 +4,7 @@
 //! what a bare `loop` in it means, and `nohost`. A `bind` becomes code.
 
 mod bind;
+mod context;
 mod lookup;
 mod loops;
 pub mod rules;

@@ -7,7 +7,7 @@ use gangway_plan::{Join, Threads};
 
 use super::super::storage::is_thread_private;
 use crate::base::mark::Reduction;
-use crate::base::primitive::{GANG, Group, LANE, SPECULATIVE, collective, read};
+use crate::base::primitive::{GANG, Group, LANE, SPECULATIVE, read};
 use crate::base::reduction::{Elements, Reducer, Run};
 
 /// Where the lock is in the scratch buffer's header, after the ticket.
@@ -41,7 +41,7 @@ pub fn join(
     let fill = |at: &Builder, count: Value| {
         for run in &elements.runs {
             let identity = at.block().function().local(run.reducer.ty, "identity");
-            at.store(run.reducer.identity(at, Value::null()), identity);
+            at.store(run.reducer.identity(at, target), identity);
             at.call_named("__gangway_fill_each", Type::void(), &[&scalars(at, run, count)[..], &[identity]].concat());
         }
     };
@@ -61,7 +61,7 @@ pub fn join(
                 (run.reducer.function(at.module()).value(), at.offset(target, Value::word(run.offset)));
             if threads != Threads::None {
                 let arguments = [&scalars(&at, run, count)[..], &[combine, group.value()]].concat();
-                collective(&at, "__gangway_reduce_each", Type::void(), &arguments);
+                super::gather(&at, "__gangway_reduce_each", run.reducer, &arguments);
             }
             // A name that is not a primitive's gets a guard and barriers, like any other write.
             let (name, rest) = if is_thread_private(target) {
@@ -85,6 +85,9 @@ pub fn join(
 /// gap of the section, which others use without the lock.
 fn shared_function(module: Module, reducer: Reducer, is_locked: bool) -> Function {
     let plain = reducer.function(module);
+    if reducer.declared.is_some() {
+        return plain;
+    }
     let name = format!("{}.{}", plain.name(), if is_locked { "locked" } else { "atomically" });
     module.function(&name).unwrap_or_else(|| {
         let function = module.add_function(&name, Type::void().function(&[Type::pointer(); 3]));

@@ -14,8 +14,19 @@ use crate::base::primitive::{GANG, Group, LANE, SPECULATIVE, collective, read};
 use crate::base::reduction::{Nans, Reducer};
 use crate::base::replay::Replayer;
 
-/// The room for one share in a gang's record.
+/// The room for a scalar's share in a gang's record, which is also the largest value that `support/gang.c` keeps for itself.
 const SHARE_BYTES: u64 = 32;
+
+fn share_bytes(reducer: Reducer) -> u64 {
+    reducer.ty.size().next_multiple_of(SHARE_BYTES)
+}
+
+/// Calls a function of the support code that combines a group's values. That for a declared reduction also takes room for one more.
+fn gather(at: &Builder, name: &str, reducer: Reducer, arguments: &[Value]) {
+    let spare = reducer.declared.map(|_| at.block().function().local(reducer.ty, "other").aligned(16));
+    let name = format!("{name}{}", if spare.is_some() { "_records" } else { "" });
+    collective(at, &name, Type::void(), &[arguments, spare.as_slice()].concat());
+}
 
 /// A gang's share of a reduction that is joined when the kernel ends.
 pub struct Pending {
@@ -41,7 +52,11 @@ pub fn partial_bytes(constructs: &[Marked], plan: &KernelPlan, machine: &Machine
         Join::AcrossGangs { .. } if reduction.is_scalar() => true,
         join => join != Join::Direct && arrays::needs_lock(*reduction, machine),
     };
-    planned(constructs, plan).into_iter().filter(has_share).count() as u64 * SHARE_BYTES
+    planned(constructs, plan)
+        .into_iter()
+        .filter(has_share)
+        .map(|(_, reduction, _)| share_bytes(reduction.reducer()))
+        .sum()
 }
 
 fn combine(at: &Builder, reducer: Reducer, into: Value, other: Value, target: Value) {
@@ -56,9 +71,9 @@ fn snapshot(at: &Builder, reducer: Reducer, target: Value) -> Value {
     local
 }
 
-/// Only a variable that is merely assigned needs its old value before the end.
+/// Few reductions need the old value before the end.
 fn old_value(at: &Builder, reducer: Reducer, target: Value) -> Value {
-    if reducer.operator.is_none() { snapshot(at, reducer, target) } else { Value::null() }
+    if reducer.reads_original() { snapshot(at, reducer, target) } else { Value::null() }
 }
 
 fn reset_if(at: &Builder, condition: Value, reducer: Reducer, copy: Value, old: Value) {
@@ -108,6 +123,7 @@ pub fn join(constructs: &[Marked], plan: &KernelPlan, machine: &Machine) -> Vec<
             let is_early = machine.has_threads
                 && is_ours
                 && reducer.nans != Nans::Taken
+                && reducer.declared.is_none()
                 && plan.results.iter().any(|&word| function.parameters()[word] == target);
             let early = is_early.then(|| load_early(reducer, target, function));
             pending.push(Pending { reducer, share, target: address, only_first, early });
@@ -125,7 +141,7 @@ pub fn join(constructs: &[Marked], plan: &KernelPlan, machine: &Machine) -> Vec<
             if threads != Threads::None {
                 let group = if threads == Threads::Lanes { Group::Worker } else { Group::Gang };
                 let (size, function) = (Value::word(reducer.ty.size()), reducer.function(at.module()).value());
-                collective(&at, "__gangway_reduce", Type::void(), &[copy, size, function, old, group.value()]);
+                gather(&at, "__gangway_reduce", reducer, &[copy, size, function, old, group.value()]);
             }
             let into = share.unwrap_or_else(|| snapshot(&at, reducer, target));
             if share.is_none() && !is_nested {
@@ -173,7 +189,9 @@ pub fn finish(function: Function, pending: &[Pending], record_bytes: Value) {
         let at = Builder::before(end);
         let (gang, records) = (read(&at, GANG), first_record(&at));
         let mut joins = Vec::new();
-        for (each, offset) in pending.iter().zip((0..).step_by(SHARE_BYTES as usize)) {
+        let offsets =
+            pending.iter().scan(0, |next, each| Some(std::mem::replace(next, *next + share_bytes(each.reducer))));
+        for (each, offset) in pending.iter().zip(offsets) {
             let target = at.load(Type::pointer(), each.target);
             let old = old_value(&at, each.reducer, target);
             if each.only_first {
@@ -203,12 +221,7 @@ pub fn finish(function: Function, pending: &[Pending], record_bytes: Value) {
             let at = Builder::before(done);
             at.store(each.reducer.identity(&at, old), each.share);
             let function = each.reducer.function(at.module()).value();
-            collective(
-                &at,
-                "__gangway_collect",
-                Type::void(),
-                &[each.share, size, function, old, shares, record_bytes],
-            );
+            gather(&at, "__gangway_collect", each.reducer, &[each.share, size, function, old, shares, record_bytes]);
             let at = in_first_thread();
             let total = if each.early.is_some() { each.share } else { snapshot(&at, each.reducer, target) };
             if each.early.is_none() {

@@ -10,8 +10,8 @@ use gangway_plan::{Order, Purpose, Spread, Threads, Tile, Walk};
 use self::share::Share;
 use super::gangs::Gangs;
 use super::iteration::{Iteration, Style};
-use super::partition::Digits;
 use super::walks;
+use crate::base::digits::Digits;
 
 /// A thread's copies in step keep this many passes of an inner loop in flight.
 const UNROLL: u32 = 8;

@@ -98,10 +98,13 @@ pub fn pass(
         size: variable.size.map(|size| if mapped.distinct { size } else { size.max(reach.unwrap_or(0)) }),
         action: if mapped.settled {
             Action::NoCreate
+        } else if let Some(action) = mapped.action.filter(|_| !is_reduced) {
+            action
         } else {
             implicit_action(must_be_present && !mapped.named, if mapped.constant { stored } else { written })
         },
         flags: u64::from(is_only_a_result(&uses)) * abi::Parameter::RESULT
+            + u64::from(mapped.action.is_some()) * abi::Parameter::STATED
             + u64::from(is_unbounded && mapped.is_copied_as_declared) * abi::Parameter::UNBOUNDED,
         implicit: !mapped.named,
         aliasing: if mapped.distinct { Aliasing::Distinct } else { Aliasing::Unknown },
@@ -221,7 +224,7 @@ pub fn add_globals(function: Function, region: &Region, declared: &HashSet<Strin
         if let Some((parameter, _)) =
             plan.iter_mut().find(|(parameter, used)| is_it(parameter) && matches!(used, Use::Address(_)))
         {
-            if written && parameter.action == Action::CopyIn {
+            if written && parameter.action == Action::CopyIn && parameter.flags & abi::Parameter::STATED == 0 {
                 parameter.action = Action::Copy;
             }
             (parameter.aliasing, parameter.known_to_callees) = (Aliasing::Unknown, known_to_callees);

@@ -9,7 +9,7 @@ use gangway_ir::Opcode::*;
 use gangway_ir::{Function, Value};
 
 use super::nest::Nest;
-use crate::base::mark::{Reduction, is_counted_header};
+use crate::base::mark::{Reduction, is_counted_header, team};
 use crate::base::uses::{Touch, is_live_after, launch_slice};
 
 /// A reduction's copy always belongs to one thread. That of a scalar is left out, and that of an array needs only a home.
@@ -55,7 +55,11 @@ fn facts(local: Value, nest: &Nest, in_loops: &HashSet<Value>) -> LocalFacts {
             || user.is_ordered()
             || touch == Touch::Write && pointer.objects() != [local],
     };
-    let uses: Vec<Use> = touches.iter().map(describe).collect();
+    // What a team's threads share is declared outside their construct, wherever it is used.
+    let declarations =
+        all.iter().filter(|(user, _)| team::shares_local(*user)).map(|&(mark, _)| (mark, local, Touch::Read));
+    let declarations = Vec::from_iter(declarations);
+    let uses: Vec<Use> = touches.iter().chain(&declarations).map(describe).collect();
 
     // It belongs to the innermost loop that holds all its uses, unless a value can last from one run of that loop to
     // the next: when the loop is repeated inside the variable's lifetime.
@@ -104,6 +108,7 @@ fn facts(local: Value, nest: &Nest, in_loops: &HashSet<Value>) -> LocalFacts {
         sized_at_launch: launch_slice(local.operand(0), |_| false).is_some(),
         alignment: local.alignment().into(),
         is_temporary: is_scalar
+            && declarations.is_empty()
             && !touches.iter().any(|(user, _, _)| user.is_atomic())
             && !inner.iter().any(passes_value),
         scope,

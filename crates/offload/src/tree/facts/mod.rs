@@ -17,9 +17,10 @@ use super::Tree;
 use super::dependence::strides;
 use crate::base::access::Variables;
 use crate::base::kernels::{Kernels, Role, Version};
-use crate::base::mark::Marked;
+use crate::base::mark::{Marked, team};
 use crate::base::primitive::ASK_PREFIX;
 use crate::base::uses::{self, callees};
+use crate::canonical::teams::calls::counts_teams;
 
 /// A kernel's facts, and the IR that each position in them stands for.
 pub struct Examined {
@@ -59,7 +60,9 @@ pub fn examine(version: &Version, kernels: &Kernels) -> Examined {
         locals: local_facts,
         sizes: kernels.sizes,
         has_grid: kernels.widths[0].is_some(),
-        observes_indices: instructions().any(observes_index),
+        observes_indices: instructions().any(observes_index) || tree.constructs.iter().any(Marked::is_every_thread),
+        counts_teams: counts_teams(function),
+        has_locks: function.instructions().into_iter().any(|each| each.calls(team::LOCK)),
         deep_stack: reached[1..].iter().any(|each| calls_itself(each) || has_run_time_local(each)),
         globals_for_callees: kernels.parameters.iter().any(|each| each.known_to_callees.is_some()),
         pointers: aliasing::examine(function, &kernels.parameters),

@@ -1,7 +1,8 @@
 //! The facts about each of a kernel's `loop` directives.
 
+use gangway_abi::MOST_THREADS;
 use gangway_directive::{ClauseKind, Label};
-use gangway_facts::kernel::{Amount, Dealing, Levels, LoopFacts, ReductionFacts};
+use gangway_facts::kernel::{Amount, Dealing, Levels, LoopFacts, ReductionFacts, TeamFacts};
 use gangway_facts::obstacle::Obstacle;
 use gangway_idioms::lines::location_of;
 use gangway_ir::Opcode::*;
@@ -77,6 +78,7 @@ impl<'a> Nest<'a> {
                 parent: self.tree.parent(index),
                 depth: self.tree.loops.around(marked.enter.block()).count(),
                 is_loop: marked.is_loop(),
+                team: marked.is_every_thread().then(|| team_facts(marked)),
                 requested: Levels {
                     gang: has(ClauseKind::Gang),
                     worker: has(ClauseKind::Worker),
@@ -185,6 +187,14 @@ impl<'a> Nest<'a> {
         let frames = plain.filter_map(|each| each.header.terminator().location()).map(|location| location.frames());
         frames.filter(|frames| frames.len() == 2 && frames[0].line != 0).map(|frames| frames[0].line).collect()
     }
+}
+
+fn team_facts(marked: &Marked) -> TeamFacts {
+    let bounds = marked.values(ClauseKind::EveryThread).into_iter().flatten();
+    let most = { bounds }
+        .find(|&bound| launch_slice(bound, |_| false).is_some())
+        .map_or(Some(MOST_THREADS.into()), Value::as_int);
+    TeamFacts { most, count: marked.headers().first().and_then(|header| header.trips().as_int()) }
 }
 
 /// The function that an instruction was inlined from.

@@ -14,7 +14,8 @@ use super::touch::Touch;
 use super::vet::Vet;
 use super::{finding, taints};
 use crate::error::{Error, Result};
-use crate::host::Span;
+use crate::heap;
+use crate::host::{self, Span};
 use crate::records::{Place, Text};
 
 const RECENT_BLOCKS: usize = 256;
@@ -186,6 +187,7 @@ impl<'a> Run<'a> {
                 self.recent(touch).set((machine.blocks[id].span, id));
                 Ok(Some(id))
             }
+            None if heap::is_unified() && host::exists(span) => Ok(None),
             None if !below().iter().rev().any(|it| it.contains(span)) => {
                 Err(finding::stray(machine, touch, is_write, untranslated))
             }
@@ -202,11 +204,14 @@ pub fn thread() -> *const Thread {
 }
 
 pub fn barrier(site: *const Site, group: u64) {
-    let run = current();
-    let Thread { workers, lanes, .. } = *run.thread();
-    let width = if group == GANG { workers * lanes } else { lanes } as usize;
+    let Thread { workers, lanes, .. } = *current().thread();
+    meet(site, if group == GANG { workers * lanes } else { lanes } as usize);
+}
+
+/// A barrier for an aligned run of so many threads.
+pub fn meet(site: *const Site, width: usize) {
     if width > 1 {
-        run.pause(Pause::Meet(Meeting { site, width, exchange: None }));
+        current().pause(Pause::Meet(Meeting { site, width, exchange: None }));
     }
 }
 

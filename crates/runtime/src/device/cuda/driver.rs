@@ -44,6 +44,7 @@ const INTEGRATED: c_int = 18;
 const MAX_THREADS_PER_MULTIPROCESSOR: c_int = 39;
 const COMPUTE_CAPABILITY_MAJOR: c_int = 75;
 const COMPUTE_CAPABILITY_MINOR: c_int = 76;
+const PAGEABLE_MEMORY_ACCESS: c_int = 88;
 const PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES: c_int = 100;
 
 /// Gives the address of one of the driver's functions.
@@ -205,6 +206,8 @@ pub struct Description {
     pub threads_per_multiprocessor: u32,
     /// It reaches ordinary host memory about as fast as pinned memory.
     pub is_coherent: bool,
+    /// Kernels can use any memory of the host's, if only by faulting its pages over.
+    pub reaches_host: bool,
 }
 
 /// The driver if it has a GPU to offer, else the reason.
@@ -331,6 +334,7 @@ impl Driver {
             is_coherent: [INTEGRATED, PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES]
                 .into_iter()
                 .any(|name| attribute(name).is_ok_and(|value| value != 0)),
+            reaches_host: attribute(PAGEABLE_MEMORY_ACCESS).is_ok_and(|value| value != 0),
         })
     }
 }

@@ -193,6 +193,10 @@ impl Device for Gpu {
         lock(&self.allocator).owns(address)
     }
 
+    fn reaches_host(&self) -> bool {
+        self.description.reaches_host
+    }
+
     fn can_reach(&self, address: usize) -> bool {
         self.owns(address) || self.bind().is_ok() && self.look_up(address) == Status::SUCCESS
     }

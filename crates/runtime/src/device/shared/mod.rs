@@ -3,6 +3,7 @@
 pub mod environment;
 pub mod openmp;
 mod pool;
+pub mod tasks;
 
 use std::cell::Cell;
 use std::sync::OnceLock;

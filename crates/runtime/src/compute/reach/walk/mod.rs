@@ -95,8 +95,11 @@ impl<'a, 'b> Walk<'a, 'b> {
             let before = self.written.partition_point(|span| span.start < piece.span.end);
             self.written[..before].last().is_some_and(|span| span.overlaps(piece.span))
         };
-        let copied_in =
-            self.clauses.pieces.iter_mut().filter(|it| it.has(Piece::IMPLICIT) && it.action == Action::CopyIn);
+        let copied_in = self
+            .clauses
+            .pieces
+            .iter_mut()
+            .filter(|it| it.has(Piece::IMPLICIT) && !it.has(Piece::STATED) && it.action == Action::CopyIn);
         copied_in.filter(|piece| is_written(piece)).for_each(|piece| piece.action = Action::Copy);
     }
 

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use gangway_ir::IntPredicate::*;
 use gangway_ir::Opcode::*;
-use gangway_ir::{Builder, Type, Value, influence};
+use gangway_ir::{Block, Builder, Type, Value, influence};
 
+use super::induction::advance;
 use crate::base::counted::Counted;
-use crate::canonical::induction::advance;
 
 /// An offset within a tile, times a step up to this, can't overflow.
 const SMALL_STEP: i64 = 1 << 16;
@@ -19,7 +19,19 @@ pub struct Number {
     pub offset: Option<Value>,
 }
 
-pub fn fix(counted: &Counted, Number { index, offset }: Number) {
+/// Makes a loop run only one iteration, and then go to `after`.
+pub fn run_once(counted: &Counted, number: Number, after: Block) {
+    let header = counted.natural.header;
+    for phi in counted.carried() {
+        phi.replace_uses_if(phi.incoming_from(counted.latch), |user| !counted.contains(user.block()));
+        phi.replace_and_erase(phi.incoming_from(counted.preheader));
+    }
+    fix(counted, number);
+    header.reopen().jump(counted.body);
+    counted.latch.reopen().jump(after);
+}
+
+fn fix(counted: &Counted, Number { index, offset }: Number) {
     let at = Builder::before(counted.natural.header.first_after_phis());
     for phi in counted.header.inductions() {
         let (start, next) = (phi.incoming_from(counted.preheader), phi.incoming_from(counted.latch));

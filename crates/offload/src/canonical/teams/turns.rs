@@ -1,0 +1,166 @@
+//! Runs a team's threads on one core, where they wait for each other.
+//!
+//! The loop over the threads is repeated, and each round takes every thread from one barrier to the next. A thread has a **frame**
+//! for what outlasts its turn: where it has stopped, its locals, and the values that it uses after a barrier.
+
+use std::collections::HashSet;
+
+use gangway_abi::MOST_THREADS;
+use gangway_directive::ClauseKind;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Block, Builder, Dominators, Function, Type, Value};
+
+use crate::base::counted::Counted;
+use crate::base::mark::{Marked, team};
+use crate::canonical::counters::{Number, run_once};
+
+/// Frames that take more than this together go on the heap.
+const MOST_ON_STACK: u64 = 32 << 10;
+const ALIGNMENT: u64 = 64;
+/// The first word of a frame is the number of the barrier at which the thread waits, or one of these.
+const AT_START: u32 = 0;
+const ENDED: u32 = u32::MAX;
+
+pub fn take(function: Function) {
+    team::all(function).iter().filter(|team| !team.barriers().is_empty()).for_each(make_rounds);
+}
+
+/// Lays out one thread's frame.
+struct Frame {
+    /// Builds where the thread's turn starts.
+    at: Builder,
+    address: Value,
+    bytes: u64,
+}
+
+impl Frame {
+    fn add(&mut self, bytes: u64, alignment: u64) -> Value {
+        let offset = self.bytes.next_multiple_of(alignment.clamp(1, ALIGNMENT));
+        self.bytes = offset + bytes;
+        self.at.offset(self.address, Value::word(offset))
+    }
+}
+
+fn make_rounds(team: &Marked) {
+    let (function, threads, barriers) = (team.enter.function(), Counted::new(team.headers()[0]), team.barriers());
+    let (count, body) =
+        (threads.header.trips(), Vec::from_iter(team.code().into_iter().filter(|it| threads.contains(it.block()))));
+    let locals = own_locals(team, &body);
+    let block = |name| Builder::at_end(function.add_block(name)).located(team.enter.location());
+    let [round, turn, next, end, ended] =
+        ["omp.round", "omp.turn", "omp.next_turn", "omp.end_round", "omp.ended"].map(block);
+    let (waits, before) = (function.local(Type::int(1), ""), threads.preheader.reopen());
+    // These stand for what is known once the frame is complete.
+    let (frames, size) = (before.freeze(Value::null()), before.freeze(Value::word(0)));
+    let entry = before.jump(round.block());
+
+    let is_first = round.phi(Type::int(1));
+    round.store(Type::int(1).zero(), waits);
+    round.jump(turn.block());
+    let thread = turn.phi(Type::i64());
+    let address = turn.offset(frames, turn.mul(thread, size));
+    let stop = turn.select(is_first, Value::i32(AT_START), turn.load(Type::i32(), address));
+    let switch = turn.switch(stop, next.block());
+    switch.add_case(Value::i32(AT_START), threads.natural.header);
+    let following = next.add(thread, Value::word(1));
+    next.branch(next.less(following, count), turn.block(), end.block());
+    end.branch(end.load(Type::int(1), waits), round.block(), threads.exit);
+    ended.store(Value::i32(ENDED), address);
+    ended.jump(next.block());
+    for (phi, first, later, from) in [
+        (is_first, Type::int(1).constant(1), Type::int(1).zero(), [before.block(), end.block()]),
+        (thread, Value::word(0), following, [round.block(), next.block()]),
+    ] {
+        phi.add_incoming(first, from[0]);
+        phi.add_incoming(later, from[1]);
+    }
+
+    // Every turn needs the thread's number, so that is computed before the turns part.
+    let counter = threads.header.inductions()[0];
+    counter.replace_uses_if(Builder::before(switch).resize(thread, counter.ty(), false), |user| {
+        !crate::base::mark::is_mark(user)
+    });
+    run_once(&threads, Number { index: thread, offset: None }, ended.block());
+    for (barrier, number) in barriers.into_iter().zip(AT_START + 1..) {
+        let at = barrier.split_off_head().reopen();
+        at.store(Value::i32(number), address);
+        at.store(Type::int(1).constant(1), waits);
+        at.jump(next.block());
+        switch.add_case(Value::i32(number), barrier.block());
+        barrier.erase();
+    }
+
+    let mut frame = Frame { at: Builder::before(switch), address, bytes: 4 };
+    for local in locals {
+        local
+            .pointer_uses()
+            .into_iter()
+            .filter(|(user, _)| user.is_lifetime_marker())
+            .for_each(|(user, _)| user.erase());
+        local.replace_and_erase(
+            frame.add(local.allocated_size().expect("it has a fixed size"), local.alignment().into()),
+        );
+    }
+    let most = team
+        .values(ClauseKind::EveryThread)
+        .into_iter()
+        .find_map(|bound| bound?.as_int())
+        .map_or(MOST_THREADS.into(), |it| it as u64);
+    let exits = Vec::from_iter(team.exits().into_iter().filter_map(Value::next));
+    team.erase();
+    let has_stack = keep_stack(turn.block(), next.block());
+    keep_values(function, &mut frame);
+
+    let (bytes, at) = (frame.bytes.next_multiple_of(ALIGNMENT), Builder::before(entry));
+    let (top, exits) = (
+        has_stack.then(|| at.overloaded("stacksave", &[Type::pointer()], &[])),
+        exits.into_iter().map(Builder::before),
+    );
+    let on_heap = (bytes * most > MOST_ON_STACK).then(|| {
+        at.call_named("aligned_alloc", Type::pointer(), &[Value::word(ALIGNMENT), at.mul(count, Value::word(bytes))])
+    });
+    for at in exits {
+        on_heap.inspect(|&block| _ = at.call_named("free", Type::void(), &[block]));
+        top.inspect(|&top| _ = at.overloaded("stackrestore", &[Type::pointer()], &[top]));
+    }
+    frames.replace_and_erase(
+        on_heap.unwrap_or_else(|| function.local(Type::bytes(bytes * most), "").aligned(ALIGNMENT as u32)),
+    );
+    size.replace_and_erase(Value::word(bytes));
+}
+
+/// The locals of a fixed size that each thread has to itself.
+fn own_locals(team: &Marked, body: &[Value]) -> Vec<Value> {
+    let inside = HashSet::<&Value>::from_iter(body);
+    let is_own = |local: &Value| local.is_used() && local.users().iter().all(|user| inside.contains(user));
+    let all = team.enter.function().instructions().into_iter();
+    all.filter(|each| each.is(LLVMAlloca) && each.allocated_size().is_some() && is_own(each)).collect()
+}
+
+/// A thread that gave its arrays of run-time size back would take the other threads' with them. Returns whether there are any.
+fn keep_stack(turn: Block, next: Block) -> bool {
+    let code = turn.terminator().run_until(|each| each.block() == next);
+    let has_any = code.iter().any(|each| each.is(LLVMAlloca));
+    code.into_iter().filter(|each| each.calls_family("llvm.stackrestore")).for_each(Value::erase);
+    has_any
+}
+
+/// Passes through the frame each value that is used in a later turn than it is computed in.
+fn keep_values(function: Function, frame: &mut Frame) {
+    let dominators = Dominators::new(function);
+    let reached = HashSet::<&Block>::from_iter(dominators.order());
+    for value in dominators.order().iter().flat_map(|block| block.instructions()).collect::<Vec<_>>() {
+        let mut slot = None;
+        for user in value.users() {
+            for (index, _) in user.operands().into_iter().enumerate().filter(|&(_, operand)| operand == value) {
+                let place = if user.is(LLVMPHI) { user.incoming()[index].1.terminator() } else { user };
+                if reached.contains(&place.block()) && !dominators.dominates(value.block(), place.block()) {
+                    let slot = *slot
+                        .get_or_insert_with(|| frame.add(value.ty().size(), value.ty().size().next_power_of_two()));
+                    user.set_operand(index, Builder::before(place).load(value.ty(), slot));
+                }
+            }
+        }
+        slot.inspect(|&slot| _ = Builder::after(value).store(value, slot));
+    }
+}
