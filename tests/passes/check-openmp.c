@@ -4,8 +4,8 @@
 #include <omp.h>
 void f(double *a) {
 #pragma omp target map(from: a[0:1])
-  omp_set_lock((omp_lock_t *)a);
+  omp_set_nest_lock((omp_nest_lock_t *)a);
 }
 
 // The pass changes:
-// + message at line 7: `omp_set_lock` is not supported in a `target` region
+// + message at line 7: `omp_set_nest_lock` is not supported in a `target` region

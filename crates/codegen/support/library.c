@@ -17,6 +17,10 @@ int abs(int x) { return x < 0 ? -x : x; }
 long labs(long x) { return x < 0 ? -x : x; }
 long long llabs(long long x) { return x < 0 ? -x : x; }
 
+/* The text may name a payload, which no arithmetic keeps. */
+double nan(const char *text) { return __builtin_nan(""); }
+float nanf(const char *text) { return __builtin_nanf(""); }
+
 size_t strlen(const char *text) {
   size_t length = 0;
   while (text[length]) length++;

@@ -50,7 +50,7 @@ INLINE void __gangway_barrier(u32 group) {
 
 /* A barrier counts whole warps. So the threads that take no part go on arriving at it, until no thread says that it has more to do. */
 static INLINE u32 does_any_go_on(u32 goes_on) {
-  __asm__ volatile("{ .reg .pred own, any; setp.ne.u32 own, %0, 0; barrier.red.or.pred any, 0, own; selp.u32 %0, 1, 0, any; }"
+  __asm__ volatile("%{ .reg .pred own, any; setp.ne.u32 own, %0, 0; barrier.red.or.pred any, 0, own; selp.u32 %0, 1, 0, any; %}"
                    : "+r"(goes_on) : : "memory");
   return goes_on;
 }

@@ -105,8 +105,13 @@ fn generated() -> Vec<(Case, &'static str)> {
         let text = generate::generate(seed).text;
         (format!("speed{seed}.c"), text.clone(), text, "-w -lm", "-O2")
     });
-    let count = std::env::var("GANGWAY_PACK_PROGRAMS").map(|count| count.parse().expect("it must be a count"));
-    let whole = whole::Group::all(0..count.unwrap_or(whole::QUICK_BATCH.end)).into_iter().map(|group| {
+    let count = |variable: &str, default: u64| {
+        std::env::var(variable).map_or(default, |count| count.parse().expect("it must be a count"))
+    };
+    let (plain, teams) =
+        (count("GANGWAY_PACK_PROGRAMS", whole::QUICK_BATCH.end), count("GANGWAY_PACK_TEAMS", whole::QUICK_TEAMS.end));
+    let seeds = [0..plain, whole::FIRST_OF_TEAMS..whole::FIRST_OF_TEAMS + teams];
+    let whole = seeds.into_iter().flat_map(whole::Group::all).map(|group| {
         (group.file_name(), group.text(group.language()), group.text(whole::Language::C), "-w -mp=gpu", group.level())
     });
     let mut cases = Vec::new();

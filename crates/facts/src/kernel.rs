@@ -13,6 +13,8 @@ pub struct KernelFacts {
     pub loops: Vec<LoopFacts>,
     /// The lines of loops that have no directive.
     pub plain_loops: Vec<u32>,
+    /// The lines of loops that have become one thread's share of the iterations.
+    pub dealt_loops: Vec<u32>,
     pub accesses: Vec<AccessFacts>,
     pub locals: Vec<LocalFacts>,
     pub pointers: Vec<PointerFacts>,

@@ -140,3 +140,11 @@ pub fn listed_locals(list: Value) -> Option<Vec<Value>> {
 pub fn dependences(call: Value) -> Option<[Value; 2]> {
     call.calls("__kmpc_omp_task_with_deps").then(|| [call.operand(3), call.operand(4)])
 }
+
+/// flang makes a task's list of dependences at the end of the first block, which may lie inside a construct of ours.
+pub fn hoist_late_locals(function: Function) {
+    let mut rest = function.entry().instructions().into_iter().skip_while(|each| each.is(LLVMAlloca));
+    let first = rest.next().expect("a block has a terminator");
+    let is_list = |each: &Value| each.is(LLVMAlloca) && each.name().starts_with(".dep.arr");
+    rest.filter(is_list).for_each(|local| local.move_before(first));
+}

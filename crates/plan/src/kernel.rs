@@ -56,6 +56,7 @@ pub fn kernel(facts: &KernelFacts, setting: Setting, problems: &mut Problems) ->
     let mut plan = KernelPlan {
         location: own_line.map_or(location, |each| &each.location).clone(),
         plain_loops: facts.plain_loops.clone(),
+        dealt_loops: facts.dealt_loops.clone(),
         is_fallback: facts.is_fallback,
         is_wide: facts.is_wide,
         unaliased: facts.pointers.iter().filter(|each| each.read_only || is_flat).copied().collect(),

@@ -67,6 +67,7 @@ pub struct KernelPlan {
     /// In the order of the facts' loops.
     pub loops: Vec<LoopPlan>,
     pub plain_loops: Vec<u32>,
+    pub dealt_loops: Vec<u32>,
     /// It runs when the tests of another version fail.
     pub is_fallback: bool,
     /// It runs in place of the next when its outer loops have [`WIDE`] iterations or more.

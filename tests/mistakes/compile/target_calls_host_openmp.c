@@ -1,18 +1,19 @@
-// The stock compiler has already turned the function's directive into calls of the host's library.
+// A region can't use the parts of OpenMP's library that only the host has.
 // flags: -mp=gpu
 #include <omp.h>
 
 static void clear(int *row) {
-#pragma omp parallel for // error-here: `parallel` is not supported in a function that `target` calls
-  for (int i = 0; i < 9; i++) row[i] = 0;
+#pragma omp teams // error-here: `teams`
+  row[0] = 0;
 }
 
 int main(void) {
-  int a[9][9];
-#pragma omp target teams distribute
-  for (int i = 0; i < 9; i++) {
-    clear(a[i]);
-    a[i][0] = omp_get_level(); // error-here: `omp_get_level` is not supported
+  int a[9];
+  omp_nest_lock_t lock;
+#pragma omp target
+  {
+    clear(a);
+    omp_init_nest_lock(&lock); // error-here: `omp_init_nest_lock` is not supported
   }
-  return a[0][0];
+  return a[0];
 }

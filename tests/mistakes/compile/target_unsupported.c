@@ -1,16 +1,15 @@
 // What has no translation is refused by its name.
 // flags: -mp=gpu
+#include <omp.h>
+
 int main(void) {
-  int last = 0, count = 0;
-#pragma omp target teams distribute lastprivate(last) // error-here: `lastprivate`
-  for (int i = 0; i < 9; i++) last = i;
-#pragma omp target parallel for map(count)
-  for (int i = 0; i < 9; i++) {
-#pragma omp critical // error-here: `critical` inside `target`
+  int count = 0;
+  omp_interop_t stream;
+#pragma omp interop init(targetsync:stream) // error-here: `interop`
+#pragma omp target map(count)
+  {
+#pragma omp target // error-here: `target` inside `target`
     count++;
   }
-#pragma omp declare reduction(mix:int:omp_out ^= omp_in)
-#pragma omp target parallel for reduction(mix:count) // error-here: `declare reduction`
-  for (int i = 0; i < 9; i++) count ^= i;
-  return last + count;
+  return count;
 }

@@ -1,11 +1,9 @@
 ! What has no translation is refused by its name.
 ! flags: -mp=gpu
 program unsupported
-  integer :: a(9)
+  use omp_lib
+  integer(omp_nest_lock_kind) :: lock
   !$omp target
-  !$omp parallel workshare ! error-here: `workshare` inside `target`
-  a = 1
-  !$omp end parallel workshare
+  call omp_set_nest_lock(lock) ! error-here: `omp_set_nest_lock` is not supported
   !$omp end target
-  print *, a
 end program

@@ -60,7 +60,7 @@ pub fn without_simd(own: &Written) -> Written {
 
 /// A loop directive needs a loop over the unrolled groups, which clang makes only for a tile.
 pub fn unrolled(own: &Written) -> Vec<Step> {
-    let factor = own.clause("partial").filter(|factor| !factor.is_empty() && own.language == Language::C);
+    let factor = own.clause("partial").filter(|factor| !factor.is_empty());
     let tile = |factor: &str| Written { name: vec!["tile"], clauses: vec![("sizes".into(), factor.into())], ..*own };
     Vec::from_iter(factor.map(tile).map(Step::Stock))
 }

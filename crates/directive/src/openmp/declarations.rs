@@ -132,6 +132,19 @@ pub fn is_beyond_flang(own: &Written) -> bool {
         && reductions(own).is_some_and(|all| all.len() > 1 || all.iter().any(|it| is_partial(it) || is_operator(it)))
 }
 
+/// A Fortran `declare reduction` of numbers, with the conversion that flang leaves out of `omp_priv = 0`.
+pub fn with_conversion(own: &Written) -> Option<Written> {
+    let is_declaration = own.language == Language::Fortran && own.name == ["declare", "reduction"];
+    let [only] = &reductions(own).filter(|_| is_declaration)?[..] else { return None };
+    let functions = [("integer", "int"), ("real", "real"), ("double", "real"), ("complex", "cmplx")];
+    let (_, function) = functions.into_iter().find(|(ty, _)| only.ty.starts_with(ty))?;
+    let value = only.initializer.as_ref()?.strip_prefix("omp_priv")?.trim_start().strip_prefix('=')?;
+    let mut converted = own.clone();
+    converted.clauses.iter_mut().find(|clause| clause.0 == "initializer")?.1 =
+        format!("omp_priv = {function}({value}, kind=kind(omp_priv))");
+    Some(converted)
+}
+
 /// `declare mapper([name:] type variable) map(...)`
 pub fn mapper(own: &Written) -> Result<Mapper> {
     let head = own.clause("").unwrap_or_default();

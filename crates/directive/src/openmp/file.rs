@@ -4,7 +4,7 @@ use super::constructs::{self, Site};
 use super::declarations::{self, Declared};
 use super::words::{Extent, Written};
 use super::{Choice, Meaning, Step, directive, selectors, unsupported};
-use crate::{Clause, ClauseKind, Kind, Result};
+use crate::{Clause, ClauseKind, Kind, Language, Result};
 
 /// A directive in its place.
 pub struct Node {
@@ -27,7 +27,7 @@ pub fn concerns_device(written: &Written) -> bool {
         ["target" | "interop", ..] | ["declare", "target" | "mapper"] | ["begin", "declare", "target"] => true,
         [.., "declare", "variant"] => declarations::context(written).is_some(),
         [.., "metadirective"] => selectors::concerns_device(written),
-        _ => declarations::is_beyond_flang(written),
+        _ => declarations::is_beyond_flang(written) || declarations::with_conversion(written).is_some(),
     }
 }
 
@@ -130,6 +130,9 @@ impl File<'_> {
             ["declare", "target"] => declarations::declare(own),
             ["declare", "mapper"] => declarations::mapper(own).map(Meaning::Mapper),
             _ if declarations::is_beyond_flang(own) => Ok(Meaning::Withheld),
+            _ if let Some(converted) = declarations::with_conversion(own) => {
+                Ok(Meaning::Steps(vec![Step::Stock(converted)]))
+            }
             ["declare", "variant"] => declarations::variant(own),
             ["begin", "declare", "variant"] => {
                 self.variants.push(concerns_device(own));
@@ -155,6 +158,8 @@ impl File<'_> {
             [.., "taskloop", "simd"] if is_among_threads && !own.has("linear") => {
                 Ok(Meaning::Steps(vec![Step::Stock(constructs::without_simd(own))]))
             }
+            // flang can't compile it, and it is only a hint.
+            ["unroll"] if own.language == Language::Fortran => nothing,
             _ if is_among_threads => Ok(Meaning::Stock),
             [leaf] if IDLE.contains(&leaf) => nothing,
             ["single"] if own.clauses.iter().all(|clause| clause.0 == "nowait") => nothing,

@@ -110,8 +110,12 @@ impl Unit<'_> {
             (checked.join().expect("checking doesn't panic"), translated)
         });
         let (translated, expanded) = translated?;
+        let mut checked = checked?;
+        if warnings::may_need_later_openmp(&checked, &expanded) {
+            checked = self.check(&["-fopenmp-version=52"])?;
+        }
         // clang's errors come first: ours would only be their echo.
-        report(&warnings::without_refuted(checked?, &expanded, || self.check(&["-ferror-limit=0"]))?)?;
+        report(&warnings::without_refuted(checked, &expanded, || self.check(&["-ferror-limit=0"]))?)?;
         explain(&translated?)?;
         self.lower(output, &job)
     }

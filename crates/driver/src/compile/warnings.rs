@@ -20,6 +20,12 @@ const UNUSED: &[&str] = &[
 /// If the construct is one that clang has to compile, it says this again.
 const BINDING: &str = "capturing a structured binding is not yet supported in OpenMP";
 
+/// clang takes an iterator in `map` only from OpenMP 5.2 on.
+pub fn may_need_later_openmp(checked: &Output, expanded: &[u8]) -> bool {
+    String::from_utf8_lossy(&checked.stderr).contains("incorrect map type modifier")
+        && String::from_utf8_lossy(expanded).lines().any(|line| line.contains("omp ") && line.contains("iterator"))
+}
+
 /// What clang has said, less each such warning about a name in a directive of `expanded`. `in_full` runs clang again with
 /// no limit on its errors, which those may have used up.
 pub fn without_refuted(checked: Output, expanded: &[u8], in_full: impl FnOnce() -> Result<Output>) -> Result<Output> {

@@ -161,5 +161,5 @@ fn a_target_region_that_asks_about_its_threads_is_passed_over() {
     let project = Project::with(&[("a.c", include_str!("../../../../tests/programs/openmp/routines.c"))]);
     std::fs::write(project.path("../expect.h"), include_str!("../../../../tests/programs/expect.h")).unwrap();
     project.ok("gwcc -mp=gpu -acc=check -gpu=autocompare a.c");
-    assert_eq!(project.ok("./a.out").stderr.matches("it asks which gang or thread").count(), 4);
+    assert_eq!(project.ok("./a.out").stderr.matches("it asks which gang or thread").count(), 3);
 }

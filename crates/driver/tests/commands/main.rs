@@ -21,6 +21,7 @@ mod linker;
 mod mpi;
 mod nvc;
 mod openacc;
+mod openmp;
 mod plain;
 mod profile;
 mod released;

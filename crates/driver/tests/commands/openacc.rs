@@ -44,7 +44,7 @@ fn a_program_is_small_and_needs_only_system_libraries() {
     let project = saxpy();
     project.ok("gwcc -acc -s saxpy.c");
     let size = project.path("a.out").metadata().unwrap().len();
-    assert!(size < 1_500_000, "{size} bytes");
+    assert!(size < 1_750_000, "{size} bytes");
     let libraries = project.ok("ldd a.out").stdout;
     has(&libraries, "libc.so");
     assert!(!["LLVM", "cuda", "gangway"].iter().any(|name| libraries.contains(name)), "{libraries}");

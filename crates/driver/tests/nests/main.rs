@@ -51,6 +51,7 @@ fn main() -> ExitCode {
         Trial::test("speed_nests", speed::batch),
         Trial::test("fortran_nests", descriptors::batch),
         Trial::test("whole_programs", whole::batch),
+        Trial::test("team_programs", whole::batch_of_teams),
         Trial::test("link_lines", links::batch),
     ];
     // Each uses every core, and prints a report.

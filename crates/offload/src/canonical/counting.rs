@@ -37,9 +37,8 @@ impl Loops {
 
     /// Overrides what a loop's directive says.
     pub fn keep_in_order(&mut self, marked: &Marked) {
-        let positions = Vec::from_iter(0..marked.directive.operands().count());
         let position = self.all.iter().position(|each| each.enter == marked.enter).expect("it is counted");
-        self.all[position] = marked.rewritten(&marked.directive, &positions, Claim::InOrder);
+        self.all[position] = marked.with_claim(Claim::InOrder);
     }
 
     fn unhindered(&self) -> impl DoubleEndedIterator<Item = &Marked> {

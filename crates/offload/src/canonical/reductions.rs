@@ -16,10 +16,31 @@ use crate::base::uses::Touch;
 
 /// Users often put the clause on one loop of a nest and mean it for all.
 pub fn complete(function: Function) {
+    Marked::all(function).iter().filter(|marked| marked.is_loop()).for_each(keep_updates_whole);
     let constructs = Marked::all(function);
     let loops = || constructs.iter().filter(|marked| marked.is_loop());
     loops().rev().for_each(inherit_from_inside);
     loops().for_each(inherit_from_outside);
+}
+
+/// An update of a declared reduction may be any code, such as a loop that copies a better record over a worse one. Parts of
+/// that can't be combined, so a loop that writes the copy runs in order, unless it has the clause or shares out the region's work.
+fn keep_updates_whole(marked: &Marked) {
+    let extent = marked.extent();
+    let is_updated = |owner: &Marked, outer: Reduction| {
+        let mut uses = outer.copy().pointer_uses().into_iter().filter(|(user, _)| extent.contains(user));
+        outer.combiner().is_some()
+            && (owner.is_loop() || marked.claim.is_automatic())
+            && uses.any(|(user, at)| Reduction::of(user).is_none() && Touch::of(user, at).changes())
+    };
+    let all = Marked::all(marked.enter.function());
+    let mut owners = all.iter().filter(|owner| !extent.contains(&owner.enter) && owner.enter != marked.enter);
+    if !marked.is_every_thread() && owners.any(|owner| owner.reductions().into_iter().any(|it| is_updated(owner, it))) {
+        match marked.claim {
+            Claim::Undirected => marked.erase(),
+            _ => _ = marked.with_claim(Claim::InOrder),
+        }
+    }
 }
 
 /// A loop that only lets inner loops reduce into a variable reduces it too.
@@ -67,6 +88,9 @@ pub fn inherit_from_outside(marked: &Marked) {
     let function = marked.enter.function();
     let outside = function.instructions().into_iter().filter(|each| !extent.contains(each));
     for outer in outside.filter_map(Reduction::of).filter(|outer| outer.is_scalar()) {
+        if outer.combiner().is_some() && marked.claim == Claim::InOrder {
+            continue;
+        }
         let copy = outer.copy();
         let mut uses = copy.pointer_uses().into_iter().filter(|(user, _)| extent.contains(user));
         let is_own_target = |user: Value| Reduction::of(user).is_some_and(|own| own.enter() == marked.enter);
@@ -74,8 +98,15 @@ pub fn inherit_from_outside(marked: &Marked) {
             let own = marked.add_reduction(&Builder::after(marked.enter), outer.reducer(), &outer.name(), copy, true);
             // Addresses of its parts may have been computed once, outside.
             for (user, pointer) in copy.pointer_uses().into_iter().filter(|(user, _)| extent.contains(user)) {
-                let offset = Value::word(pointer.base_and_offset().1 as u64);
-                user.replace_operand(pointer, Builder::before(user).offset(own.copy(), offset));
+                let at = Builder::before(user);
+                match pointer.base_and_offset() {
+                    (base, offset) if base == copy => {
+                        user.replace_operand(pointer, at.offset(own.copy(), Value::word(offset as u64)));
+                    }
+                    // Its own computation is redirected.
+                    _ if extent.contains(&pointer) => {}
+                    _ => user.replace_operand(pointer, at.offset(own.copy(), at.sub(at.bits(pointer), at.bits(copy)))),
+                }
             }
         }
     }

@@ -7,6 +7,7 @@ use gangway_directive::{ClauseKind, Kind, Liberty, Model};
 use gangway_idioms::clang::{closures, tasks};
 use gangway_idioms::flang::aliases;
 use gangway_idioms::globals::expose_globals;
+use gangway_idioms::libomp;
 use gangway_idioms::lines::location_of;
 use gangway_ir::{Builder, DebugVariable, Dominators, Function, Loops, Value};
 
@@ -24,6 +25,7 @@ use crate::base::region::{Mapped, Sharing};
 pub fn lower(function: Function, mut fortran: Option<Adapted>, host: &mut Host, problems: &mut Problems) {
     exceptions::drop_handlers(function, problems);
     expose_globals(function);
+    fortran.is_some().then(|| libomp::hoist_late_locals(function));
     let types =
         HashMap::<_, _>::from_iter(function.variables().into_iter().map(|(at, (variable, _))| (at, variable.ty)));
     let types = |address| *types.get(&address)?;

@@ -2,7 +2,7 @@
 
 use gangway_abi::Target;
 use gangway_diagnostic::Problems;
-use gangway_directive::{ClauseKind, Directive, Kind};
+use gangway_directive::{ClauseKind, Directive, Kind, Model};
 use gangway_facts::machine::device_names;
 use gangway_facts::problem::Problem;
 use gangway_ir::Opcode::*;
@@ -48,6 +48,9 @@ pub fn mark(
     let nests = nests.filter_map(|nest| nest.map_err(|problem| problems.report(&construct.location, problem)).ok());
     let nest = nests.max_by_key(Vec::len).unwrap_or_default();
     let nest_counters = Vec::from_iter(nest.iter().flat_map(|each| own_counters(scope, each)));
+    if directive.model == Model::OpenMp {
+        restore_counters(&nest);
+    }
     let innermost = iteration(construct, nest.last().copied(), loops);
     ties.write(construct, &marked, &innermost, &nest_counters, scan.map(|scan| scan.begin));
     construct.ends.iter().for_each(|&end| marked.add_exit(&Builder::before(end)));
@@ -73,6 +76,20 @@ pub fn mark(
         let inside = scope.do_variables.iter().filter(|(_, step)| construct.extent.contains(&step.block()));
         let all = loops.all.iter().filter(|natural| construct.extent.contains(&natural.header));
         scope.counters.extend(all.flat_map(counters).chain(inside.cloned()));
+    }
+}
+
+/// OpenMP compilers work out the counters afresh for each iteration, so what the body assigns to one ends with it.
+fn restore_counters(nest: &[&Loop]) {
+    let all = Vec::from_iter(nest.iter().map(|natural| Vec::from_iter(steps(natural))));
+    for (depth, natural) in nest.iter().enumerate() {
+        for (place, step) in all[..=depth].iter().flatten().filter(|(place, _)| place.steps.is_empty()) {
+            let mut assigned = natural.blocks.iter().flat_map(|&block| stores(block));
+            if assigned.any(|(other, store)| other == *place && store != *step) {
+                let value = Builder::before(natural.header.first_after_phis()).load(step.operand(0).ty(), place.root);
+                Builder::before(natural.latches[0].first_after_phis()).store(value, place.root);
+            }
+        }
     }
 }
 

@@ -116,7 +116,7 @@ fn write_exchange(exchange: &Construct, [_, other, combines]: [Value; 3]) {
 fn move_code(construct: &Construct, object: Value, blocks: &[Block], placeholders: [Value; 3], new: Function) -> bool {
     let (host, end) = (construct.begin.function(), construct.ends[0].block());
     let moved = host.outline(blocks, "", &placeholders.map(Value::ty));
-    construct.begin.block().reopen().jump(end);
+    moved.return_declarations(construct.begin.block().reopen().jump(end));
     construct.erase_markers();
     placeholders.into_iter().zip(moved.parameters()).for_each(|(old, new)| old.replace_and_erase(new));
     let is_foreign = |value: &Value| value.is_instruction() && value.function() == host;
@@ -124,12 +124,17 @@ fn move_code(construct: &Construct, object: Value, blocks: &[Block], placeholder
     let (at, mut is_whole) = (Builder::before(moved.entry().terminator()), true);
     let mut copies = HashMap::from([(object, moved.parameters()[0])]);
     for value in foreign {
-        // flang fills in a variable's descriptor where it first needs one.
-        let is_filling = |user: &Value| is_foreign(user) && user.is(LLVMStore) && user.operand(0).is(LLVMInsertValue);
+        // flang fills in a variable's descriptor where it first needs one. A local's one constant value goes along too.
+        let is_filling = |user: &Value| {
+            is_foreign(user)
+                && user.is(LLVMStore)
+                && (user.operand(0).is(LLVMInsertValue) || user.operand(0).is_constant())
+        };
         let filling = value.users().into_iter().find(is_filling).filter(|_| !copies.contains_key(&value));
         let slice = filling.unwrap_or(value).slice(|each| !copies.contains_key(&each));
         let is_set_outside = |local: &Value| {
-            local.users().into_iter().any(|user| is_foreign(&user) && user.is(LLVMStore) && Some(user) != filling)
+            let may_set = |user: &Value| user.is(LLVMStore) || user.is_call() && !user.is_lifetime_marker();
+            local.users().into_iter().any(|user| is_foreign(&user) && may_set(&user) && Some(user) != filling)
         };
         is_whole &=
             !slice.iter().any(|each| each.is(LLVMAlloca) && is_set_outside(each) || each.is_call() || each.is(LLVMPHI));

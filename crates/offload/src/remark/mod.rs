@@ -66,6 +66,10 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
         }
         let mut lines: Vec<(u32, Vec<String>)> =
             kernel.plain_loops.iter().map(|&line| (line, vec![in_order.clone()])).collect();
+        let takers = if machine.has_threads { "threads, which are vector lanes" } else { "threads" };
+        lines.extend(
+            kernel.dealt_loops.iter().map(|&line| (line, vec![format!("Loop is dealt out to the team's {takers}")])),
+        );
         let fastest: Vec<Axis> = kernel.loops.iter().filter_map(|each| each.spread()?.fastest).collect();
         for (construct, each) in kernel.loops.iter().enumerate() {
             let reductions = each.reductions.iter().map(|each| reduction(each, plan.language));

@@ -39,7 +39,7 @@ pub const GPU: &[Flag] = &[
     flag(&["-gpu=ccnative", "-gpu=ccall", "-gpu=ccall-major"], Set(|it| it.wants_any_gpu = true),
         "Run on any GPU, the default: its driver compiles the kernels for it"),
     flag(&["-gpu=fermi*", "-gpu=kepler*", "-gpu=maxwell", "-gpu=pascal"], Means(&["-gpu=cc60"]), "Old GPUs by name"),
-    flag(&["-gpu=fastmath"], Set(|it| it.options.gpu_fast_maths = true), "Approximate in single precision, with flushz"),
+    flag(&["-gpu=fastmath", "-gpu=fast"], Set(|it| it.options.gpu_fast_maths = true), "Approximate in single precision, with flushz"),
     flag(&["-gpu=nofastmath"], Set(|it| it.options.gpu_fast_maths = false), "Don't, the default"),
     flag(&["-gpu=flushz"], Set(|it| it.options.gpu_flush = Some(true)), "Flush single-precision denormals to zero"),
     flag(&["-gpu=noflushz"], Set(|it| it.options.gpu_flush = Some(false)), "Keep them, the default"),

@@ -24,14 +24,19 @@ const QUICK_BATCH: Range<u64> = 0..16;
 /// So many seeds in a row share their objects.
 const GROUP: u64 = 16;
 
+/// The default range also has these: a weak reference before a library's under lld, the order in which lld takes members, and
+/// a library's own function that the program reaches through a stub.
+const RARE: [u64; 3] = [918, 962, 1017];
+
 /// For each linker, the programs that ran and the links that it refused.
 type Tally = BTreeMap<&'static str, [usize; 2]>;
 
 pub fn batch() -> Result<(), Failed> {
     let (seeds, tally) = (runner::seeds("GANGWAY_LINKS", QUICK_BATCH)?, Mutex::new(Tally::new()));
     let groups = seeds.start / GROUP..seeds.end.div_ceil(GROUP);
-    let failed = runner::failures(groups.map(|group| (group * GROUP).max(seeds.start)), |first| {
-        try_group(first..seeds.end.min((first / GROUP + 1) * GROUP), &tally)
+    let rare = RARE.into_iter().filter(|_| seeds == QUICK_BATCH);
+    let failed = runner::failures(groups.map(|group| (group * GROUP).max(seeds.start)).chain(rare), |first| {
+        try_group(first..seeds.end.min((first / GROUP + 1) * GROUP).max(first + 1), &tally)
     });
     let tally = tally.into_inner()?;
     println!("\nseeds {seeds:?}: {} groups failed", failed.len());

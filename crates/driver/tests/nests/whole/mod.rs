@@ -3,6 +3,7 @@
 mod generate;
 mod report;
 
+use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 use std::sync::Mutex;
@@ -11,7 +12,7 @@ use libtest_mimic::Failed;
 
 use crate::run::run;
 use crate::runner::{self, RUNS, build, same_output};
-use generate::{Group, Language, QUICK_BATCH, kinds};
+use generate::{FIRST_OF_TEAMS, Group, Language, QUICK_BATCH, QUICK_TEAMS, kinds};
 
 /// Builds the sources, and their C form as `serial`.
 fn compile(group: &Group, modules: Option<&Path>, source: &Path, serial: &Path, program: &Path) -> Result<(), String> {
@@ -76,7 +77,15 @@ fn try_group(group: &Group, failed: &Mutex<Vec<u64>>) -> Result<(), String> {
 }
 
 pub fn batch() -> Result<(), Failed> {
-    let seeds = runner::seeds("GANGWAY_WHOLE_PROGRAMS", QUICK_BATCH)?;
+    try_all(runner::seeds("GANGWAY_WHOLE_PROGRAMS", QUICK_BATCH)?)
+}
+
+pub fn batch_of_teams() -> Result<(), Failed> {
+    let numbers = runner::seeds("GANGWAY_TEAM_PROGRAMS", QUICK_TEAMS)?;
+    try_all(FIRST_OF_TEAMS + numbers.start..FIRST_OF_TEAMS + numbers.end)
+}
+
+fn try_all(seeds: Range<u64>) -> Result<(), Failed> {
     let (groups, programs) = (Group::all(seeds.clone()), Mutex::default());
     let sources = runner::failures(groups.iter().map(|group| group.seeds[0]), |first| {
         try_group(groups.iter().find(|group| group.seeds[0] == first).unwrap(), &programs)

@@ -218,6 +218,11 @@ impl Marked {
         self.code().into_iter().collect()
     }
 
+    /// Overrides what the directive says of the iterations.
+    pub fn with_claim(&self, claim: Claim) -> Marked {
+        self.rewritten(&self.directive, &Vec::from_iter(0..self.directive.operands().count()), claim)
+    }
+
     pub fn erase(&self) {
         self.enter.users().into_iter().for_each(Value::erase);
         self.enter.erase();

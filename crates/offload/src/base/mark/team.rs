@@ -16,6 +16,8 @@ pub const LOCK: &str = "__gangway_lock";
 pub const LOCKS: usize = 12;
 /// `(limit, whether a clause gives it)`, at the start of each OpenMP region: the most threads that a team may have.
 pub const THREAD_LIMIT: &str = "__gangway_thread_limit";
+/// The name of the first block of a loop over one thread's share of some iterations.
+pub const SHARE: &str = "omp.share";
 
 /// Those of a function, none of which is inside another.
 pub fn all(function: Function) -> Vec<Marked> {

@@ -38,6 +38,19 @@ pub enum Nans {
 
 const NANS: [Nans; 4] = [Nans::Unknown, Nans::Skipped, Nans::Kept, Nans::Taken];
 
+/// The function of three pointers that has this name, which `write` fills in if the module lacks it.
+fn helper(module: Module, name: &str, write: impl FnOnce(&Builder, [Value; 3])) -> Function {
+    module.function(name).unwrap_or_else(|| {
+        let function = module.add_function(name, Type::void().function(&[Type::pointer(); 3]));
+        function.make_internal();
+        function.add_attribute("alwaysinline");
+        let at = Builder::at_end(function.add_block("entry"));
+        write(&at, function.parameters().try_into().expect("it has three"));
+        at.ret();
+        function
+    })
+}
+
 impl Reducer {
     /// `None` if the operator doesn't apply to the type.
     pub fn new(operator: Operator, class: Class, size: u64) -> Option<Reducer> {
@@ -145,7 +158,15 @@ impl Reducer {
             at.store(value, local);
             local
         });
-        at.call(function, &[into, other, Value::i32(combines.into())]);
+        // Under a name of ours every thread makes the call, where one of the program's would be left to the first.
+        let own = helper(
+            at.module(),
+            &format!("__gangway_declared.{}.{combines}", function.name()),
+            |at, [into, other, _]| {
+                at.call(function, &[into, other, Value::i32(combines.into())]);
+            },
+        );
+        at.call(own, &[into, other, Value::null()]);
         at.load(self.ty, if combines { into } else { other })
     }
 
@@ -156,19 +177,12 @@ impl Reducer {
             Some(function) => format!("__gangway_combine.{}", function.name()),
             None => format!("__gangway_combine.{:?}.{:?}.{:?}.{:?}", self.operator, self.class, self.ty, self.nans),
         };
-        module.function(&name).unwrap_or_else(|| {
-            let function = module.add_function(&name, Type::void().function(&[Type::pointer(); 3]));
-            function.make_internal();
-            function.add_attribute("alwaysinline");
-            let at = Builder::at_end(function.add_block("entry"));
-            let [into, other, target] = function.parameters()[..] else { unreachable!() };
+        helper(module, &name, |at, [into, other, target]| {
             if self.class == Class::Complex {
-                self.combine_complex(&at, into, other);
+                self.combine_complex(at, into, other);
             } else {
-                at.store(self.combine(&at, at.load(self.ty, into), at.load(self.ty, other), target), into);
+                at.store(self.combine(at, at.load(self.ty, into), at.load(self.ty, other), target), into);
             }
-            at.ret();
-            function
         })
     }
 

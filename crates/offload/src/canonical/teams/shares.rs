@@ -114,7 +114,7 @@ fn share(marked: &Marked, team: &Marked, threads: &Counted) {
     let location = outermost.natural.header.terminator().location();
     let block = |name| Builder::at_end(marked.enter.function().add_block(name)).located(location);
     let (before, test, top, next) =
-        (outermost.preheader.reopen(), block("omp.share"), block("omp.top"), block("omp.next"));
+        (outermost.preheader.reopen(), block(team::SHARE), block("omp.top"), block("omp.next"));
     let digits = Digits::of(&before, nest.iter().map(|each| each.header.trips()).collect());
     let dealing = Dealing::new(&before, marked, has_gangs, threads, digits.total);
     if has_gangs {

@@ -11,7 +11,7 @@ use gangway_ir::Opcode::*;
 use gangway_ir::{Block, Builder, Dominators, Function, Type, Value};
 
 use crate::base::counted::Counted;
-use crate::base::mark::{Marked, team};
+use crate::base::mark::{Marked, Reduction, team};
 use crate::canonical::counters::{Number, run_once};
 
 /// Frames that take more than this together go on the heap.
@@ -45,6 +45,8 @@ fn make_rounds(team: &Marked) {
     let (function, threads, barriers) = (team.enter.function(), Counted::new(team.headers()[0]), team.barriers());
     let (count, body) =
         (threads.header.trips(), Vec::from_iter(team.code().into_iter().filter(|it| threads.contains(it.block()))));
+    // The turns don't overlap, so they need no copies.
+    team.reductions().into_iter().for_each(Reduction::dissolve);
     let locals = own_locals(team, &body);
     let block = |name| Builder::at_end(function.add_block(name)).located(team.enter.location());
     let [round, turn, next, end, ended] =

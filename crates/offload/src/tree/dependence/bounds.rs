@@ -35,26 +35,50 @@ impl Facts {
 
     /// Whether `polynomial` is certainly not negative.
     pub fn prove(&self, reader: &Reader, polynomial: &Polynomial) -> bool {
-        if reader.interval(polynomial).0 >= 0 || reader.interval(&self.rewrite(polynomial)).0 >= 0 {
-            return true;
-        }
-        let settled = self.settle(reader, polynomial);
-        settled != *polynomial && self.prove(reader, &settled)
+        Proof::new(self, reader).prove(polynomial)
     }
 
     /// Replaces each maximum whose winner is known.
     pub fn settle(&self, reader: &Reader, polynomial: &Polynomial) -> Polynomial {
+        Proof::new(self, reader).settle(polynomial)
+    }
+}
+
+/// The work on one question. That of maxima within maxima doubles with each, so past a budget the answer is "not known".
+struct Proof<'a, 'r> {
+    facts: &'a Facts,
+    reader: &'a Reader<'r>,
+    comparisons_left: u32,
+}
+
+impl<'a, 'r> Proof<'a, 'r> {
+    fn new(facts: &'a Facts, reader: &'a Reader<'r>) -> Self {
+        Proof { facts, reader, comparisons_left: 64 }
+    }
+
+    fn prove(&mut self, polynomial: &Polynomial) -> bool {
+        let least = |polynomial: &Polynomial| self.reader.interval(polynomial).0;
+        if least(polynomial) >= 0 || least(&self.facts.rewrite(polynomial)) >= 0 {
+            return true;
+        }
+        let settled = self.settle(polynomial);
+        settled != *polynomial && self.prove(&settled)
+    }
+
+    fn settle(&mut self, polynomial: &Polynomial) -> Polynomial {
+        let atoms = &self.reader.atoms;
         polynomial.atoms().fold(polynomial.clone(), |result, atom| {
-            let Atom::Max(left, right) = &reader.atoms[atom] else { return result };
-            match self.greater(reader, left, right) {
+            let Atom::Max(left, right) = &atoms[atom] else { return result };
+            match self.greater(left, right) {
                 Some(winner) => result.substitute(atom, winner),
                 None => result,
             }
         })
     }
 
-    fn greater<'p>(&self, reader: &Reader, left: &'p Polynomial, right: &'p Polynomial) -> Option<&'p Polynomial> {
-        let wins = |&(one, other): &(&Polynomial, &Polynomial)| self.prove(reader, &(one.clone() - other));
+    fn greater<'p>(&mut self, left: &'p Polynomial, right: &'p Polynomial) -> Option<&'p Polynomial> {
+        self.comparisons_left = self.comparisons_left.checked_sub(1)?;
+        let wins = |&(one, other): &(&Polynomial, &Polynomial)| self.prove(&(one.clone() - other));
         [(left, right), (right, left)].into_iter().find(wins).map(|(winner, _)| winner)
     }
 }
@@ -79,7 +103,7 @@ impl Reader<'_> {
     }
 
     pub fn maximum(&mut self, left: Polynomial, right: Polynomial, facts: &Facts) -> Polynomial {
-        match facts.greater(self, &left, &right) {
+        match Proof::new(facts, self).greater(&left, &right) {
             Some(winner) => winner.clone(),
             None => self.atom(Atom::Max(left.clone().max(right.clone()), left.min(right))),
         }

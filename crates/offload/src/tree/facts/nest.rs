@@ -180,10 +180,11 @@ impl<'a> Nest<'a> {
             && outside.into_iter().all(is_inert)
     }
 
-    /// The lines of the loops in the region's own text that have no directive.
-    pub fn plain_loops(&self) -> Vec<u32> {
+    /// The lines of the loops in the region's own text that have no mark: those that a team's threads share, or the rest.
+    pub fn unmarked_loops(&self, are_dealt: bool) -> Vec<u32> {
         let plain =
             self.tree.loops.all.iter().filter(|each| !each.header.instructions().into_iter().any(mark::is_header));
+        let plain = plain.filter(|each| each.header.name().starts_with(mark::team::SHARE) == are_dealt);
         let frames = plain.filter_map(|each| each.header.terminator().location()).map(|location| location.frames());
         frames.filter(|frames| frames.len() == 2 && frames[0].line != 0).map(|frames| frames[0].line).collect()
     }

@@ -1,6 +1,6 @@
 //! The kinds of program, and which of them a seed gets.
 
-use super::{Generator, Language};
+use super::{FIRST_OF_TEAMS, Generator, Language};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -32,6 +32,8 @@ pub enum Kind {
     /// Reductions over NaNs and infinities.
     Extremes,
     EmptyLoops,
+    /// OpenMP's parallel regions in teams, with barriers and worksharing.
+    Teams,
 }
 
 use Kind::*;
@@ -47,6 +49,9 @@ impl Generator {
     /// A language's seeds take its kinds in shuffled rounds, so that a short range has them all. Most programs have just
     /// one kind, so that a failure says which is at fault.
     pub fn choose_kinds(&mut self) -> Vec<Kind> {
+        if self.seed >= FIRST_OF_TEAMS {
+            return vec![Teams];
+        }
         let others = [EVERYWHERE, if self.is_fortran() { IN_FORTRAN } else { IN_C }].concat();
         let mut round = [&others[..], &[Grids; TURNS_OF_GRIDS]].concat();
         let turn = self.seed as usize / Language::ALL.len();
@@ -67,6 +72,7 @@ impl Generator {
             Associate => self.selectors(),
             Equivalence => self.equivalences(),
             CommonBlock => self.common_block(),
+            Teams => self.team_routines(),
             HostData | PrivateCopies | Counters | AtomicCount | Extremes | EmptyLoops => self.plain_arrays(),
         }
     }
@@ -83,6 +89,7 @@ impl Generator {
             AtomicCount => self.atomic_count(),
             Extremes => self.reduce_extremes(),
             EmptyLoops => self.empty_loop(),
+            Teams => self.teams(),
             _ => self.kernel(),
         }
     }

@@ -14,6 +14,7 @@ mod pieces;
 mod records;
 mod scalars;
 mod storage;
+mod teams;
 mod text;
 mod values;
 mod variables;
@@ -26,6 +27,9 @@ pub use text::Language;
 use text::Text;
 
 pub const QUICK_BATCH: Range<u64> = 0..60;
+/// From this seed on, the programs have teams of threads and no other kind.
+pub const FIRST_OF_TEAMS: u64 = 100_000 * PERIOD;
+pub const QUICK_TEAMS: Range<u64> = 0..12;
 /// Seeds this far apart have the same language and level of optimisation.
 const PERIOD: u64 = 6;
 /// Starting the compiler, the linker and a GPU takes longer than one program does, so this many share a source.
@@ -120,7 +124,7 @@ fn generate(seed: u64, language: Language) -> frame::Program {
     let mut it = Generator::new(seed, language);
     let kinds = it.choose_kinds();
     // Each kernel over the grids has a spelling of its own, and needs OpenACC's queues around it.
-    it.is_openmp = kinds.contains(&Kind::DeepMap) || kinds != [Kind::Grids] && it.chance(30);
+    it.is_openmp = kinds.contains(&Kind::DeepMap) || kinds == [Kind::Teams] || kinds != [Kind::Grids] && it.chance(30);
     let (rows, columns, style) = (it.pick(&[1, 2, 5, 33, 41]), it.pick(&[1, 3, 32, 67, 130]), it.rng.usize(..3));
     kinds.iter().for_each(|&kind| it.lay_out(kind));
     let mut acts = Vec::from_iter(kinds.iter().copied().cycle().take(it.pick(&[2, 2, 3])));
