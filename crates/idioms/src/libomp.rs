@@ -148,3 +148,17 @@ pub fn hoist_late_locals(function: Function) {
     let is_list = |each: &Value| each.is(LLVMAlloca) && each.name().starts_with(".dep.arr");
     rest.filter(is_list).for_each(|local| local.move_before(first));
 }
+
+/// Has a call of the library name each lock by a string, so that a region doesn't take the host's variable for its data.
+pub fn name_locks(call: Value) {
+    let arguments = if call.calls_family(PREFIX) { call.arguments() } else { Vec::new() };
+    for (index, lock) in arguments.into_iter().enumerate().filter(|(_, each)| each.name().starts_with(".gomp_critical"))
+    {
+        call.set_operand(index, call.function().module().string(&lock.name()));
+    }
+}
+
+/// The name of the lock of a `critical` construct's call.
+pub fn lock_name(call: Value) -> String {
+    call.operand(2).as_string().unwrap_or_else(|| call.operand(2).name())
+}

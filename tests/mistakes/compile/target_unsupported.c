@@ -6,10 +6,7 @@ int main(void) {
   int count = 0;
   omp_interop_t stream;
 #pragma omp interop init(targetsync:stream) // error-here: `interop`
-#pragma omp target map(count)
-  {
-#pragma omp target // error-here: `target` inside `target`
-    count++;
-  }
+#pragma omp target map(ompx_hold, tofrom:count) // error-here: `ompx_hold`
+  count++;
   return count;
 }

@@ -1,6 +1,7 @@
 ! Mappers, variants, metadirectives, strided updates and `nowait` in Fortran.
 ! flags: -mp=gpu
 ! targets: check gpu
+! check: allow=stale
 module fields
   implicit none
   type field

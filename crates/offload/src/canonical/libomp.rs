@@ -8,7 +8,7 @@ use gangway_idioms::libomp::{self, PREFIX};
 use gangway_idioms::library::{IS_INITIAL_DEVICE, openmp_routine};
 use gangway_idioms::lines::location_of;
 use gangway_ir::Opcode::*;
-use gangway_ir::{Builder, Function, Module, Type, Value};
+use gangway_ir::{Builder, Dominators, Function, Module, Type, Value};
 
 use super::teams::calls::{STORAGE, is_team_call};
 use crate::base::forks;
@@ -36,6 +36,16 @@ const OF_TARGET: [&str; 3] = [IS_INITIAL_DEVICE, "get_wtime", "get_wtick"];
 /// The slots of `support/openmp.c`, and the most that a reduction puts in one.
 const SLOTS: u64 = 32;
 const LARGEST_SLOT: u64 = 256;
+const DISPATCH_START: &str = "dispatch_init";
+
+/// Gives a loop with a dynamic schedule a local for its progress, in place of the first operand of each of its calls.
+fn give_dealer(start: Value) {
+    let (function, is) = (start.function(), |call: Value, name: &str| call.calls_family(&format!("{PREFIX}{name}")));
+    let (dealer, dominators) = (function.local(Type::i64().array(6), ""), Dominators::new(function));
+    let onward = start.run_until(|each| each != start && is(each, DISPATCH_START));
+    let own = onward.into_iter().filter(|&each| is(each, "dispatch_next") && dominators.precedes(start, each));
+    own.chain([start]).for_each(|call| call.set_operand(0, dealer));
+}
 
 /// What the stock compilers write for a `flush`, and around an `atomic` that orders memory.
 pub fn replace_flushes(module: Module) {
@@ -54,7 +64,6 @@ pub fn supply(module: Module) {
     let mut locks = Vec::new();
     for function in module.definitions() {
         libomp::undo_parallel(function, || function.instructions()).iter().for_each(forks::mark);
-        let mut dealer = None;
         let calls = Vec::from_iter(function.instructions().into_iter().filter(|each| each.calls_family(PREFIX)));
         let named =
             calls.into_iter().map(|call| (call, call.callee().expect("it is a call").name().split_off(PREFIX.len())));
@@ -62,10 +71,7 @@ pub fn supply(module: Module) {
         for (call, name) in Vec::from_iter(named) {
             match &*name {
                 _ if IDLE.split(' ').any(|idle| name.starts_with(idle)) || name == "cancel" => give_zero(call),
-                // A thread is in one loop of a function at a time.
-                _ if name.starts_with("dispatch_") => {
-                    call.set_operand(0, *dealer.get_or_insert_with(|| function.local(Type::i64().array(6), "")));
-                }
+                _ if name.starts_with(DISPATCH_START) => give_dealer(call),
                 "critical" | "critical_with_hint" | "end_critical" => lock(call, name.starts_with("end"), &mut locks),
                 "reduce" | "reduce_nowait" => reduce(call),
                 "copyprivate" => copy_to_threads(call),
@@ -97,10 +103,11 @@ fn give_zero(call: Value) {
     if call.ty().is_void() { call.erase() } else { call.replace_and_erase(call.ty().zero()) }
 }
 
-/// `locks` has the variable of each name so far.
-fn lock(call: Value, is_end: bool, locks: &mut Vec<Value>) {
-    locks.extend(Some(call.operand(2)).filter(|name| !locks.contains(name)));
-    if let Some(number) = locks.iter().take(LOCKS).position(|&name| name == call.operand(2)) {
+/// `locks` has the names so far.
+fn lock(call: Value, is_end: bool, locks: &mut Vec<String>) {
+    let own = libomp::lock_name(call);
+    locks.extend((!locks.contains(&own)).then(|| own.clone()));
+    if let Some(number) = locks.iter().take(LOCKS).position(|name| *name == own) {
         let name = if is_end { "__gangway_end_critical" } else { "__gangway_critical" };
         Builder::before(call).call_named(name, Type::void(), &[Value::i32(number as u32)]);
         call.erase();

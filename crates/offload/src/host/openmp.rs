@@ -84,6 +84,7 @@ pub fn inline_teams(module: Module) {
     };
     let mut functions = Vec::from_iter(regions.iter().map(|each| each.0));
     functions.dedup();
+    let all = functions.clone();
     // Each round brings in one more level of nested constructs.
     while !functions.is_empty() {
         let (mut bodies, mut locals) = (Vec::new(), HashSet::new());
@@ -102,6 +103,7 @@ pub fn inline_teams(module: Module) {
         }
         functions.iter().for_each(|&function| libomp::forward_arguments(function, |local| !locals.contains(&local)));
     }
+    all.into_iter().flat_map(code).for_each(libomp::name_locks);
 }
 
 /// Asks a region's questions about devices before it starts, and tells it how many threads a team may have. `record` is its

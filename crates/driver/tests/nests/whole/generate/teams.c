@@ -20,5 +20,3 @@ static void mirrorSEED(long *to, const long *from, int count) {
 #pragma omp for
   for (int i = 0; i < count; i++) to[i] = from[count - 1 - i] + 1;
 }
-
-#pragma omp declare reduction(lowerSEED : long : omp_out = omp_in < omp_out ? omp_in : omp_out) initializer(omp_priv = 5000)

@@ -1,7 +1,6 @@
 module teamsSEED
   use omp_lib
   implicit none
-  !$omp declare reduction(lowerSEED : integer(8) : omp_out = min(omp_out, omp_in)) initializer(omp_priv = 5000)
 contains
   subroutine rotateSEED(slots, own)
     !$omp declare target

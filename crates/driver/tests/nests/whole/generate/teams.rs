@@ -27,6 +27,12 @@ impl Generator {
         self.text.write(Part::Uses, "", &format!("use omp_lib\nuse teams{}", self.seed));
         let c = "long pooled, least, mine_of[128], mine_alone;\nint team, me;";
         self.text.write(Part::Locals, c, "integer(8) :: pooled, least, mine\ninteger :: team, me");
+        // flang finds none in another file's module, for a `parallel` that it compiles.
+        let (ty, lesser) =
+            self.text.choose(("long", "omp_in < omp_out ? omp_in : omp_out"), ("integer(8)", "min(omp_out, omp_in)"));
+        let declaration = format!("lower{} : {ty} : omp_out = {lesser}", self.seed);
+        self.text
+            .directive_in(Part::Locals, &format!("omp declare reduction({declaration}) initializer(omp_priv = 5000)"));
         self.plain_arrays();
     }
 
