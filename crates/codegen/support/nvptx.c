@@ -12,6 +12,7 @@ u32 x_index(void) NVVM("read.ptx.sreg.tid.x"), x_count(void) NVVM("read.ptx.sreg
 u32 y_index(void) NVVM("read.ptx.sreg.tid.y"), y_count(void) NVVM("read.ptx.sreg.ntid.y");
 void sync_block(u32 barrier) NVVM("barrier.cta.sync.all");
 void sync_some(u32 barrier, u32 threads) NVVM("barrier.cta.sync.count");
+void fence_in_block(void) NVVM("membar.cta");
 void sync_warp(u32 mask) NVVM("bar.warp.sync");
 u32 shuffle(u32 mask, u32 word, u32 source, u32 segment) NVVM("shfl.sync.idx.i32");
 
@@ -48,18 +49,33 @@ INLINE void __gangway_barrier(u32 group) {
   else sync_some(1 + y_index(), x_count());
 }
 
-/* A barrier counts whole warps. So the threads that take no part go on arriving at it, until no thread says that it has more to do. */
-static INLINE u32 does_any_go_on(u32 goes_on) {
-  __asm__ volatile("%{ .reg .pred own, any; setp.ne.u32 own, %0, 0; barrier.red.or.pred any, 0, own; selp.u32 %0, 1, 0, any; %}"
-                   : "+r"(goes_on) : : "memory");
-  return goes_on;
+/* The hardware's barriers count whole warps, and fault if one warp's threads come to different ones. So where the last warp is
+ * only partly in use, a thread of each warp counts its arrival in gang storage, and waits for the count to start a new round. */
+static INLINE u32 *arrivals(void) { return __gangway_storage(); }
+
+INLINE void __gangway_part(u32 threads) {
+  if (threads <= WARP || threads % WARP == 0) return;
+  if (x_index() == 0) *arrivals() = 0;
+  sync_block(0);
 }
 
-INLINE void __gangway_part_barrier(u32 threads) { does_any_go_on(1); }
-
-INLINE void __gangway_rejoin(void) {
-  while (does_any_go_on(0)) {}
+INLINE void __gangway_part_barrier(u32 threads) {
+  if (threads % WARP == 0) return sync_some(1, threads);
+  u32 warps = threads / WARP + 1, mask = x_index() < (threads & -WARP) ? ~0u : (1u << threads % WARP) - 1;
+  sync_warp(mask);
+  if (warps == 1) return;
+  if (x_index() % WARP == 0) {
+    fence_in_block();
+    u32 round = __atomic_fetch_add(arrivals(), 1, __ATOMIC_RELAXED);
+    /* Two rounds share the range, so that the count never overflows. */
+    if (round == 2 * warps - 1) fence_in_block(), __atomic_store_n(arrivals(), 0, __ATOMIC_RELAXED);
+    while ((__atomic_load_n(arrivals(), __ATOMIC_RELAXED) < warps) == (round < warps)) {}
+    fence_in_block();
+  }
+  sync_warp(mask);
 }
+
+INLINE void __gangway_rejoin(void) { sync_block(0); }
 
 /* For a gang in which a worker that is wider than a warp is the only one. Named barriers would limit occupancy. */
 INLINE void __gangway_unnamed_barrier(u32 group) {

@@ -16,7 +16,7 @@ struct Box {
 
 int main() {
   Box all;
-  int least[4] = {50, 50, 50, 8}, rows[20];
+  int least[4] = {8, 50, 50, 50}, rows[20];
 #pragma omp target teams distribute parallel for reduction(hull:all) reduction(lower:least)
   for (int i = 0; i < 5000; i++) {
     Box one;
@@ -26,7 +26,7 @@ int main() {
   }
   CHECK_EACH(k, 3, all.low[k], 5);
   CHECK_EACH(k, 3, all.high[k], 5 + 4999 * (k + 1));
-  CHECK_EACH(k, 4, least[k], k == 3 ? 8 : 10 + k);
+  CHECK_EACH(k, 4, least[k], k == 0 ? 8 : 10 + k);
 
 #pragma omp target teams distribute map(from:rows)
   for (int i = 0; i < 20; i++) {

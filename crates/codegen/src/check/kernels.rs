@@ -72,6 +72,7 @@ pub fn instrument(function: Function, fetched: &[(usize, String)]) {
                 at.call_named(check::BARRIER, Type::void(), &[site(), group]);
                 instruction.erase();
             }
+            None if instruction.calls(primitive::PART) => instruction.erase(),
             None if instruction.calls(primitive::PART_BARRIER) => {
                 at.call_named(check::PART_BARRIER, Type::void(), &[site(), instruction.operand(0)]);
                 instruction.erase();

@@ -14,7 +14,9 @@ pub const LANE: &str = "__gangway_lane";
 pub const LANES: &str = "__gangway_lanes";
 /// `void (i32 group)`: waits for all threads of the [`Group`], and makes what they wrote visible to each other.
 pub const BARRIER: &str = "__gangway_barrier";
-/// `void (i32 threads)`: the same for the first so many threads of the gang, while the rest wait at [`REJOIN`].
+/// `void (i32 threads)`: every thread of the gang comes here before the first so many use [`PART_BARRIER`].
+pub const PART: &str = "__gangway_part";
+/// `void (i32 threads)`: as [`BARRIER`] for the first so many threads of the gang, while the rest wait at [`REJOIN`].
 pub const PART_BARRIER: &str = "__gangway_part_barrier";
 /// `void ()`: every thread of the gang comes here when it has no more of those barriers to pass.
 pub const REJOIN: &str = "__gangway_rejoin";

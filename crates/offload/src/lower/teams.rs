@@ -9,7 +9,7 @@ use super::Space;
 use crate::base::counted::Counted;
 use crate::base::mark::Marked;
 use crate::base::mark::team::{self, LOCK};
-use crate::base::primitive::{BARRIER, Group, LANE, PART_BARRIER, REJOIN, collective, read};
+use crate::base::primitive::{BARRIER, Group, LANE, PART, PART_BARRIER, REJOIN, collective, read};
 use crate::base::replay::Replayer;
 use crate::canonical::counters::{Number, run_once};
 
@@ -22,14 +22,15 @@ pub fn spread(team: &Marked, threads: Option<i64>, shape: &Shape) {
     let (count, is_whole) =
         (counted.header.trips(), threads.is_some_and(|count| shape.lanes == Amount::Constant(count)));
     let (before, end) = (counted.preheader.reopen(), team.enter.function().add_block("omp.joined"));
-    let lane = read(&before, LANE);
+    let (lane, is_parted) = (read(&before, LANE), !is_whole && !barriers.is_empty());
+    is_parted.then(|| collective(&before, PART, Type::void(), &[before.resize(count, Type::i32(), false)]));
     before.branch(
         if is_whole { Type::int(1).constant(1) } else { before.less(lane, count) },
         counted.natural.header,
         end,
     );
     let at = Builder::at_end(end).located(team.enter.location());
-    (!is_whole && !barriers.is_empty()).then(|| collective(&at, REJOIN, Type::void(), &[]));
+    is_parted.then(|| collective(&at, REJOIN, Type::void(), &[]));
     at.jump(counted.exit);
     for barrier in barriers {
         let at = Builder::before(barrier);

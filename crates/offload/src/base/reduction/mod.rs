@@ -170,6 +170,12 @@ impl Reducer {
         at.load(self.ty, if combines { into } else { other })
     }
 
+    /// For a declared reduction, `void (ptr original, ptr copy, ptr)`: gives the copy its first value.
+    pub fn starter(self, module: Module) -> Option<Function> {
+        let name = format!("__gangway_start.{}", self.declared?.name());
+        Some(helper(module, &name, |at, [original, copy, _]| _ = at.store(self.identity(at, original), copy)))
+    }
+
     /// `void (ptr into, ptr other, ptr target)`: folds `other` into `into`. `target` is the variable being reduced,
     /// still with its old value.
     pub fn function(self, module: Module) -> Function {

@@ -54,14 +54,17 @@ pub fn share(team: &Marked) {
         if is_own_reduction || !is_from_outside(local, &inside) || !may_be_written(local, &inside) {
             continue;
         }
-        match shared_loop.as_ref().filter(|shared| suits_a_copy(local, shared, team, &inside)) {
-            Some(shared) => give_copy(local, shared.enter, &inside),
+        let whole =
+            team.barriers().is_empty().then(|| (team, team.headers()[0].0.block().successors()[0].first_after_phis()));
+        let owner = shared_loop.as_ref().map(|shared| (shared, shared.enter)).or(whole);
+        match owner.filter(|(owner, _)| suits_a_copy(local, owner, team, &inside)) {
+            Some((_, start)) => give_copy(local, start, &inside),
             None => team.share(local),
         }
     }
 }
 
-/// In a `parallel` loop, each thread has its own `firstprivate` variables. So it may of a scalar that nothing protects or reads
+/// In a `parallel` loop, each thread has its own `firstprivate` variables. There, or with no barrier, it may also of a scalar that nothing protects or reads
 /// afterwards: with any other reading the program has a race, and users leave such scalars out of `private`.
 fn suits_a_copy(local: Value, shared: &Marked, team: &Marked, inside: &HashSet<Value>) -> bool {
     let names = shared.directive.operands().filter(|(clause, _)| clause.kind == ClauseKind::ThreadCopies);

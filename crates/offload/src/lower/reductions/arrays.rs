@@ -40,6 +40,12 @@ pub fn join(
     };
     let fill = |at: &Builder, count: Value| {
         for run in &elements.runs {
+            // Each element has an original of its own.
+            if let Some(starter) = run.reducer.starter(at.module()) {
+                let arguments = [&scalars(at, run, count)[..], &[starter.value(), target]].concat();
+                at.call_named("__gangway_combine_each", Type::void(), &arguments);
+                continue;
+            }
             let identity = at.block().function().local(run.reducer.ty, "identity");
             at.store(run.reducer.identity(at, target), identity);
             at.call_named("__gangway_fill_each", Type::void(), &[&scalars(at, run, count)[..], &[identity]].concat());
