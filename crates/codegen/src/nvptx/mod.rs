@@ -1,14 +1,16 @@
 //! The `gpu` target: PTX, which the installed NVIDIA driver compiles when the program starts.
 
 mod atomics;
+mod barriers;
 mod libdevice;
+mod stores;
 
 use std::collections::HashSet;
 
 use gangway_diagnostic::Diagnostic;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Dominators, Function, Global, Loops, Module, TargetMachine, Type, Value};
-use gangway_offload::base::{primitive, record};
+use gangway_offload::base::record;
 use gangway_offload::{Program, Unit};
 
 use crate::job::Job;
@@ -32,9 +34,6 @@ const ARCHITECTURES: &[(u32, u32)] = &[
     (121, 88),
 ];
 
-/// In `support/nvptx.c`.
-const UNNAMED_BARRIER: &str = "__gangway_unnamed_barrier";
-
 /// Returns the image, in the host's module.
 pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Linked) -> Result<Value, String> {
     let wanted = job.architecture.unwrap_or(0);
@@ -46,11 +45,10 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
     let machine = TargetMachine::nvptx(&format!("sm_{architecture}"), &format!("+ptx{version}"))?;
     let module = program.module;
     device::make_self_contained(program);
-    for kernel in program.kernels().filter(|kernel| kernel.fitted_threads.is_some()) {
+    for kernel in program.kernels() {
         let function = module.function(&kernel.name).expect("each kernel is a function");
-        for call in function.instructions().into_iter().filter(|call| call.calls(primitive::BARRIER)) {
-            call.replace_operand(call.called_value(), module.declare(UNNAMED_BARRIER, call.called_type()).value());
-        }
+        barriers::let_threads_end(function);
+        kernel.fitted_threads.inspect(|_| barriers::drop_names(function));
     }
     if !job.line_info {
         module.strip_debug_info();
@@ -90,6 +88,7 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
         .for_each(keep_counters);
     order_globals(module);
     let ptx = if job.line_info { line_info::assembly(module, machine)? } else { machine.assembly(module)? };
+    let ptx = stores::narrow(&ptx);
     if let Some(path) = &job.keep_ptx {
         std::fs::write(path, &ptx).map_err(|error| format!("can't write {}: {error}", path.display()))?;
     }

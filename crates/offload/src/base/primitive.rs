@@ -49,7 +49,7 @@ pub enum Group {
 }
 
 impl Group {
-    pub(crate) fn value(self) -> Value {
+    pub fn value(self) -> Value {
         Value::i32(self as u32)
     }
 
@@ -91,7 +91,7 @@ fn pure(at: &Builder, name: &str, ty: Type, arguments: &[Value]) -> Value {
 }
 
 /// Calls something that may wait for other threads. LLVM must not copy it into the arms of a branch.
-pub(crate) fn collective(at: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
+pub fn collective(at: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
     let call = at.call_named(name, result, arguments);
     call.add_call_attribute("convergent", 0);
     call
