@@ -8,5 +8,5 @@ void f(int n, Pair *a) {
 }
 
 // The pass changes:
-// -   %retval.i.sroa.0.0.vec.insert = insertelement <2 x float> %retval.i.sroa.0.0, float %conv, i32 0
-// +   %retval.i.sroa.0.0.vec.insert = insertelement <2 x float> poison, float %conv, i32 0
+// -   %pair..i.sroa.0.0.vec.insert = insertelement <2 x float> zeroinitializer, float %conv, i32 0
+// +   %pair..i.sroa.0.0.vec.insert = insertelement <2 x float> poison, float %conv, i32 0

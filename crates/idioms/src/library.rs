@@ -30,6 +30,15 @@ pub fn maths(name: &str) -> Option<Effect> {
     MATHS.iter().find(|(_, names)| listed(names)).map(|(effect, _)| *effect)
 }
 
+/// The compilers' helpers for complex products and quotients, and the complex functions of `double` that a device has.
+const COMPLEX: &[&str] =
+    &["__muldc3", "__mulsc3", "__divdc3", "__divsc3", "cabs", "carg", "cexp", "clog", "cpow", "csqrt", "csin", "ccos"];
+
+/// Whether it touches no memory in a kernel.
+pub fn is_pure(name: &str) -> bool {
+    maths(name) == Some(Effect::None) || COMPLEX.contains(&name.strip_suffix('f').unwrap_or(name))
+}
+
 /// Functions that only produce output, or end the program.
 pub const OUTPUT: &[&str] = &["printf", "__printf_chk", "puts", "putchar", "__assert_fail", "abort"];
 

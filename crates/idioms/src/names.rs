@@ -1,6 +1,6 @@
 //! Turns the names of symbols and values back into the user's.
 
-use gangway_ir::Value;
+use gangway_ir::{Function, Opcode, Value};
 
 pub fn demangle(symbol: &str) -> String {
     let symbol = users_name(symbol);
@@ -22,4 +22,14 @@ pub fn users_name(symbol: &str) -> &str {
 /// What LLVM calls a variable, without the suffixes that it adds.
 pub fn source_name(value: Value) -> String {
     value.name().split('.').next().unwrap_or_default().into()
+}
+
+/// Gives each local the name that [`source_name`] should find. clang numbers those that share one, and flang names none.
+pub fn name_locals(function: Function) {
+    let mut variables = function.variables();
+    for local in function.instructions().into_iter().filter(|each| each.is(Opcode::LLVMAlloca)) {
+        if let Some((variable, _)) = variables.remove(&local).filter(|(own, _)| source_name(local) != own.name) {
+            local.named(&format!("{}.", variable.name));
+        }
+    }
 }

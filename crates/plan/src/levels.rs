@@ -13,6 +13,9 @@ use gangway_facts::problem::Problem;
 
 use crate::{Kept, Reason, Schedule, Spread, Threads, lanes};
 
+/// In bytes.
+const HUGE_LOCAL: u64 = 1 << 20;
+
 pub fn assign(facts: &KernelFacts, kind: Kind, machine: &Machine, problems: &mut Problems) -> Vec<Schedule> {
     check_order(facts, problems);
     let mut kept = vec![None; facts.loops.len()];
@@ -120,17 +123,18 @@ impl Planner<'_> {
         levels.gang &= if in_parallel { !own.is_inferred || could_be_one_gang } else { own.alone };
         // A gang's iterations run in order, and may count on that, unless the user lets its threads share them.
         let in_order = own.obstacle.is_some() || levels.gang && keeps_state;
+        let is_one_thread = in_order || levels.gang && self.owns_huge_local();
         if own.obstacle.is_some() {
             levels = Levels { gang: true, ..Levels::default() };
-        } else if open && !in_order {
+        } else if open && !is_one_thread {
             let wanted_inside = self.inner_loops(self.index).any(|inner| self.inner_loops(inner).next().is_some());
             levels.worker = workers_given && is_free(Level::Worker) && (is_leaf || !levels.gang || !wanted_inside);
             levels.vector = is_leaf && is_free(Level::Vector);
-        } else if self.fills_gang() && is_leaf && !in_order {
+        } else if self.fills_gang() && is_leaf && !is_one_thread {
             levels.vector = true;
         }
         let is_fitted =
-            levels.gang && !is_leaf && !in_order && (open || self.fills_gang()) && self.suits_small_groups();
+            levels.gang && !is_leaf && !is_one_thread && (open || self.fills_gang()) && self.suits_small_groups();
         levels.worker |= is_fitted;
         if !self.machine.has_threads {
             levels = Levels { gang: levels.gang, ..Levels::default() };
@@ -182,6 +186,13 @@ impl Planner<'_> {
             && !self.facts.observes_indices
     }
 
+    /// Whether a copy for each thread would leave room for only a few gangs.
+    fn owns_huge_local(&self) -> bool {
+        let space = self.space(self.index);
+        let is_own = |local: &&LocalFacts| local.scope.last().is_some_and(|owner| space.contains(owner));
+        self.facts.locals.iter().filter(is_own).any(|local| local.size.is_some_and(|bytes| bytes > HUGE_LOCAL))
+    }
+
     /// A loop, and those that are merged into it.
     fn space(&self, index: usize) -> Vec<usize> {
         let merged = |&outer: &usize| self.facts.descendants(outer).next().filter(|&inner| self.merges(inner));
@@ -208,10 +219,8 @@ impl Planner<'_> {
 
         let why = |child: usize| {
             let loop_ = &facts.loops[child];
-            let is_open =
-                loop_.requested.is_empty() && (loop_.is_inferred || facts.sizes[1..].iter().all(Option::is_none));
             let scatter = |space: &[usize]| lanes::best_axis(facts, space, child).1;
-            if !is_open || facts.observes_indices || self.inner_loops(child).next().is_some() {
+            if !loop_.requested.is_empty() || facts.observes_indices || self.inner_loops(child).next().is_some() {
                 None
             } else if matches!(self.trips(child), Trips::Constant(trips) if trips < lanes::SHORT) {
                 Some(Kept::Short)
@@ -239,11 +248,14 @@ impl Planner<'_> {
         };
         let leaves =
             self.inner_loops(self.index).filter(|&each| self.inner_loops(each).next().is_none() && !self.merges(each));
-        facts.sizes[1..].iter().all(Option::is_none)
+        let leaves = Vec::from_iter(leaves);
+        // A number of lanes was hardly meant for a loop that has no directive.
+        facts.sizes[1].is_none()
+            && (facts.sizes[2].is_none() || leaves.iter().all(|&each| facts.loops[each].is_inferred))
             && !facts.observes_indices
             && facts.loops.iter().all(is_open)
             && facts.locals.iter().all(|local| is_own(local) && local.size.is_some())
-            && { leaves }.all(|each| lanes::for_trips(self.trips(each)) != Some(lanes::FITTED_THREADS))
+            && leaves.iter().all(|&each| lanes::for_trips(self.trips(each)) != Some(lanes::FITTED_THREADS))
     }
 
     /// The loops inside that could run in parallel and stay apart from this one.

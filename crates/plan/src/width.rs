@@ -29,8 +29,8 @@ pub fn outer_constructs(facts: &KernelFacts, plan: impl Fn(&KernelFacts) -> Kern
         return Some(nest);
     }
 
-    let is_open =
-        facts.sizes.iter().all(Option::is_none) && facts.loops[nest..].iter().all(|each| each.requested.is_empty());
+    let is_open = facts.loops[nest..].iter().all(|each| each.requested.is_empty())
+        && (facts.sizes.iter().all(Option::is_none) || facts.loops[nest..].iter().all(|each| each.is_inferred));
     let (columns, scatter) = lanes::best_axis(facts, &Vec::from_iter(0..nest), 0);
     let mut inner = facts.accesses.iter().filter(|each| each.loops.len() > nest && each.innermost != Motion::Stays);
     (is_open && scatter == 0 && inner.any(|each| each.varies.contains(&columns))).then_some(nest)

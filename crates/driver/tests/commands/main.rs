@@ -5,6 +5,7 @@ mod autocompare;
 mod build_systems;
 mod callee_data;
 mod checking;
+mod cliffs;
 mod contexts;
 mod cuda;
 mod declared;

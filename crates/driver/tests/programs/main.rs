@@ -45,7 +45,11 @@ fn main() -> ExitCode {
 }
 
 fn prints_ok(case: &Case, level: &str, folder: &Path) -> Outcome {
-    let targets = case.targets(&["multicore", "check", "gpu"]);
+    let mut targets = case.targets(&["multicore", "check", "gpu"]);
+    // A GPU's code is optimised at every level, so it is built twice only where it can run.
+    if level == "-O0" && targets.len() > 1 && !*HAS_GPU {
+        targets.retain(|&target| target != "gpu");
+    }
     let mut compile = case.compile(level, &targets, &folder.join("program"));
     // The default linker takes much of a small build's time, so one of the two builds does without it.
     let extra = if level == "-O2" { "-Minfo=accel" } else { "-fuse-ld=lld" };

@@ -211,6 +211,10 @@ impl Builder {
         Value(llvm!(LLVMBuildMemCpy(self.0, to.0, alignment, from.0, alignment, bytes.0)))
     }
 
+    pub fn clear(&self, address: Value, bytes: u64) -> Value {
+        Value(llvm!(LLVMBuildMemSet(self.0, address.0, Type::int(8).zero().0, Value::word(bytes).0, 1)))
+    }
+
     pub fn atomic(&self, operation: AtomicOp, address: Value, operand: Value) -> Value {
         Value(llvm!(LLVMBuildAtomicRMW(self.0, operation, address.0, operand.0, RELAXED, 0)))
     }

@@ -117,6 +117,7 @@ impl Variables<'_> {
             Sharing::Pointer(pointer) if pointer.exclusive => Kind::Exclusive,
             Sharing::Scalar(_) if variable.global.is_some() => Kind::Whole,
             Sharing::Scalar(scalar) if !scalar.aliased => Kind::Exclusive,
+            Sharing::Mapped(mapped) if mapped.is_unaliased => Kind::Exclusive,
             Sharing::Mapped(mapped) if mapped.distinct => Kind::Whole,
             _ => Kind::Captured,
         }

@@ -164,6 +164,8 @@ pub struct Mapped {
     pub constant: bool,
     /// It is a whole object, reached by its own name and not through a reference.
     pub distinct: bool,
+    /// It is a Fortran dummy that is no target, so no pointer may be used to change it, or to read what is changed through it.
+    pub is_unaliased: bool,
     /// It is a dummy array whose last extent is 1, as old programs write for `*`.
     pub is_open_ended: bool,
     /// A visible clause names it with no section, and so may have copied only what its declaration shows.

@@ -15,6 +15,7 @@ use gangway_idioms::names::source_name;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Loop, Value, reachable};
 
+use super::temporaries::is_scratch;
 use super::{accumulation, last_value};
 use crate::base::counted::Counted;
 use crate::base::mark::{Claim, Marked, Reduction};
@@ -69,7 +70,7 @@ fn recurrence(marked: &Marked, phi: Value, counted: &Counted) -> Obstacle {
     Obstacle::Recurrence { name, write_line, carried }
 }
 
-fn users(value: Value, natural: &Loop) -> Vec<Value> {
+pub(super) fn users(value: Value, natural: &Loop) -> Vec<Value> {
     value.users().into_iter().filter(|&user| natural.defines(user)).collect()
 }
 
@@ -81,6 +82,10 @@ pub fn demote(marked: &Marked) -> Option<Obstacle> {
         let counted = Counted::new(counted.header);
         let (name, start) = (source_name(phi), phi.incoming_from(counted.preheader));
         let after = |user: Value| !counted.contains(user.block());
+        if !marked.claim.is_automatic() && !phi.users().into_iter().any(after) && is_scratch(phi, &counted) {
+            phi.replace_and_erase(start);
+            continue;
+        }
         let Some(reducer) = classify(phi, &counted, marked.claim) else {
             match last_value::chain(marked, phi).filter(|_| marked.claim.is_automatic()) {
                 Some(chain) => last_value::keep(marked, &chain),
@@ -161,8 +166,10 @@ fn classify(phi: Value, counted: &Counted, claim: Claim) -> Option<Reducer> {
     };
     let chain = reachable(phi, users);
     accumulation::reducer(&chain, phi.incoming_from(counted.latch)).or_else(|| {
-        let any_will_do =
-            if claim.is_automatic() { is_flag(&chain, counted) } else { only_assigned(phi, counted, &users) };
+        let any_will_do = match claim.is_automatic() {
+            true => is_flag(&chain, counted),
+            false => only_assigned(phi, counted, &users) || is_scratch(phi, counted),
+        };
         (phi.ty().is_scalar() && any_will_do).then(|| Reducer {
             operator: None,
             class: Class::Other,

@@ -9,11 +9,11 @@ use gangway_idioms::flang::aliases::forget_dummies;
 use gangway_idioms::flang::arrays::expose_loops;
 use gangway_idioms::globals::expose_globals;
 use gangway_idioms::indirect::lookups::mark_lookups;
-use gangway_idioms::library::{self, Effect};
+use gangway_idioms::{library, names};
 use gangway_ir::{Function, Linkage, Module, reachable};
 
 use super::teams::calls::is_team_call;
-use super::{SIMPLIFY, libomp, teams};
+use super::{SIMPLIFY, fresh, libomp, teams};
 use crate::base::mark::{Claim, Marked, serial};
 use crate::base::uses::{direct_callees, has_marks};
 use crate::host::private::sized_copies;
@@ -41,11 +41,13 @@ impl Extract {
         let pointed: Vec<Function> = indirect.functions(module).into_iter().filter(|each| each.is_defined()).collect();
         pointed.iter().for_each(|each| each.value().set_linkage(Linkage::LLVMExternalLinkage));
         crate::host::drop_declarations(module);
-        module.run_passes("globaldce,strip-nonlinetable-debuginfo");
+        module.run_passes("globaldce");
+        module.definitions().into_iter().for_each(names::name_locals);
+        module.run_passes("strip-nonlinetable-debuginfo");
         libomp::replace_flushes(module);
         crate::host::openmp::say_if_in_region(module, true);
         for function in module.functions() {
-            if !function.is_defined() && library::maths(&function.name()) == Some(Effect::None) {
+            if !function.is_defined() && library::is_pure(&function.name()) {
                 function.calls().into_iter().for_each(|call| call.add_call_attribute("memory", 0));
             }
         }
@@ -76,6 +78,10 @@ impl Extract {
         }
     }
 
+    pub fn reset_locals(&self) {
+        self.regions.iter().copied().for_each(fresh::reset);
+    }
+
     /// Turns Fortran's array syntax into plain loops.
     pub fn expose_array_loops(&self) {
         expose_loops(self.module, SIMPLIFY, sized_copies);
@@ -83,6 +89,7 @@ impl Extract {
 
     pub fn simplify(&self) {
         self.module.run_passes(&format!("function({SIMPLIFY}),cgscc(function-attrs)"));
+        self.regions.iter().copied().for_each(fresh::drop_resets);
         // What was inferred of a region's own function won't hold once it is rewritten.
         self.regions.iter().for_each(|region| region.remove_attribute("memory"));
         self.regions.iter().copied().for_each(teams::locals::narrow);

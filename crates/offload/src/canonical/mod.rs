@@ -8,6 +8,7 @@ pub mod counters;
 pub mod counting;
 pub mod devices;
 pub mod extract;
+pub mod fresh;
 pub mod heap;
 pub mod host_only;
 pub mod induction;
@@ -20,6 +21,7 @@ pub mod reductions;
 pub mod rewrites;
 pub mod specialise;
 pub mod teams;
+mod temporaries;
 pub mod undirected;
 
 /// Leaves each loop's shape and every marker in place, and makes no library call into another.

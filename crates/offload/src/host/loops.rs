@@ -72,6 +72,7 @@ pub fn mark(
             &own.map(|step| step.operand(0)).chain(loads).filter(|_| independent).collect::<Vec<_>>(),
         );
     }
+    scope.directed_counters.extend(nest_counters);
     if independent {
         let inside = scope.do_variables.iter().filter(|(_, step)| construct.extent.contains(&step.block()));
         let all = loops.all.iter().filter(|natural| construct.extent.contains(&natural.header));

@@ -156,6 +156,7 @@ pub fn kernel(
         location: plan.location.clone(),
         shape: plan.shape.constant(),
         fitted_threads: (plan.shape.lanes == Amount::Fitted).then_some(FITTED_THREADS as u32),
+        may_shrink: plan.shape.lanes != Amount::OfTeams,
         deepest_calls: Vec::new(),
         keeps_counters: plan.has_few_gangs()
             || spaces.iter().all(|each| each.spread.levels.gang || matches!(each.walk, Walk::Batched(_))),
@@ -197,6 +198,8 @@ pub struct Kernel {
     pub shape: Option<(u32, u32)>,
     /// The threads of a gang whose lanes are chosen at launch. Its workers are within a warp each, or there is one.
     pub fitted_threads: Option<u32>,
+    /// It is right with fewer threads than the launch asks for, which is what it gets if its registers leave no room.
+    pub may_shrink: bool,
     /// Its loops over shares of the work are too short, or too far unrolled, for strength reduction to pay.
     pub keeps_counters: bool,
     pub(crate) measure: Function,

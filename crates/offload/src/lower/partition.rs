@@ -21,6 +21,8 @@ use crate::base::replay::{guard_load, hoist};
 use crate::canonical::carried::keep_in_memory;
 use crate::canonical::counters::{Number, run_once};
 
+/// A longer side of a tile is cut down to its loop.
+const SMALL_TILE: i64 = 256;
 /// For a star in `tile`: a warp along the innermost loop, and a few rows.
 const TILE: [u64; 2] = [32, 4];
 
@@ -76,7 +78,12 @@ pub fn gather_counts(space: &Space) {
 impl Digits {
     pub fn new(at: &Builder, axes: &[Axis]) -> Digits {
         let one = Value::word(1);
-        let size = |axis: &Axis| axis.tile.map(|tile| at.select(at.compare(LLVMIntSGT, tile, one), tile, one));
+        let size = |axis: &Axis| {
+            let tile = at.select(at.compare(LLVMIntSGT, axis.tile?, one), axis.tile?, one);
+            // A small one stays a constant, which is quick to divide by.
+            let is_small = tile.as_int().is_some_and(|size| size <= SMALL_TILE);
+            Some(if is_small { tile } else { at.intrinsic("umin", &[tile, at.max(axis.trips, one)]) })
+        };
         let sizes: Vec<Option<Value>> = axes.iter().map(size).collect();
         let outer = axes.iter().zip(&sizes).map(|(axis, size)| match *size {
             Some(size) => at.div(at.add(axis.trips, at.sub(size, one)), size),

@@ -50,6 +50,7 @@ pub(crate) fn of_file() -> Vec<Pass<File>> {
         pass("supply-openmp", File::has_openmp, |it| it.extracts().for_each(|each| libomp::supply(each.module))),
         pass("inline", always, File::inline),
         pass("start-threads", File::has_openmp, File::start_threads),
+        pass("fresh-locals", always, |it| it.extracts().for_each(|each| each.reset_locals())),
         pass("array-syntax", always, |it| it.extracts().for_each(|each| each.expose_array_loops())),
         pass("simplify", always, |it| it.extracts().for_each(|each| each.simplify())),
         pass("check-openmp", always, File::check_openmp),

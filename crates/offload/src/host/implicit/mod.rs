@@ -197,15 +197,13 @@ impl Finder<'_> {
         at: &Builder,
     ) -> View {
         let clause = self.clause(&place);
+        let is_unaliased = place.root.is_parameter() && self.scope.plain_dummies.contains(name);
         let mapped = Mapped {
             named: clause.is_some(),
             settled: clause.is_some_and(settles)
                 && !self.scope.allocated_ahead.contains(&(self.construct.id, place.root)),
-            distinct: if place.root.is_parameter() {
-                self.scope.plain_dummies.contains(name)
-            } else {
-                ty.is_some_and(DebugType::is_allocatable)
-            },
+            distinct: if place.root.is_parameter() { is_unaliased } else { ty.is_some_and(DebugType::is_allocatable) },
+            is_unaliased,
             action: self.default_action(match ty {
                 Some(ty) if ty.is_allocatable() => "allocatable",
                 Some(ty) if ty.is_associable() => "pointer",
@@ -289,6 +287,7 @@ impl Finder<'_> {
             in_pieces: self.clauses().any(|(clause, _)| place.holds(&clause.place) && !clause.indirect),
             constant: constant || whole && place.root.as_global().is_some_and(|global| global.is_constant()),
             is_open_ended: false,
+            is_unaliased: false,
             action: self.default_action("aggregate"),
             is_copied_as_declared: self
                 .clauses()

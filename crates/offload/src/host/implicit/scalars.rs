@@ -47,7 +47,8 @@ impl Finder<'_> {
     }
 
     pub(super) fn scalar(&mut self, name: &str, place: Place, size: u64, captured: bool) -> View {
-        let is_counter = self.is_counter(&place);
+        let is_directed = self.scope.directed_counters.contains(&place) && self.is_stepped(place.root);
+        let is_counter = self.is_counter(&place) || is_directed && self.is_scalar_mapped(&place);
         if self.is_scalar_mapped(&place) && !is_counter {
             return self.sized(name, place, size, false);
         }

@@ -207,6 +207,9 @@ impl<'a, 'r> Judge<'a, 'r> {
             remainder = remainder - &(digit.stride.clone() * shift);
             let (low, high) = (digit.low.clone() + shift, digit.high.clone() + shift);
             may_cancel &= !self.is_unlikely(&high) && !self.is_unlikely(&-low.clone());
+            // An inner loop may well be too short to make up a long distance.
+            let is_within = self.sure.prove(self.reader, &high) && self.sure.prove(self.reader, &-low.clone());
+            may_cancel &= digit.is_own || shift.abs() < USEFUL_TRIPS || is_within;
             if digit.is_own {
                 (ahead, behind) = (shift, digit.stride.clone() * shift);
             } else {

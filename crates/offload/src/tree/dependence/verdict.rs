@@ -184,9 +184,10 @@ pub fn examine<Test>(
     for (&(write, other), pair) in pairs.iter().zip(&reaches) {
         let same_base = base(&reader, &pair[0]) == base(&reader, &pair[1]);
         let [one, two] = if same_base { pair.each_ref() } else { pair.each_ref().map(|reach| &widened[reach]) };
-        // Only the difference between their constant terms counts.
-        let shift = -one.address.coefficient(&[]);
-        let key = [one, two].map(|each| (each.address.clone() + shift, each.size.clone(), each.loops.clone()));
+        // Only the difference between where they start counts.
+        let counters = one.address.atoms().filter(|&atom| reader.counts(atom));
+        let start = counters.fold(one.address.clone(), |rest, atom| rest.split(atom).1);
+        let key = [one, two].map(|each| (each.address.clone() - &start, each.size.clone(), each.loops.clone()));
         if !seen.insert(key) {
             continue;
         }
