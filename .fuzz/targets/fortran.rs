@@ -10,7 +10,7 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let form = if chosen(3) && chosen(4) { Form::Fixed } else { Form::Free };
     let source =
         Source::read(text, &mut |_, _| None, "a.f90", Dialect { openmp: models.openmp, models, ..form.into() });
-    source.mend(text, "a.f90");
+    source.mend(text, "a.f90", true);
     source.modules_used();
     if source.has_directives() {
         let _ = source.rewrite();

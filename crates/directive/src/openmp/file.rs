@@ -49,16 +49,16 @@ pub fn translate(mut nodes: Vec<Node>) -> Vec<Result<Meaning>> {
     let mut file =
         File { nodes: &nodes, declared: Declared::of(&nodes), has_threads: Vec::new(), variants: Vec::new() };
     let mut all = Vec::new();
-    for index in 0..nodes.len() {
+    for (index, node) in nodes.iter().enumerate() {
         let meaning = match file.meaning(index) {
             Ok(Meaning::Stock) if changed.contains(&index) => {
-                Ok(Meaning::Steps(vec![Step::Stock(nodes[index].written.clone())]))
+                Ok(Meaning::Steps(vec![Step::Stock(node.written.clone())]))
             }
             meaning => meaning,
         };
         let starts_threads = |step: &Step| matches!(step, Step::Stock(written) if written.is("parallel"));
         file.has_threads.push(match &meaning {
-            Ok(Meaning::Stock) => nodes[index].written.is("parallel"),
+            Ok(Meaning::Stock) => node.written.is("parallel"),
             Ok(Meaning::Steps(steps)) => steps.iter().any(starts_threads),
             _ => false,
         });
