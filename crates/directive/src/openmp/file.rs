@@ -148,6 +148,18 @@ impl File<'_> {
             ["atomic"] => Ok(constructs::atomic(own, &self.declared)),
             ["allocate"] if !own.has("align") => nothing,
             ["nothing" | "assume"] => nothing,
+            // The stock compilers would give each thread a scan of its own, so one thread runs ours.
+            ["for", ..] if is_among_threads && child("scan").is_some() => {
+                let clauses = own.clauses.iter().filter(|clause| clause.0 == "nowait").cloned().collect();
+                let single = Step::Stock(Written { name: vec!["single"], clauses, ..*own });
+                Ok(Meaning::Steps([vec![single], site().inner()?].concat()))
+            }
+            ["scan"]
+                if is_among_threads && nodes[index].parent.is_some_and(|it| nodes[it].written.name[0] != "for") =>
+            {
+                Ok(Meaning::Stock)
+            }
+            ["scan"] => Ok(Meaning::Steps(vec![Step::Ours(directive(Kind::Scan, Vec::new(), own.language))])),
             ["for", ..] if is_among_threads => Ok(Meaning::Steps(vec![Step::Stock(constructs::interleaved(own))])),
             ["loop"] if is_among_threads => {
                 let is_directly_inside =
@@ -165,7 +177,6 @@ impl File<'_> {
             ["single"] if own.clauses.iter().all(|clause| clause.0 == "nowait") => nothing,
             // Array syntax is shared out without being asked.
             ["parallel", "workshare"] if own.clauses.iter().all(|clause| clause.0 == "shared") => nothing,
-            ["scan"] => Ok(Meaning::Steps(vec![Step::Ours(directive(Kind::Scan, Vec::new(), own.language))])),
             ["unroll"] if self.is_under_our_loop(index) => Ok(Meaning::Steps(constructs::unrolled(own))),
             _ if own.is("teams") || own.is("task") || own.is("parallel") || constructs::is_loop(own) => {
                 site().inner().map(Meaning::Steps)

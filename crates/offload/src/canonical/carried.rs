@@ -6,8 +6,8 @@
 
 use std::collections::HashSet;
 
-use gangway_directive::Model;
 use gangway_directive::marker::Type as Class;
+use gangway_directive::{ClauseKind, Model};
 use gangway_facts::obstacle::{Carried, Obstacle};
 use gangway_idioms::flang::arrays::ANY_ORDER;
 use gangway_idioms::lines::{line_of, location_of};
@@ -86,7 +86,10 @@ pub fn demote(marked: &Marked) -> Option<Obstacle> {
             phi.replace_and_erase(start);
             continue;
         }
-        let Some(reducer) = classify(phi, &counted, marked.claim) else {
+        // Each thread goes on from its own last iteration with a variable of OpenMP's `firstprivate`.
+        let mut copies = marked.directive.operands().filter(|(clause, _)| clause.kind == ClauseKind::ThreadCopies);
+        let is_threads = phi.ty().is_scalar() && copies.any(|(_, each)| each.operand.to_string() == name);
+        let Some(reducer) = classify(phi, &counted, marked.claim).or(is_threads.then(|| any_new_value(phi))) else {
             match last_value::chain(marked, phi).filter(|_| marked.claim.is_automatic()) {
                 Some(chain) => last_value::keep(marked, &chain),
                 None => _ = obstacle.get_or_insert_with(|| recurrence(marked, phi, &counted)),
@@ -170,14 +173,12 @@ fn classify(phi: Value, counted: &Counted, claim: Claim) -> Option<Reducer> {
             true => is_flag(&chain, counted),
             false => only_assigned(phi, counted, &users) || is_scratch(phi, counted),
         };
-        (phi.ty().is_scalar() && any_will_do).then(|| Reducer {
-            operator: None,
-            class: Class::Other,
-            ty: phi.ty(),
-            nans: Nans::Unknown,
-            declared: None,
-        })
+        (phi.ty().is_scalar() && any_will_do).then(|| any_new_value(phi))
     })
+}
+
+fn any_new_value(phi: Value) -> Reducer {
+    Reducer { operator: None, class: Class::Other, ty: phi.ty(), nans: Nans::Unknown, declared: None }
 }
 
 /// The reduction that a loop carries in `phi`, if it is one.

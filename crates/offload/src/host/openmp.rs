@@ -64,8 +64,8 @@ pub fn ask_where_code_runs(module: Module) {
 pub fn inline_teams(module: Module) {
     let begins = [marker::BEGIN, marker::fortran::BEGIN].into_iter().flat_map(|name| module.calls_to(name));
     let starts_region = |begin: &Value| {
-        let mut texts = begin.arguments().into_iter().filter_map(Value::as_string);
-        texts.any(|text| reread(&text).is_ok_and(|it| it.model == Model::OpenMp && it.kind.is_compute()))
+        let directive = reread(&super::fortran::literal(begin.operand(if begin.calls(marker::BEGIN) { 2 } else { 3 })));
+        directive.is_ok_and(|it| it.model == Model::OpenMp && it.kind.is_compute())
     };
     let regions = Vec::from_iter(begins.filter(starts_region).map(|begin| (begin.function(), begin.operand(0))));
     let code = |function: Function| {

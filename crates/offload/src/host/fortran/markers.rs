@@ -15,7 +15,7 @@ fn number(call: Value, index: usize) -> i64 {
 }
 
 /// A character literal arrives as a copy on the stack.
-fn literal(mut address: Value) -> String {
+pub fn literal(mut address: Value) -> String {
     while address.is(LLVMExtractValue) {
         address = address.operand(0).inserted(&[0]).expect("a character value is built in place");
     }

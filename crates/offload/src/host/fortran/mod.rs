@@ -18,6 +18,7 @@ use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, DebugVariable, Function, Module, Value};
 
 pub use self::allocation::allocate_ahead;
+pub use self::markers::literal;
 use super::place::Place;
 
 /// What the adaptor has learnt of one function.
