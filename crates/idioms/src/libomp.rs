@@ -1,7 +1,7 @@
 //! How clang and flang call LLVM's OpenMP library.
 
 use gangway_ir::Opcode::*;
-use gangway_ir::{Builder, Function, Type, Value};
+use gangway_ir::{Block, Builder, Function, Type, Value};
 
 /// The start of the name of each entry point.
 pub const PREFIX: &str = "__kmpc_";
@@ -161,4 +161,11 @@ pub fn name_locks(call: Value) {
 /// The name of the lock of a `critical` construct's call.
 pub fn lock_name(call: Value) -> String {
     call.operand(2).as_string().unwrap_or_else(|| call.operand(2).name())
+}
+
+/// An instruction of each `scan` that clang has shared among threads. Unless the `parallel` is part of the same directive, each
+/// thread gets sums of its own, which are wrong.
+pub fn scans(function: Function) -> impl Iterator<Item = Value> {
+    let is_scan = |block: &Block| block.name().starts_with("omp.outer.log.scan.body");
+    function.blocks().into_iter().filter(is_scan).map(Block::terminator)
 }

@@ -245,6 +245,13 @@ impl Builder {
         Value(llvm!(LLVMBuildCall2(self.0, ty.0, callee.0, arguments.as_ptr() as _, arguments.len() as _, NO_NAME)))
     }
 
+    /// Assembly that has no operands, and is kept wherever the code around it is.
+    pub fn assembly(&self, text: &str) -> Value {
+        let (ty, dialect) = (Type::void().function(&[]), llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT);
+        let code = llvm!(LLVMGetInlineAsm(ty.0, text.as_ptr().cast(), text.len(), c"".as_ptr(), 0, 1, 0, dialect, 0));
+        self.call_value(ty, Value(code), &[])
+    }
+
     /// Calls a function that never throws, declaring it from the arguments if need be.
     pub fn call_named(&self, name: &str, result: Type, arguments: &[Value]) -> Value {
         let ty = result.function(&arguments.iter().map(|argument| argument.ty()).collect::<Vec<_>>());

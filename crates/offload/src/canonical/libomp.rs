@@ -24,6 +24,7 @@ const IDLE: &str = "global_thread_num push_proc_bind for_static_fini dispatch_fi
 const LACKING: &[(&str, &str)] = &[
     ("fork_teams", "`teams` in a called function"),
     ("dist_", "`distribute parallel` in a called function"),
+    ("scan", "`scan` in a called function"),
     ("doacross", "`ordered` with `depend`"),
     ("copyprivate", "`copyprivate` of more than plain local variables"),
     ("critical", "`critical` with so many different names"),
@@ -64,6 +65,8 @@ pub fn supply(module: Module) {
     let mut locks = Vec::new();
     for function in module.definitions() {
         libomp::undo_parallel(function, || function.instructions()).iter().for_each(forks::mark);
+        // There is no such entry point, so the scan is refused like the others that we lack.
+        libomp::scans(function).for_each(|it| _ = Builder::before(it).call_named("__kmpc_scan", Type::void(), &[]));
         let calls = Vec::from_iter(function.instructions().into_iter().filter(|each| each.calls_family(PREFIX)));
         let named =
             calls.into_iter().map(|call| (call, call.callee().expect("it is a call").name().split_off(PREFIX.len())));

@@ -17,8 +17,8 @@ use super::construct::{self, Construct, Named};
 use super::fortran::{Adapted, allocate_ahead};
 use super::remarks::of_directive;
 use super::{
-    Host, Orphan, atomic, devices, exceptions, habits, launch, loops, openmp, outlined, private, record, restrictions,
-    routine, shapes,
+    Host, Orphan, atomic, devices, exceptions, habits, launch, loops, openmp, outlined, private, record, references,
+    restrictions, routine, shapes,
 };
 use crate::base::region::{Mapped, Sharing};
 
@@ -85,6 +85,7 @@ pub fn lower(function: Function, mut fortran: Option<Adapted>, host: &mut Host, 
         host.declared.extend(written.clauses.values().flatten().map(lasting));
     }
     constructs.iter().for_each(Construct::erase_variable_markers);
+    constructs.iter().filter(|each| each.is_compute()).for_each(references::mention_callees);
     tree.outline(&written, &scope, host, problems);
     if problems.any_error() {
         return;

@@ -22,6 +22,7 @@ mod outlined;
 mod place;
 pub mod private;
 mod record;
+mod references;
 mod remarks;
 mod restrictions;
 pub mod routine;
