@@ -43,7 +43,7 @@ fn a_directive_is_the_hosts_unless_target_is_around_it() {
 #[test]
 fn a_parallel_is_left_to_the_stock_compiler_unless_it_is_one_loop() {
     assert_eq!(shown(&["target", "parallel", "single"], Language::C)[1..], ["omp parallel", "Stock"]);
-    assert_eq!(shown(&["target", "parallel", "for"], Language::C)[1..], ["omp nothing", "loop __in_team __threads"]);
+    assert_eq!(shown(&["target", "parallel", "for"], Language::C)[1..], ["", "loop __in_team __threads"]);
 }
 
 #[test]

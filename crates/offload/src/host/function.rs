@@ -7,8 +7,8 @@ use gangway_directive::{ClauseKind, Kind, Liberty, Model};
 use gangway_idioms::clang::{closures, tasks};
 use gangway_idioms::flang::aliases;
 use gangway_idioms::globals::expose_globals;
-use gangway_idioms::libomp;
 use gangway_idioms::lines::location_of;
+use gangway_idioms::{libomp, names};
 use gangway_ir::{Builder, DebugVariable, Dominators, Function, Loops, Value};
 
 use super::capture::{self, Capture, Captures, Origin, Scope};
@@ -32,6 +32,7 @@ pub fn lower(function: Function, mut fortran: Option<Adapted>, host: &mut Host, 
     let (combiners, gone) = outlined::cut_all(function, &types, &mut host.mappers, problems);
     fortran.iter_mut().for_each(|each| each.counters.retain(|(_, step)| !gone.contains(step)));
     let held = [closures::separate(&function.variables()), tasks::separate(function)].concat();
+    names::name_locals(function);
     let variables = function.variables();
     let mut constructs = construct::read(function);
     if problems.any_error() {

@@ -35,6 +35,7 @@ const FOR_COMPILED_CODE: &[&str] = &[
     symbol::RUN_FETCH,
     check::THREAD,
     check::BARRIER,
+    check::PART_BARRIER,
     check::SHUFFLE,
     check::MALLOC,
     check::FREE,
