@@ -8,4 +8,4 @@ subroutine f(a, b)
 end subroutine
 
 ! The pass changes:
-! -   call void @_FortranAAssign(ptr %, ptr %, ptr @_QQclXa4a5c6fd83ad9671aa86ddb6626e50a5, i32 6) #
+! -   call void @_FortranAAssign(ptr %, ptr %, ptr @_QQclX, i32 6) #

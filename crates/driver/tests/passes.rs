@@ -64,10 +64,12 @@ fn printed(messages: &str, when: &str, target: &str) -> String {
     let is_wanted =
         |title: &str| title.starts_with(when) && ["the file", target].iter().any(|end| title.ends_with(end));
     let text = String::from_iter(sections.filter(|(title, _)| is_wanted(title)).map(|(_, text)| text));
-    // LLVM's own numbers for values and attributes change whenever an earlier line does.
+    // LLVM's own numbers for values and attributes change whenever an earlier line does, and flang names the string
+    // of a file's path by a hash, which changes when the checkout moves.
     let mut kept = String::new();
     for letter in text.chars() {
-        if !(letter.is_ascii_digit() && kept.ends_with(['%', '#'])) {
+        let is_number = letter.is_ascii_digit() && kept.ends_with(['%', '#']);
+        if !(is_number || letter.is_ascii_hexdigit() && kept.ends_with("@_QQclX")) {
             kept.push(letter);
         }
     }
