@@ -22,10 +22,20 @@ pub struct Declared {
 /// One type of a `declare reduction`. A Fortran type is spelt as a declaration needs it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reduction {
+    /// That of its directive among the file's.
+    pub position: usize,
     identifier: String,
     pub ty: String,
     pub combiner: String,
     pub initializer: Option<String>,
+}
+
+impl Reduction {
+    pub fn contradicts(&self, other: &Reduction) -> bool {
+        let bare = |text: &str| text.replace(' ', "");
+        let code = |it: &Reduction| (bare(&it.combiner), it.initializer.as_deref().map(bare));
+        bare(&self.ty) == bare(&other.ty) && code(self) != code(other)
+    }
 }
 
 /// A variable of a `reduction` clause, whose combiner may be the program's own.
@@ -53,11 +63,15 @@ impl Declared {
     pub fn of(nodes: &[Node]) -> Declared {
         let named = |name: &'static [&str]| nodes.iter().map(|node| &node.written).filter(move |it| it.name == name);
         let order = |each: &Written| each.clause("atomic_default_mem_order").is_some_and(|order| order != "relaxed");
+        let declared_at = |(position, node): (usize, &Node)| {
+            let all = reductions(&node.written).filter(|_| node.written.name == ["declare", "reduction"]);
+            all.into_iter().flatten().map(move |each| Reduction { position, ..each })
+        };
         Declared {
             has_mappers: named(&["declare", "mapper"]).next().is_some(),
             is_unified: named(&["requires"]).any(|each| each.has("unified_shared_memory")),
             orders_atomics: named(&["requires"]).any(order),
-            reductions: named(&["declare", "reduction"]).filter_map(reductions).flatten().collect(),
+            reductions: nodes.iter().enumerate().flat_map(declared_at).collect(),
         }
     }
 
@@ -115,6 +129,7 @@ fn reductions(own: &Written) -> Option<Vec<Reduction>> {
     let (identifier, rest) = scan::split_colon(own.clause("")?).ok()??;
     let (types, combiner) = scan::split_colon(rest).ok()?.or_else(|| Some((rest, own.clause("combiner")?)))?;
     let reduction = |ty: String| Reduction {
+        position: 0,
         identifier: identifier.into(),
         ty: declarable(&ty, own.language),
         combiner: combiner.into(),

@@ -55,7 +55,7 @@ fn parent(key: &str) -> Option<String> {
 }
 
 /// The module of a `use` statement, and what follows it.
-fn used(key: &str) -> Option<(&str, &str)> {
+pub(super) fn used(key: &str) -> Option<(&str, &str)> {
     let rest = key.strip_prefix("use")?;
     let (module, rest) = name(after(rest, ",non_intrinsic:: ::").unwrap_or(rest));
     (!module.is_empty() && (rest.is_empty() || rest.starts_with(','))).then_some((module, rest))

@@ -34,8 +34,9 @@ pub struct Source {
     pub(super) errors: Vec<Diagnostic>,
     pub(super) models: Models,
     pub(super) has_openmp: bool,
-    /// The `declare reduction` and `declare mapper` directives of the other files' modules that it can see.
-    pub imported: Vec<String>,
+    /// The `declare reduction` and `declare mapper` directives of the other files' modules, each after the module file that
+    /// the source names to reach it.
+    pub imported: Vec<(String, String)>,
 }
 
 const DEEPEST_INCLUDE: usize = 32;

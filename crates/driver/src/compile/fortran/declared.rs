@@ -1,6 +1,6 @@
 //! Finds what other files' modules have in `declare` directives.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -12,19 +12,33 @@ type Files = BTreeMap<String, ModuleFile>;
 /// The symbols of those that `rewritten` can reach. `made` has the source's own module files, and `folders` is the
 /// search path for the others. flang has compiled the source, so a module that isn't found is an intrinsic one.
 pub fn symbols(rewritten: &[u8], made: &Path, folders: &[&Path]) -> Vec<String> {
-    let files = reached(&Source::read(rewritten, &mut |_, _| None, "", Form::Free.into()), Some(made), folders);
+    let named = Source::read(rewritten, &mut |_, _| None, "", Form::Free.into()).modules_used();
+    let files = reached(named.into_iter().map(|(stem, _)| stem).collect(), Some(made), folders);
     let names = files.iter().flat_map(|(stem, file)| file.declared().map(move |name| (stem, name)));
     names.map(|(stem, name)| symbol(&files, stem, name)).collect()
 }
 
 /// See [`Source::imported`].
-pub fn openmp(source: &Source, folders: &[&Path]) -> Vec<String> {
-    reached(source, None, folders).values().flat_map(ModuleFile::openmp_declarations).collect()
+pub fn openmp(source: &Source, folders: &[&Path]) -> Vec<(String, String)> {
+    let named = BTreeSet::from_iter(source.modules_used().into_iter().map(|(stem, _)| stem));
+    let files = reached(named.iter().cloned().collect(), None, folders);
+    let declaring = files.iter().filter(|(_, file)| file.openmp_declarations().next().is_some());
+    let mut found = Vec::new();
+    for (home, file) in declaring {
+        for stem in named.iter().filter(|stem| leads_to(&files, stem, home, &mut BTreeSet::new())) {
+            found.extend(file.openmp_declarations().map(|text| (stem.clone(), text)));
+        }
+    }
+    found
 }
 
-fn reached(source: &Source, made: Option<&Path>, folders: &[&Path]) -> Files {
-    let (mut files, mut pending) =
-        (Files::new(), Vec::from_iter(source.modules_used().into_iter().map(|(stem, _)| stem)));
+fn leads_to(files: &Files, stem: &str, home: &str, tried: &mut BTreeSet<String>) -> bool {
+    let mut imports = files.get(stem).into_iter().flat_map(ModuleFile::imports);
+    stem == home || tried.insert(stem.into()) && imports.any(|next| leads_to(files, &next, home, tried))
+}
+
+fn reached(mut pending: Vec<String>, made: Option<&Path>, folders: &[&Path]) -> Files {
+    let mut files = Files::new();
     while let Some(stem) = pending.pop() {
         let name = format!("{stem}.mod");
         if !files.contains_key(&stem)

@@ -2,6 +2,7 @@
 
 mod steps;
 mod tree;
+mod visible;
 
 use gangway_diagnostic::Diagnostic;
 use gangway_directive::marker::IN_REGION;
@@ -12,6 +13,7 @@ use gangway_directive::{Kind, Language, parse};
 
 use self::steps::Writer;
 use self::tree::Span;
+use self::visible::Visibility;
 use super::module_file;
 use super::source::{Body, Item, Source, without_comment};
 
@@ -71,9 +73,10 @@ pub fn settle(source: &mut Source) {
             Vec::from_iter((0..nodes.len()).filter_map(|index| Some((&spans[index], choices(&nodes, index)?))));
         chosen.iter().for_each(|(span, choices)| choose(items, span, choices, &mut edits));
         if chosen.is_empty() {
-            let imported = source.imported.iter().map(|text| Written::read(text, Language::Fortran));
+            let imported = source.imported.iter().map(|(_, text)| Written::read(text, Language::Fortran));
             nodes.extend(imported.map(|written| Node { written, parent: None, is_alone: false }));
-            replace(items, &spans, translate(nodes), &mut edits, &mut source.errors);
+            let errors = replace(source, &spans, translate(nodes), &mut edits);
+            source.errors.extend(errors);
         }
         source.items = edits.apply();
         if chosen.is_empty() {
@@ -109,27 +112,24 @@ fn choose(items: &[Item], span: &Span, choices: &[Choice], edits: &mut Edits) {
     edits.replace(span, opening.items, closing.items);
 }
 
-/// The meanings after those of the `spans` are of other files' declarations.
+/// Returns the errors. The meanings after those of the `spans` are of other files' declarations.
 fn replace(
-    items: &[Item],
+    source: &Source,
     spans: &[Span],
     meanings: Vec<Result<Meaning, Diagnostic>>,
     edits: &mut Edits,
-    errors: &mut Vec<Diagnostic>,
-) {
+) -> Vec<Diagnostic> {
+    let (items, visibility, mut errors) = (&source.items, Visibility::new(source, spans), Vec::new());
     // A mapper is written out in front of each directive that may use it, where its type's name can be seen.
-    let mappers = meanings.iter().enumerate().filter_map(|(index, meaning)| match meaning {
-        Ok(Meaning::Mapper(mapper)) => {
-            Some((spans.get(index).map_or(0..items.len(), |span| span.visible.clone()), mapper.clone()))
-        }
+    let mappers = Vec::from_iter(meanings.iter().enumerate().filter_map(|(position, meaning)| match meaning {
+        Ok(Meaning::Mapper(mapper)) => Some((position, mapper.clone())),
         _ => None,
-    });
-    let mappers = Vec::from_iter(mappers);
+    }));
     for (span, meaning) in spans.iter().zip(meanings) {
         let place = &items[span.start.start].place;
         if let (Ok(Meaning::Withheld), Some((own, _))) = (&meaning, written(&items[span.start.clone()])) {
             let mut constant = Writer::new(place);
-            span.is_in_module.then(|| constant.code(&module_file::export_openmp(&own, span.start.start)));
+            visibility.is_in_module(span).then(|| constant.code(&module_file::export_openmp(&own, span.start.start)));
             edits.replace(span, constant.items, Vec::new());
             continue;
         }
@@ -137,7 +137,14 @@ fn replace(
             Meaning::Declare { copied, linked } => {
                 Ok(Some(Vec::from_iter(declaration(&copied, &linked, Language::Fortran)?.map(Step::Ours))))
             }
-            Meaning::Steps(steps) => Ok(Some(steps)),
+            Meaning::Steps(mut steps) => {
+                for step in &mut steps {
+                    if let Step::Combiner(combiner) = step {
+                        visibility.narrow(span, combiner)?;
+                    }
+                }
+                Ok(Some(steps))
+            }
             Meaning::BeginDeclare | Meaning::EndDeclare => Ok(Some(Vec::new())),
             _ => Ok(None),
         });
@@ -154,12 +161,11 @@ fn replace(
         {
             steps.clear();
         }
-        let visible =
-            Vec::from_iter(mappers.iter().filter(|each| each.0.contains(&span.start.start)).map(|each| &each.1));
         let end = written(&items[span.end.clone()]).map(|(end, _)| end);
-        let [opening, closing] = steps::write(&steps, &visible, end.as_ref(), place);
+        let [opening, closing] = steps::write(&steps, &visibility.mappers(span, &mappers), end.as_ref(), place);
         edits.replace(span, opening, closing);
     }
+    errors
 }
 
 fn is_openacc_loop(item: &Item) -> bool {

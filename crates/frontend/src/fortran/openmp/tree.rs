@@ -6,17 +6,13 @@ use gangway_directive::openmp::{Extent, Node};
 
 use super::written;
 use crate::fortran::source::{Body, Item};
-use crate::fortran::statement::{Class, Construct, classify, construct_name, header};
+use crate::fortran::statement::{Class, Construct, classify, construct_name};
 
 /// Ranges of items.
 pub struct Span {
     pub start: Range<usize>,
     /// Its `end` directive. With none it is empty, and lies after all that the directive covers.
     pub end: Range<usize>,
-    /// Where a declaration holds: in its procedure, or from a module's on.
-    pub visible: Range<usize>,
-    /// It is among the declarations of a module.
-    pub is_in_module: bool,
 }
 
 /// A construct that has not ended.
@@ -33,8 +29,6 @@ struct Reader {
     open: Vec<Open>,
     /// The label at which each of Fortran's open constructs ends, if it has one.
     constructs: Vec<Option<u32>>,
-    /// For each program unit that has not ended: its first node, unless it is a module.
-    units: Vec<Option<usize>>,
 }
 
 /// An `end` directive has no node of its own.
@@ -82,8 +76,7 @@ impl Reader {
         let (node, parent) = (self.nodes.len(), self.open.last().map(|open| open.node));
         self.open.extend(ends_itself.map(|it| Open { node, depth: it.then_some(self.constructs.len()) }));
         self.nodes.push(Node { written: own, parent, is_alone: false });
-        let is_in_module = self.units == [None];
-        self.spans.push(Span { start: at..after, end: after..after, visible: at..items.len(), is_in_module });
+        self.spans.push(Span { start: at..after, end: after..after });
         after
     }
 
@@ -93,14 +86,7 @@ impl Reader {
         match class(&items[at]) {
             Some(Class::Open(_, last)) => self.constructs.push(last),
             Some(Class::Close) => _ = self.constructs.pop(),
-            _ if self.constructs.is_empty() && classify(&statement.key, false) == Class::EndUnit => {
-                let first = self.units.pop().unwrap_or(Some(0)).unwrap_or(self.spans.len());
-                self.spans[first..].iter_mut().for_each(|span| span.visible.end = span.visible.end.min(at));
-                self.open.clear();
-            }
-            _ if header(&statement.key).is_some() => {
-                self.units.push((!statement.key.starts_with("module")).then_some(self.spans.len()));
-            }
+            _ if self.constructs.is_empty() && classify(&statement.key, false) == Class::EndUnit => self.open.clear(),
             _ => {}
         }
         while self.constructs.pop_if(|last| last.is_some() && *last == statement.label).is_some() {}

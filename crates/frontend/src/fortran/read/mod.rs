@@ -12,6 +12,7 @@ use gangway_diagnostic::{Diagnostic, Location};
 use gangway_directive::Directive;
 
 pub use self::unit::{Unit, scopes};
+use super::module_file::used;
 use super::routine::Placed;
 use super::source::{Body, Item};
 use super::statement::{self, Class, Construct, UnitKind, after, are_names, group};
@@ -22,6 +23,8 @@ pub struct Outline {
     pub steps: Vec<(Location, Step)>,
     pub sites: Vec<Site>,
     pub units: Vec<Unit>,
+    /// The innermost unit around each item.
+    pub unit_of_item: Vec<Option<usize>>,
     pub routines: Vec<Placed>,
     /// What `-acc=strict` has to say.
     pub refusals: Vec<Diagnostic>,
@@ -113,6 +116,7 @@ pub fn outline(items: &[Item], offloads_concurrent: bool, errors: &mut Vec<Diagn
             Body::Translated(directive) => reader.translated(directive, &items[index..]),
             Body::End(kind) => reader.translated_end(*kind),
         }
+        reader.outline.unit_of_item.push((!reader.outer.is_empty()).then_some(reader.frame.unit));
     }
     while !reader.outer.is_empty() {
         reader.end_unit();
@@ -171,6 +175,7 @@ impl Reader<'_> {
         for site in std::mem::take(&mut self.frame.early) {
             self.refuse(site, "can't stand among declarations", "move it after the last declaration");
         }
+        self.unit().uses.extend(used(key).map(|_| key.to_owned()));
         match class {
             Class::Interface => self.frame.in_interface = true,
             Class::Definition(end) => self.frame.skip_to = Some(end),

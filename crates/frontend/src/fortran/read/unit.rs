@@ -14,6 +14,8 @@ pub struct Unit {
     pub label: Option<String>,
     pub host: Option<usize>,
     pub names: Names,
+    /// The keys of its `use` statements.
+    pub uses: Vec<String>,
 }
 
 /// A unit, then the hosts around it.
@@ -35,7 +37,7 @@ impl Unit {
         });
         // A separate module procedure's arguments are declared in its interface.
         let names = Names { imports: header.starts_with("moduleprocedure"), ..Names::default() };
-        Unit { kind, header, name, label, host, names }
+        Unit { kind, header, name, label, host, names, uses: Vec::new() }
     }
 
     /// A subroutine, a function, or the interface of one.

@@ -2,7 +2,7 @@
 
 use gangway_diagnostic::{Diagnostic, Problems};
 use gangway_directive::marker::Type as Class;
-use gangway_directive::{Language, Operator};
+use gangway_directive::{Language, Model, Operator};
 use gangway_facts::problem::Problem;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, DebugType, Encoding, Shape, Type, Value};
@@ -36,6 +36,10 @@ pub fn read<'a>(construct: &'a Construct, scope: &Scope, problems: &mut Problems
         let Some(operator) = named.clause.operator else { continue };
         let name = &named.variable.base;
         let refuse = |text: String| Diagnostic::error(text).underline(name);
+        // Only OpenACC reduces a derived type component by component.
+        let is_declared = operator == Operator::Declared
+            || construct.directive.model == Model::OpenMp && named.derived_type().is_some();
+        let built_in = || (!is_declared).then(|| form(&named, operator, scope))?;
         let problem = if found.iter().any(|earlier| earlier.named.variable.base == *name) {
             refuse(format!("two parts of `{name}` can't be reduced by one directive"))
                 .help("name one section that covers both, or reduce into scalars")
@@ -44,10 +48,10 @@ pub fn read<'a>(construct: &'a Construct, scope: &Scope, problems: &mut Problems
         {
             refuse(format!("`{}` is reached through an element of another array", named.variable))
                 .help("reduce into a scalar, or through a pointer of its own")
-        } else if let Some(form) = declared_form(&named, construct, scope).or_else(|| form(&named, operator, scope)) {
+        } else if let Some(form) = declared_form(&named, construct, scope).or_else(built_in) {
             found.push(Reduced { named, form });
             continue;
-        } else if operator == Operator::Declared {
+        } else if is_declared {
             refuse(format!(
                 "no `declare reduction` that can be seen here is for the type of `{name}`, or it is no plain data"
             ))
@@ -74,7 +78,6 @@ fn declared_form(named: &Named, construct: &Construct, scope: &Scope) -> Option<
 }
 
 fn form(named: &Named, operator: Operator, scope: &Scope) -> Option<Form> {
-    (operator != Operator::Declared).then_some(())?;
     if named.subscripts.is_empty() && named.class() != Class::Other {
         return Reducer::new(operator, named.class(), named.known_size()?).map(Form::Scalar);
     }

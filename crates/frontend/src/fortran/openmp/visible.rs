@@ -1,0 +1,95 @@
+//! Tells which `declare reduction` and `declare mapper` directives another directive can see, by host and use association.
+
+use gangway_diagnostic::Diagnostic;
+use gangway_directive::openmp::{Combiner, Mapper};
+
+use super::tree::Span;
+use crate::fortran::module_file::used;
+use crate::fortran::read::{Outline, Unit, outline, scopes};
+use crate::fortran::source::Source;
+use crate::fortran::statement::UnitKind;
+
+/// Directives are known by their positions. The file's own come first, and then those of [`Source::imported`].
+pub struct Visibility<'a> {
+    outline: Outline,
+    spans: &'a [Span],
+    imported: &'a [(String, String)],
+}
+
+impl<'a> Visibility<'a> {
+    pub fn new(source: &'a Source, spans: &'a [Span]) -> Self {
+        Visibility { outline: outline(&source.items, false, &mut Vec::new()), spans, imported: &source.imported }
+    }
+
+    /// Those of `all` that `site` can see, the innermost last.
+    pub fn mappers<'m>(&self, site: &Span, all: &'m [(usize, Mapper)]) -> Vec<&'m Mapper> {
+        let seen = all.iter().filter_map(|(position, mapper)| {
+            Some((self.distance(site, *position, &[&mapper.name, &mapper.ty])?, mapper))
+        });
+        outermost_first(seen).into_iter().map(|(_, mapper)| mapper).collect()
+    }
+
+    /// Whether it is among the declarations of a module.
+    pub fn is_in_module(&self, span: &Span) -> bool {
+        let unit = self.outline.unit_of_item[span.start.start];
+        unit.is_some_and(|unit| self.outline.units[unit].kind == UnitKind::Module)
+    }
+
+    /// Leaves a combiner the declarations that `site` can see, the innermost last.
+    pub fn narrow(&self, site: &Span, combiner: &mut Combiner) -> Result<(), Diagnostic> {
+        let identifier = &combiner.identifier;
+        let seen = outermost_first(
+            (combiner.declarations.drain(..))
+                .filter_map(|each| Some((self.distance(site, each.position, &[identifier, &each.ty])?, each))),
+        );
+        let is_doubtful = seen.iter().enumerate().any(|(index, (distance, one))| {
+            seen[..index].iter().any(|(same, other)| same == distance && one.contradicts(other))
+        });
+        if is_doubtful {
+            let error =
+                Diagnostic::error(format!("two modules that are used here declare the reduction `{identifier}`"));
+            return Err(error.underline(identifier).help("give the `use` of the other one an `only` list"));
+        }
+        combiner.declarations.extend(seen.into_iter().map(|(_, each)| each));
+        Ok(())
+    }
+
+    /// How many units out from `site` the declaration is found. An `only` list must have one of its `names`.
+    fn distance(&self, site: &Span, position: usize, names: &[&str]) -> Option<usize> {
+        let units = &self.outline.units;
+        let unit_of = |span: &Span| self.outline.unit_of_item[span.start.start];
+        let home = self.spans.get(position).and_then(unit_of).map(|home| &units[home]);
+        let module = match self.spans.get(position) {
+            Some(_) => home.filter(|home| home.kind == UnitKind::Module).map(|home| &home.name),
+            None => Some(&self.imported[position - self.spans.len()].0),
+        };
+        scopes(units, unit_of(site)?).position(|unit| {
+            home.is_some_and(|home| std::ptr::eq(home, unit)) || module.is_some_and(|it| self.uses(unit, it, names))
+        })
+    }
+
+    /// Whether `unit` uses that module, perhaps through others that stand before it in the file.
+    fn uses(&self, unit: &Unit, module: &str, names: &[&str]) -> bool {
+        let passes = |rest: &str| {
+            let wanted = Vec::from_iter(names.iter().flat_map(|name| words(name)).filter(|&word| word != "type"));
+            rest.strip_prefix(",only:").is_none_or(|list| words(list).any(|word| wanted.contains(&word)))
+        };
+        let named = unit.uses.iter().filter_map(|key| used(key)).filter(|(_, rest)| passes(rest)).map(|(name, _)| name);
+        let ancestor = unit.name.split_once(' ').map(|(ancestor, _)| ancestor);
+        named.chain(ancestor).any(|name| {
+            let mut earlier = self.outline.units.iter().take_while(|&each| !std::ptr::eq(each, unit));
+            let own = earlier.find(|each| each.kind == UnitKind::Module && each.name == name);
+            module.split('-').next() == Some(name) || own.is_some_and(|own| self.uses(own, module, names))
+        })
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['(', ')', ',', '=', '>', ' ']).filter(|word| !word.is_empty())
+}
+
+fn outermost_first<T>(seen: impl Iterator<Item = (usize, T)>) -> Vec<(usize, T)> {
+    let mut seen = Vec::from_iter(seen);
+    seen.sort_by_key(|&(distance, _)| std::cmp::Reverse(distance));
+    seen
+}
