@@ -30,6 +30,17 @@ impl Block {
         }
     }
 
+    /// An instruction that runs whenever this block goes on to `successor`, and only then unless it has several edges there.
+    pub fn place_on_edge(self, successor: Block) -> Value {
+        if self.successors().into_iter().filter(|&each| each == successor).count() > 1 {
+            return self.terminator();
+        }
+        let between = self.function().add_block("");
+        self.redirect(successor, between);
+        successor.map_predecessors(|from| Some(if from == self { between } else { from }));
+        Builder::at_end(between).located(self.terminator().location()).jump(successor)
+    }
+
     /// Removes the terminator, and returns a builder for the new one.
     pub fn reopen(self) -> Builder {
         let location = self.terminator().location();
@@ -154,6 +165,15 @@ impl Value {
 }
 
 impl Builder {
+    /// The address that is as far into `copy` as `address` is into `original`.
+    pub fn same_place(&self, address: Value, original: Value, copy: Value) -> Value {
+        let distance = match address.base_and_offset() {
+            (base, offset) if base == original => Value::word(offset as u64),
+            _ => self.sub(self.bits(address), self.bits(original)),
+        };
+        self.offset(copy, distance)
+    }
+
     /// The instructions that compute a constant from its parts, with its value last. A builder folds constants, so each
     /// starts with an operand that it can't fold.
     fn unfold(&self, constant: Value, wanted: &impl Fn(Value) -> bool) -> Vec<Value> {

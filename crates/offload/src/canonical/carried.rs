@@ -82,13 +82,17 @@ pub fn demote(marked: &Marked) -> Option<Obstacle> {
         let counted = Counted::new(counted.header);
         let (name, start) = (source_name(phi), phi.incoming_from(counted.preheader));
         let after = |user: Value| !counted.contains(user.block());
-        if !marked.claim.is_automatic() && !phi.users().into_iter().any(after) && is_scratch(phi, &counted) {
-            phi.replace_and_erase(start);
-            continue;
-        }
         // Each thread goes on from its own last iteration with a variable of OpenMP's `firstprivate`.
         let mut copies = marked.directive.operands().filter(|(clause, _)| clause.kind == ClauseKind::ThreadCopies);
         let is_threads = phi.ty().is_scalar() && copies.any(|(_, each)| each.operand.to_string() == name);
+        if !marked.claim.is_automatic()
+            && !is_threads
+            && !phi.users().into_iter().any(after)
+            && is_scratch(phi, &counted)
+        {
+            phi.replace_and_erase(start);
+            continue;
+        }
         let Some(reducer) = classify(phi, &counted, marked.claim).or(is_threads.then(|| any_new_value(phi))) else {
             match last_value::chain(marked, phi).filter(|_| marked.claim.is_automatic()) {
                 Some(chain) => last_value::keep(marked, &chain),

@@ -98,14 +98,9 @@ pub fn inherit_from_outside(marked: &Marked) {
             let own = marked.add_reduction(&Builder::after(marked.enter), outer.reducer(), &outer.name(), copy, true);
             // Addresses of its parts may have been computed once, outside.
             for (user, pointer) in copy.pointer_uses().into_iter().filter(|(user, _)| extent.contains(user)) {
-                let at = Builder::before(user);
-                match pointer.base_and_offset() {
-                    (base, offset) if base == copy => {
-                        user.replace_operand(pointer, at.offset(own.copy(), Value::word(offset as u64)));
-                    }
-                    // Its own computation is redirected.
-                    _ if extent.contains(&pointer) => {}
-                    _ => user.replace_operand(pointer, at.offset(own.copy(), at.sub(at.bits(pointer), at.bits(copy)))),
+                // An address that is computed inside at a varying distance follows from one that is redirected.
+                if pointer.base_and_offset().0 == copy || !extent.contains(&pointer) {
+                    user.replace_operand(pointer, Builder::before(user).same_place(pointer, copy, own.copy()));
                 }
             }
         }

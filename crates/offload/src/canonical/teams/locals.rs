@@ -49,14 +49,14 @@ pub fn share(team: &Marked) {
         .into_iter()
         .find(|each| inside.contains(&each.enter))
         .filter(|each| each.directive.has(ClauseKind::Threads));
+    let whole =
+        team.barriers().is_empty().then(|| (team, team.headers()[0].0.block().successors()[0].first_after_phis()));
+    let owner = shared_loop.as_ref().map(|shared| (shared, shared.enter)).or(whole);
     for local in function.instructions().into_iter().filter(|each| each.is(LLVMAlloca) && !known.contains(each)) {
         let is_own_reduction = Reduction::owning(local).is_some_and(|each| each.enter() == team.enter);
         if is_own_reduction || !is_from_outside(local, &inside) || !may_be_written(local, &inside) {
             continue;
         }
-        let whole =
-            team.barriers().is_empty().then(|| (team, team.headers()[0].0.block().successors()[0].first_after_phis()));
-        let owner = shared_loop.as_ref().map(|shared| (shared, shared.enter)).or(whole);
         match owner.filter(|(owner, _)| suits_a_copy(local, owner, team, &inside)) {
             Some((_, start)) => give_copy(local, start, &inside),
             None => team.share(local),
@@ -75,8 +75,14 @@ fn suits_a_copy(local: Value, shared: &Marked, team: &Marked, inside: &HashSet<V
         || local.allocated_type().is_scalar()
             && Reduction::owning(local).is_none()
             && uses.iter().all(is_plain)
-            && !inside.iter().any(|each| each.calls(LOCK) || each.is(LLVMFence))
+            && !inside.iter().any(|each| each.calls(LOCK) || may_acquire(*each))
             && !team.exits().into_iter().any(|exit| is_live_after(local, exit, &HashSet::new()))
+}
+
+/// Whether a thread may learn by it that another has written something.
+fn may_acquire(instruction: Value) -> bool {
+    instruction.is_ordering_update()
+        || instruction.is_ordered() && !matches!(instruction.opcode(), Some(LLVMAtomicRMW | LLVMStore))
 }
 
 /// A new local like `local`, and its bytes.
@@ -97,11 +103,7 @@ fn redirect(local: Value, new: Value, at: &Builder, inside: &HashSet<Value>) {
     for user in local.function().instructions().into_iter().filter(|each| inside.contains(each)) {
         let is_derived = |each: &Value| each.ty().is_pointer() && !inside.contains(each) && each.objects() == [local];
         for address in user.operands().into_iter().filter(is_derived) {
-            let distance = match address.base_and_offset() {
-                (base, offset) if base == local => Value::word(offset as u64),
-                _ => at.sub(at.bits(address), at.bits(local)),
-            };
-            user.replace_operand(address, at.offset(new, distance));
+            user.replace_operand(address, at.same_place(address, local, new));
         }
     }
 }

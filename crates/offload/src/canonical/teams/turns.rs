@@ -2,13 +2,17 @@
 //!
 //! The loop over the threads is repeated, and each round takes every thread from one barrier to the next. A thread has a **frame**
 //! for what outlasts its turn: where it has stopped, its locals, and the values that it uses after a barrier.
+//!
+//! A loop that may be **spinning** until another thread has done something ends its thread's turn each time round. The next round
+//! is then for the spinning threads alone.
 
 use std::collections::HashSet;
 
 use gangway_abi::MOST_THREADS;
 use gangway_directive::ClauseKind;
+use gangway_ir::IntPredicate::LLVMIntULE;
 use gangway_ir::Opcode::*;
-use gangway_ir::{Block, Builder, Dominators, Function, Type, Value};
+use gangway_ir::{Block, Builder, Dominators, Function, Loop, Loops, Type, Value, reachable};
 
 use crate::base::counted::Counted;
 use crate::base::mark::{Marked, Reduction, team};
@@ -17,12 +21,39 @@ use crate::canonical::counters::{Number, run_once};
 /// Frames that take more than this together go on the heap.
 const MOST_ON_STACK: u64 = 32 << 10;
 const ALIGNMENT: u64 = 64;
-/// The first word of a frame is the number of the barrier at which the thread waits, or one of these.
+/// The first word of a frame is the number of the place at which the thread waits, barriers first, or one of these.
 const AT_START: u32 = 0;
 const ENDED: u32 = u32::MAX;
 
 pub fn take(function: Function) {
-    team::all(function).iter().filter(|team| !team.barriers().is_empty()).for_each(make_rounds);
+    for team in team::all(function) {
+        let spins = spins(&team);
+        (!team.barriers().is_empty() || !spins.is_empty()).then(|| make_rounds(&team, &spins));
+    }
+}
+
+/// The jumps back in those of a thread's loops that have no bound and could see another thread's writes.
+fn spins(team: &Marked) -> Vec<Value> {
+    // These are of a combined loop construct, whose iterations can't count on running side by side.
+    if team.directive.has(ClauseKind::Gang) || !team.reductions().is_empty() {
+        return Vec::new();
+    }
+    let (threads, loops) = (Counted::new(team.headers()[0]), Loops::new(&Dominators::new(team.enter.function())));
+    let may_spin = |inner: &&Loop| {
+        let is_bound = |&(from, _): &(Block, Block)| {
+            let inputs = |value: Value| if inner.defines(value) { value.operands() } else { Vec::new() };
+            let steps =
+                Vec::from_iter(reachable(from.terminator(), inputs).into_iter().filter(|&it| inner.defines(it)));
+            let is_counter = |step: &Value| step.is(LLVMPHI) && step.block() == inner.header;
+            steps.iter().any(is_counter)
+                && steps[1..].iter().all(|it| is_counter(it) || it.is_pure() && !it.is(LLVMPHI))
+        };
+        inner.instructions().iter().any(|each| each.is_ordered() && !each.is(LLVMStore))
+            && !inner.exits().iter().any(is_bound)
+    };
+    let inner = loops.all.iter().filter(|each| threads.contains(each.header) && each.header != threads.natural.header);
+    let edges = inner.filter(may_spin).flat_map(|each| each.latches.iter().map(|&latch| (latch, each.header)));
+    Vec::from_iter(edges).into_iter().map(|(latch, header)| latch.place_on_edge(header)).collect()
 }
 
 /// Lays out one thread's frame.
@@ -41,7 +72,7 @@ impl Frame {
     }
 }
 
-fn make_rounds(team: &Marked) {
+fn make_rounds(team: &Marked, spins: &[Value]) {
     let (function, threads, barriers) = (team.enter.function(), Counted::new(team.headers()[0]), team.barriers());
     let (count, body) =
         (threads.header.trips(), Vec::from_iter(team.code().into_iter().filter(|it| threads.contains(it.block()))));
@@ -51,18 +82,23 @@ fn make_rounds(team: &Marked) {
     let block = |name| Builder::at_end(function.add_block(name)).located(team.enter.location());
     let [round, turn, next, end, ended] =
         ["omp.round", "omp.turn", "omp.next_turn", "omp.end_round", "omp.ended"].map(block);
-    let (waits, before) = (function.local(Type::int(1), ""), threads.preheader.reopen());
+    let ([waits, is_spinning], before) =
+        ([(); 2].map(|()| function.local(Type::int(1), "")), threads.preheader.reopen());
+    before.store(Type::int(1).zero(), is_spinning);
     // These stand for what is known once the frame is complete.
     let (frames, size) = (before.freeze(Value::null()), before.freeze(Value::word(0)));
     let entry = before.jump(round.block());
 
     let is_first = round.phi(Type::int(1));
-    round.store(Type::int(1).zero(), waits);
+    let holds_barriers = round.load(Type::int(1), is_spinning);
+    round.store(holds_barriers, waits);
+    round.store(Type::int(1).zero(), is_spinning);
     round.jump(turn.block());
     let thread = turn.phi(Type::i64());
     let address = turn.offset(frames, turn.mul(thread, size));
     let stop = turn.select(is_first, Value::i32(AT_START), turn.load(Type::i32(), address));
-    let switch = turn.switch(stop, next.block());
+    let is_held = turn.and(holds_barriers, turn.compare(LLVMIntULE, stop, Value::i32(barriers.len() as u32)));
+    let switch = turn.switch(turn.select(is_held, Value::i32(ENDED), stop), next.block());
     switch.add_case(Value::i32(AT_START), threads.natural.header);
     let following = next.add(thread, Value::word(1));
     next.branch(next.less(following, count), turn.block(), end.block());
@@ -83,14 +119,15 @@ fn make_rounds(team: &Marked) {
         !crate::base::mark::is_mark(user)
     });
     run_once(&threads, Number { index: thread, offset: None }, ended.block());
-    for (barrier, number) in barriers.into_iter().zip(AT_START + 1..) {
-        let at = barrier.split_off_head().reopen();
+    for (&place, number) in barriers.iter().chain(spins).zip(AT_START + 1..) {
+        let at = place.split_off_head().reopen();
         at.store(Value::i32(number), address);
         at.store(Type::int(1).constant(1), waits);
+        spins.contains(&place).then(|| at.store(Type::int(1).constant(1), is_spinning));
         at.jump(next.block());
-        switch.add_case(Value::i32(number), barrier.block());
-        barrier.erase();
+        switch.add_case(Value::i32(number), place.block());
     }
+    barriers.into_iter().for_each(Value::erase);
 
     let mut frame = Frame { at: Builder::before(switch), address, bytes: 4 };
     for local in locals {
