@@ -28,7 +28,16 @@ pub fn source(bitcode: &[u8], name: Option<&str>, declared: Vec<String>, is_chec
     // FNV-1a. The result is part of symbols' names, so it can't be a hash that changes with the Rust release.
     let id =
         bitcode.iter().fold(0xcbf2_9ce4_8422_2325, |id, &byte| (id ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-    Ok(Source { module, id, declared, tells_shapes: false, traps: false, links: Vec::new(), fingerprint: None })
+    Ok(Source {
+        module,
+        id,
+        declared,
+        tells_shapes: false,
+        traps: false,
+        is_optimised: false,
+        links: Vec::new(),
+        fingerprint: None,
+    })
 }
 
 pub fn add_sections(

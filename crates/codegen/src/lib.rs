@@ -58,7 +58,8 @@ fn compile(job: &Job, runner: &Runner) -> Result<bool, String> {
     let targets = job.targets.iter().filter(|_| !job.plain).map(|target| target.bit()).sum();
     let is_checked = job.targets.contains(&Target::Check);
     let mut source = carry::source(&bitcode, job.source.as_deref(), job.declared.clone(), is_checked)?;
-    (source.tells_shapes, source.traps) = (is_checked || job.autocompare, job.traps);
+    (source.tells_shapes, source.traps, source.is_optimised) =
+        (is_checked || job.autocompare, job.traps, job.is_optimised());
     let procedures = source.module.definitions().into_iter().filter(|_| source.module.is_fortran());
     let procedures = Vec::from_iter(procedures.map(Function::name));
     if job.openmp {

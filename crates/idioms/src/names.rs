@@ -1,6 +1,8 @@
 //! Turns the names of symbols and values back into the user's.
 
-use gangway_ir::{Function, Opcode, Value};
+use std::collections::HashMap;
+
+use gangway_ir::{DebugVariable, Function, Opcode, Value};
 
 pub fn demangle(symbol: &str) -> String {
     let symbol = users_name(symbol);
@@ -25,10 +27,9 @@ pub fn source_name(value: Value) -> String {
 }
 
 /// Gives each local the name that [`source_name`] should find. clang numbers those that share one, and flang names none.
-pub fn name_locals(function: Function) {
-    let mut variables = function.variables();
+pub fn name_locals(function: Function, variables: &HashMap<Value, (DebugVariable, Value)>) {
     for local in function.instructions().into_iter().filter(|each| each.is(Opcode::LLVMAlloca)) {
-        if let Some((variable, _)) = variables.remove(&local).filter(|(own, _)| source_name(local) != own.name) {
+        if let Some((variable, _)) = variables.get(&local).filter(|(own, _)| source_name(local) != own.name) {
             local.named(&format!("{}.", variable.name));
         }
     }

@@ -14,6 +14,8 @@ pub struct Source {
     pub tells_shapes: bool,
     /// Whether an exception of floating point stops the program.
     pub traps: bool,
+    /// The host's code will be optimised. Kernels always are.
+    pub is_optimised: bool,
     /// As in [`gangway_carried::Record`].
     pub links: Vec<Names>,
     pub fingerprint: Option<u64>,

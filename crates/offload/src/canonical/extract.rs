@@ -42,7 +42,7 @@ impl Extract {
         pointed.iter().for_each(|each| each.value().set_linkage(Linkage::LLVMExternalLinkage));
         crate::host::drop_declarations(module);
         module.run_passes("globaldce");
-        module.definitions().into_iter().for_each(names::name_locals);
+        module.definitions().into_iter().for_each(|each| names::name_locals(each, &each.variables()));
         module.run_passes("strip-nonlinetable-debuginfo");
         libomp::replace_flushes(module);
         crate::host::openmp::say_if_in_region(module, true);

@@ -32,8 +32,8 @@ pub fn lower(function: Function, mut fortran: Option<Adapted>, host: &mut Host, 
     let (combiners, gone) = outlined::cut_all(function, &types, &mut host.mappers, problems);
     fortran.iter_mut().for_each(|each| each.counters.retain(|(_, step)| !gone.contains(step)));
     let held = [closures::separate(&function.variables()), tasks::separate(function)].concat();
-    names::name_locals(function);
     let variables = function.variables();
+    names::name_locals(function, &variables);
     let mut constructs = construct::read(function);
     if problems.any_error() {
         return;
@@ -86,7 +86,10 @@ pub fn lower(function: Function, mut fortran: Option<Adapted>, host: &mut Host, 
         host.declared.extend(written.clauses.values().flatten().map(lasting));
     }
     constructs.iter().for_each(Construct::erase_variable_markers);
-    constructs.iter().filter(|each| each.is_compute()).for_each(references::mention_callees);
+    constructs
+        .iter()
+        .filter(|each| each.is_compute())
+        .for_each(|each| references::mention_callees(each, host.is_optimised));
     tree.outline(&written, &scope, host, problems);
     if problems.any_error() {
         return;

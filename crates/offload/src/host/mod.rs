@@ -22,7 +22,7 @@ mod outlined;
 mod place;
 pub mod private;
 mod record;
-mod references;
+pub mod references;
 mod remarks;
 mod restrictions;
 pub mod routine;
@@ -65,6 +65,7 @@ pub struct Host {
     /// Some directive counts on unified memory.
     pub is_unified: bool,
     tells_shapes: bool,
+    is_optimised: bool,
     is_strict: bool,
 }
 
@@ -72,7 +73,13 @@ impl Host {
     pub fn new(source: &Source, is_strict: bool) -> Host {
         let elsewhere = source.declared.iter().filter_map(|name| source.module.global(name));
         let declared = elsewhere.map(Clause::create).collect();
-        Host { declared, tells_shapes: source.tells_shapes, is_strict, ..Host::default() }
+        Host {
+            declared,
+            tells_shapes: source.tells_shapes,
+            is_optimised: source.is_optimised,
+            is_strict,
+            ..Host::default()
+        }
     }
 
     pub fn declared_globals(&self) -> HashSet<String> {

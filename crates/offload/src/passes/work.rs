@@ -168,6 +168,9 @@ impl File {
     pub fn leave_host_code(&mut self) {
         let module = self.module();
         self.regions().filter_map(|region| module.function(&region.name)).for_each(Function::erase);
+        if let Some(kernels) = self.kernels.as_ref().filter(|_| self.source.is_optimised) {
+            crate::host::references::drop_idle_mentions(module, kernels.module);
+        }
         routine::call_originals(module);
         crate::host::openmp::say_if_in_region(module, false);
         module.definitions().into_iter().filter(|each| has_marks(*each)).for_each(serial::serialise);

@@ -44,11 +44,13 @@ impl Writer<'_> {
             );
         }
         if let Some(head) = region {
+            let chosen = self.rng.choose_multiple(callable, 3);
+            let calls = Vec::from_iter(chosen.iter().map(|&number| self.call(number)));
             let _ = writeln!(self.text, "{head} {{\n  long a[4];");
-            for number in self.rng.choose_multiple(callable, 3) {
+            for (number, call) in chosen.into_iter().zip(calls) {
                 let _ = writeln!(
                     self.text,
-                    "#pragma acc parallel loop copyout(a)\n  for (int i = 0; i < 4; i++) a[i] = f{number}(i);"
+                    "#pragma acc parallel loop copyout(a)\n  for (int i = 0; i < 4; i++) a[i] = {call};"
                 );
                 let host = if self.rng.bool() { format!("f{number}(3)") } else { "0L".into() };
                 let _ = writeln!(self.text, "  printf(\"{name}: f{number} %ld %ld\\n\", a[3], {host});");
@@ -56,6 +58,19 @@ impl Writer<'_> {
             self.text += if name == "main" { "  void plugin(void);\n  plugin();\n}\n" } else { "}\n" };
         }
         std::mem::take(&mut self.text)
+    }
+
+    /// A region's call of a function. Some go through a helper, in which optimising removes the call of another.
+    fn call(&mut self, number: usize) -> String {
+        if (self.definitions as usize + number) % 2 == 0 {
+            return format!("f{number}(i)");
+        }
+        let other = (number + 1) % FUNCTIONS;
+        let _ = writeln!(
+            self.text,
+            "static long via{number}(long x, int not) {{ return not ? f{other}(x) : f{number}(x); }}"
+        );
+        format!("via{number}(i, 0)")
     }
 
     fn define(&mut self, head: &str, inner: &str) {
