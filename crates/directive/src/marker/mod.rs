@@ -20,6 +20,9 @@ pub mod fortran;
 
 use crate::{ClauseKind, Directive};
 
+/// The text of the `annotate` attribute on a class's static variable that is inside `declare target`.
+pub const DECLARE_TARGET: &str = "gangway.declare_target";
+
 /// Whether the markers of a clause's variables are skipped under a false `if`. Those that move or find data are, as their
 /// bounds may then be unsafe to evaluate. The markers of values always run.
 pub fn is_conditional(directive: &Directive, clause: ClauseKind) -> bool {

@@ -61,6 +61,8 @@ pub struct Host {
     pub refusals: Problems,
     /// The data clauses of `declare` directives outside functions.
     declared: Vec<Clause>,
+    /// See [`openmp::declared_members`].
+    declared_members: Vec<Clause>,
     mappers: mappers::Mappers,
     /// Some directive counts on unified memory.
     pub is_unified: bool,
@@ -75,6 +77,7 @@ impl Host {
         let declared = elsewhere.map(Clause::create).collect();
         Host {
             declared,
+            declared_members: openmp::declared_members(source.module),
             tells_shapes: source.tells_shapes,
             is_optimised: source.is_optimised,
             is_strict,

@@ -7,8 +7,9 @@ use gangway_directive::{ClauseKind, Model, marker, reread};
 use gangway_idioms::libomp;
 use gangway_idioms::library::{IS_INITIAL_DEVICE, openmp_routine};
 use gangway_ir::Opcode::LLVMAlloca;
-use gangway_ir::{Builder, Dominators, Function, Module, Type, Value};
+use gangway_ir::{Builder, Dominators, Function, Global, Module, Type, Value};
 
+use super::clauses::Clause;
 use super::construct::Construct;
 use crate::base::forks;
 use crate::base::mark::team;
@@ -57,6 +58,14 @@ pub fn ask_where_code_runs(module: Module) {
     for variant in module.definitions().into_iter().filter(is_variant) {
         variant.value().replace_uses(module.declare(&format!("omp_{IS_INITIAL_DEVICE}"), variant.ty()).value());
     }
+}
+
+/// The static members that are `declare target`. No directive makes them present, so each region copies those that it uses.
+pub fn declared_members(module: Module) -> Vec<Clause> {
+    let entries =
+        module.global("llvm.global.annotations").and_then(Global::initializer).into_iter().flat_map(Value::operands);
+    let noted = entries.filter(|entry| entry.operand(1).as_string().is_some_and(|text| text == marker::DECLARE_TARGET));
+    noted.filter_map(|entry| entry.operand(0).as_global()).map(Clause::create).collect()
 }
 
 /// Brings the body of each `parallel` construct that is in a region's own text back into that. Its variables are then the

@@ -97,8 +97,7 @@ fn replace(tree: &Tree, meanings: Vec<Result<Meaning, Diagnostic>>, has_openacc:
         })
     };
     let mut meanings = Vec::from_iter(meanings.into_iter().zip(&tree.pragmas).map(report));
-    declared::resolve(&tree.unit, &tree.pragmas, &mut meanings, errors);
-    let mut edits = Edits::new();
+    let mut edits = declared::resolve(&tree.unit, &tree.pragmas, &mut meanings, errors);
     for (index, (meaning, pragma)) in meanings.iter().zip(&tree.pragmas).enumerate() {
         let mut writer = Writer::new(pragma.place, tree.unit.dialect);
         let is_loop = |step: &Step| matches!(step, Step::Ours(own) if own.kind == Kind::ParallelLoop);

@@ -1,0 +1,43 @@
+// Every variable between `declare target` and its end keeps what a region gives it, however it is declared.
+// flags: -mp=gpu
+#include "../expect.h"
+
+#pragma omp declare target
+double (*rows)[4];
+int direct(5), (*function)(int);
+extern int table[];
+template <class T> struct Generic { static T value; };
+template <class T> T Generic<T>::value = 5;
+class Hidden {
+  static inline int value = 5;
+
+public:
+  static int step() {
+    int seen;
+#pragma omp target map(from : seen)
+    seen = ++value;
+    return seen;
+  }
+};
+int plain(int), none();
+double cell(int row) { return rows[row][1] + table[3]; }
+#pragma omp end declare target
+
+int table[] = {1, 2, 3, 4};
+
+int main() {
+  double data[2][4] = {{0}, {0, 7}}, (*first)[4] = data, found;
+  int counts[2];
+#pragma omp target data map(to : first[0 : 2])
+  {
+#pragma omp target
+    rows = first, direct++, Generic<int>::value++, table[3]++;
+#pragma omp target map(from : found, counts)
+    found = cell(1), counts[0] = direct, counts[1] = Generic<int>::value;
+  }
+  CHECK(found, 12);
+  CHECK_EACH(i, 2, counts[i], 6);
+  CHECK(Hidden::step(), 6);
+  CHECK(Hidden::step(), 7);
+  return ok();
+}
