@@ -24,6 +24,8 @@ pub struct Declared {
 pub struct Reduction {
     /// That of its directive among the file's.
     pub position: usize,
+    /// In Fortran, the module that must be used for its code to compile beside a construct.
+    pub module: Option<String>,
     identifier: String,
     pub ty: String,
     pub combiner: String,
@@ -51,6 +53,8 @@ pub struct Combiner {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mapper {
+    /// As a reduction's.
+    pub module: Option<String>,
     pub name: String,
     /// In Fortran it is spelt as a declaration needs it.
     pub ty: String,
@@ -130,6 +134,7 @@ fn reductions(own: &Written) -> Option<Vec<Reduction>> {
     let (types, combiner) = scan::split_colon(rest).ok()?.or_else(|| Some((rest, own.clause("combiner")?)))?;
     let reduction = |ty: String| Reduction {
         position: 0,
+        module: None,
         identifier: identifier.into(),
         ty: declarable(&ty, own.language),
         combiner: combiner.into(),
@@ -170,7 +175,7 @@ pub fn mapper(own: &Written) -> Result<Mapper> {
         Ok(maps::repeated(counters, clauses, own.language))
     };
     let steps = own.all("map").map(step).collect::<Result<_>>()?;
-    Ok(Mapper { name: name.into(), ty: declarable(ty, own.language), variable: variable.into(), steps })
+    Ok(Mapper { module: None, name: name.into(), ty: declarable(ty, own.language), variable: variable.into(), steps })
 }
 
 pub fn declare(own: &Written) -> Result<Meaning> {

@@ -20,7 +20,7 @@ use gangway_diagnostic::Diagnostic;
 pub use explain::{explain, is_only_about_translated};
 pub use module_file::{ModuleFile, Variable};
 use source::Body;
-pub use source::Source;
+pub use source::{Imported, Source};
 use statement::{Class, Construct, Control, classify, construct_name};
 pub use write::line_marker;
 

@@ -34,9 +34,15 @@ pub struct Source {
     pub(super) errors: Vec<Diagnostic>,
     pub(super) models: Models,
     pub(super) has_openmp: bool,
-    /// The `declare reduction` and `declare mapper` directives of the other files' modules, each after the module file that
-    /// the source names to reach it.
-    pub imported: Vec<(String, String)>,
+    /// The `declare reduction` and `declare mapper` directives of the other files' modules that it can see.
+    pub imported: Vec<Imported>,
+}
+
+pub struct Imported {
+    /// The module file that the source names to reach the directive, and the one that has it.
+    pub named: String,
+    pub home: String,
+    pub text: String,
 }
 
 const DEEPEST_INCLUDE: usize = 32;

@@ -111,13 +111,12 @@ impl Mappers {
         self.list.push(Mapper { name: construct.names(ClauseKind::Mapper)[0].into(), subject, function, is_whole });
         self.of_members.clear();
         for more in inner {
-            let (at, own) = (Builder::before(more.begin), kind_of(&more.directive.clauses[0]));
-            let directions = kind::TO | kind::FROM;
-            let mode = at.or(at.and(mode, Value::i32(own | !directions)), Value::i32(own & !directions));
+            let (own, directions) = (kind_of(&more.directive.clauses[0]), kind::TO | kind::FROM);
+            let mode = |at: Builder| at.or(at.and(mode, Value::i32(own | !directions)), Value::i32(own & !directions));
             let others = more.variables().into_iter().filter(|named| !is_itself(named));
-            let mut left_out = self.apply_to(others, more, |_| mode, types, problems);
+            let mut left_out = self.apply_to(others, more, |named| mode(named.at()), types, problems);
             left_out.extend(more.variables().iter().filter(|named| is_plain(named)).map(|named| named.operand));
-            record::add_more(more, &left_out, mode);
+            record::add_more(more, &left_out, mode(Builder::before(more.begin)));
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
-use gangway_frontend::fortran::{Form, ModuleFile, Source, Variable};
+use gangway_frontend::fortran::{Form, Imported, ModuleFile, Source, Variable};
 
 /// By stem.
 type Files = BTreeMap<String, ModuleFile>;
@@ -19,14 +19,18 @@ pub fn symbols(rewritten: &[u8], made: &Path, folders: &[&Path]) -> Vec<String> 
 }
 
 /// See [`Source::imported`].
-pub fn openmp(source: &Source, folders: &[&Path]) -> Vec<(String, String)> {
+pub fn openmp(source: &Source, folders: &[&Path]) -> Vec<Imported> {
     let named = BTreeSet::from_iter(source.modules_used().into_iter().map(|(stem, _)| stem));
     let files = reached(named.iter().cloned().collect(), None, folders);
     let declaring = files.iter().filter(|(_, file)| file.openmp_declarations().next().is_some());
     let mut found = Vec::new();
     for (home, file) in declaring {
         for stem in named.iter().filter(|stem| leads_to(&files, stem, home, &mut BTreeSet::new())) {
-            found.extend(file.openmp_declarations().map(|text| (stem.clone(), text)));
+            found.extend(file.openmp_declarations().map(|text| Imported {
+                named: stem.clone(),
+                home: home.clone(),
+                text,
+            }));
         }
     }
     found

@@ -73,7 +73,7 @@ pub fn settle(source: &mut Source) {
             Vec::from_iter((0..nodes.len()).filter_map(|index| Some((&spans[index], choices(&nodes, index)?))));
         chosen.iter().for_each(|(span, choices)| choose(items, span, choices, &mut edits));
         if chosen.is_empty() {
-            let imported = source.imported.iter().map(|(_, text)| Written::read(text, Language::Fortran));
+            let imported = source.imported.iter().map(|each| Written::read(&each.text, Language::Fortran));
             nodes.extend(imported.map(|written| Node { written, parent: None, is_alone: false }));
             let errors = replace(source, &spans, translate(nodes), &mut edits);
             source.errors.extend(errors);

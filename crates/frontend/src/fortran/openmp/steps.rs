@@ -9,7 +9,7 @@ use crate::fortran::source::{Body, Item};
 use crate::fortran::text::{Joiner, Stop};
 
 /// Returns what stands before the construct's statements, and what after. `end` is the user's own `end` directive.
-pub fn write(steps: &[Step], mappers: &[&Mapper], end: Option<&Written>, place: &Location) -> [Vec<Item>; 2] {
+pub fn write(steps: &[Step], mappers: &[Mapper], end: Option<&Written>, place: &Location) -> [Vec<Item>; 2] {
     let (mut opening, mut closing) = (Writer::new(place), Writer::new(place));
     let may_map = |step: &Step| matches!(step, Step::Ours(it) | Step::Repeated(_, it) if it.has(ClauseKind::Mapper));
     mappers.iter().filter(|_| steps.iter().any(may_map)).for_each(|mapper| opening.mapper(mapper));
@@ -89,7 +89,7 @@ impl<'a> Writer<'a> {
         };
         for declaration in &combiner.declarations {
             let [outlined, exchange] = combiner.directives("omp_out", "omp_in");
-            self.code(&format!("block; {} :: omp_out", declaration.ty));
+            self.open(declaration.module.as_deref(), &declaration.ty, "omp_out");
             self.ours(&outlined);
             self.code(&format!("block; {} :: omp_in", declaration.ty));
             let zero = match &declaration.ty {
@@ -101,15 +101,22 @@ impl<'a> Writer<'a> {
             self.ours(&exchange);
             self.code(&format!("{}; end block", statement(&declaration.combiner)));
             self.add(Body::End(Kind::Outlined));
-            self.code("end block");
+            self.code("end block; end block");
         }
     }
 
+    /// Opens a block that has the names of a declaration's module, and one in that with its variable.
+    fn open(&mut self, module: Option<&str>, ty: &str, variable: &str) {
+        self.code("block");
+        module.inspect(|module| self.code(&format!("use {module}")));
+        self.code(&format!("block; {ty} :: {variable}"));
+    }
+
     fn mapper(&mut self, mapper: &Mapper) {
-        self.code(&format!("block; {} :: {}", mapper.ty, mapper.variable));
+        self.open(mapper.module.as_deref(), &mapper.ty, &mapper.variable);
         self.ours(&mapper.directive(Language::Fortran));
         mapper.steps.iter().for_each(|step| self.step(step));
         self.add(Body::End(Kind::Outlined));
-        self.code("end block");
+        self.code("end block; end block");
     }
 }

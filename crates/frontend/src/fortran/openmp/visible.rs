@@ -6,14 +6,14 @@ use gangway_directive::openmp::{Combiner, Mapper};
 use super::tree::Span;
 use crate::fortran::module_file::used;
 use crate::fortran::read::{Outline, Unit, outline, scopes};
-use crate::fortran::source::Source;
+use crate::fortran::source::{Imported, Source};
 use crate::fortran::statement::UnitKind;
 
 /// Directives are known by their positions. The file's own come first, and then those of [`Source::imported`].
 pub struct Visibility<'a> {
     outline: Outline,
     spans: &'a [Span],
-    imported: &'a [(String, String)],
+    imported: &'a [Imported],
 }
 
 impl<'a> Visibility<'a> {
@@ -22,9 +22,12 @@ impl<'a> Visibility<'a> {
     }
 
     /// Those of `all` that `site` can see, the innermost last.
-    pub fn mappers<'m>(&self, site: &Span, all: &'m [(usize, Mapper)]) -> Vec<&'m Mapper> {
+    pub fn mappers(&self, site: &Span, all: &[(usize, Mapper)]) -> Vec<Mapper> {
         let seen = all.iter().filter_map(|(position, mapper)| {
-            Some((self.distance(site, *position, &[&mapper.name, &mapper.ty])?, mapper))
+            Some((
+                self.distance(site, *position, &[&mapper.name, &mapper.ty])?,
+                Mapper { module: self.module(site, *position), ..mapper.clone() },
+            ))
         });
         outermost_first(seen).into_iter().map(|(_, mapper)| mapper).collect()
     }
@@ -51,7 +54,19 @@ impl<'a> Visibility<'a> {
             return Err(error.underline(identifier).help("give the `use` of the other one an `only` list"));
         }
         combiner.declarations.extend(seen.into_iter().map(|(_, each)| each));
+        combiner.declarations.iter_mut().for_each(|each| each.module = self.module(site, each.position));
         Ok(())
+    }
+
+    /// The module whose names a declaration uses, unless `site` is in that or in one of its submodules.
+    fn module(&self, site: &Span, position: usize) -> Option<String> {
+        let (units, unit_of) = (&self.outline.units, |span: &Span| self.outline.unit_of_item[span.start.start]);
+        let name = match self.spans.get(position) {
+            Some(span) => &Some(&units[unit_of(span)?]).filter(|home| home.kind == UnitKind::Module)?.name,
+            None => &self.imported[position - self.spans.len()].home,
+        };
+        let outermost = scopes(units, unit_of(site)?).last()?;
+        (!name.contains([' ', '-']) && outermost.name.split(' ').next() != Some(name)).then(|| name.clone())
     }
 
     /// How many units out from `site` the declaration is found. An `only` list must have one of its `names`.
@@ -61,7 +76,7 @@ impl<'a> Visibility<'a> {
         let home = self.spans.get(position).and_then(unit_of).map(|home| &units[home]);
         let module = match self.spans.get(position) {
             Some(_) => home.filter(|home| home.kind == UnitKind::Module).map(|home| &home.name),
-            None => Some(&self.imported[position - self.spans.len()].0),
+            None => Some(&self.imported[position - self.spans.len()].named),
         };
         scopes(units, unit_of(site)?).position(|unit| {
             home.is_some_and(|home| std::ptr::eq(home, unit)) || module.is_some_and(|it| self.uses(unit, it, names))
