@@ -306,6 +306,13 @@ fn openmp_name(kind: Kind) -> &'static str {
     }
 }
 
+impl ClauseKind {
+    /// Whether its variables get private copies, other than for a reduction.
+    pub fn privatises(self) -> bool {
+        matches!(self, ClauseKind::Private | ClauseKind::FirstPrivate | ClauseKind::LastPrivate | ClauseKind::Linear)
+    }
+}
+
 impl Clause {
     pub fn bare(kind: ClauseKind) -> Clause {
         Clause { kind, modifiers: Vec::new(), operator: None, operator_spelling: None, arguments: Vec::new() }

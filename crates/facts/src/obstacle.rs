@@ -34,6 +34,10 @@ pub enum Obstacle {
     Heap {
         line: u32,
     },
+    /// It writes this local array, whose size changes from one iteration of an outer loop to the next.
+    OwnArray {
+        name: String,
+    },
     HoldsDirective,
     TooShort,
     /// By `seq`.
@@ -161,6 +165,7 @@ impl fmt::Display for Obstacle {
             Obstacle::Heap { line } => {
                 write!(out, "line {line} needs the heap, which is too small for every thread to use")
             }
+            Obstacle::OwnArray { name } => write!(out, "threads can't share `{name}`, whose size changes"),
             Obstacle::HoldsDirective => write!(out, "a directive puts the parallelism on a loop inside it"),
             Obstacle::Requested => write!(out, "it is marked `seq`"),
             Obstacle::TooShort => write!(out, "it is too short to be worth a kernel"),
@@ -216,7 +221,9 @@ impl Obstacle {
                 Cause::Overlap => format!("declare `{written}` with `restrict`, if nothing else here overlaps it"),
                 Cause::Volatile => "add `loop independent`, if the order doesn't matter".into(),
             },
-            Obstacle::Heap { .. } => "use an array whose size is known before the region".into(),
+            Obstacle::Heap { .. } | Obstacle::OwnArray { .. } => {
+                "use an array whose size is known before the region".into()
+            }
             Obstacle::Call { .. } => "add `loop independent`, if the order of the calls doesn't matter".into(),
             Obstacle::HoldsDirective | Obstacle::TooShort | Obstacle::Requested | Obstacle::Disabled => {
                 "give it a `loop independent`, if its iterations are".into()

@@ -213,3 +213,24 @@ INLINE void __gangway_pass_on_entries(char *table, u64 entries, u64 size, u64 id
     if (bits != identity) update(array + entry * size, &bits);
   }
 }
+
+/* The arrays of run-time size of a thread that takes turns on a core. Each block starts with the address of the one before. */
+
+void *aligned_alloc(u64 alignment, u64 size);
+void free(void *block);
+
+INLINE void *__gangway_add_array(void **last, u64 bytes, u64 alignment) {
+  alignment = alignment < 16 ? 16 : alignment;
+  void **block = aligned_alloc(alignment, (bytes + 2 * alignment - 1) & -alignment);
+  *block = *last;
+  *last = block;
+  return (char *)block + alignment;
+}
+
+INLINE void __gangway_release_arrays(void **last, void *kept) {
+  while (*last != kept) {
+    void **block = *last;
+    *last = *block;
+    free(block);
+  }
+}

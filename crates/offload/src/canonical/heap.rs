@@ -2,14 +2,16 @@
 //!
 //! flang takes array temporaries from the heap, and a device's heap is small and slow.
 
-use gangway_ir::{Builder, Function, Type, Value};
+use gangway_ir::{Builder, Dominators, Function, Type, Value};
 
+use crate::base::mark::{Marked, team};
 use crate::base::uses::{frees, is_short_lived, launch_slice};
 
 const ALIGNMENT: u32 = 16;
 
 pub fn replace(kernel: Function) {
     let blocks: Vec<Value> = kernel.instructions().into_iter().filter(|&each| is_short_lived(each)).collect();
+    let dominators = Dominators::new(kernel);
     for block in blocks {
         let size = block.operand(0);
         if launch_slice(size, |_| false).is_none() {
@@ -21,6 +23,12 @@ pub fn replace(kernel: Function) {
             None => at.alloca(Type::int(8), size),
         };
         frees(block).into_iter().for_each(Value::erase);
+        // A team's threads share a block that was taken before they started.
+        let is_shared = |team: &Marked| {
+            dominators.precedes(block, team.enter)
+                && block.pointer_uses().iter().any(|it| team.extent().contains(&it.0))
+        };
+        team::all(kernel).into_iter().filter(is_shared).for_each(|team| team.share(local));
         block.replace_and_erase(local.aligned(ALIGNMENT));
     }
 }

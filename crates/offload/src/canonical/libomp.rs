@@ -195,7 +195,10 @@ fn reduce(call: Value) {
 /// `(site, thread, size, list, function, is the source)`. flang passes one variable in place of a list, with no size.
 fn copy_to_threads(call: Value) {
     let (at, list, is_listed) = (Builder::before(call), call.operand(3), !call.operand(2).is_null());
-    let is_plain = list.is(LLVMAlloca) && list.allocated_size().is_some() && !holds_pointer(list.allocated_type());
+    // What a `workshare` hands on may point to the heap or to shared variables, which any thread can reach.
+    let may_point = call.operand(4).name().starts_with("_workshare_copy");
+    let is_plain =
+        list.is(LLVMAlloca) && list.allocated_size().is_some() && (may_point || !holds_pointer(list.allocated_type()));
     let Some(locals) = (if is_listed { libomp::listed_locals(list) } else { is_plain.then(|| vec![list]) }) else {
         return;
     };

@@ -42,11 +42,12 @@ pub fn mark(
     };
     let outer_counters =
         Vec::from_iter(loops.around(construct.begin.block()).flat_map(|each| own_counters(scope, each)));
-    let (objects, ties) = private::privatise_loop(construct, enclosing, &marked, &outer_counters, scope, problems);
 
     let nests = versions.iter().map(|(directive, positions)| associated(construct, directive, positions, loops));
     let nests = nests.filter_map(|nest| nest.map_err(|problem| problems.report(&construct.location, problem)).ok());
     let nest = nests.max_by_key(Vec::len).unwrap_or_default();
+    private::privatise_counters(construct, nest.iter().copied().flat_map(steps), scope);
+    let (objects, ties) = private::privatise_loop(construct, enclosing, &marked, &outer_counters, scope, problems);
     let nest_counters = Vec::from_iter(nest.iter().flat_map(|each| own_counters(scope, each)));
     if directive.model == Model::OpenMp {
         restore_counters(&nest);

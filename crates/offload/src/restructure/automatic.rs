@@ -9,12 +9,15 @@ use gangway_facts::kernel::Trips;
 use gangway_facts::machine::Limits;
 use gangway_facts::obstacle::{Obstacle, Precondition};
 use gangway_facts::problem::Problem;
+use gangway_idioms::names::source_name;
+use gangway_ir::Opcode::LLVMPHI;
 use gangway_ir::{Builder, Function, Value};
 
 use super::conditions::Writer;
 use crate::base::access::variables;
 use crate::base::mark::{self, Claim, Marked};
 use crate::base::region::Region;
+use crate::base::uses::{Touch, is_run_time_sized};
 use crate::canonical::carried;
 use crate::canonical::counting::Loops;
 use crate::tree::dependence::condition::Condition;
@@ -65,6 +68,7 @@ pub fn judge(
                     && leaves_it_to_inner(&tree, marked, model, limits, inner().filter(is_open))
             };
             carried::obstacle(marked, model)
+                .or_else(|| unshareable_array(marked).filter(|_| root.is_some()))
                 .or_else(|| yields().then_some(Obstacle::TooShort))
                 .or_else(|| examine(&scope().hopeful(), &tree, marked).err())
         };
@@ -75,6 +79,18 @@ pub fn judge(
             _ => {}
         }
     }
+}
+
+/// An array from outside that the loop writes, and whose size no launch can tell. Threads have nowhere to share it.
+fn unshareable_array(marked: &Marked) -> Option<Obstacle> {
+    let extent = marked.extent();
+    let is_written = |local: Value| {
+        local.pointer_uses().into_iter().any(|(user, at)| extent.contains(&user) && Touch::of(user, at).changes())
+    };
+    let mut locals = marked.enter.function().instructions().into_iter().filter(|&each| is_run_time_sized(each));
+    let follows_iteration = |local: Value| local.operand(0).slice(|_| true).iter().any(|each| each.is(LLVMPHI));
+    let array = locals.find(|&local| !extent.contains(&local) && follows_iteration(local) && is_written(local))?;
+    Some(Obstacle::OwnArray { name: source_name(array) })
 }
 
 /// Whether an inner loop's directive says that the parallelism starts there.

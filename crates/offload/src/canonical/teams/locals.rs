@@ -13,7 +13,7 @@ use gangway_ir::{Builder, Function, Type, Value};
 use crate::base::forks::SHARED;
 use crate::base::mark::team::{self, LOCK};
 use crate::base::mark::{Marked, Reduction};
-use crate::base::uses::{Touch, is_live_after};
+use crate::base::uses::{Touch, is_live_after, is_run_time_sized};
 use crate::canonical::SIMPLIFY;
 use crate::host::private::SUFFIX;
 
@@ -34,7 +34,9 @@ fn is_from_outside(local: Value, inside: &HashSet<Value>) -> bool {
     let is_born = |user: &Value| inside.contains(user) && user.calls_family("llvm.lifetime.start");
     !inside.contains(&local)
         && !users.iter().any(is_born)
-        && (local.label(SHARED).is_some() || users.iter().any(|user| !inside.contains(user)))
+        && (local.label(SHARED).is_some()
+            || is_run_time_sized(local)
+            || users.iter().any(|user| !inside.contains(user)))
 }
 
 /// Marks the locals of one construct. It may be called again when there are new ones.

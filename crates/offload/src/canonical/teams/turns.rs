@@ -147,20 +147,20 @@ fn make_rounds(team: &Marked, spins: &[Value]) {
         .map_or(MOST_THREADS.into(), |it| it as u64);
     let exits = Vec::from_iter(team.exits().into_iter().filter_map(Value::next));
     team.erase();
-    let has_stack = keep_stack(turn.block(), next.block());
+    keep_stack(
+        turn.block(),
+        [&Builder::before(threads.natural.header.first_after_phis()), &Builder::before(ended.block().terminator())],
+        next.block(),
+        &mut frame,
+    );
     keep_values(function, &mut frame);
 
     let (bytes, at) = (frame.bytes.next_multiple_of(ALIGNMENT), Builder::before(entry));
-    let (top, exits) = (
-        has_stack.then(|| at.overloaded("stacksave", &[Type::pointer()], &[])),
-        exits.into_iter().map(Builder::before),
-    );
     let on_heap = (bytes * most > MOST_ON_STACK).then(|| {
         at.call_named("aligned_alloc", Type::pointer(), &[Value::word(ALIGNMENT), at.mul(count, Value::word(bytes))])
     });
-    for at in exits {
-        on_heap.inspect(|&block| _ = at.call_named("free", Type::void(), &[block]));
-        top.inspect(|&top| _ = at.overloaded("stackrestore", &[Type::pointer()], &[top]));
+    for (exit, block) in exits.into_iter().zip(std::iter::repeat(on_heap).map_while(|block| block)) {
+        Builder::before(exit).call_named("free", Type::void(), &[block]);
     }
     frames.replace_and_erase(
         on_heap.unwrap_or_else(|| function.local(Type::bytes(bytes * most), "").aligned(ALIGNMENT as u32)),
@@ -176,12 +176,32 @@ fn own_locals(team: &Marked, body: &[Value]) -> Vec<Value> {
     all.filter(|each| each.is(LLVMAlloca) && each.allocated_size().is_some() && is_own(each)).collect()
 }
 
-/// A thread that gave its arrays of run-time size back would take the other threads' with them. Returns whether there are any.
-fn keep_stack(turn: Block, next: Block) -> bool {
+/// The threads' arrays of run-time size don't come and go in the order of one stack, so each thread has a list of them on the heap.
+fn keep_stack(turn: Block, [start, end]: [&Builder; 2], next: Block, frame: &mut Frame) {
     let code = turn.terminator().run_until(|each| each.block() == next);
-    let has_any = code.iter().any(|each| each.is(LLVMAlloca));
-    code.into_iter().filter(|each| each.calls_family("llvm.stackrestore")).for_each(Value::erase);
-    has_any
+    let (list, pointer) = (code.iter().any(|each| each.is(LLVMAlloca)).then(|| frame.add(8, 8)), Type::pointer());
+    let release = |at: &Builder, list, kept| at.call_named("__gangway_release_arrays", Type::void(), &[list, kept]);
+    for each in code {
+        let at = Builder::before(each);
+        match list {
+            Some(list) if each.is(LLVMAlloca) => {
+                let count = at.resize(each.operand(0), Type::i64(), false);
+                let bytes = at.mul(count, Value::word(each.allocated_type().size()));
+                let alignment = Value::word(each.alignment().into());
+                each.replace_and_erase(at.call_named("__gangway_add_array", pointer, &[list, bytes, alignment]));
+            }
+            Some(list) if each.calls_family("llvm.stacksave") => each.replace_and_erase(at.load(pointer, list)),
+            _ if each.calls_family("llvm.stackrestore") => {
+                list.inspect(|&list| _ = release(&at, list, each.operand(0)));
+                each.erase();
+            }
+            _ => {}
+        }
+    }
+    if let Some(list) = list {
+        start.store(Value::null(), list);
+        release(end, list, Value::null());
+    }
 }
 
 /// Passes through the frame each value that is used in a later turn than it is computed in.

@@ -24,7 +24,7 @@ pub fn allocate_ahead(
 ) -> HashSet<(i64, Value)> {
     let mut allocated = HashSet::new();
     let named = || constructs.iter().flat_map(Construct::variables);
-    let is_private = |kind| matches!(kind, ClauseKind::Private | ClauseKind::FirstPrivate | ClauseKind::Reduction);
+    let is_private = |kind: ClauseKind| kind.privatises() || kind == ClauseKind::Reduction;
     for construct in constructs.iter().filter(|each| each.is_compute()) {
         let function = construct.begin.function();
         let calls = assignment::calls(function);

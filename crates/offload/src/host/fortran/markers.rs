@@ -220,7 +220,7 @@ fn variable(
                 subscript(at.sub(offset, below), one, one, origin.is_some());
                 let count = if scalar.is_some() { one } else { at.div(bytes, Value::word(size.max(1))) };
                 subscript(zero, count, Value::word(size), false);
-            } else if matches!(clause, Some(ClauseKind::Private | ClauseKind::FirstPrivate)) {
+            } else if clause.is_some_and(ClauseKind::privatises) {
                 subscript(at.sub(offset, below), bytes, one, origin.is_some());
             } else {
                 subscript(offset, one, one, origin.is_some());

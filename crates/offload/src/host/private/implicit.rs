@@ -51,7 +51,7 @@ pub fn privatise(
                 is_private_around(root, enclosing, scope)
                     || enclosing.len() == 1 && is_scalar && !is_named(enclosing[0])
             }
-            Some(_) => true,
+            Some(_) => !construct.variables().iter().any(|it| it.variable.base == name && has_own_copy(it.clause.kind)),
             None => !is_scalar && !is_named(construct),
         };
         if !gets_copy
@@ -97,7 +97,11 @@ pub fn privatise(
     }
 }
 
-fn is_declared_in(root: Value, construct: &Construct, scope: &Scope) -> bool {
+fn has_own_copy(clause: ClauseKind) -> bool {
+    clause.privatises() || clause == ClauseKind::Reduction
+}
+
+pub(super) fn is_declared_in(root: Value, construct: &Construct, scope: &Scope) -> bool {
     let is_born = |user: Value| user.calls_family("llvm.lifetime.start") && construct.extent.contains(&user.block());
     scope.declarations.get(&root).is_some_and(|(_, home)| *home == Some(construct.id))
         || root.is(LLVMAlloca) && root.users().into_iter().any(is_born)

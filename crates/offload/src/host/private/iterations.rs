@@ -111,6 +111,11 @@ impl<'a> Ties<'a> {
         for each @ (named, [copy, bytes]) in &self.last {
             // A counter has its last value only when the loop has ended.
             let original = named.first_element(&at(construct.begin));
+            // The copy is stored back whole, with what lies between the elements of a strided section.
+            if named.descriptor_size() > 0 {
+                let at = at(iteration.start);
+                at.call(copier(at.module()), &[marked.ask_if_last(&at), *copy, original, *bytes]);
+            }
             for at in if is_counter(each) { &construct.ends } else { &iteration.ends }.iter().copied().map(at) {
                 at.call(copier(at.module()), &[marked.ask_if_last(&at), original, *copy, *bytes]);
             }

@@ -3,6 +3,7 @@
 //! A copy is an ordinary local. Which threads share it is left to the planner.
 
 mod components;
+mod counters;
 mod implicit;
 mod iterations;
 mod objects;
@@ -14,6 +15,7 @@ use gangway_directive::ClauseKind;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, DebugType, Function, Shape, Value};
 
+pub use self::counters::privatise_counters;
 pub use self::iterations::{Iteration, Ties};
 pub use self::objects::Objects;
 use self::storage::Request;
@@ -81,6 +83,7 @@ pub fn privatise_loop<'a>(
             }
         }
         substitute(construct, &named, address);
+        counters::follow(construct, &named.place(), address, scope);
         ties.add_copy(named, storage, construct, scope, problems);
     }
     substitutions.iter().for_each(|(named, address)| substitute(construct, named, *address));
