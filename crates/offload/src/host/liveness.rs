@@ -45,6 +45,13 @@ pub fn is_unread_after(array: Value, region: &Construct, scope: &Scope) -> bool 
     is_own && array.pointer_uses().into_iter().all(only_writes)
 }
 
+/// Whether `region` may run again while such an array lives, and so read what it has left there.
+pub fn may_repeat(array: Value, region: &Construct) -> bool {
+    let onward = region.ends.iter().flat_map(|end| end.block().successors());
+    !array.is(LLVMAlloca) && region.begin.function().name() != "_QQmain"
+        || onward.flat_map(|block| reachable(block, Block::successors)).any(|block| block == region.begin.block())
+}
+
 /// Whether the function plainly goes on to use the value that `region` leaves in a variable, or hands it back to its
 /// caller. A later region that sets the variable too most likely has it as a temporary.
 pub fn is_read_by_host(variable: Value, region: &Construct, scope: &Scope) -> bool {

@@ -13,14 +13,14 @@ use gangway_directive::{ClauseKind, Language, Model, Operand};
 use gangway_facts::problem::Problem;
 use gangway_idioms::names::source_name;
 use gangway_ir::Opcode::*;
-use gangway_ir::{Builder, Function, Type, Value};
+use gangway_ir::{Builder, Function, Global, Type, Value};
 
 use self::nest::Nest;
 use crate::base::access;
 use crate::base::counted::Counted;
 use crate::base::mark::{Claim, Marked, Reduction};
 use crate::base::region::{Region, Sharing};
-use crate::base::uses::Touch;
+use crate::base::uses::{Touch, callees, globals_used};
 use crate::canonical::counting::Loops;
 use crate::host::private::SUFFIX;
 use crate::tree::Tree;
@@ -40,10 +40,26 @@ struct Array {
     size: Option<u64>,
     /// The parameter that points to its size, if that is no constant.
     size_at: Option<Value>,
+    /// Nothing reads what the loop leaves in it.
     is_unread_after: bool,
+    /// A function that was not inlined uses it by its name.
+    is_seen_by_callee: bool,
+    may_be_absent: bool,
 }
 
 impl Array {
+    fn new(root: Value, name: String, size: Option<u64>) -> Array {
+        Array {
+            root,
+            name,
+            size,
+            size_at: None,
+            is_unread_after: false,
+            is_seen_by_callee: false,
+            may_be_absent: false,
+        }
+    }
+
     fn is_small(&self) -> bool {
         self.is_at_most(SMALL)
     }
@@ -63,7 +79,7 @@ pub fn privatise(function: Function, region: &Region, loops: &mut Loops, problem
         }
         let nest = Nest::new(headers.into_iter().map(Counted::new).collect());
         let raced = raced(function, region, &marked);
-        let variables = arrays(function, region);
+        let variables = arrays(function, region, &nest);
         let all = nest.behind_pointers(&variables).into_iter().chain(variables).filter(|it| !is_shared(&marked, it));
         let scratch = Vec::from_iter(all.filter(|array| nest.is_scratch(array, raced.as_ref() == Some(&array.name))));
         if let Some(Array { name, .. }) = scratch.iter().find(|array| !nest.can_copy(array)) {
@@ -103,22 +119,23 @@ fn is_shared(marked: &Marked, array: &Array) -> bool {
     shared.any(|(_, each)| matches!(&each.operand, Operand::Name(name) if *name == array.name))
 }
 
-fn arrays(function: Function, region: &Region) -> Vec<Array> {
+fn arrays(function: Function, region: &Region, nest: &Nest) -> Vec<Array> {
     let parameters = function.parameters();
+    let of_callees = Vec::from_iter(callees(function).into_iter().flat_map(globals_used).map(Global::name));
     let captured = region.variables.iter().zip(&parameters).filter_map(|(variable, &root)| {
         let Sharing::Mapped(mapped) = variable.sharing else { return None };
-        let (size, size_at) = (variable.size, variable.size_at.map(|index| parameters[index]));
-        Some(Array { root, name: variable.name.clone(), size, size_at, is_unread_after: mapped.is_unread_after })
+        let array = Array {
+            size_at: variable.size_at.map(|index| parameters[index]),
+            is_seen_by_callee: variable.global.as_ref().is_some_and(|name| of_callees.contains(name)),
+            may_be_absent: variable.global.is_none() && !mapped.is_unread_after,
+            ..Array::new(root, variable.name.clone(), variable.size)
+        };
+        let is_unread_after = mapped.is_unread_after && !nest.may_be_read_again(&array, mapped.may_repeat);
+        Some(Array { is_unread_after, ..array })
     });
     let locals =
         function.instructions().into_iter().filter(|each| each.is(LLVMAlloca) && Reduction::owning(*each).is_none());
-    let local = |root: Value| Array {
-        root,
-        name: source_name(root),
-        size: root.allocated_size(),
-        size_at: None,
-        is_unread_after: false,
-    };
+    let local = |root: Value| Array::new(root, source_name(root), root.allocated_size());
     captured.chain(locals.map(local)).collect()
 }
 
@@ -133,7 +150,7 @@ impl Nest {
                 && (!touch.changes() || is_cheap && (array.is_unread_after || is_word(user)))
         };
         let has_size = array.size.is_some() || array.size_at.is_some() || array.root.is(LLVMAlloca);
-        has_size && self.uses(array).into_iter().all(can_follow)
+        has_size && !array.is_seen_by_callee && self.uses(array).into_iter().all(can_follow)
     }
 
     fn copy(&self, array: &Array, marked: &Marked) {
@@ -149,7 +166,14 @@ impl Nest {
         };
         copy.aligned(16).named(&format!("{}{SUFFIX}", array.name));
         let start = self.innermost().body.first_after_phis();
-        Builder::before(start).copy(copy, array.root, bytes, 1);
+        let at = Builder::before(start);
+        let is_optional = array.may_be_absent && !uses.iter().any(|each| self.is_usual(each.0));
+        at.copy(
+            copy,
+            array.root,
+            if is_optional { at.select(at.is_zero(array.root), Value::word(0), bytes) } else { bytes },
+            1,
+        );
         for (user, address, touch) in uses {
             let at = Builder::before(user);
             if touch.changes() && !array.is_unread_after {

@@ -6,7 +6,8 @@ use std::iter::successors;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Dominators, Loops, Value, reachable};
 
-use super::{Array, MIDDLING, callees};
+use super::callees::touches;
+use super::{Array, MIDDLING};
 use crate::base::counted::Counted;
 use crate::base::uses::Touch;
 
@@ -63,7 +64,7 @@ impl Nest {
             let back = |pointer: &Value| pointer.is(LLVMLoad).then(|| pointer.operand(0).objects().pop()).flatten();
             let owner = successors(Some(root), back).find_map(|each| variables.iter().find(|it| it.root == each));
             let owner = owner.map_or("a pointer's target".into(), |it| it.name.clone());
-            Array { root, name: owner, size: None, size_at: None, is_unread_after: false }
+            Array::new(root, owner, None)
         };
         addresses.flat_map(Value::objects).filter(|each| each.is(LLVMLoad)).map(array).collect()
     }
@@ -82,18 +83,47 @@ impl Nest {
         true
     }
 
+    /// Whether the region may read what the nest has left in an array: elsewhere, or in another run of the nest.
+    pub fn may_be_read_again(&self, array: &Array, region_repeats: bool) -> bool {
+        let mut others = array.root.pointer_uses().into_iter().filter(|it| !self.innermost().contains(it.0.block()));
+        let (uses, repeats) = (self.uses(array), self.cycles.index_of(self.loops[0].preheader).is_some());
+        let is_defined = |&(read, at, _): &(Value, Value, Touch)| {
+            uses.iter().any(|&(write, to, touch)| touch == Touch::Write && self.defines([write, to], [read, at]))
+        };
+        others.any(|(user, at)| !matches!(Touch::of(user, at), Touch::None | Touch::Write))
+            || (repeats || region_repeats) && !uses.iter().filter(|it| it.2 != Touch::Write).all(is_defined)
+    }
+
+    /// Whether a write, or the inner loop that it is all through, has defined what a later read finds. Each comes with its address.
+    fn defines(&self, [write, to]: [Value; 2], [read, at]: [Value; 2]) -> bool {
+        let offset = |address: Value| Some(address.base_and_offset()).filter(|it| !it.0.is(LLVMGetElementPtr));
+        let mut done = write;
+        for cycle in self.cycles.around(write.block()).take_while(|cycle| !cycle.defines(read)) {
+            if !cycle.latches.iter().all(|&latch| self.dominators.dominates(done.block(), latch)) {
+                return false;
+            }
+            done = cycle.header.terminator();
+        }
+        let may_cover =
+            self.indices(to) == 0 && (write.is_block_write() || offset(to).is_none() || offset(at).is_none());
+        self.dominators.precedes(done, read)
+            && (to == at || offset(to).is_some_and(|it| offset(at) == Some(it)) || may_cover)
+    }
+
     /// How many of the indices an address follows from.
     pub fn indices(&self, address: Value) -> usize {
         self.varying.iter().filter(|values| values.contains(&address)).count()
     }
 
-    /// Whether each iteration plainly has an address of its own. A window that slides, as in `w(i:i + 3)`, has not.
+    /// Whether each iteration plainly has an address of its own. A window that slides, as in `w(i:i + 3)` or `w(i + j)`, has not.
     fn is_apart(&self, address: Value) -> bool {
         let is_index = |phi: Value| self.loops.iter().any(|each| each.natural.header == phi.block());
         let counters = counters(address, 1).into_iter().filter(|&(phi, _)| self.loops[0].natural.defines(phi));
         let (own, inner): (Vec<_>, Vec<_>) = counters.partition(|&(phi, _)| is_index(phi));
         self.apart.iter().all(|values| values.contains(&address))
-            && !own.iter().any(|(_, scale)| inner.iter().any(|(_, other)| scale == other))
+            && !own.iter().any(|(phi, scale)| {
+                inner.iter().chain(&own).any(|(other, same)| scale == same && phi.block() != other.block())
+            })
     }
 
     /// Whether an iteration may read what it has defined with `write`, in a place that is not plainly its own. An
@@ -123,15 +153,14 @@ impl Nest {
                 self.is_usual(user)
                     || is_read && (is_short_lived || is_fixed || self.is_read_back(user, address, &uses))
             }
+            Touch::Write if !is_read => array.is_unread_after && array.is_small() && !self.is_apart(address),
             Touch::Write => {
-                is_read
-                    && (is_raced
-                        || !self.is_apart(address) && (is_short_lived || self.is_read_back(user, address, &uses)))
+                is_raced || !self.is_apart(address) && (is_short_lived || self.is_read_back(user, address, &uses))
             }
             // A callee may be given a whole array to write its own part of. That makes no sense if none is read later.
             Touch::Unknown if array.is_unread_after && array.is_at_most(MIDDLING) && is_fixed && user.is_call() => true,
             Touch::Unknown if !self.is_apart(address) => {
-                let touches = callees::touches(user, address);
+                let touches = touches(user, address);
                 touches.contains(&Touch::Write) && (is_read || touches.contains(&Touch::Read))
             }
             _ => false,
