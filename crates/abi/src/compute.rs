@@ -184,6 +184,8 @@ impl Parameter {
     pub const UNBOUNDED: u64 = 8192;
     /// The `action` is the one that OpenMP's `defaultmap` gives, whatever the region does with the variable.
     pub const STATED: u64 = 16384;
+    /// A kernel writes through this `Pointer`.
+    pub const WRITTEN_THROUGH: u64 = 32768;
 }
 
 /// The GPU's code of one object file.

@@ -132,7 +132,7 @@ pub struct Scalar {
     pub shared_if_atomic: bool,
     /// It is `firstprivate`, and the host goes on to read it as if it had the region's value.
     pub is_missed: bool,
-    /// It is a name for part of another variable, as `associate` gives.
+    /// It is a name for part of another variable, as `associate` or a reference gives.
     pub is_part: bool,
 }
 
@@ -150,6 +150,8 @@ pub struct Pointer {
     pub is_listed: bool,
     /// As [`Scalar::is_missed`].
     pub is_missed: bool,
+    /// The host is owed what the region assigns to it, but no assignment was seen before calls were inlined.
+    pub is_owed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -172,6 +174,8 @@ pub struct Mapped {
     pub is_copied_as_declared: bool,
     /// It is a local that no code outside the region reads afterwards.
     pub is_unread_after: bool,
+    /// It is such a local, and the region itself may run again.
+    pub may_repeat: bool,
     /// What OpenMP's `defaultmap` does with it, if no clause of the construct names it.
     pub action: Option<Action>,
 }

@@ -9,7 +9,7 @@ use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Function, Global, Type, Value};
 
 use super::{SIMPLIFY, carried, reductions, teams};
-use crate::base::mark::{Marked, Reduction, team};
+use crate::base::mark::{Marked, Reduction, is_mark, team};
 use crate::base::region::{Region, Sharing, Variable};
 use crate::base::uses::{Touch, callees, globals_used};
 use crate::host::is_atomic_step;
@@ -48,37 +48,81 @@ fn variables(function: Function, region: &Region, used_by_callees: &HashSet<Glob
             !constructs.iter().zip(&extents).any(|(outer, extent)| outer.is_loop() && extent.contains(&marked.enter))
         })
         .collect();
-    let refers =
-        |(variable, _): &(&Variable, Value)| matches!(variable.sharing, Sharing::Mapped(mapped) if !mapped.distinct);
+    let refers = |(variable, _): &(&Variable, Value)| match variable.sharing {
+        Sharing::Mapped(mapped) => !mapped.distinct,
+        Sharing::Scalar(scalar) => scalar.is_part && scalar.shared,
+        _ => false,
+    };
     let references: Vec<Value> =
         region.variables.iter().zip(function.parameters()).filter(refers).map(|each| each.1).collect();
-    let bind = |(variable, address): (&Variable, Value)| {
-        let global = variable.global.as_ref().and_then(|name| function.module().global(name));
+    // A global's uses must be its parameter's, and no scalar in a local yet, when aliases are looked for.
+    let all = Vec::from_iter(region.variables.iter().zip(function.parameters()));
+    let global_of = |variable: &Variable| variable.global.as_ref().and_then(|name| function.module().global(name));
+    for &(variable, address) in &all {
         let is_private = matches!(variable.sharing, Sharing::Scalar(scalar) if !scalar.shared);
-        if let Some(global) =
-            global.filter(|_| !is_private && !matches!(variable.sharing, Sharing::Pointer(_) | Sharing::Returned))
-        {
-            replace_global(function, global, address);
+        if !is_private && !matches!(variable.sharing, Sharing::Pointer(_) | Sharing::Returned) {
+            global_of(variable).inspect(|&global| replace_global(function, global, address));
         }
-        match variable.sharing {
-            Sharing::Source => {
-                read_in_place(address);
-                Binding::default()
-            }
-            Sharing::Mapped(_) | Sharing::Returned => Binding { shared: true, ..Binding::default() },
-            Sharing::Pointer(pointer) => {
-                let is_lost = pointer.is_missed && is_assigned(address);
-                copy_in(function, address, variable, Type::pointer());
-                Binding { local: true, is_lost, ..Binding::default() }
-            }
-            Sharing::Scalar(own) => {
-                let references = if own.is_part { function.parameters() } else { references.clone() };
-                let reached_otherwise = global.is_some_and(|global| used_by_callees.contains(&global));
-                scalar(function, address, variable, reached_otherwise, &references, &outermost)
-            }
+    }
+    let reachable = Vec::from_iter(all.iter().filter(|(it, _)| may_be_referred_to(it)).map(|each| each.1));
+    let reaches = Reach::all(function);
+    let bind = |(variable, address): (&Variable, Value)| match variable.sharing {
+        Sharing::Source => {
+            read_in_place(address);
+            Binding::default()
+        }
+        Sharing::Mapped(_) | Sharing::Returned => Binding { shared: true, ..Binding::default() },
+        Sharing::Pointer(pointer) => {
+            let is_lost = (pointer.is_missed || pointer.is_owed) && is_assigned(address);
+            copy_in(function, address, variable, Type::pointer());
+            Binding { local: true, is_lost, ..Binding::default() }
+        }
+        Sharing::Scalar(own) => {
+            let others = if own.is_part { &reachable } else { &references };
+            let is_other = |object: &Value| *object != address && (object.is(LLVMLoad) || others.contains(object));
+            let aliases = Vec::from_iter(reaches.iter().filter(|each| each.objects.iter().any(is_other)));
+            let reached_otherwise = global_of(variable).is_some_and(|global| used_by_callees.contains(&global));
+            scalar(function, address, variable, reached_otherwise, &aliases, &outermost)
         }
     };
-    region.variables.iter().zip(function.parameters()).map(bind).collect()
+    all.into_iter().map(bind).collect()
+}
+
+fn may_be_referred_to(variable: &Variable) -> bool {
+    match variable.sharing {
+        Sharing::Scalar(scalar) => scalar.shared && scalar.aliased,
+        sharing => matches!(sharing, Sharing::Mapped(_)),
+    }
+}
+
+/// One use of memory: an access, or a pointer that a call gets.
+struct Reach {
+    objects: Vec<Value>,
+    /// `None` for a call.
+    ty: Option<Type>,
+    changes: bool,
+}
+
+impl Reach {
+    fn all(function: Function) -> Vec<Reach> {
+        let of = |each: Value| match each.access() {
+            Some((at, ty)) => vec![Reach { objects: at.objects(), ty: Some(ty), changes: each.has_side_effect() }],
+            None if each.is_call() && !is_mark(each) => {
+                (each.arguments().into_iter().filter(|it| it.ty().is_pointer()))
+                    .map(|at| (at, Touch::of(each, at)))
+                    .filter(|(_, touch)| *touch != Touch::None)
+                    .map(|(at, touch)| Reach { objects: at.objects(), ty: None, changes: touch.changes() })
+                    .collect()
+            }
+            None => Vec::new(),
+        };
+        function.instructions().into_iter().flat_map(of).collect()
+    }
+
+    /// Whether it would matter if this led to a scalar of that type.
+    fn matters_to(&self, ty: Option<Type>, is_written: bool) -> bool {
+        (is_written || self.changes) && ty.zip(self.ty).is_none_or(|(one, other)| one == other)
+    }
 }
 
 /// Makes `function`, and no other, use `address` for a global.
@@ -98,7 +142,7 @@ fn scalar(
     address: Value,
     variable: &Variable,
     reached_otherwise: bool,
-    references: &[Value],
+    aliases: &[&Reach],
     outermost: &[&Marked],
 ) -> Binding {
     let Sharing::Scalar(scalar) = variable.sharing else { unreachable!("the caller matched a scalar") };
@@ -135,7 +179,7 @@ fn scalar(
         let is_atomic = uses.iter().any(|(user, _)| user.is_ordered());
         let hidden = reached_otherwise
             || touches.contains(&Touch::Unknown)
-            || scalar.aliased && may_be_aliased(function, ty, written, references);
+            || scalar.aliased && aliases.iter().any(|each| each.matters_to(ty, written));
         if is_atomic || hidden && !unseen {
             return Binding { is_lost, ..in_place };
         }
@@ -150,15 +194,6 @@ fn scalar(
         }
     }
     Binding { local: true, shared: scalar.shared, tentative: stored_back && !scalar.shared, is_lost }
-}
-
-/// Whether the region uses a value of the scalar's type through a pointer or one of `references`, in a way that would
-/// matter if that led to it.
-fn may_be_aliased(function: Function, ty: Option<Type>, written: bool, references: &[Value]) -> bool {
-    let accesses =
-        function.instructions().into_iter().filter(|each| written || each.has_side_effect()).filter_map(Value::access);
-    let mut alike = accesses.filter(|&(_, accessed)| ty.is_none_or(|ty| ty == accessed));
-    alike.any(|(address, _)| address.objects().iter().any(|object| object.is(LLVMLoad) || references.contains(object)))
 }
 
 fn copy_in(function: Function, address: Value, variable: &Variable, ty: Type) -> Value {
@@ -230,6 +265,10 @@ pub fn warn_of_losses(region: &Region, bindings: &[Binding], problems: &mut Prob
     for (variable, _) in region.variables.iter().zip(bindings).filter(|(_, binding)| binding.is_lost) {
         let (name, model) = (variable.name.clone(), region.directive.model);
         let is_pointer = matches!(variable.sharing, Sharing::Pointer(_));
-        problems.report(&region.location, Problem::ValueLost { name, model, is_pointer });
+        let problem = match variable.sharing {
+            Sharing::Pointer(pointer) if pointer.is_owed => Problem::PointerNotCopiedBack { name },
+            _ => Problem::ValueLost { name, model, is_pointer },
+        };
+        problems.report(&region.location, problem);
     }
 }

@@ -68,6 +68,7 @@ fn perform(task: &Task, directive: &Directive, variant: Option<&Variant>, captur
                 if parameters.iter().any(|parameter| parameter.pass == Pass::Range) {
                     arguments.section_offsets = ranges::map(&mut session, &mut clauses, parameters, captures)?;
                 }
+                implicit::keep_writes(&mut clauses, parameters, captures, &arguments.section_offsets);
                 if parameters.iter().any(reach::may_have_work) {
                     aftermath = reach::follow(
                         &mut session,

@@ -281,6 +281,8 @@ impl Finder<'_> {
     fn mapped(&mut self, name: &str, place: Place, size: Option<u64>, bytes: Option<Value>, constant: bool) -> View {
         let clause = self.clause(&place).filter(|(clause, _)| !clause.indirect);
         let whole = place.steps.is_empty();
+        let is_unread_after =
+            whole && self.scope.extents.is_some() && liveness::is_unread_after(place.root, self.construct, self.scope);
         let mapped = Mapped {
             named: clause.is_some(),
             settled: clause.is_some_and(settles),
@@ -294,9 +296,8 @@ impl Finder<'_> {
                 .map(|(clause, _)| clause)
                 .filter(|it| naming(&place)(it))
                 .any(|clause| !clause.is_section && super::action(clause.kind).is_some_and(Action::creates)),
-            is_unread_after: whole
-                && self.scope.extents.is_some()
-                && liveness::is_unread_after(place.root, self.construct, self.scope),
+            is_unread_after,
+            may_repeat: is_unread_after && liveness::may_repeat(place.root, self.construct),
             distinct: whole
                 && if place.root.is_parameter() {
                     place.root.is_unaliased()

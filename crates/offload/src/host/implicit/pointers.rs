@@ -3,13 +3,13 @@
 use gangway_directive::{ClauseKind, Kind};
 use gangway_facts::problem::Problem;
 use gangway_ir::Opcode::*;
-use gangway_ir::Value;
+use gangway_ir::{Function, Value};
 
 use super::{Finder, naming};
 use crate::base::region::{Pointer, Sharing};
 use crate::host::capture::{Origin, View};
 use crate::host::liveness;
-use crate::host::place::Place;
+use crate::host::place::{Place, Step};
 
 impl Finder<'_> {
     pub(super) fn pointer(&mut self, name: &str, place: Place, restrict: bool) -> View {
@@ -35,38 +35,49 @@ impl Finder<'_> {
             is_said_present,
             is_listed: self.own_clauses.iter().chain(self.outer_clauses.iter().copied()).any(naming(&place)),
             is_missed: !comes_back && self.is_missed(name, &place),
+            is_owed: comes_back && self.assignments(&place).is_empty() && self.is_wanted_after(&place),
         };
         let view = View::Address(self.add(name, Some(8), Sharing::Pointer(pointer), Origin::At(place.clone(), None)));
         if comes_back || is_shared && local { self.hand_back(name, &place, 8, view) } else { view }
     }
 
+    /// The region's stores to a pointer, and the calls outside its loops that get the pointer's address, as `swap` does.
     fn assignments(&self, place: &Place) -> Vec<Value> {
-        let assigns = |user: &Value| {
-            let stores = user.is(LLVMStore) && user.operand(1) == place.root;
-            (stores || user.is_block_copy() && user.operand(0) == place.root) && self.is_inside(*user)
+        let is_it =
+            |address: Value| if place.steps.is_empty() { address == place.root } else { Place::of(address) == *place };
+        let assigns = |each: &Value| match each.opcode() {
+            Some(LLVMStore) => is_it(each.operand(1)),
+            _ if each.is_block_copy() => is_it(each.operand(0)),
+            _ => {
+                let is_users = self.scope.extents.is_none() && each.callee().is_some_and(Function::is_defined);
+                is_users && each.arguments().into_iter().any(is_it) && !self.repeats(*each)
+            }
         };
-        place
-            .root
-            .users()
-            .into_iter()
-            .filter(|user| user.is_instruction() && place.steps.is_empty())
-            .filter(assigns)
-            .collect()
+        // A lambda's own copy of a pointer is not the host's.
+        let is_hosts = place.steps.last().is_none_or(|step| *step == Step::Load);
+        let blocks = self.construct.extent.iter().filter(|_| is_hosts);
+        blocks.flat_map(|block| block.instructions()).filter(assigns).collect()
+    }
+
+    fn repeats(&self, instruction: Value) -> bool {
+        self.scope.loops.around(instruction.block()).any(|each| self.is_inside(each.header.terminator()))
+    }
+
+    fn is_wanted_after(&self, place: &Place) -> bool {
+        match place.steps.last() {
+            None => !place.root.is(LLVMAlloca) || liveness::is_live_after(place.root, self.construct, self.scope),
+            Some(step) => *step == Step::Load,
+        }
     }
 
     /// A pointer that a loop assigns has no one last value, unless one thread runs the region.
     fn can_hand_back(&self, place: &Place) -> bool {
-        let repeats =
-            |store: &Value| self.scope.loops.around(store.block()).any(|each| self.is_inside(each.header.terminator()));
-        self.construct.directive.kind == Kind::Serial || !self.assignments(place).iter().any(repeats)
+        self.construct.directive.kind == Kind::Serial || !self.assignments(place).into_iter().any(|it| self.repeats(it))
     }
 
     /// Has the host get the value that the region assigns to a pointer, or to the descriptor of one, which `view` sees.
     pub(super) fn hand_back(&mut self, name: &str, place: &Place, size: u64, view: View) -> View {
-        let is_local = place.root.is(LLVMAlloca);
-        if self.assignments(place).is_empty()
-            || is_local && !liveness::is_live_after(place.root, self.construct, self.scope)
-        {
+        if self.assignments(place).is_empty() || !self.is_wanted_after(place) {
             return view;
         } else if self.can_hand_back(place) {
             let to = self.add(name, Some(size), Sharing::Returned, Origin::At(place.clone(), None));

@@ -10,7 +10,7 @@ use crate::base::region::{Scalar, Sharing};
 use crate::host::capture::{Origin, View};
 use crate::host::clauses::Clause;
 use crate::host::liveness;
-use crate::host::place::Place;
+use crate::host::place::{Place, Step};
 
 impl Finder<'_> {
     pub(super) fn is_counter(&self, place: &Place) -> bool {
@@ -70,7 +70,10 @@ impl Finder<'_> {
         let is_hidden = place.steps.is_empty() && place.root.as_global().is_some_and(liveness::is_out_of_reach);
         let shared = !is_counter && (captured || self.construct.directive.kind == Kind::Kernels);
         let is_fortran = self.scope.extents.is_some();
-        let is_part = is_fortran && (place.root.is(LLVMGetElementPtr) || place.root.is(LLVMLoad));
+        let is_part = match is_fortran {
+            true => place.root.is(LLVMGetElementPtr) || place.root.is(LLVMLoad),
+            false => place.steps.last() == Some(&Step::Load),
+        };
         let mut scalar = Scalar {
             shared,
             escapes,

@@ -59,10 +59,13 @@ pub fn pass(
         }
         Sharing::Pointer(pointer) => {
             let targets = uses.iter().flat_map(|(load, _)| load.pointer_uses());
-            let dereferenced = targets.into_iter().any(|(user, target)| Touch::of(user, target) != Touch::None);
+            let touches = Vec::from_iter(targets.map(|(user, target)| Touch::of(user, target)));
+            let dereferenced = touches.iter().any(|&touch| touch != Touch::None);
+            let is_written = touches.iter().any(|touch| matches!(touch, Touch::Write | Touch::Reduce));
             let must_be_present = dereferenced && region.default_present && !pointer.named;
             let parameter = Parameter {
                 flags: u64::from(dereferenced) * abi::Parameter::DEREFERENCED
+                    + u64::from(is_written) * abi::Parameter::WRITTEN_THROUGH
                     + u64::from(must_be_present) * abi::Parameter::MUST_BE_PRESENT
                     + u64::from(pointer.is_said_present) * abi::Parameter::ITSELF_PRESENT
                     + u64::from(pointer.device) * abi::Parameter::DEVICE_POINTER,
