@@ -18,6 +18,15 @@ pub struct Names {
 }
 
 impl Names {
+    /// How `lost` has a strong definition, which loses only under `--allow-multiple-definition`.
+    pub fn overridden(name: &str) -> String {
+        format!("strong {name}")
+    }
+
+    pub fn has_overridden(&self) -> bool {
+        self.lost.iter().any(|name| name.starts_with(&Names::overridden("")))
+    }
+
     /// What a reference to a wrapped symbol leads to.
     pub fn wrapper(name: &str) -> String {
         format!("__wrap_{name}")

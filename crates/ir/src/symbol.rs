@@ -31,6 +31,16 @@ impl Value {
         llvm!(LLVMSetVisibility(self.0, LLVMVisibility::LLVMHiddenVisibility));
     }
 
+    /// Others may use it, but its own program or library never uses theirs.
+    pub fn protect(self) {
+        llvm!(LLVMSetVisibility(self.0, LLVMVisibility::LLVMProtectedVisibility));
+    }
+
+    /// Whether the loader may give another library's symbol of this name in its place.
+    pub fn is_interposable(self) -> bool {
+        !self.is_local_symbol() && llvm!(LLVMGetVisibility(self.0)) == LLVMVisibility::LLVMDefaultVisibility
+    }
+
     pub fn symbol_module(self) -> Module {
         Module(llvm!(LLVMGetGlobalParent(self.0)))
     }
@@ -104,6 +114,11 @@ impl Module {
         let plain = self.function(name).map(Function::value).or_else(|| self.global(name).map(Global::value));
         let other = |find: unsafe extern "C" fn(_, _, _) -> _| non_null(llvm!(find(self.0, text, length))).map(Value);
         plain.or_else(|| other(LLVMGetNamedGlobalAlias)).or_else(|| other(LLVMGetNamedGlobalIFunc))
+    }
+
+    pub fn assembly(self) -> String {
+        let mut length = 0;
+        crate::borrowed(llvm!(LLVMGetModuleInlineAsm(self.0, &mut length)), length)
     }
 
     pub fn add_assembly(self, text: &str) {

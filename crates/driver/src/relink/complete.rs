@@ -38,6 +38,7 @@ impl Round<'_> {
         let (Round { build, files, .. }, options) = (*self, self.build.options);
         let Taken { objects, unseen } = taken;
         let (has_wants, has_cuda) = (objects.iter().any(Object::has_wants), objects.iter().any(cuda::is_cuda));
+        let has_wants = has_wants || self.words.allow_duplicates();
         let keeps_ir = options.has("-shared") && options.rdc && objects.iter().any(|it| !it.records.is_empty());
         if !(has_wants || has_cuda || keeps_ir) {
             return Ok(Some(Vec::new()));
@@ -87,7 +88,9 @@ fn rebuild(build: &Build, catalogue: &Catalogue, givers: &[&Object]) -> Result<V
     let rebuilder = Rebuilder::new(build, catalogue, givers);
     let wanting = (0..givers.len()).filter(|&own| catalogue.offers[own].supplier != Supplier::Cuda);
     let (whole, merged): (Vec<_>, Vec<_>) = wanting
-        .filter(|&own| givers[own].has_wants() && rebuilder.would_gain(own))
+        .filter(|&own| {
+            givers[own].has_wants() && rebuilder.would_gain(own) || catalogue.offers[own].names.has_overridden()
+        })
         .partition(|&own| givers[own].records.len() == 1);
     merged.into_iter().try_for_each(|own| keep(givers[own], &catalogue.offers[own].names))?;
     Ok(whole.iter().copied().zip(rebuilder.all(&whole)?).collect())

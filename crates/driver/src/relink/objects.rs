@@ -7,8 +7,9 @@ use gangway_abi::VERSION;
 use gangway_abi::symbol::INTERFACE;
 use gangway_carried::{LIBRARY_SECTION, Record, SECTION, Unreadable, fat_binary};
 use gangway_diagnostic::Diagnostic;
+use object::elf::SHF_GROUP;
 use object::read::elf::ElfFile64;
-use object::{Endianness, Object as _, ObjectKind, ObjectSection, ObjectSymbol, SymbolKind};
+use object::{Endianness, Object as _, ObjectKind, ObjectSection, ObjectSymbol, SectionFlags, SymbolKind};
 
 use super::files::File;
 use crate::failure::{Failure, Result};
@@ -40,6 +41,8 @@ pub struct Symbol<'a> {
     pub is_defined: bool,
     pub is_weak: bool,
     pub is_function: bool,
+    /// It is weak as a C++ inline function or instance is, whose copies are all alike.
+    pub is_inline: bool,
 }
 
 impl<'a> Object<'a> {
@@ -82,10 +85,18 @@ impl<'a> Object<'a> {
     pub fn symbols(&self) -> impl Iterator<Item = Symbol<'a>> {
         let is_shared = self.is_shared_library();
         let all = self.elf.iter().flat_map(move |elf| if is_shared { elf.dynamic_symbols() } else { elf.symbols() });
-        all.filter(|symbol| symbol.is_global()).filter_map(|symbol| {
+        let is_in_group = move |index| {
+            let flags = self.elf.as_ref().and_then(|elf| elf.section_by_index(index).ok()).map(|it| it.flags());
+            matches!(flags, Some(SectionFlags::Elf { sh_flags, .. }) if sh_flags.contains(SHF_GROUP))
+        };
+        all.filter(|symbol| symbol.is_global()).filter_map(move |symbol| {
+            let name = symbol.name().ok()?;
             let (is_defined, is_weak) = (!symbol.is_undefined(), symbol.is_weak() || symbol.is_common());
             Some(Symbol {
-                name: symbol.name().ok()?,
+                name,
+                is_inline: is_weak
+                    && name.starts_with("_Z")
+                    && (is_shared || symbol.section_index().is_some_and(is_in_group)),
                 is_defined,
                 is_weak,
                 is_function: symbol.kind() == SymbolKind::Text,

@@ -35,6 +35,10 @@ impl Words {
         self.0.iter().any(|word| word.starts_with('-') && word.trim_start_matches('-') == name)
     }
 
+    pub fn allow_duplicates(&self) -> bool {
+        self.has("allow-multiple-definition") || self.values("z").any(|word| word == "muldefs")
+    }
+
     /// Each value of the option, which has one dash or two, and its value after `=` or in the next word.
     pub fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
         self.0.iter().enumerate().filter_map(move |(index, word)| {

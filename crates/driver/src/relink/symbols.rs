@@ -37,7 +37,7 @@ impl<'a> Symbols<'a> {
         for (number, object) in objects.iter().enumerate() {
             // The copies of a C++ inline function are all alike, so one with IR will do for any.
             let rank = |symbol: &Symbol| match (object.is_shared_library(), symbol.is_weak) {
-                (false, true) if symbol.name.starts_with("_Z") && !object.records.is_empty() => 1,
+                (false, true) if symbol.is_inline && !object.records.is_empty() => 1,
                 (false, is_weak) => 2 * u8::from(is_weak),
                 (true, _) => 3,
             };
@@ -80,19 +80,27 @@ impl<'a> Symbols<'a> {
         Some(Offer { file: file.to_owned(), offset, length, functions, names, supplier })
     }
 
+    /// The strong functions of an object in whose place an earlier one's are taken, as `--allow-multiple-definition` allows.
+    fn overridden(&self, number: usize) -> impl Iterator<Item = &'a str> {
+        let strong = self.objects[number].symbols().filter(|it| it.is_defined && !it.is_weak && it.is_function);
+        strong.map(|it| it.name).filter(move |name| self.definitions[name].0 != number)
+    }
+
     fn of_object(&self, number: usize) -> (Names, Supplier) {
         let (object, compiled) = (&self.objects[number], renames::compiled(&self.objects[number]));
         let renamed = compiled.iter().filter(|it| it.name != it.current).map(|it| (it.name.into(), it.current.into()));
         let is_strong = |name: &str| self.definitions.get(name).is_some_and(|(_, symbol)| !symbol.is_weak);
-        let has_lost =
-            |it: &Symbol| self.supplier(it.name) != Some(number) && (is_strong(it.name) || !it.name.starts_with("_Z"));
+        let has_lost = |it: &Symbol| self.supplier(it.name) != Some(number) && (is_strong(it.name) || !it.is_inline);
         let lost = object.symbols().filter(|it| it.is_defined && it.is_weak && it.is_function && has_lost(it));
         // After a partial link, the strong definition may be in the same object.
         let replaced = compiled.iter().filter(|it| it.was_weak && is_strong(it.current)).map(|it| it.current);
         let mut lost = Vec::from_iter(lost.map(|it| it.name).chain(replaced).map(String::from));
+        let overridden = Vec::from_iter(self.overridden(number).map(Names::overridden));
+        let is_rebuilt = object.has_wants() || !overridden.is_empty();
+        lost.extend(overridden);
         lost.sort();
         lost.dedup();
-        let needs = object.undefined().filter(|_| object.has_wants()).map(String::from).collect();
+        let needs = object.undefined().filter(|_| is_rebuilt).map(String::from).collect();
         (Names { renamed: renamed.collect(), lost, ..self.link.clone() }, Supplier::Object { needs })
     }
 
@@ -115,10 +123,7 @@ impl<'a> Symbols<'a> {
                 assigned.push((symbol.name.to_owned(), symbol.name.to_owned()));
             } else if !is_far && !is_apart && (is_own || !symbol.is_defined || dynamic.contains(symbol.name)) {
                 linked.push(symbol.name.to_owned());
-                let is_replaced = symbol.is_function
-                    && symbol.is_defined
-                    && !is_own
-                    && !(symbol.is_weak && symbol.name.starts_with("_Z"));
+                let is_replaced = symbol.is_function && symbol.is_defined && !is_own && !symbol.is_inline;
                 assigned.extend(is_replaced.then(|| (symbol.name.to_owned(), symbol.name.to_owned())));
             }
         }

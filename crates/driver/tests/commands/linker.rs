@@ -313,3 +313,59 @@ fn fortran_gets_the_interface_of_mkl_that_returns_complex_numbers_its_way() {
         assert_eq!(project.ok("./a.out").stdout, "7\n");
     }
 }
+
+#[test]
+fn of_two_weak_cxx_functions_the_first_wins() {
+    let weak = |factor| format!("__attribute__((weak)) int weight(int i) {{ return {factor} * i; }}");
+    let project = Project::with(&[("own.cpp", &format!("{MAIN}{}", weak(1))), ("first.cpp", &weak(10))]);
+    project.ok("gwcxx -acc=multicore,check -c own.cpp first.cpp");
+    gives_ten(&project, &["first.o own.o"]);
+}
+
+#[test]
+fn an_earlier_object_may_override_a_strong_function() {
+    let project = project("main ten factor_ten");
+    fs::write(project.path("own.c"), format!("{MAIN}{}", project.read("one.c"))).unwrap();
+    fs::write(project.path("both.c"), project.read("by_factor.c") + &project.read("factor_one.c")).unwrap();
+    project.ok("gwcc -O0 -acc=multicore,check -c own.c both.c");
+    gives_ten(&project, &["ten.o own.o -z muldefs", "main.o factor_ten.o both.o -Wl,--allow-multiple-definition"]);
+}
+
+#[test]
+fn a_kernel_gets_the_default_version_of_a_symbol() {
+    let project = project("main");
+    let versions = "__asm__(\".symver weight,weight@OLD\\n.symver other,weight@@NEW\");";
+    fs::write(project.path("versions.c"), project.read("one.c") + &project.read("other.c") + versions).unwrap();
+    fs::write(project.path("exports"), "OLD { global: weight; local: *; }; NEW { global: weight; } OLD;").unwrap();
+    project.ok("gwcc -acc=multicore,check -fPIC -shared versions.c -Wl,--version-script=exports -o libversions.so");
+    gives_ten(&project, &["main.o libversions.so"]);
+}
+
+#[test]
+fn libraries_that_hide_one_object_each_have_its_statics() {
+    let helper = "static int scale; void set(int to) { scale = to; } int weight(int i) { return scale * i; }";
+    let plugin = PLUGIN.replace("  int a[4];", "  int a[4];\n  void set(int);\n  set(SCALE);");
+    let project = Project::with(&[("helper.c", helper), ("plugin.c", &plugin), ("empty.c", "int main(void) {}")]);
+    let compile = "gwcc -acc=multicore,check -fPIC -fvisibility=hidden";
+    project.ok(&format!("{compile} -c helper.c"));
+    (1..3).for_each(|scale| {
+        _ = project.ok(&format!("{compile} -shared -DSCALE={scale} plugin.c helper.o -o lib{scale}.so"))
+    });
+    gives(&project, "empty.c -Wl,--no-as-needed lib1.so lib2.so", "3 6 ");
+}
+
+#[test]
+fn a_common_block_has_the_largest_size_that_a_file_gives_it() {
+    let main = "common n\ninteger k(1), pick\ncall fill\n!$acc parallel loop\ndo i = 1, 1\nk(i) = pick(i + 3) + n\nend do\n\
+                print '(i0)', k\nend\n";
+    let more = "subroutine fill\ncommon n, m(4)\nn = 10\nm = [1, 2, 3, 4]\nend\n\
+                integer function pick(i)\ncommon n, m(4)\npick = m(i)\nend\n";
+    let project = Project::with(&[("main.f90", main), ("more.f90", more)]);
+    project.ok("gwfc -acc=check main.f90 more.f90");
+    assert_eq!(project.ok("./a.out").stdout, "14\n");
+}
+
+#[test]
+fn a_partial_link_says_nothing() {
+    assert_eq!(project("one").ok("gwcc -Werror -r one.o -o all.o").stderr, "");
+}

@@ -6,7 +6,7 @@
 use gangway_carried::Names;
 use gangway_ir::{Module, Value};
 
-use super::names::default_clone;
+use super::names::{self, default_clone};
 use crate::host::routine;
 
 #[derive(Default)]
@@ -37,8 +37,8 @@ impl Aside {
         let (mut aside, diverted) = (Aside::default(), link.map(|link| diverted(module, link)).unwrap_or_default());
         let aliases = module.aliases().into_iter().filter(|(_, target)| target.as_function().is_some());
         let functions = module.definitions().into_iter().map(|function| function.value());
-        for symbol in functions.chain(aliases.map(|(alias, _)| alias)).filter(|each| each.is_replaceable()) {
-            if link.is_none_or(|link| link.lost.contains(&symbol.name())) {
+        for symbol in functions.chain(aliases.map(|(alias, _)| alias)) {
+            if link.map_or(symbol.is_replaceable(), |link| names::has_lost(symbol, link)) {
                 aside.add(symbol);
             }
         }

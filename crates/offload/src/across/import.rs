@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use gangway_carried::Names;
 use gangway_idioms::indirect::targets::{is_signature, targets};
-use gangway_ir::{Function, Linkage, Module, Value};
+use gangway_ir::{Function, Global, Linkage, Module, Value};
 
 use super::shared::{Shared, reached};
 use super::{Aside, Batch, Library, missing, names};
@@ -78,6 +78,7 @@ pub fn import(
                     copied.push(Copied { name, library: file.library, is_replaceable });
                 }
             }
+            part.globals().into_iter().for_each(|theirs| widen(module, theirs, &hosts, aside));
             module.link(part);
             module
                 .global(HOLDER)
@@ -97,8 +98,26 @@ pub fn import(
     // A static gives way to an external symbol of the same name.
     let renamed: HashMap<String, String> = statics.into_iter().map(|(old, symbol)| (old, symbol.name())).collect();
     follow_names(regions, declared, &renamed);
+    for variable in regions.iter_mut().flat_map(|region| &mut region.variables) {
+        let global = variable.global.as_ref().and_then(|name| module.global(name));
+        variable.size = variable.size.map(|own| own.max(global.map_or(0, |it| it.ty().size())));
+    }
     declared.extend(theirs);
     copied
+}
+
+/// Files may give a common block, or a tentative definition, different sizes, and the linker takes the largest.
+fn widen(module: Module, theirs: Global, hosts: &HashSet<String>, aside: &mut Aside) {
+    let (name, is_plain) =
+        (theirs.name(), |it: Global| !it.value().is_local_symbol() && !it.is_thread_local() && !it.is_constant());
+    let is_smaller =
+        |own: &Global| is_plain(*own) && is_plain(theirs) && (1..theirs.ty().size()).contains(&own.ty().size());
+    if let Some(own) = module.global(&name).filter(is_smaller) {
+        hosts.contains(&name).then(|| aside.add(own.value()));
+        let smaller = module.global(&name).expect("a declaration has the name");
+        smaller.value().named("").replace_uses(module.declare_global(&name, theirs.ty()).value());
+        smaller.erase();
+    }
 }
 
 /// Brings up to date the names by which the regions know globals.
@@ -139,6 +158,7 @@ fn open(source: &Source, batch: &Batch, declared: &mut HashSet<String>) -> Modul
     let is_external = |name: &String| module.global(name).is_some_and(|global| !global.value().is_local_symbol());
     declared.extend(host.declared_globals().into_iter().filter(is_external));
     regions.iter().filter_map(|name| module.function(name)).for_each(Function::erase);
+    names::choose_versions(module);
     module.clear_assembly();
     module.globals().into_iter().filter(|global| global.name().starts_with("llvm.")).for_each(|global| global.erase());
     names::choose_clones(module);

@@ -44,6 +44,23 @@ pub fn choose_clones(module: Module) {
     }
 }
 
+/// Has each name that `.symver` gives several versions stand for the default one, which is what a link takes.
+pub fn choose_versions(module: Module) {
+    let text = module.assembly();
+    let versions = text.split(['\n', ';']).filter_map(|line| {
+        let (own, versioned) = line.trim().strip_prefix(".symver")?.split_once(',')?;
+        let (name, version) = versioned.trim().split_once('@')?;
+        Some((external(module, own.trim()).filter(|it| it.is_defined_symbol())?, name, version.starts_with('@')))
+    });
+    let versions = Vec::from_iter(versions);
+    for &(own, name, _) in versions.iter().filter(|&&(own, name, is_default)| !is_default && own.name() == name) {
+        own.named(&format!("{name}.earlier")).make_local_symbol();
+    }
+    for (own, name, _) in versions.into_iter().filter(|&(own, name, is_default)| is_default && own.name() != name) {
+        call_it(module.add_alias("", own), name);
+    }
+}
+
 /// Leaves a declaration in the place of a definition, and returns it.
 pub fn forget(symbol: Value) -> Value {
     if !symbol.is_defined_symbol() {
@@ -76,6 +93,12 @@ fn call_it(symbol: Value, name: &str) {
     symbol.named(name);
 }
 
+/// After a partial link, one object's list is for several sources, among which a weak definition may lose to a strong one.
+pub fn has_lost(symbol: Value, link: &Names) -> bool {
+    let name = if symbol.is_replaceable() { symbol.name() } else { Names::overridden(&symbol.name()) };
+    !symbol.is_local_symbol() && link.lost.contains(&name)
+}
+
 /// Carries out what one link has made of the symbols.
 pub fn apply(module: Module, names: &Names) {
     rename(module, &names.renamed);
@@ -90,8 +113,8 @@ pub fn apply(module: Module, names: &Names) {
     }
     let reference = |name: &str| external(module, name).filter(|symbol| !symbol.is_defined_symbol());
     others.into_iter().for_each(|name| reference(name).into_iter().for_each(|it| call_it(it, &Names::wrapper(name))));
-    let lost = names.lost.iter().filter_map(|name| external(module, name)).filter(|symbol| symbol.is_replaceable());
-    lost.for_each(|symbol| _ = forget(symbol));
+    let lost = module.symbols().into_iter().filter(|&symbol| !names.lost.is_empty() && has_lost(symbol, names));
+    Vec::from_iter(lost).into_iter().for_each(|symbol| _ = forget(symbol));
     for (name, target) in &names.assigned {
         external(module, name).into_iter().for_each(|symbol| call_it(forget(symbol), target));
     }

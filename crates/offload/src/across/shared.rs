@@ -38,6 +38,8 @@ impl Shared {
             |symbol: &Value| !symbol.is_defined_symbol() || symbol.linkage() == Linkage::LLVMAvailableExternallyLinkage;
         let others = module.symbols().into_iter().filter(|symbol| symbol.name().contains(INFIX) && is_copy(symbol));
         others.filter(|&symbol| !is_thread_local(symbol)).for_each(Value::allow_distance);
+        // Where the loader binds each library to its own copy of the file's functions, it must do so for its statics.
+        let is_own = !module.definitions().into_iter().any(|it| it.value().is_interposable() && it.name() != "main");
         for (symbol, name) in &self.0 {
             let public = match symbol.as_global() {
                 _ if !symbol.is_local_symbol() => {
@@ -52,6 +54,8 @@ impl Shared {
             public.set_linkage(Linkage::LLVMWeakAnyLinkage);
             if is_thread_local(*symbol) {
                 public.hide();
+            } else if is_own {
+                public.protect();
             }
         }
     }
