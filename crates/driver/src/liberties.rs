@@ -48,7 +48,7 @@ pub fn wants_restrict(options: &Options) -> bool {
     if let Some(asked) = options.restrict {
         return asked;
     } else if options
-        .preprocessor_values(&["-D"])
+        .values(Role::Preprocessor, &["-D"])
         .any(|(_, it)| it.to_string_lossy().split('=').next() == Some("restrict"))
     {
         return false;
@@ -61,7 +61,7 @@ pub fn wants_restrict(options: &Options) -> bool {
             return false;
         }
         for name in survey.included {
-            let folders = options.preprocessor_values(&["-I", "-iquote"]).map(|(_, folder)| Path::new(folder));
+            let folders = options.values(Role::Preprocessor, &["-I", "-iquote"]).map(|(_, folder)| Path::new(folder));
             let found: Option<PathBuf> =
                 file.parent().into_iter().chain(folders).find_map(|it| it.join(&name).canonicalize().ok());
             files.extend(found.filter(|path| !files.contains(path)));

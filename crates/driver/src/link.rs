@@ -32,10 +32,12 @@ fn command(build: &Build, inputs: &[Option<Input>], settings: &Settings, more: &
             command.args(["-lgcc", "-Xlinker"]).arg(builtins);
         }
     }
-    command.args(["-x", "none"]).args(more);
-    if options.has("-r") {
+    let is_partial = options.has("-r");
+    command.args(["-x", "none"].into_iter().filter(|_| !is_partial || !more.is_empty())).args(more);
+    if is_partial {
         return Ok(command);
     }
+    command.args(options.keeps_denormals.then_some("-mno-daz-ftz"));
     let runtime = heap::add(build, &settings.heaps, &mut command)?.unwrap_or_else(|| build.runtime.archive());
     command.args(startup::object(build, &settings.startup)?);
     if options.offloads() {

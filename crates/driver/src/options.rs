@@ -99,6 +99,8 @@ pub struct Options {
     pub autocompare: bool,
     /// CPU kernels call the same maths functions as the rest of the program.
     pub ieee: bool,
+    /// The host keeps them even under `-Ofast` or `-ffast-math`.
+    pub keeps_denormals: bool,
     /// Whether `restrict` is a keyword of C++, if a flag says.
     pub restrict: Option<bool>,
     pub remarks: bool,
@@ -135,6 +137,7 @@ impl Options {
             gpu_line_info: false,
             autocompare: false,
             ieee: false,
+            keeps_denormals: false,
             restrict: None,
             remarks: false,
             verbose: false,
@@ -188,11 +191,11 @@ impl Options {
         })
     }
 
-    /// The preprocessor's flags among `names`, in the user's order, with their values.
-    pub fn preprocessor_values(&self, names: &'static [&str]) -> impl Iterator<Item = (&'static str, &OsStr)> {
+    /// The flags of a role that are among `names`, in the user's order, with their values.
+    pub fn values(&self, role: Role, names: &'static [&str]) -> impl Iterator<Item = (&'static str, &OsStr)> {
         self.arguments.iter().filter_map(move |argument| {
-            let Argument::Flag(Role::Preprocessor, words) = argument else { return None };
-            names.iter().find_map(|&name| {
+            let Argument::Flag(own, words) = argument else { return None };
+            names.iter().filter(|_| *own == role).find_map(|&name| {
                 let joined = OsStr::from_bytes(words[0].as_bytes().strip_prefix(name.as_bytes())?);
                 Some((name, words.get(1).map_or(joined, OsString::as_os_str)))
             })

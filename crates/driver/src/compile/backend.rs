@@ -1,5 +1,6 @@
 //! Starts the back end, the one executable of ours that loads LLVM.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 
@@ -61,7 +62,10 @@ pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path, job: &J
     command.args(options.gpu_line_info.then_some("--line-info")).args(options.autocompare.then_some("--autocompare"));
     let is_vectorised = ["-O2", "-O3", "-O4", "-Ofast"].contains(&options.optimisation());
     command.args((is_vectorised && !options.ieee).then_some("--vector-maths"));
-    for flag in options.flags(&[Role::Code, Role::Optimisation, Role::Debug, Role::DebugPaths]) {
+    // The IR's paths have been mapped, and a map would put the builder's own folder in the object.
+    let is_map = |flag: &&OsString| flag.to_string_lossy().contains("-prefix-map=");
+    for flag in options.flags(&[Role::Code, Role::Optimisation, Role::Debug, Role::DebugPaths]).filter(|it| !is_map(it))
+    {
         command.arg("--code-flag").arg(flag);
     }
     verdict(build.runner.status(with_llvm(build, &mut command)?)?, &source.path.to_string_lossy())

@@ -10,6 +10,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+use gangway_diagnostic::Diagnostic;
 use gangway_frontend::{Models, c};
 
 use crate::Dialect;
@@ -18,7 +19,7 @@ use crate::failure::{Failure, Result, cannot};
 use crate::input::Input;
 use crate::liberties::{may_stage, stages_plain};
 use crate::options::{Mode, Options, Role};
-use crate::process::report;
+use crate::process::{report, with_words};
 use crate::scratch::{producing, write};
 pub use fortran::FortranUnit;
 
@@ -96,7 +97,7 @@ impl Unit<'_> {
             // The text keeps what `__OPTIMIZE__` chose, though its IR is made as if at -O2.
             let (checked, translated) = std::thread::scope(|scope| {
                 let checked = scope.spawn(|| self.check(&[]));
-                let translated = self.translate(&text);
+                let translated = self.translate(&text, true);
                 (checked.join().expect("checking doesn't panic"), translated)
             });
             report(&checked?)?;
@@ -175,15 +176,29 @@ impl Unit<'_> {
     }
 
     fn rewrite(&self, text: &[u8], expanded: &[u8]) -> Result<Output> {
-        self.translate(&c::rewrite(text, expanded, self.dialect, self.build.options.models).map_err(Failure::Messages)?)
+        let options = self.build.options;
+        let text = c::rewrite(text, expanded, self.dialect, options.models).map_err(Failure::Messages)?;
+        let checks = Vec::from_iter(options.flags(&[Role::Code]).filter(|flag| checks_arithmetic(flag)));
+        for flag in checks.iter().filter(|_| !options.has("-w")) {
+            let text = format!("`{}` doesn't check the arithmetic of `{}`", flag.display(), self.input.path.display());
+            Diagnostic::warning(text)
+                .note("the file has directives")
+                .help("-acc=check finds faults in its regions")
+                .emit();
+        }
+        self.translate(&text, checks.is_empty())
     }
 
     /// Compiles text, with markers in place of any directives, to unoptimised IR with full debug info.
-    fn translate(&self, text: &[u8]) -> Result<Output> {
+    fn translate(&self, text: &[u8], may_check_arithmetic: bool) -> Result<Output> {
         let (options, marked) = (self.build.options, self.file("marked.i"));
         write(&marked, text)?;
 
         let mut command = self.clang(&[Role::Language, Role::Code]);
+        if !may_check_arithmetic {
+            command = with_words(&command, command.get_args().filter(|&flag| flag != "-ftrapv"));
+            command.arg("-fno-sanitize=undefined,integer,float-divide-by-zero");
+        }
         // `-w` leaves the warnings that are errors unless the user says otherwise.
         command.args(options.flags(&[Role::Warnings]).filter(|flag| flag.as_encoded_bytes().starts_with(b"-Wno-")));
         command.args(["-w", "-fno-caret-diagnostics", "-fno-color-diagnostics", "-fdiagnostics-format=clang"]);
@@ -251,6 +266,13 @@ fn finish<'c>(mode: Mode, command: &'c mut Command, output: &Path) -> &'c mut Co
         Mode::Assembly => command.args(["-S", "-o"]).arg(output),
         _ => command.args(["-c", "-o"]).arg(output),
     }
+}
+
+/// Whether clang would write checks into each loop's own counting, which then can't be shared out.
+fn checks_arithmetic(flag: &OsString) -> bool {
+    let names =
+        flag.to_str().and_then(|flag| flag.strip_prefix("-fsanitize=")).into_iter().flat_map(|it| it.split(','));
+    flag == "-ftrapv" || { names }.any(|name| ["undefined", "integer", "signed-integer-overflow"].contains(&name))
 }
 
 /// The original has compiled, so an error in the rewrite is an error in a directive.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::input::Input;
-use crate::options::Options;
+use crate::options::{Mode, Options, Role};
 
 /// Where it goes, if one is wanted.
 pub fn file(options: &Options, input: &Input) -> Option<PathBuf> {
@@ -15,11 +15,14 @@ pub fn file(options: &Options, input: &Input) -> Option<PathBuf> {
 /// `files` starts with the source.
 pub fn text(options: &Options, input: &Input, files: &[String]) -> Vec<u8> {
     let quote = |name: &str| name.replace('$', "$$").replace(' ', "\\ ").replace('#', "\\#");
-    let object = || options.output.clone().unwrap_or_else(|| input.derived("o")).into();
-    let target = match options.value("-MT") {
-        Some(target) => target.to_string_lossy().into_owned(),
-        None => quote(&options.value("-MQ").unwrap_or_else(object).to_string_lossy()),
-    };
+    let object =
+        || options.output.clone().filter(|_| options.mode != Mode::Preprocess).unwrap_or_else(|| input.derived("o"));
+    let named = options.values(Role::Dependencies, &["-MT", "-MQ"]).map(|(flag, target)| match flag {
+        "-MT" => target.to_string_lossy().into_owned(),
+        _ => quote(&target.to_string_lossy()),
+    });
+    let target =
+        named.reduce(|all, next| format!("{all} {next}")).unwrap_or_else(|| quote(&object().to_string_lossy()));
     let files = Vec::from_iter(files.iter().map(|file| quote(file)));
     let phony = files.iter().skip(1).filter(|_| options.has("-MP")).map(|file| format!("{file}:\n"));
     format!("{target}: {}\n{}", files.join(" "), String::from_iter(phony)).into()

@@ -197,6 +197,26 @@ impl Parser {
         self.complaints.retain(|(flag, _)| !is_undone(flag));
     }
 
+    /// With no flag for a heap, `-stdpar` has the managed one.
+    pub fn undo_heap(&mut self, undone: Heap) {
+        if self.heap.unwrap_or(Heap::Managed) == undone {
+            self.heap = Some(Heap::Plain);
+        }
+    }
+
+    pub fn keep_denormals(&mut self, setting: &str) {
+        self.options.startup.remove(setting);
+        self.options.keeps_denormals = true;
+    }
+
+    pub fn follow_ieee(&mut self) {
+        self.options.ieee = true;
+        if self.options.optimisation() == "-Ofast" || self.options.has("-ffast-math") {
+            self.push(Role::Code, "-fno-fast-math");
+            self.options.keeps_denormals = true;
+        }
+    }
+
     pub fn tell_linker(&mut self, option: &str, value: PathBuf) {
         self.pass(Role::Linker, vec!["-Xlinker".into(), option.into(), "-Xlinker".into(), value.into()]);
     }
@@ -254,6 +274,8 @@ mod tests {
         assert_eq!(old.targets, [Target::Gpu, Target::Multicore].into());
         assert_eq!((old.arch, old.heap.name(), old.rdc, old.cuda), (Some(80), "managed", false, true));
         assert_eq!(old.cuda_libraries, ["cublas", "cublasLt"]);
+        assert_eq!(options("-gpu=managed,nopinned").heap.name(), "managed");
+        assert_eq!(options("-gpu=pinned,nomanaged").heap.name(), "pinned");
         assert_eq!(options("-gpu=managed -gpu=mem:separate:pinnedalloc").heap.name(), "pinned");
     }
 

@@ -18,7 +18,7 @@ impl Parser {
         while let Some(word) = words.next() {
             let flag: Vec<OsString> = match word.as_bytes() {
                 b"-MD" | b"-MMD" => [word, "-MF".into()].into_iter().chain(words.next()).collect(),
-                b"-D" | b"-U" | b"-I" | b"-include" | b"-isystem" | b"-MF" | b"-MT" | b"-MQ" => {
+                b"-D" | b"-U" | b"-I" | b"-include" | b"-imacros" | b"-isystem" | b"-MF" | b"-MT" | b"-MQ" => {
                     [word].into_iter().chain(words.next()).collect()
                 }
                 [b'-', b'D' | b'U' | b'I', ..] | b"-MP" => vec![word],

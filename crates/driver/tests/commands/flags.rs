@@ -1,6 +1,6 @@
 //! What single flags do, and that of two opposite ones the later wins.
 
-use crate::{HELLO, Project, has};
+use crate::{HELLO, Project, SAXPY, has};
 
 /// What the front ends of clang and flang are given for a source of each language.
 fn commands(project: &Project, flags: &str) -> String {
@@ -191,4 +191,46 @@ fn the_device_follows_nvidias_variables_and_a_limit_on_addresses() {
     project.ok("gwcc -acc=check main.c");
     assert_eq!(project.ok("NVCOMPILER_ACC_DEVICE_NUM=2 sh -c 'ulimit -v 2000000 && ./a.out'").stdout, "0 2");
     assert_eq!(project.ok("NVCOMPILER_ACC_DEVICE_TYPE=host ./a.out").stdout, "1 0");
+}
+
+#[test]
+fn later_flags_undo_the_arithmetic_of_ofast() {
+    let source = "#include <stdio.h>\nint main(void) { volatile double zero = 0, least = 3e-308; double nan = zero / zero;\n\
+                  printf(\"%d %d\", nan != nan, least / 4 > zero); }\n";
+    let project = Project::with(&[("a.c", source)]);
+    for (flags, wanted) in [("", "0 0"), ("-Kieee", "1 1"), ("-Mnoflushz -Mnodaz", "0 1")] {
+        project.ok(&format!("gwcc -w -Ofast {flags} a.c"));
+        assert_eq!(project.ok("./a.out").stdout, wanted, "{flags}");
+    }
+}
+
+#[test]
+fn checks_of_arithmetic_leave_loops_parallel() {
+    let project = Project::with(&[("saxpy.c", SAXPY)]);
+    for flag in ["-ftrapv", "-fsanitize=undefined"] {
+        let messages = project.ok(&format!("gwcc -acc=gpu -Minfo=accel {flag} -c saxpy.c")).stderr;
+        has(&messages, "gang, vector");
+        has(&messages, &format!("`{flag}` doesn't check the arithmetic of `saxpy.c`"));
+    }
+}
+
+#[test]
+fn fortran_has_every_form_of_make_rule() {
+    let project = Project::with(&[("a.F90", "#include \"size.h\"\nend\n"), ("size.h", "")]);
+    assert_eq!(project.ok("gwfc -M a.F90").stdout, "a.o: a.F90 size.h\n");
+    project.ok("gwfc -E -MD -MF a.d -MT a.o -MQ '$a' a.F90");
+    assert_eq!(project.read("a.d"), "a.o $$a: a.F90 size.h\n");
+}
+
+#[test]
+fn a_prefix_map_keeps_the_folder_out_of_an_object() {
+    let objects = [(); 2].map(|()| {
+        let project = Project::with(&[("saxpy.c", SAXPY)]);
+        project.ok(&format!(
+            "gwcc -acc -g -ffile-prefix-map={}=. -c saxpy.c",
+            project.path("").components().as_path().display()
+        ));
+        std::fs::read(project.path("saxpy.o")).unwrap()
+    });
+    assert!(objects[0] == objects[1]);
 }

@@ -76,19 +76,25 @@ impl<'a> FortranUnit<'a> {
             copied.map_err(cannot("copy standard input to", &copy))?;
         }
         self.include_first()?;
+        let rule = rule::file(options, self.input);
         if options.mode != Mode::Preprocess {
-            let (rule, source) = (rule::file(options, self.input), self.mend(self.read(&self.original()?))?);
-            let used = Vec::from_iter(source.modules_used().into_iter().map(|(stem, _)| format!("{stem}.mod")));
-            let find =
-                |name: &String| self.module_folders().into_iter().map(|it| it.join(name)).find(|it| it.is_file());
-            let modules = Vec::from_iter(used.iter().filter_map(find));
+            let source = self.mend(self.read(&self.original()?))?;
+            let used = module_files(&source);
+            let text = rule.as_ref().map(|_| self.rule(&used)).transpose()?;
             self.migrated = stored::migrate(&used, &self.module_folders(), &self.library, &self.file("migrated"))?;
             return producing(&Vec::from_iter(rule.iter().cloned().chain([output.to_owned()])), || {
                 self.stages(source, output)?;
-                rule.as_ref()
-                    .map_or(Ok(()), |rule| write(rule, &rule::text(options, self.input, &self.files_read(&modules)?)))
+                rule.as_ref().zip(text).map_or(Ok(()), |(rule, text)| write(rule, &text))
             });
         }
+        let text = || self.rule(&module_files(&self.read(&self.original()?)));
+        if options.has("-M") || options.has("-MM") {
+            return match options.value("-MF") {
+                Some(file) => write(Path::new(&file), &text()?),
+                None => super::print(options, &text()?),
+            };
+        }
+        rule.map_or(Ok(()), |rule| write(&rule, &text()?))?;
         let mut command = self.preprocessor(&[Role::Warnings, Role::Mode])?;
         let output = self.capture(command.stdout(Stdio::piped()))?;
         report(&output)?;
@@ -97,6 +103,13 @@ impl<'a> FortranUnit<'a> {
         let lines =
             text::lines(&output.stdout).map(|line| line.strip_prefix(b"      ").filter(|_| is_bare).unwrap_or(line));
         super::print(options, &Vec::from_iter(lines.flatten().copied()))
+    }
+
+    /// The make rule, for a source that uses these module files.
+    fn rule(&self, used: &[String]) -> Result<Vec<u8>> {
+        let find = |name: &String| self.module_folders().into_iter().map(|it| it.join(name)).find(|it| it.is_file());
+        let files = self.files_read(&Vec::from_iter(used.iter().filter_map(find)))?;
+        Ok(rule::text(self.build.options, self.input, &files))
     }
 
     fn stages(&self, source: Source, output: &Path) -> Result<()> {
@@ -218,7 +231,7 @@ impl<'a> FortranUnit<'a> {
         command.args(flags::for_flang(options, &[&[Fortran, Code, Optimisation, Debug], &others[..]].concat()));
         command.args(self.warnings.iter().filter(|_| more.contains(&Role::Warnings)));
         command.args(IDENTITY).args(options.models.openacc.then_some(OPENACC_MACRO));
-        for (flag, value) in options.preprocessor_values(&["-D", "-U"]) {
+        for (flag, value) in options.values(Role::Preprocessor, &["-D", "-U"]) {
             command.arg(flag).arg(value);
         }
         if self.mended.is_some() {
@@ -246,7 +259,7 @@ impl<'a> FortranUnit<'a> {
     }
 
     fn include_folders(&self) -> impl Iterator<Item = &Path> {
-        let users = self.build.options.preprocessor_values(&["-I", "-isystem", "-iquote", "-idirafter"]);
+        let users = self.build.options.values(Role::Preprocessor, &["-I", "-isystem", "-iquote", "-idirafter"]);
         self.migrated
             .as_deref()
             .into_iter()
@@ -274,4 +287,8 @@ fn explain(translated: &Output) -> Result<()> {
     }
     let messages = fortran::explain(&String::from_utf8_lossy(&translated.stderr));
     if messages.is_empty() { report(translated) } else { Err(Failure::Messages(messages)) }
+}
+
+fn module_files(source: &Source) -> Vec<String> {
+    source.modules_used().into_iter().map(|(stem, _)| format!("{stem}.mod")).collect()
 }

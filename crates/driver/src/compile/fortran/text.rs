@@ -37,7 +37,7 @@ impl FortranUnit<'_> {
     /// Has later stages take a copy that starts with the files of `-include`, for which flang has no flag.
     pub(super) fn include_first(&mut self) -> Result<()> {
         let options = self.build.options;
-        let files = Vec::from_iter(options.preprocessor_values(&["-include", "-imacros"]));
+        let files = Vec::from_iter(options.values(Role::Preprocessor, &["-include", "-imacros"]));
         if files.is_empty() || !self.defines_macros() {
             return Ok(());
         } else if files.iter().any(|(flag, _)| *flag == "-imacros") {

@@ -34,7 +34,7 @@ pub const IGNORED: &[Flag] = &[
         "A crash prints no list of calls; a debugger does"),
     flag(&["-Mlarge_arrays", "-Mnolarge_arrays", "-Mrecursive", "-Mnorecursive", "-Mreentrant", "-Mnoreentrant", "-frecursive",
         "-Mnomain", "-ffree-line-length-<columns>", "-fallow-argument-mismatch", "-fallow-invalid-boz", "-fdollar-ok"], Ignore,
-        "Fortran has these already: 64-bit sizes, locals of any size for each call, and lines of any length"),
+        "Fortran has these already: 64-bit sizes, local arrays of any size for each call, and lines of any length"),
     flag(&["--gnu_extensions", "--no_gnu_extensions"], Ignore, "C++ has GNU extensions already"),
     flag(&["-acclibs", "-static-nvidia", "-Bstatic_pgi", "-Mnorpath"], Ignore,
         "The OpenACC runtime is offered to every link, and is static"),

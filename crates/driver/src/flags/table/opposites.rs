@@ -2,11 +2,12 @@
 
 use super::Action::{Set, Undo};
 use super::{Flag, flag};
+use crate::options::Heap;
 
 #[rustfmt::skip]
 pub const OPPOSITES: &[Flag] = &[
-    flag(&["-r4", "-Mnor8"], Undo(&["-fdefault-real-8", "-fdefault-double-8"]), "Default reals have four bytes"),
-    flag(&["-i4"], Undo(&["-fdefault-integer-8"]), "Default integers have four bytes"),
+    flag(&["-r4", "-Mnor8", "-fno-default-real-8"], Undo(&["-fdefault-real-8", "-fdefault-double-8"]), "Default reals have four bytes"),
+    flag(&["-i4", "-fno-default-integer-8"], Undo(&["-fdefault-integer-8"]), "Default integers have four bytes"),
     flag(&["-Mnodclchk"], Undo(&["-fimplicit-none"]), "Names may be typed implicitly"),
     flag(&["-Mnosave", "-fautomatic"], Undo(&["-fno-automatic"]), "Local variables are not saved"),
     flag(&["-Mnobyteswapio"], Undo(&["-fconvert="]), "Unformatted files have the machine's byte order"),
@@ -18,8 +19,10 @@ pub const OPPOSITES: &[Flag] = &[
     flag(&["-Minform=inform", "-Minform=warn"], Undo(&["-w"]), "Warnings are printed"),
     flag(&["--exceptions"], Undo(&["-fno-exceptions"]), "C++ has exceptions"),
     flag(&["-Mfma"], Set(|it| { it.undo(&["-ffp-contract=off"]); it.options.gpu_no_fma = false }), "Products and sums may be fused"),
-    flag(&["-Mnoflushz"], Set(|it| _ = it.options.startup.remove("flushz")), "The host keeps denormal results"),
-    flag(&["-Mnodaz"], Set(|it| _ = it.options.startup.remove("daz")), "The host keeps denormal operands"),
+    flag(&["-Mnoflushz"], Set(|it| it.keep_denormals("flushz")), "The host keeps denormal results"),
+    flag(&["-Mnodaz"], Set(|it| it.keep_denormals("daz")), "The host keeps denormal operands"),
+    flag(&["-gpu=nomanaged"], Set(|it| it.undo_heap(Heap::Managed)), "Allocations are not managed"),
+    flag(&["-gpu=nopinned"], Set(|it| it.undo_heap(Heap::Pinned)), "Allocations are not pinned"),
     flag(&["-gpu=noautocompare"], Set(|it| it.options.autocompare = false), "Regions run once"),
     flag(&["-gpu=nodeepcopy"], Undo(&["-gpu=deepcopy"]), "A clause doesn't follow components"),
     flag(&["-gpu=nounified"], Undo(&["-gpu=unified", "-gpu=mem:unified"]), "The host's stack and static data are its own"),
