@@ -2,6 +2,7 @@
 //! loop marked and counted, and reductions recognised. Nothing here decides a schedule.
 
 pub mod accumulation;
+pub mod bit_counts;
 pub mod carried;
 pub mod count;
 pub mod counters;

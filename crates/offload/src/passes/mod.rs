@@ -18,8 +18,8 @@ use crate::base::kernels::Version;
 use crate::base::parameter;
 use crate::canonical::counting::Loops;
 use crate::canonical::{
-    devices, heap, host_only, last_iteration, libomp, localise, nans, reductions, rewrites, specialise, teams,
-    undirected,
+    bit_counts, devices, heap, host_only, last_iteration, libomp, localise, nans, reductions, rewrites, specialise,
+    teams, undirected,
 };
 use crate::host::{self, fortran, routine, traps};
 use crate::restructure::arguments::{ranges, reach, signature};
@@ -53,6 +53,7 @@ pub(crate) fn of_file() -> Vec<Pass<File>> {
         pass("fresh-locals", always, |it| it.extracts().for_each(|each| each.reset_locals())),
         pass("array-syntax", always, |it| it.extracts().for_each(|each| each.expose_array_loops())),
         pass("simplify", always, |it| it.extracts().for_each(|each| each.simplify())),
+        pass("bit-counts", always, |it| it.extracts().flat_map(|each| each.module.definitions()).for_each(bit_counts::replace)),
         pass("check-openmp", always, File::check_openmp),
         pass("serialise-host", always, File::leave_host_code).after_no_errors(),
     ]

@@ -171,7 +171,7 @@ impl Update {
 fn single_operation(at: &Builder, new: Value, loads: &[Value], tainted: &HashSet<Value>) -> Option<(AtomicOp, Value)> {
     let ty = new.ty();
     if new.is(LLVMFPTrunc) {
-        return promoted_sum(new, loads).map(|operand| (LLVMAtomicRMWBinOpFAdd, operand));
+        return promoted_sum(at, new, loads, tainted).map(|operand| (LLVMAtomicRMWBinOpFAdd, operand));
     }
     // Integer promotions make no difference to the low bits of these operations.
     let sum = if new.is(LLVMTrunc) { new.operand(0) } else { new };
@@ -203,10 +203,16 @@ fn single_operation(at: &Builder, new: Value, loads: &[Value], tainted: &HashSet
     })
 }
 
-/// What `x += 1.0` adds to a `float`. A `double` has enough bits that rounding such a sum twice is as rounding it once.
-fn promoted_sum(new: Value, loads: &[Value]) -> Option<Value> {
-    let sum = Some(new.operand(0)).filter(|sum| sum.is(LLVMFAdd) || sum.is(LLVMFSub))?;
-    let is_old = sum.operand(0).is(LLVMFPExt) && loads.contains(&sum.operand(0).operand(0));
-    let constant = sum.operand(1).as_real().filter(|&wide| is_old && f64::from(wide as f32) == wide)?;
-    (new.ty().size() == 4).then(|| new.ty().real_constant(if sum.is(LLVMFSub) { -constant } else { constant }))
+/// What `x += 1.0` adds to a `float`, or `x += y` to a half. The next wider type has enough bits that rounding such a sum twice
+/// is as rounding it once.
+fn promoted_sum(at: &Builder, new: Value, loads: &[Value], tainted: &HashSet<Value>) -> Option<Value> {
+    let (ty, sum) = (new.ty(), Some(new.operand(0)).filter(|sum| sum.is(LLVMFAdd) || sum.is(LLVMFSub))?);
+    let narrow = |wide: Value| wide.is(LLVMFPExt).then(|| wide.operand(0)).filter(|it| it.ty() == ty);
+    let is_old = |wide: Value| narrow(wide).is_some_and(|it| loads.contains(&it));
+    let [left, right] = [0, 1].map(|index| sum.operand(index));
+    let added = if is_old(left) { right } else { (sum.is(LLVMFAdd) && is_old(right)).then_some(left)? };
+    let exact = |wide: f64| Some(ty.real_constant(wide)).filter(|it| it.as_real() == Some(wide));
+    let operand = narrow(added).or_else(|| exact(added.as_real()?)).filter(|it| !tainted.contains(it))?;
+    let is_native = ty == Type::real(4) || ty == Type::real(2);
+    is_native.then(|| if sum.is(LLVMFSub) { at.binary(LLVMFMul, operand, ty.constant(-1)) } else { operand })
 }
