@@ -68,6 +68,8 @@ pub struct Conflict {
     pub other_line: u32,
     pub both_write: bool,
     pub cause: Cause,
+    /// Fortran has no `restrict`.
+    pub is_fortran: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -194,7 +196,7 @@ impl Obstacle {
         match self {
             Obstacle::EarlyExit(_) => "remove the `break` or `exit`, if the later iterations may run too".into(),
             Obstacle::Uncounted(_) => {
-                "write it as `for (i = first; i < bound; i += step)` with an integer or pointer counter".into()
+                "give it an integer counter, with a bound and a step that the loop leaves alone".into()
             }
             Obstacle::BoundMayChange { name, .. } => {
                 format!("copy `{name}` to a local variable before the loop, if the loop never changes it")
@@ -212,12 +214,15 @@ impl Obstacle {
                 }
             },
             Obstacle::Rounding { name } => format!("name `{name}` in a reduction, if the order doesn't matter"),
-            Obstacle::Dependence(Conflict { written, cause, .. }) => match cause {
+            Obstacle::Dependence(Conflict { written, cause, is_fortran, .. }) => match cause {
                 Cause::Carried => format!(
                     "write to another array if no iteration is meant to see another's writes, \
                      or make `{written}` private if it is only scratch space"
                 ),
                 Cause::Subscript => "add `loop independent`, if no element is used by two iterations".into(),
+                Cause::Overlap if *is_fortran => {
+                    format!("add `loop independent`, if nothing else here overlaps `{written}`")
+                }
                 Cause::Overlap => format!("declare `{written}` with `restrict`, if nothing else here overlaps it"),
                 Cause::Volatile => "add `loop independent`, if the order doesn't matter".into(),
             },

@@ -15,3 +15,9 @@ pub fn line_of(instruction: Value, near: &Location) -> u32 {
     let is_near = |file: &str| std::path::Path::new(file).file_name() == std::path::Path::new(&near.file).file_name();
     frames.into_iter().find(|frame| frame.line != 0 && is_near(&frame.file)).map_or(near.line, |frame| frame.line)
 }
+
+/// The same in the file of the function that it has been inlined into.
+pub fn own_line(instruction: Value) -> Option<u32> {
+    let outermost = instruction.location()?.frames().pop()?;
+    Some(line_of(instruction, &Location::new(&outermost.file, 0))).filter(|&line| line != 0)
+}

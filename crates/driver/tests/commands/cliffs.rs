@@ -139,3 +139,15 @@ fn a_wide_stencil_on_rows_of_any_length_compiles() {
     );
     has(&remarks("a.c", &source), "implicit copyin(from");
 }
+
+#[test]
+fn remarks_keep_to_the_regions_own_file_and_language() {
+    let header = "\n\n\n\n\n\n\n\nstatic void halve(double *row) { for (int k = 0; k < 9; k++) row[k] /= 2; }\n";
+    let c = "#include \"row.h\"\nvoid f(double *a) {\n#pragma acc parallel loop present(a)\nfor (int i = 0; i < 999; i++)\nhalve(a + 9 * i);\n}\n";
+    let fortran = "subroutine s(p, q, at)\nreal, pointer :: p(:), q(:)\ninteger at(99)\n!$acc kernels\ndo i = 1, 99\n\
+                   p(i) = q(at(i))\nend do\n!$acc end kernels\nend\n";
+    let project = Project::with(&[("row.h", header), ("a.c", c), ("a.f90", fortran)]);
+    let remarks = project.ok("gwcc -acc=gpu -Minfo=accel -c a.c").stderr;
+    assert!(remarks.contains("5, Loop is parallelizable") && !remarks.contains(" 9, "), "{remarks}");
+    assert!(!project.ok("gwfc -acc=gpu -Minfo=accel -c a.f90").stderr.contains("restrict"));
+}

@@ -2,6 +2,7 @@
 
 pub mod aliases;
 pub mod arrays;
+pub mod blocks;
 pub mod commons;
 pub mod derived;
 pub mod descriptor;

@@ -7,6 +7,7 @@ use gangway_directive::ClauseKind;
 use gangway_facts::problem::Problem;
 use gangway_idioms::flang::aliases::forget_dummies;
 use gangway_idioms::flang::arrays::expose_loops;
+use gangway_idioms::flang::blocks;
 use gangway_idioms::globals::expose_globals;
 use gangway_idioms::indirect::lookups::mark_lookups;
 use gangway_idioms::{library, names};
@@ -43,6 +44,7 @@ impl Extract {
         crate::host::drop_declarations(module);
         module.run_passes("globaldce");
         module.definitions().into_iter().for_each(|each| names::name_locals(each, &each.variables()));
+        module.definitions().into_iter().for_each(|each| blocks::mark_lifetimes(each, |_| true));
         module.run_passes("strip-nonlinetable-debuginfo");
         libomp::replace_flushes(module);
         crate::host::openmp::say_if_in_region(module, true);

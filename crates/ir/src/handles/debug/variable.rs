@@ -45,6 +45,13 @@ impl Function {
         self.instructions().into_iter().flat_map(of).collect()
     }
 
+    /// Each address that has just one variable, with the instruction that follows its declaration.
+    pub fn declared_once(self) -> Vec<(Value, Value)> {
+        let (all, mut counts) = (self.declarations(), HashMap::<Value, usize>::new());
+        all.iter().for_each(|each| *counts.entry(each.1).or_default() += 1);
+        all.into_iter().filter(|each| counts[&each.1] == 1).map(|(_, address, next)| (address, next)).collect()
+    }
+
     fn declare_again(self, record: LLVMDbgRecordRef, address: Value, place: Value) {
         let builder = llvm!(LLVMCreateDIBuilder(self.module().0));
         let (variable, at) = llvm!((LLVMDbgVariableRecordGetVariable(record), LLVMDbgRecordGetDebugLoc(record)));

@@ -123,7 +123,15 @@ impl<'a> Subject<'a> {
             if name.is_empty() { "a temporary".into() } else { name }
         };
         let [write_line, other_line] = [write, other].map(|access| line_of(access.instruction, &self.marked.location));
-        Conflict { written: name(write), write_line, other: name(other), other_line, both_write: other.writes, cause }
+        Conflict {
+            written: name(write),
+            write_line,
+            other: name(other),
+            other_line,
+            both_write: other.writes,
+            cause,
+            is_fortran: write.instruction.function().module().is_fortran(),
+        }
     }
 }
 

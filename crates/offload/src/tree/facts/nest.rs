@@ -4,7 +4,7 @@ use gangway_abi::MOST_THREADS;
 use gangway_directive::{ClauseKind, Label};
 use gangway_facts::kernel::{Amount, Dealing, Levels, LoopFacts, ReductionFacts, TeamFacts};
 use gangway_facts::obstacle::Obstacle;
-use gangway_idioms::lines::location_of;
+use gangway_idioms::lines::own_line;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Block, Function, Value};
 
@@ -60,8 +60,7 @@ impl<'a> Nest<'a> {
         let words = Words::new(self.tree.function, &kernels.parameters);
         let facts = |(index, marked): (usize, &Marked)| {
             let has = |kind| marked.directive.has(kind);
-            let mut lines =
-                marked.headers().into_iter().filter_map(|header| location_of(header.0)).map(|place| place.line);
+            let mut lines = marked.headers().into_iter().filter_map(|header| own_line(header.0));
             let size = |(level, kind)| {
                 let value = marked.labelled(kind, None).flatten().filter(|_| marked.is_loop())?;
                 Some(

@@ -1,0 +1,23 @@
+//! The variables of Fortran's `block` constructs. flang gives them no lifetimes, but declares each where its block starts.
+
+use gangway_ir::Opcode::LLVMAlloca;
+use gangway_ir::{Block, Builder, Dominators, Function, Type};
+
+/// Starts the life of each local that is declared after the function's start, in a block that `is_wanted`.
+/// An `associate` declares a variable a second time.
+pub fn mark_lifetimes(function: Function, is_wanted: impl Fn(Block) -> bool) {
+    let mut declared = if function.module().is_fortran() { function.declared_once() } else { Vec::new() };
+    declared.retain(|(local, next)| {
+        local.is(LLVMAlloca)
+            && local.allocated_size().is_some()
+            && next.block() != function.entry()
+            && is_wanted(next.block())
+    });
+    let dominators = (!declared.is_empty()).then(|| Dominators::new(function));
+    for (local, next) in declared {
+        let is_later = |user| dominators.as_ref().is_some_and(|it| user == next || it.precedes(next, user));
+        if local.users().into_iter().all(|user| is_later(user) && !user.is_lifetime_marker()) {
+            Builder::before(next).overloaded("lifetime.start", &[Type::pointer()], &[local]);
+        }
+    }
+}
