@@ -311,6 +311,10 @@ impl ClauseKind {
     pub fn privatises(self) -> bool {
         matches!(self, ClauseKind::Private | ClauseKind::FirstPrivate | ClauseKind::LastPrivate | ClauseKind::Linear)
     }
+
+    pub fn makes_copies(self) -> bool {
+        self.privatises() || self == ClauseKind::Reduction
+    }
 }
 
 impl Clause {

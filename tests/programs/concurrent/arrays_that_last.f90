@@ -25,7 +25,7 @@ end module
 
 program main
   use work
-  integer :: totals(64) = 0, count(2) = 0, order(64), out(64), diagonal(16), grid(8, 8)
+  integer :: totals(64) = 0, count(2) = 0, history(4) = 0, order(64), out(64), diagonal(16), grid(8, 8)
   order = [(65 - i, i = 1, 64)]
   do istep = 1, 3
     do concurrent (i = 1:64)
@@ -38,6 +38,15 @@ program main
     end do
   end do
   if (sum(out) /= 3 * 2080) error stop 1
+  do istep = 1, 2
+    do concurrent (i = 1:8)
+      if (i == 5) then
+        history(istep) = 10 * istep
+        out(i) = sum(history)
+      end if
+    end do
+  end do
+  if (out(5) /= 30) error stop 5
 
   do concurrent (i = 1:64)
     shared = [i, 1]

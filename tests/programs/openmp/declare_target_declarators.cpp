@@ -19,7 +19,13 @@ public:
     return seen;
   }
 };
-int plain(int), none();
+struct Pair {
+  int first, second;
+  Pair(int);
+};
+Pair::Pair(int first) : first{first}, second(0) {}
+int plain(int), none(), renamed __asm__("other_name") = 3;
+extern int nowhere, (*nor_this)(int);
 double cell(int row) { return rows[row][1] + table[3]; }
 #pragma omp end declare target
 

@@ -14,8 +14,8 @@ static void await(int *flag) {
 }
 
 int main(void) {
-  int sums[TEAMS][THREADS], first[TEAMS], handed[TEAMS];
-#pragma omp target teams num_teams(TEAMS) thread_limit(THREADS) map(from : sums, first, handed)
+  int sums[TEAMS][THREADS], first[TEAMS], handed[TEAMS], senders = 0;
+#pragma omp target teams num_teams(TEAMS) thread_limit(THREADS) map(from : sums, first, handed) reduction(+ : senders)
   {
     int is_ready[THREADS + 1] = {[THREADS] = 1}, running[THREADS + 1] = {0}, team = omp_get_team_num();
 #pragma omp parallel
@@ -31,9 +31,9 @@ int main(void) {
     }
 
     int flag = 0, message = 0;
-#pragma omp parallel num_threads(2)
+#pragma omp parallel num_threads(2) reduction(+ : senders)
     if (omp_get_thread_num() == 1) {
-      message = 7 + team;
+      message = 7 + team, senders++;
 #pragma omp atomic write release
       flag = 1;
     } else {
@@ -46,5 +46,6 @@ int main(void) {
     CHECK(handed[team], 7 + team);
     CHECK_EACH(me, THREADS, sums[team][me], (me + 1) * (2 * THREADS - 2 - me) / 2);
   }
+  CHECK(senders, TEAMS);
   return ok();
 }

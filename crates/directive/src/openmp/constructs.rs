@@ -29,7 +29,14 @@ pub fn target_part(own: &Written) -> Written {
         scan::split_colon(inside).ok().flatten().map(|(before, after)| [before, after].map(String::from))
     };
     let part = |clause @ (word, inside): &(String, String)| match (&**word, list(inside)) {
-        ("firstprivate", _) | ("if", None) => Some(clause.clone()),
+        ("firstprivate", _) => {
+            let last = Vec::from_iter(
+                own.all("lastprivate").flat_map(|it| names(&list(it).map_or(it.into(), |[_, after]| after))),
+            );
+            let first = Vec::from_iter(names(inside).into_iter().filter(|name| !last.contains(name)));
+            (!first.is_empty()).then(|| (word.clone(), first.join(", ")))
+        }
+        ("if", None) => Some(clause.clone()),
         ("reduction" | "lastprivate", Some([_, list])) | ("linear", Some([list, _])) => Some(("__result".into(), list)),
         ("lastprivate" | "linear", None) => Some(("__result".into(), inside.clone())),
         _ => is_targets(clause).then(|| clause.clone()),

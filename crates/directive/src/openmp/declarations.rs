@@ -22,7 +22,7 @@ pub struct Declared {
 /// One type of a `declare reduction`. A Fortran type is spelt as a declaration needs it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reduction {
-    /// That of its directive among the file's.
+    /// Where its directive is among those that are translated together.
     pub position: usize,
     /// In Fortran, the module that must be used for its code to compile beside a construct.
     pub module: Option<String>,

@@ -37,6 +37,8 @@ pub struct Scope<'a> {
     /// The descriptors that the host may fill after the clauses of a construct have been read, with its id.
     pub allocated_ahead: HashSet<(i64, Value)>,
     pub combiners: Combiners,
+    /// The type of each private copy of a Fortran descriptor.
+    pub copied_descriptors: HashMap<Value, DebugType>,
     /// The counters of the loops that directives apply to, whether or not those are parallel.
     pub directed_counters: Vec<Place>,
     pub dominators: &'a Dominators,

@@ -64,9 +64,8 @@ pub fn read(construct: &Construct) -> Vec<Clause> {
             // A global's first member has the global's own address.
             let is_member = named.variable.base.contains(['.', '%']) && named.address().as_global().is_some();
             // A mapper that leaves its object out names only members of it.
-            let is_member =
-                is_member || construct.left_to_mappers.contains(&named.operand) && named.subscripts.is_empty();
-            let place = if is_member { named.place().then(Step::Field(0)) } else { named.place() };
+            let is_left_out = construct.left_to_mappers.contains(&named.operand) && named.subscripts.is_empty();
+            let place = if is_member || is_left_out { named.place().then(Step::Field(0)) } else { named.place() };
             let is_declared = construct.directive.kind == Kind::Declare;
             Clause {
                 kind: named.clause.kind,

@@ -1,15 +1,15 @@
 //! The stages that one function's directives go through.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use gangway_diagnostic::{Location, Problems};
 use gangway_directive::{ClauseKind, Kind, Liberty, Model};
 use gangway_idioms::clang::{closures, tasks};
-use gangway_idioms::flang::aliases;
+use gangway_idioms::flang::{aliases, blocks};
 use gangway_idioms::globals::expose_globals;
 use gangway_idioms::lines::location_of;
 use gangway_idioms::{libomp, names};
-use gangway_ir::{Builder, DebugVariable, Dominators, Function, Loops, Value};
+use gangway_ir::{Block, Builder, DebugVariable, Dominators, Function, Loops, Value};
 
 use super::capture::{self, Capture, Captures, Origin, Scope};
 use super::clauses::{self, Clause};
@@ -56,6 +56,9 @@ pub fn lower(function: Function, mut fortran: Option<Adapted>, host: &mut Host, 
         host.is_unified |= construct.directive.has(ClauseKind::Unified);
     }
 
+    let regions = constructs.iter().filter(|each| each.is_compute());
+    let in_regions = HashSet::<&Block>::from_iter(regions.flat_map(|each| &each.extent));
+    blocks::mark_lifetimes(function, |block| in_regions.contains(&block));
     if !host.is_strict {
         host.remarks.extend(habits::interpret(&mut constructs));
     }
@@ -75,6 +78,7 @@ pub fn lower(function: Function, mut fortran: Option<Adapted>, host: &mut Host, 
         extents,
         allocated_ahead,
         combiners,
+        copied_descriptors: HashMap::new(),
         is_strict: host.is_strict,
     };
     // Private copies will hide which variable a clause names.

@@ -24,6 +24,21 @@ pub fn is_thread_local_address(value: Value) -> bool {
     value.calls_family("llvm.threadlocal.address")
 }
 
+/// clang puts the address of the global that a `const` pointer points into in place of each use of the pointer. This has those
+/// uses in `blocks` lead to `target`.
+pub fn replace_folded(pointer: Value, at: &Builder, blocks: &[Block], target: Value) {
+    let stores =
+        Vec::from_iter(pointer.users().into_iter().filter(|user| user.is(LLVMStore) && user.operand(1) == pointer));
+    let value = match (pointer.as_global(), &stores[..]) {
+        (Some(global), _) => global.initializer().filter(|_| global.is_constant()),
+        (None, [store]) => Some(store.operand(0)),
+        _ => None,
+    };
+    if let Some((array, offset)) = value.map(Value::base_and_offset).filter(|(base, _)| base.as_global().is_some()) {
+        Place::of(array).replace(None, blocks, at.offset(target, Value::word(offset.wrapping_neg() as u64)));
+    }
+}
+
 impl Place {
     pub fn of(address: Value) -> Place {
         if address.is_constant() {
@@ -65,14 +80,20 @@ impl Place {
         })
     }
 
-    /// Makes the code in `blocks` use `new` for this variable, which has `size` bytes if that is known.
-    pub fn replace(&self, size: Option<u64>, blocks: &[Block], new: Value) {
+    /// Makes the code in `blocks` use `new` for this variable, which has `size` bytes if that is known. Returns
+    /// whether the code has any use of it.
+    pub fn replace(&self, size: Option<u64>, blocks: &[Block], new: Value) -> bool {
+        let mut is_used = false;
         for instruction in blocks.iter().flat_map(|block| block.instructions()) {
             if instruction.is_lifetime_marker() || is_thread_local_address(instruction) {
                 continue;
             }
             for (index, operand) in instruction.operands().into_iter().enumerate() {
-                if let Some(offset) = self.offset_of(operand, size) {
+                // The end of a range-based `for` is also where the next member starts.
+                let is_end =
+                    index == 0 && instruction.is(LLVMStore) && instruction.operand(1).name().starts_with("__end");
+                if let Some(offset) = self.offset_of(operand, size, is_end) {
+                    is_used = true;
                     let before = if instruction.is(LLVMPHI) {
                         instruction.incoming()[index].1.terminator()
                     } else {
@@ -82,10 +103,11 @@ impl Place {
                 }
             }
         }
+        is_used
     }
 
     /// How far into this variable `value` points, if it does. Only constants fold a step past the variable's start.
-    fn offset_of(&self, value: Value, size: Option<u64>) -> Option<i64> {
+    fn offset_of(&self, value: Value, size: Option<u64>, is_end: bool) -> Option<i64> {
         if !value.ty().is_pointer() {
             return None;
         }
@@ -97,7 +119,8 @@ impl Place {
         let (root, offset) = value.base_and_offset();
         let whole =
             root.as_global().is_some_and(|global| start == 0 && size.is_none_or(|size| size == global.ty().size()));
-        let inside = offset >= start && size.is_none_or(|size| offset - start < size as i64);
+        let byte = offset - i64::from(is_end);
+        let inside = byte >= start && size.is_none_or(|size| byte - start < size as i64);
         (root == self.root && (whole || inside)).then_some(offset - start)
     }
 }

@@ -81,8 +81,11 @@ fn variable_at(unit: &Unit, open: usize) -> Option<usize> {
         b"*" | b"&" if unit.is_any(unit.after(open), "( [") => {
             (unit.is_word(name) && unit.text(name + 1) != b"(").then_some(name)
         }
-        _ => (unit.is_word(open - 1) && !unit.is_word(open + 1) && !unit.is_any(open + 1, ") ... :: ["))
-            .then_some(open - 1),
+        _ => (unit.is_word(open - 1)
+            && !unit.is_any(open - 1, "asm __asm __asm__")
+            && !unit.is_word(open + 1)
+            && !unit.is_any(open + 1, ") ... :: ["))
+        .then_some(open - 1),
     }
 }
 
@@ -103,6 +106,8 @@ impl Variables {
                 b"{" if let Some(inner) = namespace(unit, start..at) => {
                     self.add_declarations(unit, unit.inside(at), &format!("{scope}{inner}"));
                 }
+                // The braces of a constructor's initialisers, and of a `try`, don't end their function.
+                b"{" if is_function() && unit.is_any(unit.after(at), ", { catch") => continue,
                 b"{" if is_function() => {}
                 b";" if !is_function() && !unit.tokens[at].place.system => self.add(unit, start..at, scope),
                 b";" | b"" => {}
@@ -118,6 +123,12 @@ impl Variables {
         if has(NO_VARIABLE) || has("const") && !has("*") {
             return;
         }
+        // A header may declare what no file defines.
+        let is_needed = |name: usize| {
+            !has("extern")
+                || tokens().any(|at| unit.text(at) == b"=")
+                || unit.mentions(&unit.tokens[name].spelling()).nth(1).is_some()
+        };
         let (mut in_initialiser, mut angles_end) = (false, 0);
         for at in tokens() {
             let next = unit.skip_attributes(at + 1);
@@ -128,7 +139,7 @@ impl Variables {
                 b"," => in_initialiser = false,
                 _ if in_initialiser => {}
                 b"(" if let Some(name) = variable_at(unit, at).filter(|_| !is_specifier_argument(unit, at)) => {
-                    self.copied.push(format!("{scope}{}", qualified(unit, name)));
+                    self.copied.extend(is_needed(name).then(|| format!("{scope}{}", qualified(unit, name))));
                 }
                 _ if !unit.is_word(at) || unit.is_any(at.wrapping_sub(1), KEYS) => {}
                 _ if unit.is_any(next, "= , ; [") || unit.text(next) == b"{" && !has(KEYS) => {
@@ -137,7 +148,7 @@ impl Variables {
                         true => &mut self.linked,
                         false => &mut self.copied,
                     };
-                    list.push(format!("{scope}{}", qualified(unit, at)));
+                    list.extend(is_needed(at).then(|| format!("{scope}{}", qualified(unit, at))));
                 }
                 _ => {}
             }

@@ -34,8 +34,25 @@ impl<'a> Visibility<'a> {
 
     /// Whether it is among the declarations of a module.
     pub fn is_in_module(&self, span: &Span) -> bool {
-        let unit = self.outline.unit_of_item[span.start.start];
-        unit.is_some_and(|unit| self.outline.units[unit].kind == UnitKind::Module)
+        self.around(span).next().is_some_and(|unit| unit.kind == UnitKind::Module)
+    }
+
+    /// Innermost first.
+    fn around(&self, span: &Span) -> impl Iterator<Item = &Unit> {
+        self.outline.unit_of_item[span.start.start].into_iter().flat_map(|unit| scopes(&self.outline.units, unit))
+    }
+
+    /// The unit of one of the file's own declarations.
+    fn home(&self, position: usize) -> Option<&Unit> {
+        self.around(self.spans.get(position)?).next()
+    }
+
+    /// The name of the module that has a declaration. For another file's, `of_imported` chooses it.
+    fn module_of(&self, position: usize, of_imported: fn(&Imported) -> &String) -> Option<&String> {
+        match position.checked_sub(self.spans.len()) {
+            Some(index) => Some(of_imported(&self.imported[index])),
+            None => self.home(position).filter(|home| home.kind == UnitKind::Module).map(|home| &home.name),
+        }
     }
 
     /// Leaves a combiner the declarations that `site` can see, the innermost last.
@@ -60,25 +77,14 @@ impl<'a> Visibility<'a> {
 
     /// The module whose names a declaration uses, unless `site` is in that or in one of its submodules.
     fn module(&self, site: &Span, position: usize) -> Option<String> {
-        let (units, unit_of) = (&self.outline.units, |span: &Span| self.outline.unit_of_item[span.start.start]);
-        let name = match self.spans.get(position) {
-            Some(span) => &Some(&units[unit_of(span)?]).filter(|home| home.kind == UnitKind::Module)?.name,
-            None => &self.imported[position - self.spans.len()].home,
-        };
-        let outermost = scopes(units, unit_of(site)?).last()?;
-        (!name.contains([' ', '-']) && outermost.name.split(' ').next() != Some(name)).then(|| name.clone())
+        let (name, outermost) = (self.module_of(position, |it| &it.home)?, self.around(site).last()?);
+        (ancestor(name) == name && ancestor(&outermost.name) != name).then(|| name.clone())
     }
 
     /// How many units out from `site` the declaration is found. An `only` list must have one of its `names`.
     fn distance(&self, site: &Span, position: usize, names: &[&str]) -> Option<usize> {
-        let units = &self.outline.units;
-        let unit_of = |span: &Span| self.outline.unit_of_item[span.start.start];
-        let home = self.spans.get(position).and_then(unit_of).map(|home| &units[home]);
-        let module = match self.spans.get(position) {
-            Some(_) => home.filter(|home| home.kind == UnitKind::Module).map(|home| &home.name),
-            None => Some(&self.imported[position - self.spans.len()].named),
-        };
-        scopes(units, unit_of(site)?).position(|unit| {
+        let (home, module) = (self.home(position), self.module_of(position, |it| &it.named));
+        self.around(site).position(|unit| {
             home.is_some_and(|home| std::ptr::eq(home, unit)) || module.is_some_and(|it| self.uses(unit, it, names))
         })
     }
@@ -90,13 +96,17 @@ impl<'a> Visibility<'a> {
             rest.strip_prefix(",only:").is_none_or(|list| words(list).any(|word| wanted.contains(&word)))
         };
         let named = unit.uses.iter().filter_map(|key| used(key)).filter(|(_, rest)| passes(rest)).map(|(name, _)| name);
-        let ancestor = unit.name.split_once(' ').map(|(ancestor, _)| ancestor);
-        named.chain(ancestor).any(|name| {
+        named.chain(Some(ancestor(&unit.name)).filter(|&name| name != unit.name)).any(|name| {
             let mut earlier = self.outline.units.iter().take_while(|&each| !std::ptr::eq(each, unit));
             let own = earlier.find(|each| each.kind == UnitKind::Module && each.name == name);
-            module.split('-').next() == Some(name) || own.is_some_and(|own| self.uses(own, module, names))
+            ancestor(module) == name || own.is_some_and(|own| self.uses(own, module, names))
         })
     }
+}
+
+/// A submodule's name follows its ancestor's: after a blank in a [`Unit`], and after a hyphen in a module file's name.
+fn ancestor(name: &str) -> &str {
+    name.split([' ', '-']).next().unwrap_or(name)
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

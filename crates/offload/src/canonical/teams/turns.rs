@@ -34,8 +34,8 @@ pub fn take(function: Function) {
 
 /// The jumps back in those of a thread's loops that have no bound and could see another thread's writes.
 fn spins(team: &Marked) -> Vec<Value> {
-    // These are of a combined loop construct, whose iterations can't count on running side by side.
-    if team.directive.has(ClauseKind::Gang) || !team.reductions().is_empty() {
+    // The iterations of a combined loop construct can't count on running side by side, and its reductions have no copies here.
+    if team.code().into_iter().any(|each| each.block().name().starts_with(team::SHARE)) {
         return Vec::new();
     }
     let (threads, loops) = (Counted::new(team.headers()[0]), Loops::new(&Dominators::new(team.enter.function())));
@@ -159,8 +159,8 @@ fn make_rounds(team: &Marked, spins: &[Value]) {
     let on_heap = (bytes * most > MOST_ON_STACK).then(|| {
         at.call_named("aligned_alloc", Type::pointer(), &[Value::word(ALIGNMENT), at.mul(count, Value::word(bytes))])
     });
-    for (exit, block) in exits.into_iter().zip(std::iter::repeat(on_heap).map_while(|block| block)) {
-        Builder::before(exit).call_named("free", Type::void(), &[block]);
+    if let Some(block) = on_heap {
+        exits.into_iter().for_each(|exit| _ = Builder::before(exit).call_named("free", Type::void(), &[block]));
     }
     frames.replace_and_erase(
         on_heap.unwrap_or_else(|| function.local(Type::bytes(bytes * most), "").aligned(ALIGNMENT as u32)),

@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 
 use gangway_abi::flang::descriptor::{ALLOCATABLE, ATTRIBUTE, BASE, DIMENSIONS, ELEMENT_LENGTH, EXTENT, LOWER, STRIDE};
 use gangway_diagnostic::Problems;
-use gangway_directive::ClauseKind;
 use gangway_facts::problem::Problem;
 use gangway_idioms::flang::arrays::assignment::{self, Array, Assignment};
 use gangway_idioms::lines::location_of;
@@ -24,7 +23,6 @@ pub fn allocate_ahead(
 ) -> HashSet<(i64, Value)> {
     let mut allocated = HashSet::new();
     let named = || constructs.iter().flat_map(Construct::variables);
-    let is_private = |kind: ClauseKind| kind.privatises() || kind == ClauseKind::Reduction;
     for construct in constructs.iter().filter(|each| each.is_compute()) {
         let function = construct.begin.function();
         let calls = assignment::calls(function);
@@ -38,7 +36,7 @@ pub fn allocate_ahead(
         for call in calls.into_iter().filter(|call| region.blocks.contains(&call.block())).collect::<Vec<_>>() {
             let root = call.operand(0).base_and_offset().0;
             let mut own = family.iter().flat_map(|each| each.variables());
-            if is_hosts(root) == Some(false) || own.any(|it| is_private(it.clause.kind) && it.place().root == root) {
+            if is_hosts(root) == Some(false) || own.any(|it| it.clause.kind.makes_copies() && it.place().root == root) {
                 continue;
             }
             let Some(assignment) = Assignment::read(call).filter(|each| each.reallocates) else {

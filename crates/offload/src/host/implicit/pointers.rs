@@ -3,7 +3,7 @@
 use gangway_directive::{ClauseKind, Kind};
 use gangway_facts::problem::Problem;
 use gangway_ir::Opcode::*;
-use gangway_ir::{Function, Value};
+use gangway_ir::Value;
 
 use super::{Finder, naming};
 use crate::base::region::{Pointer, Sharing};
@@ -27,7 +27,8 @@ impl Finder<'_> {
         );
         // Under `kernels` a scalar is in `copy`.
         let is_shared = (is_said_present || self.construct.directive.kind == Kind::Kernels) && !self.is_counter(&place);
-        let comes_back = is_shared && !device && self.can_hand_back(&place);
+        let assignments = if is_shared { self.assignments(&place) } else { Vec::new() };
+        let comes_back = is_shared && !device && self.can_hand_back(&assignments);
         let pointer = Pointer {
             exclusive: restrict && local && !liveness::is_copied(place.root, self.scope),
             device,
@@ -35,13 +36,13 @@ impl Finder<'_> {
             is_said_present,
             is_listed: self.own_clauses.iter().chain(self.outer_clauses.iter().copied()).any(naming(&place)),
             is_missed: !comes_back && self.is_missed(name, &place),
-            is_owed: comes_back && self.assignments(&place).is_empty() && self.is_wanted_after(&place),
+            is_owed: comes_back && assignments.is_empty() && self.is_wanted_after(&place),
         };
         let view = View::Address(self.add(name, Some(8), Sharing::Pointer(pointer), Origin::At(place.clone(), None)));
         if comes_back || is_shared && local { self.hand_back(name, &place, 8, view) } else { view }
     }
 
-    /// The region's stores to a pointer, and the calls outside its loops that get the pointer's address, as `swap` does.
+    /// The region's stores to a pointer, and the calls outside its loops that assign it, as `swap` does.
     fn assignments(&self, place: &Place) -> Vec<Value> {
         let is_it =
             |address: Value| if place.steps.is_empty() { address == place.root } else { Place::of(address) == *place };
@@ -49,8 +50,8 @@ impl Finder<'_> {
             Some(LLVMStore) => is_it(each.operand(1)),
             _ if each.is_block_copy() => is_it(each.operand(0)),
             _ => {
-                let is_users = self.scope.extents.is_none() && each.callee().is_some_and(Function::is_defined);
-                is_users && each.arguments().into_iter().any(is_it) && !self.repeats(*each)
+                let mut given = parameters_of(*each).filter(|&(_, argument)| is_it(argument));
+                self.scope.extents.is_none() && given.any(|(own, _)| is_stored_through(own, 0)) && !self.repeats(*each)
             }
         };
         // A lambda's own copy of a pointer is not the host's.
@@ -71,15 +72,16 @@ impl Finder<'_> {
     }
 
     /// A pointer that a loop assigns has no one last value, unless one thread runs the region.
-    fn can_hand_back(&self, place: &Place) -> bool {
-        self.construct.directive.kind == Kind::Serial || !self.assignments(place).into_iter().any(|it| self.repeats(it))
+    fn can_hand_back(&self, assignments: &[Value]) -> bool {
+        self.construct.directive.kind == Kind::Serial || !assignments.iter().any(|&it| self.repeats(it))
     }
 
     /// Has the host get the value that the region assigns to a pointer, or to the descriptor of one, which `view` sees.
     pub(super) fn hand_back(&mut self, name: &str, place: &Place, size: u64, view: View) -> View {
-        if self.assignments(place).is_empty() || !self.is_wanted_after(place) {
+        let assignments = self.assignments(place);
+        if assignments.is_empty() || !self.is_wanted_after(place) {
             return view;
-        } else if self.can_hand_back(place) {
+        } else if self.can_hand_back(&assignments) {
             let to = self.add(name, Some(size), Sharing::Returned, Origin::At(place.clone(), None));
             return View::Returned { variable: Box::new(view), to, size };
         } else if self.construct.directive.kind == Kind::Kernels {
@@ -87,4 +89,25 @@ impl Finder<'_> {
         }
         view
     }
+}
+
+/// Those of a defined callee, each with its argument.
+fn parameters_of(call: Value) -> impl Iterator<Item = (Value, Value)> {
+    let callee = call.callee().filter(|callee| callee.is_defined());
+    callee.into_iter().flat_map(move |callee| callee.parameters().into_iter().zip(call.arguments()))
+}
+
+/// Whether unoptimised code, which keeps each parameter in a local, plainly stores to what one points to.
+fn is_stored_through(parameter: Value, depth: usize) -> bool {
+    const DEEPEST: usize = 4;
+    let locals = parameter.users().into_iter().filter(|user| user.is(LLVMStore)).map(|store| store.operand(1));
+    let mut copies = locals.flat_map(Value::users).filter(|user| user.is(LLVMLoad));
+    copies.any(|copy| {
+        copy.users().into_iter().any(|user| match user.is(LLVMStore) {
+            true => user.operand(1) == copy,
+            false => {
+                depth < DEEPEST && parameters_of(user).any(|(own, it)| it == copy && is_stored_through(own, depth + 1))
+            }
+        })
+    })
 }

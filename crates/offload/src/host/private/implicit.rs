@@ -51,7 +51,9 @@ pub fn privatise(
                 is_private_around(root, enclosing, scope)
                     || enclosing.len() == 1 && is_scalar && !is_named(enclosing[0])
             }
-            Some(_) => !construct.variables().iter().any(|it| it.variable.base == name && has_own_copy(it.clause.kind)),
+            Some(_) => {
+                !construct.variables().iter().any(|it| it.variable.base == name && it.clause.kind.makes_copies())
+            }
             None => !is_scalar && !is_named(construct),
         };
         if !gets_copy
@@ -95,10 +97,6 @@ pub fn privatise(
         at.overloaded("lifetime.start", &[Type::pointer()], &[copy]);
         at.copy(copy, source, Value::word(size), 1);
     }
-}
-
-fn has_own_copy(clause: ClauseKind) -> bool {
-    clause.privatises() || clause == ClauseKind::Reduction
 }
 
 pub(super) fn is_declared_in(root: Value, construct: &Construct, scope: &Scope) -> bool {

@@ -10,7 +10,7 @@ mod objects;
 mod reductions;
 mod storage;
 
-use gangway_diagnostic::Problems;
+use gangway_diagnostic::{Diagnostic, Problems};
 use gangway_directive::ClauseKind;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, DebugType, Function, Shape, Value};
@@ -21,7 +21,7 @@ pub use self::objects::Objects;
 use self::storage::Request;
 use super::capture::Scope;
 use super::construct::{Construct, Named};
-use super::place::Place;
+use super::place::{Place, replace_folded};
 use crate::base::mark::{Claim, Marked};
 
 /// Ends the name of a copy.
@@ -82,11 +82,11 @@ pub fn privatise_loop<'a>(
                 built.push(objects);
             }
         }
-        substitute(construct, &named, address);
+        substitute(construct, &named, address, scope, problems);
         counters::follow(construct, &named.place(), address, scope);
         ties.add_copy(named, storage, construct, scope, problems);
     }
-    substitutions.iter().for_each(|(named, address)| substitute(construct, named, *address));
+    substitutions.iter().for_each(|(named, address)| substitute(construct, named, *address, scope, problems));
     implicit::privatise(construct, enclosing, &at, scope, problems);
     (built, ties)
 }
@@ -113,8 +113,8 @@ pub fn privatise_region(construct: &Construct, enclosing: &[&Construct], scope: 
     for (objects, _) in replacements.iter().rev().flat_map(|each| &each.objects) {
         ends().for_each(|at| objects.destroy(&at));
     }
-    replacements.iter().for_each(|each| substitute(construct, &each.named, each.address));
-    marks.iter().for_each(|(each, _, (_, address))| substitute(construct, &each.named, *address));
+    replacements.iter().for_each(|each| substitute(construct, &each.named, each.address, scope, problems));
+    marks.iter().for_each(|(each, _, (_, address))| substitute(construct, &each.named, *address, scope, problems));
     marks.iter().for_each(|(each, place, (reduction, _))| each.aim(*reduction, Some(place)));
     implicit::privatise(construct, enclosing, &construct.start(), scope, problems);
 }
@@ -125,13 +125,31 @@ pub fn sized_copies(kernel: Function) -> Vec<Value> {
     kernel.instructions().into_iter().filter(is_copy).collect()
 }
 
-fn substitute(construct: &Construct, named: &Named, address: Value) {
-    named.place().replace(named.known_size(), &construct.extent, address);
+fn substitute(construct: &Construct, named: &Named, address: Value, scope: &Scope, problems: &mut Problems) {
+    let place = named.place();
+    if named.is_indirect() && type_of(named, scope).is_some_and(DebugType::is_const) {
+        let stored = address.users().into_iter().find(|user| user.is(LLVMStore) && user.operand(1) == address);
+        stored.inspect(|&store| {
+            replace_folded(named.address(), &Builder::after(store), &construct.extent, store.operand(0))
+        });
+    }
+    // A member that is reached through a subscript or a temporary has an address of its own at each use.
+    let is_member = named.variable.base.contains(['%', '.', '>']);
+    let has_variable =
+        place.root.is_symbol() || place.root.is_parameter() || scope.variable_at(place.spelt_out().root).is_some();
+    if !place.replace(named.known_size(), &construct.extent, address) && is_member && !has_variable {
+        let error = Diagnostic::error(format!(
+            "`{}` is reached through an element of an array, or a component that points",
+            named.variable.base
+        ));
+        problems
+            .report(&construct.location, error.help("give it a local variable or a pointer of its own, and name that"));
+    }
 }
 
 fn type_of(named: &Named, scope: &Scope) -> Option<DebugType> {
     let place = named.place();
-    let ty = scope.variable_at(place.root)?.ty?;
+    let ty = scope.copied_descriptors.get(&place.root).copied().or_else(|| scope.variable_at(place.root)?.ty)?;
     if let Shape::Reference(target) = ty.shape() { Some(target) } else { place.steps.is_empty().then_some(ty) }
 }
 
@@ -153,7 +171,11 @@ fn copies<'a>(
             _ => continue,
         };
         match (Request { construct, compute, named, ty, with_values }).copy(at, scope) {
-            Ok(replacement) => replacements.push(replacement),
+            Ok(replacement) => {
+                let ty = ty.filter(|_| replacement.named.descriptor_size() > 0);
+                scope.copied_descriptors.extend(ty.map(|ty| (replacement.address, ty)));
+                replacements.push(replacement);
+            }
             Err(problem) => problems.report(&construct.location, problem),
         }
     }

@@ -1,6 +1,6 @@
 //! Makes the storage of one private copy, and what it starts with.
 
-use gangway_directive::marker;
+use gangway_directive::{Model, marker};
 use gangway_facts::problem::Problem;
 use gangway_idioms::flang::descriptor::{Descriptor, descriptor_like, descriptor_size};
 use gangway_idioms::flang::types::DerivedType;
@@ -31,6 +31,13 @@ impl<'a> Request<'a, '_> {
         }
         let declared = self.ty.map(|ty| if let Shape::Pointer(Some(target)) = ty.shape() { target } else { ty });
         let is_pointer = self.ty.is_some_and(DebugType::is_associable);
+        if is_pointer && self.with_values && self.construct.directive.model == Model::OpenMp {
+            // OpenMP copies the association, and not the target.
+            let base = outside.freeze(outside.load(Type::pointer(), self.readable(&outside, named.address())));
+            let descriptor = self.descriptor(at, base);
+            let (address, storage) = (descriptor.address, [descriptor.address, descriptor.bytes]);
+            return Ok(Replacement { named: self.named, address, storage, objects: vec![(descriptor, Value::null())] });
+        }
         if named.is_polymorphic()
             && !is_pointer
             && (!self.with_values || declared.is_some_and(DebugType::holds_allocatable))

@@ -7,7 +7,7 @@ use gangway_ir::{Builder, Type, Value};
 
 use super::items;
 use crate::host::construct::{Construct, Named};
-use crate::host::place::Place;
+use crate::host::place::replace_folded;
 
 pub fn redirect(construct: &Construct, record: Value) {
     let at = Builder::before(construct.begin);
@@ -19,9 +19,9 @@ pub fn redirect(construct: &Construct, record: Value) {
             redirect_dummy(&at, named, translate)
         } else if named.is_bare_pointer() || named.is_indirect() {
             let target = translate(at.load(Type::pointer(), address));
-            if let Some((array, offset)) = constant_target(address) {
-                let start = at.offset(target, Value::word(offset.wrapping_neg() as u64));
-                Place::of(array).replace(None, &construct.extent, start);
+            let is_programs = |load: Value| load.users().first().is_some_and(|user| !user.calls(symbol::USE_DEVICE));
+            if !address.users().into_iter().any(|user| user.is(LLVMLoad) && is_programs(user)) {
+                replace_folded(address, &at, &construct.extent, target);
             }
             named.redirected(&at, target)
         } else {
@@ -29,22 +29,6 @@ pub fn redirect(construct: &Construct, record: Value) {
         };
         named.place().replace(named.known_size(), &construct.extent, device);
     }
-}
-
-/// The global that a `const` pointer points into, and how far. clang puts that address in place of each use of it.
-fn constant_target(pointer: Value) -> Option<(Value, i64)> {
-    let stores =
-        Vec::from_iter(pointer.users().into_iter().filter(|user| user.is(LLVMStore) && user.operand(1) == pointer));
-    let value = match (pointer.as_global(), &stores[..]) {
-        (Some(global), _) => global.initializer().filter(|_| global.is_constant())?,
-        (None, [store]) => store.operand(0),
-        _ => return None,
-    };
-    let is_loaded = pointer
-        .users()
-        .into_iter()
-        .any(|user| user.is(LLVMLoad) && user.is_used() && !user.users()[0].calls(symbol::USE_DEVICE));
-    Some(value.base_and_offset()).filter(|(base, _)| base.as_global().is_some() && !is_loaded)
 }
 
 /// The descriptor of an optional argument may be absent, and then stays so (section 2.17.1).

@@ -139,15 +139,24 @@ fn arrays(function: Function, region: &Region, nest: &Nest) -> Vec<Array> {
     captured.chain(locals.map(local)).collect()
 }
 
+/// A complex number has two.
+fn parts(ty: Type) -> Vec<Type> {
+    match ty.fields()[..] {
+        [real, imaginary] if real == imaginary => vec![real, imaginary],
+        _ => vec![ty],
+    }
+}
+
 impl Nest {
     /// An array that is written all over, at subscripts that vary, is most likely far larger than one iteration's part.
     fn can_copy(&self, array: &Array) -> bool {
-        let is_word =
-            |user: Value| user.is(LLVMStore) && user.access().is_some_and(|(_, ty)| ty.is_scalar() && ty.size() <= 8);
+        let is_words = |user: Value| {
+            user.is(LLVMStore) && parts(user.operand(0).ty()).iter().all(|ty| ty.is_scalar() && ty.size() <= 8)
+        };
         let can_follow = |(user, address, touch): (Value, Value, Touch)| {
             let is_cheap = self.indices(address) == 0 && touch == Touch::Write || array.is_at_most(MIDDLING);
             address.steps().0 == array.root
-                && (!touch.changes() || is_cheap && (array.is_unread_after || is_word(user)))
+                && (!touch.changes() || is_cheap && (array.is_unread_after || is_words(user)))
         };
         let has_size = array.size.is_some() || array.size_at.is_some() || array.root.is(LLVMAlloca);
         has_size && !array.is_seen_by_callee && self.uses(array).into_iter().all(can_follow)
@@ -177,10 +186,13 @@ impl Nest {
         for (user, address, touch) in uses {
             let at = Builder::before(user);
             if touch.changes() && !array.is_unread_after {
-                let (value, ty) = (user.operand(0), user.operand(0).ty());
-                let store = at.store(value, address).aligned(ty.size() as u32);
-                store.make_atomic();
-                store.set_label(WRITES_THROUGH, "");
+                let (value, parts) = (user.operand(0), parts(user.operand(0).ty()));
+                for (ty, index) in parts.iter().zip(0..) {
+                    let part = if parts.len() == 1 { value } else { at.extract(value, index) };
+                    let store = at.store(part, at.offset(address, Value::word(u64::from(index) * ty.size())));
+                    store.aligned(ty.size() as u32).make_atomic();
+                    store.set_label(WRITES_THROUGH, "");
+                }
             }
             let mut copies = [(array.root, copy)].into();
             at.replay(&address.steps().1, &mut copies);

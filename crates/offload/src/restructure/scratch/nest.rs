@@ -87,27 +87,38 @@ impl Nest {
     pub fn may_be_read_again(&self, array: &Array, region_repeats: bool) -> bool {
         let mut others = array.root.pointer_uses().into_iter().filter(|it| !self.innermost().contains(it.0.block()));
         let (uses, repeats) = (self.uses(array), self.cycles.index_of(self.loops[0].preheader).is_some());
-        let is_defined = |&(read, at, _): &(Value, Value, Touch)| {
-            uses.iter().any(|&(write, to, touch)| touch == Touch::Write && self.defines([write, to], [read, at]))
-        };
+        let writes = Vec::from_iter(uses.iter().filter(|each| each.2 == Touch::Write).map(|each| [each.0, each.1]));
+        let is_defined = |&(read, at, _): &(Value, Value, Touch)| self.is_defined([read, at], &writes, array.size);
         others.any(|(user, at)| !matches!(Touch::of(user, at), Touch::None | Touch::Write))
             || (repeats || region_repeats) && !uses.iter().filter(|it| it.2 != Touch::Write).all(is_defined)
     }
 
-    /// Whether a write, or the inner loop that it is all through, has defined what a later read finds. Each comes with its address.
-    fn defines(&self, [write, to]: [Value; 2], [read, at]: [Value; 2]) -> bool {
+    /// Whether a read can't be after a value from an earlier run. Each access comes with its address.
+    fn is_defined(&self, [read, at]: [Value; 2], writes: &[[Value; 2]], size: Option<u64>) -> bool {
+        let start = self.innermost().body.first_after_phis();
+        let is_behind = |end: Value, points: &[Value]| {
+            !start
+                .run_until(|each| points.contains(&each) || each.block() == self.innermost().natural.header)
+                .contains(&end)
+        };
         let offset = |address: Value| Some(address.base_and_offset()).filter(|it| !it.0.is(LLVMGetElementPtr));
-        let mut done = write;
-        for cycle in self.cycles.around(write.block()).take_while(|cycle| !cycle.defines(read)) {
-            if !cycle.latches.iter().all(|&latch| self.dominators.dominates(done.block(), latch)) {
-                return false;
-            }
-            done = cycle.header.terminator();
+        let writing =
+            |is_it: &dyn Fn(Value) -> bool| Vec::from_iter(writes.iter().filter(|it| is_it(it[1])).map(|it| it[0]));
+        if is_behind(read, &writing(&|to| to == at || offset(to).is_some_and(|it| offset(at) == Some(it)))) {
+            return true;
         }
-        let may_cover =
-            self.indices(to) == 0 && (write.is_block_write() || offset(to).is_none() || offset(at).is_none());
-        self.dominators.precedes(done, read)
-            && (to == at || offset(to).is_some_and(|it| offset(at) == Some(it)) || may_cover)
+        // Stores at constant subscripts may have set every element.
+        let stores = writes.iter().filter_map(|&[write, to]| Some((offset(to)?, write.access()?.1.size())));
+        let set = HashSet::<_>::from_iter(stores).into_iter();
+        let set = set.filter(|&(place, _)| is_behind(read, &writing(&|to| offset(to) == Some(place))));
+        // What all iterations fill alike, by a loop or in one block, has no one value afterwards.
+        let fills = writes.iter().filter(|&&[_, to]| self.indices(to) == 0).filter_map(|&[write, _]| {
+            let inner = self.cycles.around(write.block()).take_while(|it| it.header != self.innermost().natural.header);
+            inner.last().map(|cycle| cycle.header.terminator()).or(write.is_block_write().then_some(write))
+        });
+        let fills = Vec::from_iter(fills);
+        Some(set.map(|(_, bytes)| bytes).sum()) == size
+            || is_behind(read, &fills) && is_behind(self.innermost().latch.terminator(), &fills)
     }
 
     /// How many of the indices an address follows from.

@@ -13,6 +13,9 @@ use crate::piece::Piece;
 use crate::records::{self, Text};
 use crate::table::Mapping;
 
+/// The first records of an array may have empty lists.
+const MOST_MISSES: usize = 16;
+
 impl Trail<'_, '_, '_> {
     /// Whether an absent object has pointers that lead, at last, to present data. A list is not followed to its end.
     pub(super) fn leads_to_present(&self, visit: Visit) -> bool {
@@ -38,7 +41,7 @@ impl Trail<'_, '_, '_> {
     }
 
     /// An array of records may be long. So the walk stops at once if the program has attached as many pointers as there
-    /// are, or if the first leads to nothing that we know, as when the program gives the device pointers of its own.
+    /// are, or if the first few lead to nothing that we know, as when the program gives the device pointers of its own.
     pub(super) fn follow_all(&mut self, visit: Visit, link: &Link) -> Result {
         let table = &self.walk.session.table;
         let first = visit.address.wrapping_add_signed(link.offset as isize);
@@ -52,12 +55,14 @@ impl Trail<'_, '_, '_> {
         };
         let all = slots(link, visit.address, extent, visit.element);
         let is_partly_attached = (1..all.len()).contains(&attached);
+        let mut misses = 0;
         for slot in all {
             let before = (self.walk.clauses.pointers.len(), self.walk.clauses.pieces.len());
             let is_null = !self.follow(visit, link, slot)?;
             goes_on |=
                 is_partly_attached || before != (self.walk.clauses.pointers.len(), self.walk.clauses.pieces.len());
-            if !goes_on && !is_null {
+            misses += usize::from(!goes_on && !is_null);
+            if misses == MOST_MISSES {
                 break;
             }
         }
@@ -118,7 +123,7 @@ impl Trail<'_, '_, '_> {
         let meeting = has(Parameter::COMPARED).then(|| neighbours(&session.table, address)).flatten();
         self.walk.add_object(meeting.into_iter().flatten().collect());
         self.walk.add_object(pieces);
-        Ok(address != 0)
+        Ok(address != 0 && (descriptor.is_none() || next.extent.is_some()))
     }
 
     /// Returns the bytes that a component's elements span, and copies them if the region uses them and the program has mapped none.
