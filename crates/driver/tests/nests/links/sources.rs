@@ -62,7 +62,7 @@ impl Writer<'_> {
 
     /// A region's call of a function. Some go through a helper, in which optimising removes the call of another.
     fn call(&mut self, number: usize) -> String {
-        if (self.definitions as usize + number) % 2 == 0 {
+        if (self.definitions as usize + number).is_multiple_of(2) {
             return format!("f{number}(i)");
         }
         let other = (number + 1) % FUNCTIONS;
