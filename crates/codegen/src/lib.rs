@@ -123,6 +123,10 @@ fn compile(job: &Job, runner: &Runner) -> Result<bool, String> {
             check::host::watch(host, job.is_optimised());
         }
         stack::spare(host, &procedures);
+        if job.is_optimised() {
+            // A helper that only regions have called would make the object name all that it calls.
+            host.run_passes("globaldce");
+        }
         if !job.no_rdc {
             carry::add_sections(host, job, &bitcode, names, incomplete, links);
         }

@@ -138,6 +138,7 @@ impl<'a> Rebuilder<'a> {
             .arg(&lowered)
             .args(&record.options)
             .args(build.options.remarks.then_some("--info"));
+        command.args(record.code_flags.iter().flat_map(|flag| ["--code-flag".as_ref(), flag.as_os_str()]));
         command.arg("--catalogue").arg(catalogue).args(["--own-offer", &own.to_string()]);
         if has_gpu(record) {
             backend::add_gpu_tools(&mut command)?;

@@ -90,10 +90,9 @@ pub fn lower(function: Function, mut fortran: Option<Adapted>, host: &mut Host, 
         host.declared.extend(written.clauses.values().flatten().map(lasting));
     }
     constructs.iter().for_each(Construct::erase_variable_markers);
-    constructs
-        .iter()
-        .filter(|each| each.is_compute())
-        .for_each(|each| references::mention_callees(each, host.is_optimised));
+    for (construct, region) in constructs.iter().filter(|each| each.is_compute()).zip(host.regions.len()..) {
+        references::mention_callees(construct, region, host.is_optimised);
+    }
     tree.outline(&written, &scope, host, problems);
     if problems.any_error() {
         return;

@@ -169,7 +169,8 @@ impl File {
         let module = self.module();
         self.regions().filter_map(|region| module.function(&region.name)).for_each(Function::erase);
         if let Some(kernels) = self.kernels.as_ref().filter(|_| self.source.is_optimised) {
-            crate::host::references::drop_idle_mentions(module, kernels.module);
+            let regions = Vec::from_iter(self.regions().filter_map(|region| kernels.module.function(&region.name)));
+            crate::host::references::drop_idle_mentions(module, &regions);
         }
         routine::call_originals(module);
         crate::host::openmp::say_if_in_region(module, false);
