@@ -60,7 +60,7 @@ pub(crate) fn usage(module: Module, usage: &Usage) -> Value {
 }
 
 fn origins(module: Module, origins: &[Origin]) -> Value {
-    let origin = |Origin { symbol, fingerprint }: &Origin| {
+    let origin = |Origin { symbol, fingerprint, .. }: &Origin| {
         let address = module.symbol(symbol).expect("the host has the symbol");
         record::<abi::Origin, 3>([module.string(symbol), address, Value::word(*fingerprint)])
     };

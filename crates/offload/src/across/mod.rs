@@ -16,7 +16,7 @@ use gangway_ir::{Function, Module, Value};
 use self::aside::Aside;
 pub use self::linking::Linking;
 pub use self::names::is_hidden;
-pub use self::origins::Origin;
+pub use self::origins::{Origin, keep_live};
 pub use self::shared::Shared;
 use crate::base::source::Source;
 use crate::indirect::Reach;

@@ -172,6 +172,10 @@ impl File {
             let regions = Vec::from_iter(self.regions().filter_map(|region| kernels.module.function(&region.name)));
             crate::host::references::drop_idle_mentions(module, &regions);
         }
+        for (origins, (region, _)) in self.linking.origins.iter_mut().zip(&self.host.regions) {
+            let with_calls = self.with_calls.as_ref().and_then(|(extract, _)| extract.module.function(&region.name));
+            with_calls.inspect(|&function| across::keep_live(origins, function));
+        }
         routine::call_originals(module);
         crate::host::openmp::say_if_in_region(module, false);
         module.definitions().into_iter().filter(|each| has_marks(*each)).for_each(serial::serialise);

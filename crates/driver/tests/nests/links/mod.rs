@@ -24,9 +24,9 @@ const QUICK_BATCH: Range<u64> = 0..16;
 /// So many seeds in a row share their objects.
 const GROUP: u64 = 16;
 
-/// The default range also has these: a removed call in a library's region; the order in which lld takes members, twice; a weak
+/// The default range also has these: the order in which lld takes members, twice; a removed call in a library's region; a weak
 /// reference before a library's; and a library's own function that the program reaches through a stub.
-const RARE: [u64; 5] = [19, 718, 918, 962, 1017];
+const RARE: [u64; 5] = [718, 827, 918, 962, 1017];
 
 /// For each linker, the programs that ran and the links that it refused.
 type Tally = BTreeMap<&'static str, [usize; 2]>;
