@@ -68,7 +68,7 @@ impl Declared {
         let named = |name: &'static [&str]| nodes.iter().map(|node| &node.written).filter(move |it| it.name == name);
         let order = |each: &Written| each.clause("atomic_default_mem_order").is_some_and(|order| order != "relaxed");
         let declared_at = |(position, node): (usize, &Node)| {
-            let all = reductions(&node.written).filter(|_| node.written.name == ["declare", "reduction"]);
+            let all = Some(&node.written).filter(|it| it.name == ["declare", "reduction"]).and_then(reductions);
             all.into_iter().flatten().map(move |each| Reduction { position, ..each })
         };
         Declared {

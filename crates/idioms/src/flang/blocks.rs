@@ -13,9 +13,12 @@ pub fn mark_lifetimes(function: Function, is_wanted: impl Fn(Block) -> bool) {
             && next.block() != function.entry()
             && is_wanted(next.block())
     });
-    let dominators = (!declared.is_empty()).then(|| Dominators::new(function));
+    if declared.is_empty() {
+        return;
+    }
+    let dominators = Dominators::new(function);
     for (local, next) in declared {
-        let is_later = |user| dominators.as_ref().is_some_and(|it| user == next || it.precedes(next, user));
+        let is_later = |user| user == next || dominators.precedes(next, user);
         if local.users().into_iter().all(|user| is_later(user) && !user.is_lifetime_marker()) {
             Builder::before(next).overloaded("lifetime.start", &[Type::pointer()], &[local]);
         }

@@ -56,7 +56,8 @@ impl Counting {
         (is_plain && test.operand(0) == other && header.predecessors().len() == 2).then_some(())?;
 
         let (start, next) = (other.incoming_from(natural.preheader()), other.incoming_from(latch));
-        let sum = Some(count.incoming_from(latch)).map(|it| if it.is(LLVMTrunc) { it.operand(0) } else { it })?;
+        let counted = count.incoming_from(latch);
+        let sum = if counted.is(LLVMTrunc) { counted.operand(0) } else { counted };
         let is_count = |it: Value| it == count || (it.is(LLVMSExt) || it.is(LLVMZExt)) && it.operand(0) == count;
         let added = besides(sum, LLVMAdd, is_count)?;
         let low_bit_of = besides(unconverted(added), LLVMAnd, is(1));

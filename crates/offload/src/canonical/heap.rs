@@ -11,7 +11,6 @@ const ALIGNMENT: u32 = 16;
 
 pub fn replace(kernel: Function) {
     let blocks: Vec<Value> = kernel.instructions().into_iter().filter(|&each| is_short_lived(each)).collect();
-    let dominators = Dominators::new(kernel);
     for block in blocks {
         let size = block.operand(0);
         if launch_slice(size, |_| false).is_none() {
@@ -23,12 +22,14 @@ pub fn replace(kernel: Function) {
             None => at.alloca(Type::int(8), size),
         };
         frees(block).into_iter().for_each(Value::erase);
-        // A team's threads share a block that was taken before they started.
-        let is_shared = |team: &Marked| {
-            dominators.precedes(block, team.enter)
-                && block.pointer_uses().iter().any(|it| team.extent().contains(&it.0))
-        };
-        team::all(kernel).into_iter().filter(is_shared).for_each(|team| team.share(local));
+        team::all(kernel).into_iter().filter(|team| is_shared(block, team)).for_each(|team| team.share(local));
         block.replace_and_erase(local.aligned(ALIGNMENT));
     }
+}
+
+/// A team's threads share a block that was taken before they started.
+fn is_shared(block: Value, team: &Marked) -> bool {
+    let extent = team.extent();
+    block.pointer_uses().iter().any(|(user, _)| extent.contains(user))
+        && Dominators::new(block.function()).precedes(block, team.enter)
 }
