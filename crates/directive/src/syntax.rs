@@ -173,6 +173,8 @@ pub enum ClauseKind {
     Combines,
     /// Where a `routine` is bound: `host`, `nohost`, and the constructs that must be around the call.
     Context,
+    /// The loop's counters have their last values after it.
+    LastCounters,
     /// The private variables around the loop are each thread's own.
     OwnState,
     /// The construct around the loop decides who shares it.

@@ -294,6 +294,7 @@ pub const TRANSLATED: &[Row] = &[
     row(C::Combines, &["__combines"], Name, &[Outlined]),
     row(C::Context, &["__context"], Names, &[Routine]),
     Row { is_openmps: true, ..row(C::Reduction, &["reduction"], Reduction, &[Parallel, Loop]) },
+    row(C::LastCounters, &["__last_counters"], Nothing, &[Loop]),
     row(C::OwnState, &["__own_state"], Nothing, &[Loop]),
     row(C::Unbound, &["__unbound"], Nothing, &[Loop]),
     row(C::Shared, &["__shared"], Names, &[Loop]),

@@ -1,5 +1,7 @@
 // Every variable between `declare target` and its end keeps what a region gives it, however it is declared.
 // flags: -mp=gpu
+#include <omp.h>
+
 #include "../expect.h"
 
 #pragma omp declare target
@@ -45,5 +47,16 @@ int main() {
   CHECK_EACH(i, 2, counts[i], 6);
   CHECK(Hidden::step(), 6);
   CHECK(Hidden::step(), 7);
+
+  // A device keeps its own value until `update`.
+  bool has_own = omp_get_num_devices() > 0;
+  Generic<int>::value = 40;
+#pragma omp target map(from : counts)
+  counts[0] = Generic<int>::value;
+#pragma omp target update to(Generic<int>::value)
+#pragma omp target map(counts)
+  counts[1] = Generic<int>::value;
+  CHECK(counts[0], has_own ? 6 : 40);
+  CHECK(counts[1], 40);
   return ok();
 }

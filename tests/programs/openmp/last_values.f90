@@ -15,6 +15,18 @@ program main
   end do
   if (i /= -1 .or. j /= 5 .or. k /= 6) error stop 1
 
+  !$omp target teams distribute parallel do simd map(i) map(from:grid)
+  do i = 1, 5
+    grid(i, 1) = i
+  end do
+  !$omp target map(j) map(from:grid)
+  !$omp simd
+  do j = 1, 3
+    grid(1, j) = j
+  end do
+  !$omp end target
+  if (i /= 6 .or. j /= 4) error stop 5
+
   allocate(array(2), scalar)
   !$omp target teams distribute parallel do lastprivate(array, scalar)
   do i = 1, 5

@@ -1,4 +1,7 @@
 // clang works out these addresses as constants: a `const` pointer's target, and the end of a member of a global.
+#include <algorithm>
+#include <numeric>
+
 #include "../expect.h"
 
 static long bins[4];
@@ -22,5 +25,12 @@ int main() {
     sum += all.weights[3];
   }
   CHECK(sum, 2016);
+
+#pragma acc parallel loop private(all.weights) reduction(+ : all.total)
+  for (int i = 0; i < 64; i++) {
+    std::fill(all.weights, all.weights + 4, 1.0);
+    all.total += std::accumulate(all.weights + 1, &all.weights[4], 0.0);
+  }
+  CHECK(all.total, 640 + 3 * 64);
   return ok();
 }

@@ -211,7 +211,8 @@ impl Site<'_> {
             None if own.is("for") => bare(&[C::InTeam, C::OwnState]),
             None => Vec::new(),
         };
-        [levels, threads].concat()
+        let last = bare((own.is("simd") || own.is("loop")).then_some(C::LastCounters).as_slice());
+        [levels, threads, last].concat()
     }
 
     /// `first` has the clauses that the directive's name stands for.

@@ -10,6 +10,7 @@ use gangway_directive::{ClauseKind, Model};
 use gangway_facts::obstacle::Obstacle;
 use gangway_facts::problem::Problem;
 use gangway_idioms::lines::location_of;
+use gangway_idioms::names::source_name;
 use gangway_ir::IntPredicate::{self, *};
 use gangway_ir::Opcode::*;
 use gangway_ir::RealPredicate::*;
@@ -18,7 +19,7 @@ use gangway_ir::{Block, Builder, Dominators, Loop, Type, Value, reachable};
 use super::induction::{Induction, advance, strip_extension};
 use crate::base::access::{Summary, Variables};
 use crate::base::counted::{Counted, between, leads_nowhere, loop_of};
-use crate::base::mark::{Claim, Header, Marked};
+use crate::base::mark::{Claim, Header, Marked, team};
 use crate::base::replay::hoist;
 
 /// A loop that is `seq` or has no directive keeps the meaning that its language gives it, so its bounds may be read
@@ -38,10 +39,14 @@ pub fn loops(
     // Each gang of an explicit gang loop may count its own iterations, which no closed form gives.
     let per_gang = declared && marked.directive.has(ClauseKind::Gang) && !in_kernels;
     let statement = |header: Header| location_of(header.0).unwrap_or(marked.location.clone());
+    let thread_copies = &thread_copies(marked);
     for header in marked.headers().into_iter().rev() {
         let place = statement(header);
-        count(header, Rules { fixed_bounds: declared || marked.claim == Claim::Auto, per_gang, variables })
-            .map_err(|why| why.unwrap_or(Obstacle::Uncounted(place)))?;
+        count(
+            header,
+            Rules { fixed_bounds: declared || marked.claim == Claim::Auto, per_gang, thread_copies, variables },
+        )
+        .map_err(|why| why.unwrap_or(Obstacle::Uncounted(place)))?;
     }
     let nest: Vec<Counted> = marked.headers().into_iter().map(Counted::new).collect();
     let [outermost, .., innermost] = &nest[..] else { return Ok(()) };
@@ -67,10 +72,20 @@ pub fn loops(
     Ok(())
 }
 
+/// The `firstprivate` variables of a loop that a team's threads share. Each thread steps its own.
+fn thread_copies(marked: &Marked) -> Vec<String> {
+    let is_copied = |kind| matches!(kind, ClauseKind::FirstPrivate | ClauseKind::ThreadCopies);
+    let copied = marked.directive.operands().filter(|(clause, _)| is_copied(clause.kind));
+    let is_in_team = || team::all(marked.enter.function()).iter().any(|it| it.extent().contains(&marked.enter));
+    let names = Vec::from_iter(copied.map(|(_, each)| each.operand.to_string()));
+    if !names.is_empty() && marked.directive.has(ClauseKind::Threads) && is_in_team() { names } else { Vec::new() }
+}
+
 #[derive(Clone, Copy)]
 struct Rules<'a> {
     fixed_bounds: bool,
     per_gang: bool,
+    thread_copies: &'a [String],
     variables: &'a Variables<'a>,
 }
 
@@ -191,7 +206,7 @@ fn finish(header: Header, counter: Value, test: &Test, kept: &[Value], rules: Ru
         .header
         .phis()
         .into_iter()
-        .filter(|&phi| phi != counter)
+        .filter(|&phi| phi != counter && !rules.thread_copies.contains(&source_name(phi)))
         .filter_map(|phi| Induction::of(phi, &natural, false));
     let others: Vec<Induction> =
         others.filter(|each| header.stepped().contains(&each.phi) || !rules.per_gang && is_read(each)).collect();

@@ -190,12 +190,7 @@ impl Tree<'_> {
         let regions: Vec<(&Construct, Captures)> = (self.constructs.iter().filter(|each| each.is_compute()))
             .map(|construct| {
                 let outer = self.around(construct);
-                let visible = outer
-                    .iter()
-                    .flat_map(|outer| &clauses[&outer.id])
-                    .chain(&host.declared)
-                    .chain(&host.declared_members)
-                    .collect();
+                let visible = outer.iter().flat_map(|outer| &clauses[&outer.id]).chain(&host.declared).collect();
                 (construct, capture::find(construct, &outer, &clauses[&construct.id], visible, scope, problems))
             })
             .collect();

@@ -36,18 +36,21 @@ pub fn mark(
     let independent = claims().any(|claim| claim == Claim::Independent);
     let at = Builder::before(construct.begin);
     let marked = Marked::write(&at, directive, &construct.location, claim, &construct.words());
-    let own_counters = |scope: &Scope, natural: &Loop| {
+    let own_steps = |scope: &Scope, natural: &Loop| {
         let own = scope.do_variables.iter().filter(|(_, step)| natural.latches.contains(&step.block()));
-        own.cloned().chain(steps(natural)).map(|(place, _)| place).collect::<Vec<_>>()
+        Vec::from_iter(own.cloned().chain(steps(natural)))
     };
+    let own_counters = |scope: &Scope, natural: &Loop| own_steps(scope, natural).into_iter().map(|(place, _)| place);
     let outer_counters =
         Vec::from_iter(loops.around(construct.begin.block()).flat_map(|each| own_counters(scope, each)));
 
     let nests = versions.iter().map(|(directive, positions)| associated(construct, directive, positions, loops));
     let nests = nests.filter_map(|nest| nest.map_err(|problem| problems.report(&construct.location, problem)).ok());
     let nest = nests.max_by_key(Vec::len).unwrap_or_default();
-    private::privatise_counters(construct, nest.iter().copied().flat_map(steps), scope);
-    let (objects, ties) = private::privatise_loop(construct, enclosing, &marked, &outer_counters, scope, problems);
+    let nest_steps = Vec::from_iter(nest.iter().flat_map(|each| own_steps(scope, each)));
+    let last_counters = private::privatise_counters(construct, enclosing, &nest_steps, scope);
+    let (objects, mut ties) = private::privatise_loop(construct, enclosing, &marked, &outer_counters, scope, problems);
+    ties.last_counters = last_counters;
     let nest_counters = Vec::from_iter(nest.iter().flat_map(|each| own_counters(scope, each)));
     if directive.model == Model::OpenMp {
         restore_counters(&nest);

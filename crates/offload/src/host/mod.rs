@@ -61,8 +61,6 @@ pub struct Host {
     pub refusals: Problems,
     /// The data clauses of `declare` directives outside functions.
     declared: Vec<Clause>,
-    /// See [`openmp::declared_members`].
-    declared_members: Vec<Clause>,
     mappers: mappers::Mappers,
     /// Some directive counts on unified memory.
     pub is_unified: bool,
@@ -77,7 +75,6 @@ impl Host {
         let declared = elsewhere.map(Clause::create).collect();
         Host {
             declared,
-            declared_members: openmp::declared_members(source.module),
             tells_shapes: source.tells_shapes,
             is_optimised: source.is_optimised,
             is_strict,
@@ -92,6 +89,10 @@ impl Host {
 
 /// Lowers the directives of every function. `adapted` is what the adaptor has learnt of Fortran's.
 pub fn lower(module: Module, mut adapted: HashMap<Function, Adapted>, host: &mut Host, problems: &mut Problems) {
+    for (function, clause) in openmp::declare_members(module) {
+        module.add_constructor(function, DECLARE_PRIORITY);
+        host.declared.push(clause);
+    }
     let marked: HashSet<Function> = module.calls_to(marker::BEGIN).into_iter().map(Value::function).collect();
     let mut functions: Vec<Function> = module.functions().into_iter().filter(|each| marked.contains(each)).collect();
     functions.sort_by_key(|&function| !declares_globals(function));

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use gangway_abi::symbol::{OPENMP_DEPEND, OPENMP_DEVICE_OF, OPENMP_PREFIX, OPENMP_ROUTINES};
+use gangway_diagnostic::Location;
 use gangway_directive::{ClauseKind, Model, marker, reread};
 use gangway_idioms::libomp;
 use gangway_idioms::library::{IS_INITIAL_DEVICE, openmp_routine};
@@ -11,6 +12,7 @@ use gangway_ir::{Builder, Dominators, Function, Global, Module, Type, Value};
 
 use super::clauses::Clause;
 use super::construct::Construct;
+use super::record;
 use crate::base::forks;
 use crate::base::mark::team;
 use crate::base::uses::direct_callees;
@@ -60,12 +62,18 @@ pub fn ask_where_code_runs(module: Module) {
     }
 }
 
-/// The static members that are `declare target`. No directive makes them present, so each region copies those that it uses.
-pub fn declared_members(module: Module) -> Vec<Clause> {
+/// Gives the static members that are `declare target` their device copies, as no directive can name them. For each, returns the
+/// function that does so, and the clause that regions see.
+pub fn declare_members(module: Module) -> Vec<(Function, Clause)> {
     let entries =
         module.global("llvm.global.annotations").and_then(Global::initializer).into_iter().flat_map(Value::operands);
     let noted = entries.filter(|entry| entry.operand(1).as_string().is_some_and(|text| text == marker::DECLARE_TARGET));
-    noted.filter_map(|entry| entry.operand(0).as_global()).map(Clause::create).collect()
+    let declare = |entry: Value| {
+        let member = entry.operand(0).as_global().filter(|it| !it.is_thread_local())?;
+        let location = Location::new(entry.operand(2).as_string()?, entry.operand(3).as_int()? as u32);
+        Some((record::declare_global(member, &location), Clause::create(member)))
+    };
+    Vec::from_iter(noted).into_iter().filter_map(declare).collect()
 }
 
 /// Brings the body of each `parallel` construct that is in a region's own text back into that. Its variables are then the

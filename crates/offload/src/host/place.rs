@@ -39,6 +39,24 @@ pub fn replace_folded(pointer: Value, at: &Builder, blocks: &[Block], target: Va
     }
 }
 
+/// Whether a constant address has come through the elements of an array to an edge of the member that has `size` bytes from
+/// `start`. It is then the end of that array, as `g.w + 4` is, and not the start of the next member.
+fn is_stepped_to(address: Value, start: i64, size: Option<u64>) -> bool {
+    if !address.is(LLVMGetElementPtr) {
+        return false;
+    }
+    let (from, to) = (address.operand(0).base_and_offset().1, address.base_and_offset().1);
+    let element = match address.operands().len() {
+        2 => address.indexed_type(),
+        3 if address.indexed_type().is_array() => address.indexed_type().element(),
+        _ => return false,
+    };
+    // clang also counts in bytes to reach a member.
+    let is_element = element.size() > 1 || !address.operand(0).is_symbol();
+    let ends_here = size.is_some_and(|size| from >= start && to == start + size as i64 && element.size() < size);
+    is_element && from < to && (ends_here || to == start && element.is_scalar())
+}
+
 impl Place {
     pub fn of(address: Value) -> Place {
         if address.is_constant() {
@@ -80,6 +98,13 @@ impl Place {
         })
     }
 
+    /// Each instruction of `blocks` that has an address in this variable, with that address.
+    pub fn uses(&self, size: Option<u64>, blocks: &[Block]) -> Vec<(Value, Value)> {
+        let instructions = blocks.iter().flat_map(|block| block.instructions());
+        let pairs = instructions.flat_map(|user| user.operands().into_iter().map(move |operand| (user, operand)));
+        pairs.filter(|&(_, operand)| self.offset_of(operand, size, false).is_some()).collect()
+    }
+
     /// Makes the code in `blocks` use `new` for this variable, which has `size` bytes if that is known. Returns
     /// whether the code has any use of it.
     pub fn replace(&self, size: Option<u64>, blocks: &[Block], new: Value) -> bool {
@@ -119,7 +144,7 @@ impl Place {
         let (root, offset) = value.base_and_offset();
         let whole =
             root.as_global().is_some_and(|global| start == 0 && size.is_none_or(|size| size == global.ty().size()));
-        let byte = offset - i64::from(is_end);
+        let byte = offset - i64::from(is_end || is_stepped_to(value, start, size));
         let inside = byte >= start && size.is_none_or(|size| byte - start < size as i64);
         (root == self.root && (whole || inside)).then_some(offset - start)
     }

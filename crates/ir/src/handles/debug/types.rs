@@ -241,6 +241,20 @@ impl DebugType {
         }
     }
 
+    /// Where a record has what an assignment may aim elsewhere: pointers, and the descriptors of Fortran's.
+    pub fn associable_offsets(self) -> Vec<u64> {
+        let within = |field: DebugType| {
+            let inner = field.base().map_or(Vec::new(), |ty| match ty.shape() {
+                Shape::Pointer(_) => vec![0],
+                _ if ty.is_associable() => vec![0],
+                _ => ty.associable_offsets(),
+            });
+            inner.into_iter().map(move |offset| field.offset() + offset)
+        };
+        let record = Some(self.bare()).filter(|ty| matches!(ty.tag(), tag::CLASS | tag::STRUCTURE));
+        record.into_iter().flat_map(DebugType::fields).filter(|it| !it.is_static()).flat_map(within).collect()
+    }
+
     /// A record's members and base classes.
     pub(super) fn fields(self) -> Vec<DebugType> {
         let elements = child(self.0, at::ELEMENTS).map(operands).unwrap_or_default();

@@ -87,7 +87,8 @@ pub fn examine(subject: Subject, code: &HashSet<Function>) -> Findings {
     let (flags, is_record, virtual_bases) = (first.flags, first.is_record, first.virtual_bases.clone());
     let mut known = vec![(HashSet::from_iter(subject.addresses), subject.name.to_owned(), subject.ty, first)];
     let mut objects = Vec::new();
-    while let Some((_, name, ty, trace)) = known.get(objects.len()).cloned() {
+    while let Some((_, name, ty, mut trace)) = known.get(objects.len()).cloned() {
+        trace.assign_overwritten(|| ty.map_or(Vec::new(), DebugType::associable_offsets), subject.is_fortran);
         let Trace { parts, pointers, is_polymorphic, .. } = trace;
         let mut links = Vec::new();
         for (slots, pointer) in pointers {

@@ -1,6 +1,7 @@
 //! Follows the address of one object through a region's code, its callees and its locals.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Range;
 use std::rc::Rc;
 
 use gangway_abi as abi;
@@ -24,6 +25,8 @@ pub struct Trace {
     pub is_record: bool,
     pub is_polymorphic: bool,
     pub virtual_bases: Vec<(Value, Slots)>,
+    /// The bytes that are assigned as a block, as a record or a descriptor is.
+    pub overwritten: Vec<Range<i64>>,
 }
 
 #[derive(Clone, Default)]
@@ -38,6 +41,18 @@ pub struct Pointer {
 impl Trace {
     fn is_handed_on(&self) -> bool {
         self.pointers.values().any(|pointer| pointer.is_handed_on)
+    }
+
+    /// Counts the pointers in the overwritten bytes as assigned: those that the region uses, and those at `offsets`.
+    pub fn assign_overwritten(&mut self, offsets: impl FnOnce() -> Vec<u64>, is_fortran: bool) {
+        if self.overwritten.is_empty() {
+            return;
+        }
+        let used = self.pointers.iter().filter(|(slots, it)| slots.count == 1 && it.flags & Link::VIRTUAL_BASE == 0);
+        let all = used.map(|(slots, _)| slots.offset).chain(offsets().into_iter().map(|offset| offset as i64));
+        for offset in Vec::from_iter(all.filter(|offset| self.overwritten.iter().any(|bytes| bytes.contains(offset)))) {
+            self.add(Slots::one(offset), (u64::from(is_fortran) * Link::DESCRIBED) | Link::ASSIGNED, &[]);
+        }
     }
 
     fn add(&mut self, slots: Slots, flags: u64, values: &[Value]) -> &mut Pointer {
@@ -251,6 +266,9 @@ impl<'a> Tracer<'a> {
                     let there = if position.is_fixed() { Slots { offset: there.offset, ..*slots } } else { there };
                     trace.add(there, copy.flags & !Link::ASSIGNED, &copy.values).is_handed_on |= copy.is_handed_on;
                 }
+            }
+            None if user.is_block_copy() && position.is_fixed() => {
+                trace.overwritten.extend(user.operand(2).as_int().map(|size| position.offset..position.offset + size));
             }
             // flang's runtime takes descriptors, and is not linked in yet.
             None if user.calls_family("_Fortran") => trace.add(position.slots(), described, &[]).is_handed_on = true,

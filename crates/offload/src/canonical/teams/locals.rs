@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use gangway_directive::{ClauseKind, Operand};
+use gangway_directive::ClauseKind;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Function, Type, Value};
 
@@ -66,14 +66,32 @@ pub fn share(team: &Marked) {
     }
 }
 
+/// Whether a local is the copy of a variable that a loop has in a clause of this kind.
+fn is_copy(local: Value, marked: &Marked, kind: ClauseKind) -> bool {
+    let mut operands = marked.directive.operands().filter(|(clause, _)| clause.kind == kind);
+    operands.any(|(_, each)| local.name().starts_with(&format!("{}{SUFFIX}", each.operand)))
+}
+
+/// Whether a `parallel` loop with a stated schedule or number of threads changes a `firstprivate` variable, whose values then show
+/// which thread has had which iterations. `inside` is the loop's code.
+pub fn keeps_state(marked: &Marked, inside: &HashSet<Value>) -> bool {
+    let changes = |local: Value| {
+        let is_change = |&(user, at): &(Value, Value)| !user.is_block_copy() && Touch::of(user, at).changes();
+        local.pointer_uses().iter().any(|each| inside.contains(&each.0) && is_change(each))
+    };
+    let locals = || marked.enter.function().instructions().into_iter().filter(|each| each.is(LLVMAlloca));
+    let is_first =
+        |local| [ClauseKind::FirstPrivate, ClauseKind::ThreadCopies].iter().any(|&it| is_copy(local, marked, it));
+    [ClauseKind::NumThreads, ClauseKind::Schedule].iter().any(|&kind| marked.directive.has(kind))
+        && locals().any(|it| is_first(it) && changes(it))
+}
+
 /// In a `parallel` loop, each thread has its own `firstprivate` variables. There, or with no barrier, it may also of a scalar that nothing protects or reads
 /// afterwards: with any other reading the program has a race, and users leave such scalars out of `private`.
 fn suits_a_copy(local: Value, shared: &Marked, team: &Marked, inside: &HashSet<Value>) -> bool {
-    let names = shared.directive.operands().filter(|(clause, _)| clause.kind == ClauseKind::ThreadCopies);
-    let is_named = { names }.any(|(_, each)| matches!(&each.operand, Operand::Name(name) if local.name().starts_with(&format!("{name}{SUFFIX}"))));
     let uses = local.pointer_uses();
     let is_plain = |&(user, pointer): &(Value, Value)| !user.is_ordered() && Touch::of(user, pointer) != Touch::Unknown;
-    is_named
+    is_copy(local, shared, ClauseKind::ThreadCopies)
         || local.allocated_type().is_scalar()
             && Reduction::owning(local).is_none()
             && uses.iter().all(is_plain)

@@ -43,7 +43,8 @@ pub fn start(function: Function, model: Model) {
             [] => false,
         };
         let marked = parallel[index].0;
-        model == Model::OpenMp && around(marked.enter).is_empty() && (!marked.is_loop() || found.iter().any(notices))
+        let can_tell = || found.iter().any(notices) || locals::keeps_state(marked, &parallel[index].1);
+        model == Model::OpenMp && around(marked.enter).is_empty() && (!marked.is_loop() || can_tell())
     };
     let started = Vec::from_iter((0..parallel.len()).filter(|&index| needs_threads(index)));
 

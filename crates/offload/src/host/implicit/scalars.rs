@@ -11,6 +11,7 @@ use crate::host::capture::{Origin, View};
 use crate::host::clauses::Clause;
 use crate::host::liveness;
 use crate::host::place::{Place, Step};
+use crate::host::private::Copied;
 
 impl Finder<'_> {
     pub(super) fn is_counter(&self, place: &Place) -> bool {
@@ -70,6 +71,10 @@ impl Finder<'_> {
         let is_hidden = place.steps.is_empty() && place.root.as_global().is_some_and(liveness::is_out_of_reach);
         let shared = !is_counter && (captured || self.construct.directive.kind == Kind::Kernels);
         let is_fortran = self.scope.extents.is_some();
+        if !shared && !is_fortran {
+            let copied = Copied { name, place: &place, size: Some(size), starts_equal: true };
+            copied.refuse_in_lambdas(self.construct, self.problems);
+        }
         let is_part = match is_fortran {
             true => place.root.is(LLVMGetElementPtr) || place.root.is(LLVMLoad),
             false => place.steps.last() == Some(&Step::Load),

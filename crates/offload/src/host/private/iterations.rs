@@ -26,6 +26,8 @@ pub struct Ties<'a> {
     last: Vec<(Named<'a>, [Value; 2])>,
     /// The position of each of those that is `linear`, and its step in units of its own type.
     linear: Vec<(usize, Value)>,
+    /// The counters in no clause that get their copies' last values.
+    pub last_counters: Vec<(Place, Value)>,
     /// Each scanned variable, and its copy.
     scans: Vec<(Reducer, Value, Value)>,
 }
@@ -118,6 +120,12 @@ impl<'a> Ties<'a> {
             }
             for at in if is_counter(each) { &construct.ends } else { &iteration.ends }.iter().copied().map(at) {
                 at.call(copier(at.module()), &[marked.ask_if_last(&at), original, *copy, *bytes]);
+            }
+        }
+        for (place, copy) in &self.last_counters {
+            let (original, bytes) = (place.address(&at(construct.begin)), Value::word(copy.allocated_type().size()));
+            for at in construct.ends.iter().copied().map(at) {
+                at.call(copier(at.module()), &[marked.ask_if_last(&at), original, *copy, bytes]);
             }
         }
         let is_inclusive = construct.directive.has(ClauseKind::Inclusive);

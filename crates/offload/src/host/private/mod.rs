@@ -6,6 +6,7 @@ mod components;
 mod counters;
 mod implicit;
 mod iterations;
+mod lambdas;
 mod objects;
 mod reductions;
 mod storage;
@@ -17,6 +18,7 @@ use gangway_ir::{Builder, DebugType, Function, Shape, Value};
 
 pub use self::counters::privatise_counters;
 pub use self::iterations::{Iteration, Ties};
+pub use self::lambdas::Copied;
 pub use self::objects::Objects;
 use self::storage::Request;
 use super::capture::Scope;
@@ -127,6 +129,9 @@ pub fn sized_copies(kernel: Function) -> Vec<Value> {
 
 fn substitute(construct: &Construct, named: &Named, address: Value, scope: &Scope, problems: &mut Problems) {
     let place = named.place();
+    let starts_equal = named.clause.kind == ClauseKind::FirstPrivate && !named.is_indirect();
+    let copied = Copied { name: &named.variable.base, place: &place, size: named.known_size(), starts_equal };
+    copied.refuse_in_lambdas(construct, problems);
     if named.is_indirect() && type_of(named, scope).is_some_and(DebugType::is_const) {
         let stored = address.users().into_iter().find(|user| user.is(LLVMStore) && user.operand(1) == address);
         stored.inspect(|&store| {

@@ -5,9 +5,11 @@ mod orders;
 
 use gangway_abi as abi;
 use gangway_abi::{Action, symbol};
+use gangway_diagnostic::Location;
 use gangway_directive::{Argument, ClauseKind, Directive, Kind, Language, Model, Modifier, Operand, marker};
+use gangway_idioms::names::demangle;
 use gangway_ir::Opcode::*;
-use gangway_ir::{Builder, Global, Module, Type, Value};
+use gangway_ir::{Builder, Function, Global, Module, Type, Value};
 
 use super::construct::{Construct, Named, declares_globals};
 use super::mappers::kind_of as kind_of_clause;
@@ -165,6 +167,24 @@ fn with_items(construct: &Construct, array: Value, count: usize, captures: bool)
     ]);
     store_words(&at, record, 0, &words);
     record
+}
+
+/// Makes a function that does what a `declare copyin` of `global` would.
+pub fn declare_global(global: Global, location: &Location) -> Function {
+    let module = global.value().symbol_module();
+    let function = module.add_function("gangway.declare", Type::void().function(&[]));
+    function.make_internal();
+    let at = Builder::before(Builder::at_end(function.add_block("entry")).ret());
+    let (item, record) =
+        (reserve::<abi::Item>(&at, 1, "acc.items"), reserve::<abi::Directive>(&at, 1, "acc.directive"));
+    let (zero, one) = (Value::word(0), Value::word(1));
+    let description = [module.string(&demangle(&global.name())), Value::word(Action::CopyIn as u64), zero];
+    store_words(&at, item, 0, &plain_item(description, global.value(), Value::word(global.ty().size())));
+    let (site, queue) = (record::site(module, &location.file, location), Value::word(abi::ASYNC_NOVAL as u64));
+    let kind = Value::word(abi::Directive::word(0, abi::Construct::Declare));
+    store_words(&at, record, 0, &fields::<abi::Directive, 8>([site, one, kind, queue, Value::null(), zero, item, one]));
+    at.call_named(symbol::DECLARE, Type::void(), &[record]);
+    function
 }
 
 /// As [`store_words`]. LLVM's time over a run of stores to one variable grows with the square of their number.

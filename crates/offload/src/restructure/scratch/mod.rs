@@ -19,7 +19,7 @@ use self::nest::Nest;
 use crate::base::access;
 use crate::base::counted::Counted;
 use crate::base::mark::{Claim, Marked, Reduction};
-use crate::base::region::{Region, Sharing};
+use crate::base::region::{Mapped, Region, Sharing};
 use crate::base::uses::{Touch, callees, globals_used};
 use crate::canonical::counting::Loops;
 use crate::host::private::SUFFIX;
@@ -123,7 +123,14 @@ fn arrays(function: Function, region: &Region, nest: &Nest) -> Vec<Array> {
     let parameters = function.parameters();
     let of_callees = Vec::from_iter(callees(function).into_iter().flat_map(globals_used).map(Global::name));
     let captured = region.variables.iter().zip(&parameters).filter_map(|(variable, &root)| {
-        let Sharing::Mapped(mapped) = variable.sharing else { return None };
+        let mapped = match variable.sharing {
+            Sharing::Mapped(mapped) => mapped,
+            // One that is still in memory is seen by a callee.
+            Sharing::Scalar(scalar) if scalar.shared => {
+                Mapped { is_unread_after: !scalar.live_after, ..Mapped::default() }
+            }
+            _ => return None,
+        };
         let array = Array {
             size_at: variable.size_at.map(|index| parameters[index]),
             is_seen_by_callee: variable.global.as_ref().is_some_and(|name| of_callees.contains(name)),
@@ -156,7 +163,7 @@ impl Nest {
         let can_follow = |(user, address, touch): (Value, Value, Touch)| {
             let is_cheap = self.indices(address) == 0 && touch == Touch::Write || array.is_at_most(MIDDLING);
             address.steps().0 == array.root
-                && (!touch.changes() || is_cheap && (array.is_unread_after || is_words(user)))
+                && (!touch.changes() || is_cheap && (array.is_unread_after || touch == Touch::Write && is_words(user)))
         };
         let has_size = array.size.is_some() || array.size_at.is_some() || array.root.is(LLVMAlloca);
         has_size && !array.is_seen_by_callee && self.uses(array).into_iter().all(can_follow)

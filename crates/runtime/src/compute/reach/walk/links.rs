@@ -78,7 +78,7 @@ impl Trail<'_, '_, '_> {
         let whole = descriptor.map(Descriptor::span).filter(|&whole| holder.host.contains(whole));
         let (is_recursive, is_pinned) = (object <= visit.object, holder.is_pinned.get());
         let is_attached = holder.attached.contains_key(&slot);
-        holder.is_pinned.set(is_pinned || has(Link::ASSIGNED));
+        self.walk.to_pin.extend((has(Link::ASSIGNED) && !is_pinned).then_some(slot));
         // The program's own attachment stands, even if the host's pointer has moved on since.
         if let Some(attachment) = holder.attached.get(&slot)
             && (is_recursive

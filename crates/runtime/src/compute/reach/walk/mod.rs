@@ -47,6 +47,8 @@ pub struct Walk<'a, 'b> {
     scattered: Vec<Pieces>,
     /// What the region may write of the data that another way through its pointers has just mapped.
     written: Vec<Span>,
+    /// The pointers that the region may be the first to assign. Until the walk ends, the host's values of them still hold.
+    to_pin: Vec<usize>,
     aftermath: Aftermath,
 }
 
@@ -63,7 +65,14 @@ struct Trail<'w, 'a, 'b> {
 
 impl<'a, 'b> Walk<'a, 'b> {
     pub fn new(session: &'a mut Session<'b>, clauses: &'a mut Clauses) -> Walk<'a, 'b> {
-        Walk { session, clauses, scattered: Vec::new(), written: Vec::new(), aftermath: Aftermath::default() }
+        Walk {
+            session,
+            clauses,
+            scattered: Vec::new(),
+            written: Vec::new(),
+            to_pin: Vec::new(),
+            aftermath: Aftermath::default(),
+        }
     }
 
     #[inline]
@@ -107,6 +116,8 @@ impl<'a, 'b> Walk<'a, 'b> {
         if !self.written.is_empty() {
             self.keep_writes();
         }
+        let holders = self.to_pin.iter().filter_map(|&slot| self.session.table.at(slot));
+        holders.for_each(|holder| holder.is_pinned.set(true));
         self.scattered.iter().try_for_each(|pieces| self.session.join(pieces, &mut self.aftermath.lent))?;
         Ok(self.aftermath)
     }
