@@ -66,8 +66,8 @@ fn not_built(target: Target, built: u64) -> Error {
 
 fn no_gpu(reason: &str) -> Error {
     Error::new(format!("this program needs an NVIDIA GPU, but {reason}")).code(Code::DeviceTypeUnavailable).fix(
-        "run it where `nvidia-smi` shows a GPU, build it with -acc=gpu,multicore to use the cores when there is \
-         none, or set ACC_DEVICE_TYPE=host to run it serially",
+        "run it where `nvidia-smi` shows a GPU, or set ACC_DEVICE_TYPE=host to run it serially; built with \
+         -acc=gpu,multicore, it uses the cores when there is no GPU and ACC_DEVICE_TYPE is unset",
     )
 }
 

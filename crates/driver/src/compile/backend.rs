@@ -26,6 +26,12 @@ pub struct Job<'a> {
 /// Turns the IR in `marked` into host code with embedded kernels. The back end prints its own messages.
 pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path, job: &Job) -> Result<()> {
     let (options, &Job { has_directives, declared, inline }) = (build.options, job);
+    if has_directives && options.has("--coverage") && !options.has("-w") {
+        Diagnostic::warning(format!("`--coverage` gives no counts for `{}`", source.path.display()))
+            .note("the file has directives")
+            .help("build without offloading to count its lines")
+            .emit();
+    }
     let targets = options.targets.iter().chain((!options.offloads()).then_some(&Target::Host));
     let targets: Vec<_> = targets.map(|target| target.name()).collect();
     let mut command = Command::new(tools::backend()?);

@@ -209,11 +209,11 @@ impl Parser {
         self.options.keeps_denormals = true;
     }
 
-    pub fn follow_ieee(&mut self) {
-        self.options.ieee = true;
-        if self.options.optimisation() == "-Ofast" || self.options.has("-ffast-math") {
-            self.push(Role::Code, "-fno-fast-math");
-            self.options.keeps_denormals = true;
+    pub fn follow_ieee(&mut self, follows: bool) {
+        let is_fast = self.options.optimisation() == "-Ofast" || self.options.has("-ffast-math");
+        if (std::mem::replace(&mut self.options.ieee, follows) || follows) && is_fast {
+            self.push(Role::Code, if follows { "-fno-fast-math" } else { "-ffast-math" });
+            self.options.keeps_denormals = follows;
         }
     }
 

@@ -198,7 +198,7 @@ fn later_flags_undo_the_arithmetic_of_ofast() {
     let source = "#include <stdio.h>\nint main(void) { volatile double zero = 0, least = 3e-308; double nan = zero / zero;\n\
                   printf(\"%d %d\", nan != nan, least / 4 > zero); }\n";
     let project = Project::with(&[("a.c", source)]);
-    for (flags, wanted) in [("", "0 0"), ("-Kieee", "1 1"), ("-Mnoflushz -Mnodaz", "0 1")] {
+    for (flags, wanted) in [("", "0 0"), ("-Kieee", "1 1"), ("-Kieee -Knoieee", "0 0"), ("-Mnoflushz -Mnodaz", "0 1")] {
         project.ok(&format!("gwcc -w -Ofast {flags} a.c"));
         assert_eq!(project.ok("./a.out").stdout, wanted, "{flags}");
     }
@@ -212,6 +212,12 @@ fn checks_of_arithmetic_leave_loops_parallel() {
         has(&messages, "gang, vector");
         has(&messages, &format!("`{flag}` doesn't check the arithmetic of `saxpy.c`"));
     }
+}
+
+#[test]
+fn coverage_says_which_files_it_leaves_out() {
+    let project = Project::with(&[("saxpy.c", SAXPY)]);
+    has(&project.ok("gwcc -acc=multicore --coverage -c saxpy.c").stderr, "`--coverage` gives no counts for `saxpy.c`");
 }
 
 #[test]

@@ -65,7 +65,7 @@ fn variables(function: Function, region: &Region, used_by_callees: &HashSet<Glob
         }
     }
     let reachable = Vec::from_iter(all.iter().filter(|(it, _)| may_be_referred_to(it)).map(|each| each.1));
-    let reaches = Reach::all(function);
+    let memory_uses = MemoryUse::all(function);
     let bind = |(variable, address): (&Variable, Value)| match variable.sharing {
         Sharing::Source => {
             read_in_place(address);
@@ -80,7 +80,7 @@ fn variables(function: Function, region: &Region, used_by_callees: &HashSet<Glob
         Sharing::Scalar(own) => {
             let others = if own.is_part { &reachable } else { &references };
             let is_other = |object: &Value| *object != address && (object.is(LLVMLoad) || others.contains(object));
-            let aliases = Vec::from_iter(reaches.iter().filter(|each| each.objects.iter().any(is_other)));
+            let aliases = Vec::from_iter(memory_uses.iter().filter(|each| each.objects.iter().any(is_other)));
             let reached_otherwise = global_of(variable).is_some_and(|global| used_by_callees.contains(&global));
             scalar(function, address, variable, reached_otherwise, &aliases, &outermost)
         }
@@ -96,22 +96,22 @@ fn may_be_referred_to(variable: &Variable) -> bool {
 }
 
 /// One use of memory: an access, or a pointer that a call gets.
-struct Reach {
+struct MemoryUse {
     objects: Vec<Value>,
     /// `None` for a call.
     ty: Option<Type>,
     changes: bool,
 }
 
-impl Reach {
-    fn all(function: Function) -> Vec<Reach> {
+impl MemoryUse {
+    fn all(function: Function) -> Vec<MemoryUse> {
         let of = |each: Value| match each.access() {
-            Some((at, ty)) => vec![Reach { objects: at.objects(), ty: Some(ty), changes: each.has_side_effect() }],
+            Some((at, ty)) => vec![MemoryUse { objects: at.objects(), ty: Some(ty), changes: each.has_side_effect() }],
             None if each.is_call() && !is_mark(each) => {
                 (each.arguments().into_iter().filter(|it| it.ty().is_pointer()))
                     .map(|at| (at, Touch::of(each, at)))
                     .filter(|(_, touch)| *touch != Touch::None)
-                    .map(|(at, touch)| Reach { objects: at.objects(), ty: None, changes: touch.changes() })
+                    .map(|(at, touch)| MemoryUse { objects: at.objects(), ty: None, changes: touch.changes() })
                     .collect()
             }
             None => Vec::new(),
@@ -142,7 +142,7 @@ fn scalar(
     address: Value,
     variable: &Variable,
     reached_otherwise: bool,
-    aliases: &[&Reach],
+    aliases: &[&MemoryUse],
     outermost: &[&Marked],
 ) -> Binding {
     let Sharing::Scalar(scalar) = variable.sharing else { unreachable!("the caller matched a scalar") };

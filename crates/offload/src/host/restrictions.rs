@@ -64,7 +64,7 @@ fn is_same(outer: &Named, inner: &Named) -> bool {
 
 /// Section 2.9.11.
 fn differing_operator(inner: &Named, enclosing: &[&Construct]) -> Option<Diagnostic> {
-    let is_own_copy = |kind| matches!(kind, ClauseKind::Private | ClauseKind::FirstPrivate | ClauseKind::Reduction);
+    let is_own_copy = ClauseKind::makes_copies;
     let (outer, named) = enclosing.iter().find_map(|outer| {
         let mut variables = outer.variables().into_iter();
         let is_it = |each: &Named| each.variable == inner.variable && is_same(each, inner);
@@ -92,10 +92,7 @@ pub fn check_exposed_reductions(
     if compute.directive.kind == Kind::Kernels || compute.location == construct.location {
         return;
     }
-    let counts = |kind| {
-        matches!(kind, ClauseKind::Private | ClauseKind::FirstPrivate | ClauseKind::Reduction)
-            || record::action(kind).is_some()
-    };
+    let counts = |kind| ClauseKind::makes_copies(kind) || record::action(kind).is_some();
     for named in construct.variables().iter().filter(|each| each.clause.kind == ClauseKind::Reduction) {
         let is_scalar = named.subscripts.is_empty() && named.class() != Class::Other;
         let is_inside = scope.declarations.get(&named.place().root).is_some_and(|(_, home)| home.is_some());

@@ -97,19 +97,21 @@ pub fn map(
 
 /// A variable that the region only reads by its name must go back if a pointer that it writes through leads there.
 pub fn keep_writes(clauses: &mut Clauses, parameters: &[Parameter], captures: Captures, ranges: &SectionOffsets) {
-    let is_copied_in =
-        |it: &&mut Piece| it.has(Piece::IMPLICIT) && !it.has(Piece::STATED) && it.action == Action::CopyIn;
     let reach = |pointer: &Parameter| match ranges.iter().find(|range| range.0 == pointer.capture) {
         Some(range) => range.2,
         None => Span::new(reach::object_of(pointer, captures.variable(pointer)), 1),
     };
-    for piece in clauses.pieces.iter_mut().filter(is_copied_in) {
-        let mut writing =
-            parameters.iter().filter(|it| it.pass == Pass::Pointer && it.flags & Parameter::WRITTEN_THROUGH != 0);
-        if writing.any(|pointer| reach(pointer).overlaps(piece.span)) {
-            piece.action = Action::Copy;
-        }
-    }
+    let writing =
+        || parameters.iter().filter(|it| it.pass == Pass::Pointer && it.flags & Parameter::WRITTEN_THROUGH != 0);
+    copy_back(clauses, |span| writing().any(|pointer| reach(pointer).overlaps(span)));
+}
+
+/// Has each implicit copy that would only go in come back too, if the region may write it.
+pub fn copy_back(clauses: &mut Clauses, is_written: impl Fn(Span) -> bool) {
+    let is_copied_in =
+        |it: &&mut Piece| it.has(Piece::IMPLICIT) && !it.has(Piece::STATED) && it.action == Action::CopyIn;
+    let copied_in = clauses.pieces.iter_mut().filter(is_copied_in);
+    copied_in.filter(|piece| is_written(piece.span)).for_each(|piece| piece.action = Action::Copy);
 }
 
 /// A variable may be more than its declaration says: an object of a derived class, or a dummy array that is `a(1)`.

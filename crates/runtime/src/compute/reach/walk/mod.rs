@@ -14,6 +14,7 @@ use gangway_abi::{Action, Link, Object, Parameter, Part, Usage};
 use smallvec::SmallVec;
 
 use super::{Aftermath, dynamic_extent, virtual_base};
+use crate::compute::implicit::copy_back;
 use crate::data::{Clauses, Pieces, Session};
 use crate::error::Result;
 use crate::host::{self, POINTER_SIZE, Span};
@@ -100,16 +101,10 @@ impl<'a, 'b> Walk<'a, 'b> {
     /// An implicit copy that one way only reads must go back if another way writes it.
     fn keep_writes(&mut self) {
         self.written.sort_unstable_by_key(|span| span.start);
-        let is_written = |piece: &Piece| {
-            let before = self.written.partition_point(|span| span.start < piece.span.end);
-            self.written[..before].last().is_some_and(|span| span.overlaps(piece.span))
-        };
-        let copied_in = self
-            .clauses
-            .pieces
-            .iter_mut()
-            .filter(|it| it.has(Piece::IMPLICIT) && !it.has(Piece::STATED) && it.action == Action::CopyIn);
-        copied_in.filter(|piece| is_written(piece)).for_each(|piece| piece.action = Action::Copy);
+        copy_back(self.clauses, |piece| {
+            let before = self.written.partition_point(|span| span.start < piece.end);
+            self.written[..before].last().is_some_and(|span| span.overlaps(piece))
+        });
     }
 
     pub fn finish(mut self) -> Result<Aftermath> {
