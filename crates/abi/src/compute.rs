@@ -56,6 +56,9 @@ pub struct Variant {
     pub kernel_count: u64,
     /// Null unless the target is `Gpu`.
     pub image: *const Image,
+    /// The image, compiled for some GPUs, from the oldest on.
+    pub binaries: *const Binary,
+    pub binary_count: u64,
     /// On `Check`: the constants in host memory that stand for the device's own, and which kernels may read.
     pub constants: *const Extent,
     pub constant_count: u64,
@@ -198,6 +201,15 @@ pub struct Image {
     pub cuda_object_count: u64,
     /// Starts null; the runtime's to use.
     pub cache: AtomicPtr<c_void>,
+}
+
+/// A cubin.
+#[repr(C)]
+#[derive(Debug)]
+pub struct Binary {
+    /// A compute capability, such as 86. It runs on the later ones with the same tens too.
+    pub architecture: u64,
+    pub code: *const u8,
 }
 
 #[repr(C)]

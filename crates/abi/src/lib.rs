@@ -64,6 +64,11 @@ pub mod symbol {
     pub const USE_DEVICE: &str = "gangway_use_device";
     /// `fn(&Directive, &Region, captures: *const Capture)`. Runs a compute construct with its data clauses.
     pub const COMPUTE: &str = "gangway_compute_region";
+    /// As [`COMPUTE`], but it may return while the kernels run, if the host's memory can't show that. The thread's next call that
+    /// could show it is one of these two, or [`CATCH_UP`].
+    pub const COMPUTE_AHEAD: &str = "gangway_compute_ahead";
+    /// `fn()`. Waits for the kernels that this thread has left running.
+    pub const CATCH_UP: &str = "gangway_catch_up";
     /// `fn(&Directive, is_cut: u64, gangs: u64)`. Says whether a `num_gangs` of several dimensions was cut down to `gangs`.
     pub const GANGS_CUT: &str = "gangway_gangs_cut";
 

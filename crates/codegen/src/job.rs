@@ -16,6 +16,8 @@ pub struct Job {
     pub targets: Vec<Target>,
     /// The oldest compute capability to run on, such as 80.
     pub architecture: Option<u32>,
+    /// The compute capabilities to compile the PTX for, from the oldest on.
+    pub cubins: Vec<u32>,
     pub libdevice: Option<PathBuf>,
     pub ptxas: Option<PathBuf>,
     pub keep_ptx: Option<PathBuf>,
@@ -102,6 +104,7 @@ impl Job {
                 Some("--arch") => {
                     job.architecture = Some(value()?.to_string_lossy().parse().map_err(|_| "bad --arch")?)
                 }
+                Some("--cubin") => job.cubins.push(value()?.to_string_lossy().parse().map_err(|_| "bad --cubin")?),
                 Some("--targets") => {
                     let names = value()?.to_string_lossy().into_owned();
                     job.targets = Target::ALL

@@ -162,7 +162,7 @@ fn build(
     let generate = || match machine.target {
         Target::Gpu => {
             names::make_readable(&mut program, unit.host);
-            nvptx::generate(&program, unit, job, cuda).map(|image| Placed { image: Some(image), constants: None })
+            nvptx::generate(&program, unit, job, cuda)
         }
         Target::Check => Ok(check::generate(&program, unit.host)),
         Target::Multicore | Target::Host => {

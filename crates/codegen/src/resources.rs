@@ -1,14 +1,7 @@
 //! What `ptxas` says each kernel uses, for `-Minfo`.
 
-use std::io::Write;
-use std::path::Path;
-use std::process::{Command, Stdio};
-
-use gangway_carried::fat_binary::OLDEST_ARCHITECTURE;
 use gangway_offload::Kernel;
 
-/// With no `-gpu=ccXY`, or one that `ptxas` has dropped.
-const USUAL_ARCHITECTURE: u32 = 90;
 const REGISTERS: u64 = 64 << 10;
 /// What the system takes of each gang's shared memory.
 const RESERVED_SHARED: u64 = 1 << 10;
@@ -32,29 +25,13 @@ fn limits(architecture: u32) -> (u64, u64, u64) {
     }
 }
 
-pub struct Report {
-    architecture: u32,
-    text: String,
+pub struct Report<'a> {
+    pub architecture: u32,
+    /// What `ptxas -v` has printed.
+    pub text: &'a str,
 }
 
-impl Report {
-    /// `None` if `ptxas` can't be run, or fails: the GPU's driver may still take the code.
-    pub fn new(ptxas: &Path, ptx: &str, architecture: u32, calls_cuda: bool) -> Option<Report> {
-        let architecture = if architecture < OLDEST_ARCHITECTURE { USUAL_ARCHITECTURE } else { architecture };
-        let mut command = Command::new(ptxas);
-        command
-            .args(["-v", &format!("-arch=sm_{architecture}"), "-o", "/dev/null", "-"])
-            .args(calls_cuda.then_some("-c"));
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().ok()?;
-        let mut input = child.stdin.take()?;
-        let output = std::thread::scope(|scope| {
-            scope.spawn(move || input.write_all(ptx.as_bytes()));
-            child.wait_with_output()
-        });
-        let output = output.ok().filter(|output| output.status.success())?;
-        Some(Report { architecture, text: String::from_utf8_lossy(&output.stderr).into_owned() })
-    }
-
+impl Report<'_> {
     fn usage(&self, kernel: &str) -> Option<Usage> {
         let own = self.text.split("Compiling entry function '").find(|part| part.starts_with(&format!("{kernel}'")))?;
         let number = |after: &str| own.split_once(after)?.0.rsplit(' ').next()?.parse::<u64>().ok();

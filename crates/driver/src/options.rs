@@ -82,6 +82,8 @@ pub struct Options {
     pub targets: BTreeSet<Target>,
     /// The lowest compute capability named, such as 80.
     pub arch: Option<u32>,
+    /// The compute capabilities to compile the kernels for ahead of time.
+    pub cubins: BTreeSet<u32>,
     pub keep_ptx: bool,
     /// Objects carry their IR, and CUDA sources get relocatable device code.
     pub rdc: bool,
@@ -125,6 +127,7 @@ impl Options {
             models: Models::default(),
             targets: BTreeSet::new(),
             arch: None,
+            cubins: BTreeSet::new(),
             keep_ptx: false,
             rdc: true,
             heap: Heap::Plain,

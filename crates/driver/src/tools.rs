@@ -112,7 +112,7 @@ pub fn libdevice() -> Result<PathBuf, Missing> {
 
 /// NVIDIA's assembler. Built programs don't need it: the GPU's driver compiles their PTX.
 pub fn ptxas() -> Result<PathBuf, Missing> {
-    cuda_file("bin/ptxas", "ptxas, which tells -Minfo what each kernel uses")
+    cuda_file("bin/ptxas", "ptxas, which compiles kernels ahead of time")
 }
 
 pub fn nvcc() -> Result<PathBuf, Missing> {

@@ -27,6 +27,8 @@ pub struct Variant {
 pub struct Placed {
     /// A GPU's [`Image`](gangway_abi::Image).
     pub image: Option<Value>,
+    /// The array of its [binaries](gangway_abi::Binary), and its length.
+    pub binaries: Option<(Value, u64)>,
     /// The array of the constants that checked kernels may read, and its length.
     pub constants: Option<(Value, u64)>,
 }

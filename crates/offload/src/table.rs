@@ -93,11 +93,13 @@ pub(crate) fn variant(module: Module, variant: &Variant, origins: &[Origin], pla
         array(module, "gangway.kernels", &kernels),
         count(&kernels),
         placed.image.unwrap_or(Value::null()),
+        placed.binaries.map_or(Value::null(), |(array, _)| array),
+        Value::word(placed.binaries.map_or(0, |(_, count)| count)),
         placed.constants.map_or(Value::null(), |(array, _)| array),
         Value::word(placed.constants.map_or(0, |(_, count)| count)),
         variant.launcher.map_or(Value::null(), Function::value),
         variant.comparison.unwrap_or(Value::null()),
         if origins.is_empty() { Value::null() } else { self::origins(module, origins) },
     ];
-    array(module, "gangway.variant", &[record::<abi::Variant, 11>(words)])
+    array(module, "gangway.variant", &[record::<abi::Variant, 13>(words)])
 }

@@ -15,6 +15,13 @@ pub fn describe_devices() -> String {
     lines.join("\n") + "\n"
 }
 
+/// The compute capability of each GPU of this machine, such as 86.
+pub fn gpu_architectures() -> Vec<u32> {
+    let Ok(driver) = cuda::driver() else { return Vec::new() };
+    let all = (0..driver.device_count).filter_map(|number| driver.describe(number).ok());
+    all.map(|gpu| gpu.architecture()).collect()
+}
+
 fn describe_gpu(driver: &cuda::Driver, number: usize) -> String {
     match driver.describe(number) {
         Ok(cuda::Description { name, memory, capability: (major, minor), .. }) => {

@@ -46,7 +46,7 @@ mod timer;
 mod tools;
 
 pub use api::fortran_header;
-pub use describe::describe_devices;
+pub use describe::{describe_devices, gpu_architectures};
 pub use profile::format as journal;
 pub use settings::FOLDER_VARIABLE as PROFILE_VARIABLE;
 

@@ -4,8 +4,8 @@ use std::ffi::{CStr, c_char};
 use std::fmt;
 
 use gangway_abi::{
-    Bounds, Capture, Class, Comparison, Construct, Dimension, Directive, Extent, Image, Item, Kernel, Layout, Link,
-    Member, Object, Order, Origin, Origins, Parameter, Part, Region, Site, Subject, Target, Usage, Variant,
+    Binary, Bounds, Capture, Class, Comparison, Construct, Dimension, Directive, Extent, Image, Item, Kernel, Layout,
+    Link, Member, Object, Order, Origin, Origins, Parameter, Part, Region, Site, Subject, Target, Usage, Variant,
 };
 
 /// A static C string, measured only when it is printed.
@@ -146,6 +146,11 @@ pub fn kernels(variant: &Variant) -> &'static [Kernel] {
 pub fn layouts(comparison: &Comparison) -> &'static [Layout] {
     // SAFETY: they are static, even if the comparison has been made from an older one.
     unsafe { static_array(comparison.layouts, comparison.layout_count) }
+}
+
+pub fn binaries(variant: &Variant) -> &'static [Binary] {
+    // SAFETY: as for its kernels.
+    unsafe { static_array(variant.binaries, variant.binary_count) }
 }
 
 pub fn constants(variant: &Variant) -> &'static [Extent] {

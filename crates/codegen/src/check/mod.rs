@@ -48,6 +48,6 @@ pub fn generate(program: &Program, host: Module) -> Placed {
     let array = host.global(CONSTANTS).inspect(|array| array.make_private());
     Placed {
         constants: array.map(|array| (array.value().named("gangway.constants"), constants.len() as u64)),
-        image: None,
+        ..Placed::default()
     }
 }

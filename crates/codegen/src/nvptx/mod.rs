@@ -1,8 +1,9 @@
-//! The `gpu` target: PTX, which the installed NVIDIA driver compiles when the program starts.
+//! The `gpu` target: cubins for the likely GPUs, and PTX that the installed NVIDIA driver compiles for any other.
 
 mod atomics;
 mod barriers;
 mod libdevice;
+mod ptxas;
 mod stores;
 
 use std::collections::HashSet;
@@ -11,7 +12,7 @@ use gangway_diagnostic::Diagnostic;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Dominators, Function, Global, Loops, Module, TargetMachine, Type, Value};
 use gangway_offload::base::record;
-use gangway_offload::{Program, Unit};
+use gangway_offload::{Placed, Program, Unit};
 
 use crate::job::Job;
 use crate::resources::Report;
@@ -34,8 +35,10 @@ const ARCHITECTURES: &[(u32, u32)] = &[
     (121, 88),
 ];
 
-/// Returns the image, in the host's module.
-pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Linked) -> Result<Value, String> {
+/// What gets a cubin if no GPU is named.
+const USUAL_ARCHITECTURE: u32 = 90;
+
+pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Linked) -> Result<Placed, String> {
     let wanted = job.architecture.unwrap_or(0);
     let (architecture, version) = ARCHITECTURES.iter().rfind(|(each, _)| *each <= wanted).unwrap_or(&ARCHITECTURES[0]);
     if job.architecture.is_some_and(|wanted| wanted < *architecture) {
@@ -97,12 +100,18 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
     if let Some(path) = &job.keep_ptx {
         std::fs::write(path, &ptx).map_err(|error| format!("can't write {}: {error}", path.display()))?;
     }
-    let ptxas = job.ptxas.as_ref().filter(|_| job.remarks);
-    if let Some(report) = ptxas.and_then(|ptxas| Report::new(ptxas, &ptx, *architecture, !cuda.objects.is_empty())) {
+    let cubins = if job.cubins.is_empty() { &[USUAL_ARCHITECTURE] } else { &job.cubins[..] };
+    let calls_cuda = !cuda.objects.is_empty();
+    let assemble = |path| ptxas::assemble(path, &ptx, cubins, calls_cuda);
+    let assembled = job.ptxas.as_deref().filter(|_| job.remarks || !calls_cuda).map_or(Ok(Vec::new()), assemble)?;
+    if let Some(first) = assembled.first().filter(|_| job.remarks) {
+        let report = Report { architecture: first.architecture, text: &first.log };
         unit.remark_on(program, |kernel| report.remarks(kernel));
     }
+    let cubins = Vec::from_iter(assembled.into_iter().filter(|_| !calls_cuda).map(|it| (it.architecture, it.cubin)));
     let embed = |object: &cuda::Object| (unit.host.bytes(&object.fat_binary), object.fat_binary.len() as u64);
-    Ok(record::image(unit.host, &ptx, &Vec::from_iter(cuda.objects.iter().map(embed))))
+    let image = record::image(unit.host, &ptx, &Vec::from_iter(cuda.objects.iter().map(embed)));
+    Ok(Placed { image: Some(image), binaries: Some(record::binaries(unit.host, &cubins)), constants: None })
 }
 
 /// PTX must define a global before any that points to it. LLVM would bring such globals forward in an order that differs from

@@ -45,6 +45,7 @@ pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path, job: &J
     if let Some(arch) = options.arch {
         command.args(["--arch", &arch.to_string()]);
     }
+    command.args(options.cubins.iter().flat_map(|arch| ["--cubin".into(), arch.to_string()]));
     if matches!(source.kind(options.dialect), Kind::Fortran) {
         // flang's debug info takes lines from `#line`, but not file names.
         command.arg("--source").arg(&source.path);
@@ -77,7 +78,7 @@ pub fn run(build: &Build, source: &Input, marked: &Path, lowered: &Path, job: &J
     verdict(build.runner.status(with_llvm(build, &mut command)?)?, &source.path.to_string_lossy())
 }
 
-/// `ptxas` only adds to the remarks.
+/// Without `ptxas` there are no cubins, and fewer remarks.
 pub fn add_gpu_tools(command: &mut Command) -> Result<()> {
     command.arg("--libdevice").arg(tools::libdevice()?);
     tools::ptxas().into_iter().for_each(|path| _ = command.arg("--ptxas").arg(path));

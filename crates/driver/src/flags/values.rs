@@ -1,6 +1,7 @@
 //! Reads the values that have no row of their own in the table.
 
 use gangway_abi::Target;
+use gangway_carried::fat_binary::OLDEST_ARCHITECTURE;
 
 use super::parse::{Parser, has_row_under, unknown_flag, unknown_value};
 use crate::failure::Result;
@@ -61,7 +62,14 @@ pub fn architecture(parser: &mut Parser, digits: &str) -> Result<()> {
         return Err(unknown_value("-gpu", &format!("cc{digits}"), &["ccXY", "ccnative", "ccall", "ccall-major"]));
     };
     parser.options.arch = Some(arch.min(parser.options.arch.unwrap_or(arch)));
+    parser.options.cubins.extend((arch >= OLDEST_ARCHITECTURE).then_some(arch));
     Ok(())
+}
+
+/// The PTX is for any GPU, and those with these compute capabilities get a cubin.
+pub fn any_architecture(parser: &mut Parser, cubins: &[u32]) {
+    parser.wants_any_gpu = true;
+    parser.options.cubins.extend(cubins);
 }
 
 /// The list after `-ta=`, where a GPU's options follow it after a colon or a comma.

@@ -15,6 +15,7 @@ mod flags;
 mod fortran;
 mod heap;
 mod host_code;
+mod launches;
 mod layers;
 mod limits;
 mod line_info;

@@ -51,6 +51,14 @@ pub fn image(module: Module, ptx: &str, cuda_objects: &[(Value, u64)]) -> Value 
     array(module, "gangway.image", &[record::<abi::Image, 4>(words)])
 }
 
+/// Each has its compute capability and its code.
+pub fn binaries(module: Module, binaries: &[(u32, Vec<u8>)]) -> (Value, u64) {
+    let binary = |(architecture, code): &(u32, Vec<u8>)| {
+        record::<abi::Binary, 2>([Value::word((*architecture).into()), module.bytes(code)])
+    };
+    (array(module, "gangway.binaries", &Vec::from_iter(binaries.iter().map(binary))), binaries.len() as u64)
+}
+
 /// Stores `words` from word number `first` of the record at `address`.
 pub(crate) fn store_words(at: &Builder, address: Value, first: usize, words: &[Value]) {
     for (index, &word) in words.iter().enumerate() {

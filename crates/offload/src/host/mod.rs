@@ -28,6 +28,7 @@ mod restrictions;
 pub mod routine;
 mod shapes;
 pub mod traps;
+pub mod waits;
 
 use std::collections::{HashMap, HashSet};
 

@@ -31,6 +31,11 @@ pub fn mention_callees(construct: &Construct, region: usize, is_optimised: bool)
     }
 }
 
+/// Such an instruction does nothing when the program runs.
+pub fn is_mention(instruction: Value) -> bool {
+    instruction.is_call() && instruction.label(MENTION).is_some()
+}
+
 fn is_of_another_object(function: Function) -> bool {
     !function.is_defined() && function.linkage() == Linkage::LLVMExternalLinkage
 }

@@ -147,6 +147,11 @@ impl File {
         self.regions().any(|region| region.directive.model == Model::OpenMp)
     }
 
+    /// Whether the host's code is to let a GPU's kernels run on after their regions.
+    pub fn may_run_ahead(&self) -> bool {
+        self.source.is_optimised && self.options.targets & Target::Gpu.bit() != 0 && self.regions().next().is_some()
+    }
+
     pub fn start_threads(&mut self) {
         for (extract, region) in self.extracts().flat_map(|extract| self.regions().map(move |region| (extract, region)))
         {

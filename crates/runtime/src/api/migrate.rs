@@ -52,6 +52,8 @@ fn convert(variant: &old::Variant, parameters: &mut SmallVec<[Parameter; 16]>) -
         kernels: variant.kernels,
         kernel_count: variant.kernel_count,
         image: if variant.target == Target::Gpu { variant.image } else { null() },
+        binaries: null(),
+        binary_count: 0,
         constants: checked.map_or(null(), |image| image.cuda_objects),
         constant_count: checked.map_or(0, |image| image.cuda_object_count),
         launcher,

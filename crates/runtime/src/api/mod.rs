@@ -414,7 +414,7 @@ entry_points! {
 
     gangway_interface_7() = Ok(());
     gangway_compute_region(directive: &Directive, region: &Region, captures: Captures) =
-        compiled::at(directive, |directive| compiled::compute(directive, region, captures));
+        compiled::at(directive, |directive| compiled::compute(directive, region, captures, false));
     gangway_gangs_cut(directive: &Directive, is_cut: u64, gangs: u64) = {
         (is_cut != 0 && directive.enabled != 0).then(|| compute::warn_of_fewer_gangs(Place::of(directive.site), gangs));
         Ok(())
@@ -447,4 +447,7 @@ entry_points! {
         let ends = [([to, to_offsets, to_extents], to_device), ([from, from_offsets, from_extents], from_device)];
         Block::new(ends, element, rank, volume).map_or_else(Ok, |block| openmp::later(call, count, objects, move || block.copy(call)))
     };
+    gangway_compute_ahead(directive: &Directive, region: &Region, captures: Captures) =
+        compiled::at(directive, |directive| compiled::compute(directive, region, captures, true));
+    gangway_catch_up() = compute::ahead::catch_up();
 }

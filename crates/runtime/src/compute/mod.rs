@@ -1,5 +1,6 @@
 //! Compute constructs (section 2.5). With its data present, a region allocates nothing.
 
+pub mod ahead;
 mod arguments;
 mod compare;
 mod implicit;
@@ -32,11 +33,11 @@ pub use run::Run;
 pub use shape::warn_of_fewer_gangs;
 
 /// `variant` is the region's for the task's target, if it has one.
-pub fn run(task: &Task, directive: &Directive, variant: Option<&Variant>, captures: Captures) -> Result {
+pub fn run(task: &Task<'static>, directive: &Directive, variant: Option<&Variant>, captures: Captures) -> Result {
     task.during(Event::ComputeConstructStart, Details::explicit, || perform(task, directive, variant, captures))
 }
 
-fn perform(task: &Task, directive: &Directive, variant: Option<&Variant>, captures: Captures) -> Result {
+fn perform(task: &Task<'static>, directive: &Directive, variant: Option<&Variant>, captures: Captures) -> Result {
     let &Task { context, queue, .. } = task;
     let variant = variant.ok_or_else(|| {
         let target = context.target.name();
@@ -53,7 +54,7 @@ fn perform(task: &Task, directive: &Directive, variant: Option<&Variant>, captur
 
     let mut clauses = Clauses::default();
     let (mut aftermath, mut swapped) = (Aftermath::default(), Vec::new());
-    let mut arguments = Arguments::new(context, queue);
+    let (mut arguments, mut runs_on) = (Arguments::new(context, queue), false);
     if moves_data {
         task.during(Event::EnterDataStart, Details::implicit, || {
             task.wait_as_told(directive)?;
@@ -82,12 +83,15 @@ fn perform(task: &Task, directive: &Directive, variant: Option<&Variant>, captur
                 swapped = session.swap_in();
             }
             session.attach(&mut clauses)?;
-            arguments.add_all(parameters, captures, Some(&session))
+            arguments.add_all(parameters, captures, Some(&session))?;
+            runs_on = task.runs_on && comparison.is_none() && ahead::is_unseen(&session, variant, &clauses, &arguments);
+            Ok(())
         })?;
     } else {
         arguments.add_all(parameters, captures, None)?;
     }
 
+    let task = &Task { runs_on, ..*task };
     let outcome = match comparison {
         None => Run::new(task, variant, &mut arguments).perform(),
         Some(comparison) => compare::run(task, comparison, captures, arguments.section_offsets.clone(), || {
@@ -111,6 +115,7 @@ fn perform(task: &Task, directive: &Directive, variant: Option<&Variant>, captur
             Session::new(*task).leave(&clauses, Count::Structured).inspect(|()| arguments.results.deliver(context))
         })?;
     }
+    runs_on.then(|| ahead::leave_running(*task));
     arguments.temporaries.iter().try_for_each(|&block| context.device.free(block, Users::Only(queue)))
 }
 

@@ -50,6 +50,10 @@ impl Results {
         results
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.variables.is_empty()
+    }
+
     pub fn address_of(&self, variable: Span) -> Option<usize> {
         Some(self.mailbox?.start + self.variables.iter().position(|&span| span == variable)? * SLOT_BYTES)
     }

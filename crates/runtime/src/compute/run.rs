@@ -11,6 +11,7 @@ use crate::device::{Code, Launch, Users};
 use crate::error::Result;
 use crate::event::{Details, Event};
 use crate::host::Span;
+use crate::queue::Queue;
 use crate::records::{self, Text};
 use crate::task::Task;
 
@@ -37,8 +38,8 @@ impl<'a, 'b> Run<'a, 'b> {
 
     pub fn launch(&mut self, kernels: Range<usize>) -> Result {
         records::kernels(self.variant)[kernels].iter().try_for_each(|kernel| {
-            let code =
-                Code { kernel, image: records::image(self.variant), constants: records::constants(self.variant) };
+            let (image, binaries) = (records::image(self.variant), records::binaries(self.variant));
+            let code = Code { kernel, image, binaries, constants: records::constants(self.variant) };
             self.launch_one(code).map_err(|error| error.at(code.place()))
         })
     }
@@ -66,7 +67,8 @@ impl<'a, 'b> Run<'a, 'b> {
         self.task.during(Event::EnqueueLaunchStart, details, || {
             context.scratch.lend(context, queue, scratch_bytes as usize, |scratch| {
                 words[0] = scratch as u64;
-                device.launch(&Launch { code, shape, words, untranslated }, queue)
+                let is_awaited = queue == Queue::Sync && !self.task.runs_on;
+                device.launch(&Launch { code, shape, words, untranslated, is_awaited }, queue)
             })
         })
     }

@@ -60,6 +60,8 @@ impl Program {
             kernels: kernel(accumulate, 0),
             kernel_count: 1,
             image: std::ptr::null(),
+            binaries: std::ptr::null(),
+            binary_count: 0,
             constants: std::ptr::null(),
             constant_count: 0,
             launcher: None,

@@ -246,6 +246,10 @@ impl<'a> Session<'a> {
             unheld.into_iter().filter_map(|(start, implicit)| self.remove(start, implicit)).collect();
         // Freeing costs less once the work is known to be done.
         let task = self.task;
+        // Another thread may have given up data since the region began.
+        if task.runs_on && blocks.is_empty() {
+            return Ok(());
+        }
         self.end()?;
         for (block, details) in blocks {
             block.map_or(Ok(()), |block| task.context.free_copy(block))?;

@@ -4,7 +4,7 @@ pub mod check;
 pub mod cuda;
 pub mod shared;
 
-use gangway_abi::{Extent, Image, Kernel, MOST_THREADS, Target};
+use gangway_abi::{Binary, Extent, Image, Kernel, MOST_THREADS, Target};
 
 use crate::error::{self, Error, Result};
 use crate::event::{Direction, Handles, Shape};
@@ -109,6 +109,10 @@ pub trait Device: Send + Sync {
     /// Says that the program has device addresses, which it may give to code that waits for the device by other means.
     fn share_with_others(&self) -> Result {
         Ok(())
+    }
+    /// Whether it is a GPU that only our own directives use, so that none of the memory that kernels get is the host's to see.
+    fn is_ours_alone(&self) -> bool {
+        false
     }
     /// Whether the program could record the queue's launches in a graph, and run them again at any time.
     fn may_replay(&self, _queue: Queue) -> bool {
@@ -216,6 +220,7 @@ impl Users {
 pub struct Code {
     pub kernel: &'static Kernel,
     pub image: Option<&'static Image>,
+    pub binaries: &'static [Binary],
     pub constants: &'static [Extent],
 }
 
@@ -238,6 +243,8 @@ pub struct Launch<'a> {
     pub words: &'a [u64],
     /// The pointers that the kernel may follow, but which lead to no device memory that we know.
     pub untranslated: &'a [Text],
+    /// The host will wait for it at once.
+    pub is_awaited: bool,
 }
 
 /// Adds to a fault what is known about a kernel that may have caused it.

@@ -66,6 +66,11 @@ pub fn is_managed(target: Target, address: usize) -> bool {
     MANAGED_FOR.load(Relaxed) == target.bit() && contains(address) || is_unified() && !target.shares_memory()
 }
 
+/// Whether the program has memory that both the host and a GPU can reach.
+pub fn is_in_use() -> bool {
+    HEAP.get().is_some() || is_unified()
+}
+
 #[inline]
 pub fn is_unified() -> bool {
     IS_UNIFIED.load(Relaxed)

@@ -25,11 +25,13 @@ pub struct Task<'a> {
     pub is_watched: bool,
     /// It is a compute construct that `if` or `self` leaves to the local thread.
     pub is_local: bool,
+    /// It is a synchronous compute construct whose kernels the host need not wait for yet.
+    pub runs_on: bool,
 }
 
 impl<'a> Task<'a> {
     pub fn new(context: &'a Context, queue: Queue, place: Place, construct: Construct) -> Task<'a> {
-        Task { context, queue, place, construct, is_watched: tools::any(), is_local: false }
+        Task { context, queue, place, construct, is_watched: tools::any(), is_local: false, runs_on: false }
     }
 
     #[inline(always)]

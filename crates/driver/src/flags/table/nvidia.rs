@@ -35,9 +35,12 @@ pub const OPENACC: &[Flag] = &[
 pub const GPU: &[Flag] = &[
     flag(&["-gpu=<list>"], List, "Any of the values that follow"),
     flag(&["-gpu=cc<XY>"], Read(values::architecture),
-        "The oldest GPU to run on, such as cc80. One older than cc70 draws a warning, and means cc70."),
-    flag(&["-gpu=ccnative", "-gpu=ccall", "-gpu=ccall-major"], Set(|it| it.wants_any_gpu = true),
-        "Run on any GPU, the default: its driver compiles the kernels for it"),
+        "A GPU to compile the kernels for, such as cc80; cc90 if none is named. Any later one runs them too, once its driver has \
+         compiled them. One older than cc70 draws a warning, and means cc70."),
+    flag(&["-gpu=ccnative"], Set(|it| values::any_architecture(it, &gangway::gpu_architectures())),
+        "Compile them for this machine's GPUs, and run on any"),
+    flag(&["-gpu=ccall", "-gpu=ccall-major"], Set(|it| values::any_architecture(it, &[75, 80, 90, 100, 120])),
+        "Compile them for each generation, and run on any GPU"),
     flag(&["-gpu=fermi*", "-gpu=kepler*", "-gpu=maxwell", "-gpu=pascal"], Means(&["-gpu=cc60"]), "Old GPUs by name"),
     flag(&["-gpu=fastmath", "-gpu=fast"], Set(|it| it.options.gpu_fast_maths = true), "Approximate in single precision, with flushz"),
     flag(&["-gpu=nofastmath"], Set(|it| it.options.gpu_fast_maths = false), "Don't, the default"),

@@ -23,9 +23,11 @@ fn allocate(device: &Emulator, words: usize) -> usize {
 fn launch(entry: Entry, flags: u64, option: usize, reverse: bool) -> Result<Vec<usize>> {
     let device = emulator(reverse);
     let out = allocate(&device, THREADS);
-    let code = Code { kernel: kernel(entry, flags), image: None, constants: &[] };
-    device
-        .launch(&Launch { code, shape: SHAPE, words: &[out as u64, option as u64], untranslated: &[] }, Queue::Sync)?;
+    let code = Code { kernel: kernel(entry, flags), image: None, binaries: &[], constants: &[] };
+    device.launch(
+        &Launch { code, shape: SHAPE, words: &[out as u64, option as u64], untranslated: &[], is_awaited: true },
+        Queue::Sync,
+    )?;
     Ok(read(out, THREADS))
 }
 

@@ -1,11 +1,11 @@
-//! PTX made into functions that a GPU can launch, once for each GPU.
+//! Cubins and PTX made into functions that a GPU can launch, once for each GPU.
 
 use std::ffi::{CStr, c_int, c_void};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::atomic::{AtomicPtr, AtomicU64};
 
-use gangway_abi::{Image, Kernel, Target};
+use gangway_abi::{Binary, Image, Kernel, Target};
 
 use super::driver::{Handle, call, status, text_in};
 use super::{Gpu, LIMIT_STACK_SIZE};
@@ -57,7 +57,11 @@ impl Gpu {
     fn load_function(&self, code: Code) -> Result<Function> {
         self.bind()?;
         let image = code.image.ok_or_else(|| Error::new("the kernel has no code for the GPU"))?;
-        let load = || profile::observe_setup("loading kernels", (Target::Gpu, self.number), || self.load_module(image));
+        let load = || {
+            profile::observe_setup("loading kernels", (Target::Gpu, self.number), || {
+                self.load_module(image, code.binaries)
+            })
+        };
         let module = *self.cached(&image.cache, load)?;
         let mut handle = 0;
         call!(self, cuModuleGetFunction(&mut handle, module, code.kernel.name))?;
@@ -78,7 +82,7 @@ impl Gpu {
         })
     }
 
-    fn load_module(&self, image: &Image) -> Result<Handle> {
+    fn load_module(&self, image: &Image, binaries: &[Binary]) -> Result<Handle> {
         // SAFETY: an image has a string.
         if unsafe { CStr::from_ptr(image.ptx) }.to_string_lossy().contains("vprintf") {
             self.make_room_to_print();
@@ -94,20 +98,23 @@ impl Gpu {
                 status!(self, cuModuleLoadDataEx(&mut module, code, 2, options.as_mut_ptr(), values.as_mut_ptr()))
             })
         };
-        let loaded =
-            if image.cuda_object_count == 0 { load(image.ptx.cast()) } else { self.link(image, &mut log, load) };
+        let own = u64::from(self.description.architecture());
+        let suits = |binary: &&Binary| (own - own % 10..=own).contains(&binary.architecture);
+        let loaded = match binaries.iter().rfind(suits) {
+            // A driver that is older than the `ptxas` may still take the PTX.
+            Some(binary) if load(binary.code.cast()).is_ok() => Ok(()),
+            _ if image.cuda_object_count == 0 => load(image.ptx.cast()),
+            _ => self.link(image, &mut log, load),
+        };
         match loaded {
             Ok(()) => Ok(module),
             Err(error) => {
-                let (major, minor) = self.description.capability;
                 let (name, version) = (&self.description.name, &self.driver.version);
                 Err(text_in(&log)
                     .lines()
                     .fold(error, Error::note)
                     .note(format!("while compiling kernels for {name}, with a driver for {version}"))
-                    .fix(format!(
-                        "if the code is too new for these, build with -gpu=cc{major}{minor} or update the driver"
-                    )))
+                    .fix(format!("if the code is too new for these, build with -gpu=cc{own} or update the driver")))
             }
         }
     }

@@ -210,6 +210,13 @@ pub struct Description {
     pub reaches_host: bool,
 }
 
+impl Description {
+    /// Its compute capability as one number, such as 86.
+    pub fn architecture(&self) -> u32 {
+        (10 * self.capability.0 + self.capability.1) as u32
+    }
+}
+
 /// The driver if it has a GPU to offer, else the reason.
 pub fn driver() -> std::result::Result<&'static Driver, &'static str> {
     static DRIVER: OnceLock<std::result::Result<Driver, String>> = OnceLock::new();

@@ -23,6 +23,8 @@ mod tests;
 mod timing;
 
 use std::ffi::{c_int, c_uint};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use super::{ALIGNMENT, Code, Device, Launch, Users};
@@ -57,6 +59,8 @@ pub struct Gpu {
     description: Description,
     context: Handle,
     resets: Resets,
+    /// Other code may have its addresses, or have given it memory that the host can reach.
+    is_shared: AtomicBool,
     streams: Streams,
     allocator: Mutex<Allocator>,
     batching: Batching,
@@ -81,6 +85,7 @@ impl Gpu {
             number,
             context,
             resets: Resets::new(driver, context),
+            is_shared: neighbours::use_cuda(driver).into(),
             streams: Streams::default(),
             allocator: Mutex::new(Allocator::new(description.memory)),
             batching: Batching::new(settings.gpu.batching),
@@ -254,7 +259,7 @@ impl Device for Gpu {
     fn launch(&self, launch: &Launch, queue: Queue) -> Result {
         let (function, stream) = (self.function(launch.code)?, self.stream(queue)?);
         let call = Call::new(function.handle, launch);
-        if queue == Queue::Sync {
+        if launch.is_awaited {
             stream.submit(self, |stream| self.launch_singly(call, stream))?;
         } else {
             self.batching.launch(self, &stream.batch, call, function.is_shallow && self.runs_at_once(launch.shape))?;
@@ -312,7 +317,12 @@ impl Device for Gpu {
 
     fn share_with_others(&self) -> Result {
         self.resets.expect();
+        self.is_shared.store(true, Relaxed);
         self.batching.give_way(self)
+    }
+
+    fn is_ours_alone(&self) -> bool {
+        !self.is_shared.load(Relaxed)
     }
 
     fn may_replay(&self, queue: Queue) -> bool {

@@ -152,10 +152,7 @@ impl Stream {
 
     /// The only way to the handle, so that nothing can overtake a held launch.
     pub fn flushed(&self, gpu: &Gpu) -> Result<Handle> {
-        if self.queue != Queue::Sync {
-            self.batch.flush(gpu)?;
-        }
-        Ok(self.handle)
+        self.batch.flush(gpu).map(|()| self.handle)
     }
 
     /// Work is counted once it is on the queue, so that another thread's [`Stream::drain`] can't pass it off as done.

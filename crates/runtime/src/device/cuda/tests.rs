@@ -62,6 +62,7 @@ impl Series<'_> {
             Code {
                 kernel: Box::leak(Box::new(Kernel { name, site, cache, ..*kernel(unused, 0) })),
                 image,
+                binaries: &[],
                 constants: &[],
             }
         });
@@ -72,7 +73,12 @@ impl Series<'_> {
     fn launch_with(&mut self, gangs: u32) {
         let (code, value) = (self.codes[self.random.usize(..3)], self.random.usize(..2));
         let (shape, words) = (Shape { gangs, workers: 1, lanes: 32 }, [self.address as u64, value as u64]);
-        self.gpu.launch(&Launch { code, shape, words: &words, untranslated: &[] }, self.queue).unwrap();
+        self.gpu
+            .launch(
+                &Launch { code, shape, words: &words, untranslated: &[], is_awaited: self.queue == Queue::Sync },
+                self.queue,
+            )
+            .unwrap();
         self.expected = mix(self.expected, value + code.kernel.name as usize + gangs as usize);
         self.launches += 1;
     }
@@ -270,7 +276,11 @@ fn launch_at(gpu: &Gpu, queue: Queue, line: u64, address: usize, untranslated: &
     let code = Series::new(gpu, queue).codes[0];
     let kernel = Box::leak(Box::new(Kernel { site: site(line), cache: Default::default(), ..*code.kernel }));
     let (shape, words) = (Shape { gangs: 1, workers: 1, lanes: 32 }, [address as u64, 0]);
-    gpu.launch(&Launch { code: Code { kernel, ..code }, shape, words: &words, untranslated }, queue).unwrap();
+    gpu.launch(
+        &Launch { code: Code { kernel, ..code }, shape, words: &words, untranslated, is_awaited: queue == Queue::Sync },
+        queue,
+    )
+    .unwrap();
 }
 
 /// The message for the fault that waiting meets, and the lines that it names.
