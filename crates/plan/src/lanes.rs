@@ -34,10 +34,13 @@ pub fn axes(facts: &KernelFacts, space: &[usize]) -> Vec<Axis> {
 /// The loop of an index space whose neighbouring iterations scatter the accesses inside the construct `within` least,
 /// and by how much they do. Of equals, the innermost wins.
 pub fn best_axis(facts: &KernelFacts, space: &[usize], within: usize) -> (Axis, u64) {
-    let cost = |axis: Axis| {
-        let scattered =
-            facts.accesses.iter().filter(|each| each.loops.contains(&within) && each.scattered.contains(&axis));
-        (axis, scattered.map(|each| 8u64.pow(each.depth.min(12) as u32)).sum())
-    };
-    axes(facts, space).into_iter().rev().map(cost).min_by_key(|&(_, cost)| cost).expect("a space has a loop")
+    let costs = axes(facts, space).into_iter().rev().map(|axis| (axis, scatter(facts, axis, within)));
+    costs.min_by_key(|&(_, cost)| cost).expect("a space has a loop")
+}
+
+/// The accesses inside the construct `within` that neighbouring iterations of a loop take far apart. Each loop around one makes it
+/// count eight times as much.
+pub fn scatter(facts: &KernelFacts, axis: Axis, within: usize) -> u64 {
+    let scattered = facts.accesses.iter().filter(|each| each.loops.contains(&within) && each.scattered.contains(&axis));
+    scattered.map(|each| 8u64.pow(each.depth.min(12) as u32)).sum()
 }

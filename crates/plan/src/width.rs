@@ -3,7 +3,7 @@
 //! Lanes go to inner loops in case the outer ones are short. Where those are long, a thread may do better to run the
 //! inner loops itself: in a tile, or simply with nothing to join.
 
-use gangway_facts::kernel::{KernelFacts, Motion};
+use gangway_facts::kernel::{Axis, KernelFacts, Motion};
 
 use crate::tiles::Purpose;
 use crate::{KernelPlan, Schedule, Threads, lanes};
@@ -29,9 +29,22 @@ pub fn outer_constructs(facts: &KernelFacts, plan: impl Fn(&KernelFacts) -> Kern
         return Some(nest);
     }
 
+    let is_inferred = facts.loops[nest..].iter().all(|each| each.is_inferred);
     let is_open = facts.loops[nest..].iter().all(|each| each.requested.is_empty())
-        && (facts.sizes.iter().all(Option::is_none) || facts.loops[nest..].iter().all(|each| each.is_inferred));
+        && (is_inferred || facts.sizes.iter().all(Option::is_none));
     let (columns, scatter) = lanes::best_axis(facts, &Vec::from_iter(0..nest), 0);
     let mut inner = facts.accesses.iter().filter(|each| each.loops.len() > nest && each.innermost != Motion::Stays);
-    (is_open && scatter == 0 && inner.any(|each| each.varies.contains(&columns))).then_some(nest)
+    let walks_columns = scatter == 0 && inner.any(|each| each.varies.contains(&columns));
+    // Where nobody has asked for lanes inside, they must save some scattering to be worth their joining and idling.
+    (is_open && (walks_columns || is_inferred && costs_no_more(facts, &usual, columns))).then_some(nest)
+}
+
+/// Whether lanes along `columns` would scatter the accesses of the inner loops no more than a plan's own lanes do.
+fn costs_no_more(facts: &KernelFacts, plan: &KernelPlan, columns: Axis) -> bool {
+    let has_lanes = |&index: &usize| plan.loops[index].spread().is_some_and(|spread| spread.levels.vector);
+    let costs =
+        |index: usize| (lanes::scatter(facts, columns, index), lanes::best_axis(facts, &plan.space(index), index).1);
+    let (outside, inside) =
+        (0..facts.loops.len()).filter(has_lanes).map(costs).fold((0, 0), |sums, it| (sums.0 + it.0, sums.1 + it.1));
+    outside <= inside
 }

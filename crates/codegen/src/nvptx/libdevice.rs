@@ -4,6 +4,7 @@ use gangway_idioms::library;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Function, Module, Type, Value};
 
+use super::trigonometry;
 use crate::fast_maths;
 use crate::job::Job;
 
@@ -23,6 +24,7 @@ pub fn link(module: Module, job: &Job) -> Result<(), String> {
     if job.no_fma {
         fast_maths::unfuse(module);
     }
+    trigonometry::keep_apart(module);
     if !module.functions().iter().any(|function| function.name().starts_with(PREFIX)) {
         return Ok(());
     }

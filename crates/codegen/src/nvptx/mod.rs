@@ -5,6 +5,8 @@ mod barriers;
 mod libdevice;
 mod ptxas;
 mod stores;
+mod trigonometry;
+mod unrolling;
 
 use std::collections::HashSet;
 
@@ -56,6 +58,7 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
     if !job.line_info {
         module.strip_debug_info();
     }
+    module.definitions().into_iter().for_each(unrolling::mark);
     cuda.adapt_calls(module)?;
     machine.retarget(module);
     module.link_library(device::support(include_bytes!(concat!(env!("OUT_DIR"), "/nvptx.bc"))));
@@ -88,6 +91,7 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
     }
     crate::verify(module);
     machine.run_passes(module, "default<O3>");
+    trigonometry::inline(module);
     atomics::allow_on_stack(module, &Vec::from_iter(program.kernels().filter_map(|it| module.function(&it.name))));
     program
         .kernels()

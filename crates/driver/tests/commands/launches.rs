@@ -66,6 +66,12 @@ fn every_region_is_waited_for_when_that_is_asked() {
 }
 
 #[test]
+fn a_series_of_regions_with_nowait_has_one_task() {
+    let region = "\n#pragma omp target teams loop nowait\nfor (int i = 0; i < 64; i++) a[i]++;\n";
+    assert_eq!(log(&format!("{REPEAT} {region}#pragma omp taskwait"), "-O2 -mp=gpu", ""), "LLLW");
+}
+
+#[test]
 fn a_cubin_is_loaded_if_it_suits_the_gpu_and_the_driver() {
     let project = project("REGION");
     for (flags, environment, loaded) in [

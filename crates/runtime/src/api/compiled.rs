@@ -103,10 +103,11 @@ pub fn use_device(directive: &Directive, item: usize, host: usize) -> Result<usi
 /// `may_run_on` is whether compiled code will [catch up](compute::ahead) with the kernels before it could tell.
 pub fn compute(directive: &Directive, region: &Region, captures: Captures, may_run_on: bool) -> Result {
     let task = task(directive)?;
-    let is_plain = directive.flags & Directive::NO_WAIT == 0;
-    compute::ahead::catch_up_unless_behind(task.as_ref().filter(|_| is_plain))?;
+    if directive.flags & Directive::NO_WAIT == 0 {
+        target_tasks::catch_up(task.as_ref().map(|task| (task, false)))?;
+    }
     let task = match task {
-        Some(task) if !compute::is_stale(&task, region)? => Task { runs_on: may_run_on && is_plain, ..task },
+        Some(task) if !compute::is_stale(&task, region)? => Task { runs_on: may_run_on, ..task },
         Some(task) => {
             // The queue's earlier work may still be using the host's data.
             task.context.device.finish(task.queue)?;

@@ -449,5 +449,5 @@ entry_points! {
     };
     gangway_compute_ahead(directive: &Directive, region: &Region, captures: Captures) =
         compiled::at(directive, |directive| compiled::compute(directive, region, captures, true));
-    gangway_catch_up() = compute::ahead::catch_up();
+    gangway_catch_up() = target_tasks::catch_up(None);
 }

@@ -10,6 +10,7 @@ use std::sync::{Once, PoisonError, RwLock};
 
 use gangway_abi::{Capture, Directive, Item, Parameter, Pass, Variant};
 
+use crate::compute::ahead;
 use crate::context::Context;
 use crate::data::Clauses;
 use crate::device::shared::tasks::{self, Dependence, Tasks};
@@ -50,16 +51,24 @@ pub fn run(
     let is_on_device = !task.context.shares_memory();
     let libomp = tasks::loaded().filter(|_| has(Directive::NO_WAIT) && (is_on_device || dependences.is_some()));
     let (Some(libomp), Some(values)) = (libomp, libomp.and_then(|_| Values::of(region))) else {
+        catch_up(None)?;
         libomp.zip(dependences).into_iter().for_each(|(libomp, list)| libomp.wait_for(list));
+        let task = Task { runs_on: task.runs_on && !has(Directive::NO_WAIT), ..task };
         return in_turn(task.context, || work(task, directive, captures));
     };
-    let task = Task { queue: if is_on_device { Queue::OPENMP } else { Queue::Sync }, ..task };
     let clauses = if directive.enabled == 0 { Clauses::default() } else { Clauses::of(directive)? };
     let goes_at_once = dependences.is_none()
         && HELD_BACK.load(Acquire) == 0
         && region.is_some_and(|region| moves_nothing(task.context, &clauses, region));
     let bare =
         Directive { orders: std::ptr::null(), order_count: 0, items: std::ptr::null(), item_count: 0, ..*directive };
+    // In a series of regions, one task at the end does for all.
+    if goes_at_once && ahead::is_allowed(&task) && OPEN.load(Acquire) == 0 {
+        catch_up(Some((&task, true)))?;
+        return in_turn(task.context, || clauses.hand_on(|| work(task, &bare, captures)));
+    }
+    catch_up(None)?;
+    let task = Task { queue: if is_on_device { Queue::OPENMP } else { Queue::Sync }, ..task };
     let enqueue = move || {
         let _alone = is_on_device.then(|| QUEUE.write().unwrap_or_else(PoisonError::into_inner));
         clauses.hand_on(|| work(task, &bare, values.captures()))
@@ -72,6 +81,18 @@ pub fn run(
     } else {
         defer(libomp, dependences, is_on_device, enqueue, finish, placed);
     }
+    Ok(())
+}
+
+/// Waits for the region that this thread has [left running](ahead), or if that has `nowait`, leaves it to a task. `next` is a
+/// region that is about to start, with whether it has `nowait`.
+pub fn catch_up(next: Option<(&Task, bool)>) -> Result {
+    let Some((last, is_nowait)) = ahead::take_running(next) else { return Ok(()) };
+    let placed = move |outcome: Result| outcome.map_err(|error| error.at(last.place).within(last.construct));
+    let Some(libomp) = tasks::loaded().filter(|_| is_nowait) else { return placed(last.settle()) };
+    let _alone = QUEUE.write().unwrap_or_else(PoisonError::into_inner);
+    placed(last.device().join(Queue::OPENMP, Queue::Sync))?;
+    start(libomp, Vec::new(), true, move || placed(last.device().finish(Queue::OPENMP)));
     Ok(())
 }
 

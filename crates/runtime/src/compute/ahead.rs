@@ -8,7 +8,6 @@ use gangway_abi::{Item, Kernel, Variant};
 
 use super::arguments::Arguments;
 use crate::data::{Clauses, Session};
-use crate::error::Result;
 use crate::piece::Piece;
 use crate::queue::Queue;
 use crate::settings::settings;
@@ -16,8 +15,18 @@ use crate::task::Task;
 use crate::{heap, records};
 
 thread_local! {
-    /// The last of this thread's regions, if it has not been waited for.
-    static RUNNING: Cell<Option<Task<'static>>> = const { Cell::new(None) };
+    /// The last of this thread's regions, if it has not been waited for, and whether it has OpenMP's `nowait`.
+    static RUNNING: Cell<Option<(Task<'static>, bool)>> = const { Cell::new(None) };
+}
+
+/// Whether the device and the settings let any region run on.
+pub fn is_allowed(task: &Task) -> bool {
+    task.runs_on
+        && task.queue == Queue::Sync
+        && !task.is_watched
+        && task.device().is_ours_alone()
+        && !heap::is_in_use()
+        && !settings().is_synchronous
 }
 
 /// For a region whose data is present and whose arguments are made.
@@ -27,29 +36,23 @@ pub fn is_unseen(session: &Session, variant: &Variant, clauses: &Clauses, argume
         !piece.has(Item::ALWAYS_IN | Item::ALWAYS_OUT) && table.find(piece.span).is_some_and(|it| !table.is_new(it))
     };
     let is_self_contained = || records::kernels(variant).iter().all(|it| it.flags & Kernel::SELF_CONTAINED != 0);
-    task.queue == Queue::Sync
-        && !task.is_watched
-        && task.device().is_ours_alone()
+    is_allowed(task)
         && (!task.device().reaches_host() || is_self_contained())
-        && !heap::is_in_use()
         && arguments.untranslated.is_empty()
-        && !settings().is_synchronous
         && arguments.results.is_empty()
         && clauses.pieces.iter().all(stays)
 }
 
-pub fn leave_running(task: Task<'static>) {
-    RUNNING.set(Some(task));
+pub fn leave_running(task: Task<'static>, is_nowait: bool) {
+    RUNNING.set(Some((task, is_nowait)));
 }
 
-pub fn catch_up() -> Result {
-    catch_up_unless_behind(None)
-}
-
-/// `next` is a region that is about to start. If it goes on the same queue, it takes over the wait.
-pub fn catch_up_unless_behind(next: Option<&Task>) -> Result {
-    let is_behind =
-        |last: &Task| next.is_some_and(|it| it.queue == last.queue && std::ptr::eq(it.context, last.context));
-    let last = RUNNING.take().filter(|last| !is_behind(last));
-    last.map_or(Ok(()), |last| last.settle().map_err(|error| error.at(last.place).within(last.construct)))
+/// Takes the region that is still running, with whether it has `nowait`. There is none if `next`, a region that is about to
+/// start, takes its place: one that is on the same queue, and that the host must wait for no later.
+pub fn take_running(next: Option<(&Task, bool)>) -> Option<(Task<'static>, bool)> {
+    RUNNING.take().filter(|&(last, was_nowait)| {
+        !next.is_some_and(|(next, is_nowait)| {
+            next.queue == last.queue && std::ptr::eq(next.context, last.context) && (was_nowait || !is_nowait)
+        })
+    })
 }

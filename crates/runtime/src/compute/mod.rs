@@ -84,7 +84,7 @@ fn perform(task: &Task<'static>, directive: &Directive, variant: Option<&Variant
             }
             session.attach(&mut clauses)?;
             arguments.add_all(parameters, captures, Some(&session))?;
-            runs_on = task.runs_on && comparison.is_none() && ahead::is_unseen(&session, variant, &clauses, &arguments);
+            runs_on = comparison.is_none() && ahead::is_unseen(&session, variant, &clauses, &arguments);
             Ok(())
         })?;
     } else {
@@ -115,7 +115,7 @@ fn perform(task: &Task<'static>, directive: &Directive, variant: Option<&Variant
             Session::new(*task).leave(&clauses, Count::Structured).inspect(|()| arguments.results.deliver(context))
         })?;
     }
-    runs_on.then(|| ahead::leave_running(*task));
+    runs_on.then(|| ahead::leave_running(*task, directive.flags & Directive::NO_WAIT != 0));
     arguments.temporaries.iter().try_for_each(|&block| context.device.free(block, Users::Only(queue)))
 }
 

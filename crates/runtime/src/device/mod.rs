@@ -99,7 +99,7 @@ pub trait Device: Send + Sync {
     fn make_current(&self) -> Result {
         Ok(())
     }
-    /// Makes later work on `queue` wait for what is now on `other`. Both are asynchronous.
+    /// Makes later work on `queue` wait for what is now on `other`. `queue` is asynchronous.
     fn join(&self, queue: Queue, other: Queue) -> Result;
     fn is_finished(&self, queue: Queue) -> Result<bool>;
     fn finish(&self, queue: Queue) -> Result;

@@ -84,7 +84,7 @@ impl Gpu {
         let stream = Stream {
             queue,
             handle,
-            batch: Batch::new(handle),
+            batch: Batch::new(handle, queue),
             event: self.new_event()?,
             submitted: 0.into(),
             finished: 0.into(),

@@ -23,6 +23,7 @@ use super::{Gpu, neighbours};
 use crate::clock::{Nanoseconds, now};
 use crate::error::Result;
 use crate::lock;
+use crate::queue::Queue;
 use crate::records::Place;
 
 thread_local! {
@@ -152,8 +153,9 @@ impl State {
 }
 
 impl Batch {
-    pub fn new(stream: Handle) -> Batch {
-        Batch { stream, held_since: 0.into(), state: Mutex::default() }
+    pub fn new(stream: Handle, queue: Queue) -> Batch {
+        let pace = if queue == Queue::Sync { Pace::synchronous() } else { Pace::default() };
+        Batch { stream, held_since: 0.into(), state: Mutex::new(State { pace, ..State::default() }) }
     }
 
     /// No more launches are held.

@@ -14,6 +14,8 @@ pub const LONGEST_GAP: Nanoseconds = 5_000;
 const SAVING: Nanoseconds = 2_000;
 /// So many launches in runs pay for starting the watcher.
 const WARM_UP: usize = 64;
+/// The same for synchronous regions, which weren't written to be queued, and often come in short runs.
+const SYNCHRONOUS_WARM_UP: usize = 1024;
 const LEAST_LEAD: usize = SHORTEST;
 const MOST_LEAD: usize = 1024;
 /// A program changes its habits, and a run may have been late by chance, so a long lead lasts for only so many runs.
@@ -22,7 +24,8 @@ const MEMORY: usize = 256;
 pub struct Pace {
     /// How many launches of a run go singly.
     lead: usize,
-    launches: usize,
+    /// How many more launches it takes to warm up.
+    to_warm: usize,
     runs: usize,
     run: Run,
 }
@@ -39,16 +42,20 @@ struct Run {
 
 impl Default for Pace {
     fn default() -> Pace {
-        Pace { lead: LEAST_LEAD, launches: 0, runs: 0, run: Run::default() }
+        Pace { lead: LEAST_LEAD, to_warm: WARM_UP, runs: 0, run: Run::default() }
     }
 }
 
 impl Pace {
+    pub fn synchronous() -> Pace {
+        Pace { to_warm: SYNCHRONOUS_WARM_UP, ..Pace::default() }
+    }
+
     /// Adds a launch to the run. If it is to be held, gives the size at which its batch is full.
     pub fn admit(&mut self, time: Nanoseconds) -> Option<usize> {
-        self.launches += 1;
+        self.to_warm = self.to_warm.saturating_sub(1);
         self.run.length += 1;
-        if self.run.length < self.lead || self.launches < WARM_UP {
+        if self.run.length < self.lead || self.to_warm > 0 {
             return None;
         }
         let sent = self.run.length - self.run.held;
