@@ -34,12 +34,22 @@ pub struct KernelFacts {
     /// Its threads exclude each other by the launch's own locks.
     pub has_locks: bool,
     pub deep_stack: bool,
-    /// It runs when the tests of another version fail.
-    pub is_fallback: bool,
-    /// It is the version for long outer loops.
-    pub is_wide: bool,
+    pub role: Role,
     /// Callees find the device's globals through a table in gang storage.
     pub globals_for_callees: bool,
+}
+
+/// When a launch picks one of a kernel's versions.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Role {
+    #[default]
+    Usual,
+    /// The tests of the version before it fail.
+    Fallback,
+    /// The outer loops are long enough to fill a GPU by themselves.
+    Wide,
+    /// The gang loop is far too short for that, and the whole nest is not.
+    Flat,
 }
 
 #[derive(Clone, Debug)]

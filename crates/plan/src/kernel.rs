@@ -6,9 +6,11 @@ use gangway_diagnostic::Problems;
 use gangway_directive::Kind;
 use gangway_facts::machine::Machine;
 
-use crate::{levels, regroup, shape, storage, tables, tiles, walks};
+use crate::{flat, levels, regroup, shape, storage, tables, tiles, walks};
 
 pub fn best_kernel(facts: &KernelFacts, setting: Setting, problems: &mut Problems) -> KernelPlan {
+    let flat = (facts.role == Role::Flat).then(|| flat::without_shape(facts).0);
+    let facts = flat.as_ref().unwrap_or(facts);
     let as_written = kernel(facts, setting, problems);
     regroup::for_tiles(facts, as_written, setting.machine, |facts, machine| {
         kernel(facts, Setting { machine, ..setting }, &mut Problems::default())
@@ -57,8 +59,7 @@ pub fn kernel(facts: &KernelFacts, setting: Setting, problems: &mut Problems) ->
         location: own_line.map_or(location, |each| &each.location).clone(),
         plain_loops: facts.plain_loops.clone(),
         dealt_loops: facts.dealt_loops.clone(),
-        is_fallback: facts.is_fallback,
-        is_wide: facts.is_wide,
+        role: facts.role,
         unaliased: facts.pointers.iter().filter(|each| each.read_only || is_flat).copied().collect(),
         flags: flags.into_iter().filter(|(wanted, _)| *wanted).map(|(_, flag)| flag).sum(),
         loops,

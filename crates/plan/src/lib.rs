@@ -3,6 +3,7 @@
 //! It is plain data, made from plain [`KernelFacts`]. `-Minfo` prints it and lowering carries it out, so the two can't
 //! disagree.
 
+pub mod flat;
 mod kernel;
 pub mod lanes;
 mod levels;
@@ -68,10 +69,7 @@ pub struct KernelPlan {
     pub loops: Vec<LoopPlan>,
     pub plain_loops: Vec<u32>,
     pub dealt_loops: Vec<u32>,
-    /// It runs when the tests of another version fail.
-    pub is_fallback: bool,
-    /// It runs in place of the next when its outer loops have [`WIDE`] iterations or more.
-    pub is_wide: bool,
+    pub role: Role,
     pub shape: Shape,
     /// In the order of the facts' locals.
     pub locals: Vec<LocalPlan>,

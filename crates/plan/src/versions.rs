@@ -4,7 +4,7 @@ use gangway_diagnostic::Problems;
 use gangway_facts::kernel::KernelFacts;
 
 use crate::kernel::best_kernel;
-use crate::{Schedule, Setting, levels, width};
+use crate::{Schedule, Setting, flat, levels, width};
 
 /// For each version, the constructs whose tests it counts on. It is empty if no test matters.
 ///
@@ -30,6 +30,11 @@ pub fn by_tests(facts: &KernelFacts, setting: Setting) -> Vec<Vec<usize>> {
 /// If a kernel should have a version in which only so many constructs, from the first, are parallel: see [`width::WIDE`].
 pub fn by_width(facts: &KernelFacts, setting: Setting) -> Option<usize> {
     width::outer_constructs(facts, |facts| best_kernel(facts, setting, &mut Problems::default()))
+}
+
+/// If a kernel should have a version in which so many constructs, from the first, are one index space: see [`flat`].
+pub fn by_flatness(facts: &KernelFacts, setting: Setting) -> Option<usize> {
+    flat::constructs(facts, |facts| best_kernel(facts, setting, &mut Problems::default()))
 }
 
 /// Whether each loop's iterations would be shared out.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gangway_facts::kernel::Size;
+use gangway_facts::kernel::{Role, Size};
 use gangway_facts::obstacle::Obstacle;
 use gangway_ir::{Function, Value};
 
@@ -35,15 +35,6 @@ pub struct Version {
     pub role: Role,
     /// When it is to be launched, if the kernel has other versions and the host can tell.
     pub condition: Option<Value>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    Usual,
-    /// It runs when the tests of the version before it fail.
-    Fallback,
-    /// It runs when the outer loops are long enough to fill a GPU by themselves.
-    Wide,
 }
 
 impl Version {

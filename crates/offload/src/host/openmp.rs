@@ -29,6 +29,11 @@ fn ours(routine: &str) -> String {
     format!("{OPENMP_PREFIX}{routine}")
 }
 
+/// Whether a symbol is one of the runtime's routines that only say how it is set up.
+pub fn asks_for_setting(symbol: &str) -> bool {
+    symbol.strip_prefix(OPENMP_PREFIX).is_some_and(|routine| SETTLED.contains(&routine))
+}
+
 /// Has a file that is compiled for offloading call the runtime's routines.
 pub fn redirect_routines(module: Module) {
     for function in module.functions().into_iter().filter(|each| !each.is_defined()) {

@@ -14,11 +14,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gangway_abi::symbol::{CATCH_UP, COMPUTE, COMPUTE_AHEAD};
+use gangway_abi::symbol::{CATCH_UP, COMPUTE, COMPUTE_AHEAD, GANGS_CUT};
 use gangway_idioms::library;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Dominators, Function, Loops, Module, Type, Value, reachable};
 
+use super::openmp;
 use super::references::is_mention;
 
 /// Each round brings in one more level of the functions around launches.
@@ -66,7 +67,7 @@ impl Effects {
             true => self.of_body(function),
             false if name == COMPUTE || name == COMPUTE_AHEAD => Effect::Launches,
             false if function.is_intrinsic() && !TELLING.iter().any(|start| name.starts_with(start)) => Effect::None,
-            false if library::is_pure(&name) => Effect::None,
+            false if library::is_pure(&name) || name == GANGS_CUT || openmp::asks_for_setting(&name) => Effect::None,
             false => Effect::Tells,
         };
         self.0.insert(function, effect);

@@ -11,6 +11,7 @@ use gangway_facts::machine::Machine;
 use gangway_idioms::indirect::targets::signatures;
 use gangway_ir::{Function, Linkage, Module, Value};
 use gangway_plan as plan;
+use gangway_plan::flat::{FEW_GANGS, LEAST_ITERATIONS};
 use gangway_plan::{RegionPlan, Setting, WIDE};
 
 use crate::across::{self, Library, Linking, Shared};
@@ -315,10 +316,18 @@ impl<'a> InRegion<'a> {
             if Marked::all(kernel.function).len() > 1 {
                 let examined = self.examine(&kernel);
                 let outer = plan::versions::by_width(&examined.facts, self.setting());
+                let nest =
+                    outer.is_none().then(|| plan::versions::by_flatness(&examined.facts, self.setting())).flatten();
                 let (list, obstacles) = (&mut self.kernels.all[index], &mut self.kernels.obstacles);
-                let wide =
-                    outer.and_then(|outer| versions::by_width(&mut list[0], &examined, (outer, WIDE), line, obstacles));
-                list.splice(0..0, wide);
+                let version = match (outer, nest) {
+                    (Some(outer), _) => versions::by_width(&mut list[0], &examined, (outer, WIDE), line, obstacles),
+                    (_, Some(nest)) => {
+                        let limits = [FEW_GANGS, LEAST_ITERATIONS];
+                        versions::by_flatness(&mut list[0], &examined, (nest, limits), line, obstacles)
+                    }
+                    _ => None,
+                };
+                list.splice(0..0, version);
             }
         }
     }

@@ -10,9 +10,10 @@ use std::path::Path;
 use gangway_abi::Target;
 use gangway_diagnostic::Location;
 use gangway_directive::{Language, Model, Operator};
-use gangway_facts::kernel::{Amount, Axis, Level};
+use gangway_facts::kernel::{Amount, Axis, Level, Role};
 use gangway_facts::machine::Machine;
 use gangway_facts::obstacle::Obstacle;
+use gangway_plan::flat::FEW_GANGS;
 use gangway_plan::*;
 
 pub(crate) use self::calls::Calls;
@@ -50,11 +51,12 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
     let in_order = format!("{directive} seq");
     let mut kernel_line = plan.location.line;
     for kernel in &plan.kernels {
-        kernel_line = if kernel.is_fallback { kernel_line } else { kernel.location.line };
-        let when = match kernel.is_fallback {
-            true => ", for when a test at launch fails".into(),
-            false if kernel.is_wide => format!(", for outer loops of {WIDE} iterations or more"),
-            false => String::new(),
+        kernel_line = if kernel.role == Role::Fallback { kernel_line } else { kernel.location.line };
+        let when = match kernel.role {
+            Role::Usual => String::new(),
+            Role::Fallback => ", for when a test at launch fails".into(),
+            Role::Wide => format!(", for outer loops of {WIDE} iterations or more"),
+            Role::Flat => format!(", for a long nest whose gang loop has under {FEW_GANGS} iterations"),
         };
         let mut text = vec![format!("Generating {} code{when}", machine.title)];
         if let Some(((asked_workers, asked_lanes), (workers, lanes))) =
@@ -85,7 +87,7 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
             let inner = if matches!(each.schedule, Schedule::InOrder(_)) { in_order.as_str() } else { COLLAPSED };
             lines.extend(each.inner_lines.iter().map(|&line| (line, vec![inner.into()])));
             for (depth, &line) in
-                [each.line].iter().chain(&each.inner_lines).enumerate().filter(|_| !kernel.is_fallback)
+                [each.line].iter().chain(&each.inner_lines).enumerate().filter(|_| kernel.role != Role::Fallback)
             {
                 add(line, verdict(each));
                 add(line, each.tile.iter().filter(|_| depth == 0).flat_map(|own| speed::tile(own, kernel)).collect());
@@ -95,7 +97,11 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
                 }
             }
         }
-        kernel.tables.iter().filter(|_| !kernel.is_fallback).for_each(|each| add(each.line, speed::table(each)));
+        kernel
+            .tables
+            .iter()
+            .filter(|_| kernel.role != Role::Fallback)
+            .for_each(|each| add(each.line, speed::table(each)));
         for call in kernel.vector_maths.iter().flatten() {
             add(call.line, vec![format!("Using the vector form of {}", call.name)]);
         }

@@ -3,14 +3,15 @@
 //! The first has all such loops parallel and the last has none. One in between keeps the outermost parallel, where
 //! an inner loop's test can fail on its own. Each version runs if its tests pass and those of the one before don't.
 //!
-//! A version may also be split in two by the length of its outer loops.
+//! A version may also be split in two by the lengths of its outer loops.
 
 use std::collections::HashMap;
 
+use gangway_facts::kernel::{Role, Size};
 use gangway_ir::Opcode::LLVMXor;
 use gangway_ir::{Builder, Dominators, Function, Type, Value};
 
-use crate::base::kernels::{Obstacles, Role, Version};
+use crate::base::kernels::{Obstacles, Version};
 use crate::base::mark::{Marked, Test};
 use crate::base::replay::{Replayer, is_launch_known};
 use crate::base::uses::launch_slice;
@@ -55,21 +56,60 @@ pub fn by_width(
     line: u32,
     obstacles: &mut Obstacles,
 ) -> Option<Version> {
-    let headers = examined.constructs[..outer].iter().flat_map(Marked::headers);
-    let mut entry = Replayer::new(Builder::before(kernel.function.entry().terminator()), std::iter::empty());
+    let (at, trips) = trips_at_launch(kernel.function, &examined.constructs[..outer])?;
+    let is_long = at.is_zero(at.less(trips, Value::word(wide)));
+    let (version, constructs) = split_off(kernel, examined, (Role::Wide, is_long), line, obstacles)?;
+    constructs[outer..].iter().rev().for_each(Marked::run_in_order);
+    Some(version)
+}
+
+/// A copy to run in the kernel's place when its first construct has fewer iterations than `few`, and the first `nest` together have
+/// `many` or more. It doesn't if `num_gangs` holds back even those few. `None` if the launch can't tell.
+pub fn by_flatness(
+    kernel: &mut Version,
+    examined: &Examined,
+    (nest, [few, many]): (usize, [u64; 2]),
+    line: u32,
+    obstacles: &mut Obstacles,
+) -> Option<Version> {
+    let (_, gangs) = trips_at_launch(kernel.function, &examined.constructs[..1])?;
+    let (at, all) = trips_at_launch(kernel.function, &examined.constructs[..nest])?;
+    let asked = examined.facts.sizes[0].map_or(gangs, |size| match size {
+        Size::Constant(count) => Value::word(count as u64),
+        Size::Variable(word) => kernel.function.parameters()[word],
+    });
+    let is_unfit = at.or(at.less(all, Value::word(many)), at.less(asked, gangs));
+    let suits = at.and(at.less(gangs, Value::word(few)), at.is_zero(is_unfit));
+    split_off(kernel, examined, (Role::Flat, suits), line, obstacles).map(|(version, _)| version)
+}
+
+/// The iterations that some nested constructs have together, as the start of their kernel works them out.
+fn trips_at_launch(function: Function, constructs: &[Marked]) -> Option<(Builder, Value)> {
+    let mut entry = Replayer::new(Builder::before(function.entry().terminator()), std::iter::empty());
+    let headers = constructs.iter().flat_map(Marked::headers);
     let trips: Vec<Value> = headers.map(|header| entry.value(header.trips())).collect::<Option<_>>()?;
-    let at = entry.at;
-    let is_short = at.less(trips.into_iter().fold(Value::word(1), |all, each| at.mul(all, each)), Value::word(wide));
-    if is_short.as_int().is_some_and(|holds| holds != 0) {
+    let all = trips.into_iter().fold(Value::word(1), |all, each| entry.at.mul(all, each));
+    Some((entry.at, all))
+}
+
+/// A copy that takes over the launches for which `suits` holds, and its constructs. `None` if there can be none.
+fn split_off(
+    kernel: &mut Version,
+    examined: &Examined,
+    (role, suits): (Role, Value),
+    line: u32,
+    obstacles: &mut Obstacles,
+) -> Option<(Version, Vec<Marked>)> {
+    if suits.is_null() {
         return None;
     }
+    let at = Builder::before(kernel.function.entry().terminator());
     let runs = kernel.condition.unwrap_or(Type::int(1).constant(1));
-    let [when_short, when_long] = [is_short, at.is_zero(is_short)].map(|length| at.and(runs, length));
-    let (function, constructs, copies) = copy(examined, "wide", line, obstacles);
-    constructs[outer..].iter().rev().for_each(Marked::run_in_order);
-    kernel.condition = Some(when_short);
-    let condition = Some(copies.get(&when_long).copied().unwrap_or(when_long));
-    Some(Version { function, role: Role::Wide, condition, ..*kernel })
+    let [otherwise, when] = [at.is_zero(suits), suits].map(|case| at.and(runs, case));
+    let (function, constructs, copies) = copy(examined, &format!("{role:?}").to_lowercase(), line, obstacles);
+    kernel.condition = Some(otherwise);
+    let condition = Some(copies.get(&when).copied().unwrap_or(when));
+    Some((Version { function, role, condition, ..*kernel }, constructs))
 }
 
 /// The copy, its constructs, and what stands in it for each of the kernel's values.

@@ -16,7 +16,7 @@ pub use self::histograms::{Histogram, Operation};
 use super::Tree;
 use super::dependence::strides;
 use crate::base::access::Variables;
-use crate::base::kernels::{Kernels, Role, Version};
+use crate::base::kernels::{Kernels, Version};
 use crate::base::mark::{Marked, team};
 use crate::base::primitive::ASK_PREFIX;
 use crate::base::uses::{self, callees};
@@ -54,8 +54,7 @@ pub fn examine(version: &Version, kernels: &Kernels) -> Examined {
         histograms: histogram_facts,
         maths: maths_facts,
         layouts: strides.layouts,
-        is_wide: version.role == Role::Wide,
-        is_fallback: version.role == Role::Fallback,
+        role: version.role,
         plain_loops: nest.unmarked_loops(false),
         dealt_loops: nest.unmarked_loops(true),
         locals: local_facts,
