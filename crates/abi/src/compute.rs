@@ -274,9 +274,13 @@ pub struct Demand {
     pub scratch: [u64; 3],
     /// Not zero if the kernel is not to run, because another version of it suits these arguments.
     pub skip: u64,
+    /// So many more words are to follow the kernel's arguments. Objects of interface 6 leave it zero.
+    pub constant_count: u64,
+    pub constants: [u64; Demand::MOST_CONSTANTS],
 }
 
 impl Demand {
+    pub const MOST_CONSTANTS: usize = 32;
     pub const UNKNOWN: u64 = u64::MAX;
     pub const SCRATCH_HEADER: u64 = 64;
 }

@@ -2,6 +2,8 @@
 
 mod atomics;
 mod barriers;
+mod constants;
+mod division;
 mod libdevice;
 mod ptxas;
 mod stores;
@@ -98,6 +100,10 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
         .filter(|kernel| kernel.keeps_counters)
         .filter_map(|kernel| module.function(&kernel.name))
         .for_each(keep_counters);
+    for kernel in program.kernels() {
+        constants::move_to_host(module.function(&kernel.name).expect("each kernel is a function"), kernel.measure);
+    }
+    crate::verify(module);
     order_globals(module);
     let ptx = if job.line_info { line_info::assembly(module, machine)? } else { machine.assembly(module)? };
     let ptx = stores::narrow(&ptx);

@@ -61,7 +61,7 @@ fn stand_in(module: Module, name: &str, ty: Type, result: Type, body: impl Fn(&B
             .into_iter()
             .for_each(|it| function.add_attribute(it));
         let at = Builder::at_end(function.add_block("entry"));
-        at.ret_value(body(&at, function.parameters()[0]));
+        at.give(body(&at, function.parameters()[0]));
         function
     })
 }

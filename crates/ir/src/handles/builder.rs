@@ -280,10 +280,6 @@ impl Builder {
         Value(llvm!(LLVMBuildRet(self.0, value.0)))
     }
 
-    pub fn ret_value(&self, value: Value) -> Value {
-        Value(llvm!(LLVMBuildRet(self.0, value.0)))
-    }
-
     pub fn ret(&self) -> Value {
         Value(llvm!(LLVMBuildRetVoid(self.0)))
     }

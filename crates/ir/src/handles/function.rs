@@ -174,6 +174,26 @@ impl Function {
         }
     }
 
+    /// Puts in the place of this function, which nothing calls, one that also takes `more`.
+    pub fn with_more_parameters(self, more: &[Type]) -> Function {
+        let (name, old) = (self.name(), self.parameters());
+        let types = Vec::from_iter(old.iter().map(|each| each.ty()).chain(more.iter().copied()));
+        self.value().named("");
+        let new = self.module().add_function(&name, Type::void().function(&types));
+        llvm!(LLVMSetFunctionCallConv(new.0, LLVMGetFunctionCallConv(self.0)));
+        for index in (1..=old.len() as u32).chain([LLVMAttributeFunctionIndex]) {
+            let mut attributes =
+                vec![std::ptr::null_mut(); llvm!(LLVMGetAttributeCountAtIndex(self.0, index)) as usize];
+            llvm!(LLVMGetAttributesAtIndex(self.0, index, attributes.as_mut_ptr()));
+            attributes.into_iter().for_each(|each| llvm!(LLVMAddAttributeAtIndex(new.0, index, each)));
+        }
+        new.take_debug_info(self);
+        self.blocks().into_iter().for_each(|block| block.move_to(new));
+        old.into_iter().zip(new.parameters()).for_each(|(old, new)| old.replace_uses(new));
+        self.erase();
+        new
+    }
+
     pub fn clear_options(self) {
         for attribute in self.options() {
             let mut length = 0;

@@ -9,7 +9,7 @@ use super::region::Region;
 use super::usage::Usage;
 
 /// A kernel has 4 KiB of parameters. One word is the scratch address.
-const MOST_WORDS: usize = 511;
+pub const MOST_WORDS: usize = 511;
 
 #[derive(Clone, Debug)]
 pub struct Parameter {

@@ -72,6 +72,12 @@ impl Replayer {
                 let declared = self.at.module().declare(&intrinsic.name(), intrinsic.ty());
                 copy.replace_operand(intrinsic.value(), declared.value());
             }
+            // What the kernel's own conditions say of an operand may not hold here, and must not remove the guard.
+            for (index, operand) in
+                copy.operands().into_iter().enumerate().filter(|it| copy.is_division() && !it.1.is_constant())
+            {
+                copy.set_operand(index, Builder::before(copy).freeze(operand));
+            }
             guard_division(copy);
         }
         Some(self.known.get(&value).copied().unwrap_or(value))

@@ -2,6 +2,8 @@
 //!
 //! Trip counts and sizes that follow from the kernel's parameters are computed again here, from the same instructions.
 
+use std::mem::offset_of;
+
 use gangway_abi::{Demand, WARP};
 use gangway_directive::ClauseKind;
 use gangway_facts::kernel::Amount;
@@ -14,7 +16,7 @@ use super::storage::Scratch;
 use super::tiles::Tiles;
 use super::{Space, partition, teams, walks};
 use crate::base::digits::Digits;
-use crate::base::record::{fields, store_words};
+use crate::base::record::store_words;
 use crate::base::replay::Replayer;
 use crate::tree::facts::Examined;
 
@@ -118,9 +120,10 @@ pub fn write(
     let bytes = scratch.layout(&mut replayer).sizes;
     let runs = condition.map(|runs| replayer.value(runs).expect("the host can make the tests"));
     let skip = runs.map_or(Value::word(0), |runs| replayer.at.resize(replayer.at.is_zero(runs), Type::i64(), false));
-    let words =
+    let words: [Value; 10] =
         [gangs, workers, lanes, iterations[0], iterations[1], iterations[2], bytes[0], bytes[1], bytes[2], skip];
-    store_words(&replayer.at, function.parameters()[1], 0, &fields::<Demand, 10>(words));
+    const { assert!(offset_of!(Demand, constant_count) == 8 * 10) };
+    store_words(&replayer.at, function.parameters()[1], 0, &words);
     replayer.at.ret();
     function
 }

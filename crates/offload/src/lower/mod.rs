@@ -202,7 +202,8 @@ pub struct Kernel {
     pub may_shrink: bool,
     /// Its loops over shares of the work are too short, or too far unrolled, for strength reduction to pay.
     pub keeps_counters: bool,
-    pub(crate) measure: Function,
+    /// The host's function that fills in the [`Demand`](gangway_abi::Demand) of each launch.
+    pub measure: Function,
     pub(crate) flags: u64,
     pub shared_bytes: u64,
     /// The longest chain of calls from it, outermost first.

@@ -116,16 +116,22 @@ pub fn compute(directive: &Directive, region: &Region, captures: Captures, may_r
         None => on_local_thread(directive)?,
     };
     let variant = records::variant(region, task.context.target);
+    let work = move |task, directive: &Directive, captures| {
+        if compute::run(&task, directive, variant, captures)? {
+            compute::ahead::leave_running(task, directive.flags & Directive::NO_WAIT != 0);
+        }
+        Ok(())
+    };
     if !is_openmp(directive) {
-        return compute::run(&task, directive, variant, captures);
+        return work(task, directive, captures);
     }
-    let work = move |task, directive: &Directive, captures| compute::run(&task, directive, variant, captures);
     target_tasks::run(task, directive, variant.map(|variant| (variant, captures)), work).inspect(|()| more::forget())
 }
 
 pub fn compute_6(directive: &Directive, region: &interface_6::Region, captures: Captures) -> Result {
     let task = task(directive)?.map_or_else(|| on_local_thread(directive), Ok)?;
     migrate::with_variant(region, task.context.target, |variant| compute::run(&task, directive, variant, captures))
+        .map(drop)
 }
 
 /// A region that is left to the local thread still comes after the queues in its `wait` clauses.

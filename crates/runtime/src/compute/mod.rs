@@ -32,12 +32,14 @@ use results::Results;
 pub use run::Run;
 pub use shape::warn_of_fewer_gangs;
 
-/// `variant` is the region's for the task's target, if it has one.
-pub fn run(task: &Task<'static>, directive: &Directive, variant: Option<&Variant>, captures: Captures) -> Result {
-    task.during(Event::ComputeConstructStart, Details::explicit, || perform(task, directive, variant, captures))
+/// `variant` is the region's for the task's target, if it has one. Returns whether its kernels have been [left running](ahead).
+pub fn run(task: &Task, directive: &Directive, variant: Option<&Variant>, captures: Captures) -> Result<bool> {
+    let mut runs_on = false;
+    let work = || perform(task, directive, variant, captures).map(|outcome| runs_on = outcome);
+    task.during(Event::ComputeConstructStart, Details::explicit, work).map(|()| runs_on)
 }
 
-fn perform(task: &Task<'static>, directive: &Directive, variant: Option<&Variant>, captures: Captures) -> Result {
+fn perform(task: &Task, directive: &Directive, variant: Option<&Variant>, captures: Captures) -> Result<bool> {
     let &Task { context, queue, .. } = task;
     let variant = variant.ok_or_else(|| {
         let target = context.target.name();
@@ -115,8 +117,8 @@ fn perform(task: &Task<'static>, directive: &Directive, variant: Option<&Variant
             Session::new(*task).leave(&clauses, Count::Structured).inspect(|()| arguments.results.deliver(context))
         })?;
     }
-    runs_on.then(|| ahead::leave_running(*task, directive.flags & Directive::NO_WAIT != 0));
-    arguments.temporaries.iter().try_for_each(|&block| context.device.free(block, Users::Only(queue)))
+    arguments.temporaries.iter().try_for_each(|&block| context.device.free(block, Users::Only(queue)))?;
+    Ok(runs_on)
 }
 
 /// Whether a region in shared memory would find all captured data through its arguments, and each one's all in one place.

@@ -64,13 +64,17 @@ impl<'a, 'b> Run<'a, 'b> {
             context.scratch.lend(context, queue, scratch_bytes as usize, |_| Ok(()))?;
         }
         let details = || Details::Launch { name: Text::of_record(code.kernel.name), place: code.place(), shape };
-        self.task.during(Event::EnqueueLaunchStart, details, || {
+        let own = words.len();
+        words.extend_from_slice(&demand.constants[..demand.constant_count as usize]);
+        let outcome = self.task.during(Event::EnqueueLaunchStart, details, || {
             context.scratch.lend(context, queue, scratch_bytes as usize, |scratch| {
                 words[0] = scratch as u64;
                 let is_awaited = queue == Queue::Sync && !self.task.runs_on;
                 device.launch(&Launch { code, shape, words, untranslated, is_awaited }, queue)
             })
-        })
+        });
+        words.truncate(own);
+        outcome
     }
 
     pub fn set(&mut self, word: usize, value: u64) {

@@ -76,7 +76,7 @@ impl Program {
         let items = [item(c"a[1:1]", Action::CopyIn, self.pointer, &[(1, 1, 1, true)])];
         let order = Order { targets: u64::MAX, role: Role::Async, device: UNNAMED, queue };
         let directive = Directive { orders: &order, order_count: 1, ..directive(&items[..with_clause.into()]) };
-        run(&task(context, &directive), &directive, Some(&variant), Captures(captures.as_ptr()))
+        run(&task(context, &directive), &directive, Some(&variant), Captures(captures.as_ptr())).map(drop)
     }
 }
 
