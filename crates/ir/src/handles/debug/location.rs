@@ -45,10 +45,21 @@ impl DebugLocation {
         non_null(llvm!(LLVMDILocationGetInlinedAt(self.0))).map(DebugLocation)
     }
 
-    pub fn frame(self) -> Frame {
+    fn subprogram(self) -> Option<LLVMMetadataRef> {
         let scope = llvm!(LLVMDILocationGetScope(self.0));
         let mut scopes = std::iter::successors(Some(scope), |&scope| child(scope, at::ENCLOSING_SCOPE));
-        let subprogram = scopes.find(|&scope| llvm!(LLVMGetDINodeTag(scope)) == tag::SUBPROGRAM);
+        scopes.find(|&scope| llvm!(LLVMGetDINodeTag(scope)) == tag::SUBPROGRAM)
+    }
+
+    /// Whether it is in the function that clang or flang has made of an OpenMP construct, which the user knows nothing of.
+    fn is_in_outlined_body(self) -> bool {
+        let name = self.subprogram().map(|node| text(node, at::SUBPROGRAM_NAME)).unwrap_or_default();
+        name.contains(".omp_outlined") || name.contains("..omp_par")
+    }
+
+    pub fn frame(self) -> Frame {
+        let scope = llvm!(LLVMDILocationGetScope(self.0));
+        let subprogram = self.chain().find(|each| !each.is_in_outlined_body()).unwrap_or(self).subprogram();
         let mut length = 0;
         let file =
             non_null(llvm!(LLVMDIScopeGetFile(scope))).map(|file| llvm!(LLVMDIFileGetFilename(file, &mut length)));
@@ -73,8 +84,13 @@ impl DebugLocation {
         std::iter::successors(Some(self), |location| location.inlined_at())
     }
 
+    /// The frames of that chain, but for the calls of outlined bodies.
     pub fn frames(self) -> Vec<Frame> {
-        self.chain().map(DebugLocation::frame).collect()
+        let callees = [None].into_iter().chain(self.chain().map(Some));
+        let own = self.chain().zip(callees).filter(|(each, callee)| {
+            each.inlined_at().is_none() || !callee.is_some_and(DebugLocation::is_in_outlined_body)
+        });
+        own.map(|(each, _)| each.frame()).collect()
     }
 
     /// The same place, with `call` as the outermost frame, added or in place of the old one.
