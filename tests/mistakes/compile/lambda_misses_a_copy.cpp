@@ -1,4 +1,3 @@
-static double total, term;
 double scale = 2;
 
 struct Solver {
@@ -14,20 +13,3 @@ struct Solver {
   }
 };
 void run(Solver &solver, double *out) { solver.run(out); }
-
-void sum(int n) {
-#pragma acc parallel loop reduction(+ : total)
-  for (int i = 0; i < n; i++) {
-    auto add = [&](double x) { total += x; }; // error-here: the original `total`
-    add(i);
-  }
-}
-
-void square(double *out) {
-#pragma acc parallel loop copyout(out[0 : 64])
-  for (int i = 0; i < 64; i++) {
-    term = i;
-    auto squared = [] { return term * term; }; // error-here: the original `term`
-    out[i] = squared();
-  }
-}

@@ -12,6 +12,8 @@ const FOR_COMPILED_CODE: &[&str] = &[
     symbol::INTERFACE,
     "gangway_interface_6",
     symbol::GANGS_CUT,
+    symbol::COMPUTE_AHEAD,
+    symbol::CATCH_UP,
     "gangway_check_abort",
     symbol::OPENMP_DEVICE_OF,
     symbol::DEVICES,
