@@ -23,7 +23,7 @@ use gangway_facts::kernel::{Amount, Axis, BodyFacts, Size};
 use gangway_facts::machine::Machine;
 use gangway_ir::{Builder, Function, Module, Value};
 use gangway_plan::lanes::FITTED_THREADS;
-use gangway_plan::{KernelPlan, Schedule, Spread, Tile, Walk};
+use gangway_plan::{KernelPlan, Purpose, Schedule, Spread, Tile, Walk};
 
 pub use self::globals::Globals;
 use crate::base::access::is_self_contained;
@@ -160,6 +160,7 @@ pub fn kernel(
         deepest_calls: Vec::new(),
         keeps_counters: plan.has_few_gangs()
             || spaces.iter().all(|each| each.spread.levels.gang || matches!(each.walk, Walk::Batched(_))),
+        is_tiled_for_reuse: plan.loops.iter().flat_map(|each| &each.tile).any(|tile| tile.purpose == Purpose::Reuse),
         measure,
         flags: plan.flags
             | (u64::from(waits) * abi::Kernel::SYNCHRONISES)
@@ -202,6 +203,8 @@ pub struct Kernel {
     pub may_shrink: bool,
     /// Its loops over shares of the work are too short, or too far unrolled, for strength reduction to pay.
     pub keeps_counters: bool,
+    /// It spends its time in an inner loop, whose addresses LLVM must see to follow from a few strides.
+    pub is_tiled_for_reuse: bool,
     /// The host's function that fills in the [`Demand`](gangway_abi::Demand) of each launch.
     pub measure: Function,
     pub(crate) flags: u64,
