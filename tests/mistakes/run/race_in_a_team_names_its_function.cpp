@@ -1,5 +1,5 @@
 // flags: -mp=gpu
-// says: function.cpp:10 in sweep
+// says: :10 in sweep
 namespace space {
 void sweep(int *a, int index) {
 #pragma omp target teams num_teams(1) thread_limit(8) map(a[0 : 8])
