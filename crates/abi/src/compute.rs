@@ -4,6 +4,7 @@
 //! region's [`Variant`]s, so it can be planned again without touching the host code.
 
 use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicPtr;
 
 use crate::{Action, Layout, Origins, Site, Subject, Target, Usage};
@@ -276,7 +277,18 @@ pub struct Demand {
     pub skip: u64,
     /// So many more words are to follow the kernel's arguments. Objects of interface 6 leave it zero.
     pub constant_count: u64,
-    pub constants: [u64; Demand::MOST_CONSTANTS],
+    pub constants: Constants,
+}
+
+/// Only those that are counted are set, since clearing all would slow every launch.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug)]
+pub struct Constants(pub [MaybeUninit<u64>; Demand::MOST_CONSTANTS]);
+
+impl Default for Constants {
+    fn default() -> Constants {
+        Constants([MaybeUninit::uninit(); Demand::MOST_CONSTANTS])
+    }
 }
 
 impl Demand {

@@ -186,6 +186,9 @@ impl Item {
     pub const WHOLE_BLOCK: u32 = 1024;
     /// It is a member of that block, and counts only otherwise.
     pub const BLOCK_MEMBER: u32 = 2048;
+    /// In a `declare`: each device's copy starts with the bytes that the host has now, whenever it is made. The first such
+    /// item for a variable counts, unless a later one has `ALWAYS_IN`.
+    pub const FIRST_VALUE: u32 = 4096;
 
     /// The one word that holds `flags` and `descriptor_size`.
     pub const fn word(flags: u32, descriptor_size: u32) -> u64 {

@@ -27,6 +27,13 @@ pub fn reachable<T: Copy + Eq + std::hash::Hash>(start: T, mut next: impl FnMut(
     order
 }
 
+/// The same from several starts, in no order.
+pub fn reachable_from<T: Copy + Eq + std::hash::Hash>(starts: &[T], mut next: impl FnMut(T) -> Vec<T>) -> HashSet<T> {
+    let from_root =
+        |node: Option<T>| Vec::from_iter(node.map_or_else(|| starts.to_vec(), &mut next).into_iter().map(Some));
+    reachable(None, from_root).into_iter().flatten().collect()
+}
+
 impl Value {
     /// The instructions that can run straight after this one.
     pub fn followers(self) -> Vec<Value> {

@@ -2,6 +2,7 @@
 
 pub mod closures;
 pub mod complex;
+pub mod initialisers;
 pub mod tasks;
 pub mod three_way;
 pub mod vectors;

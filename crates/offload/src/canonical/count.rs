@@ -19,7 +19,7 @@ use gangway_ir::{Block, Builder, Dominators, Loop, Type, Value, reachable};
 use super::induction::{Induction, advance, strip_extension};
 use crate::base::access::{Summary, Variables};
 use crate::base::counted::{Counted, between, leads_nowhere, loop_of};
-use crate::base::mark::{Claim, Header, Marked, team};
+use crate::base::mark::{Claim, FIRST_COPIES, Header, Marked, team};
 use crate::base::replay::hoist;
 
 /// A loop that is `seq` or has no directive keeps the meaning that its language gives it, so its bounds may be read
@@ -74,10 +74,8 @@ pub fn loops(
 
 /// The `firstprivate` variables of a loop that a team's threads share. Each thread steps its own.
 fn thread_copies(marked: &Marked) -> Vec<String> {
-    let is_copied = |kind| matches!(kind, ClauseKind::FirstPrivate | ClauseKind::ThreadCopies);
-    let copied = marked.directive.operands().filter(|(clause, _)| is_copied(clause.kind));
     let is_in_team = || team::all(marked.enter.function()).iter().any(|it| it.extent().contains(&marked.enter));
-    let names = Vec::from_iter(copied.map(|(_, each)| each.operand.to_string()));
+    let names = marked.names_in(&FIRST_COPIES);
     if !names.is_empty() && marked.directive.has(ClauseKind::Threads) && is_in_team() { names } else { Vec::new() }
 }
 

@@ -90,10 +90,7 @@ impl Host {
 
 /// Lowers the directives of every function. `adapted` is what the adaptor has learnt of Fortran's.
 pub fn lower(module: Module, mut adapted: HashMap<Function, Adapted>, host: &mut Host, problems: &mut Problems) {
-    for (function, clause) in openmp::declare_members(module) {
-        module.add_constructor(function, DECLARE_PRIORITY);
-        host.declared.push(clause);
-    }
+    host.declared.extend(openmp::declare_members(module));
     let marked: HashSet<Function> = module.calls_to(marker::BEGIN).into_iter().map(Value::function).collect();
     let mut functions: Vec<Function> = module.functions().into_iter().filter(|each| marked.contains(each)).collect();
     functions.sort_by_key(|&function| !declares_globals(function));

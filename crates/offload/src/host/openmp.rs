@@ -7,12 +7,13 @@ use gangway_diagnostic::Location;
 use gangway_directive::{ClauseKind, Model, marker, reread};
 use gangway_idioms::libomp;
 use gangway_idioms::library::{IS_INITIAL_DEVICE, openmp_routine};
+use gangway_idioms::names::demangle;
 use gangway_ir::Opcode::LLVMAlloca;
 use gangway_ir::{Builder, Dominators, Function, Global, Module, Type, Value};
 
 use super::clauses::Clause;
 use super::construct::Construct;
-use super::record;
+use super::record::declare_target;
 use crate::base::forks;
 use crate::base::mark::team;
 use crate::base::uses::direct_callees;
@@ -67,16 +68,19 @@ pub fn ask_where_code_runs(module: Module) {
     }
 }
 
-/// Gives the static members that are `declare target` their device copies, as no directive can name them. For each, returns the
-/// function that does so, and the clause that regions see.
-pub fn declare_members(module: Module) -> Vec<(Function, Clause)> {
+/// Gives the static members that are `declare target` their device copies, as no directive can name them. Returns the clauses
+/// that regions see.
+pub fn declare_members(module: Module) -> Vec<Clause> {
     let entries =
         module.global("llvm.global.annotations").and_then(Global::initializer).into_iter().flat_map(Value::operands);
     let noted = entries.filter(|entry| entry.operand(1).as_string().is_some_and(|text| text == marker::DECLARE_TARGET));
     let declare = |entry: Value| {
         let member = entry.operand(0).as_global().filter(|it| !it.is_thread_local())?;
         let location = Location::new(entry.operand(2).as_string()?, entry.operand(3).as_int()? as u32);
-        Some((record::declare_global(member, &location), Clause::create(member)))
+        let name = demangle(&member.name());
+        declare_target::add_constructor(member, &name, &location);
+        declare_target::follow_initialiser(member, &name, &location);
+        Some(Clause::create(member))
     };
     Vec::from_iter(noted).into_iter().filter_map(declare).collect()
 }

@@ -17,7 +17,7 @@ use std::collections::{HashMap, HashSet};
 use gangway_abi::symbol::{CATCH_UP, COMPUTE, COMPUTE_AHEAD, GANGS_CUT};
 use gangway_idioms::library;
 use gangway_ir::Opcode::*;
-use gangway_ir::{Builder, Dominators, Function, Loops, Module, Type, Value, reachable};
+use gangway_ir::{Builder, Dominators, Function, Loops, Module, Type, Value, reachable, reachable_from};
 
 use super::openmp;
 use super::references::is_mention;
@@ -157,19 +157,14 @@ fn repeated_calls(function: Function, effects: &mut Effects) -> Vec<Value> {
 }
 
 fn move_waits(function: Function, code: &Code) {
-    // Those from which the host can get to a launch without telling, the launches among them.
-    let (mut ahead, instructions) = (HashSet::new(), function.instructions());
+    let instructions = function.instructions();
     let mut before = HashMap::<Value, Vec<Value>>::new();
     for &each in instructions.iter().filter(|each| !code.0.contains_key(each)) {
         each.followers().into_iter().for_each(|next| before.entry(next).or_default().push(each));
     }
     let launches = Vec::from_iter(instructions.into_iter().filter(|&each| code.launches(each)));
-    let mut pending = launches.clone();
-    while let Some(each) = pending.pop() {
-        if ahead.insert(each) {
-            pending.extend(before.get(&each).into_iter().flatten());
-        }
-    }
+    // Those from which the host can get to a launch without telling, the launches among them.
+    let ahead = reachable_from(&launches, |each| before.get(&each).cloned().unwrap_or_default());
 
     let mut seen = HashSet::new();
     for launch in launches.into_iter().filter(|launch| launch.followers().iter().any(|next| ahead.contains(next))) {

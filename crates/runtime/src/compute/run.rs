@@ -65,7 +65,10 @@ impl<'a, 'b> Run<'a, 'b> {
         }
         let details = || Details::Launch { name: Text::of_record(code.kernel.name), place: code.place(), shape };
         let own = words.len();
-        words.extend_from_slice(&demand.constants[..demand.constant_count as usize]);
+        for constant in &demand.constants.0[..demand.constant_count as usize] {
+            // SAFETY: the kernel has set as many as it counts.
+            words.push(unsafe { constant.assume_init() });
+        }
         let outcome = self.task.during(Event::EnqueueLaunchStart, details, || {
             context.scratch.lend(context, queue, scratch_bytes as usize, |scratch| {
                 words[0] = scratch as u64;

@@ -5,10 +5,11 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use gangway_abi::{Action, Construct, Directive};
+use gangway_abi::{Action, Construct, Directive, Item};
 
 use super::directives::Request;
-use super::{Clauses, Count};
+use super::first_value::FirstValue;
+use super::{Clauses, Count, Session};
 use crate::context::Context;
 use crate::error::Result;
 use crate::lock;
@@ -18,30 +19,47 @@ use crate::records::Place;
 use crate::table::Allocatable;
 use crate::task::Task;
 
-/// The address of its site comes first: files that include one header have the same line, and statics of their own.
-type Declaration = (usize, Place, Vec<Piece>, Vec<Allocatable>);
+struct Declaration {
+    /// The address of its record: files that include one header have the same line, and statics of their own.
+    site: usize,
+    place: Place,
+    pieces: Vec<Piece>,
+    allocatables: Vec<Allocatable>,
+    first_values: Vec<FirstValue>,
+}
+
+impl Declaration {
+    fn map(&self, context: &Context) -> Result {
+        let (pieces, allocatables) = (self.pieces.iter().cloned().collect(), self.allocatables.clone());
+        let clauses = Clauses { pieces, allocatables, ..Clauses::default() };
+        let task = Task::new(context, Queue::Sync, self.place, Construct::Declare);
+        Request { task, clauses }.enter(Count::Structured, None)?;
+        self.first_values.iter().try_for_each(|value| value.give(&Session::new(task)))
+    }
+}
 
 static DECLARED: Mutex<Vec<Declaration>> = Mutex::new(Vec::new());
 /// The length of that list, to be read without its lock.
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 
 pub fn declare(directive: &Directive) -> Result {
-    if lock(&DECLARED).iter().any(|(site, ..)| *site == directive.site as usize) {
+    let (site, mut declared) = (directive.site as usize, lock(&DECLARED));
+    if declared.iter().any(|it| it.site == site) {
         return Ok(());
     }
     let mut clauses = Clauses::default();
     clauses.add_items(directive)?;
-    // Even under `create`, a device's global starts with its initialiser.
+    let is_known = |span| declared.iter().flat_map(|it| &it.first_values).any(|it| it.span.contains(span));
+    let mut first_values = Vec::new();
     for piece in clauses.pieces.iter_mut().filter(|piece| piece.creates()) {
-        piece.action = Action::CopyIn;
+        // Even under `create`, a device's global starts with its initialiser.
+        piece.action = if piece.has(Item::FIRST_VALUE) { Action::Create } else { Action::CopyIn };
+        if piece.has(Item::FIRST_VALUE) && (piece.has(Item::ALWAYS_IN) || !is_known(piece.span)) {
+            first_values.push(FirstValue::take(piece.span));
+        }
     }
-    let mut declared = lock(&DECLARED);
-    declared.push((
-        directive.site as usize,
-        Place::of(directive.site),
-        clauses.pieces.into_vec(),
-        clauses.allocatables,
-    ));
+    let (pieces, allocatables) = (clauses.pieces.into_vec(), clauses.allocatables);
+    declared.push(Declaration { site, place: Place::of(directive.site), pieces, allocatables, first_values });
     COUNT.store(declared.len(), Release);
     drop(declared);
     Context::all_open().filter(|context| context.declared.load(Acquire) != Context::SHUT_DOWN).try_for_each(map_new)
@@ -65,12 +83,7 @@ fn catch_up(context: &Context) -> Result {
     }
     let declared = lock(&DECLARED);
     let mut new = declared.iter().skip(context.declared.load(Acquire)).filter(|_| !context.shares_memory());
-    let result = new.try_for_each(|&(_, place, ref pieces, ref allocatables)| {
-        let (pieces, allocatables) = (pieces.iter().cloned().collect(), allocatables.clone());
-        let clauses = Clauses { pieces, allocatables, ..Clauses::default() };
-        let task = Task::new(context, Queue::Sync, place, Construct::Declare);
-        Request { task, clauses }.enter(Count::Structured, None).map_err(|error| error.at(place))
-    });
+    let result = new.try_for_each(|it| it.map(context).map_err(|error| error.at(it.place)));
     context.declared.store(declared.len(), Release);
     IS_MAPPING.set(false);
     result

@@ -7,7 +7,8 @@ mod captured;
 pub mod components;
 pub mod declared;
 pub mod directives;
-pub mod followed;
+pub mod first_value;
+mod followed;
 #[cfg(test)]
 mod fortran_tests;
 pub mod lifetime;

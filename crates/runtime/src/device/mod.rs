@@ -156,6 +156,10 @@ pub enum News {
     Room {
         device: usize,
     },
+    /// This copy of a variable has been given the value that the host's started with, and may no longer have.
+    FirstValue {
+        copy: Span,
+    },
     /// This word of the next kernels' arguments has the value of this device memory.
     Fetched {
         word: usize,

@@ -153,6 +153,11 @@ impl Global {
         }
     }
 
+    /// The line of its definition.
+    pub fn line(self) -> Option<u32> {
+        self.residents().first().map(|&(node, _)| llvm!(LLVMDIVariableGetLine(node)))
+    }
+
     /// If this is a Fortran common block: its members and their offsets, as `function` declares them, or else as any
     /// procedure does.
     pub fn common_members(self, function: Function) -> Vec<(u64, DebugVariable)> {

@@ -80,7 +80,16 @@ pub struct Marked {
     pub claim: Claim,
 }
 
+/// The clauses whose private copies start with their variables' values.
+pub const FIRST_COPIES: [ClauseKind; 2] = [ClauseKind::FirstPrivate, ClauseKind::ThreadCopies];
+
 impl Marked {
+    /// The variables in its clauses of these kinds.
+    pub fn names_in(&self, kinds: &[ClauseKind]) -> Vec<String> {
+        let operands = self.directive.operands().filter(|(clause, _)| kinds.contains(&clause.kind));
+        operands.map(|(_, each)| each.operand.to_string()).collect()
+    }
+
     pub fn write(at: &Builder, directive: &Directive, location: &Location, claim: Claim, words: &[Value]) -> Marked {
         let module = at.module();
         let (text, file) = (module.string(&directive.to_string()), module.string(&location.file));

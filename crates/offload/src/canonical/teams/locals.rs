@@ -12,7 +12,7 @@ use gangway_ir::{Builder, Function, Type, Value};
 
 use crate::base::forks::SHARED;
 use crate::base::mark::team::{self, LOCK};
-use crate::base::mark::{Marked, Reduction};
+use crate::base::mark::{FIRST_COPIES, Marked, Reduction};
 use crate::base::uses::{Touch, is_live_after, is_run_time_sized};
 use crate::canonical::SIMPLIFY;
 use crate::host::private::SUFFIX;
@@ -66,10 +66,9 @@ pub fn share(team: &Marked) {
     }
 }
 
-/// Whether a local is the copy of a variable that a loop has in a clause of this kind.
-fn is_copy(local: Value, marked: &Marked, kind: ClauseKind) -> bool {
-    let mut operands = marked.directive.operands().filter(|(clause, _)| clause.kind == kind);
-    operands.any(|(_, each)| local.name().starts_with(&format!("{}{SUFFIX}", each.operand)))
+/// Whether a local is the copy of a variable that a loop has in a clause of these kinds.
+fn is_copy(local: Value, marked: &Marked, kinds: &[ClauseKind]) -> bool {
+    marked.names_in(kinds).iter().any(|name| local.name().starts_with(&format!("{name}{SUFFIX}")))
 }
 
 /// Whether a `parallel` loop with a stated schedule or number of threads changes a `firstprivate` variable, whose values then show
@@ -80,10 +79,8 @@ pub fn keeps_state(marked: &Marked, inside: &HashSet<Value>) -> bool {
         local.pointer_uses().iter().any(|each| inside.contains(&each.0) && is_change(each))
     };
     let locals = || marked.enter.function().instructions().into_iter().filter(|each| each.is(LLVMAlloca));
-    let is_first =
-        |local| [ClauseKind::FirstPrivate, ClauseKind::ThreadCopies].iter().any(|&it| is_copy(local, marked, it));
     [ClauseKind::NumThreads, ClauseKind::Schedule].iter().any(|&kind| marked.directive.has(kind))
-        && locals().any(|it| is_first(it) && changes(it))
+        && locals().any(|it| is_copy(it, marked, &FIRST_COPIES) && changes(it))
 }
 
 /// In a `parallel` loop, each thread has its own `firstprivate` variables. There, or with no barrier, it may also of a scalar that nothing protects or reads
@@ -91,7 +88,7 @@ pub fn keeps_state(marked: &Marked, inside: &HashSet<Value>) -> bool {
 fn suits_a_copy(local: Value, shared: &Marked, team: &Marked, inside: &HashSet<Value>) -> bool {
     let uses = local.pointer_uses();
     let is_plain = |&(user, pointer): &(Value, Value)| !user.is_ordered() && Touch::of(user, pointer) != Touch::Unknown;
-    is_copy(local, shared, ClauseKind::ThreadCopies)
+    is_copy(local, shared, &[ClauseKind::ThreadCopies])
         || local.allocated_type().is_scalar()
             && Reduction::owning(local).is_none()
             && uses.iter().all(is_plain)

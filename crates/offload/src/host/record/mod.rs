@@ -1,15 +1,14 @@
 //! Fills in the [`abi::Directive`] record of one directive, and passes it to the runtime.
 
+pub mod declare_target;
 mod host_data;
 mod orders;
 
 use gangway_abi as abi;
 use gangway_abi::{Action, symbol};
-use gangway_diagnostic::Location;
 use gangway_directive::{Argument, ClauseKind, Directive, Kind, Language, Model, Modifier, Operand, marker};
-use gangway_idioms::names::demangle;
 use gangway_ir::Opcode::*;
-use gangway_ir::{Builder, Function, Global, Module, Type, Value};
+use gangway_ir::{Builder, Global, Module, Type, Value};
 
 use super::construct::{Construct, Named, declares_globals};
 use super::mappers::kind_of as kind_of_clause;
@@ -60,9 +59,13 @@ fn flags<Flag: Copy + std::iter::Sum>(chosen: &[(bool, Flag)]) -> Flag {
     chosen.iter().filter(|(wanted, _)| *wanted).map(|&(_, flag)| flag).sum()
 }
 
+fn is_declare_target(directive: &Directive) -> bool {
+    directive.model == Model::OpenMp && directive.kind == Kind::Declare
+}
+
 fn items(construct: &Construct) -> Vec<(Named<'_>, Action)> {
     // OpenMP maps an allocatable's elements only when a clause says so.
-    let is_bare = construct.directive.model == Model::OpenMp && construct.directive.kind == Kind::Declare;
+    let is_bare = is_declare_target(&construct.directive);
     (construct.variables().into_iter())
         .filter(|named| !construct.left_to_mappers.contains(&named.operand))
         .filter(|named| !(is_bare && named.descriptor_size() > 0))
@@ -141,7 +144,7 @@ fn write_for(construct: &Construct, items: &[(Named, Action)]) -> Value {
 
 fn with_items(construct: &Construct, array: Value, count: usize, captures: bool) -> Value {
     let (at, directive) = (Builder::before(construct.begin), &construct.directive);
-    let (orders, order_count) = orders::write(&at, construct);
+    let orders = orders::write(&at, construct);
     let here = Value::word(directive.has(ClauseKind::SelfCondition).into());
     let elsewhere = at.sub(Value::word(1), construct.value(ClauseKind::SelfCondition).unwrap_or(here));
 
@@ -154,37 +157,51 @@ fn with_items(construct: &Construct, array: Value, count: usize, captures: bool)
         (directive.has(ClauseKind::Depends), abi::Directive::DEPENDS),
     ]);
 
-    let record = reserve::<abi::Directive>(&at, 1, "acc.directive");
-    let words = fields::<abi::Directive, 8>([
-        record::site(at.module(), &construct.function_name(), &construct.location),
-        at.and(construct.value(ClauseKind::If).unwrap_or(Value::word(1)), elsewhere),
-        Value::word(abi::Directive::word(flags, kind_of(directive.kind))),
-        construct.value(ClauseKind::DefaultAsync).unwrap_or(Value::word(abi::ASYNC_NOVAL as u64)),
+    let site = record::site(at.module(), &construct.function_name(), &construct.location);
+    let plain = Header::plain(site, kind_of(directive.kind));
+    let header = Header {
+        enabled: at.and(construct.value(ClauseKind::If).unwrap_or(plain.enabled), elsewhere),
+        flags,
+        default_queue: construct.value(ClauseKind::DefaultAsync).unwrap_or(plain.default_queue),
         orders,
-        Value::word(order_count as u64),
-        array,
-        Value::word(count as u64),
-    ]);
-    store_words(&at, record, 0, &words);
-    record
+        ..plain
+    };
+    header.write(&at, array, count)
 }
 
-/// Makes a function that does what a `declare copyin` of `global` would.
-pub fn declare_global(global: Global, location: &Location) -> Function {
-    let module = global.value().symbol_module();
-    let function = module.add_function("gangway.declare", Type::void().function(&[]));
-    function.make_internal();
-    let at = Builder::before(Builder::at_end(function.add_block("entry")).ret());
-    let (item, record) =
-        (reserve::<abi::Item>(&at, 1, "acc.items"), reserve::<abi::Directive>(&at, 1, "acc.directive"));
-    let (zero, one) = (Value::word(0), Value::word(1));
-    let description = [module.string(&demangle(&global.name())), Value::word(Action::CopyIn as u64), zero];
-    store_words(&at, item, 0, &plain_item(description, global.value(), Value::word(global.ty().size())));
-    let (site, queue) = (record::site(module, &location.file, location), Value::word(abi::ASYNC_NOVAL as u64));
-    let kind = Value::word(abi::Directive::word(0, abi::Construct::Declare));
-    store_words(&at, record, 0, &fields::<abi::Directive, 8>([site, one, kind, queue, Value::null(), zero, item, one]));
-    at.call_named(symbol::DECLARE, Type::void(), &[record]);
-    function
+/// What a directive's record has beside its items.
+struct Header {
+    site: Value,
+    enabled: Value,
+    flags: u8,
+    kind: abi::Construct,
+    default_queue: Value,
+    /// Their address and their number.
+    orders: (Value, usize),
+}
+
+impl Header {
+    /// That of a directive with only data clauses.
+    fn plain(site: Value, kind: abi::Construct) -> Header {
+        let default_queue = Value::word(abi::ASYNC_NOVAL as u64);
+        Header { site, enabled: Value::word(1), flags: 0, kind, default_queue, orders: (Value::null(), 0) }
+    }
+
+    fn write(self, at: &Builder, items: Value, count: usize) -> Value {
+        let record = reserve::<abi::Directive>(at, 1, "acc.directive");
+        let words = fields::<abi::Directive, 8>([
+            self.site,
+            self.enabled,
+            Value::word(abi::Directive::word(self.flags, self.kind)),
+            self.default_queue,
+            self.orders.0,
+            Value::word(self.orders.1 as u64),
+            items,
+            Value::word(count as u64),
+        ]);
+        store_words(at, record, 0, &words);
+        record
+    }
 }
 
 /// As [`store_words`]. LLVM's time over a run of stores to one variable grows with the square of their number.
@@ -207,7 +224,8 @@ fn store_by_call(at: &Builder, address: Value, first: usize, words: &[Value]) {
 /// A variable's item, with that of its common block before it, or that of its allocatable components after it.
 fn rows(item: &(Named, Action), directive: &Directive) -> Vec<[Value; 7]> {
     let (named, block) = (&item.0, whole_block(directive.kind, item));
-    let own = |more| item_words(item, directive.kind, more);
+    let first_value = flags(&[(is_declare_target(directive), abi::Item::FIRST_VALUE)]);
+    let own = |more| item_words(item, directive.kind, more | first_value);
     let whole = |block: Global| {
         let [name, action, flags, ..] = own(abi::Item::WHOLE_BLOCK);
         plain_item([name, action, flags], block.value(), Value::word(block.ty().size()))
@@ -296,7 +314,11 @@ pub fn call_runtime(construct: &Construct) {
     let at = Builder::before(construct.begin);
     let call = |name| _ = at.call_named(name, Type::void(), &[write(construct)]);
     match construct.directive.kind {
-        Kind::Declare if declares_globals(construct.begin.function()) => call(symbol::DECLARE),
+        Kind::Declare if declares_globals(construct.begin.function()) => {
+            call(symbol::DECLARE);
+            targets_of(construct)
+                .for_each(|(global, name)| declare_target::follow_initialiser(global, &name, &construct.location));
+        }
         Kind::EnterData => call(symbol::ENTER_DATA),
         Kind::ExitData => call(symbol::EXIT_DATA),
         Kind::Update => call(symbol::UPDATE),
@@ -307,11 +329,22 @@ pub fn call_runtime(construct: &Construct) {
     }
 }
 
+/// The globals to which a `declare target` gives copies, each with its name.
+fn targets_of(construct: &Construct) -> impl Iterator<Item = (Global, String)> {
+    let all = if is_declare_target(&construct.directive) { items(construct) } else { Vec::new() };
+    let lasting = all.into_iter().filter(|item| lasts(construct, item));
+    lasting.filter_map(|(named, _)| Some((global_of(&named)?.0, named.variable.base.clone())))
+}
+
 fn data_region(construct: &Construct) {
     let at = Builder::before(construct.begin);
     let (lasting, scoped): (Vec<_>, Vec<_>) = items(construct).into_iter().partition(|item| lasts(construct, item));
     let mut calls = Vec::new();
-    if !lasting.is_empty() {
+    if is_declare_target(&construct.directive) {
+        // The host may change a common block before it calls this procedure, or never call it.
+        targets_of(construct)
+            .for_each(|(global, name)| declare_target::add_constructor(global, &name, &construct.location));
+    } else if !lasting.is_empty() {
         calls.push(at.call_named(symbol::DECLARE, Type::void(), &[write_for(construct, &lasting)]));
     }
     let handle = at.call_named(symbol::DATA_BEGIN, Type::pointer(), &[write_for(construct, &scoped)]);

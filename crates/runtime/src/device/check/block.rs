@@ -283,6 +283,16 @@ impl Block {
             .for_each(|(_, states)| states.fill(UNSET | HOST_UNSET));
     }
 
+    /// The device has these bytes as the host once had them. Where the two differ, the host has written since.
+    pub fn compare_with_host(&mut self, range: Range<usize>) {
+        self.accept_host(range.clone());
+        let Some(mirror) = &self.mirror else { return };
+        let bytes = host::bytes(Span::new(self.span.start + range.start, range.len()));
+        for ((state, host), device) in self.states[range.clone()].iter_mut().zip(&mirror.shadow[range]).zip(bytes) {
+            *state = if host == device { 0 } else { HOST_NEWER };
+        }
+    }
+
     /// These bytes are on their way to the block's own host data.
     pub fn downloaded(&mut self, range: Range<usize>, place: Place) {
         let mut bad = 0;

@@ -77,6 +77,11 @@ impl Machine {
             News::Mapped { device, mapping } => self.blocks.map(device, mapping),
             News::Unmapped { device, is_borrowed } => self.blocks.unmap(device, is_borrowed),
             News::Room { device } => self.blocks.remove_within(self.arena.make_room(device)),
+            News::FirstValue { copy } => {
+                let Some(id) = self.block_around(copy) else { return };
+                let block = &mut self.blocks[id];
+                block.compare_with_host(block.range(copy));
+            }
             News::Fetched { word, from } => {
                 let Some(id) = self.block_around(from) else { return };
                 let (block, tick) = (&mut self.blocks[id], self.order.tick + 1);

@@ -94,7 +94,8 @@ impl Environment<'_> {
     pub fn gather(self) {
         let raised = self.raised.load(Relaxed);
         if raised != 0 {
-            Registers { mxcsr: self.callers.mxcsr | raised, ..self.callers }.write();
+            let own = Registers::read();
+            Registers { mxcsr: own.mxcsr | raised, ..own }.write();
         }
     }
 }

@@ -121,7 +121,8 @@ impl Device for Cores {
         }
         let raised = AtomicU32::new(0);
         let environment = Environment::of_this_thread(&raised);
-        pool::run(threads, &move |thread| environment.lend(|| share(thread))).inspect(|()| environment.gather())
+        let job = move |thread| if thread == 0 { share(0) } else { environment.lend(|| share(thread)) };
+        pool::run(threads, &job).inspect(|()| environment.gather())
     }
 
     fn busy_queues(&self) -> Vec<Queue> {
