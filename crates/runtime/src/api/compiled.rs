@@ -103,7 +103,7 @@ pub fn use_device(directive: &Directive, item: usize, host: usize) -> Result<usi
 /// `may_run_on` is whether compiled code will [catch up](compute::ahead) with the kernels before it could tell.
 pub fn compute(directive: &Directive, region: &Region, captures: Captures, may_run_on: bool) -> Result {
     let task = task(directive)?;
-    if directive.flags & Directive::NO_WAIT == 0 {
+    if directive.flags & Directive::NO_WAIT == 0 && compute::ahead::is_any_running() {
         target_tasks::catch_up(task.as_ref().map(|task| (task, false)))?;
     }
     let task = match task {

@@ -43,6 +43,11 @@ pub fn is_unseen(session: &Session, variant: &Variant, clauses: &Clauses, argume
         && clauses.pieces.iter().all(stays)
 }
 
+#[inline]
+pub fn is_any_running() -> bool {
+    RUNNING.with(|running| running.get().is_some())
+}
+
 pub fn leave_running(task: Task<'static>, is_nowait: bool) {
     RUNNING.set(Some((task, is_nowait)));
 }

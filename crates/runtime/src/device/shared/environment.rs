@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 /// higher in MXCSR, and in the same place in the x87 unit's control word.
 const RAISED: u32 = 0x3f;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Registers {
     mxcsr: u32,
     x87_control: u16,
@@ -18,16 +18,17 @@ struct Registers {
 
 impl Registers {
     fn read() -> Registers {
-        let mut all = Registers::default();
-        // SAFETY: each instruction writes only the field that it is given.
+        let (mut mxcsr, mut x87_control) = (0u32, 0u16);
+        let x87_status: u16;
+        // SAFETY: each instruction writes only the variable that it is given.
         unsafe {
             asm!(
-                "stmxcsr [{}]", "fnstcw [{}]", "fnstsw [{}]",
-                in(reg) &raw mut all.mxcsr, in(reg) &raw mut all.x87_control, in(reg) &raw mut all.x87_status,
+                "stmxcsr [{}]", "fnstcw [{}]", "fnstsw ax",
+                in(reg) &raw mut mxcsr, in(reg) &raw mut x87_control, out("ax") x87_status,
                 options(nostack, preserves_flags),
             );
         }
-        all
+        Registers { mxcsr, x87_control, x87_status }
     }
 
     fn raised(self) -> u32 {

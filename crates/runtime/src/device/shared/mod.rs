@@ -102,16 +102,17 @@ impl Device for Cores {
 
     fn launch(&self, &Launch { code, shape, words, .. }: &Launch, _queue: Queue) -> Result {
         let entry = code.kernel.entry.ok_or_else(|| Error::new("the kernel has no code for the host"))?;
-        let gangs = shape.gangs as usize;
-        let threads = if code.has(Kernel::ON_CALLING_THREAD) { 1 } else { self.threads().min(gangs) };
+        let gangs = shape.gangs;
+        let threads = if code.has(Kernel::ON_CALLING_THREAD) { 1 } else { gangs.min(self.threads() as u32) };
         // These closures hold values, since each reference would cost the other cores a cache miss.
-        let target = self.target;
+        let (target, words) = (self.target, words.as_ptr() as usize);
         let share = move |thread: usize| {
             let outer = running();
-            for index in (gangs * thread / threads) as u32..(gangs * (thread + 1) / threads) as u32 {
+            let first = |thread: usize| (gangs as usize * thread / threads as usize) as u32;
+            for index in first(thread)..first(thread + 1) {
                 RUNNING.set(Some(Gang { target, index }));
                 // SAFETY: the words are those that this kernel's variant describes.
-                unsafe { entry(words.as_ptr(), index, shape.gangs) };
+                unsafe { entry(words as *const u64, index, gangs) };
             }
             RUNNING.set(outer);
         };
@@ -122,7 +123,7 @@ impl Device for Cores {
         let raised = AtomicU32::new(0);
         let environment = Environment::of_this_thread(&raised);
         let job = move |thread| if thread == 0 { share(0) } else { environment.lend(|| share(thread)) };
-        pool::run(threads, &job).inspect(|()| environment.gather())
+        pool::run(threads as usize, job).inspect(|()| environment.gather())
     }
 
     fn busy_queues(&self) -> Vec<Queue> {

@@ -5,8 +5,6 @@ use std::sync::OnceLock;
 
 use libloading::os::unix::Library;
 
-use super::pool::Job;
-
 type Query = unsafe extern "C" fn() -> c_int;
 type Body = unsafe extern "C" fn(*mut c_void);
 
@@ -60,7 +58,7 @@ impl OpenMp {
     }
 
     /// Calls `job(0)` to `job(parts - 1)`. The team is smaller than that inside one of the program's parallel regions.
-    pub fn run(&self, parts: usize, job: Job) {
+    pub fn run(&self, parts: usize, job: &(dyn Fn(usize) + Sync)) {
         unsafe extern "C" fn member(share: *mut c_void) {
             // SAFETY: `run` passes a pointer to its own closure, which outlives the team.
             unsafe { (*share.cast::<&(dyn Fn() + Sync)>())() }

@@ -3,6 +3,8 @@
 //! Regions come in quick succession and are often short, so a thread spins for a while before it sleeps. Host
 //! threads take turns with the whole pool.
 
+use std::cell::Cell;
+use std::mem::MaybeUninit;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64};
 use std::sync::{Condvar, Mutex, Once};
@@ -15,8 +17,6 @@ const SPIN: Duration = Duration::from_micros(300);
 /// Private arrays live on the stack. Only the pages that are touched cost anything.
 const STACK_BYTES: usize = 256 << 20;
 
-pub type Job<'a> = &'a (dyn Fn(usize) + Sync);
-
 #[derive(Default)]
 struct Pool {
     helpers: Mutex<Vec<&'static Helper>>,
@@ -24,23 +24,45 @@ struct Pool {
 
 #[derive(Default)]
 struct Helper {
-    /// Points to a [`Job`] while `started` is ahead of `finished`.
-    job: AtomicPtr<()>,
-    started: Counter,
-    finished: Counter,
+    /// Has a job while its count is ahead of `finished`.
+    started: Counter<Cell<Option<Parcel>>>,
+    finished: Counter<()>,
 }
 
-/// A count that one thread raises and one other waits on, in a cache line of its own.
+// SAFETY: only the holder of the pool's lock writes the job, and only while the helper is not to read it.
+unsafe impl Sync for Helper {}
+
+/// A copy of a job. It comes in the cache line that announces it, since each further miss would add a tenth to a small launch.
+#[derive(Clone, Copy)]
+struct Parcel {
+    call: unsafe fn(*const (), usize),
+    closure: [MaybeUninit<u64>; 6],
+}
+
+impl Parcel {
+    fn new<F: Fn(usize) + Copy + Sync>(job: F) -> Parcel {
+        const { assert!(size_of::<F>() <= 48 && align_of::<F>() <= 8) };
+        // SAFETY: it is given the closure below.
+        let call = |closure: *const (), index| unsafe { (*closure.cast::<F>())(index) };
+        let mut parcel = Parcel { call, closure: [MaybeUninit::uninit(); 6] };
+        // SAFETY: it fits.
+        unsafe { parcel.closure.as_mut_ptr().cast::<F>().write(job) };
+        parcel
+    }
+}
+
+/// A count that one thread raises and one other waits on. It shares a cache line with the message alone.
 #[derive(Default)]
-#[repr(align(128))]
-struct Counter {
+#[repr(C, align(128))]
+struct Counter<Message> {
     value: AtomicU64,
+    message: Message,
     asleep: AtomicBool,
     bed: Mutex<()>,
     alarm: Condvar,
 }
 
-impl Counter {
+impl<Message> Counter<Message> {
     fn raise(&self) {
         // Each side writes its own flag and then reads the other's, so at least one sees both.
         self.value.fetch_add(1, SeqCst);
@@ -79,9 +101,8 @@ impl Helper {
         let serve = move || {
             for round in 1.. {
                 helper.started.wait_for(round);
-                // SAFETY: `run` stored the job before it raised `started`, and keeps it until `finished` follows.
-                let job = unsafe { *helper.job.load(Relaxed).cast::<Job>() };
-                job(index);
+                // SAFETY: `run` keeps what the job refers to until `finished` follows.
+                helper.started.message.get().inspect(|job| unsafe { (job.call)(job.closure.as_ptr().cast(), index) });
                 helper.finished.raise();
             }
         };
@@ -112,9 +133,9 @@ fn pool() -> &'static Pool {
 }
 
 /// Calls `job(0)` here and `job(1)` to `job(threads - 1)` on other threads. A job must not call this.
-pub fn run(threads: usize, job: Job) -> Result {
+pub fn run(threads: usize, job: impl Fn(usize) + Copy + Sync) -> Result {
     if let Some(openmp) = super::openmp::loaded() {
-        openmp.run(threads, job);
+        openmp.run(threads, &job);
         return Ok(());
     }
     let mut helpers = lock(&pool().helpers);
@@ -122,7 +143,7 @@ pub fn run(threads: usize, job: Job) -> Result {
         helpers.push(Helper::start(index)?);
     }
     for helper in &helpers[..threads - 1] {
-        helper.job.store((&raw const job).cast_mut().cast(), Relaxed);
+        helper.started.message.set(Some(Parcel::new(job)));
         helper.started.raise();
     }
     job(0);
@@ -138,7 +159,7 @@ mod tests {
 
     fn runs_each_part_once(threads: usize) -> bool {
         let seen = AtomicU64::new(0);
-        run(threads, &|index| _ = seen.fetch_add(1 << (8 * index), Relaxed)).unwrap();
+        run(threads, |index| _ = seen.fetch_add(1 << (8 * index), Relaxed)).unwrap();
         seen.into_inner() == (0..threads).map(|index| 1 << (8 * index)).sum()
     }
 
