@@ -1,8 +1,9 @@
 //! What is known of whether two accesses overlap: from the source language's rules about types, or from a pass.
 
 use llvm_sys::core::*;
+use llvm_sys::prelude::LLVMMetadataRef;
 
-use crate::handles::debug::{child, text};
+use crate::handles::debug::{child, children, text};
 use crate::handles::instruction::{distinct_node, metadata_kind};
 use crate::handles::value::Value;
 use crate::{context, non_null};
@@ -31,10 +32,29 @@ impl Value {
 
 /// Promises that none of `these` accesses ever overlaps one of `those`.
 pub fn set_apart(these: &[Value], those: &[Value]) {
-    let mut scope = distinct_node(&[distinct_node(&[])]);
-    let list = llvm!(LLVMMetadataAsValue(context(), LLVMMDNodeInContext2(context(), &mut scope, 1)));
-    for (accesses, kind) in [(these, "alias.scope"), (those, "noalias")] {
-        accesses.iter().for_each(|access| llvm!(LLVMSetMetadata(access.0, metadata_kind(kind), list)));
+    let scope = distinct_node(&[distinct_node(&[])]);
+    add_scopes(these, "alias.scope", &[scope]);
+    add_scopes(those, "noalias", &[scope]);
+}
+
+/// Promises that no access of a group ever overlaps one of another group, or one of `others`.
+pub fn set_all_apart(groups: &[Vec<Value>], others: &[Value]) {
+    let domain = distinct_node(&[]);
+    let scopes = Vec::from_iter(groups.iter().map(|_| distinct_node(&[domain])));
+    for (index, group) in groups.iter().enumerate() {
+        add_scopes(group, "alias.scope", &scopes[index..=index]);
+        add_scopes(group, "noalias", &[&scopes[..index], &scopes[index + 1..]].concat());
+    }
+    add_scopes(others, "noalias", &scopes);
+}
+
+fn add_scopes(accesses: &[Value], kind: &str, scopes: &[LLVMMetadataRef]) {
+    for access in accesses.iter().filter(|_| !scopes.is_empty()) {
+        let old = non_null(llvm!(LLVMGetMetadata(access.0, metadata_kind(kind))));
+        let old = old.map_or(Vec::new(), |list| children(llvm!(LLVMValueAsMetadata(list))));
+        let mut all = [&old, scopes].concat();
+        let list = llvm!(LLVMMetadataAsValue(context(), LLVMMDNodeInContext2(context(), all.as_mut_ptr(), all.len())));
+        llvm!(LLVMSetMetadata(access.0, metadata_kind(kind), list));
     }
 }
 

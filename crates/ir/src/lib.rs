@@ -45,7 +45,7 @@ pub use crate::handles::function::{Block, Function};
 pub use crate::handles::module::{Global, Module};
 pub use crate::handles::types::Type;
 pub use crate::handles::value::Value;
-pub use alias::{AliasClass, set_apart};
+pub use alias::{AliasClass, set_all_apart, set_apart};
 pub use cfg::{Dominators, reachable, reachable_from};
 pub use copies::{Copies, Place, influence};
 pub use loops::{Loop, Loops};

@@ -1,6 +1,7 @@
 //! Carries out a kernel's plan, against the [`primitive`](crate::base::primitive)s.
 
 mod addresses;
+mod apart;
 mod batches;
 mod claims;
 mod gangs;
@@ -104,6 +105,7 @@ pub fn kernel(
         plan,
         reductions::partial_bytes(&examined.constructs, plan, machine).max(least),
     );
+    apart::mark(examined, plan);
     teams::place_locks(function);
     let tables = tables::Tables::new(examined, plan, &mut scratch);
     let measure = measure::write(host, examined, plan, &spaces, &scratch, condition, machine);

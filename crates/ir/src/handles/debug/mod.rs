@@ -66,6 +66,10 @@ pub(crate) fn child(node: LLVMMetadataRef, index: usize) -> Option<LLVMMetadataR
     non_null(*operands(node).get(index)?).map(|child| llvm!(LLVMValueAsMetadata(child)))
 }
 
+pub(crate) fn children(node: LLVMMetadataRef) -> Vec<LLVMMetadataRef> {
+    operands(node).into_iter().filter_map(non_null).map(|child| llvm!(LLVMValueAsMetadata(child))).collect()
+}
+
 pub(crate) fn text(node: LLVMMetadataRef, index: usize) -> String {
     let mut length = 0;
     let text = non_null(operands(node)[index]).map(|string| llvm!(LLVMGetMDString(string, &mut length)));
