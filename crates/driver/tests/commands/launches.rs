@@ -47,6 +47,11 @@ fn the_host_waits_only_where_it_could_tell() {
 }
 
 #[test]
+fn calls_in_a_row_share_one_wait() {
+    assert_eq!(log("step(); if (steps > 1) twice(); if (steps > 5) noisy();", "-O2", ""), "LLLW");
+}
+
+#[test]
 fn a_region_whose_effects_the_host_could_see_is_waited_for() {
     let regions = ["copy(b)", "present(a) async", "present(a) if(0)"].map(|clauses| {
         format!(

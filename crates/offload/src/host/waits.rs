@@ -113,11 +113,11 @@ impl Code {
     }
 }
 
-/// `may_inline` allows a function with launches to be inlined where its caller repeats it.
+/// `may_inline` allows a function with launches to be inlined where its caller goes from it to another launch, or from one to it.
 pub fn put_off(module: Module, may_inline: bool) {
     for _ in (0..ROUNDS).filter(|_| may_inline) {
         let mut effects = Effects::default();
-        let calls = Vec::from_iter(module.definitions().into_iter().flat_map(|it| repeated_calls(it, &mut effects)));
+        let calls = Vec::from_iter(module.definitions().into_iter().flat_map(|it| calls_in_series(it, &mut effects)));
         if calls.is_empty() {
             break;
         }
@@ -133,26 +133,34 @@ pub fn put_off(module: Module, may_inline: bool) {
     }
 }
 
-/// The calls in loops whose launches could run ahead of the host, were they the caller's own.
-fn repeated_calls(function: Function, effects: &mut Effects) -> Vec<Value> {
-    let fits = |callee: Function| {
+/// The calls whose launches could run ahead of the host, were they the caller's own.
+fn calls_in_series(function: Function, effects: &mut Effects) -> Vec<Value> {
+    let size = |callee: Function| {
         let instructions = callee.instructions();
         let frame = instructions.iter().filter(|each| each.is(LLVMAlloca)).map(|each| each.allocated_size());
-        instructions.len() <= LARGEST_CALLEE
+        let fits = instructions.len() <= LARGEST_CALLEE
             && !callee.has_attribute("noinline")
-            && frame.sum::<Option<u64>>().is_some_and(|bytes| bytes <= LARGEST_FRAME)
+            && frame.sum::<Option<u64>>().is_some_and(|bytes| bytes <= LARGEST_FRAME);
+        fits.then_some(instructions.len())
     };
     let (code, instructions) = (effects.in_function(function), function.instructions());
-    let is_wanted = |call: &Value| {
-        code.0.get(call) == Some(&Effect::LaunchesInside)
-            && call.callee().is_some_and(fits)
-            && code.after(*call).iter().any(|&next| code.launches(next))
-    };
-    let mut calls = Vec::from_iter(instructions.iter().copied().filter(is_wanted));
-    if !calls.is_empty() {
-        let loops = Loops::new(&Dominators::new(function));
-        calls.retain(|call| instructions.len() <= LARGEST_CALLER && loops.index_of(call.block()).is_some());
+    let mut calls =
+        Vec::from_iter(instructions.iter().copied().filter(|it| code.0.get(it) == Some(&Effect::LaunchesInside)));
+    if calls.is_empty() {
+        return calls;
     }
+    let mut in_series = HashSet::new();
+    for &launch in instructions.iter().filter(|&&each| code.launches(each)) {
+        in_series
+            .extend(code.after(launch).into_iter().filter(|&next| code.launches(next)).flat_map(|next| [launch, next]));
+    }
+    // Those in loops have the first claim on the room.
+    let (loops, mut total) = (Loops::new(&Dominators::new(function)), instructions.len());
+    calls.sort_by_key(|call| loops.index_of(call.block()).is_none());
+    calls.retain(|call| {
+        let more = call.callee().filter(|_| in_series.contains(call) && total <= LARGEST_CALLER).and_then(size);
+        more.inspect(|more| total += more).is_some()
+    });
     calls
 }
 
