@@ -25,6 +25,8 @@ pub struct KernelFacts {
     pub layouts: Vec<Layout>,
     /// `num_gangs`, `num_workers` and `vector_length`; a variable is given by its word.
     pub sizes: [Option<Size>; 3],
+    /// It has OpenMP's `num_teams`, which `sizes` leaves out since the program can't tell how many there are.
+    pub sets_teams_aside: bool,
     /// `num_gangs` has several arguments, so only some of the gangs share each loop.
     pub has_grid: bool,
     /// It asks which gang, worker or lane it is.
@@ -46,7 +48,7 @@ pub enum Role {
     Usual,
     /// The tests of the version before it fail.
     Fallback,
-    /// The outer loops are long enough to fill a GPU by themselves.
+    /// The outer loops are long enough to fill a GPU by themselves, or the inner ones too short to share out.
     Wide,
     /// The gang loop is far too short for that, and the whole nest is not.
     Flat,

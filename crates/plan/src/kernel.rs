@@ -70,6 +70,7 @@ pub fn kernel(facts: &KernelFacts, setting: Setting, problems: &mut Problems) ->
         layouts,
         results: facts.results.clone(),
         is_regrouped: false,
+        sets_teams_aside: facts.sets_teams_aside,
         shared_bytes,
     };
     tiles::choose(facts, &mut plan, machine);

@@ -81,6 +81,8 @@ pub struct KernelPlan {
     pub layouts: Vec<Layout>,
     /// Its nest was made one index space, whatever levels it names or serial loops it has, for the sake of a tile.
     pub is_regrouped: bool,
+    /// See [`KernelFacts::sets_teams_aside`].
+    pub sets_teams_aside: bool,
     /// Bytes of gang storage.
     pub shared_bytes: u64,
     /// The words that LLVM may take as `noalias`.

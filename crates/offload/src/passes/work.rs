@@ -12,6 +12,7 @@ use gangway_idioms::indirect::targets::signatures;
 use gangway_ir::{Function, Linkage, Module, Value};
 use gangway_plan as plan;
 use gangway_plan::flat::{FEW_GANGS, LEAST_ITERATIONS};
+use gangway_plan::lanes::SHORT;
 use gangway_plan::{RegionPlan, Setting, WIDE};
 
 use crate::across::{self, Library, Linking, Shared};
@@ -320,7 +321,9 @@ impl<'a> InRegion<'a> {
                     outer.is_none().then(|| plan::versions::by_flatness(&examined.facts, self.setting())).flatten();
                 let (list, obstacles) = (&mut self.kernels.all[index], &mut self.kernels.obstacles);
                 let version = match (outer, nest) {
-                    (Some(outer), _) => versions::by_width(&mut list[0], &examined, (outer, WIDE), line, obstacles),
+                    (Some(outer), _) => {
+                        versions::by_width(&mut list[0], &examined, (outer, [WIDE, SHORT]), line, obstacles)
+                    }
                     (_, Some(nest)) => {
                         let limits = [FEW_GANGS, LEAST_ITERATIONS];
                         versions::by_flatness(&mut list[0], &examined, (nest, limits), line, obstacles)

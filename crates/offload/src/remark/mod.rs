@@ -14,6 +14,7 @@ use gangway_facts::kernel::{Amount, Axis, Level, Role};
 use gangway_facts::machine::Machine;
 use gangway_facts::obstacle::Obstacle;
 use gangway_plan::flat::FEW_GANGS;
+use gangway_plan::lanes::SHORT;
 use gangway_plan::*;
 
 pub(crate) use self::calls::Calls;
@@ -55,10 +56,13 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
         let when = match kernel.role {
             Role::Usual => String::new(),
             Role::Fallback => ", for when a test at launch fails".into(),
-            Role::Wide => format!(", for outer loops of {WIDE} iterations or more"),
+            Role::Wide => format!(", for outer loops of {WIDE} iterations or more, or inner ones of under {SHORT}"),
             Role::Flat => format!(", for a long nest whose gang loop has under {FEW_GANGS} iterations"),
         };
         let mut text = vec![format!("Generating {} code{when}", machine.title)];
+        if kernel.sets_teams_aside {
+            text.push("Choosing the number of teams in place of num_teams, as nothing here depends on it".into());
+        }
         if let Some(((asked_workers, asked_lanes), (workers, lanes))) =
             kernel.shape.clamped.zip(kernel.shape.constant())
         {

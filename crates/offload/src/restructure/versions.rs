@@ -48,17 +48,23 @@ pub fn by_tests(
 }
 
 /// A copy in which only the first `outer` constructs are parallel, to run in the kernel's place when they have `wide`
-/// iterations or more. `None` if the launch can't tell that.
+/// iterations or more, or when each of the others has fewer than `short`. `None` if the launch can't tell the first.
 pub fn by_width(
     kernel: &mut Version,
     examined: &Examined,
-    (outer, wide): (usize, u64),
+    (outer, [wide, short]): (usize, [u64; 2]),
     line: u32,
     obstacles: &mut Obstacles,
 ) -> Option<Version> {
     let (at, trips) = trips_at_launch(kernel.function, &examined.constructs[..outer])?;
     let is_long = at.is_zero(at.less(trips, Value::word(wide)));
-    let (version, constructs) = split_off(kernel, examined, (Role::Wide, is_long), line, obstacles)?;
+    let inner = examined.constructs.iter().zip(&examined.facts.loops).skip(outer).filter(|(_, facts)| facts.counted);
+    let are_short = { inner }.try_fold(Type::int(1).constant(1), |all, (marked, _)| {
+        let (at, trips) = trips_at_launch(kernel.function, std::slice::from_ref(marked))?;
+        Some(at.and(all, at.less(trips, Value::word(short))))
+    });
+    let suits = are_short.map_or(is_long, |are_short| at.or(is_long, are_short));
+    let (version, constructs) = split_off(kernel, examined, (Role::Wide, suits), line, obstacles)?;
     constructs[outer..].iter().rev().for_each(Marked::run_in_order);
     Some(version)
 }

@@ -22,7 +22,7 @@ pub struct Strides {
     pub accesses: Vec<(Value, AccessFacts)>,
     /// For each counted loop, the values that may differ between its iterations.
     pub varying: Vec<(Axis, HashSet<Value>)>,
-    /// The atomic updates that reach another element in each iteration of the outermost counted loop around them.
+    /// The atomic updates whose elements move on with the outermost counted loop around them, so that few iterations meet.
     pub uncontended: HashSet<Value>,
     pub layouts: Vec<Layout>,
 }
@@ -52,8 +52,8 @@ pub fn examine(tree: &Tree) -> Strides {
         let near = NEAR_BYTES.max(bytes.into());
         let axes = axes.iter().filter(|(_, index)| around.contains(index));
         let varies = |index: usize| varying[index].contains(&pointer);
-        let outermost = axes.clone().next().filter(|_| access.instruction.is_atomic() && reader.is_affine(&address));
-        if outermost.is_some_and(|&(_, index)| !address.split(reader.number(Atom::Iteration(index))).0.is_zero()) {
+        let outermost = axes.clone().next().filter(|_| access.instruction.is_atomic());
+        if outermost.is_some_and(|&(_, index)| moves_on(&mut reader, &address, index)) {
             uncontended.insert(access.instruction);
         }
         let is_plain = access.instruction.access().is_some() && !access.instruction.is_ordered();
@@ -104,6 +104,20 @@ fn is_early(tree: &Tree, load: Value, outermost: usize) -> bool {
     address.slice(|each| natural.defines(each)).into_iter().all(is_computed)
         && !address.objects().iter().any(|each| each.is(LLVMAlloca))
         && before.all(|each| !each.has_side_effect() || mark::is_mark(each) || is_local(each))
+}
+
+/// Whether an address has a multiple of a loop's counter, and nothing that is computed from the counter alone and could undo that.
+fn moves_on(reader: &mut Reader, address: &Polynomial, index: usize) -> bool {
+    let (stride, rest) = address.split(reader.number(Atom::Iteration(index)));
+    let counters = reader.tree.loops.all[index].header.phis();
+    let may_undo = |atom: usize| match reader.atoms[atom] {
+        Atom::Value(value, _) => {
+            let arithmetic = value.slice(|each| !each.is(LLVMLoad) && !each.is(LLVMPHI));
+            arithmetic.into_iter().flat_map(Value::operands).any(|each| counters.contains(&each))
+        }
+        _ => false,
+    };
+    !stride.is_zero() && (reader.is_affine(address) || !rest.atoms().any(may_undo))
 }
 
 fn scatters(reader: &mut Reader, address: &Polynomial, index: usize, near: i128) -> bool {

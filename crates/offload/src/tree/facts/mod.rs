@@ -7,6 +7,7 @@ mod locals;
 mod maths;
 mod nest;
 mod sinking;
+mod teams;
 
 use gangway_facts::kernel::KernelFacts;
 use gangway_idioms::library::INDEX_PREFIX;
@@ -47,7 +48,7 @@ pub fn examine(version: &Version, kernels: &Kernels) -> Examined {
         histograms::examine(function, &nest, &loops, &strides, kernels).into_iter().unzip();
     let (maths, maths_facts) = maths::examine(&nest).into_iter().unzip();
     let (accesses, access_facts) = strides.accesses.into_iter().unzip();
-    let facts = KernelFacts {
+    let mut facts = KernelFacts {
         loops,
         accesses: access_facts,
         results: aliasing::results(function, &kernels.parameters),
@@ -59,6 +60,7 @@ pub fn examine(version: &Version, kernels: &Kernels) -> Examined {
         dealt_loops: nest.unmarked_loops(true),
         locals: local_facts,
         sizes: kernels.sizes,
+        sets_teams_aside: false,
         has_grid: kernels.widths[0].is_some(),
         observes_indices: instructions().any(observes_index) || tree.constructs.iter().any(Marked::is_every_thread),
         counts_teams: counts_teams(function),
@@ -67,6 +69,9 @@ pub fn examine(version: &Version, kernels: &Kernels) -> Examined {
         globals_for_callees: kernels.parameters.iter().any(|each| each.known_to_callees.is_some()),
         pointers: aliasing::examine(function, &kernels.parameters),
     };
+    if teams::are_unseen(&facts, &tree.constructs, instructions()) {
+        (facts.sizes[0], facts.sets_teams_aside) = (None, true);
+    }
     Examined { facts, function, constructs: tree.constructs, locals, accesses, histograms, maths }
 }
 
