@@ -11,7 +11,7 @@ void f(int steps, double *a) {
 
 // The pass changes:
 // -   call void @gangway_compute_region(ptr %acc.directive, ptr @gangway.region, ptr %acc.captures)
-// +   call void @gangway_catch_up()
 // +   call void @gangway_compute_ahead(ptr %acc.directive, ptr @gangway.region, ptr %acc.captures)
+// +   call void @gangway_catch_up()
 // + declare void @gangway_compute_ahead(ptr, ptr, ptr) #
 // + declare void @gangway_catch_up() #

@@ -5,7 +5,7 @@
 
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
-use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::{AtomicPtr, AtomicU32};
 
 use crate::{Action, Layout, Origins, Site, Subject, Target, Usage};
 
@@ -295,4 +295,14 @@ impl Demand {
     pub const MOST_CONSTANTS: usize = 32;
     pub const UNKNOWN: u64 = u64::MAX;
     pub const SCRATCH_HEADER: u64 = 64;
+}
+
+/// What one call has learnt of its callee through [`ASK_CALLEE`](crate::symbol::ASK_CALLEE).
+#[repr(transparent)]
+pub struct Answer(pub AtomicU32);
+
+impl Answer {
+    pub const UNKNOWN: u32 = 0;
+    pub const NONE: u32 = 1;
+    pub const TAKES_KERNELS: u32 = 2;
 }

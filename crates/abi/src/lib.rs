@@ -65,10 +65,16 @@ pub mod symbol {
     /// `fn(&Directive, &Region, captures: *const Capture)`. Runs a compute construct with its data clauses.
     pub const COMPUTE: &str = "gangway_compute_region";
     /// As [`COMPUTE`], but it may return while the kernels run, if the host's memory can't show that. The thread's next call that
-    /// could show it is one of these two, or [`CATCH_UP`].
+    /// could show it is one of these two, [`CATCH_UP`], or one for a data construct.
     pub const COMPUTE_AHEAD: &str = "gangway_compute_ahead";
     /// `fn()`. Waits for the kernels that this thread has left running.
     pub const CATCH_UP: &str = "gangway_catch_up";
+    /// `fn(callee: *const u8, answer: &Answer) -> u32`. Comes just before a call, and catches up unless its callee has answered before. Says
+    /// whether kernels may be running afterwards.
+    pub const ASK_CALLEE: &str = "gangway_ask_callee";
+    /// `fn(own: *const u8) -> u32`. Starts a function that catches up before it could tell. Says whether its caller has asked, in which case kernels
+    /// may be running now, and may be left so.
+    pub const ANSWER_CALLER: &str = "gangway_answer_caller";
     /// `fn(&Directive, is_cut: u64, gangs: u64)`. Says whether a `num_gangs` of several dimensions was cut down to `gangs`.
     pub const GANGS_CUT: &str = "gangway_gangs_cut";
 

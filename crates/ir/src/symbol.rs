@@ -148,3 +148,15 @@ impl Module {
         self.add_assembly(&text);
     }
 }
+
+impl Function {
+    /// The address of this very definition, whatever the linker or the loader makes its name lead to.
+    pub fn own_address(self) -> Value {
+        if self.value().is_local_symbol() {
+            return self.value();
+        }
+        let alias = llvm!(LLVMAddAlias2(self.module().0, self.ty().0, 0, self.value().0, c"gangway.own".as_ptr()));
+        llvm!(LLVMSetLinkage(alias, Linkage::LLVMPrivateLinkage));
+        Value(alias)
+    }
+}

@@ -39,16 +39,53 @@ fn the_host_waits_only_where_it_could_tell() {
         ("{ REGION b[s] = s; REGION }", "LLLLLLW"),
         ("{ REGION if (s == 1) putchar('.'); }", "LLW.LW"),
         ("{ REGION flag = s; }", "LWLWLW"),
-        ("twice();", "LLLLLLW"),
+        // The first time that a call is made, the host doesn't know its callee yet.
+        ("twice();", "LWLLLLLW"),
         ("noisy();", "LW.LW.LW."),
     ];
     let body = cases.map(|(code, _)| format!("{REPEAT} {code}\nputchar(' ');\n")).concat();
     assert_eq!(log(&body, "-O2", ""), cases.map(|(_, log)| format!("{log} ")).concat());
 }
 
+const OTHER_FILE: &str = r#"#include <stdio.h>
+extern float a[64];
+float c[64];
+void far(void) {
+#pragma acc data present(a)
+#pragma acc parallel loop
+  for (int i = 0; i < 64; i++) a[i]++;
+}
+void copies(void) {
+#pragma acc data copy(c)
+  far();
+}
+void speaks_first(void) { putchar('.'), far(); }
+"#;
+
+/// It has no directive, so its caller must not leave it kernels, nor its callee.
+const PLAIN_FILE: &str = r#"#include <stdio.h>
+void far(void), __real_far(void);
+void plain(void) { far(), putchar('.'); }
+#ifdef WRAPS
+void __wrap_far(void) { putchar('<'), __real_far(), putchar('>'); }
+#endif
+"#;
+
 #[test]
-fn calls_in_a_row_share_one_wait() {
-    assert_eq!(log("step(); if (steps > 1) twice(); if (steps > 5) noisy();", "-O2", ""), "LLLW");
+fn waits_are_put_off_across_files_that_have_directives() {
+    let log = |calls: &[&str], flags: &str| {
+        let loops = calls.iter().map(|name| format!("void {name}(void);\n{REPEAT} {name}();\nputchar(' ');\n"));
+        let project = project(&String::from_iter(loops));
+        for (name, text) in [("other.c", OTHER_FILE), ("plain.c", PLAIN_FILE)] {
+            std::fs::write(project.path(name), text).unwrap();
+        }
+        project.ok(&format!("gwcc -w -O2 -acc=gpu {flags} main.c other.c plain.c"));
+        project.ok("LD_LIBRARY_PATH=. ./a.out").stdout.split('|').nth(1).unwrap().to_owned()
+    };
+    assert_eq!(log(&["far", "speaks_first", "plain"], ""), "LLLW .LW.LW.LW LW.LW.LW. ");
+    assert_eq!(log(&["far"], "-fPIC"), "LWLWLW ");
+    assert_eq!(log(&["copies"], ""), "WLWWLWWLW ");
+    assert_eq!(log(&["far"], "-DWRAPS -Wl,--wrap=far"), "<LW><LW><LW> ");
 }
 
 #[test]

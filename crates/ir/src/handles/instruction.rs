@@ -261,6 +261,11 @@ impl Value {
     }
 
     /// Makes a load or store indivisible, with no ordering against other accesses.
+    /// Whether it is a call after which nothing but the return may come.
+    pub fn must_be_tail_call(self) -> bool {
+        self.is(LLVMCall) && llvm!(LLVMGetTailCallKind(self.0)) == llvm_sys::LLVMTailCallKind::LLVMTailCallKindMustTail
+    }
+
     pub fn make_volatile(self) -> Value {
         llvm!(LLVMSetVolatile(self.0, 1));
         self

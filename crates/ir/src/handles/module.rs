@@ -165,6 +165,10 @@ impl Module {
         self.add_constant("gangway.bytes", contents).aligned(16)
     }
 
+    pub fn has_flag(self, key: &str) -> bool {
+        !llvm!(LLVMGetModuleFlag(self.0, key.as_ptr().cast(), key.len())).is_null()
+    }
+
     pub fn set_flag(self, key: &str, value: u32) {
         let behaviour = llvm_sys::LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorOverride;
         llvm!(LLVMAddModuleFlag(

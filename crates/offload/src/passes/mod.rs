@@ -56,7 +56,7 @@ pub(crate) fn of_file() -> Vec<Pass<File>> {
         pass("bit-counts", always, |it| it.extracts().flat_map(|each| each.module.definitions()).for_each(bit_counts::replace)),
         pass("check-openmp", always, File::check_openmp),
         pass("serialise-host", always, File::leave_host_code).after_no_errors(),
-        pass("put-off-waits", File::may_run_ahead, |it| waits::put_off(it.module(), !it.source.tells_shapes)).after_no_errors(),
+        pass("put-off-waits", File::may_run_ahead, |it| waits::put_off(it.module())).after_no_errors(),
     ]
 }
 

@@ -151,7 +151,7 @@ impl File {
 
     /// Whether the host's code is to let a GPU's kernels run on after their regions.
     pub fn may_run_ahead(&self) -> bool {
-        self.source.is_optimised && self.options.targets & Target::Gpu.bit() != 0 && self.regions().next().is_some()
+        self.source.is_optimised && self.options.targets & Target::Gpu.bit() != 0
     }
 
     pub fn start_threads(&mut self) {

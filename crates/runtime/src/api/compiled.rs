@@ -52,8 +52,17 @@ fn standalone(directive: &Directive, act: fn(Request, &Directive) -> Result) -> 
     }
 }
 
+/// Either end of a data construct may come while the last region's kernels are running.
+fn beside_kernels(task: Task<'static>) -> Result<Task<'static>> {
+    let runs_on = compute::ahead::may_pass(&task);
+    if !runs_on {
+        target_tasks::catch_up(None)?;
+    }
+    Ok(Task { runs_on, ..task })
+}
+
 pub fn data_begin(directive: &Directive) -> Result<Option<Box<DataRegion>>> {
-    let request = task(directive)?.map_or(Ok(None), |task| Request::of(task, directive))?;
+    let request = task(directive)?.map_or(Ok(None), |task| Request::of(beside_kernels(task)?, directive))?;
     is_openmp(directive).then(more::forget);
     let Some(mut region) = request else { return Ok(None) };
     if is_openmp(directive) {
@@ -66,7 +75,7 @@ pub fn data_begin(directive: &Directive) -> Result<Option<Box<DataRegion>>> {
 
 pub fn data_end(region: Option<Box<DataRegion>>) -> Result {
     let Some(DataRegion(mut region, count)) = region.map(|boxed| *boxed) else { return Ok(()) };
-    region.task.is_watched = tools::any();
+    region.task = beside_kernels(Task { is_watched: tools::any(), ..region.task })?;
     let Task { context, place, construct, .. } = region.task;
     let outcome = match count {
         Count::Structured => region.leave(count, None),

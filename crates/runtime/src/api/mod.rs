@@ -1,5 +1,6 @@
 //! Every exported symbol, declared once.
 
+mod callees;
 mod compiled;
 mod devices;
 mod fortran;
@@ -17,7 +18,7 @@ use std::ffi::{c_char, c_int};
 
 use gangway_abi::Action::{CopyIn, CopyOut, Create, Delete, UpdateDevice, UpdateSelf};
 use gangway_abi::check::{Access, Layout, Step, Thread};
-use gangway_abi::{ASYNC_SYNC, Directive, Region, Site, interface_6};
+use gangway_abi::{ASYNC_SYNC, Answer, Directive, Region, Site, interface_6};
 
 use crate::compute::{self, Run};
 use crate::data::Count::{Dynamic, Finalize};
@@ -450,4 +451,6 @@ entry_points! {
     gangway_compute_ahead(directive: &Directive, region: &Region, captures: Captures) =
         compiled::at(directive, |directive| compiled::compute(directive, region, captures, true));
     gangway_catch_up() = target_tasks::catch_up(None);
+    gangway_ask_callee(callee: Address, answer: &'static Answer) -> u32 = callees::ask(callee, answer).map(u32::from);
+    gangway_answer_caller(own: Address) -> u32 = Ok(callees::answer(own).into());
 }

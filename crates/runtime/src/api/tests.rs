@@ -14,6 +14,8 @@ const FOR_COMPILED_CODE: &[&str] = &[
     symbol::GANGS_CUT,
     symbol::COMPUTE_AHEAD,
     symbol::CATCH_UP,
+    symbol::ASK_CALLEE,
+    symbol::ANSWER_CALLER,
     "gangway_check_abort",
     symbol::OPENMP_DEVICE_OF,
     symbol::DEVICES,

@@ -4,11 +4,10 @@
 
 use std::cell::Cell;
 
-use gangway_abi::{Item, Kernel, Variant};
+use gangway_abi::{Kernel, Variant};
 
 use super::arguments::Arguments;
 use crate::data::{Clauses, Session};
-use crate::piece::Piece;
 use crate::queue::Queue;
 use crate::settings::settings;
 use crate::task::Task;
@@ -31,21 +30,24 @@ pub fn is_allowed(task: &Task) -> bool {
 
 /// For a region whose data is present and whose arguments are made.
 pub fn is_unseen(session: &Session, variant: &Variant, clauses: &Clauses, arguments: &Arguments) -> bool {
-    let Session { task, table } = session;
-    let stays = |piece: &Piece| {
-        !piece.has(Item::ALWAYS_IN | Item::ALWAYS_OUT) && table.find(piece.span).is_some_and(|it| !table.is_new(it))
-    };
+    let task = &session.task;
     let is_self_contained = || records::kernels(variant).iter().all(|it| it.flags & Kernel::SELF_CONTAINED != 0);
     is_allowed(task)
         && (!task.device().reaches_host() || is_self_contained())
         && arguments.untranslated.is_empty()
         && arguments.results.is_empty()
-        && clauses.pieces.iter().all(stays)
+        && session.moves_nothing(clauses)
 }
 
 #[inline]
 pub fn is_any_running() -> bool {
     RUNNING.with(|running| running.get().is_some())
+}
+
+/// Whether a data construct, if it moves nothing, need not wait for the region that is running.
+pub fn may_pass(task: &Task) -> bool {
+    let is_on_its_device = RUNNING.get().is_some_and(|(last, _)| std::ptr::eq(last.context, task.context));
+    is_on_its_device && is_allowed(&Task { runs_on: true, ..*task })
 }
 
 pub fn leave_running(task: Task<'static>, is_nowait: bool) {

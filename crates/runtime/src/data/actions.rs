@@ -98,6 +98,13 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    /// Whether all that has been entered was present already, and stays where it is.
+    pub fn moves_nothing(&self, clauses: &Clauses) -> bool {
+        let was_present = |piece: &Piece| self.table.find(piece.span).is_some_and(|it| !self.table.is_new(it));
+        let stays = |piece: &Piece| !piece.has(Item::ALWAYS_IN | Item::ALWAYS_OUT) && was_present(piece);
+        clauses.allocatables.is_empty() && clauses.pieces.iter().all(stays)
+    }
+
     /// OpenMP's `present` modifier.
     pub fn require(&self, pieces: &[Piece]) -> Result {
         let mut required = pieces.iter().filter(|piece| piece.has(Item::MUST_BE_PRESENT));

@@ -43,7 +43,7 @@ impl<'a> Request<'a> {
             session.enter(clauses, count)?;
             session.follow(&clauses.allocatables)?;
             session.attach(clauses)?;
-            session.end()
+            if session.task.runs_on && session.moves_nothing(clauses) { Ok(()) } else { session.end() }
         })
     }
 
@@ -51,6 +51,7 @@ impl<'a> Request<'a> {
         let Request { task, clauses } = self;
         perform(task, Event::ExitDataStart, directive, |mut session| {
             session.choose_targets(clauses);
+            session.task.runs_on &= session.moves_nothing(clauses);
             directive.map_or(Ok(()), |_| session.require(&clauses.pieces))?;
             if clauses.allocatables.is_empty() {
                 return session.leave(clauses, count);

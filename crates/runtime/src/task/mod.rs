@@ -25,7 +25,7 @@ pub struct Task<'a> {
     pub is_watched: bool,
     /// It is a compute construct that `if` or `self` leaves to the local thread.
     pub is_local: bool,
-    /// It is a synchronous compute construct whose kernels the host need not wait for yet.
+    /// It is synchronous, but the host need not wait yet for its kernels, or for those of the region before it.
     pub runs_on: bool,
 }
 
