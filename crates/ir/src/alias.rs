@@ -48,11 +48,21 @@ pub fn set_all_apart(groups: &[Vec<Value>], others: &[Value]) {
     add_scopes(others, "noalias", &scopes);
 }
 
+/// Whether in some domain every scope that `access` is in is one that `other` is not.
+pub(crate) fn scopes_exclude(access: Value, other: Value) -> bool {
+    let (own, excluded) = (scopes_of(access, "alias.scope"), scopes_of(other, "noalias"));
+    let holds_in = |domain| own.iter().all(|&scope| child(scope, 1) != domain || excluded.contains(&scope));
+    own.iter().any(|&scope| holds_in(child(scope, 1)))
+}
+
+fn scopes_of(access: Value, kind: &str) -> Vec<LLVMMetadataRef> {
+    let list = non_null(llvm!(LLVMGetMetadata(access.0, metadata_kind(kind))));
+    list.map_or(Vec::new(), |list| children(llvm!(LLVMValueAsMetadata(list))))
+}
+
 fn add_scopes(accesses: &[Value], kind: &str, scopes: &[LLVMMetadataRef]) {
     for access in accesses.iter().filter(|_| !scopes.is_empty()) {
-        let old = non_null(llvm!(LLVMGetMetadata(access.0, metadata_kind(kind))));
-        let old = old.map_or(Vec::new(), |list| children(llvm!(LLVMValueAsMetadata(list))));
-        let mut all = [&old, scopes].concat();
+        let mut all = [&scopes_of(*access, kind), scopes].concat();
         let list = llvm!(LLVMMetadataAsValue(context(), LLVMMDNodeInContext2(context(), all.as_mut_ptr(), all.len())));
         llvm!(LLVMSetMetadata(access.0, metadata_kind(kind), list));
     }

@@ -151,3 +151,17 @@ fn remarks_keep_to_the_regions_own_file_and_language() {
     assert!(remarks.contains("5, Loop is parallelizable") && !remarks.contains(" 9, "), "{remarks}");
     assert!(!project.ok("gwfc -acc=gpu -Minfo=accel -c a.f90").stderr.contains("restrict"));
 }
+
+#[test]
+fn a_thread_starts_its_loads_before_the_stores_that_they_cannot_meet() {
+    let source = "void f(int n, double (*restrict a)[9], double *restrict b) {
+        #pragma acc parallel loop present(a, b)
+        for (int i = 0; i < n; i++) if (i % 3) a[i][0] *= 2, b[i] *= 2, a[i][5] *= 2, b[i + n] *= 2;
+    }";
+    let project = Project::with(&[("f.c", source)]);
+    project.ok("gwcc -w -O2 -acc=gpu -gpu=keep -c f.c");
+    let ptx = project.read("f.ptx");
+    let order = String::from_iter(ptx.lines().filter(|line| line.contains(".global")).map(|line| &line.trim()[..1]));
+    // The last load may meet the second store.
+    has(&order, "lllsssls");
+}

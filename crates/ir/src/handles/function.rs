@@ -224,6 +224,11 @@ impl Value {
         self.has_parameter_attribute("noalias")
     }
 
+    /// Of a parameter.
+    pub fn is_only_read(self) -> bool {
+        self.has_parameter_attribute("readonly")
+    }
+
     /// Whether this is the parameter through which a nested function reaches the variables of the one around it.
     pub fn is_host_link(self) -> bool {
         self.is_parameter() && self.has_parameter_attribute("nest")
