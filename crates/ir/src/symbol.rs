@@ -150,9 +150,10 @@ impl Module {
 }
 
 impl Function {
-    /// The address of this very definition, whatever the linker or the loader makes its name lead to.
+    /// Its address, even if `--wrap` or the loader makes its name lead to some function that calls it. Of a definition that the linker may
+    /// drop for another, it is the address of the one that is kept.
     pub fn own_address(self) -> Value {
-        if self.value().is_local_symbol() {
+        if self.linkage() != Linkage::LLVMExternalLinkage {
             return self.value();
         }
         let alias = llvm!(LLVMAddAlias2(self.module().0, self.ty().0, 0, self.value().0, c"gangway.own".as_ptr()));

@@ -88,6 +88,30 @@ fn waits_are_put_off_across_files_that_have_directives() {
     assert_eq!(log(&["far"], "-DWRAPS -Wl,--wrap=far"), "<LW><LW><LW> ");
 }
 
+const TEMPLATES: &str = r#"extern float a[64];
+template <int N> void add() {
+#pragma acc parallel loop present(a)
+  for (int i = 0; i < 64; i++) a[i] += N;
+}
+struct Twice { Twice() { add<1>(), add<1>(); } };
+extern template void add<2>();
+"#;
+
+#[test]
+fn inline_functions_with_regions_link_from_several_files() {
+    let other = format!("{TEMPLATES}template void add<2>();\nvoid other() {{ Twice(); }}\n");
+    let main = format!(
+        "#include <cstdio>\n{TEMPLATES}float a[64];\nint steps = 3;\nint main() {{\n#pragma acc enter data create(a)\n\
+         putchar('|');\n{REPEAT} Twice();\nadd<2>();\nputchar('|');\n}}\n"
+    );
+    let project = Project::with(&[("main.cpp", &main), ("other.cpp", &other)]);
+    project.mock_driver(include_str!("logging_driver.c"));
+    for flags in ["", "-fPIC"] {
+        project.ok(&format!("gwcxx -O2 -acc=gpu {flags} other.cpp main.cpp"));
+        assert_eq!(project.ok("LD_LIBRARY_PATH=. ./a.out").stdout.split('|').nth(1), Some("LWLLLLLWLW"));
+    }
+}
+
 #[test]
 fn a_region_whose_effects_the_host_could_see_is_waited_for() {
     let regions = ["copy(b)", "present(a) async", "present(a) if(0)"].map(|clauses| {

@@ -260,17 +260,18 @@ impl Value {
         self.is(LLVMAtomicRMW) && llvm!(LLVMGetOrdering(self.0)) != LLVMAtomicOrderingMonotonic
     }
 
-    /// Makes a load or store indivisible, with no ordering against other accesses.
     /// Whether it is a call after which nothing but the return may come.
     pub fn must_be_tail_call(self) -> bool {
         self.is(LLVMCall) && llvm!(LLVMGetTailCallKind(self.0)) == llvm_sys::LLVMTailCallKind::LLVMTailCallKindMustTail
     }
 
+    /// Keeps a load or store as it is written.
     pub fn make_volatile(self) -> Value {
         llvm!(LLVMSetVolatile(self.0, 1));
         self
     }
 
+    /// Makes a load or store indivisible, with no ordering against other accesses.
     pub fn make_atomic(self) {
         llvm!(LLVMSetOrdering(self.0, LLVMAtomicOrderingMonotonic));
     }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use gangway_abi::symbol::{COMPUTE, DATA_BEGIN, DATA_END, ENTER_DATA, GANGS_CUT, UPDATE};
 use gangway_idioms::library;
 use gangway_ir::Opcode::*;
-use gangway_ir::{Function, Module, Value, reachable_from};
+use gangway_ir::{Function, Linkage, Module, Value, reachable_from};
 
 use crate::host::openmp;
 use crate::host::references::is_mention;
@@ -42,10 +42,10 @@ impl Effects {
     pub fn new(module: Module) -> Effects {
         let calls = [COMPUTE, DATA_BEGIN, ENTER_DATA, UPDATE].into_iter().flat_map(|name| module.calls_to(name));
         let callers = |function: Function| Vec::from_iter(function.calls().into_iter().map(Value::function));
-        Effects {
-            with_directives: reachable_from(&Vec::from_iter(calls.map(Value::function)), callers),
-            known: HashMap::new(),
-        }
+        let mut with_directives = reachable_from(&Vec::from_iter(calls.map(Value::function)), callers);
+        // Only some calls would run such a body, and the rest another file's.
+        with_directives.retain(|each| each.linkage() != Linkage::LLVMAvailableExternallyLinkage);
+        Effects { with_directives, known: HashMap::new() }
     }
 
     /// The instructions that have one.

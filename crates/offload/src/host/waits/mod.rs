@@ -23,7 +23,7 @@ use std::collections::{HashMap, HashSet};
 use gangway_abi::Answer;
 use gangway_abi::symbol::{ANSWER_CALLER, ASK_CALLEE, CATCH_UP, COMPUTE_AHEAD};
 use gangway_ir::Opcode::*;
-use gangway_ir::{Builder, Function, Module, Type, Value, reachable_from};
+use gangway_ir::{Builder, Function, Linkage, Module, Type, Value, reachable_from};
 
 use self::effects::{Effect, Effects};
 
@@ -100,6 +100,7 @@ impl Places {
             launch.replace_operand(launch.called_value(), module.declare(COMPUTE_AHEAD, launch.called_type()).value());
         }
         for call in self.calls {
+            keep_to_one_callee(call);
             let answer = module.add_variable("gangway.answer", Value::i32(Answer::UNKNOWN));
             answer.make_private();
             let at = Builder::before(call);
@@ -117,6 +118,15 @@ impl Places {
             let at = Builder::before(end);
             only_if(at.and(is_running(&at), at.is_zero(was_asked)), end).call_named(CATCH_UP, Type::void(), &[]);
         }
+    }
+}
+
+/// The linker may keep another file's copy of an inline function, which doesn't answer. So an inlined copy must not answer for it.
+fn keep_to_one_callee(call: Value) {
+    let has_copies =
+        |callee: Function| matches!(callee.linkage(), Linkage::LLVMLinkOnceODRLinkage | Linkage::LLVMWeakODRLinkage);
+    if call.callee().is_some_and(|callee| has_copies(callee) && !callee.has_attribute("alwaysinline")) {
+        call.add_call_attribute("noinline", 0);
     }
 }
 
