@@ -99,3 +99,30 @@ fn the_environment_bounds_teams_and_their_threads() {
         assert_eq!(printed.stdout, "2 teams of 32\n");
     }
 }
+
+#[test]
+fn a_static_local_of_another_file_has_a_device_copy() {
+    let counter = "static int step(void) { static int n = 10; return ++n; }\nint next(void) { return step(); }\n";
+    let saved = "integer function saved() bind(c)\n  integer :: n = 20\n  n = n + 1\n  saved = n\nend\n";
+    let main = r#"#include <stdio.h>
+int next(void), saved(void);
+int main(void) {
+  int got[2];
+  next(), saved();
+  for (int round = 0; round < 2; round++) {
+#pragma omp target map(from : got)
+    got[0] = next(), got[1] = saved();
+  }
+  printf("%d %d %d %d\n", got[0], got[1], next(), saved());
+}
+"#;
+    let project = Project::with(&[("counter.c", counter), ("saved.f90", saved), ("main.c", main)]);
+    let flags = "-O2 -mp=gpu -acc=check";
+    project.ok(&format!("gwcc {flags} -fPIC -c counter.c main.c"));
+    project.ok(&format!("gwfc {flags} -fPIC -c saved.f90"));
+    project.ok(&format!("gwcc {flags} -shared counter.o saved.o -o libcounters.so"));
+    for inputs in ["counter.o saved.o", "-L. -lcounters -Wl,-rpath,."] {
+        project.ok(&format!("gwcc {flags} main.o {inputs}"));
+        assert_eq!(project.ok("GANGWAY_CHECK=allow=stale ./a.out").stdout, "12 22 12 22\n");
+    }
+}

@@ -13,6 +13,7 @@ use super::{Aside, Batch, Library, missing, names};
 use crate::base::region::Region;
 use crate::base::source::Source;
 use crate::host;
+use crate::host::statics::{self, Owners};
 
 /// Takes the addresses of a file's targets, so that linking brings them and they still count as targets.
 const HOLDER: &str = "gangway.holder";
@@ -34,7 +35,8 @@ struct File {
     library: Option<(u64, u64)>,
 }
 
-/// `own` is the file's id. Adds to `declared` the globals that the other files declare.
+/// `own` is the file's id. Adds to `declared` the globals that the other files declare. Returns what it has copied, and
+/// those files' static locals.
 pub fn import(
     module: Module,
     own: u64,
@@ -42,7 +44,7 @@ pub fn import(
     declared: &mut HashSet<String>,
     library: &mut dyn Library,
     aside: &mut Aside,
-) -> Vec<Copied> {
+) -> (Vec<Copied>, Owners) {
     let statics: Vec<(String, Value)> =
         module.symbols().into_iter().filter(|each| each.is_local_symbol()).map(|each| (each.name(), each)).collect();
     let hosts = HashSet::<String>::from_iter(module.symbols().into_iter().map(Value::name));
@@ -103,7 +105,8 @@ pub fn import(
         variable.size = variable.size.map(|own| own.max(global.map_or(0, |it| it.ty().size())));
     }
     declared.extend(theirs);
-    copied
+    let owners = files.iter().flat_map(|file| statics::owners(file.module));
+    (copied, owners.filter(|(name, _)| !names::is_hidden(name)).collect())
 }
 
 /// Files may give a common block, or a tentative definition, different sizes, and the linker takes the largest.

@@ -11,12 +11,14 @@ use super::{Aside, Library, Origin, is_hidden, missing, names, origins};
 use crate::base::region::Region;
 use crate::base::source::Source;
 use crate::base::uses::has_marks;
+use crate::host::statics::Owners;
 use crate::indirect::Reach;
 
 #[derive(Default)]
 pub struct Linking {
     aside: Aside,
     copied: Vec<Copied>,
+    pub owners: Owners,
     /// For each region.
     pub origins: Vec<Vec<Origin>>,
     makes_library: bool,
@@ -42,7 +44,7 @@ impl Linking {
             follow_names(regions, declared, &HashMap::from_iter(link.renamed.iter().cloned()));
         }
         let mut aside = Aside::new(module, Some(library.own_names()));
-        let mut copied = import(module, source.id, regions, declared, library, &mut aside);
+        let (mut copied, owners) = import(module, source.id, regions, declared, library, &mut aside);
         // The kernels' copy of one of the file's own weak functions is as open to replacement as any other's.
         let reached = Reach::of(module, &Vec::from_iter(regions.iter().map(|region| region.name.clone()))).functions;
         let own = module.definitions().into_iter().filter(|it| reached.contains(it) && it.value().is_replaceable());
@@ -52,7 +54,7 @@ impl Linking {
             regions.iter().map(|region| origins::find(module, &region.name, &copied, makes_library)).collect();
         let others = module.symbols().into_iter().filter(|&symbol| is_reference(symbol)).map(Value::name).collect();
         let references = Some((library.own_needs().to_vec(), others));
-        Linking { aside, copied, origins, makes_library, references }
+        Linking { aside, copied, owners, origins, makes_library, references }
     }
 
     /// The weak functions whose bodies the kernels have.

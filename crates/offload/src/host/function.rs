@@ -18,7 +18,7 @@ use super::fortran::{Adapted, allocate_ahead};
 use super::remarks::of_directive;
 use super::{
     Host, Orphan, atomic, devices, exceptions, habits, launch, loops, openmp, outlined, private, record, references,
-    restrictions, routine, shapes,
+    restrictions, routine, shapes, statics,
 };
 use crate::base::region::{Mapped, Sharing};
 
@@ -53,6 +53,7 @@ pub fn lower(function: Function, mut fortran: Option<Adapted>, host: &mut Host, 
         construct.extent = construct.blocks(&dominators);
         construct.left_to_mappers = host.mappers.apply(construct, &types, problems);
         construct.directive.has(ClauseKind::Depends).then(|| openmp::pass_dependences(construct, &dominators));
+        host.declared.extend(construct.is_compute().then(|| statics::declare_inside(construct)).into_iter().flatten());
         host.is_unified |= construct.directive.has(ClauseKind::Unified);
     }
 

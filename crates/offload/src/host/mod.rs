@@ -27,6 +27,7 @@ mod remarks;
 mod restrictions;
 pub mod routine;
 mod shapes;
+pub mod statics;
 pub mod traps;
 pub mod waits;
 

@@ -9,7 +9,7 @@ use gangway_diagnostic::{Location, Problems};
 use gangway_directive::{ClauseKind, Kind, Model};
 use gangway_facts::machine::Machine;
 use gangway_idioms::indirect::targets::signatures;
-use gangway_ir::{Function, Linkage, Module, Value};
+use gangway_ir::{Function, Linkage, Module, Value, reachable};
 use gangway_plan as plan;
 use gangway_plan::flat::{FEW_GANGS, LEAST_ITERATIONS};
 use gangway_plan::lanes::SHORT;
@@ -20,15 +20,15 @@ use crate::base::kernels::{Kernels, Version};
 use crate::base::mark::{Marked, serial};
 use crate::base::region::{Asked, Region};
 use crate::base::source::{Options, Source};
-use crate::base::uses::has_marks;
+use crate::base::uses::{direct_callees, has_marks};
 use crate::canonical::counting::Loops;
 use crate::canonical::extract::Extract;
 use crate::canonical::localise::Binding;
 use crate::canonical::{libomp, teams};
-use crate::host::Host;
 use crate::host::fortran::Adapted;
 use crate::host::routine::{self, WithinGang};
-use crate::indirect::Indirect;
+use crate::host::{Host, statics};
+use crate::indirect::{Indirect, Reach};
 use crate::lower::{self, Globals, Kernel};
 use crate::remark::{Calls, implicit};
 use crate::restructure::arguments::ranges::Inferred;
@@ -48,6 +48,8 @@ pub(crate) struct File {
     pub host: Host,
     /// The globals that are in a `declare` directive.
     pub declared: HashSet<String>,
+    /// Those of them that are device routines' static locals, whose copies take nothing from the host.
+    pub statics: HashSet<String>,
     pub linking: Linking,
     pub shared: Shared,
     /// The functions of other files that regions call, and that no library has had.
@@ -74,6 +76,7 @@ impl File {
             problems: Problems::default(),
             adapted: HashMap::new(),
             declared: HashSet::new(),
+            statics: HashSet::new(),
             linking: Linking::default(),
             shared: Shared::default(),
             wanted: Vec::new(),
@@ -127,6 +130,17 @@ impl File {
         let library = library.as_deref_mut().map(|library| library as &mut dyn Library);
         self.linking = Linking::new(&self.source, &mut regions, &mut self.declared, library);
         self.wanted = across::missing(module, &names);
+    }
+
+    pub fn declare_statics(&mut self) {
+        let (module, openmp) = (self.module(), self.regions().filter(|region| region.directive.model == Model::OpenMp));
+        let names = Vec::from_iter(openmp.map(|region| region.name.clone()));
+        let regions = Vec::from_iter(names.iter().filter_map(|name| module.function(name)));
+        let called = regions.iter().flat_map(|&region| reachable(region, direct_callees)).collect();
+        let (all, mut reached) = (Reach::of(module, &names).functions, module.definitions());
+        reached.retain(|function| all.contains(function));
+        self.statics = statics::declare_in_routines(&reached, &called, &self.linking.owners, &self.declared);
+        self.declared.extend(self.statics.iter().cloned());
     }
 
     pub fn extract(&mut self) {

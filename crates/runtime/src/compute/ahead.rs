@@ -41,7 +41,7 @@ pub fn is_unseen(session: &Session, variant: &Variant, clauses: &Clauses, argume
 
 #[inline]
 pub fn is_any_running() -> bool {
-    RUNNING.with(|running| running.get().is_some())
+    RUNNING.get().is_some()
 }
 
 /// Whether a data construct, if it moves nothing, need not wait for the region that is running.

@@ -7,8 +7,8 @@ mod captured;
 pub mod components;
 pub mod declared;
 pub mod directives;
-pub mod first_value;
-mod followed;
+mod first_value;
+pub mod followed;
 #[cfg(test)]
 mod fortran_tests;
 pub mod lifetime;

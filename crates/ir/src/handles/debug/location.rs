@@ -40,6 +40,20 @@ pub struct Frame {
     pub column: u32,
 }
 
+fn file_name(scope: LLVMMetadataRef) -> String {
+    let mut length = 0;
+    let name = non_null(llvm!(LLVMDIScopeGetFile(scope))).map(|file| llvm!(LLVMDIFileGetFilename(file, &mut length)));
+    name.map(|name| borrowed(name, length as usize)).unwrap_or_default()
+}
+
+impl Frame {
+    /// Where a function's definition starts.
+    pub(super) fn of_subprogram(node: LLVMMetadataRef) -> Frame {
+        let line = llvm!(LLVMDISubprogramGetLine(node));
+        Frame { function: subprogram_name(node), file: file_name(node), line, column: 0 }
+    }
+}
+
 impl DebugLocation {
     fn inlined_at(self) -> Option<DebugLocation> {
         non_null(llvm!(LLVMDILocationGetInlinedAt(self.0))).map(DebugLocation)
@@ -60,12 +74,9 @@ impl DebugLocation {
     pub fn frame(self) -> Frame {
         let scope = llvm!(LLVMDILocationGetScope(self.0));
         let subprogram = self.chain().find(|each| !each.is_in_outlined_body()).unwrap_or(self).subprogram();
-        let mut length = 0;
-        let file =
-            non_null(llvm!(LLVMDIScopeGetFile(scope))).map(|file| llvm!(LLVMDIFileGetFilename(file, &mut length)));
         Frame {
             function: subprogram.map(subprogram_name).unwrap_or_default(),
-            file: file.map(|file| borrowed(file, length as usize)).unwrap_or_default(),
+            file: file_name(scope),
             line: llvm!(LLVMDILocationGetLine(self.0)),
             column: llvm!(LLVMDILocationGetColumn(self.0)),
         }
@@ -132,6 +143,10 @@ impl Function {
     /// The name in the source, without scope or parameters.
     pub fn source_name(self) -> String {
         non_null(llvm!(LLVMGetSubprogram(self.0))).map_or_else(|| self.name(), subprogram_name)
+    }
+
+    pub fn start(self) -> Option<Frame> {
+        non_null(llvm!(LLVMGetSubprogram(self.0))).map(Frame::of_subprogram)
     }
 
     /// Gives a function outlined from `origin` debug info of its own, at `line`. Its code then looks as if inlined

@@ -35,6 +35,7 @@ mod at {
 mod tag {
     pub const CLASS: u16 = 0x02;
     pub const ENUMERATION: u16 = 0x04;
+    pub const LEXICAL_BLOCK: u16 = 0x0b;
     pub const MEMBER: u16 = 0x0d;
     pub const POINTER: u16 = 0x0f;
     pub const REFERENCE: u16 = 0x10;

@@ -7,7 +7,7 @@ use llvm_sys::core::*;
 use llvm_sys::debuginfo::*;
 use llvm_sys::prelude::*;
 
-use super::{DebugType, Extents, at, child, printed, tag, text};
+use super::{DebugType, Extents, Frame, at, child, printed, tag, text};
 use crate::handles::function::Function;
 use crate::handles::instruction::metadata_kind;
 use crate::handles::module::Global;
@@ -156,6 +156,15 @@ impl Global {
     /// The line of its definition.
     pub fn line(self) -> Option<u32> {
         self.residents().first().map(|&(node, _)| llvm!(LLVMDIVariableGetLine(node)))
+    }
+
+    /// If this is a static or saved local: where its function starts.
+    pub fn owner(self) -> Option<Frame> {
+        let scope = non_null(llvm!(LLVMDIVariableGetScope(self.residents().first()?.0)));
+        let tag_of = |scope: LLVMMetadataRef| llvm!(LLVMGetDINodeTag(scope));
+        let mut scopes = std::iter::successors(scope, |&scope| child(scope, at::ENCLOSING_SCOPE));
+        let outermost = scopes.find(|&scope| tag_of(scope) != tag::LEXICAL_BLOCK)?;
+        (tag_of(outermost) == tag::SUBPROGRAM).then(|| Frame::of_subprogram(outermost))
     }
 
     /// If this is a Fortran common block: its members and their offsets, as `function` declares them, or else as any

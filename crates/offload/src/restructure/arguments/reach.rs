@@ -19,8 +19,9 @@ use crate::base::uses::callees;
 
 type Plan = Vec<(Parameter, Use)>;
 
-/// Adds parameters after those of each variable. `function` still takes the variables' addresses.
-pub fn describe(function: Function, region: &Region, machine: &Machine, plan: Plan) -> Plan {
+/// Adds parameters after those of each variable. `function` still takes the variables' addresses. The host's pointers in
+/// `statics` are nothing to a device.
+pub fn describe(function: Function, region: &Region, machine: &Machine, statics: &HashSet<String>, plan: Plan) -> Plan {
     let code: HashSet<Function> = callees(function).into_iter().chain([function]).collect();
     let (mut described, mut rest) = (Plan::new(), plan.into_iter().peekable());
     while let Some((mut parameter, used)) = rest.next() {
@@ -34,7 +35,7 @@ pub fn describe(function: Function, region: &Region, machine: &Machine, plan: Pl
             notes.extend(more.map(|&index| {
                 (Parameter { capture: Some(index), ..Parameter::new("", Pass::Section, None) }, Use::Nothing)
             }));
-            if machine.separate_memory {
+            if machine.separate_memory && !parameter.global.as_ref().is_some_and(|name| statics.contains(name)) {
                 notes.extend(examine(&mut parameter, variable, function, region, &code));
             }
         }

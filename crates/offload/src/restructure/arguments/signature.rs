@@ -39,6 +39,7 @@ pub fn rewrite(
     bindings: &[Binding],
     machine: &Machine,
     declared: &HashSet<String>,
+    statics: &HashSet<String>,
 ) -> (Function, Vec<Parameter>) {
     let mut plan: Vec<(Parameter, Use)> = Vec::new();
     for (index, address) in old.parameters().into_iter().enumerate() {
@@ -50,7 +51,7 @@ pub fn rewrite(
     if machine.separate_memory {
         add_globals(old, region, declared, &mut plan);
     }
-    let plan = reach::describe(old, region, machine, plan);
+    let plan = reach::describe(old, region, machine, statics, plan);
 
     let mut types = vec![Type::pointer()];
     for (parameter, used) in &plan {
