@@ -1,65 +1,33 @@
 //! Whether two accesses of one pass through a block can meet, by their addresses and by what has been promised of them.
 
-use std::collections::HashMap;
-
 use crate::Opcode::*;
 use crate::alias::scopes_exclude;
-use crate::handles::value::Value;
+use crate::{Arithmetic, Polynomial, Value};
 
-/// Arithmetic that is deeper than this is taken as it is.
-const MOST_STEPS: usize = 6;
-
-/// An access, with its address as a base, multiples of numbers and a constant. The sum wraps as addresses do.
+/// An access, with its address as a base and the bytes from there.
 pub struct Footprint {
     pub access: Value,
     base: Value,
-    /// Each number stands for its value with the sign extended.
-    multiples: HashMap<Value, i64>,
-    offset: i64,
+    offset: Polynomial,
     bytes: i64,
     objects: Vec<Value>,
 }
 
 impl Footprint {
-    pub fn of(access: Value) -> Footprint {
+    pub fn of(access: Value, arithmetic: &mut Arithmetic) -> Footprint {
         let (address, ty) = access.access().expect("it is an access");
-        let (multiples, bytes, objects) = (HashMap::new(), ty.size() as i64, address.objects());
-        let mut own = Footprint { access, base: address, multiples, offset: 0, bytes, objects };
-        while let Some((constant, indices)) = own.base.displacement() {
-            (own.base, own.offset) = (own.base.operand(0), own.offset.wrapping_add(constant));
-            indices.into_iter().for_each(|(index, scale)| own.add(index, scale, MOST_STEPS));
-        }
-        own.multiples.retain(|_, scale| *scale != 0);
-        own
+        let (base, offset) = arithmetic.address(address);
+        Footprint { access, base, offset, bytes: ty.size() as i64, objects: address.objects() }
     }
 
-    fn add(&mut self, number: Value, scale: i64, steps: usize) {
-        if let Some(constant) = number.as_int() {
-            self.offset = self.offset.wrapping_add(constant.wrapping_mul(scale));
-            return;
-        }
-        let is_exact = steps > 0 && number.ty().is_int() && (number.ty().bits() == 64 || number.has_no_signed_wrap());
-        let constant = || number.operand(1).as_int();
-        let parts = match number.opcode().filter(|_| is_exact) {
-            Some(LLVMSExt) => vec![(0, 1)],
-            Some(LLVMAdd) => vec![(0, 1), (1, 1)],
-            Some(LLVMSub) => vec![(0, 1), (1, -1)],
-            Some(LLVMMul) if let Some(factor) = constant() => vec![(0, factor)],
-            Some(LLVMShl) if let Some(bits @ 0..63) = constant() => vec![(0, 1 << bits)],
-            _ => {
-                let known = self.multiples.entry(number).or_default();
-                *known = known.wrapping_add(scale);
-                return;
-            }
-        };
-        for (operand, factor) in parts {
-            self.add(number.operand(operand), scale.wrapping_mul(factor), steps - 1);
-        }
+    /// The bytes from this to `other`, if they have one base.
+    pub fn distance_to(&self, other: &Footprint) -> Option<Polynomial> {
+        (self.base == other.base).then(|| other.offset.clone() - &self.offset)
     }
 
     pub fn is_apart_from(&self, other: &Footprint) -> bool {
-        if self.base == other.base && self.multiples == other.multiples {
-            let distance = other.offset.wrapping_sub(self.offset);
+        // The distance wraps as addresses do.
+        if let Some(distance) = self.distance_to(other).and_then(|it| it.as_constant()).map(|it| it as i64) {
             return distance >= self.bytes || distance <= -other.bytes;
         }
         let differ = |one: Value| other.objects.iter().all(|&two| are_distinct(one, two) || are_distinct(two, one));

@@ -15,6 +15,7 @@ macro_rules! llvm {
 mod address;
 mod aggregate;
 mod alias;
+mod arithmetic;
 mod cfg;
 mod copies;
 mod edit;
@@ -47,6 +48,7 @@ pub use crate::handles::module::{Global, Module};
 pub use crate::handles::types::Type;
 pub use crate::handles::value::Value;
 pub use alias::{AliasClass, set_all_apart, set_apart};
+pub use arithmetic::Arithmetic;
 pub use cfg::{Dominators, reachable, reachable_from};
 pub use copies::{Copies, Place, influence};
 pub use footprint::Footprint;

@@ -1,7 +1,7 @@
 //! The present table: which host memory has a copy on a device, and where.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use gangway_abi::Action;
@@ -37,6 +37,16 @@ pub struct Mapping {
     pub is_pinned: Cell<bool>,
     /// The [`Table::turn`] in which it was made, and the thread that made it.
     pub made: (u64, usize),
+    /// It has taken over a [`Kept`] copy, so nothing was sent.
+    pub is_reused: bool,
+}
+
+/// The copy of a mapping that has gone, with what is in it.
+#[derive(Debug)]
+pub struct Kept {
+    pub host: Span,
+    pub device: usize,
+    pub bytes: Vec<u8>,
 }
 
 #[derive(Debug)]
@@ -66,6 +76,7 @@ impl Mapping {
             room,
             is_pinned,
             made,
+            is_reused: false,
         }
     }
 
@@ -115,6 +126,8 @@ pub struct Table {
     /// The start and the end of each of the mappings' `arrays`, with the mapping's start.
     arrays: BTreeSet<[usize; 3]>,
     pub followed: Vec<Followed>,
+    /// The oldest first.
+    pub kept: VecDeque<Kept>,
     /// Counts the directives that have held the table.
     pub turn: u64,
 }

@@ -13,7 +13,7 @@
 use std::collections::HashSet;
 
 use gangway_ir::Opcode::*;
-use gangway_ir::{Block, Footprint, Function, Value};
+use gangway_ir::{Arithmetic, Block, Footprint, Function, Value};
 
 /// What the loads that have moved to one place may hold, in bytes. It is an eighth of the registers that a thread can have.
 const MOST_BYTES: u64 = 128;
@@ -34,15 +34,15 @@ pub fn hoist(kernel: Function) {
 }
 
 fn in_block(block: Block) {
-    let mut window = Window::default();
+    let (mut window, arithmetic) = (Window::default(), &mut Arithmetic::default());
     for each in block.instructions() {
         if each.is(LLVMStore) && !each.is_ordered() {
             if window.stores.len() == MOST_STORES {
                 window = Window::default();
             }
-            window.stores.push(Footprint::of(each));
+            window.stores.push(Footprint::of(each, arithmetic));
         } else if each.is(LLVMLoad) && !each.is_ordered() {
-            if window.stores.is_empty() || is_worth_moving(each) && window.hoist(each) {
+            if window.stores.is_empty() || is_worth_moving(each) && window.hoist(Footprint::of(each, arithmetic)) {
                 continue;
             }
         } else if !each.is_pure() && !each.is(LLVMFreeze) {
@@ -62,8 +62,8 @@ fn is_worth_moving(load: Value) -> bool {
 
 impl Window {
     /// Moves a load and its address, or else starts afresh.
-    fn hoist(&mut self, load: Value) -> bool {
-        let (own, bytes) = (Footprint::of(load), load.ty().size());
+    fn hoist(&mut self, own: Footprint) -> bool {
+        let (load, bytes) = (own.access, own.access.ty().size());
         let address = load.operand(0).slice(|each| self.passed.contains(&each));
         if self.moved_bytes + bytes > MOST_BYTES
             || address.iter().any(|each| each.is(LLVMLoad))

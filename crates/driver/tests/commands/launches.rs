@@ -150,3 +150,29 @@ fn a_cubin_is_loaded_if_it_suits_the_gpu_and_the_driver() {
         assert_eq!(project.ok(&format!("LD_LIBRARY_PATH=. {environment} ./a.out")).stderr, loaded, "{flags}");
     }
 }
+
+#[test]
+fn a_small_table_is_sent_again_only_when_it_has_changed() {
+    let region = |body: &str| format!("_Pragma(\"acc parallel loop present(a)\") for (int i = 0; i < 64; i++) {body};");
+    let (reads, writes) = (region("a[i] += b[i]"), region("b[i] += a[i]"));
+    let cases = [(reads.clone(), "ULWLLW"), (format!("{{ b[0] = s == 2; {reads} }}"), "LLULW"), (writes, "ULWULWULW")];
+    let body = String::from_iter(cases.iter().map(|(code, _)| format!("{REPEAT} {code}\nputchar(' ');\n")));
+    assert_eq!(log(&body, "-O2", "UPLOADS=1"), cases.map(|(_, log)| format!("{log} ")).concat());
+}
+
+#[test]
+fn a_small_update_of_the_device_is_not_waited_for_between_regions() {
+    let updates =
+        ["device", "self"].map(|side| format!("{REPEAT} {{ REGION\n#pragma acc update {side}(a)\n}}\nputchar(' ');\n"));
+    assert_eq!(log(&updates.concat(), "-O2", "UPLOADS=1"), "LULULUW LWWLWWLWW ");
+}
+
+#[test]
+fn a_function_with_teams_of_threads_takes_running_kernels() {
+    let teams = "static void teams(void) {\n#pragma omp target teams\n#pragma omp parallel\na[0] = 1;\n}\n";
+    let project = project(&format!("void far(void);\n{REPEAT} far();"));
+    std::fs::write(project.path("far.c"), format!("extern float a[64];\n{teams}void far(void) {{ teams(); }}\n"))
+        .unwrap();
+    project.ok("gwcc -w -O2 -acc=gpu -mp=gpu main.c far.c");
+    assert_eq!(project.ok("LD_LIBRARY_PATH=. ./a.out").stdout.split('|').nth(1), Some("LLLW"));
+}

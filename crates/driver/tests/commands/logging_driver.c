@@ -1,13 +1,14 @@
-// A stand-in for the driver of one GPU of compute capability 9.0. It prints a letter for each launch and each wait, and says
-// on standard error which kind of code it has loaded.
+// A stand-in for the driver of one GPU of compute capability 9.0. It prints a letter for each launch and each wait, and for
+// each upload if UPLOADS is set. It says on standard error which kind of code it has loaded.
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAJOR = 75, MINOR = 76, PAGEABLE_MEMORY_ACCESS = 88 };
+enum { INTEGRATED = 18, MAJOR = 75, MINOR = 76, PAGEABLE_MEMORY_ACCESS = 88, USES_HOST_PAGE_TABLES = 100 };
 
 int cuDeviceGetCount(int *count) { return *count = 1, 0; }
 int cuDeviceGetAttribute(int *value, int which) {
-  return *value = which == MAJOR ? 9 : which == MINOR || which == PAGEABLE_MEMORY_ACCESS ? 0 : 1, 0;
+  int reaches_host = which == INTEGRATED || which == PAGEABLE_MEMORY_ACCESS || which == USES_HOST_PAGE_TABLES;
+  return *value = which == MAJOR ? 9 : which == MINOR || reaches_host ? 0 : 1, 0;
 }
 int cuDeviceTotalMem_v2(size_t *total) { return *total = 1 << 30, 0; }
 int cuMemAlloc_v2(void **block, size_t size) { return *block = aligned_alloc(4096, size + 4096), 0; }
@@ -20,3 +21,4 @@ int cuModuleLoadDataEx(void *module, const char *code) {
 int cuFuncGetAttribute(int *value, int which) { return *value = which == 0 ? 1024 : 0, 0; }
 int cuLaunchKernel(void) { return putchar('L'), 0; }
 int cuStreamSynchronize(void) { return putchar('W'), 0; }
+int cuMemcpyHtoDAsync_v2(void) { return getenv("UPLOADS") && putchar('U') < 0; }

@@ -26,6 +26,12 @@ pub struct Access {
 }
 
 impl Access {
+    /// A write of any type, anywhere in what `address` leads to.
+    pub fn of_object(instruction: Value, address: Value) -> Access {
+        let (origins, class) = (address.objects(), AliasClass::default());
+        Access { instruction, address: Some(address), size: None, writes: true, origins, class }
+    }
+
     pub fn all(instruction: Value) -> Vec<Access> {
         let new = |address: Option<Value>, size, writes| {
             let origins = address.map(Value::objects).unwrap_or_default().into_iter().filter(|each| !each.is_null());

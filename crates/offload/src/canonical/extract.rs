@@ -15,7 +15,9 @@ use gangway_ir::{Function, Linkage, Module, reachable};
 
 use super::teams::calls::is_team_call;
 use super::{SIMPLIFY, fresh, libomp, teams};
+use crate::base::access::{Access, Variables, variables};
 use crate::base::mark::{Claim, Marked, serial};
+use crate::base::region::Region;
 use crate::base::uses::{direct_callees, has_marks};
 use crate::host::private::sized_copies;
 use crate::indirect::{Indirect, Reach};
@@ -85,8 +87,13 @@ impl Extract {
     }
 
     /// Turns Fortran's array syntax into plain loops.
-    pub fn expose_array_loops(&self) {
-        expose_loops(self.module, SIMPLIFY, sized_copies);
+    pub fn expose_array_loops<'a>(&self, regions: impl Iterator<Item = &'a Region>) {
+        let own = regions.filter_map(|region| Some(variables(self.module.function(&region.name)?, region).0));
+        let variables = Variables(own.flatten().collect());
+        expose_loops(self.module, SIMPLIFY, sized_copies, |instruction, address| {
+            let array = Access::of_object(instruction, address);
+            Access::all(instruction).iter().any(|access| variables.may_meet(access, &array))
+        });
     }
 
     pub fn simplify(&self) {

@@ -175,9 +175,16 @@ pub fn blocked(
     Frame { top, next: next.block(), digits: place, batch: Vec::new() }
 }
 
+/// How many iterations a thread of [`chunked`] takes in a row.
+fn rounds(at: &Builder, total: Value) -> Value {
+    let more = |rounds| at.resize(at.is_zero(at.less(total, Value::word(rounds * CHUNK_THREADS))), Type::i64(), false);
+    (2..=CHUNK_ROUNDS).map(more).fold(Value::word(1), |sum, each| at.add(sum, each))
+}
+
 /// How many threads to ask for, to walk `total` iterations with [`chunked`].
 pub fn chunked_threads(at: &Builder, total: Value) -> Value {
-    at.max(at.intrinsic("umin", &[total, Value::word(CHUNK_THREADS)]), at.div(total, Value::word(CHUNK_ROUNDS)))
+    let rounds = rounds(at, total);
+    at.add(at.div(total, rounds), at.resize(at.is_zero(at.is_zero(at.rem(total, rounds))), Type::i64(), false))
 }
 
 /// How many to ask for of those that share a jammed loop, each of which has `threads` threads.
@@ -186,44 +193,55 @@ pub fn jammed_takers(at: &Builder, total: Value, copies: u32, threads: Value) ->
     at.max(least, at.div(at.add(total, Value::word((copies - 1).into())), Value::word(copies.into())))
 }
 
-/// For a collapsed nest, whose digits cost a division each. A gang takes one contiguous chunk, and its threads stride
-/// through that, counting the two fastest digits up as an odometer does. They divide again only when that isn't enough.
+/// For a collapsed nest, whose digits cost a division each. The gangs take contiguous chunks in turn, and a gang's threads stride
+/// through its chunk, counting the two fastest digits up as an odometer does. They divide again only when that isn't enough.
+/// A chunk's size follows from the launch's arguments alone, so the host works it out.
 pub fn chunked(before: &Builder, block: &impl Fn(&'static str) -> Builder, digits: &Digits, exit: Block) -> Frame {
-    let (split, top, next, carry) = (block("acc.split"), block("acc.top"), block("acc.next"), block("acc.carry"));
-    let (one, threads) = (Value::word(1), Group::Gang.size(before));
-    let all = before.mul(read(before, GANGS), threads);
-    let chunk = before.mul(before.div(before.add(digits.total, before.sub(all, one)), all), threads);
-    let start = before.mul(read(before, GANG), chunk);
-    let (first, end) = (
-        before.add(start, Group::Gang.index(before)),
-        before.intrinsic("umin", &[digits.total, before.add(start, chunk)]),
-    );
-    before.branch(before.less(first, end), split.block(), exit);
+    let [test, split, top, next, carry, skip] =
+        ["acc.test", "acc.split", "acc.top", "acc.next", "acc.carry", "acc.skip"].map(block);
+    let (threads, rounds) = (Group::Gang.size(before), before.resize(rounds(before, digits.total), Type::i32(), false));
+    // Both factors are small, which makes the product one instruction.
+    let times = |at: &Builder, count: Value, size: Value| {
+        let short = |value| at.resize(at.resize(value, Type::i32(), false), Type::i64(), false);
+        at.mul(short(count), short(size))
+    };
+    let chunk = times(before, rounds, threads);
+    let first = before.add(times(before, read(before, GANG), chunk), Group::Gang.index(before));
+    before.jump(test.block());
+
+    // The thread's first index in its chunk, and how many of its rounds there are done.
+    let (start, done) = (test.phi(Type::i64()), test.phi(Type::i32()));
+    let fresh = test.add(start, times(&test, done, threads));
+    test.branch(test.less(fresh, digits.total), split.block(), exit);
 
     let [.., rows, columns] = digits.extents[..] else { unreachable!("a collapsed nest has two loops") };
-    let fresh = split.phi(Type::i64());
     let mut place = digits.split(&split, fresh);
     let fastest = place.split_off(place.len() - 2);
     let narrowed = |value| split.resize(value, digits.ty, false);
     let (rows, columns, step) = (narrowed(rows), narrowed(columns), narrowed(threads));
     split.jump(top.block());
-    let [index, row, column] = [fresh, fastest[0], fastest[1]].map(|start| {
+    let [round, row, column] = [done, fastest[0], fastest[1]].map(|start| {
         let phi = top.phi(start.ty());
         phi.add_incoming(start, split.block());
         phi
     });
 
-    let following = next.add(index, threads);
-    next.branch(next.less(following, end), carry.block(), exit);
+    let next_round = next.add(round, Value::i32(1));
+    next.branch(next.less(next_round, rounds), carry.block(), skip.block());
     let left = carry.sub(columns, column);
     let fits = carry.less(step, left);
     let new_row = carry.select(fits, row, carry.add(row, digits.ty.constant(1)));
     let new_column = carry.select(fits, carry.add(column, step), carry.sub(step, left));
-    carry.branch(carry.and(carry.less(new_column, columns), carry.less(new_row, rows)), top.block(), split.block());
-    for (phi, value) in [(index, following), (row, new_row), (column, new_column), (fresh, following)] {
+    carry.branch(carry.and(carry.less(new_column, columns), carry.less(new_row, rows)), top.block(), test.block());
+    for (phi, value) in [(round, next_round), (row, new_row), (column, new_column), (start, start), (done, next_round)]
+    {
         phi.add_incoming(value, carry.block());
     }
-    fresh.add_incoming(first, before.block());
+    for (from, index) in [(before, first), (&skip, skip.add(start, times(&skip, read(&skip, GANGS), chunk)))] {
+        start.add_incoming(index, from.block());
+        done.add_incoming(Value::i32(0), from.block());
+    }
+    skip.jump(test.block());
     place.extend([row, column]);
     Frame { top, next: next.block(), digits: place, batch: Vec::new() }
 }

@@ -52,7 +52,7 @@ pub(crate) fn of_file() -> Vec<Pass<File>> {
         pass("inline", always, File::inline),
         pass("start-threads", File::has_openmp, File::start_threads),
         pass("fresh-locals", always, |it| it.extracts().for_each(|each| each.reset_locals())),
-        pass("array-syntax", always, |it| it.extracts().for_each(|each| each.expose_array_loops())),
+        pass("array-syntax", always, |it| it.extracts().for_each(|each| each.expose_array_loops(it.regions()))),
         pass("simplify", always, |it| it.extracts().for_each(|each| each.simplify())),
         pass("bit-counts", always, |it| it.extracts().flat_map(|each| each.module.definitions()).for_each(bit_counts::replace)),
         pass("check-openmp", always, File::check_openmp),

@@ -95,8 +95,23 @@ pub fn exit_data(directive: &Directive) -> Result {
     })
 }
 
+/// It may come while the last region's kernels are running.
 pub fn update(directive: &Directive) -> Result {
-    standalone(directive, |mut request, directive| request.update(Some(directive)))
+    let is_plain = directive.flags & (Directive::NO_WAIT | Directive::DEPENDS) == 0;
+    let task = (is_plain && compute::ahead::is_any_running()).then(|| task(directive)).transpose()?.flatten();
+    let Some(task) = task.filter(compute::ahead::may_pass) else {
+        target_tasks::catch_up(None)?;
+        return standalone(directive, |mut request, directive| request.update(Some(directive)));
+    };
+    let request = Request::of(task, directive)?;
+    is_openmp(directive).then(more::forget);
+    let Some(mut request) = request else { return Ok(()) };
+    request.task.runs_on = request.sends_at_once();
+    if !request.task.runs_on {
+        target_tasks::catch_up(None)?;
+    }
+    let mut work = || request.update(Some(directive));
+    if is_openmp(directive) { target_tasks::in_turn(task.context, work) } else { work() }
 }
 
 pub fn wait(directive: &Directive) -> Result {

@@ -98,9 +98,12 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// Whether all that has been entered was present already, and stays where it is.
+    /// Whether all that has been entered was on the device already, and stays there.
     pub fn moves_nothing(&self, clauses: &Clauses) -> bool {
-        let was_present = |piece: &Piece| self.table.find(piece.span).is_some_and(|it| !self.table.is_new(it));
+        let was_present = |piece: &Piece| {
+            let is_old = |it: &Mapping| !self.table.is_new(it) || it.is_reused && self.may_keep(piece);
+            self.table.find(piece.span).is_some_and(is_old)
+        };
         let stays = |piece: &Piece| !piece.has(Item::ALWAYS_IN | Item::ALWAYS_OUT) && was_present(piece);
         clauses.allocatables.is_empty() && clauses.pieces.iter().all(stays)
     }
@@ -142,7 +145,9 @@ impl<'a> Session<'a> {
         let &Piece { name, origin, .. } = pieces[0];
         let Task { context, queue, place, .. } = self.task;
         let skew = span.start.wrapping_sub(origin - origin % 16) % ALIGNMENT;
-        let mut mapping = Mapping::new(span, context.allocate(span.size(), skew, name)?, name, place);
+        let kept = if let [only] = pieces { self.take_kept(only, skew)? } else { None };
+        let device = kept.map_or_else(|| context.allocate(span.size(), skew, name), Ok)?;
+        let mut mapping = Mapping { is_reused: kept.is_some(), ..Mapping::new(span, device, name, place) };
         for piece in pieces {
             if !span.contains(Span::new(piece.origin, 1)) {
                 mapping.origins.push(piece.origin);
@@ -154,7 +159,8 @@ impl<'a> Session<'a> {
         let details = mapping.details(pieces[0].has(Piece::IMPLICIT));
         self.announce(Event::Alloc, details);
         self.insert(mapping, details, pieces.iter().any(|piece| piece.has(Item::CAPTURE)));
-        pieces.iter().filter(|piece| piece.copies_in()).try_for_each(|piece| self.transfer(piece, Direction::ToDevice))
+        let mut to_send = pieces.iter().filter(|piece| piece.copies_in() && kept.is_none());
+        to_send.try_for_each(|piece| self.transfer(piece, Direction::ToDevice))
     }
 
     pub fn insert(&mut self, mut mapping: Mapping, details: Details, is_captured: bool) {
@@ -191,6 +197,7 @@ impl<'a> Session<'a> {
     /// Ends every data lifetime.
     pub fn clear(mut self) -> Result {
         self.table.followed.clear();
+        self.free_kept(0)?;
         let starts: Vec<usize> = self.table.mappings().map(|mapping| mapping.host.start).collect();
         starts.into_iter().try_for_each(|start| self.discard(start, true))
     }
@@ -236,8 +243,10 @@ impl<'a> Session<'a> {
                 Count::Dynamic => mapping.dynamic = mapping.dynamic.saturating_sub(1),
                 Count::Finalize => mapping.dynamic = 0,
             }
-            if !mapping.is_held() {
-                unheld.push((mapping.host.start, piece.has(Piece::IMPLICIT)));
+            match self.table.find(piece.span).filter(|mapping| !mapping.is_held()) {
+                Some(mapping) if self.is_as_sent(mapping, clauses) => self.keep(piece.span.start)?,
+                Some(mapping) => unheld.push((mapping.host.start, piece.has(Piece::IMPLICIT))),
+                None => {}
             }
         }
         pointers.into_iter().try_for_each(|address| self.detach(address, count))?;

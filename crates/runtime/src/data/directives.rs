@@ -61,6 +61,13 @@ impl<'a> Request<'a> {
         })
     }
 
+    /// Whether it is an `update` after which the host may change its own data at once.
+    pub fn sends_at_once(&self) -> bool {
+        let is_sent =
+            |it: &Piece| it.action == Action::UpdateDevice && self.task.device().takes_at_once(it.span.size());
+        self.clauses.pieces.iter().all(is_sent)
+    }
+
     pub fn update(&mut self, directive: Option<&Directive>) -> Result {
         let if_present = directive.is_some_and(|directive| directive.flags & Directive::IF_PRESENT != 0);
         let Request { task, clauses } = self;
@@ -68,7 +75,7 @@ impl<'a> Request<'a> {
             session.choose_targets(clauses);
             session.require(&clauses.pieces)?;
             clauses.pieces.iter().try_for_each(|piece| session.update(piece, if_present))?;
-            session.end()
+            if session.task.runs_on { Ok(()) } else { session.end() }
         })
     }
 }

@@ -11,6 +11,7 @@ mod first_value;
 pub mod followed;
 #[cfg(test)]
 mod fortran_tests;
+mod kept;
 pub mod lifetime;
 #[cfg(test)]
 mod model_tests;

@@ -114,6 +114,10 @@ pub trait Device: Send + Sync {
     fn is_ours_alone(&self) -> bool {
         false
     }
+    /// Whether an upload of this size from ordinary memory has read all of that by the time that it is on its queue.
+    fn takes_at_once(&self, _bytes: usize) -> bool {
+        false
+    }
     /// Whether the program could record the queue's launches in a graph, and run them again at any time.
     fn may_replay(&self, _queue: Queue) -> bool {
         false

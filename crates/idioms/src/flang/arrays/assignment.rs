@@ -157,7 +157,8 @@ pub fn expand(call: Value) {
             true => Side::packed(&at, target, element, &extents),
             false => Side { base: target, strides: strides(&to) },
         };
-        Transfer { element, extents, to, from: Side { base: source, strides: strides(&from) } }
+        let given = if broadcasts { extents.clone() } else { given };
+        Transfer { element, extents, given, to, from: Side { base: source, strides: strides(&from) } }
     });
 
     let (head, copying) = call.insert_if(fits);

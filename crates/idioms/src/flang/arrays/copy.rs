@@ -7,7 +7,7 @@ use gangway_ir::{Builder, Function, Type, Value};
 use super::element::Element;
 
 /// Stands for a transfer until its loops are written.
-const DEFERRED: &str = "gangway.transfer";
+pub const DEFERRED: &str = "gangway.transfer";
 /// An element of more units than this gets a loop of its own.
 const MOST_UNITS: u64 = 8;
 
@@ -21,6 +21,8 @@ pub struct Side {
 pub struct Transfer {
     pub element: Element,
     pub extents: Vec<Value>,
+    /// The same, as the right side has them.
+    pub given: Vec<Value>,
     pub to: Side,
     pub from: Side,
 }
@@ -53,17 +55,17 @@ impl Side {
 impl Transfer {
     pub fn defer(&self, at: &Builder) {
         let fixed = [Value::word(self.element.size), Value::word(self.element.unit), self.to.base, self.from.base];
-        let arguments = [&fixed[..], &self.extents, &self.to.strides, &self.from.strides].concat();
+        let arguments = [&fixed[..], &self.extents, &self.to.strides, &self.from.strides, &self.given].concat();
         at.call(at.module().declare(DEFERRED, Type::void().variadic_function()), &arguments);
     }
 
-    fn read(call: Value) -> Transfer {
+    pub fn read(call: Value) -> Transfer {
         let arguments = call.arguments();
         let [size, unit] = [0, 1].map(|index| arguments[index].as_int().expect("it was a constant") as u64);
-        let rank = (arguments.len() - 4) / 3;
+        let rank = (arguments.len() - 4) / 4;
         let list = |index: usize| arguments[4 + index * rank..][..rank].to_vec();
         let side = |index: usize| Side { base: arguments[2 + index], strides: list(1 + index) };
-        Transfer { element: Element { size, unit }, extents: list(0), to: side(0), from: side(1) }
+        Transfer { element: Element { size, unit }, extents: list(0), given: list(3), to: side(0), from: side(1) }
     }
 
     fn write_loops(&self, before: Value) {

@@ -9,6 +9,7 @@ mod copy;
 pub mod element;
 mod extreme;
 mod frees;
+mod in_place;
 mod stack;
 
 use std::collections::HashMap;
@@ -37,7 +38,13 @@ pub fn label(module: Module) {
 
 /// Callees have been inlined, and nothing has been simplified yet: `simplify` is the pipeline that does that.
 /// `on_stack` gives a function's locals that may stand for allocatables.
-pub fn expose_loops(module: Module, simplify: &str, on_stack: fn(Function) -> Vec<Value>) {
+/// `may_touch` says whether an instruction may read or write the array at an address.
+pub fn expose_loops(
+    module: Module,
+    simplify: &str,
+    on_stack: fn(Function) -> Vec<Value>,
+    may_touch: impl Fn(Value, Value) -> bool,
+) {
     for function in module.definitions() {
         label_intrinsic_sums(function);
         stack::unpack(function);
@@ -46,6 +53,7 @@ pub fn expose_loops(module: Module, simplify: &str, on_stack: fn(Function) -> Ve
         assignment::calls(function).into_iter().for_each(assignment::expand);
         // Where each side's data comes from shows once the descriptors are in registers.
         dissolve_descriptors(function, simplify);
+        in_place::skip_temporaries(function, &may_touch);
         copy::expand(function);
         frees::unguard(function);
         frees::spare_private_copies(function, &on_stack(function));

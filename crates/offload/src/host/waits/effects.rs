@@ -91,8 +91,9 @@ fn of_unseen(function: Function) -> Option<Effect> {
     };
     match name.as_str() {
         COMPUTE => Some(Effect::Launches),
-        // A data construct waits by itself if it moves anything.
-        DATA_BEGIN | DATA_END | GANGS_CUT => None,
+        // These wait by themselves if the host could tell.
+        DATA_BEGIN | DATA_END | UPDATE | GANGS_CUT => None,
+        "__kmpc_global_thread_num" => None,
         _ if function.is_intrinsic() => TELLING.iter().any(|start| name.starts_with(start)).then_some(Effect::Tells),
         _ if library::is_pure(&name) || openmp::asks_for_setting(&name) => None,
         // Asking takes the callee's address. Outside a position-independent program, that may change how it is bound.

@@ -16,6 +16,8 @@ use crate::lock;
 use crate::queue::Queue;
 
 pub const MAILBOX_BYTES: usize = 4 << 10;
+/// The driver sends an upload of up to this size along with its command.
+pub const INLINE_BYTES: usize = 64 << 10;
 const MAILBOXES: usize = 16;
 
 /// Those not in use. With one, a single wait serves both the download and the end of its directive.

@@ -325,6 +325,10 @@ impl Device for Gpu {
         !self.is_shared.load(Relaxed)
     }
 
+    fn takes_at_once(&self, bytes: usize) -> bool {
+        bytes <= copies::INLINE_BYTES && !self.description.is_coherent
+    }
+
     fn may_replay(&self, queue: Queue) -> bool {
         self.streams.is_lent(queue)
     }

@@ -1,0 +1,74 @@
+//! Reads integers and addresses as polynomials, modulo 2^64, in the values that they are computed from.
+
+use std::collections::HashMap;
+
+use crate::Opcode::*;
+use crate::{Builder, Polynomial, Type, Value};
+
+const MOST_TERMS: usize = 48;
+
+#[derive(Default)]
+pub struct Arithmetic {
+    /// What can't be taken apart. A narrow one stands for its sign extension.
+    atoms: Vec<Value>,
+    known: HashMap<Value, Polynomial>,
+}
+
+impl Arithmetic {
+    pub fn integer(&mut self, value: Value) -> Polynomial {
+        if let Some(known) = value.as_int().map(Polynomial::constant).or_else(|| self.known.get(&value).cloned()) {
+            return known;
+        }
+        // Sign extension distributes over arithmetic that doesn't overflow.
+        let exact = value.ty() == Type::i64() || value.has_no_signed_wrap();
+        let parts = match value.opcode() {
+            Some(LLVMSExt) => Some(self.integer(value.operand(0))),
+            Some(opcode @ (LLVMAdd | LLVMSub | LLVMMul)) if exact => {
+                let [left, right] = [0, 1].map(|index| self.integer(value.operand(index)));
+                Some(match opcode {
+                    LLVMMul => left * &right,
+                    LLVMAdd => left + &right,
+                    _ => left - &right,
+                })
+            }
+            Some(LLVMShl) if exact && let Some(bits @ 0..63) = value.operand(1).as_int() => {
+                Some(self.integer(value.operand(0)) * (1i128 << bits))
+            }
+            _ => None,
+        };
+        let result = parts.filter(|parts| parts.terms().len() <= MOST_TERMS).unwrap_or_else(|| {
+            self.atoms.push(value);
+            Polynomial::atom(self.atoms.len() - 1)
+        });
+        self.known.insert(value, result.clone());
+        result
+    }
+
+    /// From now on, reads `value` as it does `other`.
+    pub fn equate(&mut self, value: Value, other: Value) {
+        let other = self.integer(other);
+        self.known.insert(value, other);
+    }
+
+    /// A base, and the bytes from there.
+    pub fn address(&mut self, mut pointer: Value) -> (Value, Polynomial) {
+        let mut bytes = Polynomial::default();
+        while let Some((fixed, indices)) =
+            pointer.displacement().filter(|(_, indices)| indices.iter().all(|each| each.0.ty().bits() <= 64))
+        {
+            bytes = indices.into_iter().fold(bytes + i128::from(fixed), |sum, (index, scale)| {
+                sum + &(self.integer(index) * i128::from(scale))
+            });
+            pointer = pointer.operand(0);
+        }
+        (pointer, bytes)
+    }
+
+    pub fn atom(&self, atom: usize) -> Value {
+        self.atoms[atom]
+    }
+
+    pub fn write(&self, at: &Builder, polynomial: &Polynomial) -> Value {
+        polynomial.write(at, |atom| at.resize(self.atoms[atom], Type::i64(), true))
+    }
+}
