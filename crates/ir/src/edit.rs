@@ -219,6 +219,14 @@ impl Builder {
 }
 
 impl Function {
+    /// Moves the entry block's locals to its top, so that it can be split after them. Returns the first other instruction.
+    pub fn gather_locals(self) -> Value {
+        let is_fixed = |each: &Value| each.is(LLVMAlloca) && each.allocated_size().is_some();
+        let (locals, others): (Vec<_>, Vec<_>) = self.entry().instructions().into_iter().partition(is_fixed);
+        locals.into_iter().for_each(|local| local.move_before(others[0]));
+        others[0]
+    }
+
     /// A copy of this function without its debug info, and the copy of each parameter and instruction.
     pub fn duplicate(self, name: &str) -> (Function, HashMap<Value, Value>) {
         let copy = self.module().add_function(name, self.ty());

@@ -9,7 +9,7 @@ pub struct Footprint {
     pub access: Value,
     base: Value,
     offset: Polynomial,
-    bytes: i64,
+    pub bytes: u64,
     objects: Vec<Value>,
 }
 
@@ -17,7 +17,7 @@ impl Footprint {
     pub fn of(access: Value, arithmetic: &mut Arithmetic) -> Footprint {
         let (address, ty) = access.access().expect("it is an access");
         let (base, offset) = arithmetic.address(address);
-        Footprint { access, base, offset, bytes: ty.size() as i64, objects: address.objects() }
+        Footprint { access, base, offset, bytes: ty.size(), objects: address.objects() }
     }
 
     /// The bytes from this to `other`, if they have one base.
@@ -28,7 +28,7 @@ impl Footprint {
     pub fn is_apart_from(&self, other: &Footprint) -> bool {
         // The distance wraps as addresses do.
         if let Some(distance) = self.distance_to(other).and_then(|it| it.as_constant()).map(|it| it as i64) {
-            return distance >= self.bytes || distance <= -other.bytes;
+            return distance >= self.bytes as i64 || distance <= -(other.bytes as i64);
         }
         let differ = |one: Value| other.objects.iter().all(|&two| are_distinct(one, two) || are_distinct(two, one));
         self.objects.iter().copied().all(differ)

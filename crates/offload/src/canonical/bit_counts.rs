@@ -1,14 +1,17 @@
-//! Replaces a loop that counts the set bits of a word by one instruction.
+//! Has one instruction do the work of a loop that counts the set bits of a word, or that looks for the lowest.
 
 use std::collections::HashMap;
 
 use gangway_ir::IntPredicate::*;
 use gangway_ir::Opcode::{self, *};
-use gangway_ir::{Builder, Dominators, Function, Loop, Loops, Value};
+use gangway_ir::{Block, Builder, Dominators, Function, Loop, Loops, Type, Value};
 
 /// A loop with a directive has marks, and so is left as it is.
 pub fn replace(function: Function) {
     let loops = Loops::new(&Dominators::new(function));
+    for natural in &loops.all {
+        skip_clear_bits(natural);
+    }
     let replaced = loops.all.iter().filter_map(|natural| Counting::read(natural).map(|it| it.replace(natural))).count();
     (replaced > 0).then(|| function.run_passes("instsimplify,simplifycfg,adce"));
 }
@@ -41,6 +44,33 @@ fn shifted(value: Value) -> Option<[Value; 2]> {
 fn unconverted(value: Value) -> Value {
     let converts = matches!(value.opcode(), Some(LLVMZExt | LLVMSExt | LLVMTrunc));
     if converts && value.ty().bits() >= 8 { unconverted(value.operand(0)) } else { value }
+}
+
+/// A loop that tests each bit in turn, and does nothing until one is set, starts at that one.
+fn skip_clear_bits(natural: &Loop) -> Option<()> {
+    let (&[header, body, latch], &[number]) = (&natural.blocks[..], &natural.header.phis()[..]) else { return None };
+    let test = |block: Block| block.terminator().condition().filter(|it| it.is(LLVMICmp));
+    let (in_range, bit) = (test(header).filter(|_| header.successors()[0] == body)?, test(body)?);
+    let if_clear = usize::from(bit.int_predicate() == LLVMIntNE);
+    let [word, by] = shifted(besides(unconverted(bit.operand(0)), LLVMAnd, is(1))?)?;
+    let is_search = natural.instructions().iter().all(|each| each.is_terminator() || !each.has_side_effect())
+        && header.predecessors().len() == 2
+        && latch.successors() == [header]
+        && is(0)(number.incoming_from(natural.preheader()))
+        && besides(number.incoming_from(latch), LLVMAdd, is(1)) == Some(number)
+        && matches!(in_range.int_predicate(), LLVMIntSLT | LLVMIntULT)
+        && in_range.operand(0) == number
+        && is(word.ty().bits().into())(in_range.operand(1))
+        && matches!(bit.int_predicate(), LLVMIntEQ | LLVMIntNE)
+        && is(0)(bit.operand(1))
+        && body.successors()[if_clear] == latch
+        && unconverted(by) == number
+        && !natural.defines(word);
+    let (at, entry) =
+        (Builder::before(natural.preheader().terminator()), number.incoming().iter().position(|it| it.1 != latch)?);
+    let lowest = is_search.then(|| at.intrinsic("cttz", &[word, Type::int(1).zero()]))?;
+    number.set_operand(entry, at.resize(lowest, number.ty(), false));
+    Some(())
 }
 
 impl Counting {

@@ -32,17 +32,9 @@ pub fn put_off(module: Module) {
     let functions =
         Vec::from_iter(module.definitions().into_iter().filter(|each| effects.with_directives.contains(each)));
     for (function, code) in Vec::from_iter(functions.into_iter().map(|each| (each, effects.in_function(each)))) {
-        let start = gather_locals(function);
+        let start = function.gather_locals();
         Places::find(function, start, &code).write(start);
     }
-}
-
-/// Moves the entry block's locals to its top, so that it can be split after them. Returns the first other instruction.
-fn gather_locals(function: Function) -> Value {
-    let is_fixed = |each: &Value| each.is(LLVMAlloca) && each.allocated_size().is_some();
-    let (locals, others): (Vec<_>, Vec<_>) = function.entry().instructions().into_iter().partition(is_fixed);
-    locals.into_iter().for_each(|local| local.move_before(others[0]));
-    others[0]
 }
 
 /// What changes in one function.

@@ -48,6 +48,8 @@ pub struct Reader<'a> {
     latest: HashMap<usize, Option<Polynomial>>,
     /// Whether a loop that may end early is taken to go all the way.
     pub is_generous: bool,
+    /// Whether narrow arithmetic is taken never to wrap. That will do for questions of speed.
+    pub is_rough: bool,
     /// What has been read holds only if none of these is ever negative: they say that narrow arithmetic doesn't wrap.
     duties: Vec<Polynomial>,
     taken: HashSet<Polynomial>,
@@ -56,7 +58,8 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(tree: &'a Tree, subject: &'a Summary, outermost: Option<usize>) -> Reader<'a> {
         let (atoms, numbers, loads, known, latest, duties, taken) = Default::default();
-        Reader { tree, subject, outermost, atoms, numbers, loads, known, latest, is_generous: false, duties, taken }
+        let (is_generous, is_rough) = (false, false);
+        Reader { tree, subject, outermost, atoms, numbers, loads, known, latest, is_generous, is_rough, duties, taken }
     }
 
     /// Each duty once.
@@ -154,7 +157,7 @@ impl<'a> Reader<'a> {
 
     pub fn extend(&mut self, value: Value, signed: bool) -> Polynomial {
         let Form { polynomial, exact } = self.form(value, signed);
-        if exact {
+        if exact || self.is_rough {
             return polynomial;
         } else if !self.is_affine(&polynomial) || !polynomial.atoms().any(|atom| self.counts(atom)) {
             return self.leaf(value, signed);

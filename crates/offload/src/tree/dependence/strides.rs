@@ -29,8 +29,9 @@ pub struct Strides {
 
 pub fn examine(tree: &Tree) -> Strides {
     let (kernel, constructs, code) = (tree.function, &tree.constructs, tree.summary(&Node::Function));
-    let mut reader = Reader::new(tree, &code, None);
-    let trips = constructs.iter().map(|marked| trips(&mut reader, marked)).collect();
+    let [mut exact, mut reader] = [(); 2].map(|()| Reader::new(tree, &code, None));
+    reader.is_rough = true;
+    let trips = constructs.iter().map(|marked| trips(&mut exact, marked)).collect();
 
     let of_construct = |(construct, marked): (usize, &Marked)| {
         tree.loops_of(marked).into_iter().enumerate().map(move |(depth, index)| (Axis { construct, depth }, index))
@@ -57,7 +58,7 @@ pub fn examine(tree: &Tree) -> Strides {
             uncontended.insert(access.instruction);
         }
         let is_plain = access.instruction.access().is_some() && !access.instruction.is_ordered();
-        plain.extend((is_plain && !around.is_empty()).then(|| (access.instruction, address.clone())));
+        plain.extend((is_plain && !around.is_empty()).then(|| (access.instruction, exact.read(pointer))));
         let outermost = axes.clone().next().map(|&(_, index)| index);
         let [innermost, serial] =
             [around.first(), around.iter().find(|&&index| tree.header(index).is_none())].map(|index| match index {
@@ -84,7 +85,7 @@ pub fn examine(tree: &Tree) -> Strides {
         ));
     }
     let varying = axes.iter().map(|&(axis, index)| (axis, varying[index].clone())).collect();
-    Strides { trips, accesses, varying, uncontended, layouts: layouts::examine(&reader, &kernel.parameters(), &plain) }
+    Strides { trips, accesses, varying, uncontended, layouts: layouts::examine(&exact, &kernel.parameters(), &plain) }
 }
 
 fn is_early(tree: &Tree, load: Value, outermost: usize) -> bool {
