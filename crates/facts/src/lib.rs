@@ -1,5 +1,6 @@
 //! The plain data that passes between the layers of the middle end. Nothing here touches IR.
 
+pub mod choices;
 pub mod kernel;
 pub mod machine;
 pub mod obstacle;

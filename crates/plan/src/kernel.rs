@@ -21,7 +21,8 @@ pub fn best_kernel(facts: &KernelFacts, setting: Setting, problems: &mut Problem
 pub fn kernel(facts: &KernelFacts, setting: Setting, problems: &mut Problems) -> KernelPlan {
     let Setting { kind, location, machine, .. } = setting;
     let schedules = levels::assign(facts, kind, machine, problems);
-    let shape = shape::choose(facts, &schedules, setting, problems);
+    let fitted = shape::fitted_nest(facts, &schedules).map(|nest| nest.lanes());
+    let shape = shape::choose(facts, &schedules, fitted.as_ref(), setting, problems);
     let loops = shape::loops(facts, &schedules, &shape);
     let (locals, mut shared_bytes) = storage::place(facts, &loops, &shape, machine, location, problems);
     let threads = shape.constant().map_or(0, |(workers, lanes)| workers * lanes);
@@ -63,6 +64,7 @@ pub fn kernel(facts: &KernelFacts, setting: Setting, problems: &mut Problems) ->
         unaliased: facts.pointers.iter().filter(|each| each.read_only || is_flat).copied().collect(),
         flags: flags.into_iter().filter(|(wanted, _)| *wanted).map(|(_, flag)| flag).sum(),
         loops,
+        fitted_lanes: fitted.filter(|_| shape.lanes == Amount::Fitted),
         shape,
         locals,
         tables,

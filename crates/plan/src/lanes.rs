@@ -1,34 +1,19 @@
-//! Which loop of a nest gets the lanes, and how many, where the user has left that open.
-//!
-//! Lanes should walk neighbouring addresses, and each should have a few iterations to pay for joining up again.
+//! Which loop of an index space gets neighbouring lanes, so that they walk neighbouring addresses.
 
-use gangway_abi::WARP;
-use gangway_facts::kernel::{Axis, KernelFacts, Trips};
+use gangway_facts::kernel::{Axis, KernelFacts};
 
-/// A loop of fewer iterations stays in its thread.
-pub const SHORT: u64 = 16;
-pub const ITERATIONS_OF_LANE: u64 = 4;
-/// The threads of a gang whose lanes are fitted to its inner loops.
+/// The threads of a gang whose lanes are fitted to its inner loops, unless one worker has more.
 pub const FITTED_THREADS: u64 = 128;
-/// For counts that are read from memory for each outer iteration, as the rows of a sparse matrix are.
-const IRREGULAR_LANES: u64 = 8;
-
-/// Part of a warp, a warp, or the whole gang. `None` if the launch will tell.
-pub fn for_trips(trips: Trips) -> Option<u64> {
-    match trips {
-        Trips::Constant(count) if count >= FITTED_THREADS * ITERATIONS_OF_LANE => Some(FITTED_THREADS),
-        Trips::Constant(count) => Some(count.div_ceil(ITERATIONS_OF_LANE).next_power_of_two().min(WARP.into())),
-        Trips::AtLaunch => None,
-        Trips::Irregular => Some(IRREGULAR_LANES),
-        Trips::Unknown => Some(WARP.into()),
-    }
-}
 
 /// The loops of the constructs in `space`, outermost first.
 pub fn axes(facts: &KernelFacts, space: &[usize]) -> Vec<Axis> {
     let depths =
         |&construct: &usize| (0..=facts.loops[construct].inner_lines.len()).map(move |depth| Axis { construct, depth });
     space.iter().flat_map(depths).collect()
+}
+
+pub fn innermost_axis(facts: &KernelFacts, space: &[usize]) -> Axis {
+    *axes(facts, space).last().expect("a space has a loop")
 }
 
 /// The loop of an index space whose neighbouring iterations scatter the accesses inside the construct `within` least,

@@ -1,20 +1,27 @@
 //! Gives each loop its levels of parallelism (OpenACC 3.3, sections 2.9.2 to 2.9.4).
 //!
 //! Levels that the user names are kept. Of the rest, the outermost loop gets the gangs and the innermost the lanes, and
-//! a tight nest that names none becomes one index space. But an inner loop that is short or strided leaves the lanes to
-//! the loop around it, and one of middling length gets part of a gang.
+//! a tight nest that names none becomes one index space. But an inner loop that is short or strided may leave the lanes
+//! to the loop around it, and any other gets as many as the [cost model](crate::cost) says.
 
 use gangway_diagnostic::Problems;
 use gangway_directive::Kind;
-use gangway_facts::kernel::{Dealing, KernelFacts, Level, Levels, LocalFacts, LoopFacts, Trips};
+use gangway_facts::choices::Choices;
+use gangway_facts::kernel::{Axis, Dealing, KernelFacts, Level, Levels, LocalFacts, LoopFacts, Trips};
 use gangway_facts::machine::Machine;
 use gangway_facts::obstacle::Obstacle;
 use gangway_facts::problem::Problem;
 
+use crate::cost::{self, CLEAR_GAIN, Nest};
+use crate::lanes::FITTED_THREADS;
 use crate::{Kept, Reason, Schedule, Spread, Threads, lanes};
 
 /// In bytes.
 const HUGE_LOCAL: u64 = 1 << 20;
+/// A loop of fewer iterations stays in its thread, where it is unrolled.
+const SHORT: u64 = 16;
+/// A nest of more instructions is not compiled a second time for the sake of its shorter launches.
+const WORTH_TWO_VERSIONS: u64 = 300;
 
 pub fn assign(facts: &KernelFacts, kind: Kind, machine: &Machine, problems: &mut Problems) -> Vec<Schedule> {
     check_order(facts, problems);
@@ -133,8 +140,12 @@ impl Planner<'_> {
         } else if self.fills_gang() && is_leaf && !is_one_thread {
             levels.vector = true;
         }
-        let is_fitted =
-            levels.gang && !is_leaf && !is_one_thread && (open || self.fills_gang()) && self.suits_small_groups();
+        let is_fitted = self.machine.has_threads
+            && levels.gang
+            && !is_leaf
+            && !is_one_thread
+            && (open || self.fills_gang())
+            && self.suits_fitted_lanes();
         levels.worker |= is_fitted;
         if !self.machine.has_threads {
             levels = Levels { gang: levels.gang, ..Levels::default() };
@@ -165,7 +176,7 @@ impl Planner<'_> {
                 .then_some(best),
             is_unordered,
             dealing: own.dealing,
-            is_fitted: is_fitted && self.machine.has_threads,
+            is_fitted,
             levels,
             threads,
             sets_gangs: levels.gang && (open || own.requested.gang || own.alone),
@@ -200,7 +211,7 @@ impl Planner<'_> {
     }
 
     fn trips(&self, index: usize) -> Trips {
-        self.space(index).into_iter().map(|each| self.facts.loops[each].trips).fold(Trips::Constant(1), Trips::times)
+        cost::trips(self.facts, &self.space(index))
     }
 
     /// The loops directly inside this one's index space that should stay in their thread.
@@ -211,7 +222,7 @@ impl Planner<'_> {
         }
         let inner: Vec<usize> = self.inner_loops(self.index).collect();
         let children = inner.iter().copied().filter(|&each| !facts.ancestors(each).any(|outer| inner.contains(&outer)));
-        let is_wide = !matches!(self.trips(self.index), Trips::Constant(trips) if trips < lanes::FITTED_THREADS);
+        let is_wide = !matches!(self.trips(self.index), Trips::Constant(trips) if trips < FITTED_THREADS);
         let takes_lanes = is_wide
             && !self.changes_gang_state()
             && (own.requested.is_empty() || own.requested.worker || own.requested.vector || self.fills_gang());
@@ -222,7 +233,7 @@ impl Planner<'_> {
             let scatter = |space: &[usize]| lanes::best_axis(facts, space, child).1;
             if !loop_.requested.is_empty() || facts.observes_indices || self.inner_loops(child).next().is_some() {
                 None
-            } else if matches!(self.trips(child), Trips::Constant(trips) if trips < lanes::SHORT) {
+            } else if matches!(self.trips(child), Trips::Constant(trips) if trips < SHORT) {
                 Some(Kept::Short)
             } else if scatter(&self.space(child)) > scatter(&space) {
                 Some(Kept::Strided)
@@ -232,30 +243,56 @@ impl Planner<'_> {
         };
         let reasons: Vec<(usize, Option<Kept>)> = children.map(|child| (child, why(child))).collect();
         // Unless all of them stay, the lanes go inside anyway.
-        let all_stay = takes_lanes && reasons.iter().all(|(_, why)| why.is_some());
+        let strided = Vec::from_iter(reasons.iter().filter(|it| it.1 == Some(Kept::Strided)).map(|it| it.0));
+        let may_share = !has_serial_work && !strided.iter().any(|&child| self.shares_state(child));
+        let all_stay = takes_lanes
+            && reasons.iter().all(|(_, why)| why.is_some())
+            && !(may_share && self.has_too_few_threads(&strided));
         let stays = |&(child, why): &(usize, Kept)| all_stay || why == Kept::Short && facts.loops[child].is_inferred;
         let heads = reasons.into_iter().filter_map(|(child, why)| Some((child, why?))).filter(stays);
         heads.flat_map(|(child, why)| self.space(child).into_iter().map(move |each| (each, why))).collect()
     }
 
-    /// Whether the loops that get the lanes are too short for a whole gang, or may be, and nothing fixes its shape.
-    fn suits_small_groups(&self) -> bool {
+    /// Whether some launch would clearly gain if these loops had lanes, although those would scatter their accesses.
+    fn has_too_few_threads(&self, strided: &[usize]) -> bool {
+        let (own, space) = (&self.facts.loops[self.index], self.space(self.index));
+        let is_open = own.alone && (own.requested.is_empty() || self.fills_gang());
+        let is_known = strided.iter().map(|&each| self.trips(each)).max().is_some_and(|it| it <= Trips::AtLaunch);
+        if !is_known || !is_open || own.body.size > WORTH_TWO_VERSIONS || !self.may_fit_lanes(strided) {
+            return false;
+        }
+        let in_thread = self.nest(lanes::best_axis(self.facts, &space, self.index).0, strided);
+        let shared = self.nest(lanes::innermost_axis(self.facts, &space), strided);
+        Choices::samples().any(|counts| CLEAR_GAIN * shared.best(counts).1 < in_thread.price(counts, 1))
+    }
+
+    fn nest(&self, rows: Axis, inner: &[usize]) -> Nest {
+        let spaces = Vec::from_iter(inner.iter().map(|&each| self.space(each)));
+        Nest::new(self.facts, &self.space(self.index), rows, &spaces)
+    }
+
+    /// Whether the loops that get the lanes want other than a usual gang's, or may, and can have them.
+    fn suits_fitted_lanes(&self) -> bool {
+        let is_leaf = |&each: &usize| self.inner_loops(each).next().is_none() && !self.merges(each);
+        let leaves = Vec::from_iter(self.inner_loops(self.index).filter(is_leaf));
+        let lanes = || self.nest(lanes::innermost_axis(self.facts, &self.space(self.index)), &leaves).lanes();
+        self.may_fit_lanes(&leaves) && lanes().only() != Some(FITTED_THREADS.ilog2() as u8)
+    }
+
+    /// Whether nothing fixes the gang's shape, if these loops are to have its lanes.
+    fn may_fit_lanes(&self, leaves: &[usize]) -> bool {
         let facts = self.facts;
         let is_open = |each: &LoopFacts| !each.requested.worker && !each.requested.vector;
         let is_own = |local: &LocalFacts| {
             local.is_temporary
                 || local.uses.iter().all(|each| !each.one_thread && (!each.writes || each.loops == local.scope))
         };
-        let leaves =
-            self.inner_loops(self.index).filter(|&each| self.inner_loops(each).next().is_none() && !self.merges(each));
-        let leaves = Vec::from_iter(leaves);
         // A number of lanes was hardly meant for a loop that has no directive.
         facts.sizes[1].is_none()
             && (facts.sizes[2].is_none() || leaves.iter().all(|&each| facts.loops[each].is_inferred))
             && !facts.observes_indices
             && facts.loops.iter().all(is_open)
             && facts.locals.iter().all(|local| is_own(local) && local.size.is_some())
-            && leaves.iter().all(|&each| lanes::for_trips(self.trips(each)) != Some(lanes::FITTED_THREADS))
     }
 
     /// The loops inside that could run in parallel and stay apart from this one.

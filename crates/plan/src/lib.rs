@@ -3,7 +3,8 @@
 //! It is plain data, made from plain [`KernelFacts`]. `-Minfo` prints it and lowering carries it out, so the two can't
 //! disagree.
 
-pub mod flat;
+mod cost;
+mod flat;
 mod kernel;
 pub mod lanes;
 mod levels;
@@ -21,16 +22,17 @@ mod width;
 use gangway_abi::Target;
 use gangway_diagnostic::{Location, Problems};
 use gangway_directive::{Kind, Language, Model, Operator};
+use gangway_facts::choices::{Choices, Counts};
 use gangway_facts::kernel::*;
 use gangway_facts::machine::{Limits, Machine};
 use gangway_facts::obstacle::*;
 use gangway_facts::problem::Problem;
 
+use crate::cost::Nest;
 use crate::kernel::best_kernel;
 pub use crate::tables::{Table, TablePlan};
 pub use crate::tiles::{Order, Purpose, Staged, Tile};
 pub use crate::walks::Walk;
-pub use crate::width::WIDE;
 
 pub const LIMITS: Limits = Limits { worth_a_launch: 32, few_gangs: 8, fills_a_device: 4096, scalars_in_registers: 16 };
 
@@ -71,6 +73,8 @@ pub struct KernelPlan {
     pub dealt_loops: Vec<u32>,
     pub role: Role,
     pub shape: Shape,
+    /// If the shape is [`Amount::Fitted`]: the power of two of its lanes.
+    pub fitted_lanes: Option<Choices>,
     /// In the order of the facts' locals.
     pub locals: Vec<LocalPlan>,
     /// In the order of the facts' histograms.
@@ -249,6 +253,22 @@ fn space<'a>(schedules: impl Iterator<Item = &'a Schedule>, index: usize) -> Vec
 impl KernelPlan {
     fn space(&self, index: usize) -> Vec<usize> {
         space(self.loops.iter().map(|each| &each.schedule), index)
+    }
+
+    /// The threads that share each iteration of the first loop, or a usual number if only the launch can tell.
+    fn sharers(&self) -> u64 {
+        let has_workers = self.loops[0].spread().is_some_and(|spread| spread.threads == Threads::Workers);
+        let sharers = |(workers, lanes): (u32, u32)| u64::from(if has_workers { lanes } else { workers * lanes });
+        self.shape.constant().map_or(lanes::FITTED_THREADS, sharers)
+    }
+
+    /// With the lanes that it has at these counts.
+    fn price(&self, nest: &Nest, counts: Counts) -> f64 {
+        if self.fitted_lanes.is_some() { nest.best(counts).1 } else { nest.price(counts, self.sharers()) }
+    }
+
+    fn schedules(&self) -> Vec<Schedule> {
+        self.loops.iter().map(|each| each.schedule.clone()).collect()
     }
 
     fn is_all_on_stack(&self) -> bool {

@@ -2,9 +2,11 @@
 
 use gangway_diagnostic::Problems;
 use gangway_directive::Kind;
-use gangway_facts::kernel::{Amount, Axis, KernelFacts, Level, LoopFacts, ReductionFacts, Size, Trips};
+use gangway_facts::choices::Choices;
+use gangway_facts::kernel::{Amount, Axis, KernelFacts, Level, LoopFacts, ReductionFacts, Size};
 use gangway_facts::problem::Problem;
 
+use crate::cost::Nest;
 use crate::walks::Walk;
 use crate::{Join, LoopPlan, ReductionPlan, Schedule, Setting, Shape, Spread, Threads, lanes, space, tables};
 
@@ -21,6 +23,7 @@ fn spreads(schedules: &[Schedule]) -> impl Iterator<Item = &Spread> {
 pub fn choose(
     facts: &KernelFacts,
     schedules: &[Schedule],
+    fitted: Option<&Choices>,
     Setting { kind, has_teams, machine, .. }: Setting,
     problems: &mut Problems,
 ) -> Shape {
@@ -58,8 +61,10 @@ pub fn choose(
         let lanes = most.map_or(Amount::OfTeams, |most| Amount::Constant(gangway_abi::fit(1, most, false).1.into()));
         return Shape { gangs, workers: one, lanes, clamped: None };
     }
-    if spreads(schedules).any(|spread| spread.is_fitted) {
-        let (workers, lanes) = fitted(facts, schedules);
+    if let Some(choices) = fitted {
+        let constant =
+            |lanes: u64| [(lanes::FITTED_THREADS / lanes).max(1), lanes].map(|it| Amount::Constant(it as i64));
+        let [workers, lanes] = choices.only().map_or([Amount::Fitted; 2], |power| constant(1 << power));
         return Shape { gangs, workers, lanes, clamped: None };
     }
     let has_workers = spreads(schedules).any(|spread| spread.levels.worker && !spread.levels.vector);
@@ -85,21 +90,18 @@ pub fn choose(
     Shape { gangs, workers: Amount::Constant(workers), lanes: Amount::Constant(lanes), clamped }
 }
 
-/// The workers and lanes that suit the longest of the loops that each worker runs.
-fn fitted(facts: &KernelFacts, schedules: &[Schedule]) -> (Amount, Amount) {
-    let is_inner =
-        |&index: &usize| matches!(schedules[index], Schedule::Spread(spread) if spread.threads == Threads::Lanes);
-    let trips = |index: usize| {
-        let space = space(schedules.iter(), index).into_iter();
-        space.map(|each| facts.loops[each].trips).fold(Trips::Constant(1), Trips::times)
-    };
-    let all: Vec<Trips> = (0..schedules.len()).filter(is_inner).map(trips).collect();
-    if all.iter().max() == Some(&Trips::AtLaunch) {
-        return (Amount::Fitted, Amount::Fitted);
-    }
-    let most =
-        all.into_iter().map(|trips| lanes::for_trips(trips).unwrap_or(LANES_OF_WORKER as u64)).max().unwrap_or(1);
-    (Amount::Constant((lanes::FITTED_THREADS / most) as i64), Amount::Constant(most as i64))
+/// The largest of the nests whose lanes are fitted to their inner loops.
+pub fn fitted_nest(facts: &KernelFacts, schedules: &[Schedule]) -> Option<Nest> {
+    let is_fitted = |&index: &usize| matches!(schedules[index], Schedule::Spread(spread) if spread.is_fitted);
+    let index = (0..schedules.len()).filter(is_fitted).max_by_key(|&index| facts.loops[index].body.size)?;
+    let outer = space(schedules.iter(), index);
+    Some(Nest::new(facts, &outer, lanes::innermost_axis(facts, &outer), &spaces_with_lanes(facts, schedules, index)))
+}
+
+/// The index spaces inside a construct that have the lanes.
+pub fn spaces_with_lanes(facts: &KernelFacts, schedules: &[Schedule], outer: usize) -> Vec<Vec<usize>> {
+    let has_lanes = |&index: &usize| matches!(schedules[index], Schedule::Spread(spread) if matches!(spread.threads, Threads::Lanes | Threads::All));
+    facts.descendants(outer).filter(has_lanes).map(|index| space(schedules.iter(), index)).collect()
 }
 
 pub fn loops(facts: &KernelFacts, schedules: &[Schedule], shape: &Shape) -> Vec<LoopPlan> {

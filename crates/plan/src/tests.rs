@@ -59,7 +59,7 @@ fn nest(levels: &str) -> KernelFacts {
         alone: index == 0,
         reductions: Vec::new(),
         team: None,
-        body: BodyFacts::default(),
+        body: BodyFacts { size: 10 * (levels.split(' ').count() - index) as u64, ..BodyFacts::default() },
     };
     KernelFacts { loops: levels.split(' ').enumerate().map(facts).collect(), ..KernelFacts::default() }
 }
@@ -128,18 +128,55 @@ fn only_a_tight_nest_with_open_levels_is_merged() {
     }
 }
 
+/// A sum of `float`s for each outer iteration, whose elements lie far apart along one of the two loops.
+fn sums(trips: [Trips; 2], scattered: usize) -> KernelFacts {
+    let (mut facts, axes) = (nest("- -"), [0, 1].map(|construct| Axis { construct, depth: 0 }));
+    for ((each, trips), (size, loops)) in facts.loops.iter_mut().zip(trips).zip([(10, 2), (5, 1)]) {
+        (each.trips, each.body) = (trips, BodyFacts { size, loops, only_reduces: loops == 1, ..BodyFacts::default() });
+    }
+    let (name, operator) = ("sum".into(), Some(Operator::Add));
+    facts.loops[1].reductions =
+        vec![ReductionFacts { name, operator, implicit: false, private_target: true, varies: Vec::new() }];
+    facts.accesses = vec![AccessFacts {
+        depth: 2,
+        loops: vec![0, 1],
+        scattered: vec![axes[scattered]],
+        varies: axes.into(),
+        innermost: [Motion::Steps, Motion::Jumps][scattered],
+        serial: Motion::Stays,
+        bytes: 4,
+        writes: false,
+        is_early: false,
+    }];
+    facts
+}
+
+/// Each number of lanes is within 1.5 times the best time that `bench/costs.cu` has measured.
 #[test]
-fn an_inner_loop_gets_lanes_to_suit_its_trips() {
-    for (trips, planned, shape) in [
-        (Trips::Constant(3), "gang,vector seq", Some((1, 128))),
-        (Trips::Constant(60), "gang,worker vector", Some((8, 16))),
-        (Trips::Constant(512), "gang vector", Some((1, 128))),
-        (Trips::Irregular, "gang,worker vector", Some((16, 8))),
-        (Trips::AtLaunch, "gang,worker vector", None),
+fn an_inner_loop_gets_lanes_to_suit_both_trip_counts() {
+    for (outer, inner, scattered, lanes) in [
+        (100_000, 3, 0, 1..=2),
+        (100_000, 64, 0, 4..=16),
+        (2400, 1000, 0, 128..=512),
+        (50, 200_000, 0, 1024..=1024),
+        (100_000, 64, 1, 1..=8),
+        (2400, 4000, 1, 16..=128),
+        (50, 25_000, 1, 256..=1024),
     ] {
-        let mut facts = nest("- -");
-        facts.loops[1].trips = trips;
-        assert_eq!((levels(&facts, &gpu()).as_str(), plan(&facts, &gpu()).0.shape.constant()), (planned, shape));
+        let facts = sums([outer, inner].map(Trips::Constant), scattered);
+        let (plan, _) = plan(&facts, &gpu());
+        let has_lanes = plan.loops[1].spread().is_some();
+        let planned = plan.shape.constant().map(|(_, lanes)| if has_lanes { lanes } else { 1 });
+        assert!(planned.is_some_and(|it| lanes.contains(&it)), "{outer} by {inner} has {planned:?} lanes");
+    }
+}
+
+#[test]
+fn the_launch_chooses_the_lanes_if_only_it_knows_the_counts() {
+    for scattered in [0, 1] {
+        let choices = plan(&sums([Trips::AtLaunch; 2], scattered), &gpu()).0.fitted_lanes.unwrap();
+        let lanes = |outer: usize, inner: usize| 1 << choices.0[outer * Choices::CLASSES as usize + inner];
+        assert_eq!([lanes(21, 1), lanes(4, 20)], [1, 1024]);
     }
 }
 

@@ -1,7 +1,8 @@
 //! Which versions a kernel should have. The answers come from planning the kernel as it stands.
 
 use gangway_diagnostic::Problems;
-use gangway_facts::kernel::KernelFacts;
+use gangway_facts::choices::Takeover;
+use gangway_facts::kernel::{KernelFacts, Role};
 
 use crate::kernel::best_kernel;
 use crate::{Schedule, Setting, flat, levels, width};
@@ -27,14 +28,11 @@ pub fn by_tests(facts: &KernelFacts, setting: Setting) -> Vec<Vec<usize>> {
     [needed].into_iter().chain((fails_alone && !outer.is_empty()).then_some(outer)).chain([Vec::new()]).collect()
 }
 
-/// If a kernel should have a version in which only so many constructs, from the first, are parallel: see [`width::WIDE`].
-pub fn by_width(facts: &KernelFacts, setting: Setting) -> Option<usize> {
-    width::outer_constructs(facts, |facts| best_kernel(facts, setting, &mut Problems::default()))
-}
-
-/// If a kernel should have a version in which so many constructs, from the first, are one index space: see [`flat`].
-pub fn by_flatness(facts: &KernelFacts, setting: Setting) -> Option<usize> {
-    flat::constructs(facts, |facts| best_kernel(facts, setting, &mut Problems::default()))
+/// If a kernel should have a version for some of its trip counts: see [`width`] and [`flat`].
+pub fn by_counts(facts: &KernelFacts, setting: Setting) -> Option<(Role, Takeover)> {
+    let plan = |facts: &KernelFacts| best_kernel(facts, setting, &mut Problems::default());
+    let wide = width::takeover(facts, plan);
+    wide.map(|it| (Role::Wide, it)).or_else(|| Some((Role::Flat, flat::takeover(facts, plan)?)))
 }
 
 /// Whether each loop's iterations would be shared out.

@@ -32,7 +32,8 @@ const UNROLLED_SIZE: u64 = 256;
 const NEST_COPIES: u64 = 4;
 const LOADING_COPIES: u64 = 16;
 const MOST_COPIES: u64 = 32;
-/// The most for a thread that takes many iterations.
+/// The iterations at once in a lane of an inner loop, and the most for a thread that takes many.
+const SHORT_BATCH: u32 = 4;
 const LONG_BATCH: u64 = 8;
 /// A longer body has enough to do while it waits for its loads.
 const BATCHED_SIZE: u64 = 24;
@@ -78,7 +79,7 @@ pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
                 }
             }
             true if spread.threads == Threads::All && !own.tiled && (axes > 1 || size >= COSTLY_START) => Walk::Chunked,
-            false if can_batch => Walk::Batched(lanes::ITERATIONS_OF_LANE as u32),
+            false if can_batch => Walk::Batched(SHORT_BATCH),
             _ => Walk::Plain,
         };
     }

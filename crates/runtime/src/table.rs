@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use gangway_abi::Action;
+use slab::Slab;
 use smallvec::SmallVec;
 
 use crate::event::Details;
@@ -116,10 +117,23 @@ impl Mapping {
     }
 }
 
+/// By a hash of an address, the key of the mapping that it was last found in. A region looks up each variable several times.
+#[derive(Debug, Default)]
+struct Hints([[Cell<usize>; 16]; 16]);
+
+impl Hints {
+    fn of(&self, address: usize) -> &Cell<usize> {
+        &self.0.as_flattened()[((address as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize]
+    }
+}
+
 /// No two mappings overlap on the host.
 #[derive(Debug, Default)]
 pub struct Table {
-    by_host: BTreeMap<usize, Mapping>,
+    mappings: Slab<Mapping>,
+    /// Their keys, by their starts on the host.
+    by_host: BTreeMap<usize, usize>,
+    hints: Hints,
     /// Each paired with the host start of its mapping.
     device_starts: BTreeSet<(usize, usize)>,
     origins: BTreeSet<(usize, usize)>,
@@ -137,11 +151,11 @@ impl Table {
         let start = mapping.host.start;
         self.device_starts.insert((mapping.device, start));
         self.origins.extend(mapping.origins.iter().map(|&origin| (origin, start)));
-        self.by_host.insert(start, mapping);
+        self.by_host.insert(start, self.mappings.insert(mapping));
     }
 
     pub fn remove(&mut self, start: usize) -> Option<Mapping> {
-        let mapping = self.by_host.remove(&start)?;
+        let mapping = self.mappings.remove(self.by_host.remove(&start)?);
         self.device_starts.remove(&(mapping.device, start));
         for &origin in &mapping.origins {
             self.origins.remove(&(origin, start));
@@ -156,7 +170,7 @@ impl Table {
     pub fn note_array(&mut self, address: usize, array: Span) {
         let Some(start) = self.at(address).map(|mapping| mapping.host.start) else { return };
         if array.start < array.end && self.arrays.insert([array.start, array.end, start]) {
-            self.by_host.entry(start).and_modify(|mapping| mapping.arrays.push(array));
+            self.mappings[self.by_host[&start]].arrays.push(array);
         }
     }
 
@@ -168,7 +182,7 @@ impl Table {
 
     /// Gives the mapping that starts there another device address, and returns the old one.
     pub fn relocate(&mut self, start: usize, device: usize) -> usize {
-        let old = std::mem::replace(&mut self.by_host.get_mut(&start).expect("it is present").device, device);
+        let old = std::mem::replace(&mut self.mappings[self.by_host[&start]].device, device);
         self.device_starts.remove(&(old, start));
         self.device_starts.insert((device, start));
         old
@@ -180,17 +194,31 @@ impl Table {
     }
 
     pub fn mappings(&self) -> impl Iterator<Item = &Mapping> {
-        self.by_host.values()
+        self.by_host.values().map(|&key| &self.mappings[key])
+    }
+
+    fn starting(&self, start: usize) -> &Mapping {
+        &self.mappings[self.by_host[&start]]
+    }
+
+    /// The key of the last mapping that starts at or before an address.
+    #[inline]
+    fn key_of(&self, address: usize) -> Option<usize> {
+        let (hint, has_it) = (self.hints.of(address), |it: &Mapping| (it.host.start..it.host.end).contains(&address));
+        if !self.mappings.get(hint.get()).is_some_and(has_it) {
+            hint.set(*self.by_host.range(..=address).next_back()?.1);
+        }
+        Some(hint.get())
     }
 
     /// The mapping that holds all of `span`.
+    #[inline]
     pub fn find(&self, span: Span) -> Option<&Mapping> {
-        self.by_host.range(..=span.start).next_back().map(|(_, found)| found).filter(|found| found.host.contains(span))
+        Some(&self.mappings[self.key_of(span.start)?]).filter(|found| found.host.contains(span))
     }
 
     pub fn find_mut(&mut self, span: Span) -> Option<&mut Mapping> {
-        let (_, found) = self.by_host.range_mut(..=span.start).next_back()?;
-        found.host.contains(span).then_some(found)
+        self.key_of(span.start).map(|key| &mut self.mappings[key]).filter(|found| found.host.contains(span))
     }
 
     pub fn at(&self, address: usize) -> Option<&Mapping> {
@@ -199,16 +227,15 @@ impl Table {
 
     /// From the highest address down.
     pub fn overlapping(&self, span: Span) -> impl Iterator<Item = &Mapping> {
-        self.by_host
-            .range(..span.end)
-            .rev()
-            .map(|(_, found)| found)
-            .take_while(move |found| found.host.end > span.start)
+        let holder = self.find(span).filter(|_| span.start < span.end);
+        let keys = holder.is_none().then(|| self.by_host.range(..span.end).rev()).into_iter().flatten();
+        let others = keys.map(|(_, &key)| &self.mappings[key]).take_while(move |found| found.host.end > span.start);
+        holder.into_iter().chain(others)
     }
 
     /// The sections of an array that don't have its first element.
     pub fn sections_from(&self, origin: usize) -> impl Iterator<Item = &Mapping> {
-        self.origins.range((origin, 0)..=(origin, usize::MAX)).map(|(_, start)| &self.by_host[start])
+        self.origins.range((origin, 0)..=(origin, usize::MAX)).map(|&(_, start)| self.starting(start))
     }
 
     /// What is absent of `span`.
@@ -237,7 +264,7 @@ impl Table {
 
     /// The host's value for a pointer that a kernel has made. What is not in present data stays as it is.
     pub fn host_pointer(&self, device: usize) -> usize {
-        let origin = || self.origins.iter().find(|(origin, start)| self.by_host[start].translate(*origin) == device);
+        let origin = || self.origins.iter().find(|(origin, start)| self.starting(*start).translate(*origin) == device);
         let end = || Some(self.host_address(device.checked_sub(1)?)? + 1);
         self.host_address(device).or_else(|| Some(origin()?.0)).or_else(end).unwrap_or(device)
     }
@@ -245,7 +272,7 @@ impl Table {
     pub fn host_address(&self, device: usize) -> Option<usize> {
         let &(device_start, start) = self.device_starts.range(..=(device, usize::MAX)).next_back()?;
         let offset = device - device_start;
-        (offset < self.by_host[&start].host.size()).then(|| start + offset)
+        (offset < self.starting(start).host.size()).then(|| start + offset)
     }
 }
 

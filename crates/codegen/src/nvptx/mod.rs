@@ -81,12 +81,11 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
     for kernel in program.kernels() {
         let function = module.function(&kernel.name).expect("each kernel is a function");
         function.make_gpu_entry();
-        match (kernel.shape, kernel.fitted_threads) {
-            (Some((workers, lanes)), _) => function.set_option("nvvm.reqntid", &format!("{lanes},{workers},1")),
-            (None, Some(threads)) => function.set_option("nvvm.maxntid", &threads.to_string()),
-            (None, None) if kernel.may_shrink => {}
+        match kernel.shape {
+            Some((workers, lanes)) => function.set_option("nvvm.reqntid", &format!("{lanes},{workers},1")),
+            None if kernel.may_shrink => {}
             // Left alone, ptxas would keep room for two such gangs.
-            (None, None) => {
+            None => {
                 function.set_option("nvvm.maxntid", &gangway_abi::MOST_THREADS.to_string());
                 function.set_option("nvvm.minctasm", "1");
             }

@@ -1,6 +1,7 @@
 //! What all the layers share: regions, the marks on their loops, and simple questions about code.
 
 pub mod access;
+pub mod choices;
 pub mod counted;
 pub mod digits;
 pub mod forks;

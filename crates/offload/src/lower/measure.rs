@@ -4,17 +4,20 @@
 
 use std::mem::offset_of;
 
-use gangway_abi::{Demand, WARP};
+use gangway_abi::Demand;
 use gangway_directive::ClauseKind;
+use gangway_facts::choices::Choices;
 use gangway_facts::kernel::Amount;
 use gangway_facts::machine::Machine;
-use gangway_ir::{Builder, Function, IntPredicate, Module, Type, Value};
-use gangway_plan::lanes::{FITTED_THREADS, ITERATIONS_OF_LANE};
-use gangway_plan::{KernelPlan, Threads, Walk};
+use gangway_ir::Opcode::LLVMShl;
+use gangway_ir::{Function, IntPredicate, Module, Type, Value};
+use gangway_plan::lanes::FITTED_THREADS;
+use gangway_plan::{KernelPlan, Spread, Threads, Walk};
 
 use super::storage::Scratch;
 use super::tiles::Tiles;
 use super::{Space, partition, teams, walks};
+use crate::base::choices::look_up;
 use crate::base::digits::Digits;
 use crate::base::record::store_words;
 use crate::base::replay::Replayer;
@@ -57,12 +60,16 @@ fn takers(space: &Space, threads: Value, machine: &Machine, replayer: &mut Repla
     Some(takers)
 }
 
-/// [`lanes::for_trips`](gangway_plan::lanes::for_trips), at launch.
-fn fitted_lanes(at: &Builder, trips: Value) -> Value {
-    let steps = (0..WARP.ilog2()).map(|power| ((ITERATIONS_OF_LANE << power) + 1, 2 << power));
-    steps.chain([(FITTED_THREADS * ITERATIONS_OF_LANE, FITTED_THREADS)]).fold(Value::word(1), |lanes, (least, more)| {
-        at.select(at.less(trips, Value::word(least)), lanes, Value::word(more))
-    })
+/// The lanes that the planner has chosen for the launch's longest loops.
+fn fitted_lanes(choices: &Choices, spaces: &[Space], replayer: &mut Replayer) -> Value {
+    let counts =
+        [|it: Spread| it.is_fitted, |it: Spread| it.threads == Threads::Lanes].map(|is_its: fn(Spread) -> bool| {
+            let known = Vec::from_iter(
+                spaces.iter().filter(|it| is_its(it.spread)).filter_map(|it| iterations_of(it, replayer)),
+            );
+            known.into_iter().fold(Value::word(0), |most, each| replayer.at.max(most, each))
+        });
+    replayer.at.binary(LLVMShl, Value::word(1), look_up(&replayer.at, choices, counts))
 }
 
 /// The kernel runs only if `condition` holds.
@@ -77,12 +84,7 @@ pub fn write(
 ) -> Function {
     let kernel = examined.function;
     let (function, mut replayer) = Replayer::on_host(host, kernel, "measure");
-    let inner =
-        spaces.iter().filter(|space| space.spread.threads == Threads::Lanes && plan.shape.lanes == Amount::Fitted);
-    let inner: Vec<Value> =
-        inner.map(|space| iterations_of(space, &mut replayer).unwrap_or(Value::word(FITTED_THREADS))).collect();
-    let fitted =
-        inner.into_iter().reduce(|most, each| replayer.at.max(most, each)).map(|most| fitted_lanes(&replayer.at, most));
+    let fitted = plan.fitted_lanes.as_ref().map(|choices| fitted_lanes(choices, spaces, &mut replayer));
 
     let mut amount = |amount: Amount| {
         let value = match amount {
@@ -99,7 +101,8 @@ pub fn write(
     };
     let (gangs, workers, lanes) =
         (plan.shape.gangs.map(&mut amount), amount(plan.shape.workers), amount(plan.shape.lanes));
-    let workers = fitted.map_or(workers, |lanes| replayer.at.div(Value::word(FITTED_THREADS), lanes));
+    let workers = fitted
+        .map_or(workers, |lanes| replayer.at.max(replayer.at.div(Value::word(FITTED_THREADS), lanes), Value::word(1)));
     // Zero would leave the number to the runtime, which the user hasn't.
     let gangs = gangs.map_or(Value::word(0), |gangs| {
         replayer.at.select(replayer.at.compare(IntPredicate::LLVMIntEQ, gangs, Value::word(0)), Value::word(1), gangs)

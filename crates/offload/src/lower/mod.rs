@@ -199,7 +199,7 @@ pub struct Kernel {
     pub location: Location,
     /// Workers and lanes, if both are constants.
     pub shape: Option<(u32, u32)>,
-    /// The threads of a gang whose lanes are chosen at launch. Its workers are within a warp each, or there is one.
+    /// The usual threads of a gang whose lanes are chosen at launch. Its workers are within a warp each, or there is one.
     pub fitted_threads: Option<u32>,
     /// It is right with fewer threads than the launch asks for, which is what it gets if its registers leave no room.
     pub may_shrink: bool,

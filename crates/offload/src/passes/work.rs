@@ -11,9 +11,7 @@ use gangway_facts::machine::Machine;
 use gangway_idioms::indirect::targets::signatures;
 use gangway_ir::{Function, Linkage, Module, Value, reachable};
 use gangway_plan as plan;
-use gangway_plan::flat::{FEW_GANGS, LEAST_ITERATIONS};
-use gangway_plan::lanes::SHORT;
-use gangway_plan::{RegionPlan, Setting, WIDE};
+use gangway_plan::{RegionPlan, Setting};
 
 use crate::across::{self, Library, Linking, Shared};
 use crate::base::kernels::{Kernels, Version};
@@ -330,20 +328,9 @@ impl<'a> InRegion<'a> {
             let (kernel, line) = (self.kernels.all[index][0], self.region.location.line);
             if Marked::all(kernel.function).len() > 1 {
                 let examined = self.examine(&kernel);
-                let outer = plan::versions::by_width(&examined.facts, self.setting());
-                let nest =
-                    outer.is_none().then(|| plan::versions::by_flatness(&examined.facts, self.setting())).flatten();
+                let takeover = plan::versions::by_counts(&examined.facts, self.setting());
                 let (list, obstacles) = (&mut self.kernels.all[index], &mut self.kernels.obstacles);
-                let version = match (outer, nest) {
-                    (Some(outer), _) => {
-                        versions::by_width(&mut list[0], &examined, (outer, [WIDE, SHORT]), line, obstacles)
-                    }
-                    (_, Some(nest)) => {
-                        let limits = [FEW_GANGS, LEAST_ITERATIONS];
-                        versions::by_flatness(&mut list[0], &examined, (nest, limits), line, obstacles)
-                    }
-                    _ => None,
-                };
+                let version = takeover.and_then(|it| versions::by_counts(&mut list[0], &examined, it, line, obstacles));
                 list.splice(0..0, version);
             }
         }

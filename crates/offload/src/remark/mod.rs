@@ -13,8 +13,6 @@ use gangway_directive::{Language, Model, Operator};
 use gangway_facts::kernel::{Amount, Axis, Level, Role};
 use gangway_facts::machine::Machine;
 use gangway_facts::obstacle::Obstacle;
-use gangway_plan::flat::FEW_GANGS;
-use gangway_plan::lanes::SHORT;
 use gangway_plan::*;
 
 pub(crate) use self::calls::Calls;
@@ -56,8 +54,8 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
         let when = match kernel.role {
             Role::Usual => String::new(),
             Role::Fallback => ", for when a test at launch fails".into(),
-            Role::Wide => format!(", for outer loops of {WIDE} iterations or more, or inner ones of under {SHORT}"),
-            Role::Flat => format!(", for a long nest whose gang loop has under {FEW_GANGS} iterations"),
+            Role::Wide => ", for launches whose outer loops are long, or whose inner ones are short".into(),
+            Role::Flat => ", for launches in which the nest as written would leave threads idle".into(),
         };
         let mut text = vec![format!("Generating {} code{when}", machine.title)];
         if kernel.sets_teams_aside {

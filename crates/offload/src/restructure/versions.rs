@@ -3,14 +3,16 @@
 //! The first has all such loops parallel and the last has none. One in between keeps the outermost parallel, where
 //! an inner loop's test can fail on its own. Each version runs if its tests pass and those of the one before don't.
 //!
-//! A version may also be split in two by the lengths of its outer loops.
+//! A version may also be split in two by its trip counts.
 
 use std::collections::HashMap;
 
+use gangway_facts::choices::Takeover;
 use gangway_facts::kernel::{Role, Size};
 use gangway_ir::Opcode::LLVMXor;
 use gangway_ir::{Builder, Dominators, Function, Type, Value};
 
+use crate::base::choices::look_up;
 use crate::base::kernels::{Obstacles, Version};
 use crate::base::mark::{Marked, Test};
 use crate::base::replay::{Replayer, is_launch_known};
@@ -47,46 +49,31 @@ pub fn by_tests(
     versions
 }
 
-/// A copy in which only the first `outer` constructs are parallel, to run in the kernel's place when they have `wide`
-/// iterations or more, or when each of the others has fewer than `short`. `None` if the launch can't tell the first.
-pub fn by_width(
+/// A copy that runs in the kernel's place at some trip counts. `None` if the launch can't tell those.
+///
+/// In a wide one, only the outer constructs are parallel. A flat one doesn't run if `num_gangs` holds back even the gang loop as it is.
+pub fn by_counts(
     kernel: &mut Version,
     examined: &Examined,
-    (outer, [wide, short]): (usize, [u64; 2]),
+    (role, Takeover { outer, inner, choices }): (Role, Takeover),
     line: u32,
     obstacles: &mut Obstacles,
 ) -> Option<Version> {
-    let (at, trips) = trips_at_launch(kernel.function, &examined.constructs[..outer])?;
-    let is_long = at.is_zero(at.less(trips, Value::word(wide)));
-    let inner = examined.constructs.iter().zip(&examined.facts.loops).skip(outer).filter(|(_, facts)| facts.counted);
-    let are_short = { inner }.try_fold(Type::int(1).constant(1), |all, (marked, _)| {
-        let (at, trips) = trips_at_launch(kernel.function, std::slice::from_ref(marked))?;
-        Some(at.and(all, at.less(trips, Value::word(short))))
-    });
-    let suits = are_short.map_or(is_long, |are_short| at.or(is_long, are_short));
-    let (version, constructs) = split_off(kernel, examined, (Role::Wide, suits), line, obstacles)?;
-    constructs[outer..].iter().rev().for_each(Marked::run_in_order);
+    let (at, gangs) = trips_at_launch(kernel.function, &examined.constructs[..outer])?;
+    let longest = inner.into_iter().try_fold(Value::word(0), |longest, run| {
+        Some(at.max(longest, trips_at_launch(kernel.function, &examined.constructs[run])?.1))
+    })?;
+    let mut suits = at.is_zero(at.is_zero(look_up(&at, &choices, [gangs, longest])));
+    if let Some(size) = examined.facts.sizes[0].filter(|_| !suits.is_null()) {
+        let asked = match size {
+            Size::Constant(count) => Value::word(count as u64),
+            Size::Variable(word) => kernel.function.parameters()[word],
+        };
+        suits = at.and(suits, at.is_zero(at.less(asked, gangs)));
+    }
+    let (version, constructs) = split_off(kernel, examined, (role, suits), line, obstacles)?;
+    constructs[outer..].iter().rev().filter(|_| role == Role::Wide).for_each(Marked::run_in_order);
     Some(version)
-}
-
-/// A copy to run in the kernel's place when its first construct has fewer iterations than `few`, and the first `nest` together have
-/// `many` or more. It doesn't if `num_gangs` holds back even those few. `None` if the launch can't tell.
-pub fn by_flatness(
-    kernel: &mut Version,
-    examined: &Examined,
-    (nest, [few, many]): (usize, [u64; 2]),
-    line: u32,
-    obstacles: &mut Obstacles,
-) -> Option<Version> {
-    let (_, gangs) = trips_at_launch(kernel.function, &examined.constructs[..1])?;
-    let (at, all) = trips_at_launch(kernel.function, &examined.constructs[..nest])?;
-    let asked = examined.facts.sizes[0].map_or(gangs, |size| match size {
-        Size::Constant(count) => Value::word(count as u64),
-        Size::Variable(word) => kernel.function.parameters()[word],
-    });
-    let is_unfit = at.or(at.less(all, Value::word(many)), at.less(asked, gangs));
-    let suits = at.and(at.less(gangs, Value::word(few)), at.is_zero(is_unfit));
-    split_off(kernel, examined, (Role::Flat, suits), line, obstacles).map(|(version, _)| version)
 }
 
 /// The iterations that some nested constructs have together, as the start of their kernel works them out.

@@ -9,7 +9,7 @@ use super::chain::{LONGEST, SHORTEST};
 use crate::clock::Nanoseconds;
 
 /// A host that does more than this between launches is not held up by them.
-pub const LONGEST_GAP: Nanoseconds = 5_000;
+pub const LONGEST_GAP: Nanoseconds = 10_000;
 /// What a launch in a batch saves, at the least.
 const SAVING: Nanoseconds = 2_000;
 /// So many launches in runs pay for starting the watcher.
