@@ -45,6 +45,8 @@ const SERIAL_TRIPS: f64 = 8.;
 
 /// The lanes that an outer iteration may have. Workers fill a gang of fewer than [`FITTED_THREADS`].
 const LANES: [u64; 10] = [1, 2, 4, 8, 16, 32, 128, 256, 512, 1024];
+/// More would leave a thread too few registers, so those are chosen at launch, which knows how many the kernel has.
+pub const MOST_FIXED_LANES: u64 = 256;
 /// A choice that is fixed when the kernel is compiled makes better code than the model knows, so another must cost this much less.
 pub const CLEAR_GAIN: f64 = 1.25;
 /// Prices within this of each other are a tie.
@@ -226,7 +228,8 @@ impl Nest {
         let best = Vec::from_iter(Choices::samples().map(|counts| (counts, self.best(counts))));
         let worst_loss =
             |lanes| best.iter().map(|&(counts, (_, least))| self.price(counts, lanes) / least).fold(1., f64::max);
-        let losses = LANES.into_iter().rev().map(|lanes| (lanes, worst_loss(lanes)));
+        let losses =
+            LANES.into_iter().rev().filter(|&lanes| lanes <= MOST_FIXED_LANES).map(|lanes| (lanes, worst_loss(lanes)));
         let (steady, loss) = losses.min_by(|one, other| one.1.total_cmp(&other.1)).expect("there are some");
         let choose =
             |&(_, (lanes, _)): &(Counts, (u64, f64))| if loss < CLEAR_GAIN { steady } else { lanes }.ilog2() as u8;

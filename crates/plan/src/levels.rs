@@ -140,13 +140,10 @@ impl Planner<'_> {
         } else if self.fills_gang() && is_leaf && !is_one_thread {
             levels.vector = true;
         }
-        let is_fitted = self.machine.has_threads
-            && levels.gang
-            && !is_leaf
-            && !is_one_thread
-            && (open || self.fills_gang())
-            && self.suits_fitted_lanes();
-        levels.worker |= is_fitted;
+        let may_fit =
+            self.machine.has_threads && levels.gang && !is_leaf && !is_one_thread && (open || self.fills_gang());
+        let fitted = may_fit.then(|| self.fitted_lanes()).flatten();
+        levels.worker |= fitted.as_ref().is_some_and(|lanes| lanes.0.iter().any(|&power| 1 << power < FITTED_THREADS));
         if !self.machine.has_threads {
             levels = Levels { gang: levels.gang, ..Levels::default() };
             if above.is_some() {
@@ -176,7 +173,7 @@ impl Planner<'_> {
                 .then_some(best),
             is_unordered,
             dealing: own.dealing,
-            is_fitted,
+            is_fitted: fitted.is_some(),
             levels,
             threads,
             sets_gangs: levels.gang && (open || own.requested.gang || own.alone),
@@ -271,12 +268,12 @@ impl Planner<'_> {
         Nest::new(self.facts, &self.space(self.index), rows, &spaces)
     }
 
-    /// Whether the loops that get the lanes want other than a usual gang's, or may, and can have them.
-    fn suits_fitted_lanes(&self) -> bool {
+    /// The lanes of the loops inside, if they want other than a usual gang's, or may, and can have them.
+    fn fitted_lanes(&self) -> Option<Choices> {
         let is_leaf = |&each: &usize| self.inner_loops(each).next().is_none() && !self.merges(each);
         let leaves = Vec::from_iter(self.inner_loops(self.index).filter(is_leaf));
         let lanes = || self.nest(lanes::innermost_axis(self.facts, &self.space(self.index)), &leaves).lanes();
-        self.may_fit_lanes(&leaves) && lanes().only() != Some(FITTED_THREADS.ilog2() as u8)
+        self.may_fit_lanes(&leaves).then(lanes).filter(|lanes| lanes.only() != Some(FITTED_THREADS.ilog2() as u8))
     }
 
     /// Whether nothing fixes the gang's shape, if these loops are to have its lanes.

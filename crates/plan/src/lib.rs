@@ -134,7 +134,7 @@ pub struct Spread {
     pub fastest: Option<Axis>,
     /// No iteration counts on coming after another in its gang, or on which gang it is in.
     pub is_unordered: bool,
-    /// It has workers only so that the loops inside can have part of a gang each.
+    /// The cost model chooses the lanes of the loops inside. Any workers that it has only fill the gang.
     pub is_fitted: bool,
 }
 

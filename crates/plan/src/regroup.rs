@@ -22,7 +22,10 @@ pub fn for_tiles(
     let regrouped = without_levels(facts).and_then(|(open, nest)| {
         let plan = plan(&open, machine);
         let is_one_space = plan.loops[1..nest].iter().all(|each| each.schedule == Schedule::Merged);
-        let gains = plan.loops[0].tile.as_ref().is_some_and(|tile| tile.purpose != Purpose::Streaming);
+        let gains = plan.loops[0]
+            .tile
+            .as_ref()
+            .is_some_and(|tile| matches!(tile.purpose, Purpose::Reuse | Purpose::Transposed));
         // A serial loop is better left outside, unless it has something to gain.
         let has_risen = open.loops[..nest].iter().any(|each| each.can_rise);
         let gains = gains && (!has_risen || plan.loops[0].tile.as_ref().is_some_and(|tile| tile.rows.is_some()));

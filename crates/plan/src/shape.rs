@@ -6,7 +6,7 @@ use gangway_facts::choices::Choices;
 use gangway_facts::kernel::{Amount, Axis, KernelFacts, Level, LoopFacts, ReductionFacts, Size};
 use gangway_facts::problem::Problem;
 
-use crate::cost::Nest;
+use crate::cost::{MOST_FIXED_LANES, Nest};
 use crate::walks::Walk;
 use crate::{Join, LoopPlan, ReductionPlan, Schedule, Setting, Shape, Spread, Threads, lanes, space, tables};
 
@@ -62,9 +62,10 @@ pub fn choose(
         return Shape { gangs, workers: one, lanes, clamped: None };
     }
     if let Some(choices) = fitted {
+        let fixed = choices.only().map(|power| 1 << power).filter(|&lanes| lanes <= MOST_FIXED_LANES);
         let constant =
             |lanes: u64| [(lanes::FITTED_THREADS / lanes).max(1), lanes].map(|it| Amount::Constant(it as i64));
-        let [workers, lanes] = choices.only().map_or([Amount::Fitted; 2], |power| constant(1 << power));
+        let [workers, lanes] = fixed.map_or([Amount::Fitted; 2], constant);
         return Shape { gangs, workers, lanes, clamped: None };
     }
     let has_workers = spreads(schedules).any(|spread| spread.levels.worker && !spread.levels.vector);

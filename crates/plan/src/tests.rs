@@ -166,7 +166,8 @@ fn an_inner_loop_gets_lanes_to_suit_both_trip_counts() {
         let facts = sums([outer, inner].map(Trips::Constant), scattered);
         let (plan, _) = plan(&facts, &gpu());
         let has_lanes = plan.loops[1].spread().is_some();
-        let planned = plan.shape.constant().map(|(_, lanes)| if has_lanes { lanes } else { 1 });
+        let fixed = plan.shape.constant().map(|(_, lanes)| if has_lanes { lanes } else { 1 });
+        let planned = fixed.or_else(|| Some(1 << plan.fitted_lanes?.only()?));
         assert!(planned.is_some_and(|it| lanes.contains(&it)), "{outer} by {inner} has {planned:?} lanes");
     }
 }

@@ -41,6 +41,8 @@ pub struct Staged {
 pub enum Purpose {
     /// An inner loop loads the same values for many iterations, or is better vectorised across them.
     Reuse,
+    /// An inner loop loads a table that is the same for all iterations, beside data that is not.
+    Weights,
     /// One access has its unit stride along the rows, and another along the columns.
     Transposed,
     /// One iteration loads too little to keep the memory busy.
@@ -84,7 +86,7 @@ impl Tile {
             Purpose::Reuse if self.threads == [1, 1] => (16, 4),
             Purpose::Reuse => (64, 4),
             Purpose::Transposed => (16, 2),
-            Purpose::Streaming => (1024, 2),
+            Purpose::Weights | Purpose::Streaming => (1024, 2),
         }
     }
 }
@@ -115,7 +117,7 @@ pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
     let has_vector_maths = plan.vector_maths.iter().any(Option::is_some);
     let tile = match machine.has_threads {
         _ if own.body.loops > chooser.axes.len() => {
-            chooser.for_reuse().filter(|_| !own.body.has_atomics && !has_vector_maths)
+            chooser.for_reuse().or_else(|| chooser.for_weights()).filter(|_| !own.body.has_atomics && !has_vector_maths)
         }
         true => chooser.transposed(&mut plan.shared_bytes).or_else(|| chooser.streaming().filter(|_| !own.tiled)),
         // The user's own tiles do as well.
@@ -225,6 +227,34 @@ impl<'a> Chooser<'a> {
         let copies =
             shapes.into_iter().filter(has_registers).map(|[rows, vectors]| [rows, vectors * width]).find(fits)?;
         Some(tile([1, 1], copies, width))
+    }
+
+    /// On a GPU, a few iterations in step load each entry of such a table once.
+    fn for_weights(&self) -> Option<Tile> {
+        let is_common = |load: &&AccessFacts| self.axes.iter().all(|axis| !load.varies.contains(axis));
+        let (common, own): (Vec<_>, Vec<_>) = self.inner_loads().partition(is_common);
+        let rows = self.others().next_back();
+        let pays =
+            (1..=common.len()).contains(&own.len()) && own.iter().all(|it| !it.scattered.contains(&self.columns));
+        let fits = MOST_IN_FLIGHT * self.body.size <= MOST_CODE / 2
+            && MOST_IN_FLIGHT * self.body.carried_bytes <= MOST_CARRIED_BYTES / 4;
+        let (threads, copies) = match rows {
+            Some(_) => ([self.threads / BLOCK, BLOCK], [MOST_IN_FLIGHT, 1]),
+            None => ([1, self.threads], [1, MOST_IN_FLIGHT]),
+        };
+        let (purpose, columns, order) = (Purpose::Weights, self.columns, Order::InStep);
+        let tile = Tile {
+            purpose,
+            rows,
+            columns,
+            threads,
+            copies,
+            lanes: 1,
+            order,
+            staged: Vec::new(),
+            prefetched: Vec::new(),
+        };
+        (self.machine.has_threads && pays && fits && self.runs_in_step([rows, Some(columns)])).then_some(tile)
     }
 
     /// Adds the storage that it stages loads in to `shared_bytes`.

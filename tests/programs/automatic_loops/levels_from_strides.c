@@ -22,7 +22,7 @@ static int check(int n) {
 #pragma acc parallel loop // info: implicit private(t)
     for (int i = 0; i < N; i++) {
       t = 0;
-      for (int j = 0; j < n; j++) t += a[j][i]; // info: the loop around it has the unit stride
+      for (int j = 0; j < n; j++) t += a[j][i]; // info: vector(to suit its trip count)
       for (int j = 0; j < 3; j++) t += a[i][j]; // info: as it is short
       sums[i] = t;
     }
@@ -31,7 +31,7 @@ static int check(int n) {
 #pragma acc parallel loop
     for (int j = 0; j < N; j++) {
       int sum = 0;
-      for (int i = start[j]; i < start[j + 1]; i++) sum += a[0][i]; // info: vector(8)
+      for (int i = start[j]; i < start[j + 1]; i++) sum += a[0][i];
       sums[j] += sum;
     }
 #pragma acc kernels

@@ -4,7 +4,7 @@
 static void sweep(int planes, int side, int gangs) {
   int count = planes * side * side, *a = malloc(count * sizeof *a);
   long sum = 0;
-#pragma acc parallel loop gang num_gangs(gangs) num_workers(8) vector_length(32) copyout(a[0 : count]) reduction(+ : sum) // info: gang loop has under 512 iterations
+#pragma acc parallel loop gang num_gangs(gangs) num_workers(8) vector_length(32) copyout(a[0 : count]) reduction(+ : sum) // info: the nest as written would leave threads idle
   for (int k = 0; k < planes; k++) {
     int base = 7 * k;
 #pragma acc loop worker reduction(+ : sum)

@@ -2,7 +2,7 @@
 #include "../expect.h"
 
 static void rows_by_rows(int n, int p, const int *a, int *restrict c) {
-#pragma acc parallel loop collapse(2) copyin(a[0:n * p]) copy(c[0:n * n]) // info: 262144 iterations or more
+#pragma acc parallel loop collapse(2) copyin(a[0:n * p]) copy(c[0:n * n]) // info: whose outer loops are long
   for (int i = 0; i < n; i++) // info: to reuse in registers
     for (int j = 0; j < n; j++) {
       int sum = 0;
@@ -15,7 +15,7 @@ static void rows_by_rows(int n, int p, const int *a, int *restrict c) {
 static long filter(int n, int p, const int *a, const int *x, int *y) {
   long total = 0;
 #pragma acc kernels copyin(a[0:p], x[0:n + p]) copy(y[0:n])
-  for (int i = 0; i < n; i++) { // info: 262144 iterations or more
+  for (int i = 0; i < n; i++) { // info: whose outer loops are long
     int sum = 0;
     for (int k = 0; k < p; k++) sum += a[k] * x[i + k];
     y[i] += sum, total += sum;

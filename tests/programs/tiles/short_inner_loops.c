@@ -4,7 +4,7 @@
 enum { N = 700, LONGEST = 40 };
 
 static void compare(int n, int length, const char *restrict text, const char *restrict word, int *restrict misses) {
-#pragma acc parallel loop copyin(text[0:n + length], word[0:length]) copyout(misses[0:n]) // info: inner ones of under 16
+#pragma acc parallel loop copyin(text[0:n + length], word[0:length]) copyout(misses[0:n]) // info: whose inner ones are short
   for (int i = 0; i < n; i++) {
     int count = 0;
     for (int j = 0; j < length; j++) count += text[i + j] != word[j];

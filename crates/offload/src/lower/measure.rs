@@ -62,13 +62,14 @@ fn takers(space: &Space, threads: Value, machine: &Machine, replayer: &mut Repla
 
 /// The lanes that the planner has chosen for the launch's longest loops.
 fn fitted_lanes(choices: &Choices, spaces: &[Space], replayer: &mut Replayer) -> Value {
-    let counts =
-        [|it: Spread| it.is_fitted, |it: Spread| it.threads == Threads::Lanes].map(|is_its: fn(Spread) -> bool| {
+    let counts = [|it: Spread| it.is_fitted, |it: Spread| it.levels.vector && !it.levels.gang].map(
+        |is_its: fn(Spread) -> bool| {
             let known = Vec::from_iter(
                 spaces.iter().filter(|it| is_its(it.spread)).filter_map(|it| iterations_of(it, replayer)),
             );
             known.into_iter().fold(Value::word(0), |most, each| replayer.at.max(most, each))
-        });
+        },
+    );
     replayer.at.binary(LLVMShl, Value::word(1), look_up(&replayer.at, choices, counts))
 }
 

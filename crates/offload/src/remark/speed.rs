@@ -19,6 +19,7 @@ pub fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
     let why = match tile.purpose {
         Purpose::Reuse if tile.rows.is_some() => "to reuse in registers what the inner loop loads",
         Purpose::Reuse => "to vectorise across the inner loop",
+        Purpose::Weights => "to load once a table that all iterations read",
         Purpose::Transposed => "as each has the unit stride of some access",
         Purpose::Streaming => "to keep more loads in flight",
     };

@@ -23,7 +23,7 @@ pub const TRANSFORMATIONS: &[(&str, Targets, Test)] = &[
     ("register tiles, accumulating in memory", BOTH, |own, it| it.ran_in_tiles(REUSE) && own.accumulates_in_memory),
     ("register tiles, regrouped", BOTH, |_, it| it.ran_in_tiles(REUSE) && it.says(REGROUPED)),
     ("register tiles, with the serial loop moved in", BOTH, |own, it| it.ran_in_tiles(REUSE) && own.has_serial_middle),
-    ("versions for long outer loops", GPU, |_, it| it.says("iterations or more") && it.ran(|each| each.total() >= 1 << 18)),
+    ("versions for long outer loops", GPU, |_, it| it.says("whose outer loops are long") && it.ran(|each| each.total() >= 1 << 18)),
     ("register tiles of one loop", CPU, |_, it| it.ran_in_tiles(ACROSS)),
     ("transposed tiles", BOTH, |_, it| it.ran_in_tiles(TRANSPOSED)),
     ("transposed tiles, staged, in step", GPU, |_, it| transposed(it, [true, true])),
