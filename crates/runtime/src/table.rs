@@ -38,6 +38,8 @@ pub struct Mapping {
     pub is_pinned: Cell<bool>,
     /// The [`Table::turn`] in which it was made, and the thread that made it.
     pub made: (u64, usize),
+    /// If its copy may be [`Kept`]: what is in that.
+    pub sent: Option<Vec<u8>>,
     /// It has taken over a [`Kept`] copy, so nothing was sent.
     pub is_reused: bool,
 }
@@ -77,6 +79,7 @@ impl Mapping {
             room,
             is_pinned,
             made,
+            sent: None,
             is_reused: false,
         }
     }

@@ -1,6 +1,6 @@
 //! What the driver is given to load, and when the host waits for its kernels, on a stand-in that logs both.
 
-use crate::Project;
+use crate::{Project, has};
 
 /// `REGION` is a synchronous region on present data. The program's own output, a dot, shows where the host could tell.
 const START: &str = r#"#include <openacc.h>
@@ -175,4 +175,19 @@ fn a_function_with_teams_of_threads_takes_running_kernels() {
         .unwrap();
     project.ok("gwcc -w -O2 -acc=gpu -mp=gpu main.c far.c");
     assert_eq!(project.ok("LD_LIBRARY_PATH=. ./a.out").stdout.split('|').nth(1), Some("LLLW"));
+}
+
+#[test]
+fn an_update_is_waited_for_after_a_region_with_nowait() {
+    let region = "#pragma omp target teams distribute parallel for nowait\nfor (int i = 0; i < 64; i++) a[i]++;";
+    let body = format!("\n{region}\n#pragma acc update device(a)\nREGION");
+    has(&log(&body, "-O2 -mp=gpu", "UPLOADS=1"), "UW");
+}
+
+#[test]
+fn a_small_table_is_sent_again_if_it_changed_during_the_last_launch() {
+    let region = "_Pragma(\"acc parallel loop present(a)\") for (int i = 0; i < 64; i++) a[i] += b[i];";
+    let project = project(&format!("extern float *changed_by_launch;\nchanged_by_launch = b;\n{REPEAT} {region}"));
+    project.ok("gwcc -w -O2 -acc=gpu main.c libcuda.so.1");
+    assert_eq!(project.ok("LD_LIBRARY_PATH=. UPLOADS=1 ./a.out").stdout.split('|').nth(1), Some("ULWULWULW"));
 }

@@ -19,6 +19,11 @@ int cuModuleLoadDataEx(void *module, const char *code) {
   return fputs(is_cubin ? "cubin" : "ptx", stderr), 0;
 }
 int cuFuncGetAttribute(int *value, int which) { return *value = which == 0 ? 1024 : 0, 0; }
-int cuLaunchKernel(void) { return putchar('L'), 0; }
+// As if another thread wrote there meanwhile.
+float *changed_by_launch;
+int cuLaunchKernel(void) {
+  if (changed_by_launch) ++*changed_by_launch;
+  return putchar('L'), 0;
+}
 int cuStreamSynchronize(void) { return putchar('W'), 0; }
 int cuMemcpyHtoDAsync_v2(void) { return getenv("UPLOADS") && putchar('U') < 0; }

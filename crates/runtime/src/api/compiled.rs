@@ -98,7 +98,8 @@ pub fn exit_data(directive: &Directive) -> Result {
 /// It may come while the last region's kernels are running.
 pub fn update(directive: &Directive) -> Result {
     let is_plain = directive.flags & (Directive::NO_WAIT | Directive::DEPENDS) == 0;
-    let task = (is_plain && compute::ahead::is_any_running()).then(|| task(directive)).transpose()?.flatten();
+    let may_follow = is_plain && compute::ahead::is_synchronous_one_running();
+    let task = may_follow.then(|| task(directive)).transpose()?.flatten();
     let Some(task) = task.filter(compute::ahead::may_pass) else {
         target_tasks::catch_up(None)?;
         return standalone(directive, |mut request, directive| request.update(Some(directive)));

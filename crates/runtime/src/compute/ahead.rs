@@ -44,6 +44,11 @@ pub fn is_any_running() -> bool {
     RUNNING.get().is_some()
 }
 
+/// Whether the host's next wait for it is for all of its queue, as it is not under `nowait`.
+pub fn is_synchronous_one_running() -> bool {
+    RUNNING.get().is_some_and(|(_, is_nowait)| !is_nowait)
+}
+
 /// Whether a data construct, if it moves nothing, need not wait for the region that is running.
 pub fn may_pass(task: &Task) -> bool {
     let is_on_its_device = RUNNING.get().is_some_and(|(last, _)| std::ptr::eq(last.context, task.context));

@@ -145,9 +145,11 @@ impl<'a> Session<'a> {
         let &Piece { name, origin, .. } = pieces[0];
         let Task { context, queue, place, .. } = self.task;
         let skew = span.start.wrapping_sub(origin - origin % 16) % ALIGNMENT;
-        let kept = if let [only] = pieces { self.take_kept(only, skew)? } else { None };
-        let device = kept.map_or_else(|| context.allocate(span.size(), skew, name), Ok)?;
-        let mut mapping = Mapping { is_reused: kept.is_some(), ..Mapping::new(span, device, name, place) };
+        let mut mapping = match pieces {
+            [only] if only.span == span && self.may_keep(only) => self.map_table(only, skew)?,
+            _ => Mapping::new(span, context.allocate(span.size(), skew, name)?, name, place),
+        };
+        let is_sent = mapping.sent.is_some();
         for piece in pieces {
             if !span.contains(Span::new(piece.origin, 1)) {
                 mapping.origins.push(piece.origin);
@@ -159,7 +161,7 @@ impl<'a> Session<'a> {
         let details = mapping.details(pieces[0].has(Piece::IMPLICIT));
         self.announce(Event::Alloc, details);
         self.insert(mapping, details, pieces.iter().any(|piece| piece.has(Item::CAPTURE)));
-        let mut to_send = pieces.iter().filter(|piece| piece.copies_in() && kept.is_none());
+        let mut to_send = pieces.iter().filter(|piece| piece.copies_in() && !is_sent);
         to_send.try_for_each(|piece| self.transfer(piece, Direction::ToDevice))
     }
 

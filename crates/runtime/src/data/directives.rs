@@ -63,8 +63,7 @@ impl<'a> Request<'a> {
 
     /// Whether it is an `update` after which the host may change its own data at once.
     pub fn sends_at_once(&self) -> bool {
-        let is_sent =
-            |it: &Piece| it.action == Action::UpdateDevice && self.task.device().takes_at_once(it.span.size());
+        let is_sent = |it: &Piece| it.action == Action::UpdateDevice && self.task.device().takes_at_once(it.span);
         self.clauses.pieces.iter().all(is_sent)
     }
 

@@ -8,10 +8,11 @@ use gangway_abi::Action;
 use super::{Clauses, Session};
 use crate::device::ALIGNMENT;
 use crate::error::Result;
-use crate::host;
+use crate::host::{self, Span};
 use crate::piece::Piece;
 use crate::queue::Queue;
 use crate::table::{Kept, Mapping};
+use crate::task::Task;
 
 const MOST_BYTES: usize = 4 << 10;
 const MOST_KEPT: usize = 64;
@@ -29,17 +30,21 @@ impl Session<'_> {
             && self.task.device().is_ours_alone()
     }
 
-    /// The address of a copy that has the piece's bytes, at that skew.
-    pub(super) fn take_kept(&mut self, piece: &Piece, skew: usize) -> Result<Option<usize>> {
-        let position = self.table.kept.iter().position(|kept| kept.host == piece.span);
-        let Some(kept) = position.filter(|_| self.may_keep(piece)).and_then(|index| self.table.kept.remove(index))
-        else {
-            return Ok(None);
-        };
-        if kept.device % ALIGNMENT == skew && kept.bytes == host::bytes(piece.span) {
-            return Ok(Some(kept.device));
+    /// Maps a piece that [may be kept](Self::may_keep), at that skew.
+    pub(super) fn map_table(&mut self, piece: &Piece, skew: usize) -> Result<Mapping> {
+        let (Task { context, queue, place, .. }, &Piece { span, name, .. }) = (self.task, piece);
+        let position = self.table.kept.iter().position(|kept| kept.host == span);
+        let mut kept = position.and_then(|index| self.table.kept.remove(index));
+        if let Some(stale) = kept.take_if(|it| it.device % ALIGNMENT != skew || it.bytes != host::bytes(span)) {
+            context.free_copy(stale.device)?;
         }
-        self.task.context.free_copy(kept.device).map(|()| None)
+        if let Some(Kept { device, bytes, .. }) = kept {
+            return Ok(Mapping { is_reused: true, sent: Some(bytes), ..Mapping::new(span, device, name, place) });
+        }
+        // Another thread may be writing a member that this region doesn't use, so what is sent is what is remembered.
+        let (device, bytes) = (context.allocate(span.size(), skew, name)?, host::read(span));
+        context.device.upload(device, Span::new(bytes.as_ptr() as usize, bytes.len()), queue)?;
+        Ok(Mapping { sent: Some(bytes), ..Mapping::new(span, device, name, place) })
     }
 
     /// Whether a mapping that these clauses have just given up still holds the host's bytes. No other directive must have
@@ -47,6 +52,7 @@ impl Session<'_> {
     pub(super) fn is_as_sent(&self, mapping: &Mapping, clauses: &Clauses) -> bool {
         let mut pieces = clauses.pieces.iter().filter(|piece| piece.span.overlaps(mapping.host));
         pieces.all(|piece| piece.span == mapping.host && self.may_keep(piece))
+            && mapping.sent.is_some()
             && mapping.made.0 + 1 == self.table.turn
             && mapping.attached.is_empty()
             && mapping.room.is_none()
@@ -55,8 +61,8 @@ impl Session<'_> {
 
     /// Takes out the mapping that starts there, and keeps its copy in place of the oldest.
     pub(super) fn keep(&mut self, start: usize) -> Result {
-        let Some(Mapping { host, device, .. }) = self.table.remove(start) else { return Ok(()) };
-        self.table.kept.push_back(Kept { host, device, bytes: host::read(host) });
+        let Some(Mapping { host, device, sent: Some(bytes), .. }) = self.table.remove(start) else { return Ok(()) };
+        self.table.kept.push_back(Kept { host, device, bytes });
         self.free_kept(MOST_KEPT)
     }
 

@@ -114,8 +114,8 @@ pub trait Device: Send + Sync {
     fn is_ours_alone(&self) -> bool {
         false
     }
-    /// Whether an upload of this size from ordinary memory has read all of that by the time that it is on its queue.
-    fn takes_at_once(&self, _bytes: usize) -> bool {
+    /// Whether an upload from there has read all of it by the time that it is on its queue.
+    fn takes_at_once(&self, _host: Span) -> bool {
         false
     }
     /// Whether the program could record the queue's launches in a graph, and run them again at any time.

@@ -78,7 +78,7 @@ impl Gpu {
     }
 
     /// A driver that has shut down gives another answer, so our buffers, which went with it, are left alone.
-    fn is_ordinary(&self, host: Span) -> bool {
+    pub(super) fn is_ordinary(&self, host: Span) -> bool {
         let is_unknown = |address| self.look_up(address) == Status::INVALID_VALUE;
         host.size() > 0 && is_unknown(host.start) && is_unknown(host.end - 1)
     }

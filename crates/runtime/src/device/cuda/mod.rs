@@ -325,8 +325,8 @@ impl Device for Gpu {
         !self.is_shared.load(Relaxed)
     }
 
-    fn takes_at_once(&self, bytes: usize) -> bool {
-        bytes <= copies::INLINE_BYTES && !self.description.is_coherent
+    fn takes_at_once(&self, host: Span) -> bool {
+        host.size() <= copies::INLINE_BYTES && !self.description.is_coherent && self.is_ordinary(host)
     }
 
     fn may_replay(&self, queue: Queue) -> bool {
