@@ -20,6 +20,9 @@ pub enum Problem {
     ScratchShared {
         name: String,
     },
+    StaticStartsWithAddress {
+        name: String,
+    },
     AllocatesForHost {
         name: String,
     },
@@ -144,6 +147,10 @@ impl Problem {
             Problem::Unsupported { what, word } => error(format!("{what} is not supported yet")).underline(word),
             Problem::LeavesRegion => error("a jump or `return` leaves this compute region".into())
                 .help("set a flag with `reduction(||:flag)`, and act on it after the region"),
+            Problem::StaticStartsWithAddress { name } => {
+                error(format!("a device's copy of the static `{name}` would start with an address of the host's"))
+                    .help("make it `const`, or assign the address in the code that runs on the device")
+            }
             Problem::AllocatesForHost { name } => error(format!(
                 "only the region can tell whether or how this assignment allocates `{name}`, which outlives it"
             ))

@@ -130,7 +130,7 @@ pub fn listed_locals(list: Value) -> Option<Vec<Value>> {
     let mut stores = Vec::from_iter(list.pointer_uses().into_iter().filter(|(user, _)| user.is(LLVMStore)));
     stores.sort_by_key(|(_, at)| at.base_and_offset().1);
     let local = |(store, _): (Value, Value)| match store.operand(0).base_and_offset() {
-        (base, 0) if base.is(LLVMAlloca) && base.allocated_size().is_some() => Some(base),
+        (base, 0) if base.is_fixed_local() => Some(base),
         _ => None,
     };
     stores.into_iter().map(local).collect()

@@ -221,7 +221,7 @@ impl Builder {
 impl Function {
     /// Moves the entry block's locals to its top, so that it can be split after them. Returns the first other instruction.
     pub fn gather_locals(self) -> Value {
-        let is_fixed = |each: &Value| each.is(LLVMAlloca) && each.allocated_size().is_some();
+        let is_fixed = |each: &Value| each.is_fixed_local();
         let (locals, others): (Vec<_>, Vec<_>) = self.entry().instructions().into_iter().partition(is_fixed);
         locals.into_iter().for_each(|local| local.move_before(others[0]));
         others[0]

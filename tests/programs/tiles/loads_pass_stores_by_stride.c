@@ -23,5 +23,18 @@ int main(void) {
     for (int row = 0; row < ROWS; row++) sweep(&want[row][20], stride);
     CHECK_EACH(i, ROWS * LENGTH, got[i / LENGTH][i % LENGTH], want[i / LENGTH][i % LENGTH]);
   }
+
+  // A stride that differs between lanes chooses no body, as all of them must come to the same joins.
+  double sums[1];
+  for (int i = 0; i < ROWS * LENGTH; i++) got[i / LENGTH][i % LENGTH] = want[i / LENGTH][i % LENGTH] = i % 7;
+#pragma acc parallel loop gang num_gangs(1) vector_length(32) copy(got) copyout(sums)
+  for (int once = 0; once < 1; once++) {
+    double sum = 0;
+#pragma acc loop vector reduction(+ : sum)
+    for (int row = 0; row < 32; row++) sweep(got[row], row), sum += got[row][0];
+    sums[once] = sum;
+  }
+  for (int row = 0; row < 32; row++) sweep(want[row], row), sums[0] -= want[row][0];
+  CHECK(sums[0], 0);
   return ok();
 }

@@ -76,6 +76,11 @@ fn may_be_mapped(local: Value) -> bool {
     !local.name().starts_with("acc.") && local.pointer_uses().into_iter().any(passes_on)
 }
 
+/// The compiler itself loads a pointer to tell the runtime the shape of its target, which the program can't notice.
+fn only_names_elements(load: Value) -> bool {
+    matches!(load.users()[..], [user] if user.callee().is_some_and(|callee| callee.name() == check::SHAPE))
+}
+
 fn instrument(function: Function) {
     function.remove_attribute("memory");
     let instructions = function.instructions();
@@ -91,9 +96,8 @@ fn instrument(function: Function) {
         Some((address, Value::word(u64::from(ty.bits()).div_ceil(8))))
     };
     let mut sources = Vec::new();
-    for (load, (address, size)) in
-        instructions.iter().filter(|it| it.is(LLVMLoad)).filter_map(|&it| Some((it, access(it)?)))
-    {
+    let loads = instructions.iter().filter(|it| it.is(LLVMLoad) && !only_names_elements(**it));
+    for (load, (address, size)) in loads.filter_map(|&it| Some((it, access(it)?))) {
         let flags = taints::certainty(load);
         let taint = tell(&Builder::before(load), check::HOST_READ, record(load, NAME, flags), address, size);
         sources.extend((flags == 0).then_some((load, taint)));

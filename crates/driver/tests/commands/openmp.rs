@@ -126,3 +126,20 @@ int main(void) {
         assert_eq!(project.ok("GANGWAY_CHECK=allow=stale ./a.out").stdout, "12 22 12 22\n");
     }
 }
+
+#[test]
+fn a_static_table_of_names_in_another_file_is_read_on_the_device() {
+    let names = "int initial(int i) {\n  static const char *names[] = {\"ab\", \"cd\"};\n  return names[i][0];\n}\n";
+    let main = r#"#include <stdio.h>
+int initial(int);
+int main(void) {
+  char got[3] = "";
+#pragma omp target teams distribute parallel for map(got)
+  for (int i = 0; i < 2; i++) got[i] = initial(i);
+  puts(got);
+}
+"#;
+    let project = Project::with(&[("names.c", names), ("main.c", main)]);
+    project.ok("gwcc -O2 -mp=gpu -acc=check names.c main.c");
+    assert_eq!(project.ok("./a.out").stdout, "ac\n");
+}

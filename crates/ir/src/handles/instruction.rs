@@ -338,6 +338,11 @@ impl Value {
             && !tied.into_iter().any(|opcode| self.is(opcode))
     }
 
+    /// Whether it is a local whose size is a constant.
+    pub fn is_fixed_local(self) -> bool {
+        self.is(LLVMAlloca) && self.allocated_size().is_some()
+    }
+
     pub fn remove_metadata(self, kind: &str) {
         llvm!(LLVMSetMetadata(self.0, metadata_kind(kind), std::ptr::null_mut()));
     }

@@ -266,6 +266,10 @@ impl Global {
         llvm!(LLVMIsGlobalConstant(self.0)) != 0
     }
 
+    pub fn make_constant(self) {
+        llvm!(LLVMSetGlobalConstant(self.0, 1));
+    }
+
     pub fn is_thread_local(self) -> bool {
         llvm!(LLVMIsThreadLocal(self.0)) != 0
     }

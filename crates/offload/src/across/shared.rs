@@ -32,6 +32,12 @@ impl Shared {
         Shared(symbols.into_iter().enumerate().map(name).collect())
     }
 
+    /// Whether a copy of these symbols needs no other names from the file's object.
+    pub fn is_enough_for(&self, module: Module, symbols: Vec<Value>) -> bool {
+        let is_named = |symbol: Value| self.0.iter().any(|&(shared, _)| shared == symbol);
+        reached(module, symbols).into_iter().all(|symbol| !has_identity(symbol) || is_named(symbol))
+    }
+
     /// In the file's own object.
     pub fn define(&self, module: Module) {
         let is_copy =

@@ -10,7 +10,9 @@ use super::uses::launch_slice;
 
 /// Whether host code can compute `value` from the kernel's parameters and `leaf`s.
 pub fn is_launch_known(value: Value, leaf: impl Fn(Value) -> bool) -> bool {
-    let is_foreign = |symbol: Value| !symbol.as_function().is_some_and(Function::is_intrinsic);
+    // A GPU's own intrinsics, such as a thread's index, count as pure.
+    let is_portable = |function: Function| function.is_intrinsic() && !function.name().starts_with("llvm.nvvm.");
+    let is_foreign = |symbol: Value| !symbol.as_function().is_some_and(is_portable);
     launch_slice(value, leaf).is_some_and(|slice| {
         !slice.iter().flat_map(|each| each.operands()).chain([value]).flat_map(Value::symbols).any(is_foreign)
     })

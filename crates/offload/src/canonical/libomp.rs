@@ -197,8 +197,7 @@ fn copy_to_threads(call: Value) {
     let (at, list, is_listed) = (Builder::before(call), call.operand(3), !call.operand(2).is_null());
     // What a `workshare` hands on may point to the heap or to shared variables, which any thread can reach.
     let may_point = call.operand(4).name().starts_with("_workshare_copy");
-    let is_plain =
-        list.is(LLVMAlloca) && list.allocated_size().is_some() && (may_point || !holds_pointer(list.allocated_type()));
+    let is_plain = list.is_fixed_local() && (may_point || !holds_pointer(list.allocated_type()));
     let Some(locals) = (if is_listed { libomp::listed_locals(list) } else { is_plain.then(|| vec![list]) }) else {
         return;
     };

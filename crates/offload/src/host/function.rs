@@ -53,7 +53,10 @@ pub fn lower(function: Function, mut fortran: Option<Adapted>, host: &mut Host, 
         construct.extent = construct.blocks(&dominators);
         construct.left_to_mappers = host.mappers.apply(construct, &types, problems);
         construct.directive.has(ClauseKind::Depends).then(|| openmp::pass_dependences(construct, &dominators));
-        host.declared.extend(construct.is_compute().then(|| statics::declare_inside(construct)).into_iter().flatten());
+        for own in construct.is_compute().then(|| statics::declare_inside(construct, problems)).into_iter().flatten() {
+            host.statics.insert(own.name());
+            host.declared.push(Clause::create(own));
+        }
         host.is_unified |= construct.directive.has(ClauseKind::Unified);
     }
 

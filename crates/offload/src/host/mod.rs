@@ -63,6 +63,8 @@ pub struct Host {
     pub refusals: Problems,
     /// The data clauses of `declare` directives outside functions.
     declared: Vec<Clause>,
+    /// The static locals that device code declares, whose copies take nothing from the host.
+    pub statics: HashSet<String>,
     mappers: mappers::Mappers,
     /// Some directive counts on unified memory.
     pub is_unified: bool,

@@ -3,11 +3,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gangway_diagnostic::Location;
+use gangway_diagnostic::{Location, Problems};
+use gangway_facts::problem::Problem;
+use gangway_idioms::flang::blocks;
+use gangway_idioms::indirect::targets::describes_type;
 use gangway_idioms::names::demangle;
+use gangway_ir::Opcode::LLVMLoad;
 use gangway_ir::{Frame, Function, Global, Module, Value};
 
-use super::clauses::Clause;
 use super::construct::Construct;
 use super::record::declare_target;
 
@@ -24,23 +27,54 @@ fn variables_in(code: impl IntoIterator<Item = Value>) -> Vec<Global> {
     globals.filter(|global| !global.is_constant() && !global.is_thread_local()).collect()
 }
 
-fn give_copy(global: Global, location: &Location) {
-    let name = global.variable().map_or_else(|| demangle(&global.name()), |variable| variable.name);
-    declare_target::add_constructor(global, &name, location);
+fn addresses(global: Global) -> impl Iterator<Item = Value> {
+    global.initializer().into_iter().flat_map(Value::symbols)
 }
 
-/// For those in a compute construct's own text, in any model. Returns the clauses that it sees.
-pub(super) fn declare_inside(construct: &Construct) -> Vec<Clause> {
-    let is_inside = |(user, _): &(Value, Value)| construct.extent.contains(&user.block());
-    let is_its_own = |global: &Global| {
-        global.owner().is_some()
-            && global.line().is_some_and(|line| line >= construct.location.line)
-            && global.value().pointer_uses().iter().all(is_inside)
-    };
+fn give_copy(global: Global, location: &Location, problems: &mut Problems) {
+    let name = global.variable().map_or_else(|| demangle(&global.name()), |variable| variable.name);
+    declare_target::add_constructor(global, &name, location);
+    if addresses(global).filter_map(Value::as_global).any(|target| !describes_type(&target.name())) {
+        let written = global.file().zip(global.line()).map(|(file, line)| Location::new(file, line));
+        problems.report(written.as_ref().unwrap_or(location), Problem::StaticStartsWithAddress { name });
+    }
+}
+
+/// A copy would hold the host's addresses. So a static local that starts with some, such as a table of names, becomes a
+/// constant if nothing writes it, and a device then has what it points to as well. `is_wanted` is given those addresses.
+pub fn make_constants(module: Module, is_wanted: impl Fn(Global, Vec<Value>) -> bool) {
+    let held: HashSet<Value> = module.globals().into_iter().flat_map(addresses).collect();
+    for global in module.globals().into_iter().filter(|&global| addresses(global).next().is_some()) {
+        let own = global.value();
+        let is_hidden = own.is_local_symbol() && !held.contains(&own) && global.owner().is_some();
+        let is_only_read = || own.pointer_uses().iter().all(|(user, _)| user.is(LLVMLoad) && !user.is_ordered());
+        if is_hidden && is_only_read() && is_wanted(global, addresses(global).collect()) {
+            global.make_constant();
+        }
+    }
+}
+
+/// Debug info puts every static in its function's scope, so this goes by where it is written.
+fn is_declared_in(global: Global, construct: &Construct) -> bool {
+    let Some((file, line)) = global.owner().and(global.file().zip(global.line())) else { return false };
+    let is_in_its_file = |user: Value| user.location().is_none_or(|at| at.frame().file == file);
+    let is_inside = |(user, _): (Value, Value)| construct.extent.contains(&user.block()) && is_in_its_file(user);
+    let is_early = is_in_its_file(construct.begin) && line < construct.location.line;
+    // Fortran declares a variable of an implicit type where it is first used.
+    let has_own_scope = !global.value().symbol_module().is_fortran() || blocks::declares(&global.name());
+    has_own_scope && !is_early && global.value().pointer_uses().into_iter().all(is_inside)
+}
+
+/// For those in a compute construct's own text, in any model.
+pub(super) fn declare_inside(construct: &Construct, problems: &mut Problems) -> Vec<Global> {
     let mut own = variables_in(construct.extent.iter().flat_map(|block| block.instructions()));
-    own.retain(is_its_own);
-    own.iter().for_each(|&global| give_copy(global, &construct.location));
-    own.into_iter().map(Clause::create).collect()
+    own.retain(|&global| is_declared_in(global, construct));
+    if !own.is_empty() {
+        make_constants(construct.begin.function().module(), |global, _| own.contains(&global));
+        own.retain(|global| !global.is_constant());
+    }
+    own.iter().for_each(|&global| give_copy(global, &construct.location, problems));
+    own
 }
 
 /// For those of the functions that OpenMP's regions reach, unless they are `declared` already, and returns their symbols.
@@ -53,6 +87,7 @@ pub fn declare_in_routines(
     called: &HashSet<Function>,
     others: &Owners,
     declared: &HashSet<String>,
+    problems: &mut Problems,
 ) -> HashSet<String> {
     let mut statics = HashSet::new();
     let starts = Vec::from_iter(reached.iter().filter_map(|&each| Some((each.start()?, called.contains(&each)))));
@@ -65,7 +100,7 @@ pub fn declare_in_routines(
         let is_devices = starts.iter().any(|(start, is_called)| *start == owner && (*is_called || is_kept_in()));
         if is_devices && !declared.contains(&global.name()) {
             statics.insert(global.name());
-            give_copy(global, &Location::new(&owner.file, owner.line));
+            give_copy(global, &Location::new(&owner.file, owner.line), problems);
         }
     }
     statics

@@ -90,7 +90,7 @@ pub fn write(
     let mut amount = |amount: Amount| {
         let value = match amount {
             Amount::Constant(count) => Value::word(count as u64),
-            Amount::Fitted => return fitted.expect("some loop has the lanes"),
+            Amount::Fitted => return fitted.expect("the plan has its choices"),
             Amount::OfTeams => return teams::lanes(kernel, &mut replayer),
             Amount::Word(word) => kernel.parameters()[word],
             Amount::OfLoop(index, level) => {

@@ -95,11 +95,7 @@ fn spread_elements(local: Value, factor: Value) {
 pub fn place(examined: &Examined, plan: &KernelPlan, scratch: &Scratch) -> Value {
     let function = examined.function;
     // An entry block of nothing but locals comes before every use of one.
-    let first = function.entry().first_after_phis();
-    let head = first.split_off_head();
-    let fixed =
-        first.block().instructions().into_iter().filter(|each| each.is(LLVMAlloca) && each.allocated_size().is_some());
-    fixed.collect::<Vec<_>>().into_iter().for_each(|local| local.move_before(head.terminator()));
+    let head = function.gather_locals().split_off_head();
 
     let mut replayer = Replayer::new(Builder::before(head.terminator()), std::iter::empty());
     let layout = scratch.layout(&mut replayer);

@@ -44,6 +44,7 @@ pub(crate) fn of_file() -> Vec<Pass<File>> {
             host::warn_of_unreached(it.module(), &it.region_names(), &it.host.orphans, &mut it.problems)
         }).after_no_errors(),
         pass("import", always, File::import),
+        pass("constant-statics", always, |it| host::statics::make_constants(it.module(), |_, _| true)),
         pass("static-locals", File::has_openmp, File::declare_statics),
         pass("guard-traps", |it| it.source.traps, |it| it.module().definitions().into_iter().for_each(traps::pin)),
         pass("routine-loops", always, |it| it.within_gang = routine::WithinGang::find(it.module(), &it.region_names())),
@@ -124,7 +125,7 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
         pass("aim-updates", always, |it| it.atomic_reductions = array_reductions::aim_updates(it.function)),
         pass("signature", always, |it| {
             it.private.splice(0..0, signature::private_scalars(it.function, it.region));
-            let File { declared, statics, .. } = it.file;
+            let (declared, statics) = (&it.file.declared, &it.file.host.statics);
             let (function, mut parameters) = signature::rewrite(it.function, it.region, &it.bindings, it.machine, declared, statics);
             ranges::publish(std::mem::take(&mut it.ranges), function, &mut parameters, it.file.module());
             (it.kernels.all, it.kernels.parameters) = (vec![vec![Version::new(function, false)]], parameters);

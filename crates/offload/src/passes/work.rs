@@ -46,8 +46,6 @@ pub(crate) struct File {
     pub host: Host,
     /// The globals that are in a `declare` directive.
     pub declared: HashSet<String>,
-    /// Those of them that are device routines' static locals, whose copies take nothing from the host.
-    pub statics: HashSet<String>,
     pub linking: Linking,
     pub shared: Shared,
     /// The functions of other files that regions call, and that no library has had.
@@ -74,7 +72,6 @@ impl File {
             problems: Problems::default(),
             adapted: HashMap::new(),
             declared: HashSet::new(),
-            statics: HashSet::new(),
             linking: Linking::default(),
             shared: Shared::default(),
             wanted: Vec::new(),
@@ -137,8 +134,10 @@ impl File {
         let called = regions.iter().flat_map(|&region| reachable(region, direct_callees)).collect();
         let (all, mut reached) = (Reach::of(module, &names).functions, module.definitions());
         reached.retain(|function| all.contains(function));
-        self.statics = statics::declare_in_routines(&reached, &called, &self.linking.owners, &self.declared);
-        self.declared.extend(self.statics.iter().cloned());
+        let statics =
+            statics::declare_in_routines(&reached, &called, &self.linking.owners, &self.declared, &mut self.problems);
+        self.declared.extend(statics.iter().cloned());
+        self.host.statics.extend(statics);
     }
 
     pub fn extract(&mut self) {

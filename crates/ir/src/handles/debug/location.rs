@@ -40,10 +40,14 @@ pub struct Frame {
     pub column: u32,
 }
 
-fn file_name(scope: LLVMMetadataRef) -> String {
+pub(super) fn name_of_file(file: LLVMMetadataRef) -> String {
     let mut length = 0;
-    let name = non_null(llvm!(LLVMDIScopeGetFile(scope))).map(|file| llvm!(LLVMDIFileGetFilename(file, &mut length)));
+    let name = non_null(file).map(|file| llvm!(LLVMDIFileGetFilename(file, &mut length)));
     name.map(|name| borrowed(name, length as usize)).unwrap_or_default()
+}
+
+fn file_name(scope: LLVMMetadataRef) -> String {
+    name_of_file(llvm!(LLVMDIScopeGetFile(scope)))
 }
 
 impl Frame {

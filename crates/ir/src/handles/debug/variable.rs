@@ -7,6 +7,7 @@ use llvm_sys::core::*;
 use llvm_sys::debuginfo::*;
 use llvm_sys::prelude::*;
 
+use super::location::name_of_file;
 use super::{DebugType, Extents, Frame, at, child, printed, tag, text};
 use crate::handles::function::Function;
 use crate::handles::instruction::metadata_kind;
@@ -156,6 +157,11 @@ impl Global {
     /// The line of its definition.
     pub fn line(self) -> Option<u32> {
         self.residents().first().map(|&(node, _)| llvm!(LLVMDIVariableGetLine(node)))
+    }
+
+    /// The file of its definition, as a [`Frame`] names it.
+    pub fn file(self) -> Option<String> {
+        self.residents().first().map(|&(node, _)| name_of_file(llvm!(LLVMDIVariableGetFile(node))))
     }
 
     /// If this is a static or saved local: where its function starts.

@@ -173,7 +173,7 @@ fn own_locals(team: &Marked, body: &[Value]) -> Vec<Value> {
     let inside = HashSet::<&Value>::from_iter(body);
     let is_own = |local: &Value| local.is_used() && local.users().iter().all(|user| inside.contains(user));
     let all = team.enter.function().instructions().into_iter();
-    all.filter(|each| each.is(LLVMAlloca) && each.allocated_size().is_some() && is_own(each)).collect()
+    all.filter(|each| each.is_fixed_local() && is_own(each)).collect()
 }
 
 /// The threads' arrays of run-time size don't come and go in the order of one stack, so each thread has a list of them on the heap.

@@ -111,11 +111,14 @@ impl<'a> Region<'a> {
     /// Has the host compute, before the region, what `value` will be inside.
     fn replay(&mut self, value: Value) -> Option<Value> {
         let at = Builder::before(self.construct.begin);
-        let is_temporary = value.is(LLVMAlloca) && value.users().into_iter().all(|user| self.holds(user));
+        // A `block` declares variables inside, and so does a call whose result takes its shape from its arguments.
+        let is_own = value.is(LLVMAlloca)
+            && (self.is_hosts)(value) != Some(true)
+            && value.users().into_iter().all(|user| self.holds(user));
         if let Some(&known) = self.replayed.get(&value) {
             return Some(known);
         }
-        let replayed = if is_temporary && (self.is_hosts)(value).is_none() && value.allocated_size().is_some() {
+        let replayed = if is_own && value.is_fixed_local() {
             let [writer] = self.writers(value)[..] else { return None };
             let copy = value.function().local(value.allocated_type(), "").aligned(8);
             match writer.is(LLVMStore) {

@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 
 use gangway_facts::kernel::Size;
 use gangway_facts::machine::Machine;
-use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Function, Type, Value};
 
 use super::passing::{Use, add_globals, pass};
@@ -66,7 +65,7 @@ pub fn rewrite(
     old_entry
         .instructions()
         .into_iter()
-        .filter(|each| each.is(LLVMAlloca) && each.allocated_size().is_some())
+        .filter(|each| each.is_fixed_local())
         .for_each(|each| each.move_before(entry.terminator()));
 
     let at = Builder::before(entry.terminator());

@@ -125,7 +125,7 @@ fn connect(kernel: Function, segment: usize, old: Function, traffic: &Traffic) {
                     copy
                 })
             };
-            let is_fixed_local = value.is(LLVMAlloca) && value.allocated_size().is_some();
+            let is_fixed_local = value.is_fixed_local();
             if value.is_parameter() || is_fixed_local || traffic.computed.contains(&value) {
                 user.set_operand(index, *own.entry(value).or_insert_with(stand_in));
             }

@@ -111,7 +111,7 @@ impl Traffic {
             let mut stale = Vec::new();
             for user in instructions {
                 // A stack and a lifetime end with their kernel.
-                let is_local = |value: Value| value.is(LLVMAlloca) && value.allocated_size().is_some();
+                let is_local = |value: Value| value.is_fixed_local();
                 let is_hint = user.calls_family("llvm.stackrestore") || user.is_lifetime_marker();
                 if is_hint && is_foreign(&user.operand(0)) && !is_local(user.operand(0)) {
                     stale.push(user);
