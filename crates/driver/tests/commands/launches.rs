@@ -47,6 +47,19 @@ fn the_host_waits_only_where_it_could_tell() {
     assert_eq!(log(&body, "-O2", ""), cases.map(|(_, log)| format!("{log} ")).concat());
 }
 
+#[test]
+fn waits_are_put_off_through_a_pointer_for_the_first_function_that_it_leads_to() {
+    let code = "#include <stdio.h>\nextern int steps;\nextern float a[64];\n\
+        static void quiet(void) {\n#pragma acc serial present(a)\na[0]++;\n}\n\
+        static void speak(void) { putchar('.'); }\n\
+        void repeat(void (*one)(void), void (*last)(void)) { for (int s = 0; s <= steps; s++) (s < steps ? one : last)(); }\n\
+        void both(void) { repeat(quiet, speak), putchar(' '), repeat(speak, quiet); }\n";
+    let project = project("void both(void);\nboth();");
+    std::fs::write(project.path("other.c"), code).unwrap();
+    project.ok("gwcc -w -O2 -acc=gpu main.c other.c");
+    assert_eq!(project.ok("LD_LIBRARY_PATH=. ./a.out").stdout.split('|').nth(1), Some("LLLW. ...LW"));
+}
+
 const OTHER_FILE: &str = r#"#include <stdio.h>
 extern float a[64];
 float c[64];

@@ -3,9 +3,11 @@
 use std::collections::{HashMap, HashSet};
 
 use gangway_abi::symbol::{COMPUTE, DATA_BEGIN, DATA_END, ENTER_DATA, GANGS_CUT, UPDATE};
+use gangway_idioms::indirect::lookups::is_indirect;
+use gangway_idioms::indirect::targets::targets;
 use gangway_idioms::library;
 use gangway_ir::Opcode::*;
-use gangway_ir::{Function, Linkage, Module, Value, reachable_from};
+use gangway_ir::{Function, Linkage, Module, Type, Value, reachable_from};
 
 use crate::host::openmp;
 use crate::host::references::is_mention;
@@ -35,6 +37,8 @@ pub enum Effect {
 pub struct Effects {
     /// The functions that launch kernels or give them data, and those of the file that call them.
     pub with_directives: HashSet<Function>,
+    /// The types of those that a pointer may lead to.
+    pointed: Vec<Type>,
     known: HashMap<Function, Option<Effect>>,
 }
 
@@ -43,9 +47,16 @@ impl Effects {
         let calls = [COMPUTE, DATA_BEGIN, ENTER_DATA, UPDATE].into_iter().flat_map(|name| module.calls_to(name));
         let callers = |function: Function| Vec::from_iter(function.calls().into_iter().map(Value::function));
         let mut with_directives = reachable_from(&Vec::from_iter(calls.map(Value::function)), callers);
+        let pointed = targets(module).into_iter().filter(|target| with_directives.contains(&target.function));
+        let pointed = Vec::from_iter(pointed.map(|target| target.function.ty()));
+        if !pointed.is_empty() {
+            let mut by_pointer = module.definitions();
+            by_pointer.retain(|each| each.instructions().into_iter().any(|call| may_lead_to(call, &pointed)));
+            with_directives.extend(reachable_from(&by_pointer, callers));
+        }
         // Only some calls would run such a body, and the rest another file's.
         with_directives.retain(|each| each.linkage() != Linkage::LLVMAvailableExternallyLinkage);
-        Effects { with_directives, known: HashMap::new() }
+        Effects { with_directives, pointed, known: HashMap::new() }
     }
 
     /// The instructions that have one.
@@ -58,6 +69,7 @@ impl Effects {
             _ if instruction.must_be_tail_call() => Some(Effect::Tells),
             Some(callee) => self.of_call(callee),
             None if is_mention(instruction) => None,
+            None if may_lead_to(instruction, &self.pointed) => Some(Effect::Asks),
             None => (instruction.is_call() || instruction.is_ordered() || instruction.is(LLVMResume))
                 .then_some(Effect::Tells),
         }
@@ -79,6 +91,11 @@ impl Effects {
         self.known.insert(function, effect);
         effect
     }
+}
+
+/// Whether it is a call through a pointer to a function of one of these types.
+fn may_lead_to(instruction: Value, types: &[Type]) -> bool {
+    is_indirect(instruction) && types.contains(&instruction.called_type())
 }
 
 fn of_unseen(function: Function) -> Option<Effect> {

@@ -12,7 +12,7 @@
 //!
 //! Such a way may lead through calls and returns, also between files. Each call asks its callee by [`ASK_CALLEE`], and waits
 //! unless an earlier one was answered. A function that this pass has seen answers by [`ANSWER_CALLER`], and from then on it may be
-//! entered and left while kernels run.
+//! entered and left while kernels run. A call through a pointer asks only the first function that it has led to.
 //!
 //! The runtime still waits if the region moves data, or if its kernels might reach memory that the host can.
 
@@ -22,6 +22,7 @@ use std::collections::{HashMap, HashSet};
 
 use gangway_abi::Answer;
 use gangway_abi::symbol::{ANSWER_CALLER, ASK_CALLEE, CATCH_UP, COMPUTE_AHEAD};
+use gangway_ir::IntPredicate::LLVMIntEQ;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Function, Linkage, Module, Type, Value, reachable_from};
 
@@ -93,13 +94,11 @@ impl Places {
         }
         for call in self.calls {
             keep_to_one_callee(call);
-            let answer = module.add_variable("gangway.answer", Value::i32(Answer::UNKNOWN));
-            answer.make_private();
-            let at = Builder::before(call);
-            let last = at.load(Type::i32(), answer.value()).make_volatile();
+            let (answer, at) = (place_of_answer(call), Builder::before(call));
+            let last = at.load(Type::i32(), answer).make_volatile();
             let may_answer = truth(&at, at.sub(last, Value::i32(Answer::NONE)));
             let at = only_if(at.or(may_answer, is_running(&at)), call);
-            at.store(at.call_named(ASK_CALLEE, Type::i32(), &[call.called_value(), answer.value()]), may_be_running);
+            at.store(at.call_named(ASK_CALLEE, Type::i32(), &[call.called_value(), answer]), may_be_running);
         }
         for place in self.waits {
             let at = only_if(is_running(&Builder::before(place)), place);
@@ -111,6 +110,25 @@ impl Places {
             only_if(at.and(is_running(&at), at.is_zero(was_asked)), end).call_named(CATCH_UP, Type::void(), &[]);
         }
     }
+}
+
+/// Where a call keeps what it has learnt of its callee.
+fn place_of_answer(call: Value) -> Value {
+    let variable = |name, first: Value| {
+        let variable = call.function().module().add_variable(name, first);
+        variable.make_private();
+        variable.value()
+    };
+    let answer = variable("gangway.answer", Value::i32(Answer::UNKNOWN));
+    if call.callee().is_some() {
+        return answer;
+    }
+    let (first, callee) = (variable("gangway.callee", Value::null()), call.called_value());
+    let read = |at: &Builder| at.load(Type::pointer(), first).make_volatile();
+    let at = Builder::before(call);
+    only_if(at.is_zero(read(&at)), call).compare_exchange(first, Value::null(), callee);
+    let at = Builder::before(call);
+    at.select(at.compare(LLVMIntEQ, read(&at), callee), answer, variable("gangway.answer", Value::i32(Answer::NONE)))
 }
 
 /// The linker may keep another file's copy of an inline function, which doesn't answer. So an inlined copy must not answer for it.
