@@ -4,6 +4,7 @@ mod atomics;
 mod barriers;
 mod constants;
 mod division;
+mod halves;
 mod libdevice;
 mod loads;
 mod ptxas;
@@ -100,7 +101,10 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
         .filter(|kernel| kernel.keeps_counters)
         .filter_map(|kernel| module.function(&kernel.name))
         .for_each(keep_counters);
-    program.kernels().filter_map(|kernel| module.function(&kernel.name)).for_each(loads::hoist);
+    for kernel in program.kernels().filter_map(|kernel| module.function(&kernel.name)) {
+        loads::hoist(kernel);
+        halves::pair(kernel);
+    }
     for kernel in program.kernels().filter(|kernel| !kernel.is_tiled_for_reuse) {
         constants::move_to_host(module.function(&kernel.name).expect("each kernel is a function"), kernel.measure);
     }

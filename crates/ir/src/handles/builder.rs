@@ -245,11 +245,13 @@ impl Builder {
         Value(llvm!(LLVMBuildCall2(self.0, ty.0, callee.0, arguments.as_ptr() as _, arguments.len() as _, NO_NAME)))
     }
 
-    /// Assembly that has no operands, and is kept wherever the code around it is.
-    pub fn assembly(&self, text: &str) -> Value {
-        let (ty, dialect) = (Type::void().function(&[]), llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT);
-        let code = llvm!(LLVMGetInlineAsm(ty.0, text.as_ptr().cast(), text.len(), c"".as_ptr(), 0, 1, 0, dialect, 0));
-        self.call_value(ty, Value(code), &[])
+    /// Assembly that has no result, and is kept wherever the code around it is.
+    pub fn assembly(&self, text: &str, constraints: &str, operands: &[Value]) -> Value {
+        let ty = Type::void().function(&Vec::from_iter(operands.iter().map(|operand| operand.ty())));
+        let (rules, dialect) = (constraints.as_ptr().cast(), llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT);
+        let code =
+            llvm!(LLVMGetInlineAsm(ty.0, text.as_ptr().cast(), text.len(), rules, constraints.len(), 1, 0, dialect, 0));
+        self.call_value(ty, Value(code), operands)
     }
 
     /// Calls a function that never throws, declaring it from the arguments if need be.

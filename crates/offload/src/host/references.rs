@@ -25,7 +25,7 @@ pub fn mention_callees(construct: &Construct, region: usize, is_optimised: bool)
             pending.extend(callee.instructions().into_iter().rev());
         } else if is_of_another_object(callee) && !name.contains(['$', '"']) && !is_hosts(&name) {
             Builder::before(construct.begin)
-                .assembly(&format!(".globl \"{name}\""))
+                .assembly(&format!(".globl \"{name}\""), "", &[])
                 .set_label(MENTION, &format!("{region} {name}"));
         }
     }
