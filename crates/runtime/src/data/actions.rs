@@ -245,7 +245,10 @@ impl<'a> Session<'a> {
                 Count::Dynamic => mapping.dynamic = mapping.dynamic.saturating_sub(1),
                 Count::Finalize => mapping.dynamic = 0,
             }
-            match self.table.find(piece.span).filter(|mapping| !mapping.is_held()) {
+            if mapping.is_held() {
+                continue;
+            }
+            match self.table.find(piece.span) {
                 Some(mapping) if self.is_as_sent(mapping, clauses) => self.keep(piece.span.start)?,
                 Some(mapping) => unheld.push((mapping.host.start, piece.has(Piece::IMPLICIT))),
                 None => {}

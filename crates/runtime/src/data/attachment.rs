@@ -29,26 +29,23 @@ impl Session<'_> {
 
     pub(super) fn attach_one(&mut self, Pointer { address, size, section_offset, asker }: Pointer) -> Result<bool> {
         let slot = Span::new(address, size);
+        if self.table.find(slot).is_none() {
+            return Ok(false);
+        }
+        let own = host::load_pointer(address);
         // A descriptor's base is never an end pointer.
-        let translate = |pointer| {
-            let target = self.target(pointer, section_offset, size == POINTER_SIZE);
-            let translated = target.map(|target| (target.translate(pointer), target.host.start));
-            translated.or((asker == Asker::Assigned).then_some((pointer, 0)))
-        };
-        let target = self.table.find(slot).and_then(|_| translate(host::load_pointer(address)));
+        let target = self.target(own, section_offset, size == POINTER_SIZE);
+        let target = target.map(|target| (target.translate(own), target.host.start));
+        let target = target.or((asker == Asker::Assigned).then_some((own, 0)));
         // A null pointer is passed on, but leaves nothing to undo.
-        if let Some(mapping) = self.table.find_mut(slot).filter(|_| asker == Asker::Attach)
-            && host::load_pointer(address) == 0
-        {
+        if let Some(mapping) = self.table.find_mut(slot).filter(|_| asker == Asker::Attach && own == 0) {
             mapping.attached.remove(&address);
             return self.write_pointer(address, slot).map(|()| false);
         }
-        if self.table.find(slot).is_some()
-            && self.is_in_place(Span::new(host::load_pointer(address).wrapping_add(section_offset as usize), 1))
-        {
+        if self.is_in_place(Span::new(own.wrapping_add(section_offset as usize), 1)) {
             return self.pass_on(slot, asker).map(|()| false);
         }
-        let (Some((pointer, target)), Some(mapping)) = (target, target.and_then(|_| self.table.find_mut(slot))) else {
+        let (Some((pointer, target)), Some(mapping)) = (target, self.table.find_mut(slot)) else {
             return Ok(false);
         };
         let mut value = SmallVec::from_elem(0, size);

@@ -53,10 +53,10 @@ impl Batching {
     }
 
     pub fn launch(&self, gpu: &Gpu, batch: &'static Batch, call: Call, is_small: bool) -> Result {
-        if !self.hold(gpu, batch, call, is_small)? {
-            gpu.launch_singly(call, batch.stream)?;
-        }
-        let time = now();
+        let time = match self.hold(gpu, batch, call, is_small)? {
+            Some(time) => time,
+            None => gpu.launch_singly(call, batch.stream).map(|()| now())?,
+        };
         LAST_LAUNCH.set(time);
         if let Some(Some(watcher)) = self.watcher.get() {
             watcher.note_launch(time);
@@ -64,18 +64,18 @@ impl Batching {
         Ok(())
     }
 
-    /// Takes the launch, or else leaves nothing held ahead of it.
-    fn hold(&self, gpu: &Gpu, batch: &'static Batch, call: Call, is_small: bool) -> Result<bool> {
+    /// Takes the launch and gives the time after that, or else leaves nothing held ahead of it.
+    fn hold(&self, gpu: &Gpu, batch: &'static Batch, call: Call, is_small: bool) -> Result<Option<Nanoseconds>> {
         let time = now();
         let mut state = lock(&batch.state);
         let may_hold = self.is_on.load(Relaxed) && !state.is_closed;
         if !may_hold || !is_small || time - LAST_LAUNCH.get() > self.longest_gap {
-            return batch.end_run(gpu, &mut state).map(|()| false);
+            return batch.end_run(gpu, &mut state).map(|()| None);
         }
-        let Some(enough) = state.pace.admit(time) else { return Ok(false) };
+        let Some(enough) = state.pace.admit(time) else { return Ok(None) };
         let Some(watcher) = self.watcher.get_or_init(|| self.start_watcher(gpu)) else {
             self.stop();
-            return Ok(false);
+            return Ok(None);
         };
         if !std::mem::replace(&mut state.is_watched, true) {
             watcher.add(batch);
@@ -88,7 +88,8 @@ impl Batching {
         if state.count >= enough {
             batch.send(gpu.driver, &mut state).or_else(|refusal| refusal.explain(gpu))?;
         }
-        Ok(true)
+        // Joining a batch takes about as long as reading the clock.
+        Ok(Some(if state.count > 1 { time } else { now() }))
     }
 
     fn start_watcher(&self, gpu: &Gpu) -> Option<Watcher> {
