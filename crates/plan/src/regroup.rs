@@ -9,9 +9,9 @@ use gangway_facts::machine::Machine;
 use crate::tiles::Purpose;
 use crate::{KernelPlan, Schedule};
 
-/// A gang that stages loads gets this many lanes. Its tile is then done sooner, while the cache still holds the parts
-/// of lines that it shares with its neighbours.
-const STAGING_LANES: u32 = 512;
+/// A gang that stages loads gets this many lanes. With fewer, the parts of lines that its tile shares with its neighbours
+/// may have left the cache before it is done. With more, each has too few loads in flight for an H200.
+const STAGING_LANES: u32 = 256;
 
 pub fn for_tiles(
     facts: &KernelFacts,
