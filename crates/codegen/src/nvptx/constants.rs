@@ -18,6 +18,8 @@ use super::division;
 /// In instructions. A kernel that would save fewer is left alone.
 const LEAST_SAVING: u64 = 8;
 const DIVISION_COST: u64 = 30;
+/// So many arguments are in one line of the constant cache. Every launch waits for each line that its kernel reads.
+const WORDS_IN_FIRST_LINE: usize = 6;
 /// The intrinsics that every host has too.
 const INTRINSICS: [&str; 7] = ["abs", "smax", "smin", "umax", "umin", "usub.sat", "uadd.sat"];
 
@@ -29,11 +31,12 @@ pub fn move_to_host(kernel: Function, measure: Function) {
     let mut chosen = worth_passing(kernel, &constants_of(kernel));
     chosen.sort_by_cached_key(|&value| Reverse(cost(&[value])));
     chosen.truncate(room);
-    if cost(&chosen) < LEAST_SAVING {
+    let first = kernel.parameters().len();
+    let adds_a_line = (first..first + chosen.len()).contains(&WORDS_IN_FIRST_LINE);
+    if cost(&chosen) < LEAST_SAVING || adds_a_line && !chosen.iter().any(|&value| divides_by_variable(value)) {
         return;
     }
     write_on_host(kernel, &chosen, measure);
-    let first = kernel.parameters().len();
     let kernel = kernel.with_more_parameters(&vec![Type::i64(); chosen.len()]);
     for (value, &word) in chosen.iter().zip(&kernel.parameters()[first..]) {
         value.replace_uses(Builder::before(*value).resize(word, value.ty(), false));
@@ -72,6 +75,10 @@ fn worth_passing(kernel: Function, known: &HashSet<Value>) -> Vec<Value> {
     let pays = |value: &Value| cost(&[*value]) > u64::from(value.ty().bits() == 1);
     let mut seen = HashSet::new();
     last.filter(|&each| seen.insert(each)).filter(pays).filter(|&each| is_launch_known(each, |_| false)).collect()
+}
+
+fn divides_by_variable(value: Value) -> bool {
+    value.slice(|_| true).into_iter().any(|each| each.is_division() && !each.operand(1).is_constant())
 }
 
 fn is_conversion(value: Value) -> bool {
