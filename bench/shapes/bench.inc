@@ -1,0 +1,1 @@
+include '../fortran/bench.inc'
