@@ -13,6 +13,9 @@ pub struct Iteration {
     indices: Vec<Value>,
     /// Of the rows and of the columns.
     offsets: [Value; 2],
+    /// The scalar locals that only it uses, so that copies in step have one each. A copy that is written alone uses the
+    /// original's, so they are found before there is any.
+    locals: HashSet<Value>,
 }
 
 /// For copies in step.
@@ -26,10 +29,17 @@ pub struct Style {
 }
 
 impl Iteration {
-    /// The code from `first` up to `after`.
+    /// The code from `first` up to `after`, which has not been copied yet.
     pub fn new(first: Block, after: Block, indices: Vec<Value>, offsets: [Value; 2]) -> Iteration {
         let blocks = reachable(first, |block| block.successors().into_iter().filter(|&next| next != after).collect());
-        Iteration { blocks, indices, offsets }
+        let members = HashSet::<Value>::from_iter(blocks.iter().flat_map(|block| block.instructions()));
+        let is_own = |value: &Value| {
+            value.is(LLVMAlloca)
+                && value.allocated_type().is_scalar()
+                && value.users().into_iter().all(|user| members.contains(&user) || !is_kept(user))
+        };
+        let used = HashSet::<Value>::from_iter(members.iter().flat_map(|each| each.operands()));
+        Iteration { locals: used.into_iter().filter(is_own).collect(), blocks, indices, offsets }
     }
 
     /// `offsets` and `indices` are words.
@@ -96,17 +106,12 @@ impl Iteration {
 
     /// A function that does the same, which passes can work on alone, and the value that each of its parameters is.
     fn isolate(&self) -> (Function, Vec<Value>) {
-        let is_kept = |each: Value| !mark::is_mark(each) && !each.is_lifetime_marker();
         let code = || self.blocks.iter().flat_map(|block| block.instructions());
         let members: HashSet<Value> = code().collect();
         let mut seen = HashSet::new();
         let used = code().filter(|&each| is_kept(each)).flat_map(Value::operands);
         let outer = used.filter(|&each| (each.is_instruction() || each.is_parameter()) && !members.contains(&each));
-        let is_own = |value: &Value| {
-            value.is(LLVMAlloca)
-                && value.allocated_type().is_scalar()
-                && value.users().into_iter().all(|user| members.contains(&user) || !is_kept(user))
-        };
+        let is_own = |value: &Value| self.locals.contains(value);
         let (locals, inputs): (Vec<Value>, Vec<Value>) = outer.filter(|&each| seen.insert(each)).partition(is_own);
 
         let types: Vec<Type> = inputs.iter().map(|each| each.ty()).collect();
@@ -117,4 +122,8 @@ impl Iteration {
         copies.write(at, &self.blocks, is_kept).ret();
         (function, inputs)
     }
+}
+
+fn is_kept(instruction: Value) -> bool {
+    !mark::is_mark(instruction) && !instruction.is_lifetime_marker()
 }

@@ -153,14 +153,15 @@ pub fn lower(space: &Space, reduced: &[Value], widths: Option<[Value; 2]>, machi
     }
     let first = outermost.natural.header;
     let iteration = Iteration::new(first, frame.next, placeholders.clone(), offsets);
+    let jammed = matches!(space.walk, Walk::Jammed(_))
+        .then(|| Iteration::new(first, frame.next, Vec::new(), [offsets[0], placeholders[0]]));
     if let Some((tiles, tiled)) = tiled {
         tiles.walk(tiled, &iteration, space.spread, machine, outermost.exit);
     }
-    let index = placeholders[0];
-    match space.walk {
-        Walk::Batched(_) => batches::add_rest(&frame, &iteration, outermost.latch, reduced),
-        Walk::Jammed(_) => batches::jam(&frame, &Iteration::new(first, frame.next, Vec::new(), [offsets[0], index])),
-        _ => {}
+    if let Some(jammed) = jammed {
+        batches::jam(&frame, &jammed);
+    } else if matches!(space.walk, Walk::Batched(_)) {
+        batches::add_rest(&frame, &iteration, outermost.latch, reduced);
     }
     placeholders.into_iter().chain(offsets).for_each(|each| each.replace_and_erase(each.operand(0)));
 }
