@@ -221,8 +221,8 @@ impl Builder {
 impl Function {
     /// Moves the entry block's locals to its top, so that it can be split after them. Returns the first other instruction.
     pub fn gather_locals(self) -> Value {
-        let is_fixed = |each: &Value| each.is_fixed_local();
-        let (locals, others): (Vec<_>, Vec<_>) = self.entry().instructions().into_iter().partition(is_fixed);
+        let (locals, others): (Vec<_>, Vec<_>) =
+            self.entry().instructions().into_iter().partition(|each| each.is_fixed_local());
         locals.into_iter().for_each(|local| local.move_before(others[0]));
         others[0]
     }

@@ -143,3 +143,48 @@ int main(void) {
     project.ok("gwcc -O2 -mp=gpu -acc=check names.c main.c");
     assert_eq!(project.ok("./a.out").stdout, "ac\n");
 }
+
+#[test]
+fn a_static_table_of_names_in_a_template_or_an_inline_function_is_read_on_the_device() {
+    let header = r#"template <class T> T initial(int i) {
+  static const char *names[] = {"ab", "cd"};
+  return names[i][0];
+}
+inline const char *last(int i) {
+  static const char *names[] = {"ef", "gh"};
+  return names[i] + 1;
+}
+"#;
+    let both = "int both(int i) { return initial<int>(i) + *last(i) - 'f'; }\n";
+    let main = r#"#include <stdio.h>
+int both(int);
+int main() {
+  char got[3] = "";
+#pragma omp target teams distribute parallel for map(got)
+  for (int i = 0; i < 2; i++) got[i] = both(i);
+  puts(got);
+}
+"#;
+    let (other, whole) = (format!("{header}{both}"), format!("{header}{both}{main}"));
+    let project = Project::with(&[("other.cpp", &other), ("main.cpp", main), ("whole.cpp", &whole)]);
+    for sources in ["other.cpp main.cpp", "whole.cpp"] {
+        project.ok(&format!("gwcxx -O2 -mp=gpu -acc=check {sources}"));
+        assert_eq!(project.ok("./a.out").stdout, "ae\n");
+    }
+}
+
+#[test]
+fn a_static_table_that_a_returned_lambda_writes_in_another_file_stays_a_variable() {
+    let header = r#"inline auto rename(char *initial) {
+  static const char *names[] = {"ab", "cd"};
+  *initial = names[0][0];
+  return [] { names[0] = "ef"; };
+}
+"#;
+    let reader = "char initial() {\n  char got;\n  rename(&got);\n#pragma omp target\n  {}\n  return got;\n}\n";
+    let main = "char initial();\nint main() {\n  char got;\n  rename(&got)();\n  return initial() != 'e';\n}\n";
+    let project =
+        Project::with(&[("reader.cpp", &format!("{header}{reader}")), ("main.cpp", &format!("{header}{main}"))]);
+    project.ok("gwcxx -O2 -mp=gpu -acc=check reader.cpp main.cpp");
+    project.ok("./a.out");
+}

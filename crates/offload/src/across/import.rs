@@ -155,7 +155,7 @@ fn open(source: &Source, batch: &Batch, declared: &mut HashSet<String>) -> Modul
     let host = host::lower_quietly(source);
     let regions: Vec<String> = host.regions.iter().map(|(region, _)| region.name.clone()).collect();
     let shared = Shared::find(module, source.id, &regions);
-    statics::make_constants(module, |_, addresses| shared.is_enough_for(module, addresses));
+    statics::make_constants(&module.globals(), |addresses| shared.is_enough_for(module, addresses));
     shared.refer();
     host::routine::export_choices(module);
     // A static that is still local can't be reached, and its name may mean something else in the importing file.

@@ -9,7 +9,7 @@ use gangway_idioms::flang::blocks;
 use gangway_idioms::indirect::targets::describes_type;
 use gangway_idioms::names::demangle;
 use gangway_ir::Opcode::LLVMLoad;
-use gangway_ir::{Frame, Function, Global, Module, Value};
+use gangway_ir::{DebugType, Frame, Function, Global, Linkage, Module, Shape, Value};
 
 use super::construct::Construct;
 use super::record::declare_target;
@@ -40,15 +40,33 @@ fn give_copy(global: Global, location: &Location, problems: &mut Problems) {
     }
 }
 
+/// Whether all the code that can name it is in this file. That of a template or an inline function is shared between
+/// files, but each has the whole function. Only a lambda or a local class that it returns may be compiled elsewhere alone.
+fn is_named_only_here(global: Global) -> bool {
+    fn may_be_class(ty: DebugType) -> bool {
+        match ty.shape() {
+            Shape::Scalar => false,
+            Shape::Pointer(target) => target.is_some_and(may_be_class),
+            Shape::Reference(target) => may_be_class(target),
+            Shape::Closure(_) | Shape::Aggregate => true,
+        }
+    }
+    let is_repeated = matches!(global.linkage(), Linkage::LLVMLinkOnceODRLinkage | Linkage::LLVMWeakODRLinkage);
+    let is_hidden =
+        global.value().is_local_symbol() || is_repeated && !global.result_of_owner().is_some_and(may_be_class);
+    is_hidden && global.owner().is_some()
+}
+
 /// A copy would hold the host's addresses. So a static local that starts with some, such as a table of names, becomes a
 /// constant if nothing writes it, and a device then has what it points to as well. `is_wanted` is given those addresses.
-pub fn make_constants(module: Module, is_wanted: impl Fn(Global, Vec<Value>) -> bool) {
-    let held: HashSet<Value> = module.globals().into_iter().flat_map(addresses).collect();
-    for global in module.globals().into_iter().filter(|&global| addresses(global).next().is_some()) {
-        let own = global.value();
-        let is_hidden = own.is_local_symbol() && !held.contains(&own) && global.owner().is_some();
-        let is_only_read = || own.pointer_uses().iter().all(|(user, _)| user.is(LLVMLoad) && !user.is_ordered());
-        if is_hidden && is_only_read() && is_wanted(global, addresses(global).collect()) {
+pub fn make_constants(globals: &[Global], is_wanted: impl Fn(Vec<Value>) -> bool) {
+    for &global in globals.iter().filter(|&&global| addresses(global).next().is_some()) {
+        let is_only_read = || {
+            let own = global.value();
+            let is_held = own.symbol_module().globals().into_iter().flat_map(addresses).any(|held| held == own);
+            !is_held && own.pointer_uses().iter().all(|(user, _)| user.is(LLVMLoad) && !user.is_ordered())
+        };
+        if is_named_only_here(global) && is_only_read() && is_wanted(addresses(global).collect()) {
             global.make_constant();
         }
     }
@@ -69,10 +87,8 @@ fn is_declared_in(global: Global, construct: &Construct) -> bool {
 pub(super) fn declare_inside(construct: &Construct, problems: &mut Problems) -> Vec<Global> {
     let mut own = variables_in(construct.extent.iter().flat_map(|block| block.instructions()));
     own.retain(|&global| is_declared_in(global, construct));
-    if !own.is_empty() {
-        make_constants(construct.begin.function().module(), |global, _| own.contains(&global));
-        own.retain(|global| !global.is_constant());
-    }
+    make_constants(&own, |_| true);
+    own.retain(|global| !global.is_constant());
     own.iter().for_each(|&global| give_copy(global, &construct.location, problems));
     own
 }

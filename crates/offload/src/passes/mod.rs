@@ -44,7 +44,7 @@ pub(crate) fn of_file() -> Vec<Pass<File>> {
             host::warn_of_unreached(it.module(), &it.region_names(), &it.host.orphans, &mut it.problems)
         }).after_no_errors(),
         pass("import", always, File::import),
-        pass("constant-statics", always, |it| host::statics::make_constants(it.module(), |_, _| true)),
+        pass("constant-statics", always, |it| host::statics::make_constants(&it.module().globals(), |_| true)),
         pass("static-locals", File::has_openmp, File::declare_statics),
         pass("guard-traps", |it| it.source.traps, |it| it.module().definitions().into_iter().for_each(traps::pin)),
         pass("routine-loops", always, |it| it.within_gang = routine::WithinGang::find(it.module(), &it.region_names())),

@@ -25,7 +25,9 @@ mod at {
     pub const ENCLOSING_SCOPE: usize = 1;
     pub const SUBPROGRAM_NAME: usize = 2;
     pub const LINKAGE_NAME: usize = 3;
+    pub const SUBPROGRAM_TYPE: usize = 4;
     pub const SUBPROGRAM_UNIT: u32 = 5;
+    pub const SIGNATURE_TYPES: usize = 5;
     pub const BASE_TYPE: usize = 5;
     pub const ELEMENTS: usize = 6;
     pub const DATA_LOCATION: usize = 11;

@@ -164,13 +164,23 @@ impl Global {
         self.residents().first().map(|&(node, _)| name_of_file(llvm!(LLVMDIVariableGetFile(node))))
     }
 
-    /// If this is a static or saved local: where its function starts.
-    pub fn owner(self) -> Option<Frame> {
+    fn subprogram(self) -> Option<LLVMMetadataRef> {
         let scope = non_null(llvm!(LLVMDIVariableGetScope(self.residents().first()?.0)));
         let tag_of = |scope: LLVMMetadataRef| llvm!(LLVMGetDINodeTag(scope));
         let mut scopes = std::iter::successors(scope, |&scope| child(scope, at::ENCLOSING_SCOPE));
         let outermost = scopes.find(|&scope| tag_of(scope) != tag::LEXICAL_BLOCK)?;
-        (tag_of(outermost) == tag::SUBPROGRAM).then(|| Frame::of_subprogram(outermost))
+        (tag_of(outermost) == tag::SUBPROGRAM).then_some(outermost)
+    }
+
+    /// If this is a static or saved local: where its function starts.
+    pub fn owner(self) -> Option<Frame> {
+        self.subprogram().map(Frame::of_subprogram)
+    }
+
+    /// If this is a static local: what its function returns, unless that is `void`.
+    pub fn result_of_owner(self) -> Option<DebugType> {
+        let signature = child(self.subprogram()?, at::SUBPROGRAM_TYPE)?;
+        child(child(signature, at::SIGNATURE_TYPES)?, 0).map(DebugType)
     }
 
     /// If this is a Fortran common block: its members and their offsets, as `function` declares them, or else as any

@@ -125,8 +125,7 @@ fn connect(kernel: Function, segment: usize, old: Function, traffic: &Traffic) {
                     copy
                 })
             };
-            let is_fixed_local = value.is_fixed_local();
-            if value.is_parameter() || is_fixed_local || traffic.computed.contains(&value) {
+            if value.is_parameter() || value.is_fixed_local() || traffic.computed.contains(&value) {
                 user.set_operand(index, *own.entry(value).or_insert_with(stand_in));
             }
         }

@@ -111,14 +111,13 @@ impl Traffic {
             let mut stale = Vec::new();
             for user in instructions {
                 // A stack and a lifetime end with their kernel.
-                let is_local = |value: Value| value.is_fixed_local();
                 let is_hint = user.calls_family("llvm.stackrestore") || user.is_lifetime_marker();
-                if is_hint && is_foreign(&user.operand(0)) && !is_local(user.operand(0)) {
+                if is_hint && is_foreign(&user.operand(0)) && !user.operand(0).is_fixed_local() {
                     stale.push(user);
                     continue;
                 }
                 for (index, value) in user.operands().into_iter().enumerate().filter(|(_, value)| is_foreign(value)) {
-                    match launch_slice(value, |each| is_local(each) || self.computed.contains(&each)) {
+                    match launch_slice(value, |each| each.is_fixed_local() || self.computed.contains(&each)) {
                         Some(slice) => at.replay(&slice, &mut own),
                         None => {
                             let local = *carriers.entry(value).or_insert_with(|| {
