@@ -2,7 +2,8 @@
 
 use gangway_offload::Kernel;
 
-const REGISTERS: u64 = 64 << 10;
+/// Of one multiprocessor.
+pub const REGISTERS: u64 = 64 << 10;
 /// What the system takes of each gang's shared memory.
 const RESERVED_SHARED: u64 = 1 << 10;
 

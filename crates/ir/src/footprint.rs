@@ -5,10 +5,11 @@ use crate::alias::scopes_exclude;
 use crate::{Arithmetic, Polynomial, Value};
 
 /// An access, with its address as a base and the bytes from there.
+#[derive(Clone)]
 pub struct Footprint {
     pub access: Value,
-    base: Value,
-    offset: Polynomial,
+    pub base: Value,
+    pub offset: Polynomial,
     pub bytes: u64,
     objects: Vec<Value>,
 }
@@ -23,6 +24,12 @@ impl Footprint {
     /// The bytes from this to `other`, if they have one base.
     pub fn distance_to(&self, other: &Footprint) -> Option<Polynomial> {
         (self.base == other.base).then(|| other.offset.clone() - &self.offset)
+    }
+
+    /// Whether both take one type from one place.
+    pub fn is_same_as(&self, other: &Footprint) -> bool {
+        let ty = |it: &Footprint| it.access.access().map(|(_, ty)| ty);
+        self.distance_to(other).is_some_and(|it| it.is_zero()) && ty(self) == ty(other)
     }
 
     pub fn is_apart_from(&self, other: &Footprint) -> bool {

@@ -8,7 +8,9 @@ mod halves;
 mod libdevice;
 mod loads;
 mod ptxas;
+mod recurrences;
 mod stores;
+mod strides;
 mod trigonometry;
 mod unrolling;
 
@@ -18,10 +20,10 @@ use gangway_diagnostic::Diagnostic;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Dominators, Function, Global, Loops, Module, TargetMachine, Type, Value};
 use gangway_offload::base::record;
-use gangway_offload::{Placed, Program, Unit};
+use gangway_offload::{Kernel, Placed, Program, Unit};
 
 use crate::job::Job;
-use crate::resources::Report;
+use crate::resources::{REGISTERS, Report};
 use crate::{cuda, device, fast_maths, line_info};
 
 /// Each compute capability that we compile for, and the PTX version that it needs. The first is the default, and runs
@@ -101,9 +103,17 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
         .filter(|kernel| kernel.keeps_counters)
         .filter_map(|kernel| module.function(&kernel.name))
         .for_each(keep_counters);
-    for kernel in program.kernels().filter_map(|kernel| module.function(&kernel.name)) {
-        loads::hoist(kernel);
-        halves::pair(kernel);
+    let mut loading_ahead = HashSet::new();
+    for kernel in program.kernels() {
+        let function = module.function(&kernel.name).expect("each kernel is a function");
+        if loads::hoist(function, spare_bytes(kernel)) {
+            loading_ahead.insert(&kernel.name);
+        }
+        halves::pair(function);
+    }
+    if job.remarks {
+        let text = "A recurrence loads an iteration ahead, and keeps in registers what the next one needs";
+        unit.remark_on(program, |kernel| Vec::from_iter(loading_ahead.contains(&kernel.name).then(|| text.into())));
     }
     for kernel in program.kernels().filter(|kernel| !kernel.is_tiled_for_reuse) {
         constants::move_to_host(module.function(&kernel.name).expect("each kernel is a function"), kernel.measure);
@@ -127,6 +137,13 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
     let embed = |object: &cuda::Object| (unit.host.bytes(&object.fat_binary), object.fat_binary.len() as u64);
     let image = record::image(unit.host, &ptx, &Vec::from_iter(cuda.objects.iter().map(embed)));
     Ok(Placed { image: Some(image), binaries: Some(record::binaries(unit.host, &cubins)), constants: None })
+}
+
+/// A quarter of the registers that a thread of the kernel can have.
+fn spare_bytes(kernel: &Kernel) -> u64 {
+    let unknown = if kernel.may_shrink { 1 } else { gangway_abi::MOST_THREADS };
+    let threads = kernel.shape.map_or(unknown, |(workers, lanes)| workers * lanes);
+    (REGISTERS / u64::from(threads)).min(256)
 }
 
 /// PTX must define a global before any that points to it. LLVM would bring such globals forward in an order that differs from

@@ -165,3 +165,20 @@ fn a_thread_starts_its_loads_before_the_stores_that_they_cannot_meet() {
     // The last load may meet the second store.
     has(&order, "lllsssls");
 }
+
+#[test]
+fn a_recurrence_loads_an_iteration_ahead_and_never_what_it_has_just_stored() {
+    let source = "void f(long n, long m, double *restrict x, const double *restrict y) {
+        #pragma acc parallel loop gang vector present(x, y)
+        for (long i = 0; i < n; i++)
+          #pragma nounroll
+          for (long k = 2; k < m; k++) x[k * n + i] -= y[k * n + i] * x[(k - 1) * n + i] + x[(k - 2) * n + i];
+    }";
+    let project = Project::with(&[("f.c", source)]);
+    let remarks = project.ok("gwcc -w -O2 -acc=gpu -gpu=keep -Minfo=accel -c f.c").stderr;
+    has(&remarks, "A recurrence loads an iteration ahead");
+    let ptx = project.read("f.ptx");
+    let order = String::from_iter(ptx.lines().filter(|line| line.contains(".global")).map(|line| &line.trim()[..1]));
+    // Four first values, and then two loads and a store in each iteration.
+    has(&order, "llllls");
+}

@@ -82,6 +82,21 @@ impl Value {
             && llvm!(LLVMGetNSW(self.0)) != 0
     }
 
+    /// Whether it is an addition that doesn't wrap as one of unsigned numbers.
+    pub fn is_unsigned_sum(self) -> bool {
+        self.is_instruction() && self.is(LLVMAdd) && llvm!(LLVMGetNUW(self.0)) != 0
+    }
+
+    /// The operation on signed numbers that this instruction stands for, if its flags promise the same result with no overflow.
+    pub fn signed_opcode(self) -> Option<Opcode> {
+        match self.opcode().filter(|_| self.is_instruction())? {
+            LLVMZExt => (llvm!(LLVMGetNNeg(self.0)) != 0).then_some(LLVMSExt),
+            LLVMOr => (llvm!(LLVMGetIsDisjoint(self.0)) != 0).then_some(LLVMAdd),
+            own @ (LLVMAdd | LLVMSub | LLVMMul | LLVMShl) => (llvm!(LLVMGetNSW(self.0)) != 0).then_some(own),
+            _ => None,
+        }
+    }
+
     pub fn set_no_signed_wrap(self, promise: bool) -> Value {
         if self.is_instruction() {
             llvm!(LLVMSetNSW(self.0, promise.into()));
