@@ -11,6 +11,9 @@ use super::parameter::Parameter;
 /// By the `enter` mark of each loop.
 pub type Obstacles = HashMap<Value, Obstacle>;
 
+/// Labels the return by which all of a version's gangs leave, having done nothing, when its own test fails.
+pub const DECLINES: &str = "gangway.declines";
+
 #[derive(Default)]
 pub struct Kernels {
     /// The kernels in the order in which they run. Each has one or more versions, of which a launch picks one.

@@ -132,6 +132,8 @@ pub struct Scalar {
     pub shared_if_atomic: bool,
     /// It is `firstprivate`, and the host goes on to read it as if it had the region's value.
     pub is_missed: bool,
+    /// It is the one copy of a `firstprivate` variable that OpenMP's teams share.
+    pub is_teams_copy: bool,
     /// It is a name for part of another variable, as `associate` or a reference gives.
     pub is_part: bool,
 }

@@ -5,12 +5,14 @@ use gangway_directive::Language;
 use gangway_plan::Implicit;
 
 use crate::base::parameter::Parameter;
-use crate::base::region::Region;
+use crate::base::region::{Region, Sharing};
 
 /// `private` has the names of those that need no parameter.
 pub fn variables(region: &Region, parameters: &[Parameter], private: &[String]) -> Vec<(String, Implicit)> {
     let implicit = parameters.iter().filter(|each| each.implicit && !each.name.is_empty()).filter_map(|each| {
+        let sharing = each.capture.map(|index| region.variables[index].sharing);
         let what = match (each.pass, each.action) {
+            _ if matches!(sharing, Some(Sharing::Scalar(scalar)) if scalar.is_teams_copy) => Implicit::FirstPrivate,
             (Pass::Value | Pass::CurrentValue, _) => Implicit::FirstPrivate,
             (Pass::Mapped | Pass::Pointer, Action::Copy) => Implicit::Copy,
             (Pass::Mapped | Pass::Pointer, Action::CopyIn) => Implicit::CopyIn,

@@ -13,7 +13,7 @@ use gangway_ir::Opcode::LLVMXor;
 use gangway_ir::{Builder, Dominators, Function, Type, Value};
 
 use crate::base::choices::look_up;
-use crate::base::kernels::{Obstacles, Version};
+use crate::base::kernels::{DECLINES, Obstacles, Version};
 use crate::base::mark::{Marked, Test};
 use crate::base::replay::{Replayer, is_launch_known};
 use crate::base::uses::launch_slice;
@@ -142,7 +142,7 @@ fn run_only_if(version: Function, passing: Vec<Value>, failing: Option<Vec<Value
     let (passes, fails) = (all(&passing), failing.as_deref().map(all));
     let runs = fails.map_or(passes, |fails| at.and(passes, at.binary(LLVMXor, fails, truth)));
     if latest.is_some() {
-        place.insert_if(at.binary(LLVMXor, runs, truth)).1.reopen().ret();
+        place.insert_if(at.binary(LLVMXor, runs, truth)).1.reopen().ret().set_label(DECLINES, "");
     }
     latest.is_none().then_some(runs)
 }

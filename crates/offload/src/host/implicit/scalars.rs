@@ -89,6 +89,7 @@ impl Finder<'_> {
                 && (escapes || liveness::is_live_after(place.root, self.construct, self.scope)),
             shared_if_atomic: !is_openmp && !self.scope.is_strict,
             is_missed: !shared && self.is_missed(name, &place),
+            is_teams_copy: false,
             is_part,
         };
         let is_addressed = is_openmp && self.is_addressed(&place);
@@ -107,8 +108,10 @@ impl Finder<'_> {
                 let at = Builder::before(self.construct.begin);
                 let copy = at.block().function().local(Type::bytes(size), name).aligned(16);
                 at.copy(copy, place.address(&at), Value::word(size), 1);
-                (place, scalar) =
-                    (Place::of(copy), Scalar { shared: true, is_missed: scalar.is_missed, ..Scalar::default() });
+                (place, scalar) = (
+                    Place::of(copy),
+                    Scalar { shared: true, is_teams_copy: true, is_missed: scalar.is_missed, ..Scalar::default() },
+                );
             }
         }
         View::Address(self.add(name, Some(size), Sharing::Scalar(scalar), Origin::At(place, None)))

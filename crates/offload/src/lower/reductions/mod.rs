@@ -9,6 +9,7 @@ use gangway_ir::{Builder, Function, Type, Value, reachable};
 use gangway_plan::{Join, KernelPlan, ReductionPlan, Threads};
 
 use super::storage::first_record;
+use crate::base::kernels::DECLINES;
 use crate::base::mark::{Marked, Reduction};
 use crate::base::primitive::{GANG, Group, LANE, SPECULATIVE, collective, read};
 use crate::base::reduction::{Nans, Reducer};
@@ -185,7 +186,7 @@ fn allow_reordering(reduction: Reduction) {
 
 /// `record_bytes` is the size of a gang's scratch record.
 pub fn finish(function: Function, pending: &[Pending], record_bytes: Value) {
-    for end in function.returns().into_iter().filter(|_| !pending.is_empty()) {
+    for end in function.returns().into_iter().filter(|end| !pending.is_empty() && end.label(DECLINES).is_none()) {
         let at = Builder::before(end);
         let (gang, records) = (read(&at, GANG), first_record(&at));
         let mut joins = Vec::new();
