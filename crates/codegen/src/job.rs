@@ -24,6 +24,7 @@ pub struct Job {
     pub remarks: bool,
     pub debug: bool,
     pub no_autopar: bool,
+    pub no_restructure: bool,
     pub strict: bool,
     /// OpenMP's device routines are the runtime's.
     pub openmp: bool,
@@ -90,6 +91,7 @@ impl Job {
                 }
                 Some("--info") => job.remarks = true,
                 Some("--no-autopar") => job.no_autopar = true,
+                Some("--no-restructure") => job.no_restructure = true,
                 Some("--strict") => job.strict = true,
                 Some("--openmp") => job.openmp = true,
                 Some("--fast-maths") => job.fast_maths = true,

@@ -70,7 +70,13 @@ fn compile(job: &Job, runner: &Runner) -> Result<bool, String> {
     source.links = catalogue.as_ref().map(Catalogue::own_links).transpose()?.unwrap_or_default();
     let renamed = catalogue.as_ref().map(|it| Names { renamed: it.own_names().renamed.clone(), ..Names::default() });
     let links = source.links.iter().cloned().chain(renamed).collect();
-    let options = Options { targets, is_strict: job.strict, autopar: !job.no_autopar, explains: job.remarks };
+    let options = Options {
+        targets,
+        is_strict: job.strict,
+        autopar: !job.no_autopar,
+        restructures: !job.no_restructure,
+        explains: job.remarks,
+    };
     let catalogue = catalogue.map(|catalogue| Rc::new(RefCell::new(catalogue)));
     let unit = Unit::new(source, options, catalogue.clone().map(|it| it as Rc<RefCell<dyn Library>>), runner);
     if let Some(mut catalogue) = catalogue.as_ref().map(|it| it.borrow_mut()) {

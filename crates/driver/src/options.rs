@@ -93,6 +93,7 @@ pub struct Options {
     /// The names that follow `-l`.
     pub cuda_libraries: Vec<&'static str>,
     pub no_autopar: bool,
+    pub no_restructure: bool,
     pub gpu_fast_maths: bool,
     /// Whether the GPU flushes denormals, if a flag says.
     pub gpu_flush: Option<bool>,
@@ -134,6 +135,7 @@ impl Options {
             cuda: false,
             cuda_libraries: Vec::new(),
             no_autopar: false,
+            no_restructure: false,
             gpu_fast_maths: false,
             gpu_flush: None,
             gpu_no_fma: false,

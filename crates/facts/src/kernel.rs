@@ -177,6 +177,8 @@ pub struct ReductionFacts {
     /// `None` for a variable that is only assigned.
     pub operator: Option<Operator>,
     pub implicit: bool,
+    /// It finds the place of an extreme.
+    pub is_search: bool,
     /// Its target is a local, and not something that all gangs see.
     pub private_target: bool,
     /// For an array or a record: the loops around it whose iterations may differ in its target.

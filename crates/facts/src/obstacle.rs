@@ -84,7 +84,7 @@ pub enum Cause {
 }
 
 /// What a test at launch is about.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Precondition {
     /// Each array that is written, and the others that must not overlap it.
     pub apart: BTreeMap<String, BTreeSet<String>>,

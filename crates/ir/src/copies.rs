@@ -52,7 +52,8 @@ impl Copies {
         self.values.insert(self.key(value, place), copy);
     }
 
-    fn get(&self, value: Value, place: Place) -> Value {
+    /// What stands for a value, once the blocks are written.
+    pub fn get(&self, value: Value, place: Place) -> Value {
         self.values.get(&self.key(value, place)).copied().unwrap_or(value)
     }
 
@@ -64,7 +65,7 @@ impl Copies {
 
     /// Ends `at`'s block with a jump to the copy of the first of `blocks`, which has no phis. Returns and edges that
     /// leave `blocks` go to the block of the builder that is returned. Instructions that aren't `kept` are left out.
-    pub fn write(mut self, at: Builder, blocks: &[Block], kept: impl Fn(Value) -> bool) -> Builder {
+    pub fn write(&mut self, at: Builder, blocks: &[Block], kept: impl Fn(Value) -> bool) -> Builder {
         let function = at.block().function();
         let new: HashMap<Block, Block> = blocks.iter().map(|&old| (old, function.add_block(&old.name()))).collect();
         let done = function.add_block("done");

@@ -23,6 +23,7 @@ use gangway_abi::Target;
 use gangway_diagnostic::{Location, Problems};
 use gangway_directive::{Kind, Language, Model, Operator};
 use gangway_facts::choices::{Choices, Counts};
+use gangway_facts::edit::Edit;
 use gangway_facts::kernel::*;
 use gangway_facts::machine::{Limits, Machine};
 use gangway_facts::obstacle::*;
@@ -48,6 +49,8 @@ pub struct RegionPlan {
     pub kernels: Vec<KernelPlan>,
     /// The loops that might have been parallel, and why each is not.
     pub in_order: Vec<(Location, Obstacle)>,
+    /// What has been done to its loops before they were planned.
+    pub edits: Vec<(Location, Edit)>,
     /// The directive and the name of each array that is reduced by atomic updates.
     pub atomic_reductions: Vec<(Location, String)>,
     /// The host runs the branches and loops around the kernels.
@@ -174,6 +177,7 @@ pub struct ReductionPlan {
     pub name: String,
     pub operator: Option<Operator>,
     pub implicit: bool,
+    pub is_search: bool,
     pub join: Join,
 }
 

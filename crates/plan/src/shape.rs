@@ -131,6 +131,7 @@ pub fn loops(facts: &KernelFacts, schedules: &[Schedule], shape: &Shape) -> Vec<
             name: each.name.clone(),
             operator: each.operator,
             implicit: each.implicit,
+            is_search: each.is_search,
             join: if !each.private_target && many_gangs && outermost {
                 Join::AcrossGangs { only_first: !partitioned && shape.gangs.is_none() }
             } else if is_own(each) && spread(index).is_none_or(|spread| is_alone(each, spread)) {

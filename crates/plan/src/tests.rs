@@ -135,8 +135,14 @@ fn sums(trips: [Trips; 2], scattered: usize) -> KernelFacts {
         (each.trips, each.body) = (trips, BodyFacts { size, loops, only_reduces: loops == 1, ..BodyFacts::default() });
     }
     let (name, operator) = ("sum".into(), Some(Operator::Add));
-    facts.loops[1].reductions =
-        vec![ReductionFacts { name, operator, implicit: false, private_target: true, varies: Vec::new() }];
+    facts.loops[1].reductions = vec![ReductionFacts {
+        name,
+        operator,
+        implicit: false,
+        is_search: false,
+        private_target: true,
+        varies: Vec::new(),
+    }];
     facts.accesses = vec![AccessFacts {
         depth: 2,
         loops: vec![0, 1],

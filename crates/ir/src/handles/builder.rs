@@ -48,6 +48,11 @@ impl Builder {
         self
     }
 
+    /// That of the instructions that it writes.
+    pub fn location(&self) -> Option<DebugLocation> {
+        crate::non_null(llvm!(LLVMGetCurrentDebugLocation2(self.0))).map(DebugLocation)
+    }
+
     pub fn block(&self) -> Block {
         Block(llvm!(LLVMGetInsertBlock(self.0)))
     }

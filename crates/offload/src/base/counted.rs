@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use gangway_ir::Opcode::*;
-use gangway_ir::{Block, Dominators, Loop, Loops, Value, reachable};
+use gangway_ir::{Block, Builder, Dominators, Loop, Loops, Type, Value, reachable};
 
 use super::mark::{self, Header};
 
@@ -62,6 +62,21 @@ impl Counted {
     /// Whether it has no branch but its own test.
     pub fn is_straight(&self) -> bool {
         self.natural.blocks.iter().filter(|block| block.successors().len() > 1).count() == 1
+    }
+
+    /// Gives it one more induction, which numbers the iterations from zero. That replaces the header's mark.
+    pub fn add_number(&self) -> Value {
+        let number = Builder::before(self.natural.header.first_after_phis()).phi(Type::i64());
+        number.add_incoming(Value::word(0), self.preheader);
+        number.add_incoming(Builder::before(self.latch.terminator()).add(number, Value::word(1)), self.latch);
+        let header = self.header;
+        header.set_count(
+            header.trips(),
+            header.is_narrow(),
+            header.last(),
+            &[header.inductions(), vec![number]].concat(),
+        );
+        number
     }
 
     /// The header's phis that are not inductions.

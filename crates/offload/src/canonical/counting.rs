@@ -41,6 +41,17 @@ impl Loops {
         self.all[position] = marked.with_claim(Claim::InOrder);
     }
 
+    /// After an edit has added or removed some.
+    pub fn list_again(&mut self, function: Function) {
+        self.all = Marked::all(function);
+        self.all.retain(|marked| marked.is_loop() && !marked.headers().is_empty());
+    }
+
+    /// Once the loops have been judged.
+    pub fn is_parallel(&self, marked: &Marked) -> bool {
+        marked.claim != Claim::InOrder && !self.obstacles.contains_key(&marked.enter)
+    }
+
     fn unhindered(&self) -> impl DoubleEndedIterator<Item = &Marked> {
         self.all.iter().filter(|marked| !self.obstacles.contains_key(&marked.enter))
     }

@@ -23,7 +23,7 @@ use crate::canonical::{
 };
 use crate::host::{self, fortran, routine, traps, waits};
 use crate::restructure::arguments::{ranges, reach, signature};
-use crate::restructure::{accumulators, array_reductions, automatic, loops, scratch, split};
+use crate::restructure::{accumulators, array_reductions, automatic, loops, scans, scratch, split};
 
 /// These run once. They make the host's code, and the module that all machines start from.
 #[rustfmt::skip]
@@ -116,7 +116,10 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
         pass("deal-to-threads", always, |it| teams::shares::deal(it.function, it.region, &mut it.counted, it.problems)),
         pass("last-values", parallel, |it| it.counted.compute_last_values()),
         pass("dependences", parallel, |it| {
-            automatic::judge(it.function, it.region, &mut it.counted, it.file.options.autopar, &LIMITS, it.problems)
+            automatic::judge(it.function, it.region, &mut it.counted, &it.file.options, &LIMITS, it.problems)
+        }),
+        pass("scans", |it| it.may_restructure() && it.region.is_kernels(), |it| {
+            it.edits.extend(scans::parallelise(it.function, it.region, &mut it.counted, it.machine))
         }),
         pass("settle", always, |it| {
             it.loops = loops::settle(std::mem::take(&mut it.counted), it.region, it.is_parallel(), &mut it.kernels.obstacles)

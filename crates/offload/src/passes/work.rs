@@ -7,6 +7,7 @@ use std::rc::Rc;
 use gangway_abi::Target;
 use gangway_diagnostic::{Location, Problems};
 use gangway_directive::{ClauseKind, Kind, Model};
+use gangway_facts::edit::Edit;
 use gangway_facts::machine::Machine;
 use gangway_idioms::indirect::targets::signatures;
 use gangway_ir::{Function, Linkage, Module, Value, reachable};
@@ -231,6 +232,7 @@ pub(crate) struct InRegion<'a> {
     /// The variables in no clause that have become private.
     pub private: Vec<String>,
     pub ranges: Vec<Inferred>,
+    pub edits: Vec<(Location, Edit)>,
     pub loops: Settled,
     /// The directive and the name of each array that is reduced by atomic updates.
     pub atomic_reductions: Vec<(Location, String)>,
@@ -263,6 +265,7 @@ impl<'a> InRegion<'a> {
             counted: Loops::default(),
             private: Vec::new(),
             ranges: Vec::new(),
+            edits: Vec::new(),
             loops: Settled::default(),
             atomic_reductions: Vec::new(),
             has_kernels: false,
@@ -277,6 +280,10 @@ impl<'a> InRegion<'a> {
     /// Whether more than one thread may run the region.
     pub fn is_parallel(&self) -> bool {
         self.machine.has_gangs && self.region.directive.kind != Kind::Serial
+    }
+
+    pub fn may_restructure(&self) -> bool {
+        self.is_parallel() && self.file.options.restructures
     }
 
     pub fn is_strict(&self) -> bool {
@@ -348,6 +355,7 @@ impl<'a> InRegion<'a> {
             implicit: implicit::variables(region, &self.kernels.parameters, &self.private),
             kernels: plan::kernels(facts, &in_order, self.setting(), self.problems),
             in_order,
+            edits: std::mem::take(&mut self.edits),
             atomic_reductions: std::mem::take(&mut self.atomic_reductions),
             has_launcher: self.launcher.is_some(),
         });

@@ -39,6 +39,9 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
     for (place, obstacle) in plan.in_order.iter().filter(|(place, _)| own_file(place)) {
         add(place.line, explain(obstacle));
     }
+    for (place, edit) in &plan.edits {
+        add(if own_file(place) { place.line } else { plan.location.line }, vec![edit.to_string()]);
+    }
     for (place, name) in plan.atomic_reductions.iter().filter(|(place, _)| own_file(place)) {
         add(place.line, vec![format!("Generating reduction of {name} by atomic updates, as it may be large")]);
     }
@@ -151,6 +154,8 @@ fn implicit(variables: &[(String, Implicit)]) -> Vec<String> {
 fn reduction(plan: &ReductionPlan, language: Language) -> String {
     let (implicit, name) = (if plan.implicit { "implicit " } else { "" }, &plan.name);
     match plan.operator {
+        _ if plan.is_search && name.is_empty() => "Generating a search for the place of an extreme".into(),
+        _ if plan.is_search => format!("Generating a search for the place of an extreme, in {name}"),
         _ if name.is_empty() => "Generating implicit reduction of a temporary".into(),
         Some(Operator::Declared) => format!("Generating the declared reduction of {name}"),
         Some(operator) => format!("Generating {implicit}reduction({}:{name})", operator.spelling(language)),

@@ -14,9 +14,11 @@ use gangway_ir::Opcode::LLVMPHI;
 use gangway_ir::{Builder, Function, Value};
 
 use super::conditions::Writer;
+use super::places;
 use crate::base::access::variables;
 use crate::base::mark::{self, Claim, Marked};
 use crate::base::region::Region;
+use crate::base::source::Options;
 use crate::base::uses::{Touch, is_run_time_sized};
 use crate::canonical::carried;
 use crate::canonical::counting::Loops;
@@ -30,7 +32,7 @@ pub fn judge(
     function: Function,
     region: &Region,
     Loops { all: loops, obstacles }: &mut Loops,
-    autopar: bool,
+    options: &Options,
     limits: &Limits,
     problems: &mut Problems,
 ) {
@@ -50,7 +52,7 @@ pub fn judge(
             let race = tree.loops_of(marked).into_iter().find_map(|each| verdict::race(&tree, marked, each));
             race.into_iter().for_each(|conflict| problems.report(&marked.location, Problem::Race(conflict)));
             None
-        } else if !is_kernels && !autopar && marked.claim == Claim::Undirected {
+        } else if !is_kernels && !options.autopar && marked.claim == Claim::Undirected {
             Some(Obstacle::Disabled)
         } else if inner().any(|each| takes_precedence(each, marked, is_kernels)) {
             Some(Obstacle::HoldsDirective)
@@ -62,6 +64,9 @@ pub fn judge(
             Some(Obstacle::TooShort)
         } else {
             let is_open = |each: &&Marked| !obstacles.contains_key(&each.enter);
+            if is_kernels && root.is_none() && options.restructures && carried::obstacle(marked, model).is_some() {
+                places::reduce(marked, &Vec::from_iter(inner().filter(is_open)));
+            }
             let yields = || {
                 is_kernels
                     && root.is_none()
@@ -70,7 +75,7 @@ pub fn judge(
             carried::obstacle(marked, model)
                 .or_else(|| unshareable_array(marked).filter(|_| root.is_some()))
                 .or_else(|| yields().then_some(Obstacle::TooShort))
-                .or_else(|| examine(&scope().hopeful(), &tree, marked).err())
+                .or_else(|| examine(&scope().hopeful(), marked).err())
         };
         obstacles.extend(obstacle.map(|obstacle| (marked.enter, obstacle)));
         match obstacles.get(&marked.enter) {
@@ -122,17 +127,17 @@ fn is_one_nest(tree: &Tree, marked: &Marked) -> bool {
     between.all(|each| mark::is_mark(each) || !each.has_side_effect())
 }
 
-fn examine(scope: &Scope, tree: &Tree, marked: &Marked) -> Result<(), Obstacle> {
+fn examine(scope: &Scope, marked: &Marked) -> Result<(), Obstacle> {
+    test_of_independence(scope, marked)?.inspect(|(test, precondition)| marked.add_test(*test, precondition));
+    Ok(())
+}
+
+/// What must hold for a construct's iterations to be independent in memory, if anything. It is computed at the start of the scope.
+pub fn test_of_independence(scope: &Scope, marked: &Marked) -> Result<Option<(Value, Precondition)>, Obstacle> {
     let write = |reader: &Reader, condition: &Condition| Writer::new(scope).condition(reader, condition);
     let tests: Result<Vec<_>, _> =
-        tree.loops_of(marked).into_iter().map(|each| verdict::examine(scope, marked, each, write)).collect();
+        scope.tree.loops_of(marked).into_iter().map(|each| verdict::examine(scope, marked, each, write)).collect();
     let at = Builder::before(scope.start);
     let both = |(one, first): (Value, Precondition), (other, second)| (at.and(one, other), first.join(second));
-    tests?
-        .into_iter()
-        .flatten()
-        .reduce(both)
-        .into_iter()
-        .for_each(|(test, precondition)| marked.add_test(test, &precondition));
-    Ok(())
+    Ok(tests?.into_iter().flatten().reduce(both))
 }

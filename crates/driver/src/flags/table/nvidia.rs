@@ -17,6 +17,7 @@ pub const OPENACC: &[Flag] = &[
     flag(&["-acc=check"], Set(|it| it.target(Target::Check)), "To run the GPU's kernels on the CPU, and stop at mistakes"),
     flag(&["-acc=noautopar"], Set(|it| it.options.no_autopar = true), "Leave plain loops under parallel in order"),
     flag(&["-acc=autopar"], Set(|it| it.options.no_autopar = false), "Run them in parallel where that is safe, the default"),
+    flag(&["-acc=norestructure"], Set(|it| it.options.no_restructure = true), "Schedule the loops as they are written"),
     flag(&["-acc=strict", "-acc=verystrict"], Set(|it| it.options.models.strict = true), "Enforce every rule of the standard"),
     flag(&["-acc=sync"], Set(|it| _ = it.options.startup.insert("sync")), "Wait for all queued work at once"),
     flag(&["-noacc", "-fno-openacc"], Set(|it| { it.wants_acc = false; it.options.models.strict = false; it.options.targets.clear() }), "Undo an earlier -acc"),

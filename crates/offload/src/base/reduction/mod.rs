@@ -10,6 +10,9 @@ use gangway_ir::{Builder, Function, IntPredicate, Module, RealPredicate, Type, V
 
 pub use self::elements::{Elements, Run};
 
+/// Starts the name of the combiner that finds the place of an extreme.
+pub const SEARCH: &str = "__gangway_leader";
+
 const OPERATORS: [Operator; 10] = [Add, Multiply, Max, Min, BitAnd, BitOr, BitXor, And, Or, Equivalent];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

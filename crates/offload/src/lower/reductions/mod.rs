@@ -102,7 +102,7 @@ pub fn join(constructs: &[Marked], plan: &KernelPlan, machine: &Machine) -> Vec<
         let (function, is_nested) = (copy.function(), copies.contains(&target));
         let at = Builder::before(reduction.0);
         // A loop with no trips need not have a target, unless a clause says so.
-        let may_be_null = own.implicit && own.operator.is_some() && target.is_parameter();
+        let may_be_null = own.implicit && !reducer.reads_original() && target.is_parameter();
         let target = if may_be_null {
             at.select(at.is_zero(target), function.local(reducer.ty, "spare"), target)
         } else {

@@ -8,6 +8,7 @@ use gangway_ir::Opcode::*;
 use gangway_ir::{Polynomial, Type, Value};
 
 use super::bounds::Facts;
+use super::slots::SlotCounter;
 use crate::base::access::Summary;
 use crate::tree::{self, Tree};
 
@@ -50,6 +51,7 @@ pub struct Reader<'a> {
     pub is_generous: bool,
     /// Whether narrow arithmetic is taken never to wrap. That will do for questions of speed.
     pub is_rough: bool,
+    pub slot_counters: Vec<SlotCounter>,
     /// What has been read holds only if none of these is ever negative: they say that narrow arithmetic doesn't wrap.
     duties: Vec<Polynomial>,
     taken: HashSet<Polynomial>,
@@ -57,9 +59,23 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(tree: &'a Tree, subject: &'a Summary, outermost: Option<usize>) -> Reader<'a> {
-        let (atoms, numbers, loads, known, latest, duties, taken) = Default::default();
+        let (atoms, numbers, loads, known, latest, slot_counters, duties, taken) = Default::default();
         let (is_generous, is_rough) = (false, false);
-        Reader { tree, subject, outermost, atoms, numbers, loads, known, latest, is_generous, is_rough, duties, taken }
+        Reader {
+            tree,
+            subject,
+            outermost,
+            atoms,
+            numbers,
+            loads,
+            known,
+            latest,
+            is_generous,
+            is_rough,
+            slot_counters,
+            duties,
+            taken,
+        }
     }
 
     /// Each duty once.
@@ -254,6 +270,15 @@ impl<'a> Reader<'a> {
         let is_counter = phi.block() == natural.header && natural.latches.len() == 1;
         let next = (is_counter && self.tree.is_within(index, self.outermost))
             .then(|| phi.incoming_from(natural.latches[0]))?;
+        if let Some(counter) = self.slot_counters.iter().find(|each| each.phi == phi).copied() {
+            let (start, most) = (self.form(phi.incoming_from(natural.preheader()), signed), self.last(index)?);
+            let never_wraps = next
+                .slice(|each| natural.defines(each) && each != phi)
+                .into_iter()
+                .all(|each| each.is(LLVMPHI) || each.has_no_signed_wrap());
+            let polynomial = self.atom(Atom::UpTo(phi, most)) * counter.step + &start.polynomial;
+            return Some(Form { polynomial, exact: signed && start.exact && never_wraps });
+        }
         match self.tree.header(index) {
             Some(header) => header.inductions().contains(&phi),
             None => next.is(LLVMAdd) && next.operand(0) == phi && next.operand(1).as_int().is_some(),

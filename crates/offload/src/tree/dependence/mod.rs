@@ -10,6 +10,7 @@ pub mod forms;
 mod layouts;
 mod pair;
 pub mod range;
+pub mod slots;
 pub mod strides;
 pub mod verdict;
 
@@ -17,6 +18,7 @@ use gangway_facts::kernel::Trips;
 use gangway_ir::Opcode::*;
 use gangway_ir::Value;
 
+use self::slots::SlotCounter;
 use super::{Node, Tree};
 use crate::base::access::Summary;
 use crate::base::mark::Marked;
@@ -29,6 +31,8 @@ pub struct Scope<'a> {
     pub start: Value,
     /// The loop that the kernel consists of.
     outermost: Option<usize>,
+    /// Of that loop, if it is to be a scan.
+    pub slot_counters: Vec<SlotCounter>,
 }
 
 impl<'a> Scope<'a> {
@@ -38,6 +42,7 @@ impl<'a> Scope<'a> {
             code: tree.summary(&Node::Construct(tree.position(marked))),
             start: marked.enter.next().expect("a call is not a terminator"),
             outermost: tree.loops_of(marked).first().copied(),
+            slot_counters: Vec::new(),
         }
     }
 
@@ -52,7 +57,13 @@ impl<'a> Scope<'a> {
         let mut all = tree.function.instructions();
         let first = all.iter().position(|&each| each.is_terminator() || each.has_side_effect() && !on_stack(each));
         let code = all.split_off(first.expect("a block ends"));
-        Scope { tree, start: code[0], code: tree.summary(&Node::Statements(code)), outermost: None }
+        Scope {
+            tree,
+            start: code[0],
+            code: tree.summary(&Node::Statements(code)),
+            outermost: None,
+            slot_counters: Vec::new(),
+        }
     }
 }
 

@@ -8,10 +8,10 @@ use gangway_idioms::names::demangle;
 use gangway_ir::Opcode::*;
 use gangway_ir::{AtomicOp, Polynomial, Value};
 
-use super::Scope;
 use super::condition::Condition;
 use super::forms::{Atom, Reader};
 use super::pair::{Judge, Reach};
+use super::{Scope, slots};
 use crate::base::access::{Access, Summary, is_heap_call};
 use crate::base::mark::{Claim, Marked, Reduction};
 use crate::base::region::Sharing;
@@ -169,6 +169,7 @@ pub fn examine<Test>(
 
     let mut reader = Reader::new(scope.tree, &subject.code, scope.outermost);
     reader.is_generous = true;
+    reader.slot_counters.clone_from(&scope.slot_counters);
     let pairs = subject.pairs(&accesses);
     let mut reaches: Vec<[Reach; 2]> = Vec::new();
     for &(write, other) in &pairs {
@@ -178,7 +179,9 @@ pub fn examine<Test>(
                 .or(call(other))
                 .unwrap_or(Obstacle::Dependence(subject.conflict(write, other, cause))));
         };
-        reaches.push([one, two]);
+        let mut pair = [one, two];
+        slots::renumber(&mut reader, index, [write, other], &mut pair);
+        reaches.push(pair);
     }
     let base = |reader: &Reader, reach: &Reach| {
         reach

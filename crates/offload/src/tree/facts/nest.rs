@@ -13,6 +13,7 @@ use super::{body, sinking};
 use crate::base::counted::{Counted, between};
 use crate::base::kernels::{Kernels, Version};
 use crate::base::mark::{self, Claim, Marked, Reduction, Test};
+use crate::base::reduction::SEARCH;
 use crate::base::replay::hoistable;
 use crate::base::uses::launch_slice;
 use crate::tree::Tree;
@@ -210,6 +211,7 @@ fn reduction_facts(reduction: Reduction, strides: &Strides) -> ReductionFacts {
         name: reduction.name(),
         operator: reduction.reducer().operator,
         implicit: reduction.is_implicit(),
+        is_search: reduction.combiner().is_some_and(|it| it.name().starts_with(SEARCH)),
         private_target: target.objects().iter().all(|object| object.is(LLVMAlloca)),
         varies: moving.map(|(axis, _)| *axis).collect(),
     }

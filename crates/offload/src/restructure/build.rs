@@ -1,0 +1,165 @@
+//! The operations that edits of the loop tree are made of: a new loop, a branch, a copy of one iteration, and a way round a loop.
+
+use gangway_diagnostic::Location;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Builder, Copies, Type, Value};
+
+use crate::base::counted::Counted;
+use crate::base::mark::{self, Claim, Marked};
+use crate::canonical::induction::advance;
+
+/// Where code goes on, and the values that it has there.
+pub type Flow = (Builder, Vec<Value>);
+
+/// Who shares a new loop's iterations.
+#[derive(Clone, Copy)]
+pub enum Level<'a> {
+    /// It runs in order, and has no marks.
+    None,
+    /// With the scalars that some iteration sets for the code after it, which must stay in memory.
+    Gang(&'a [Value]),
+    Vector,
+}
+
+/// Writes loops in the form that the pass `count` leaves, as if the user had at this place.
+pub struct Site(pub Location);
+
+impl Site {
+    /// Ends `at`'s block with a loop. `body` is given the iteration's number and the values that it carries, which begin as `starts`.
+    pub fn repeat(
+        &self,
+        at: Builder,
+        level: Level,
+        trips: Value,
+        starts: &[Value],
+        body: impl FnOnce(Builder, Value, &[Value]) -> Flow,
+    ) -> Flow {
+        let directive = match level {
+            Level::None => None,
+            Level::Gang(_) => Some("loop auto gang"),
+            Level::Vector => Some("loop auto vector"),
+        };
+        let directive = directive.map(|text| gangway_directive::parse(text).expect("it is a directive"));
+        let marked = directive.map(|directive| Marked::write(&at, &directive, &self.0, Claim::Auto, &[]));
+        let last = at.sub(trips, Value::word(1));
+        let [header, inside, latch, after] =
+            ["acc.loop", "acc.body", "acc.latch", "acc.after"].map(|name| beside(&at, name));
+        at.jump(header.block());
+        if let (Some(marked), Level::Gang(results)) = (&marked, level) {
+            results.iter().for_each(|&local| marked.pin(local));
+        }
+
+        let number = header.phi(Type::i64());
+        let carried = Vec::from_iter(starts.iter().map(|start| header.phi(start.ty()).named(&start.name())));
+        if let Some(marked) = &marked {
+            marked.add_header(&header, 0, &[]);
+            marked.headers()[0].set_count(trips, trips.as_int().is_some_and(|it| it >> 32 == 0), last, &[number]);
+            marked.add_exit(&after);
+        }
+        header.branch(header.less(number, trips), inside.block(), after.block());
+        let (end, nexts) = body(inside, number, &carried);
+        end.jump(latch.block());
+        let following = latch.add(number, Value::word(1)).set_no_signed_wrap(true);
+        latch.jump(header.block());
+        let firsts = [Value::word(0)].into_iter().chain(starts.iter().copied());
+        for ((phi, first), next) in
+            [number].iter().chain(&carried).zip(firsts).zip([following].into_iter().chain(nexts))
+        {
+            phi.add_incoming(first, at.block());
+            phi.add_incoming(next, latch.block());
+        }
+        (after, carried)
+    }
+
+    /// The same for a loop that carries nothing.
+    pub fn each(
+        &self,
+        at: Builder,
+        level: Level,
+        trips: Value,
+        body: impl FnOnce(Builder, Value) -> Builder,
+    ) -> Builder {
+        self.repeat(at, level, trips, &[], |at, number, _| (body(at, number), Vec::new())).0
+    }
+}
+
+/// A new block, whose code has the same source line.
+fn beside(at: &Builder, name: &str) -> Builder {
+    Builder::at_end(at.block().function().add_block(name)).located(at.location())
+}
+
+/// Ends `at`'s block with a branch. The values are those of `then` if the test holds, and else `otherwise`.
+pub fn only_if(at: Builder, test: Value, otherwise: &[Value], then: impl FnOnce(Builder) -> Flow) -> Flow {
+    let (inside, after) = (beside(&at, "acc.then"), beside(&at, "acc.join"));
+    at.branch(test, inside.block(), after.block());
+    let (end, values) = then(inside);
+    end.jump(after.block());
+    let join = |(&value, &other): (&Value, &Value)| {
+        let phi = after.phi(value.ty());
+        phi.add_incoming(value, end.block());
+        phi.add_incoming(other, at.block());
+        phi
+    };
+    let joined = values.iter().zip(otherwise).map(join).collect();
+    (after, joined)
+}
+
+/// Ends `at`'s block with a copy of a loop's numbered iteration, less what is not `kept`. `given` has what stands in it for
+/// each phi that the loop carries.
+pub fn copy_iteration(
+    at: Builder,
+    counted: &Counted,
+    number: Value,
+    given: impl IntoIterator<Item = (Value, Value)>,
+    kept: impl Fn(Value) -> bool,
+) -> (Builder, Copies) {
+    let counter = |phi: Value| {
+        let (start, step) = (phi.incoming_from(counted.preheader), phi.incoming_from(counted.latch).operand(1));
+        (phi, advance(&at, start, step, number))
+    };
+    let mut known = counted.header.inductions().into_iter().map(counter).chain(given).collect();
+    let mut tests = counted.natural.header.instructions();
+    tests.retain(|&each| !each.is(LLVMPHI) && !each.is_terminator() && !mark::is_mark(each));
+    at.replay(&tests, &mut known);
+    let (mut copies, location) = (Copies::single(), at.location());
+    known.into_iter().for_each(|(old, new)| copies.set(old, [0, 0], new));
+    (copies.write(at, &counted.natural.blocks[1..], kept).located(location), copies)
+}
+
+/// Whether a construct is just one loop, which ends only by its count.
+pub fn is_plain_loop(marked: &Marked) -> bool {
+    let ([header], [exit]) = (&marked.headers()[..], &marked.exits()[..]) else { return false };
+    let Some(counted) = header.is_counted().then(|| Counted::new(*header)) else { return false };
+    counted.natural.exits().len() == 1
+        && !counted.is_guessed()
+        && exit.block() == counted.exit
+        && counted.exit.predecessors().len() == 1
+        && marked.is_bare()
+}
+
+/// Has the code that `write` gives run in place of a plain loop, if the test holds. That ends with the last value of each phi that the
+/// loop carries. The loop stays for the other case, with no marks, or goes if there is no test.
+pub fn go_round(marked: &Marked, test: Option<Value>, write: impl FnOnce(Builder) -> Flow) {
+    let counted = Counted::new(marked.headers()[0]);
+    let (carried, entry) = (counted.carried(), counted.preheader.terminator());
+    let round = beside(&Builder::before(marked.headers()[0].0), "acc.instead");
+    let start = round.block();
+    let (end, lasts) = write(round);
+
+    let after = counted.exit.first_after_phis();
+    let left = after.split_off_head();
+    for (phi, last) in carried.into_iter().zip(lasts) {
+        let joined = Builder::before(after.block().first_after_phis()).phi(phi.ty()).named(&phi.name());
+        phi.replace_uses_if(joined, |user| !counted.contains(user.block()));
+        joined.add_incoming(phi, left);
+        joined.add_incoming(last, end.block());
+    }
+    end.jump(after.block());
+    let head = entry.split_off_head();
+    head.reopen().branch(test.unwrap_or(Type::int(1).constant(1)), start, entry.block());
+    marked.erase();
+    if test.is_none() {
+        head.reopen().jump(start);
+        start.function().run_passes("unreachableblockelim");
+    }
+}
