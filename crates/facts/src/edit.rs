@@ -8,6 +8,12 @@ use crate::obstacle::Precondition;
 pub enum Edit {
     /// The loop's running totals are found first, and its iterations then run in parallel.
     Scan { names: Vec<String>, precondition: Option<Precondition> },
+    /// The loop has joined the one at this line.
+    Fused { line: u32 },
+    /// A launch with few iterations of this nest, and a long loop among those at these lines, runs each of those as a kernel.
+    Distributed { lines: Vec<u32>, most_cases: u64, fewest_trips: u64 },
+    /// A private array has become a register.
+    Contracted { name: String },
 }
 
 impl fmt::Display for Edit {
@@ -16,6 +22,24 @@ impl fmt::Display for Edit {
             Edit::Scan { names, precondition } => {
                 write!(out, "Loop is parallelized as a scan of {}, in two passes", names.join(", "))?;
                 precondition.iter().try_for_each(|it| write!(out, ", if {it}, which is tested at launch"))
+            }
+            Edit::Fused { line } => {
+                write!(out, "Loop is fused with the one at line {line}, which writes what it reads")
+            }
+            Edit::Distributed { lines, most_cases, fewest_trips } => {
+                let lines = Vec::from_iter(lines.iter().map(u32::to_string)).join(", ");
+                write!(
+                    out,
+                    "Moving the parallelism down to the loops at lines {lines}, each of which becomes a kernel, "
+                )?;
+                write!(out, "for launches of up to {most_cases} iterations here and {fewest_trips} or more there")
+            }
+            Edit::Contracted { name } => {
+                let name = if name.is_empty() { "a temporary" } else { name };
+                write!(
+                    out,
+                    "Keeping {name} in a register, as each iteration reads only the element that it has written"
+                )
             }
         }
     }

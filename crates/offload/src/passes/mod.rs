@@ -23,7 +23,9 @@ use crate::canonical::{
 };
 use crate::host::{self, fortran, routine, traps, waits};
 use crate::restructure::arguments::{ranges, reach, signature};
-use crate::restructure::{accumulators, array_reductions, automatic, loops, scans, scratch, split};
+use crate::restructure::{
+    accumulators, array_reductions, automatic, contraction, distribution, fusion, loops, scans, scratch, split,
+};
 
 /// These run once. They make the host's code, and the module that all machines start from.
 #[rustfmt::skip]
@@ -121,6 +123,8 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
         pass("scans", |it| it.may_restructure() && it.region.is_kernels(), |it| {
             it.edits.extend(scans::parallelise(it.function, it.region, &mut it.counted, it.machine))
         }),
+        pass("fuse", InRegion::may_restructure, |it| it.edits.extend(fusion::fuse(it.function, it.region, &mut it.counted))),
+        pass("contract", InRegion::may_restructure, |it| it.edits.extend(contraction::contract(it.function, it.region))),
         pass("settle", always, |it| {
             it.loops = loops::settle(std::mem::take(&mut it.counted), it.region, it.is_parallel(), &mut it.kernels.obstacles)
         }),
@@ -136,7 +140,10 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
             let asked = teams::sizes(function, it.asked());
             signature::place_sizes(&mut it.kernels, asked);
         }),
-        pass("split", |it| it.is_parallel() && it.region.is_kernels() && !it.loops.parallel.is_empty(), |it| {
+        pass("distribute", |it| it.may_restructure() && it.machine.has_threads, |it| {
+            it.edits.extend(distribution::distribute(&it.kernels, &mut it.loops, it.region))
+        }),
+        pass("split", InRegion::has_several_kernels, |it| {
             it.launcher = split::region(&mut it.kernels, &mut it.loops, it.region, it.file.module(), it.problems)
         }),
         pass("take-turns", |it| !it.machine.has_threads, |it| it.functions().into_iter().for_each(teams::turns::take)),

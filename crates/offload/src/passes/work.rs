@@ -286,6 +286,12 @@ impl<'a> InRegion<'a> {
         self.is_parallel() && self.file.options.restructures
     }
 
+    /// Whether it is to be cut at its outermost parallel loops.
+    pub fn has_several_kernels(&self) -> bool {
+        let is_distributed = self.edits.iter().any(|(_, edit)| matches!(edit, Edit::Distributed { .. }));
+        is_distributed || self.is_parallel() && self.region.is_kernels() && !self.loops.parallel.is_empty()
+    }
+
     pub fn is_strict(&self) -> bool {
         self.file.options.is_strict && self.region.directive.model == Model::OpenAcc
     }

@@ -83,6 +83,11 @@ impl Site {
     }
 }
 
+/// Their quotient.
+pub fn rounded_up(at: &Builder, dividend: Value, divisor: Value) -> Value {
+    at.div(at.add(dividend, at.sub(divisor, Value::word(1))), divisor)
+}
+
 /// A new block, whose code has the same source line.
 fn beside(at: &Builder, name: &str) -> Builder {
     Builder::at_end(at.block().function().add_block(name)).located(at.location())
@@ -127,26 +132,34 @@ pub fn copy_iteration(
 }
 
 /// Whether a construct is just one loop, which ends only by its count.
-pub fn is_plain_loop(marked: &Marked) -> bool {
+pub fn is_one_loop(marked: &Marked) -> bool {
     let ([header], [exit]) = (&marked.headers()[..], &marked.exits()[..]) else { return false };
     let Some(counted) = header.is_counted().then(|| Counted::new(*header)) else { return false };
     counted.natural.exits().len() == 1
         && !counted.is_guessed()
         && exit.block() == counted.exit
         && counted.exit.predecessors().len() == 1
-        && marked.is_bare()
+        && counted.exit.phis().is_empty()
+        && counted.body.phis().is_empty()
+        && marked.last_questions().is_empty()
 }
 
-/// Has the code that `write` gives run in place of a plain loop, if the test holds. That ends with the last value of each phi that the
-/// loop carries. The loop stays for the other case, with no marks, or goes if there is no test.
-pub fn go_round(marked: &Marked, test: Option<Value>, write: impl FnOnce(Builder) -> Flow) {
-    let counted = Counted::new(marked.headers()[0]);
+/// The same, and it has no reduction.
+pub fn is_plain_loop(marked: &Marked) -> bool {
+    is_one_loop(marked) && marked.is_bare()
+}
+
+/// Has the code that `write` gives run in place of a construct's loops, if the test holds. That ends with the last value of each phi
+/// that the outermost carries.
+pub fn go_round(marked: &Marked, test: Value, write: impl FnOnce(Builder) -> Flow) {
+    let (counted, exit) = (Counted::new(marked.headers()[0]), marked.exits()[0]);
     let (carried, entry) = (counted.carried(), counted.preheader.terminator());
-    let round = beside(&Builder::before(marked.headers()[0].0), "acc.instead");
+    let round = beside(&Builder::before(counted.header.0), "acc.instead");
     let start = round.block();
     let (end, lasts) = write(round);
 
-    let after = counted.exit.first_after_phis();
+    exit.move_before(counted.exit.first_after_phis());
+    let after = exit.next().expect("a call is not a terminator");
     let left = after.split_off_head();
     for (phi, last) in carried.into_iter().zip(lasts) {
         let joined = Builder::before(after.block().first_after_phis()).phi(phi.ty()).named(&phi.name());
@@ -155,11 +168,14 @@ pub fn go_round(marked: &Marked, test: Option<Value>, write: impl FnOnce(Builder
         joined.add_incoming(last, end.block());
     }
     end.jump(after.block());
-    let head = entry.split_off_head();
-    head.reopen().branch(test.unwrap_or(Type::int(1).constant(1)), start, entry.block());
-    marked.erase();
-    if test.is_none() {
-        head.reopen().jump(start);
-        start.function().run_passes("unreachableblockelim");
-    }
+    entry.split_off_head().reopen().branch(test, start, entry.block());
+    marked.start_before(entry);
+}
+
+/// The same for good. The loops stay until `unreachableblockelim` has run.
+pub fn replace(marked: &Marked, write: impl FnOnce(Builder) -> Flow) {
+    go_round(marked, Type::int(1).constant(1), write);
+    let head = marked.enter.block().predecessors()[0];
+    let instead = head.successors()[0];
+    head.reopen().jump(instead);
 }

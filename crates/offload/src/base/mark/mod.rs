@@ -171,6 +171,11 @@ impl Marked {
         );
     }
 
+    /// For a copy that runs only where the test has passed.
+    pub fn drop_test(&self) {
+        self.parts(TEST).into_iter().for_each(Value::erase);
+    }
+
     pub fn test(&self) -> Option<Test> {
         self.parts(TEST).pop().map(Test)
     }
@@ -183,7 +188,7 @@ impl Marked {
         if self.claim == Claim::Undirected {
             return self.erase();
         }
-        self.parts(TEST).into_iter().for_each(Value::erase);
+        self.drop_test();
         for (depth, Header(old)) in self.headers().into_iter().enumerate() {
             self.add_header(&Builder::before(old), depth, &[]);
             old.erase();
@@ -192,7 +197,11 @@ impl Marked {
 
     /// Whether it has no reduction and keeps no variable in memory.
     pub fn is_bare(&self) -> bool {
-        self.parts(REDUCTION).is_empty() && self.parts(PIN).is_empty()
+        self.parts(REDUCTION).is_empty() && !self.has_pins()
+    }
+
+    pub fn has_pins(&self) -> bool {
+        !self.parts(PIN).is_empty()
     }
 
     pub fn pin(&self, local: Value) {
@@ -230,6 +239,31 @@ impl Marked {
     /// Overrides what the directive says of the iterations.
     pub fn with_claim(&self, claim: Claim) -> Marked {
         self.rewritten(&self.directive, &Vec::from_iter(0..self.directive.operands().count()), claim)
+    }
+
+    /// Moves `enter`, and the marks that follow it before the loop.
+    pub fn start_before(&self, start: Value) {
+        self.enter.move_before(start);
+        let opens = |part: &Value| [REDUCTION, PIN, TEST].into_iter().any(|name| part.calls(name));
+        self.enter.users().into_iter().rev().filter(opens).for_each(|part| part.move_before(start));
+    }
+
+    /// Takes over the parts of a later construct, whose header has gone, and ends where that did. It now starts before `start`.
+    pub fn absorb(&self, other: &Marked, start: Value) {
+        self.exits().into_iter().for_each(Value::erase);
+        let tests = self.test().zip(other.test());
+        other.enter.replace_and_erase(self.enter);
+        self.start_before(start);
+        if let Some((own, theirs)) = tests {
+            let (at, text) = (Builder::before(start), format!("{}, and {}", own.text(), theirs.text()));
+            let is_about_strides = flag(own.is_about_strides() || theirs.is_about_strides());
+            call(
+                &at,
+                TEST,
+                &[self.enter, at.and(own.value(), theirs.value()), at.module().string(&text), is_about_strides],
+            );
+            [own.0, theirs.0].into_iter().for_each(Value::erase);
+        }
     }
 
     pub fn erase(&self) {

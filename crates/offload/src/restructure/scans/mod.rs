@@ -15,7 +15,7 @@ use gangway_ir::Function;
 
 use self::totals::Totals;
 use super::automatic::test_of_independence;
-use super::build::{Site, go_round, is_plain_loop};
+use super::build::{Site, go_round, is_plain_loop, replace};
 use crate::base::access::variables;
 use crate::base::counted::Counted;
 use crate::base::mark::Marked;
@@ -42,7 +42,13 @@ pub fn parallelise(function: Function, region: &Region, loops: &mut Loops, machi
                 edits.push((marked.statement(), Edit::Scan { names: totals.names(), precondition }));
                 loops.obstacles.remove(&marked.enter);
                 let site = Site(marked.location.clone());
-                go_round(&marked, test, |at| passes::write(at, &site, &counted, &totals, machine));
+                let write = |at| passes::write(at, &site, &counted, &totals, machine);
+                match test {
+                    Some(test) => go_round(&marked, test, write),
+                    None => replace(&marked, write),
+                }
+                marked.erase();
+                function.run_passes("unreachableblockelim");
                 loops.list_again(function);
             }
             // That is what the user could change.

@@ -14,7 +14,7 @@ use gangway_ir::{Builder, Type, Value};
 
 use super::totals::Totals;
 use crate::base::counted::Counted;
-use crate::restructure::build::{Flow, Level, Site, copy_iteration, only_if};
+use crate::restructure::build::{Flow, Level, Site, copy_iteration, only_if, rounded_up};
 
 /// A tile has so many rows, each of which one thread adds up.
 const ROWS: u64 = 32;
@@ -68,10 +68,6 @@ fn add(at: &Builder, left: &[Value], right: &[Value]) -> Vec<Value> {
         at.binary(if left.ty().is_real() { LLVMFAdd } else { LLVMAdd }, left, right)
     };
     left.iter().zip(right).map(sum).collect()
-}
-
-fn rounded_up(at: &Builder, dividend: Value, divisor: Value) -> Value {
-    at.div(at.add(dividend, at.sub(divisor, Value::word(1))), divisor)
 }
 
 /// Ends with the last value of each total.

@@ -8,6 +8,7 @@ mod bounds;
 pub mod condition;
 pub mod forms;
 mod layouts;
+pub mod neighbours;
 mod pair;
 pub mod range;
 pub mod slots;
@@ -46,6 +47,17 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// Some code, of which nothing is to be tested.
+    fn of_code(tree: &'a Tree, code: Vec<Value>) -> Scope<'a> {
+        Scope {
+            tree,
+            start: code[0],
+            code: tree.summary(&Node::Statements(code)),
+            outermost: None,
+            slot_counters: Vec::new(),
+        }
+    }
+
     /// See [`Summary::hopeful`].
     pub fn hopeful(self) -> Scope<'a> {
         Scope { code: self.code.hopeful(), ..self }
@@ -56,14 +68,7 @@ impl<'a> Scope<'a> {
         let on_stack = |each: Value| each.is(LLVMStore) && each.operand(1).base_and_offset().0.is(LLVMAlloca);
         let mut all = tree.function.instructions();
         let first = all.iter().position(|&each| each.is_terminator() || each.has_side_effect() && !on_stack(each));
-        let code = all.split_off(first.expect("a block ends"));
-        Scope {
-            tree,
-            start: code[0],
-            code: tree.summary(&Node::Statements(code)),
-            outermost: None,
-            slot_counters: Vec::new(),
-        }
+        Scope::of_code(tree, all.split_off(first.expect("a block ends")))
     }
 }
 

@@ -48,6 +48,8 @@ pub struct Judge<'a, 'r> {
     reader: &'r mut Reader<'a>,
     scope: &'r Scope<'a>,
     subject: usize,
+    /// A loop that is to be fused with that one. Its iterations have been given the same numbers.
+    pub partner: Option<usize>,
     /// True whenever both accesses happen.
     sure: Facts,
     /// True of any run that is worth making parallel.
@@ -63,7 +65,7 @@ impl<'a, 'r> Judge<'a, 'r> {
         [&mut sure, &mut likely].into_iter().for_each(|facts| reader.assume_trips(facts, subject, 2));
         let mut long = likely.clone();
         reader.assume_trips(&mut long, subject, USEFUL_TRIPS);
-        Judge { reader, scope, subject, sure, likely, long }
+        Judge { reader, scope, subject, partner: None, sure, likely, long }
     }
 
     /// That `polynomial` is not negative, in any iteration of the scope's loops.
@@ -86,9 +88,9 @@ impl<'a, 'r> Judge<'a, 'r> {
 
     /// Whether an atom changes while the loop in question runs.
     fn is_free(&self) -> impl Fn(&Reader, usize) -> bool + use<> {
-        let subject = self.subject;
+        let loops = [self.subject, self.partner.unwrap_or(self.subject)];
         move |reader, atom| match reader.atoms[atom] {
-            Atom::Iteration(index) => reader.tree.is_within(index, Some(subject)),
+            Atom::Iteration(index) => loops.iter().any(|&outer| reader.tree.is_within(index, Some(outer))),
             _ => reader.counts(atom),
         }
     }

@@ -1,0 +1,181 @@
+//! Fuses a loop with the next, if that reads an array which it has written. The values then come from registers or the cache, and
+//! a private array may need no memory at all.
+//!
+//! What lies between the two goes before the first. Loops are taken from the outside in, so once two serial loops over the levels
+//! of a column are one, the vector loops inside them are neighbours.
+
+use std::collections::HashSet;
+
+use gangway_diagnostic::Location;
+use gangway_directive::ClauseKind::{self, *};
+use gangway_facts::edit::Edit;
+use gangway_ir::Opcode::*;
+use gangway_ir::{Block, Function, Value, reachable};
+
+use super::build::is_one_loop;
+use crate::base::access::{Access, variables};
+use crate::base::counted::Counted;
+use crate::base::mark::{self, Claim, Marked};
+use crate::base::region::Region;
+use crate::canonical::counting::Loops;
+use crate::tree::dependence::neighbours::can_fuse;
+use crate::tree::{Node, Tree};
+
+/// The instructions of a parallel loop that has been fused. Longer ones would run short of registers.
+const MOST_INSTRUCTIONS: usize = 2000;
+/// The clauses that a fused loop must have from both, and those that make no difference by now.
+const LEVELS: [ClauseKind; 3] = [Gang, Worker, Vector];
+const SETTLED: [ClauseKind; 5] = [Auto, Independent, Seq, Private, Reduction];
+
+pub fn fuse(function: Function, region: &Region, loops: &mut Loops) -> Vec<(Location, Edit)> {
+    let (mut edits, mut refused) = (Vec::new(), HashSet::new());
+    loop {
+        let tree = Tree::new(function, variables(function, region));
+        let fusion = Fusion { tree: &tree, loops, is_kernels: region.is_kernels() };
+        let mut pairs = loops.all.iter().filter_map(|first| Some((first, fusion.next(first)?)));
+        let found = pairs.find(|(first, second)| {
+            !refused.contains(&second.enter) && (fusion.is_wanted(first, second) || !refused.insert(second.enter))
+        });
+        let Some((first, second)) = found.map(|(first, second)| (first.clone(), second.clone())) else { return edits };
+        edits.push((second.statement(), Edit::Fused { line: first.statement().line }));
+        loops.obstacles.remove(&second.enter);
+        join(&first, &second);
+        loops.list_again(function);
+    }
+}
+
+struct Fusion<'a> {
+    tree: &'a Tree<'a>,
+    loops: &'a Loops,
+    is_kernels: bool,
+}
+
+impl Fusion<'_> {
+    fn index(&self, marked: &Marked) -> usize {
+        self.tree.loops_of(marked)[0]
+    }
+
+    fn is_alike(&self, one: &Marked, other: &Marked) -> bool {
+        let is_usual = |marked: &Marked| {
+            marked
+                .directive
+                .clauses
+                .iter()
+                .all(|it| SETTLED.contains(&it.kind) || LEVELS.contains(&it.kind) && it.arguments.is_empty())
+        };
+        let is_held = |marked: &Marked| marked.claim == Claim::Independent && !self.loops.is_parallel(marked);
+        let is_parallel = self.loops.is_parallel(one);
+        [one, other]
+            .into_iter()
+            .all(|it| is_usual(it) && !is_held(it) && is_one_loop(it) && (is_parallel || it.is_bare()))
+            && is_parallel == self.loops.is_parallel(other)
+            && (!is_parallel
+                || one.claim == other.claim
+                    && LEVELS.iter().all(|&it| one.directive.has(it) == other.directive.has(it)))
+    }
+
+    /// The first loop of its kind that runs after this one, whenever that does and only then.
+    fn next(&self, first: &Marked) -> Option<&Marked> {
+        let (tree, position) = (self.tree, self.loops.all.iter().position(|each| each.enter == first.enter)?);
+        let is_beside = |other: &&Marked| {
+            tree.around(other.enter) == tree.around(first.enter)
+                && tree.parent(tree.position(other)) == tree.parent(tree.position(first))
+        };
+        let later = is_one_loop(first).then(|| self.loops.all[position + 1..].iter().filter(is_beside))?;
+        later.into_iter().find(|other| self.is_alike(first, other)).filter(|second| between(first, second).is_some())
+    }
+
+    /// A parallel nest is fused at all of its levels or none, so that it stays tight.
+    fn levels(&self, first: &Marked, second: &Marked) -> Option<Vec<[usize; 2]>> {
+        let inner = |outer: &Marked| {
+            let inside = self.loops.all.iter().filter(|each| self.tree.holds(self.tree.position(outer), each.enter));
+            Vec::from_iter(inside.filter(|each| self.loops.is_parallel(each)))
+        };
+        let own = vec![[first, second].map(|each| self.index(each))];
+        match (&inner(first)[..], &inner(second)[..]) {
+            _ if !self.loops.is_parallel(first) => Some(own),
+            ([], []) => Some(own),
+            ([one, ..], [other, ..]) if self.is_alike(one, other) => Some([own, self.levels(one, other)?].concat()),
+            _ => None,
+        }
+    }
+
+    fn is_wanted(&self, first: &Marked, second: &Marked) -> bool {
+        let (tree, is_parallel) = (self.tree, self.loops.is_parallel(first));
+        let [one, other] = [first, second].map(|each| tree.summary(&Node::Loop(self.index(each))).accesses);
+        let is_private = |origin: &Value| origin.is(LLVMAlloca) || origin.calls("malloc");
+        let is_kernel = self.is_kernels && is_parallel && tree.parent(tree.position(first)).is_none();
+        let is_passed_on = |write: &&Access| other.iter().any(|read| !read.writes && read.origins == write.origins);
+        let mut written = one.iter().filter(|each| each.writes && !each.origins.is_empty()).filter(is_passed_on);
+        let size = || [first, second].iter().map(|each| each.code().len()).sum::<usize>();
+        written.any(|write| is_kernel || write.origins.iter().all(is_private))
+            && (!is_parallel || size() <= MOST_INSTRUCTIONS)
+            && self.is_legal(first, second)
+    }
+
+    fn is_legal(&self, first: &Marked, second: &Marked) -> bool {
+        let (tree, middle) = (self.tree, between(first, second).expect("they are neighbours"));
+        let middle = Vec::from_iter(middle.into_iter().flat_map(Block::instructions));
+        let [own, other] = [first, second].map(|each| tree.loops.all[self.index(each)].instructions());
+        let carried = Counted::new(first.headers()[0]).carried();
+        let is_plain = |each: &Value| {
+            !each.is_ordered()
+                && (!each.has_side_effect() || each.is(LLVMStore) || mark::is_mark(*each) || each.is_lifetime_marker())
+        };
+        let accesses = |code: &[Value]| Vec::from_iter(code.iter().copied().flat_map(Access::all));
+        let meet = |these: &[Access], those: &[Access]| {
+            these
+                .iter()
+                .any(|one| those.iter().any(|two| (one.writes || two.writes) && tree.variables.may_meet(one, two)))
+        };
+        let targets = |marked: &Marked| accesses(&Vec::from_iter(marked.reductions().into_iter().map(|it| it.0)));
+        let (earlier, later) = (accesses(&first.code()), [accesses(&other), targets(second)].concat());
+        let code = [first.code(), middle.clone(), other.clone()].concat();
+        middle.iter().all(is_plain)
+            && !own.iter().chain(&other).any(|each| each.is_ordered())
+            && !middle.iter().chain(&other).any(|each| each.operands().iter().any(|it| carried.contains(it)))
+            && !meet(&earlier, &accesses(&middle))
+            && !meet(&targets(first), &later)
+            && self.levels(first, second).is_some_and(|levels| can_fuse(tree, code, &levels))
+    }
+}
+
+/// The blocks from the end of one loop to the start of another, if there is no other way into them or out.
+fn between(first: &Marked, second: &Marked) -> Option<Vec<Block>> {
+    let [one, other] = [first, second].map(|each| Counted::new(each.headers()[0]));
+    let blocks = reachable(one.exit, |block| if block == other.preheader { Vec::new() } else { block.successors() });
+    let is_closed = |block: &Block| {
+        !block.successors().is_empty()
+            && (*block == one.exit || block.predecessors().iter().all(|from| blocks.contains(from)))
+    };
+    (blocks.contains(&other.preheader) && !blocks.contains(&one.natural.header) && blocks.iter().all(is_closed))
+        .then_some(blocks)
+}
+
+fn join(first: &Marked, second: &Marked) {
+    // A local that ends between them is still in use until the fused loop does.
+    let middle = between(first, second).into_iter().flatten().flat_map(Block::instructions);
+    let locals = Vec::from_iter(middle.filter(|each| each.calls_family("llvm.lifetime.end")));
+    locals.into_iter().for_each(Value::erase);
+
+    let [one, other] = [first, second].map(|each| Counted::new(each.headers()[0]));
+    let (header, gone) = (one.natural.header, other.natural.header);
+    let inductions = [one.header.inductions(), other.header.inductions()].concat();
+    other.header.0.erase();
+    one.header.set_count(one.header.trips(), one.header.is_narrow(), one.header.last(), &inductions);
+    first.absorb(second, other.preheader.terminator());
+
+    one.preheader.redirect(header, one.exit);
+    other.preheader.redirect(gone, header);
+    one.latch.redirect(header, other.body);
+    other.latch.redirect(gone, header);
+    header.redirect(one.exit, other.exit);
+    header.map_predecessors(|from| Some(if from == one.latch { other.latch } else { other.preheader }));
+    for each in gone.instructions().into_iter().filter(|each| !each.is_terminator()) {
+        each.move_before(if each.is(LLVMPHI) { header.first_after_phis() } else { header.terminator() });
+    }
+    let test = gone.terminator().condition();
+    gone.reopen().unreachable();
+    test.into_iter().for_each(Value::erase_if_dead);
+    header.function().run_passes("unreachableblockelim");
+}
