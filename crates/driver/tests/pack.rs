@@ -2,6 +2,8 @@
 
 #[path = "support/case.rs"]
 mod case;
+#[path = "nests/edits/generate/mod.rs"]
+mod edits;
 #[expect(dead_code, reason = "only the text of a program is wanted here")]
 #[path = "nests/speed/generate/mod.rs"]
 mod generate;
@@ -99,7 +101,7 @@ fn contents() -> (Vec<Job>, Vec<(String, Vec<u8>)>) {
     (jobs, files)
 }
 
-/// The default ranges of `nests/speed/` and `nests/whole/`, as test programs that expect what their serial builds print.
+/// The default ranges of `nests/speed/`, `nests/edits/` and `nests/whole/`, as test programs that expect what their serial builds print.
 fn generated() -> Vec<(Case, &'static str)> {
     let folder = repository().join(GENERATED);
     let speed = generate::QUICK_BATCH.map(|seed| {
@@ -115,8 +117,12 @@ fn generated() -> Vec<(Case, &'static str)> {
     let whole = seeds.into_iter().flat_map(whole::Group::all).map(|group| {
         (group.file_name(), group.text(group.language()), group.text(whole::Language::C), "-w -mp=gpu", group.level())
     });
+    let edited = (0..count("GANGWAY_PACK_EDITS", edits::QUICK_BATCH.end)).map(|seed| {
+        let text = edits::generate(seed);
+        (format!("edits{seed}.c"), text.clone(), text, "-w", "-O2")
+    });
     let mut cases = Vec::new();
-    for (name, text, in_c, flags, level) in speed.chain(whole) {
+    for (name, text, in_c, flags, level) in speed.chain(edited).chain(whole) {
         let comment = if name.ends_with(".f90") { "!" } else { "//" };
         let (source, text) = (folder.join(name), format!("{text}\n{comment} flags: {flags}\n"));
         if !fs::read_to_string(&source).is_ok_and(|old| old.starts_with(&text)) {

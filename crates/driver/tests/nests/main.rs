@@ -3,13 +3,14 @@
 //!
 //!     generate --> simulate --> choose directives and data clauses that are true --> print --> build and run
 //!
-//! [`speed`], [`descriptors`] and [`whole`] have other families of programs, and [`links`] has command lines for the linker.
+//! [`speed`], [`descriptors`], [`edits`] and [`whole`] have other families of programs, and [`links`] has command lines for the linker.
 
 mod arithmetic;
 mod case;
 mod data;
 mod descriptors;
 mod directives;
+mod edits;
 mod generate;
 mod links;
 mod print;
@@ -50,6 +51,7 @@ fn main() -> ExitCode {
         Trial::test("generated_nests", batch),
         Trial::test("speed_nests", speed::batch),
         Trial::test("fortran_nests", descriptors::batch),
+        Trial::test("edited_nests", edits::batch),
         Trial::test("whole_programs", whole::batch),
         Trial::test("team_programs", whole::batch_of_teams),
         Trial::test("link_lines", links::batch),

@@ -30,7 +30,7 @@ pub struct Options {
     pub is_strict: bool,
     /// Loops that have no directive inside `parallel` are examined too.
     pub autopar: bool,
-    /// Loops may be made scans, interchanged, fused and distributed.
+    /// Loops may be made scans and searches, fused and distributed.
     pub restructures: bool,
     /// The remarks say what has become of each call.
     pub explains: bool,

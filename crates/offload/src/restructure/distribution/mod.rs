@@ -17,6 +17,7 @@ mod phases;
 use std::collections::HashMap;
 
 use gangway_diagnostic::Location;
+use gangway_directive::ClauseKind;
 use gangway_facts::edit::Edit;
 use gangway_ir::{Builder, Copies, Function, Type, Value};
 
@@ -26,7 +27,7 @@ use super::loops::Settled;
 use crate::base::access::Variables;
 use crate::base::counted::Counted;
 use crate::base::kernels::Kernels;
-use crate::base::mark::{self, Header, Marked, Reduction};
+use crate::base::mark::{self, Claim, Header, Marked, Reduction};
 use crate::base::region::Region;
 use crate::base::replay::Replayer;
 use crate::base::uses::callees;
@@ -40,7 +41,7 @@ use crate::tree::facts::observes_index;
 const MOST_CASES: u64 = 1024;
 const FEWEST_TRIPS: u64 = 16 << 10;
 /// The iterations of a chunk, unless that would give a loop more chunks than this.
-const CHUNK: u64 = 2048;
+const CHUNK: u64 = 1024;
 const MOST_CHUNKS: u64 = 2048;
 /// What a batch's expanded arrays may take, unless one case alone takes more.
 const BATCH_BYTES: u64 = 256 << 20;
@@ -172,6 +173,19 @@ fn add_way(tree: &Tree, phases: &Phases) -> Option<(Location, Edit)> {
     Some((root.statement(), Edit::Distributed { lines, most_cases: MOST_CASES, fewest_trips: FEWEST_TRIPS }))
 }
 
+/// The planner can't see that a chunk is long, and might give it only a warp.
+fn with_all_lanes(marked: &Marked) -> Marked {
+    let is_open = [ClauseKind::Worker, ClauseKind::Vector].into_iter().all(|level| !marked.directive.has(level));
+    if is_open && marked.headers().len() == 1 && !marked.code().into_iter().any(|each| Marked::of(each).is_some()) {
+        return marked.rewritten(
+            &gangway_directive::parse("loop auto vector").expect("it is a directive"),
+            &[],
+            Claim::Auto,
+        );
+    }
+    marked.clone()
+}
+
 impl Batch<'_> {
     fn add_kernel(
         &self,
@@ -233,7 +247,7 @@ impl Batch<'_> {
         for (number, (own, original)) in loops.iter().zip(&phases.loops).enumerate() {
             let shares = original.reductions().into_iter().map(|it| (Reduction(of(it.0)), copy.parts[&it.0]));
             match copy.phase.checked_sub(2 * number + 1) {
-                Some(0) => self.keep_chunk(own, copy.chunk, shares.collect()),
+                Some(0) => self.keep_chunk(&with_all_lanes(own), copy.chunk, shares.collect()),
                 Some(1) => self.add_up(own, shares.collect()),
                 _ => replace(own, |at| (at, Vec::new())),
             }
