@@ -2,7 +2,7 @@
 // view: tree
 void f(int n, double *restrict a) {
 #pragma acc kernels
-  for (int i = 0; i < n; i++) a[i + 1] += a[i];
+  for (int i = 0; i < n; i++) a[i + 1] *= a[i];
 }
 
 // The pass changes:

@@ -69,6 +69,16 @@ static void may_overlap(int on, int cases, int n, const double *x, double *y) {
   }
 }
 
+static void with_an_array_of_each_gang(int on, int cases, int n, const double *restrict x, double *restrict y) {
+  double t[n];
+#pragma acc parallel private(t) if (on) present(x[0:ALL], y[0:ALL])
+#pragma acc loop gang
+  for (int each = 0; each < cases; each++) {
+    scale(n, x + each * n, 2, t);
+    shift(n, t, y[each * n + 1], y + each * n);
+  }
+}
+
 static void run(int on, int cases, int n, struct Data *d) {
   memset(d, 0, sizeof *d);
   for (int i = 0; i < ALL; i++) d->x[i] = i * 7919 % 23 - 11;
@@ -76,6 +86,7 @@ static void run(int on, int cases, int n, struct Data *d) {
   {
     through_the_heap(on, cases / 3, 3, n, d->x, d->y);
     with_statements_and_a_branch(on, cases, n, d);
+    with_an_array_of_each_gang(on, cases, n, d->x, d->y);
     may_overlap(on, cases, n, d->y, d->x);
     may_overlap(on, cases / 3, n, d->x, d->x);
   }

@@ -40,6 +40,20 @@ LOOP(damped, restrict, y[i] = sum = (int)(0.5 * sum) + x[i]) // info: Loop carri
 LOOP(starts_again, restrict, count = a[i] == 0 ? 0 : count + 1; b[i] = count) // info: Loop carried dependence of count
 LOOP(adds_what_it_has_stored, , b[i] = i % 5; count += a[i]; c[i] = count) // info: Loop carried dependence of count
 
+// The host repeats this one, with the parallel loop beside it.
+static long in_steps(int on, int n, int *restrict a, int *restrict b, int *c, double *x, double *y) {
+  int count = n;
+#pragma acc kernels if (on) present(a[0:n], b[0:n])
+  for (int step = 0; step < 3; step++) {
+    int left = count;
+    count = 0;
+    for (int i = 0; i < left; i++) // info: scan of count
+      if (a[i] * 0.3 > step * 0.4) b[count++] = a[i];
+    for (int i = 0; i < count; i++) a[i] = b[i];
+  }
+  return count;
+}
+
 static long run(long (*loop)(int, int, int *, int *, int *, double *, double *), int on, int n, int overlap, struct Data *d) {
   memset(d, 0, sizeof *d);
   for (int i = 0; i < MOST; i++) d->a[i] = d->b[i] = i * 7919 % 13 - 5, d->x[i] = i * 31 % 9 - 3.75;
@@ -58,7 +72,7 @@ int main(void) {
     int n = sizes[each];
     SAME(inclusive, n, 0), SAME(exclusive_in_place, n, 0), SAME(products, n, 0), SAME(compaction, n, 0), SAME(pairs, n, 0);
     SAME(from_both_ends, n, 0), SAME(rounded_test, n, 0), SAME(through_memory, n, 0), SAME(tests_the_total, n, 0);
-    SAME(may_overlap, n, 0), SAME(may_overlap, n, 1), SAME(may_overlap, n, 2);
+    SAME(may_overlap, n, 0), SAME(may_overlap, n, 1), SAME(may_overlap, n, 2), SAME(in_steps, n, 0);
   }
   SAME(bounded, 900, 0), SAME(compaction_in_place, 900, 0), SAME(stores_always, 900, 0), SAME(overlapping_slots, 900, 0);
   SAME(reads_the_slot_before, 900, 0), SAME(damped, 900, 0), SAME(starts_again, 900, 0), SAME(adds_what_it_has_stored, 900, 0);

@@ -11,7 +11,10 @@ fn matches(line: &str, shown: &str) -> bool {
 
 #[test]
 fn every_step_gives_what_it_shows() {
-    let project = Project::with(&[("examples/serial.c", include_str!("../../../../examples/serial.c"))]);
+    let project = Project::with(&[
+        ("examples/serial.c", include_str!("../../../../examples/serial.c")),
+        ("examples/spectra.c", include_str!("../../../../examples/spectra.c")),
+    ]);
     let mut commands = 0;
     for block in include_str!("../../../../docs/tutorial.md").split("```").skip(1).step_by(2) {
         let (kind, text) = block.split_once('\n').unwrap();

@@ -61,10 +61,13 @@ fn recurrence(marked: &Marked, phi: Value, counted: &Counted) -> Obstacle {
     let name = Some(source_name(phi)).filter(|name| !name.is_empty()).unwrap_or("a temporary".into());
     let dependents = reachable(phi, |value| users(value, &counted.natural));
     let builds_on_itself = back.iter().any(|each| !passes_on(*each) && dependents.contains(each));
+    let is_seen = |each: &Value| {
+        each.has_side_effect() || each.is_terminator() || *each != phi && counted.carried().contains(each)
+    };
     let carried = match line(&onward).filter(|_| is_read) {
         None => Carried::LastValue,
         Some(line) if !builds_on_itself => Carried::Copy { line },
-        Some(line) if dependents.iter().any(|each| each.has_side_effect()) => Carried::RunningValue { line },
+        Some(line) if dependents.iter().any(is_seen) => Carried::RunningValue { line },
         Some(line) => Carried::Result { line },
     };
     Obstacle::Recurrence { name, write_line, carried }

@@ -8,6 +8,7 @@ mod show;
 mod verify;
 mod work;
 
+use gangway_directive::Model;
 use gangway_idioms::clang::{three_way, vectors};
 use gangway_plan::LIMITS;
 
@@ -120,7 +121,7 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
         pass("dependences", parallel, |it| {
             automatic::judge(it.function, it.region, &mut it.counted, &it.file.options, &LIMITS, it.problems)
         }),
-        pass("scans", |it| it.may_restructure() && it.region.is_kernels(), |it| {
+        pass("scans", |it| it.may_restructure() && it.region.is_kernels() && it.region.directive.model == Model::OpenAcc, |it| {
             it.edits.extend(scans::parallelise(it.function, it.region, &mut it.counted, it.machine))
         }),
         pass("fuse", InRegion::may_restructure, |it| it.edits.extend(fusion::fuse(it.function, it.region, &mut it.counted))),

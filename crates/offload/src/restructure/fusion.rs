@@ -28,11 +28,17 @@ const LEVELS: [ClauseKind; 3] = [Gang, Worker, Vector];
 const SETTLED: [ClauseKind; 5] = [Auto, Independent, Seq, Private, Reduction];
 
 pub fn fuse(function: Function, region: &Region, loops: &mut Loops) -> Vec<(Location, Edit)> {
+    // A team's threads pass values to each other, which one thread's accesses don't show.
+    if Marked::all(function).iter().any(Marked::is_every_thread) {
+        return Vec::new();
+    }
     let (mut edits, mut refused) = (Vec::new(), HashSet::new());
     loop {
         let tree = Tree::new(function, variables(function, region));
-        let fusion = Fusion { tree: &tree, loops, is_kernels: region.is_kernels() };
-        let mut pairs = loops.all.iter().filter_map(|first| Some((first, fusion.next(first)?)));
+        let place = |each: &Marked| (tree.parent(tree.position(each)), tree.loops.index_of(each.enter.block()));
+        let places = loops.all.iter().map(place).collect();
+        let fusion = Fusion { tree: &tree, loops, places, is_kernels: region.is_kernels() };
+        let mut pairs = (0..loops.all.len()).filter_map(|first| Some((&loops.all[first], fusion.next(first)?)));
         let found = pairs.find(|(first, second)| {
             !refused.contains(&second.enter) && (fusion.is_wanted(first, second) || !refused.insert(second.enter))
         });
@@ -47,6 +53,8 @@ pub fn fuse(function: Function, region: &Region, loops: &mut Loops) -> Vec<(Loca
 struct Fusion<'a> {
     tree: &'a Tree<'a>,
     loops: &'a Loops,
+    /// The construct and the loop around each of those.
+    places: Vec<(Option<usize>, Option<usize>)>,
     is_kernels: bool,
 }
 
@@ -65,24 +73,22 @@ impl Fusion<'_> {
         };
         let is_held = |marked: &Marked| marked.claim == Claim::Independent && !self.loops.is_parallel(marked);
         let is_parallel = self.loops.is_parallel(one);
-        [one, other]
-            .into_iter()
-            .all(|it| is_usual(it) && !is_held(it) && is_one_loop(it) && (is_parallel || it.is_bare()))
-            && is_parallel == self.loops.is_parallel(other)
+        [one, other].into_iter().all(|it| {
+            is_usual(it)
+                && !is_held(it)
+                && matches!(it.headers()[..], [header] if header.is_counted())
+                && (is_parallel || it.is_bare())
+        }) && is_parallel == self.loops.is_parallel(other)
             && (!is_parallel
                 || one.claim == other.claim
                     && LEVELS.iter().all(|&it| one.directive.has(it) == other.directive.has(it)))
     }
 
-    /// The first loop of its kind that runs after this one, whenever that does and only then.
-    fn next(&self, first: &Marked) -> Option<&Marked> {
-        let (tree, position) = (self.tree, self.loops.all.iter().position(|each| each.enter == first.enter)?);
-        let is_beside = |other: &&Marked| {
-            tree.around(other.enter) == tree.around(first.enter)
-                && tree.parent(tree.position(other)) == tree.parent(tree.position(first))
-        };
-        let later = is_one_loop(first).then(|| self.loops.all[position + 1..].iter().filter(is_beside))?;
-        later.into_iter().find(|other| self.is_alike(first, other)).filter(|second| between(first, second).is_some())
+    /// The next loop of its kind beside the one at this position.
+    fn next(&self, first: usize) -> Option<&Marked> {
+        let all = &self.loops.all;
+        let beside = (first + 1..all.len()).filter(|&other| self.places[other] == self.places[first]);
+        beside.map(|other| &all[other]).find(|other| self.is_alike(&all[first], other))
     }
 
     /// A parallel nest is fused at all of its levels or none, so that it stays tight.
@@ -114,7 +120,8 @@ impl Fusion<'_> {
     }
 
     fn is_legal(&self, first: &Marked, second: &Marked) -> bool {
-        let (tree, middle) = (self.tree, between(first, second).expect("they are neighbours"));
+        let middle = (is_one_loop(first) && is_one_loop(second)).then(|| between(first, second));
+        let (tree, Some(middle)) = (self.tree, middle.flatten()) else { return false };
         let middle = Vec::from_iter(middle.into_iter().flat_map(Block::instructions));
         let [own, other] = [first, second].map(|each| tree.loops.all[self.index(each)].instructions());
         let carried = Counted::new(first.headers()[0]).carried();
@@ -131,7 +138,10 @@ impl Fusion<'_> {
         let targets = |marked: &Marked| accesses(&Vec::from_iter(marked.reductions().into_iter().map(|it| it.0)));
         let (earlier, later) = (accesses(&first.code()), [accesses(&other), targets(second)].concat());
         let code = [first.code(), middle.clone(), other.clone()].concat();
+        let opening = first.enter.run_until(|each| each == first.headers()[0].0);
         middle.iter().all(is_plain)
+            && !opening.iter().chain(&middle).any(|each| each.is(LLVMAlloca))
+            && [first, second].iter().flat_map(|each| each.reductions()).all(|each| each.is_scalar())
             && !own.iter().chain(&other).any(|each| each.is_ordered())
             && !middle.iter().chain(&other).any(|each| each.operands().iter().any(|it| carried.contains(it)))
             && !meet(&earlier, &accesses(&middle))

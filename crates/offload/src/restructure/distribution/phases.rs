@@ -1,8 +1,8 @@
 //! Reads a short nest as cases that each go through the same phases: statements, a long loop, statements, and so on.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use gangway_directive::ClauseKind;
+use gangway_directive::{Clause, ClauseKind};
 use gangway_ir::Opcode::*;
 use gangway_ir::Value;
 
@@ -22,6 +22,7 @@ const MOST_LOOPS: usize = 12;
 pub struct Phases {
     /// Outermost first. Their iterations are the cases.
     pub nest: Vec<Marked>,
+    pub outermost: Counted,
     pub loops: Vec<Marked>,
     /// The nest's code, with the phase of each instruction.
     pub code: Vec<(Value, usize)>,
@@ -31,6 +32,13 @@ pub struct Phases {
     pub own: Vec<Value>,
     /// The statements' loads that a later phase can't make again, as memory may have changed.
     pub recorded: Vec<Value>,
+}
+
+/// Whether a clause leaves open which gang and which thread runs an iteration.
+fn is_harmless(clause: &Clause) -> bool {
+    use ClauseKind::*;
+    matches!(clause.kind, Auto | Independent | Private | ImplicitPrivate | Reduction | Collapse | Worker | Vector)
+        || clause.kind == Gang && clause.arguments.is_empty()
 }
 
 fn is_known(value: Value) -> bool {
@@ -54,7 +62,7 @@ impl Phases {
                 counted.natural.exits().len() == 1 && exits.len() == 1 && exits[0].block() == counted.exit
             };
             settled.parallel.iter().any(|each| each.enter == marked.enter)
-                && ![ClauseKind::Tile, ClauseKind::OwnState].into_iter().any(|kind| marked.directive.has(kind))
+                && marked.directive.clauses.iter().all(is_harmless)
                 && !marked.has_pins()
                 && has_one_end()
         };
@@ -92,7 +100,9 @@ impl Phases {
         ((1..=MOST_LOOPS).contains(&loops.len()) && loops.iter().all(is_long) && all.all(is_free)).then_some(())?;
 
         let code = number_phases(tree, &nest, &loops)?;
-        let mut phases = Phases { nest, loops, code, expanded: Vec::new(), own: Vec::new(), recorded: Vec::new() };
+        let outermost = Counted::new(nest[0].headers()[0]);
+        let mut phases =
+            Phases { nest, outermost, loops, code, expanded: Vec::new(), own: Vec::new(), recorded: Vec::new() };
         phases.sort_locals(tree)?;
         phases.find_records(tree, kernels)?;
         Some(phases)
@@ -184,12 +194,21 @@ impl Phases {
         statement.has_side_effect() && !mark::is_mark(statement) && !self.is_housekeeping(statement)
     }
 
-    /// Whether it begins or ends the life of an array, which an expanded one has no need of.
-    pub fn is_housekeeping(&self, statement: Value) -> bool {
-        statement.is_lifetime_marker()
-            || statement.calls_family("llvm.stack")
+    /// Whether a statement is only a hint, or begins or ends the life of an array.
+    fn is_housekeeping(&self, statement: Value) -> bool {
+        statement.is_hint()
             || self.expanded.contains(&statement)
             || statement.calls("free") && self.expanded.contains(&statement.operand(0))
+    }
+
+    /// What no kernel has a copy of. An expanded array needs none of it, and a hint may not hold before its phase has come.
+    pub fn housekeeping(&self) -> HashSet<Value> {
+        let is_expanded = |address: Value| address.objects().iter().any(|it| self.expanded.contains(it));
+        let goes = |&&(each, phase): &&(Value, usize)| match phase % 2 {
+            0 => self.is_housekeeping(each),
+            _ => each.is_lifetime_marker() && is_expanded(each.operand(0)),
+        };
+        self.code.iter().filter(goes).map(|&(each, _)| each).collect()
     }
 }
 

@@ -54,8 +54,9 @@ impl Totals {
             let is_fed = || accesses.iter().any(|read| writes.iter().any(|write| tree.variables.may_meet(write, read)));
             // Each thread would need its own copy of a local.
             let is_store = each.is(LLVMStore) && !accesses[0].origins.iter().any(|origin| origin.is(LLVMAlloca));
-            (!each.is_ordered() && (is_store || !each.has_side_effect()) && !(needed.contains(&each) && is_fed()))
-                .then_some(())?;
+            if each.is_ordered() || each.has_side_effect() && !is_store || needed.contains(&each) && is_fed() {
+                return None;
+            }
             writes.extend(accesses.into_iter().filter(|access| access.writes));
         }
         let is_decision = |each: &Value| {
