@@ -33,7 +33,7 @@ program main
 
   a = 0
   !$acc kernels
-  do i = 1, 999 ! info: dependence of a
+  do i = 1, 999 ! info: scan of a
     call follow(a(i + 1), a(i))
   end do
   !$acc end kernels

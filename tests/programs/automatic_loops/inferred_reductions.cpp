@@ -29,7 +29,7 @@ int main() {
     for (int i = 0; i < N; i++) all &= a[i] >= 0;                  // info: Loop is parallelizable
     for (int i = 0; i < N; i++)                                    // info: Loop is parallelizable
       if (a[i] < 0) found = true;
-    for (int i = 0; i < N; i++) // info: dependence of
+    for (int i = 0; i < N; i++) // info: Generating a search
       if (a[i] > peak) peak = a[i], at = i;
     for (int i = 0; i < N; i++) { // info: line 36 uses the `prefix` that line 36 sets
       sum ^= prefix;

@@ -33,7 +33,7 @@ LOOP(tests_the_total, restrict, sum += x[i]; if (sum > 50) b[i] = a[i]) // info:
 // These need their order.
 LOOP(bounded, restrict, if (a[i] > 0 && count < 300) b[count++] = i) // info: Loop carried dependence of count
 LOOP(compaction_in_place, restrict, if (a[i] > 0) a[count++] = a[i]) // info: which is tested at launch
-LOOP(stores_always, restrict, b[count] = i; count += a[i] > 0) // info: Loop is not parallelized
+LOOP(stores_always, restrict, b[count] = i; count += a[i] > 0) // info: Loop carried dependence of b
 LOOP(overlapping_slots, restrict, if (a[i] > 0) { b[count] = i; b[count + 1] = -i; count++; }) // info: Loop carried dependence of b
 LOOP(reads_the_slot_before, restrict, if (a[i] > 0) { count++; b[count] = (b[count - 1] + i) % 1000; }) // info: Loop carried dependence of b
 LOOP(damped, restrict, y[i] = sum = (int)(0.5 * sum) + x[i]) // info: Loop carried dependence of sum

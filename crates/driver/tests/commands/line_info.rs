@@ -77,7 +77,7 @@ fn an_inlined_function_says_where_it_was_called() {
 #[test]
 fn kernels_are_named_by_function_and_line() {
     let project = Project::with(&[("put.h", HEADER), ("c.c", C), ("cxx.cpp", CXX), ("fortran.f90", FORTRAN)]);
-    project.ok("gwcc -acc=gpu -gpu=keep -g -c c.c cxx.cpp fortran.f90");
+    project.ok("gwcc -acc=gpu -acc=norestructure -gpu=keep -g -c c.c cxx.cpp fortran.f90");
     has(&project.read("fortran.ptx"), ".entry fill_3_gpu(");
     has(&project.read("c.ptx"), ".entry fill_3_gpu(");
     assert!(!project.read("c.ptx").contains(".loc\t"));

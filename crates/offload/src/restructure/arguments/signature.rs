@@ -17,7 +17,8 @@ use crate::canonical::localise::{Binding, replace_global};
 /// The scalars in no clause whose values neither come into the region nor leave it.
 pub fn private_scalars(function: Function, region: &Region) -> Vec<String> {
     let is_private = |(variable, address): &(&Variable, Value)| {
-        matches!(variable.sharing, Sharing::Scalar(_)) && !variable.name.is_empty() && !address.is_used()
+        let is_users = !variable.name.is_empty() && !variable.name.starts_with("__gangway_");
+        matches!(variable.sharing, Sharing::Scalar(_)) && is_users && !address.is_used()
     };
     let private = region.variables.iter().zip(function.parameters()).filter(is_private);
     private.map(|(variable, _)| variable.name.clone()).collect()
