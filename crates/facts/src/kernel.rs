@@ -299,6 +299,8 @@ pub struct AccessFacts {
     pub scattered: Vec<Axis>,
     /// The loops whose iterations may differ in its address.
     pub varies: Vec<Axis>,
+    /// For a load: the loops whose next iteration loads the same place by another of its loads, as in a stencil.
+    pub reloaded: Vec<Axis>,
     /// Along the innermost loop of any kind that it is in, and along the innermost that is not counted.
     pub innermost: Motion,
     pub serial: Motion,

@@ -35,6 +35,8 @@ const SHORT_ROW_BYTES: f64 = 256.;
 const SETUP: f64 = 20.;
 const JOIN_STEP: f64 = 5.;
 const BARRIER: f64 = 20.;
+/// What a thread also waits in each step of a join if only the launch knows the lanes, since the steps are then a loop and their masks vary.
+const OPEN_JOIN_STEP: f64 = 90.;
 
 /// The iterations that are assumed where not even the launch knows them: of an outer loop, an inner one, an inner one whose count is
 /// read from memory, as for the rows of a sparse matrix, and one that runs in order.
@@ -177,24 +179,32 @@ impl Nest {
     /// With so many lanes for each outer iteration.
     pub fn price(&self, counts: Counts, lanes: u64) -> f64 {
         let (lanes, size) = (lanes as f64, lanes.max(FITTED_THREADS) as f64);
-        self.time(counts, |_| lanes, lanes, size)
+        self.time(counts, |_| lanes, lanes, size, 0.)
+    }
+
+    /// With the best lanes, in a kernel that is compiled for any number.
+    pub fn fitted_price(&self, counts: Counts) -> f64 {
+        let lanes = self.best(counts).0 as f64;
+        self.time(counts, |_| lanes, lanes, lanes.max(FITTED_THREADS as f64), OPEN_JOIN_STEP)
     }
 
     /// As one index space, with a thread for each iteration.
     pub fn flat_price(&self, counts: Counts) -> f64 {
         let longest = self.inner.iter().map(|each| each.count(counts)).fold(1., f64::max);
-        self.time(counts, |inner| inner.count(counts), longest, FITTED_THREADS as f64)
+        self.time(counts, |inner| inner.count(counts), longest, FITTED_THREADS as f64, 0.)
     }
 
-    /// Each outer iteration has `threads`, of which `lanes` share an inner loop, and they come in gangs of `size`.
-    fn time(&self, counts: Counts, lanes: impl Fn(&Inner) -> f64, threads: f64, size: f64) -> f64 {
+    /// Each outer iteration has `threads`, of which `lanes` share an inner loop, and they come in gangs of `size`. They wait `join_step` in each
+    /// step of a join.
+    fn time(&self, counts: Counts, lanes: impl Fn(&Inner) -> f64, threads: f64, size: f64, join_step: f64) -> f64 {
         let (outer, warp) = (self.outer_count(counts) as f64, f64::from(WARP));
-        let (mut instructions, mut waits, mut traffic, mut bytes) = (self.size, [0.; 2], 0., 0.);
+        let (mut instructions, mut waits, mut traffic, mut bytes, mut joining) = (self.size, [0.; 2], 0., 0., 0.);
         for inner in &self.inner {
             let (length, lanes) = (inner.count(counts), lanes(inner).max(1.));
             let steps = inner.runs * (length / lanes).ceil();
             let join = lanes.log2() * JOIN_STEP + if lanes > warp { BARRIER } else { 0. };
             instructions += steps * inner.size + if inner.joins { inner.runs * join } else { 0. };
+            joining += if inner.joins { inner.runs * lanes.min(warp).log2() * join_step } else { 0. };
             let loads = inner.accesses.iter().map(|each| each.times).fold(0., f64::max);
             waits[usize::from(inner.accesses.iter().all(Access::is_near))] += steps * loads / inner.overlap;
             for access in &inner.accesses {
@@ -207,7 +217,7 @@ impl Nest {
         let gangs = (threads / size).ceil().max(1.);
         let (waves, busy) = ((threads / RESIDENT_THREADS as f64).max(1.), gangs.min(MULTIPROCESSORS));
         let limits = [
-            waves * (THREAD_START + waits[0] * load + waits[1] * NEAR_LOAD + instructions * LATENCY),
+            waves * (THREAD_START + waits[0] * load + waits[1] * NEAR_LOAD + joining + instructions * LATENCY),
             threads / warp * (SETUP + instructions) * ISSUE / busy,
             traffic / busy,
             gangs * GANG_START,

@@ -268,7 +268,7 @@ impl KernelPlan {
 
     /// With the lanes that it has at these counts.
     fn price(&self, nest: &Nest, counts: Counts) -> f64 {
-        if self.fitted_lanes.is_some() { nest.best(counts).1 } else { nest.price(counts, self.sharers()) }
+        if self.fitted_lanes.is_some() { nest.fitted_price(counts) } else { nest.price(counts, self.sharers()) }
     }
 
     fn schedules(&self) -> Vec<Schedule> {

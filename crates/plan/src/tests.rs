@@ -148,6 +148,7 @@ fn sums(trips: [Trips; 2], scattered: usize) -> KernelFacts {
         loops: vec![0, 1],
         scattered: vec![axes[scattered]],
         varies: axes.into(),
+        reloaded: Vec::new(),
         innermost: [Motion::Steps, Motion::Jumps][scattered],
         serial: Motion::Stays,
         bytes: 4,

@@ -16,6 +16,8 @@ pub struct Tile {
     pub purpose: Purpose,
     pub rows: Option<Axis>,
     pub columns: Axis,
+    /// A third loop, along which the rows of threads lie. Each thread then has all of the tile's rows.
+    pub layers: Option<Axis>,
     pub threads: [u64; 2],
     /// The iterations that each thread takes.
     pub copies: [u64; 2],
@@ -76,8 +78,17 @@ const STREAMING_SIZES: [u64; 2] = [48, 128];
 const UPDATES_AT_ONCE: u64 = 16;
 
 impl Tile {
-    pub fn size(&self) -> [u64; 2] {
-        [0, 1].map(|side| self.threads[side] * self.copies[side])
+    /// Its iterations run in step.
+    fn new(purpose: Purpose, rows: Option<Axis>, columns: Axis, threads: [u64; 2], copies: [u64; 2]) -> Tile {
+        let (staged, prefetched) = Default::default();
+        Tile { purpose, rows, columns, layers: None, threads, copies, lanes: 1, order: Order::InStep, staged, prefetched }
+    }
+
+    /// Its rows, layers and columns, each with its iterations along that loop.
+    pub fn sides(&self) -> impl Iterator<Item = (Axis, u64)> {
+        let rows = self.copies[0] * if self.layers.is_some() { 1 } else { self.threads[0] };
+        let sizes = [rows, self.threads[0], self.threads[1] * self.copies[1]];
+        [self.rows, self.layers, Some(self.columns)].into_iter().zip(sizes).filter_map(|(axis, size)| Some((axis?, size)))
     }
 
     /// A launch uses tiles only if it has this many, and they would hold at most this many times its iterations.
@@ -194,17 +205,7 @@ impl<'a> Chooser<'a> {
         let rows =
             candidates.rev().filter(|&rows| shares(rows, [4, 4])).min_by_key(|&rows| self.loads(Some(rows), [4, 4]));
         let fits = |copies: &[u64; 2]| copies[0] * copies[1] * self.body.size <= MOST_CODE;
-        let tile = |threads, copies, lanes| Tile {
-            purpose: Purpose::Reuse,
-            rows,
-            columns: self.columns,
-            threads,
-            copies,
-            lanes,
-            order: Order::InStep,
-            staged: Vec::new(),
-            prefetched: Vec::new(),
-        };
+        let tile = |threads, copies, lanes| Tile { lanes, ..Tile::new(Purpose::Reuse, rows, self.columns, threads, copies) };
 
         if self.machine.has_threads {
             let has_registers = |copies: &[u64; 2]| copies[0] * copies[1] * carried <= MOST_CARRIED_BYTES;
@@ -242,19 +243,8 @@ impl<'a> Chooser<'a> {
             Some(_) => ([self.threads / BLOCK, BLOCK], [MOST_IN_FLIGHT, 1]),
             None => ([1, self.threads], [1, MOST_IN_FLIGHT]),
         };
-        let (purpose, columns, order) = (Purpose::Weights, self.columns, Order::InStep);
-        let tile = Tile {
-            purpose,
-            rows,
-            columns,
-            threads,
-            copies,
-            lanes: 1,
-            order,
-            staged: Vec::new(),
-            prefetched: Vec::new(),
-        };
-        (self.machine.has_threads && pays && fits && self.runs_in_step([rows, Some(columns)])).then_some(tile)
+        (self.machine.has_threads && pays && fits && self.runs_in_step([rows, Some(self.columns)]))
+            .then(|| Tile::new(Purpose::Weights, rows, self.columns, threads, copies))
     }
 
     /// Adds the storage that it stages loads in to `shared_bytes`.
@@ -267,17 +257,7 @@ impl<'a> Chooser<'a> {
         let turned_stores =
             |sides: &[Axis; 2]| self.accesses().filter(|each| each.writes && is_turned(each, *sides)).count();
         let [rows, columns] = [[other, self.columns], [self.columns, other]].into_iter().min_by_key(turned_stores)?;
-        let tile = |threads, copies, order, staged| Tile {
-            purpose: Purpose::Transposed,
-            rows: Some(rows),
-            columns,
-            threads,
-            copies,
-            lanes: 1,
-            order,
-            staged,
-            prefetched: Vec::new(),
-        };
+        let tile = |threads, copies, order, staged| Tile { order, staged, ..Tile::new(Purpose::Transposed, Some(rows), columns, threads, copies) };
         if !self.machine.has_threads {
             return Some(tile([1, 1], [BLOCK; 2], Order::Looped, Vec::new()));
         }
@@ -326,22 +306,17 @@ impl<'a> Chooser<'a> {
                 ([self.threads / columns, columns], [(BYTES_IN_FLIGHT / 2 / widest).clamp(1, MOST_IN_FLIGHT), 1])
             }
         };
+        // Copies along a third loop keep in registers what the planes of a stencil share. The rows of threads then share the rest.
+        let is_shared = |&axis: &Axis| self.accesses().any(|each| each.reloaded.contains(&axis));
+        let planes = self.others().rev().nth(1).filter(is_shared).filter(|_| rows.is_some() && threads[0] > 1);
+        let (rows, layers) = if planes.is_some() { (planes, rows) } else { (rows, None) };
         let order = self.order([rows, Some(self.columns)], copies);
         // The updates fill a CPU's window of instructions, so its own loads reach too little way ahead.
         let is_streamed = |(_, load): &&(usize, &AccessFacts)| {
             !self.machine.has_threads && load.is_early && load.innermost == Motion::Steps
         };
-        let tile = Tile {
-            purpose: Purpose::Streaming,
-            rows,
-            columns: self.columns,
-            threads,
-            copies,
-            lanes: 1,
-            order,
-            staged: Vec::new(),
-            prefetched: self.accesses.iter().filter(is_streamed).map(|&(position, _)| position).collect(),
-        };
+        let prefetched = self.accesses.iter().filter(is_streamed).map(|&(position, _)| position).collect();
+        let tile = Tile { layers, prefetched, ..Tile::new(Purpose::Streaming, rows, self.columns, threads, copies) };
         (self.body.size <= STREAMING_SIZES[usize::from(rows.is_some())] && copies != [1, 1] && order == Order::InStep)
             .then_some(tile)
     }

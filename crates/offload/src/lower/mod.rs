@@ -57,6 +57,7 @@ fn spaces<'a>(examined: &'a Examined, plan: &'a KernelPlan) -> Vec<Space<'a>> {
                 let tiling = |tile: &'a Tile| tiles::Tiling {
                     tile,
                     sides: [tile.rows, Some(tile.columns)].map(|side| side.map(position)),
+                    layers: tile.layers.map(position),
                     accesses: &examined.accesses,
                 };
                 spaces.push(Space {

@@ -8,14 +8,16 @@ pub fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
         let own = &kernel.loops[axis.construct];
         axis.depth.checked_sub(1).map_or(own.line, |inner| own.inner_lines[inner])
     };
-    let by = |[rows, columns]: [u64; 2]| {
-        if tile.rows.is_some() { format!("{rows} by {columns}") } else { columns.to_string() }
+    let mut lines = Vec::from_iter(tile.sides().map(|(axis, _)| line(axis).to_string()));
+    lines.dedup();
+    let loops = match &lines[..] {
+        [line] if tile.rows.is_none() => format!("Loop at line {line} runs"),
+        [line] => format!("Loops at line {line} run"),
+        [others @ .., last] => format!("Loops at lines {} and {last} run", others.join(", ")),
+        [] => unreachable!("a tile has columns"),
     };
-    let loops = match tile.rows {
-        Some(rows) if line(rows) == line(tile.columns) => format!("Loops at line {} run", line(rows)),
-        Some(rows) => format!("Loops at lines {} and {} run", line(rows), line(tile.columns)),
-        None => format!("Loop at line {} runs", line(tile.columns)),
-    };
+    let by = |sizes: &[u64]| Vec::from_iter(sizes.iter().map(u64::to_string)).join(" by ");
+    let (size, copies) = (Vec::from_iter(tile.sides().map(|(_, size)| size)), &tile.copies[usize::from(tile.rows.is_none())..]);
     let why = match tile.purpose {
         Purpose::Reuse if tile.rows.is_some() => "to reuse in registers what the inner loop loads",
         Purpose::Reuse => "to vectorise across the inner loop",
@@ -23,9 +25,9 @@ pub fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
         Purpose::Transposed => "as each has the unit stride of some access",
         Purpose::Streaming => "to keep more loads in flight",
     };
-    let in_step = format!("  each thread runs {} iterations in step (unroll and jam)", by(tile.copies));
+    let in_step = format!("  each thread runs {} iterations in step (unroll and jam)", by(copies));
     let regrouped = "  the levels of the nest are shared by the whole tile, and its serial loops run inside".to_owned();
-    let text = [format!("{loops} in tiles of {}, {why}", by(tile.size()))].into_iter();
+    let text = [format!("{loops} in tiles of {}, {why}", by(&size))].into_iter();
     let staged = (!tile.staged.is_empty()).then(|| "  strided loads are staged in CUDA shared memory".to_owned());
     text.chain(staged)
         .chain((tile.order == Order::InStep).then_some(in_step))

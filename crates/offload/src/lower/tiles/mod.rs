@@ -16,19 +16,25 @@ use crate::base::digits::Digits;
 /// A thread's copies in step keep this many passes of an inner loop in flight.
 const UNROLL: u32 = 8;
 
-/// A tile, and the positions of its rows and columns among the loops of its space.
+/// A tile, and the positions of its rows, columns and layers among the loops of its space.
 #[derive(Clone, Copy)]
 pub struct Tiling<'a> {
     pub tile: &'a Tile,
     pub sides: [Option<usize>; 2],
+    pub layers: Option<usize>,
     /// What the positions in the facts' accesses stand for.
     pub accesses: &'a [Value],
 }
 
 impl Tiling<'_> {
+    /// In the order of [`Tile::sides`].
+    fn positions(self) -> impl Iterator<Item = usize> {
+        [self.sides[0], self.layers, self.sides[1]].into_iter().flatten()
+    }
+
     /// Along one loop.
     fn size(self, position: usize) -> u64 {
-        (0..2).find(|&side| self.sides[side] == Some(position)).map_or(1, |side| self.tile.size()[side])
+        self.positions().zip(self.tile.sides()).find(|(own, _)| *own == position).map_or(1, |(_, (_, size))| size)
     }
 
     /// The iteration that is so many rows and columns on from another.
@@ -55,25 +61,25 @@ pub struct Tiles<'a> {
 
 impl<'a> Tiles<'a> {
     pub fn new(at: &Builder, tiling: Tiling<'a>, trips: Vec<Value>) -> Tiles<'a> {
-        let Tiling { tile, mut sides, .. } = tiling;
+        let (tile, mut sides) = (tiling.tile, Vec::from_iter(tiling.positions()));
         let size = |position| tiling.size(position);
         // A lone thread does better to keep the columns' data in its cache, as that is what it reads with a stride.
         if tile.purpose == Purpose::Reuse && tile.threads == [1, 1] {
             sides.reverse();
         }
-        let rest = (0..trips.len()).filter(|&position| !sides.contains(&Some(position)));
-        let order: Vec<usize> = rest.chain(sides.into_iter().flatten()).collect();
+        let rest = (0..trips.len()).filter(|&position| !sides.contains(&position));
+        let order: Vec<usize> = rest.chain(sides.iter().copied()).collect();
         let count = |&position: &usize| {
             at.div(at.add(trips[position], Value::word(size(position) - 1)), Value::word(size(position)))
         };
         let digits = Digits::of(at, order.iter().map(count).collect());
 
         let (least, slack) = tile.limits();
-        let held = at.mul(digits.total, Value::word(tile.size().iter().product()));
+        let held = at.mul(digits.total, Value::word(tile.sides().map(|(_, size)| size).product()));
         let is_full = at.compare(LLVMIntULE, held, at.mul(Digits::of(at, trips.clone()).total, Value::word(slack)));
         let are_enough = at.and(is_full, at.compare(LLVMIntUGE, digits.total, Value::word(least)));
         // Only a load that two iterations make is sure not to be of what one stores.
-        let has_two = sides.into_iter().flatten().map(|position| at.less(Value::word(1), trips[position]));
+        let has_two = sides.into_iter().map(|position| at.less(Value::word(1), trips[position]));
         Tiles { pay: has_two.fold(are_enough, |all, each| at.and(all, each)), tiling, trips, order, digits }
     }
 
@@ -90,7 +96,7 @@ impl<'a> Tiles<'a> {
         for (&position, digit) in self.order.iter().zip(digits) {
             corner[position] = top.mul(digit, Value::word(self.tiling.size(position)));
         }
-        let is_whole = sides.into_iter().flatten().fold(Type::int(1).constant(1), |all, position| {
+        let is_whole = self.tiling.positions().fold(Type::int(1).constant(1), |all, position| {
             let end = top.add(corner[position], Value::word(self.tiling.size(position)));
             top.and(all, top.compare(LLVMIntULE, end, self.trips[position]))
         });
@@ -117,8 +123,8 @@ impl<'a> Tiles<'a> {
         // How far this thread's first iteration is from the end of each loop.
         let left = sides
             .map(|side| side.map_or(Value::word(1), |position| edge.sub(self.trips[position], share.first[position])));
-        let [has_rows, has_columns] = left.map(|left| edge.compare(LLVMIntSGT, left, Value::word(0)));
-        edge.branch(edge.and(has_rows, has_columns), part.block(), next);
+        let is_within = self.tiling.positions().map(|position| edge.less(share.first[position], self.trips[position]));
+        edge.branch(is_within.reduce(|all, each| edge.and(all, each)).expect("a tile has columns"), part.block(), next);
         // Running an edge's iterations one by one would hold up a whole GPU, if each is long.
         let in_step = machine.has_threads && tile.purpose == Purpose::Reuse;
         if in_step { share.part_in_step(part, left) } else { share.part(part, left) }.jump(next);

@@ -37,8 +37,11 @@ impl<'a> Share<'a> {
             ([1, tile.threads[1]], tile.copies[0])
         };
         let (thread, columns) = (Group::Gang.index(at), Value::word(tile.threads[1]));
-        let place = [at.mul(at.div(thread, columns), Value::word(rows)), at.rem(thread, columns)];
-        Share { first: tiling.moved(at, &corner, place), tiling, iteration, style, corner, place, apart }
+        let (row, column) = (at.div(thread, columns), at.rem(thread, columns));
+        let place = [if tiling.layers.is_some() { Value::word(0) } else { at.mul(row, Value::word(rows)) }, column];
+        let mut first = tiling.moved(at, &corner, place);
+        tiling.layers.inspect(|&position| first[position] = at.add(first[position], row));
+        Share { first, tiling, iteration, style, corner, place, apart }
     }
 
     fn offsets(&self) -> [Vec<Value>; 2] {

@@ -45,6 +45,8 @@ pub fn examine(tree: &Tree) -> Strides {
     };
     let varying: Vec<HashSet<Value>> = (0..tree.loops.all.len()).map(varying_with).collect();
 
+    let loads = code.accesses.iter().filter(|each| each.instruction.is(LLVMLoad));
+    let loaded = HashSet::<Polynomial>::from_iter(loads.filter_map(|each| Some(reader.read(each.address?))));
     let (mut accesses, mut uncontended, mut plain) = (Vec::new(), HashSet::new(), Vec::new());
     for access in code.accesses.iter().filter(|each| !each.origins.iter().all(|it| it.is(LLVMAlloca))) {
         let Some((pointer, size)) = access.address.zip(access.size) else { continue };
@@ -66,6 +68,11 @@ pub fn examine(tree: &Tree) -> Strides {
                 Some(&index) if varies(index) => Motion::Steps,
                 _ => Motion::Stays,
             });
+        let is_reloaded = |&&(_, index): &&(Axis, usize)| {
+            let stride = address.split(reader.number(Atom::Iteration(index))).0;
+            !access.writes && !stride.is_zero() && loaded.contains(&(address.clone() - &stride))
+        };
+        let reloaded = axes.clone().filter(is_reloaded).map(|each| each.0).collect();
         accesses.push((
             access.instruction,
             AccessFacts {
@@ -76,6 +83,7 @@ pub fn examine(tree: &Tree) -> Strides {
                     .filter(|(_, index)| scatters(&mut reader, &address, *index, near))
                     .map(|each| each.0)
                     .collect(),
+                reloaded,
                 innermost,
                 serial,
                 bytes: bytes as u64,
