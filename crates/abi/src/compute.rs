@@ -213,6 +213,12 @@ pub struct Binary {
     pub code: *const u8,
 }
 
+impl Binary {
+    /// From this architecture on, if the image's PTX has [`Binary::WAIT`], each kernel starts by waiting for the one before it on its stream.
+    pub const FIRST_THAT_WAITS: u64 = 90;
+    pub const WAIT: &str = "griddepcontrol.wait";
+}
+
 #[repr(C)]
 #[derive(Debug)]
 pub struct Extent {

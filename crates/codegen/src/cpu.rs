@@ -30,6 +30,7 @@ pub fn machine(target: Target, host: Module, job: &Job) -> Machine {
         gang_storage: 0,
         largest_local: LARGEST_LOCAL,
         default_lanes: 1,
+        multiplies_matrices: false,
         vector_bytes,
         vector_functions: if has_vector_maths { vector_maths::names(vector_bytes) } else { Vec::new() },
     }

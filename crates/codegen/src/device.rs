@@ -8,6 +8,8 @@ use gangway_ir::{Builder, Function, Linkage, Module, Type, Value};
 use gangway_offload::Program;
 use gangway_offload::base::primitive;
 
+use crate::job::Job;
+
 /// What a block may have without asking the driver for more.
 const SHARED_MEMORY: u64 = 48 << 10;
 /// The driver reserves a stack for every thread that can be resident, which is a quarter of a million on an H100.
@@ -42,7 +44,7 @@ fn libraries() -> [Module; 2] {
 }
 
 /// `more` are functions that will be linked in.
-pub fn machine(target: Target, more: impl Iterator<Item = String>) -> Machine {
+pub fn machine(target: Target, job: &Job, more: impl Iterator<Item = String>) -> Machine {
     let own = libraries()
         .into_iter()
         .flat_map(Module::definitions)
@@ -58,6 +60,7 @@ pub fn machine(target: Target, more: impl Iterator<Item = String>) -> Machine {
         gang_storage: SHARED_MEMORY,
         largest_local: LARGEST_LOCAL,
         default_lanes: LANES,
+        multiplies_matrices: !job.no_restructure && !job.no_fma,
         vector_bytes: 0,
         vector_functions: Vec::new(),
     }

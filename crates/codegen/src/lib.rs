@@ -147,8 +147,8 @@ fn compile(job: &Job, runner: &Runner) -> Result<bool, String> {
 
 fn machine(target: Target, host: Module, job: &Job, cuda: &cuda::Linked) -> Machine {
     match target {
-        Target::Gpu => device::machine(target, cuda.names()),
-        Target::Check => device::machine(target, std::iter::empty()),
+        Target::Gpu => device::machine(target, job, cuda.names()),
+        Target::Check => device::machine(target, job, std::iter::empty()),
         Target::Multicore | Target::Host => cpu::machine(target, host, job),
     }
 }

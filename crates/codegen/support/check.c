@@ -20,6 +20,9 @@ INLINE unsigned __gangway_lane(void) { return gangway_check_thread()->lane; }
 INLINE unsigned __gangway_lanes(void) { return gangway_check_thread()->lanes; }
 INLINE void *__gangway_storage(void) { return gangway_check_thread()->storage; }
 
+INLINE unsigned __gangway_has_matrices(void) { return 0; }
+INLINE void __gangway_multiply(double *upper, double *lower, double first, double second, double third) { __builtin_trap(); }
+
 INLINE void __gangway_step(unsigned long step) { gangway_check_step(step); }
 
 /* The low half of `gangway_abi::check::POISON`, which is also its high half. */

@@ -83,6 +83,21 @@ INLINE void __gangway_unnamed_barrier(u32 group) {
   else sync_warp(mask_of(x_count()));
 }
 
+/* A line that starts with `//@` is in force only for the architectures that it names: see `nvptx/architectures.rs`. */
+INLINE u32 __gangway_has_matrices(void) {
+  u32 has;
+  __asm__("mov.u32 %0, 0;\n\t//@80 mov.u32 %0, 1;" : "=r"(has));
+  return has;
+}
+
+INLINE void __gangway_multiply(double *upper, double *lower, double upper_factor, double lower_factor, double column_factor) {
+  __asm__ volatile("//@80-89 mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 %{%0, %1%}, %{%4%}, %{%6%}, %{%0, %1%};\n\t"
+                   "//@80-89 mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 %{%2, %3%}, %{%5%}, %{%6%}, %{%2, %3%};\n\t"
+                   "//@90 mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 %{%0, %1, %2, %3%}, %{%4, %5%}, %{%6%}, %{%0, %1, %2, %3%};"
+                   : "+l"(upper[0]), "+l"(upper[1]), "+l"(lower[0]), "+l"(lower[1])
+                   : "l"(upper_factor), "l"(lower_factor), "l"(column_factor));
+}
+
 /* libdevice gives NaN for a negative order. */
 #define BESSEL(real, name) \
   real __nv_##name(int order, real x); \

@@ -10,6 +10,8 @@ pub enum Edit {
     Scan { names: Vec<String>, precondition: Option<Precondition> },
     /// The loop has joined the one at this line.
     Fused { line: u32 },
+    /// The parallel loop has moved out around the loops from the first of these lines to the second, and so many others have joined it.
+    Interchanged { lines: [u32; 2], others: usize },
     /// A launch with few iterations of this nest, and a long loop among those at these lines, runs each of those as a kernel.
     Distributed { lines: Vec<u32>, most_cases: u64, fewest_trips: u64 },
     /// A private array has become a register.
@@ -25,6 +27,18 @@ impl fmt::Display for Edit {
             }
             Edit::Fused { line } => {
                 write!(out, "Loop is fused with the one at line {line}, which writes what it reads")
+            }
+            Edit::Interchanged { lines: [first, last], others } => {
+                match first == last {
+                    true => write!(out, "Loop is moved out around the code at line {first}")?,
+                    false => write!(out, "Loop is moved out around the code from line {first} to line {last}")?,
+                }
+                match others {
+                    0 => Ok(()),
+                    1 => write!(out, ", and stands for another like it"),
+                    _ => write!(out, ", and stands for {others} others like it"),
+                }?;
+                write!(out, ", as each iteration keeps to its own elements")
             }
             Edit::Distributed { lines, most_cases, fewest_trips } => {
                 let lines = Vec::from_iter(lines.iter().map(u32::to_string)).join(", ");

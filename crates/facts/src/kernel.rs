@@ -23,6 +23,7 @@ pub struct KernelFacts {
     pub histograms: Vec<HistogramFacts>,
     pub maths: Vec<MathsFacts>,
     pub layouts: Vec<Layout>,
+    pub sweeps: Vec<SweepFacts>,
     /// `num_gangs`, `num_workers` and `vector_length`; a variable is given by its word.
     pub sizes: [Option<Size>; 3],
     /// It has OpenMP's `num_teams`, which `sizes` leaves out since the program can't tell how many there are.
@@ -52,6 +53,20 @@ pub enum Role {
     Wide,
     /// The gang loop is far too short for that, and the whole nest is not.
     Flat,
+    /// Its sweeps are long enough to be staged.
+    Staged,
+}
+
+/// An innermost loop in which each iteration of the kernel's nest walks along rows of its own.
+#[derive(Clone, Debug)]
+pub struct SweepFacts {
+    pub line: u32,
+    /// About how many instructions it has.
+    pub size: u64,
+    /// How many of its accesses could go through a gang's storage.
+    pub accesses: usize,
+    /// The bytes of an element of each buffer that they need.
+    pub buffers: Vec<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -141,6 +156,20 @@ pub struct BodyFacts {
     pub steering: Vec<Axis>,
     /// The bytes that one iteration keeps in registers from one pass of an inner loop to the next.
     pub carried_bytes: u64,
+    pub product: Option<ProductFacts>,
+}
+
+/// A nest whose one serial loop sums products of doubles, as that of a matrix product does.
+#[derive(Clone, Copy, Debug)]
+pub struct ProductFacts {
+    /// For each factor, a loop along which it varies and the other doesn't.
+    pub axes: [Axis; 2],
+    /// For each factor, whether its loads have their unit stride along the sum.
+    pub along_sum: [bool; 2],
+    /// About how many instructions the sum's loop has.
+    pub size: u64,
+    /// Its trips, if they are a constant.
+    pub trips: Option<u64>,
 }
 
 impl BodyFacts {
@@ -348,6 +377,11 @@ impl Levels {
 impl KernelFacts {
     pub fn teams(&self) -> impl Iterator<Item = TeamFacts> {
         self.loops.iter().filter_map(|each| each.team)
+    }
+
+    /// How many constructs, from the first on, have nothing between them. There is a first.
+    pub fn tight_nest(&self) -> usize {
+        1 + self.loops[1..].iter().take_while(|each| each.tight).count()
     }
 
     /// Innermost first.

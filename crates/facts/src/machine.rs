@@ -22,6 +22,8 @@ pub struct Machine {
     pub largest_local: u64,
     /// Lanes in a gang of one worker, when the user names no number.
     pub default_lanes: u32,
+    /// Whether sums of products of doubles may go to its matrix instructions, which round as fused multiplications and additions do.
+    pub multiplies_matrices: bool,
     /// The width of one thread's vector registers.
     pub vector_bytes: u64,
     /// The maths functions that it supplies as [`VECTOR_MATHS`](gangway_offload::base::primitive::VECTOR_MATHS).
@@ -43,6 +45,8 @@ pub fn device_names(target: Target) -> &'static [&'static str] {
 pub struct Limits {
     /// Inside a loop that runs in order, a nest of fewer iterations is not worth a launch each time round.
     pub worth_a_launch: u64,
+    /// A loop of fewer iterations stays in its thread, where it is unrolled.
+    pub worth_lanes: u64,
     /// A loop of fewer iterations is better run by the host, if one inside it has or may have `fills_a_device`.
     pub few_gangs: u64,
     pub fills_a_device: u64,

@@ -234,3 +234,5 @@ INLINE void __gangway_release_arrays(void **last, void *kept) {
     free(block);
   }
 }
+
+#include "product.c"

@@ -33,7 +33,7 @@ pub fn takeover(facts: &KernelFacts, plan: impl Fn(&KernelFacts) -> KernelPlan) 
 
 /// The kernel with no levels or sizes on its tight nest, and the depth of that.
 pub(crate) fn without_shape(facts: &KernelFacts) -> (KernelFacts, usize) {
-    let nest = 1 + facts.loops[1..].iter().take_while(|each| each.tight).count();
+    let nest = facts.tight_nest();
     let mut open = KernelFacts { sizes: [None; 3], ..facts.clone() };
     open.loops[..nest].iter_mut().for_each(|each| (each.requested, each.sizes) = (Levels::default(), [None; 3]));
     (open, nest)

@@ -9,8 +9,12 @@ use gangway_facts::machine::Machine;
 use crate::{flat, levels, regroup, shape, storage, tables, tiles, walks};
 
 pub fn best_kernel(facts: &KernelFacts, setting: Setting, problems: &mut Problems) -> KernelPlan {
-    let flat = (facts.role == Role::Flat).then(|| flat::without_shape(facts).0);
+    let flat = matches!(facts.role, Role::Flat | Role::Staged).then(|| flat::without_shape(facts).0);
     let facts = flat.as_ref().unwrap_or(facts);
+    if facts.role == Role::Staged {
+        let warp = Some(Size::Constant(gangway_abi::WARP.into()));
+        return kernel(&KernelFacts { sizes: [None, None, warp], ..facts.clone() }, setting, problems);
+    }
     let as_written = kernel(facts, setting, problems);
     regroup::for_tiles(facts, as_written, setting.machine, |facts, machine| {
         kernel(facts, Setting { machine, ..setting }, &mut Problems::default())

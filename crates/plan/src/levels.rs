@@ -14,12 +14,10 @@ use gangway_facts::problem::Problem;
 
 use crate::cost::{self, CLEAR_GAIN, Nest};
 use crate::lanes::FITTED_THREADS;
-use crate::{Kept, Reason, Schedule, Spread, Threads, lanes};
+use crate::{Kept, LIMITS, Reason, Schedule, Spread, Threads, lanes};
 
 /// In bytes.
 const HUGE_LOCAL: u64 = 1 << 20;
-/// A loop of fewer iterations stays in its thread, where it is unrolled.
-const SHORT: u64 = 16;
 /// A nest of more instructions is not compiled a second time for the sake of its shorter launches.
 const WORTH_TWO_VERSIONS: u64 = 300;
 
@@ -230,7 +228,7 @@ impl Planner<'_> {
             let scatter = |space: &[usize]| lanes::best_axis(facts, space, child).1;
             if !loop_.requested.is_empty() || facts.observes_indices || self.inner_loops(child).next().is_some() {
                 None
-            } else if matches!(self.trips(child), Trips::Constant(trips) if trips < SHORT) {
+            } else if matches!(self.trips(child), Trips::Constant(trips) if trips < LIMITS.worth_lanes) {
                 Some(Kept::Short)
             } else if scatter(&self.space(child)) > scatter(&space) {
                 Some(Kept::Strided)

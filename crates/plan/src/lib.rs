@@ -32,10 +32,10 @@ use gangway_facts::problem::Problem;
 use crate::cost::Nest;
 use crate::kernel::best_kernel;
 pub use crate::tables::{Table, TablePlan};
-pub use crate::tiles::{Order, Purpose, Staged, Tile};
+pub use crate::tiles::{Order, Product, Purpose, Staged, Staging, Tile};
 pub use crate::walks::Walk;
 
-pub const LIMITS: Limits = Limits { worth_a_launch: 32, few_gangs: 8, fills_a_device: 4096, scalars_in_registers: 16 };
+pub const LIMITS: Limits = Limits { worth_a_launch: 32, worth_lanes: 16, few_gangs: 8, fills_a_device: 4096, scalars_in_registers: 16 };
 
 #[derive(Clone, Debug)]
 pub struct RegionPlan {

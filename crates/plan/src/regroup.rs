@@ -25,7 +25,7 @@ pub fn for_tiles(
         let gains = plan.loops[0]
             .tile
             .as_ref()
-            .is_some_and(|tile| matches!(tile.purpose, Purpose::Reuse | Purpose::Transposed));
+            .is_some_and(|tile| tile.purpose.reuses() || tile.purpose == Purpose::Transposed);
         // A serial loop is better left outside, unless it has something to gain.
         let has_risen = open.loops[..nest].iter().any(|each| each.can_rise);
         let gains = gains && (!has_risen || plan.loops[0].tile.as_ref().is_some_and(|tile| tile.rows.is_some()));

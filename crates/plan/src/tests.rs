@@ -17,6 +17,7 @@ fn gpu() -> Machine {
         gang_storage: 4096,
         largest_local: 1024,
         default_lanes: 128,
+        multiplies_matrices: true,
         vector_bytes: 32,
         vector_functions: Vec::new(),
     }

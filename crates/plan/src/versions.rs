@@ -2,10 +2,10 @@
 
 use gangway_diagnostic::Problems;
 use gangway_facts::choices::Takeover;
-use gangway_facts::kernel::{KernelFacts, Role};
+use gangway_facts::kernel::{AccessFacts, KernelFacts, LoopFacts, Motion, Role};
 
 use crate::kernel::best_kernel;
-use crate::{Schedule, Setting, flat, levels, width};
+use crate::{LoopPlan, Schedule, Setting, Walk, flat, levels, width};
 
 /// For each version, the constructs whose tests it counts on. It is empty if no test matters.
 ///
@@ -33,6 +33,26 @@ pub fn by_counts(facts: &KernelFacts, setting: Setting) -> Option<(Role, Takeove
     let plan = |facts: &KernelFacts| best_kernel(facts, setting, &mut Problems::default());
     let wide = width::takeover(facts, plan);
     wide.map(|it| (Role::Wide, it)).or_else(|| Some((Role::Flat, flat::takeover(facts, plan)?)))
+}
+
+/// Whether a kernel's shape is free to be that of a staged version, and it has accesses that might gain. Only then are its sweeps looked for.
+pub fn may_stage(facts: &KernelFacts) -> bool {
+    let is_free = |outermost: &LoopFacts| {
+        outermost.alone && outermost.counted && outermost.sizes[0].is_none() && !levels::is_dealt(facts, outermost.dealing)
+    };
+    let walks_row = |each: &AccessFacts| each.innermost == Motion::Steps && !each.scattered.is_empty() && each.depth > 1;
+    facts.loops.first().is_some_and(is_free)
+        && facts.role != Role::Fallback
+        && facts.sizes[0].is_none()
+        && !facts.observes_indices
+        && facts.accesses.iter().any(walks_row)
+}
+
+/// Whether it should have that version, now that they are known. Iterations that run in step share more than staging would save.
+pub fn stages(facts: &KernelFacts, setting: Setting) -> bool {
+    let plan = |facts: &KernelFacts| best_kernel(facts, setting, &mut Problems::default()).loops.swap_remove(0);
+    let is_plain = |usual: LoopPlan| usual.tile.is_none() && !matches!(usual.walk, Walk::Jammed(_));
+    !facts.sweeps.is_empty() && is_plain(plan(facts)) && plan(&KernelFacts { role: Role::Staged, ..facts.clone() }).tile.is_some()
 }
 
 /// Whether each loop's iterations would be shared out.

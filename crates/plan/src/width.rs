@@ -9,7 +9,6 @@ use gangway_facts::choices::{Choices, Takeover};
 use gangway_facts::kernel::{Axis, KernelFacts, Motion, Trips};
 
 use crate::cost::{self, Nest, RESIDENT_THREADS, TIE};
-use crate::tiles::Purpose;
 use crate::{KernelPlan, Schedule, Threads, lanes, shape};
 
 /// In that version, all but its outer constructs run in order.
@@ -27,7 +26,7 @@ pub fn takeover(facts: &KernelFacts, plan: impl Fn(&KernelFacts) -> KernelPlan) 
     let wide = plan(&serial);
     wide.loops[0].spread().filter(|spread| spread.threads == Threads::All)?;
     let outer = Vec::from_iter(0..nest);
-    let has_reuse = wide.loops[0].tile.as_ref().is_some_and(|tile| tile.purpose == Purpose::Reuse);
+    let has_reuse = wide.loops[0].tile.as_ref().is_some_and(|tile| tile.purpose.reuses());
     (has_reuse || suits_outer_lanes(facts, &usual, &outer)).then_some(())?;
 
     let spaces = shape::spaces_with_lanes(facts, &usual.schedules(), nest - 1);

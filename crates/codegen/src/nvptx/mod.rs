@@ -1,5 +1,6 @@
 //! The `gpu` target: cubins for the likely GPUs, and PTX that the installed NVIDIA driver compiles for any other.
 
+mod architectures;
 mod atomics;
 mod barriers;
 mod constants;
@@ -26,30 +27,13 @@ use crate::job::Job;
 use crate::resources::{REGISTERS, Report};
 use crate::{cuda, device, fast_maths, line_info};
 
-/// Each compute capability that we compile for, and the PTX version that it needs. The first is the default, and runs
-/// on all the later ones. Version 7.3 brought `alloca`.
-const ARCHITECTURES: &[(u32, u32)] = &[
-    (70, 73),
-    (75, 73),
-    (80, 73),
-    (86, 73),
-    (87, 74),
-    (89, 78),
-    (90, 78),
-    (100, 86),
-    (103, 88),
-    (110, 90),
-    (120, 87),
-    (121, 88),
-];
-
 /// What gets a cubin if no GPU is named.
 const USUAL_ARCHITECTURE: u32 = 90;
 
 pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Linked) -> Result<Placed, String> {
     let wanted = job.architecture.unwrap_or(0);
-    let (architecture, version) = ARCHITECTURES.iter().rfind(|(each, _)| *each <= wanted).unwrap_or(&ARCHITECTURES[0]);
-    if job.architecture.is_some_and(|wanted| wanted < *architecture) {
+    let (architecture, version) = architectures::nearest(wanted);
+    if job.architecture.is_some_and(|wanted| wanted < architecture) {
         Diagnostic::warning(format!("cc{wanted} is too old; the program will need a GPU of cc{architecture} or later"))
             .emit();
     }
@@ -121,7 +105,7 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
     crate::verify(module);
     order_globals(module);
     let ptx = if job.line_info { line_info::assembly(module, machine)? } else { machine.assembly(module)? };
-    let ptx = stores::narrow(&ptx);
+    let ptx = architectures::specialise(&architectures::let_kernels_follow_closely(&stores::narrow(&ptx)), architecture);
     if let Some(path) = &job.keep_ptx {
         std::fs::write(path, &ptx).map_err(|error| format!("can't write {}: {error}", path.display()))?;
     }

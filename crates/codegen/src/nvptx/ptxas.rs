@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::process::Command;
 
+use super::architectures::specialise;
+
 /// What `ptxas` has made for one compute capability.
 pub struct Assembled {
     pub architecture: u32,
@@ -16,8 +18,7 @@ pub struct Assembled {
 pub fn assemble(ptxas: &Path, ptx: &str, architectures: &[u32], calls_cuda: bool) -> Result<Vec<Assembled>, String> {
     let cannot = |error| format!("can't write a scratch file for `ptxas`: {error}");
     let folder = tempfile::tempdir().map_err(cannot)?;
-    std::fs::write(folder.path().join("kernels.ptx"), ptx).map_err(cannot)?;
-    let one = |&architecture: &u32| {
+    let one = |architecture: u32| {
         // A cubin holds the command's words, so they have no folder in them.
         let mut command = Command::new(std::path::absolute(ptxas).ok()?);
         command.args(["-v", &format!("-arch=sm_{architecture}"), "kernels.ptx", "-o", "kernels.cubin"]);
@@ -25,5 +26,9 @@ pub fn assemble(ptxas: &Path, ptx: &str, architectures: &[u32], calls_cuda: bool
         let cubin = std::fs::read(folder.path().join("kernels.cubin")).ok().filter(|_| output.status.success())?;
         Some(Assembled { architecture, cubin, log: String::from_utf8_lossy(&output.stderr).into_owned() })
     };
-    Ok(architectures.iter().filter_map(one).collect())
+    let write = |&architecture: &u32| {
+        std::fs::write(folder.path().join("kernels.ptx"), specialise(ptx, architecture)).map_err(cannot)?;
+        Ok(one(architecture))
+    };
+    architectures.iter().map(write).filter_map(Result::transpose).collect()
 }

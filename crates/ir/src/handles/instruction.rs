@@ -130,6 +130,10 @@ impl Value {
         }
     }
 
+    pub fn may_be_fused(self) -> bool {
+        self.is_relaxed(LLVMFastMathAllowContract)
+    }
+
     pub fn may_be_reassociated(self) -> bool {
         self.is_relaxed(LLVMFastMathAllowReassoc)
     }

@@ -1,7 +1,7 @@
 //! What lowered kernels ask of a target.
 //!
 //! `support/gang.c` builds reductions and broadcasts from these. A machine without threads supplies only [`GANG`],
-//! [`GANGS`] and [`TICKET`].
+//! [`GANGS`] and [`TICKET`]. One with threads also supplies the two that `support/product.c` declares.
 
 use gangway_ir::{Builder, Module, Type, Value};
 

@@ -88,11 +88,11 @@ struct Rules<'a> {
 }
 
 /// `side` is compared with `bound`, and the loop goes on while that holds.
-struct Test {
-    side: Value,
+pub(super) struct Test {
+    pub side: Value,
     bound: Value,
     /// `None` for `!=`.
-    upward: Option<bool>,
+    pub upward: Option<bool>,
     inclusive: bool,
     signed: bool,
 }
@@ -239,7 +239,7 @@ fn close(natural: &Loop, dominators: &Dominators, inductions: &[(Value, Value)],
     }
 }
 
-fn read_test(branch: Value, goes_on_if_true: bool, varying: &HashSet<Value>) -> Option<Test> {
+pub(super) fn read_test(branch: Value, goes_on_if_true: bool, varying: &HashSet<Value>) -> Option<Test> {
     let (mut comparison, mut holds) = (branch.condition()?, goes_on_if_true);
     while comparison.is(LLVMXor) && comparison.operand(1).as_int() == Some(-1) {
         (comparison, holds) = (comparison.operand(0), !holds);
@@ -290,7 +290,7 @@ fn order(predicate: IntPredicate, holds: bool) -> Option<(Option<bool>, bool, bo
 }
 
 /// The counter in `i`, `(long) i` or `i + 1`, all of which move with its step.
-fn counter_of(side: Value, varying: &HashSet<Value>) -> Option<Value> {
+pub(super) fn counter_of(side: Value, varying: &HashSet<Value>) -> Option<Value> {
     let side = strip_extension(side);
     match side.opcode()? {
         LLVMPHI => Some(side),
@@ -301,7 +301,7 @@ fn counter_of(side: Value, varying: &HashSet<Value>) -> Option<Value> {
 }
 
 /// The trip count, as an unsigned word, and the number of the last iteration.
-fn trips(at: &Builder, first: Value, step: Value, upward: bool, test: &Test, never_wraps: bool) -> (Value, Value) {
+pub(super) fn trips(at: &Builder, first: Value, step: Value, upward: bool, test: &Test, never_wraps: bool) -> (Value, Value) {
     let word = Type::i64();
     let magnitude = if upward { step } else { at.sub(step.ty().zero(), step) };
     let magnitude = at.max(at.resize(magnitude, word, false), Value::word(1));

@@ -34,9 +34,22 @@ pub fn into_registers(function: Function, region: &Region) -> Vec<Binding> {
     reductions::free_targets(function);
     team::all(function).iter().for_each(teams::locals::share);
     function.run_passes(SIMPLIFY);
+    drop_reads_of_absent(function);
     teams::locals::narrow(function);
     read_sources_in_place(function, region);
     bindings
+}
+
+/// A callee gets the address of a scalar's copy, or null if the scalar is an absent argument. Once that callee is inlined, its reads become
+/// choices between the value and a load from null, which no valid program takes. They would hide that the launch knows the value.
+fn drop_reads_of_absent(function: Function) {
+    let mut reads = function.instructions();
+    let is_choice = |load: Value| load.users().iter().all(|user| user.is(LLVMPHI));
+    reads.retain(|&each| each.is(LLVMLoad) && !each.is_ordered() && each.operand(0).is_null() && is_choice(each));
+    if !reads.is_empty() {
+        reads.into_iter().for_each(Value::erase);
+        function.run_passes(SIMPLIFY);
+    }
 }
 
 /// `used_by_callees` are the globals that functions which were not inlined refer to.

@@ -20,6 +20,7 @@ pub mod localise;
 pub mod nans;
 pub mod reductions;
 pub mod rewrites;
+pub mod serial;
 pub mod specialise;
 pub mod teams;
 mod temporaries;

@@ -49,12 +49,9 @@ impl Iteration {
         copies.write(at, &self.blocks, |each| !mark::is_mark(each))
     }
 
-    /// The address that one of its loads has in another iteration. That takes nothing but arithmetic.
-    pub fn address(&self, at: &Builder, load: Value, indices: &[Value], offsets: [Value; 2]) -> Value {
-        let mut known: HashMap<Value, Value> = self.given(at, indices, offsets).collect();
-        let address = load.operand(0);
-        at.replay(&address.slice(|each| self.blocks.contains(&each.block())), &mut known);
-        known.get(&address).copied().unwrap_or(address)
+    /// For computing some of its values, or running part of it, in another iteration.
+    pub fn elsewhere(&self, at: &Builder, indices: &[Value], offsets: [Value; 2]) -> Elsewhere<'_> {
+        Elsewhere { iteration: self, known: self.given(at, indices, offsets).collect() }
     }
 
     pub fn offsets(&self) -> [Value; 2] {
@@ -121,6 +118,51 @@ impl Iteration {
         inputs.iter().zip(function.parameters()).for_each(|(&outer, own)| copies.set(outer, [0, 0], own));
         copies.write(at, &self.blocks, is_kept).ret();
         (function, inputs)
+    }
+}
+
+/// One iteration's values, as far as they have been computed in another place.
+#[derive(Clone)]
+pub struct Elsewhere<'a> {
+    iteration: &'a Iteration,
+    pub known: HashMap<Value, Value>,
+}
+
+impl Elsewhere<'_> {
+    /// It must follow from what is known with no other phi.
+    pub fn value(&mut self, at: &Builder, value: Value) -> Value {
+        let slice = value.slice(|each| self.iteration.blocks.contains(&each.block()) && !self.known.contains_key(&each));
+        at.replay(&slice, &mut self.known);
+        self.known.get(&value).copied().unwrap_or(value)
+    }
+
+    /// Runs all of its code, or that up to a block which it always reaches.
+    pub fn write_until(&self, at: Builder, end: Option<Block>) -> (Builder, Copies) {
+        self.write(at, &self.blocks_from(self.iteration.blocks[0], end))
+    }
+
+    /// Computes what its code from such a block on takes from before that.
+    pub fn prepare(&mut self, at: &Builder, start: Block) {
+        let blocks = self.blocks_from(start, None);
+        let code = blocks.iter().flat_map(|block| block.instructions()).filter(|&each| is_kept(each));
+        let inputs = code.flat_map(Value::operands).filter(|each| each.is_instruction() && !blocks.contains(&each.block()));
+        inputs.for_each(|input| _ = self.value(at, input));
+    }
+
+    /// Runs that code.
+    pub fn write_from(&self, at: Builder, start: Block) -> Builder {
+        self.write(at, &self.blocks_from(start, None)).0
+    }
+
+    fn blocks_from(&self, start: Block, end: Option<Block>) -> Vec<Block> {
+        let is_own = |block: &Block| self.iteration.blocks.contains(block) && Some(*block) != end;
+        reachable(start, |block| block.successors().into_iter().filter(is_own).collect())
+    }
+
+    fn write(&self, at: Builder, blocks: &[Block]) -> (Builder, Copies) {
+        let mut copies = Copies::single();
+        self.known.iter().for_each(|(&old, &new)| copies.set(old, [0, 0], new));
+        (copies.write(at, blocks, is_kept), copies)
     }
 }
 

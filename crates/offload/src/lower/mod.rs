@@ -59,6 +59,11 @@ fn spaces<'a>(examined: &'a Examined, plan: &'a KernelPlan) -> Vec<Space<'a>> {
                     sides: [tile.rows, Some(tile.columns)].map(|side| side.map(position)),
                     layers: tile.layers.map(position),
                     accesses: &examined.accesses,
+                    product: match (tile.purpose, &examined.products[index]) {
+                        (Purpose::Product(plan), Some(code)) => Some((plan, code, code.serial.count())),
+                        _ => None,
+                    },
+                    sweeps: &examined.sweeps,
                 };
                 spaces.push(Space {
                     spread,
@@ -95,7 +100,9 @@ pub fn kernel(
     let is_self_contained = is_self_contained(function);
     let spaces = spaces(examined, plan);
     spaces.iter().for_each(partition::gather_counts);
-    if machine.has_threads {
+    // Code that is taken apart needs each address to stand by itself.
+    let is_taken_apart = |tiling: tiles::Tiling| tiling.product.is_some() || !tiling.sweeps.is_empty();
+    if machine.has_threads && !spaces.iter().filter_map(|space| space.tiling).any(is_taken_apart) {
         addresses::share(function);
     }
 
@@ -163,7 +170,7 @@ pub fn kernel(
         deepest_calls: Vec::new(),
         keeps_counters: plan.has_few_gangs()
             || spaces.iter().all(|each| each.spread.levels.gang || matches!(each.walk, Walk::Batched(_))),
-        is_tiled_for_reuse: plan.loops.iter().flat_map(|each| &each.tile).any(|tile| tile.purpose == Purpose::Reuse),
+        is_tiled_for_reuse: plan.loops.iter().flat_map(|each| &each.tile).any(|tile| tile.purpose.reuses()),
         measure,
         flags: plan.flags
             | (u64::from(waits) * abi::Kernel::SYNCHRONISES)

@@ -25,7 +25,7 @@ use crate::canonical::{
 use crate::host::{self, fortran, routine, traps, waits};
 use crate::restructure::arguments::{ranges, reach, signature};
 use crate::restructure::{
-    accumulators, array_reductions, automatic, contraction, distribution, fusion, loops, scans, scratch, split,
+    accumulators, array_reductions, automatic, contraction, distribution, fusion, interchange, loops, scans, scratch, split,
 };
 
 /// These run once. They make the host's code, and the module that all machines start from.
@@ -125,7 +125,10 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
             it.edits.extend(scans::parallelise(it.function, it.region, &mut it.counted, it.machine))
         }),
         pass("fuse", InRegion::may_restructure, |it| it.edits.extend(fusion::fuse(it.function, it.region, &mut it.counted))),
-        pass("contract", InRegion::may_restructure, |it| it.edits.extend(contraction::contract(it.function, it.region))),
+        pass("interchange", InRegion::may_restructure, |it| {
+            it.edits.extend(interchange::interchange(it.function, it.region, &mut it.counted, it.machine))
+        }),
+        pass("contract", InRegion::may_restructure, |it| it.edits.extend(contraction::contract(it.function, it.region, &it.counted))),
         pass("settle", always, |it| {
             it.loops = loops::settle(std::mem::take(&mut it.counted), it.region, it.is_parallel(), &mut it.kernels.obstacles)
         }),
@@ -155,6 +158,7 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
         }),
         pass("versions-by-tests", always, InRegion::add_versions_by_tests),
         pass("versions-by-width", |it| it.machine.has_threads, InRegion::add_versions_by_width),
+        pass("versions-for-sweeps", |it| it.may_restructure() && it.machine.has_threads, InRegion::add_versions_for_sweeps),
         pass("plan", always, InRegion::plan),
         pass("lower", always, InRegion::lower).after_no_errors(),
     ]

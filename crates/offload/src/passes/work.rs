@@ -348,6 +348,20 @@ impl<'a> InRegion<'a> {
         }
     }
 
+    pub fn add_versions_for_sweeps(&mut self) {
+        let (line, setting) = (self.region.location.line, self.setting());
+        for index in 0..self.kernels.all.len() {
+            for position in (0..self.kernels.all[index].len()).rev() {
+                let mut kernel = self.kernels.all[index][position];
+                let examined = has_inner_loops(kernel.function).then(|| self.examine(&kernel));
+                let version = examined.filter(|it| plan::versions::may_stage(&it.facts)).and_then(|examined| {
+                    versions::for_sweeps(&mut kernel, examined, &mut self.kernels, line, |facts| plan::versions::stages(facts, setting))
+                });
+                self.kernels.all[index].splice(position..=position, version.into_iter().chain([kernel]));
+            }
+        }
+    }
+
     pub fn plan(&mut self) {
         let (region, in_order) = (self.region, std::mem::take(&mut self.loops.in_order));
         self.examined = self.kernels.versions().map(|version| self.examine(version)).collect();
@@ -379,4 +393,10 @@ impl<'a> InRegion<'a> {
             self.lowered.push((kernel, calls));
         }
     }
+}
+
+/// Whether it has more loops than its first construct does.
+fn has_inner_loops(kernel: Function) -> bool {
+    let loops = gangway_ir::Loops::new(&gangway_ir::Dominators::new(kernel)).all.len();
+    Marked::all(kernel).first().is_some_and(|marked| marked.headers().len() < loops)
 }

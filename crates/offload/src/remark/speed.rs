@@ -21,8 +21,10 @@ pub fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
     let why = match tile.purpose {
         Purpose::Reuse if tile.rows.is_some() => "to reuse in registers what the inner loop loads",
         Purpose::Reuse => "to vectorise across the inner loop",
+        Purpose::Product(_) => "to sum their products with the matrix instructions of cc80 and later",
         Purpose::Weights => "to load once a table that all iterations read",
         Purpose::Transposed => "as each has the unit stride of some access",
+        Purpose::Sweeps(_) => "to pass the rows that inner loops walk through CUDA shared memory, so that accesses coalesce",
         Purpose::Streaming => "to keep more loads in flight",
     };
     let in_step = format!("  each thread runs {} iterations in step (unroll and jam)", by(copies));
@@ -30,7 +32,7 @@ pub fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
     let text = [format!("{loops} in tiles of {}, {why}", by(&size))].into_iter();
     let staged = (!tile.staged.is_empty()).then(|| "  strided loads are staged in CUDA shared memory".to_owned());
     text.chain(staged)
-        .chain((tile.order == Order::InStep).then_some(in_step))
+        .chain((tile.order == Order::InStep && !matches!(tile.purpose, Purpose::Product(_))).then_some(in_step))
         .chain(kernel.is_regrouped.then_some(regrouped))
         .collect()
 }

@@ -1,11 +1,14 @@
 //! The operations that edits of the loop tree are made of: a new loop, a branch, a copy of one iteration, and a way round a loop.
 
 use gangway_diagnostic::Location;
+use gangway_directive::Clause;
+use gangway_directive::ClauseKind::{self, *};
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Copies, Type, Value};
 
 use crate::base::counted::Counted;
 use crate::base::mark::{self, Claim, Marked};
+use crate::canonical::counting::Loops;
 use crate::canonical::induction::advance;
 
 /// Where code goes on, and the values that it has there.
@@ -19,6 +22,8 @@ pub enum Level<'a> {
     /// With the scalars that some iteration sets for the code after it, which must stay in memory.
     Gang(&'a [Value]),
     Vector,
+    /// Whoever shares this one's, which has no clause with an argument but those that are settled.
+    Like(&'a Marked),
 }
 
 /// Writes loops in the form that the pass `count` leaves, as if the user had at this place.
@@ -34,13 +39,19 @@ impl Site {
         starts: &[Value],
         body: impl FnOnce(Builder, Value, &[Value]) -> Flow,
     ) -> Flow {
+        let automatic = |text| (gangway_directive::parse(text).expect("it is a directive"), Claim::Auto);
         let directive = match level {
             Level::None => None,
-            Level::Gang(_) => Some("loop auto gang"),
-            Level::Vector => Some("loop auto vector"),
+            Level::Gang(_) => Some(automatic("loop auto gang")),
+            Level::Vector => Some(automatic("loop auto vector")),
+            Level::Like(model) => {
+                let mut directive = model.directive.clone();
+                directive.clauses.retain(|clause| clause.arguments.is_empty());
+                Some((directive, model.claim))
+            }
         };
-        let directive = directive.map(|text| gangway_directive::parse(text).expect("it is a directive"));
-        let marked = directive.map(|directive| Marked::write(&at, &directive, &self.0, Claim::Auto, &[]));
+        let marked = directive.map(|(directive, claim)| Marked::write(&at, &directive, &self.0, claim, &[]));
+        let is_narrow = trips.as_int().is_some_and(|it| it >> 32 == 0) || matches!(level, Level::Like(it) if it.headers()[0].is_narrow());
         let last = at.sub(trips, Value::word(1));
         let [header, inside, latch, after] =
             ["acc.loop", "acc.body", "acc.latch", "acc.after"].map(|name| beside(&at, name));
@@ -53,7 +64,7 @@ impl Site {
         let carried = Vec::from_iter(starts.iter().map(|start| header.phi(start.ty()).named(&start.name())));
         if let Some(marked) = &marked {
             marked.add_header(&header, 0, &[]);
-            marked.headers()[0].set_count(trips, trips.as_int().is_some_and(|it| it >> 32 == 0), last, &[number]);
+            marked.headers()[0].set_count(trips, is_narrow, last, &[number]);
             marked.add_exit(&after);
         }
         header.branch(header.less(number, trips), inside.block(), after.block());
@@ -129,6 +140,22 @@ pub fn copy_iteration(
     let (mut copies, location) = (Copies::single(), at.location());
     known.into_iter().for_each(|(old, new)| copies.set(old, [0, 0], new));
     (copies.write(at, &counted.natural.blocks[1..], kept).located(location), copies)
+}
+
+/// Whether one loop could stand for both: they are single loops of one kind, and if they are parallel, name the same levels.
+pub fn are_alike(loops: &Loops, one: &Marked, other: &Marked) -> bool {
+    const LEVELS: [ClauseKind; 3] = [Gang, Worker, Vector];
+    /// These make no difference by now.
+    const SETTLED: [ClauseKind; 5] = [Auto, Independent, Seq, Private, Reduction];
+    let is_usual = |it: &Clause| SETTLED.contains(&it.kind) || LEVELS.contains(&it.kind) && it.arguments.is_empty();
+    let is_parallel = loops.is_parallel(one);
+    let is_simple = |marked: &Marked| {
+        marked.directive.clauses.iter().all(is_usual)
+            && matches!(marked.headers()[..], [header] if header.is_counted())
+            && (is_parallel || marked.claim != Claim::Independent && marked.is_bare())
+    };
+    let has_same_levels = one.claim == other.claim && LEVELS.iter().all(|&it| one.directive.has(it) == other.directive.has(it));
+    is_simple(one) && is_simple(other) && is_parallel == loops.is_parallel(other) && (!is_parallel || has_same_levels)
 }
 
 /// Whether a construct is just one loop, which ends only by its count.

@@ -7,15 +7,14 @@
 use std::collections::HashSet;
 
 use gangway_diagnostic::Location;
-use gangway_directive::ClauseKind::{self, *};
 use gangway_facts::edit::Edit;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Block, Function, Value, reachable};
 
-use super::build::is_one_loop;
+use super::build::{are_alike, is_one_loop};
 use crate::base::access::{Access, variables};
 use crate::base::counted::Counted;
-use crate::base::mark::{self, Claim, Marked};
+use crate::base::mark::{self, Marked};
 use crate::base::region::Region;
 use crate::canonical::counting::Loops;
 use crate::tree::dependence::neighbours::can_fuse;
@@ -23,9 +22,6 @@ use crate::tree::{Node, Tree};
 
 /// The instructions of a parallel loop that has been fused. Longer ones would run short of registers.
 const MOST_INSTRUCTIONS: usize = 2000;
-/// The clauses that a fused loop must have from both, and those that make no difference by now.
-const LEVELS: [ClauseKind; 3] = [Gang, Worker, Vector];
-const SETTLED: [ClauseKind; 5] = [Auto, Independent, Seq, Private, Reduction];
 
 pub fn fuse(function: Function, region: &Region, loops: &mut Loops) -> Vec<(Location, Edit)> {
     // A team's threads pass values to each other, which one thread's accesses don't show.
@@ -63,32 +59,11 @@ impl Fusion<'_> {
         self.tree.loops_of(marked)[0]
     }
 
-    fn is_alike(&self, one: &Marked, other: &Marked) -> bool {
-        let is_usual = |marked: &Marked| {
-            marked
-                .directive
-                .clauses
-                .iter()
-                .all(|it| SETTLED.contains(&it.kind) || LEVELS.contains(&it.kind) && it.arguments.is_empty())
-        };
-        let is_held = |marked: &Marked| marked.claim == Claim::Independent && !self.loops.is_parallel(marked);
-        let is_parallel = self.loops.is_parallel(one);
-        [one, other].into_iter().all(|it| {
-            is_usual(it)
-                && !is_held(it)
-                && matches!(it.headers()[..], [header] if header.is_counted())
-                && (is_parallel || it.is_bare())
-        }) && is_parallel == self.loops.is_parallel(other)
-            && (!is_parallel
-                || one.claim == other.claim
-                    && LEVELS.iter().all(|&it| one.directive.has(it) == other.directive.has(it)))
-    }
-
     /// The next loop of its kind beside the one at this position.
     fn next(&self, first: usize) -> Option<&Marked> {
         let all = &self.loops.all;
         let beside = (first + 1..all.len()).filter(|&other| self.places[other] == self.places[first]);
-        beside.map(|other| &all[other]).find(|other| self.is_alike(&all[first], other))
+        beside.map(|other| &all[other]).find(|other| are_alike(self.loops, &all[first], other))
     }
 
     /// A parallel nest is fused at all of its levels or none, so that it stays tight.
@@ -101,7 +76,7 @@ impl Fusion<'_> {
         match (&inner(first)[..], &inner(second)[..]) {
             _ if !self.loops.is_parallel(first) => Some(own),
             ([], []) => Some(own),
-            ([one, ..], [other, ..]) if self.is_alike(one, other) => Some([own, self.levels(one, other)?].concat()),
+            ([one, ..], [other, ..]) if are_alike(self.loops, one, other) => Some([own, self.levels(one, other)?].concat()),
             _ => None,
         }
     }

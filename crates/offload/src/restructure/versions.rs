@@ -3,20 +3,24 @@
 //! The first has all such loops parallel and the last has none. One in between keeps the outermost parallel, where
 //! an inner loop's test can fail on its own. Each version runs if its tests pass and those of the one before don't.
 //!
-//! A version may also be split in two by its trip counts.
+//! A version may also be split in two by its trip counts, or for the sake of staging.
 
 use std::collections::HashMap;
 
 use gangway_facts::choices::Takeover;
-use gangway_facts::kernel::{Role, Size};
+use gangway_facts::kernel::{KernelFacts, Role, Size};
 use gangway_ir::Opcode::LLVMXor;
 use gangway_ir::{Builder, Dominators, Function, Type, Value};
+use gangway_plan::Staging;
 
+use super::conditions::Writer;
+use crate::base::access::Variables;
 use crate::base::choices::look_up;
-use crate::base::kernels::{DECLINES, Obstacles, Version};
+use crate::base::kernels::{DECLINES, Kernels, Obstacles, Version};
 use crate::base::mark::{Marked, Test};
 use crate::base::replay::{Replayer, is_launch_known};
 use crate::base::uses::launch_slice;
+use crate::tree::Tree;
 use crate::tree::facts::Examined;
 
 /// `kept` has, for each version, the constructs whose tests it counts on.
@@ -74,6 +78,29 @@ pub fn by_counts(
     let (version, constructs) = split_off(kernel, examined, (role, suits), line, obstacles)?;
     constructs[outer..].iter().rev().filter(|_| role == Role::Wide).for_each(Marked::run_in_order);
     Some(version)
+}
+
+/// A copy that stages the kernel's sweeps, in the launches that have enough of their rows and steps, and whose pointers allow it. `pays` is
+/// the planner's word on the sweeps that are found.
+pub fn for_sweeps(
+    kernel: &mut Version,
+    mut examined: Examined,
+    kernels: &mut Kernels,
+    line: u32,
+    pays: impl FnOnce(&KernelFacts) -> bool,
+) -> Option<Version> {
+    let tree = Tree::new(kernel.function, Variables::default());
+    examined.find_sweeps(&tree, kernels, |_| ());
+    pays(&examined.facts).then_some(())?;
+    let test = examined.find_sweeps(&tree, kernels, |finder| Writer::new(finder.scope).condition(&finder.reader, &finder.test));
+    let rows = examined.constructs[examined.facts.tight_nest() - 1].headers().pop()?.trips();
+    let counts = examined.sweeps.iter().filter_map(|sweep| Some(sweep.loops.last()?.count())).chain([rows]);
+    let mut entry = Replayer::new(Builder::before(kernel.function.entry().terminator()), []);
+    let suits = Vec::from_iter(counts).into_iter().try_fold(entry.value(test)?, |all, trips| {
+        let trips = entry.value(trips)?;
+        Some(entry.at.and(all, entry.at.less(Value::word(Staging::FEWEST_TRIPS - 1), trips)))
+    })?;
+    split_off(kernel, &examined, (Role::Staged, suits), line, &mut kernels.obstacles).map(|(version, _)| version)
 }
 
 /// The iterations that some nested constructs have together, as the start of their kernel works them out.

@@ -1,17 +1,20 @@
 //! Walks an index space a tile at a time: see [`Tile`]. Gangs share the tiles as they would iterations.
 
+mod product;
 mod share;
+mod sweeps;
 
 use gangway_facts::machine::Machine;
 use gangway_ir::IntPredicate::*;
 use gangway_ir::{Block, Builder, Type, Value};
-use gangway_plan::{Order, Purpose, Spread, Threads, Tile, Walk};
+use gangway_plan::{self as plan, Order, Purpose, Spread, Threads, Tile, Walk};
 
 use self::share::Share;
 use super::gangs::Gangs;
 use super::iteration::{Iteration, Style};
 use super::walks;
 use crate::base::digits::Digits;
+use crate::tree::facts::{Product, Sweep};
 
 /// A thread's copies in step keep this many passes of an inner loop in flight.
 const UNROLL: u32 = 8;
@@ -24,6 +27,10 @@ pub struct Tiling<'a> {
     pub layers: Option<usize>,
     /// What the positions in the facts' accesses stand for.
     pub accesses: &'a [Value],
+    /// If it is for one: its plan, its code and the trips of its sum.
+    pub product: Option<(plan::Product, &'a Product, Value)>,
+    /// Those that it stages.
+    pub sweeps: &'a [Sweep],
 }
 
 impl Tiling<'_> {
@@ -107,18 +114,27 @@ impl<'a> Tiles<'a> {
         let share = Share::new(
             &top,
             self.tiling,
-            corner,
+            corner.clone(),
             iteration,
             Style { lanes: tile.lanes as usize, property, value: Value::i32(value) },
         );
 
         let (edge, part) = (block("acc.edge"), block("acc.part"));
-        if tile.order == Order::Looped {
+        if let Some(product) = self.tiling.product {
+            let tile = product::Tile::new(&top, self, product, iteration, corner);
+            let whole = block("acc.tile");
+            top.branch(top.is_zero(tile.terms), edge.block(), whole.block());
+            tile.write(whole).jump(next);
+        } else if tile.order == Order::Looped {
             top.jump(edge.block());
         } else {
             let whole = block("acc.tile");
             top.branch(is_whole, whole.block(), edge.block());
-            share.whole(whole).jump(next);
+            match tile.purpose {
+                Purpose::Sweeps(staging) => sweeps::write(whole, staging, self.tiling.sweeps, iteration, [&corner, &share.first]),
+                _ => share.whole(whole),
+            }
+            .jump(next);
         }
         // How far this thread's first iteration is from the end of each loop.
         let left = sides

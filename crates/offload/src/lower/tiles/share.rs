@@ -71,7 +71,7 @@ impl<'a> Share<'a> {
         const AHEAD_BYTES: u64 = 2048;
         let Tiling { tile, accesses, .. } = self.tiling;
         for load in tile.prefetched.iter().map(|&position| accesses[position]) {
-            let first = self.iteration.address(at, load, &self.first, [Value::word(0); 2]);
+            let first = self.iteration.elsewhere(at, &self.first, [Value::word(0); 2]).value(at, load.operand(0));
             for line in (0..tile.copies[1] * load.ty().size()).step_by(LINE_BYTES as usize) {
                 // For reading, into every cache, of data.
                 let arguments =
@@ -93,11 +93,7 @@ impl<'a> Share<'a> {
             tile.staged.iter().flat_map(|staged| self.offsets()[0].clone().into_iter().map(move |each| (staged, each)))
         {
             let load = accesses[staged.access];
-            let value = at.insert(load.duplicate());
-            value.set_operand(
-                0,
-                self.iteration.address(&Builder::before(value), load, &turned, [Value::word(0), offset]),
-            );
+            let value = self.iteration.elsewhere(at, &turned, [Value::word(0), offset]).value(at, load);
             values.push((staged, value, [column, at.add(row, offset)]));
         }
         let slot = |at: &Builder, start: Value, staged: &Staged, [row, column]: [Value; 2]| {

@@ -62,7 +62,18 @@ impl<'a, 'r> Proof<'a, 'r> {
             return true;
         }
         let settled = self.settle(polynomial);
-        settled != *polynomial && self.prove(&settled)
+        if settled != *polynomial { self.prove(&settled) } else { self.prove_by_one_side(polynomial) }
+    }
+
+    /// A maximum is at least each of its sides.
+    fn prove_by_one_side(&mut self, polynomial: &Polynomial) -> bool {
+        let raises = |atom: usize| match &self.reader.atoms[atom] {
+            Atom::Max(left, right) if polynomial.split(atom).0.as_constant()? > 0 => Some((atom, [left, right])),
+            _ => None,
+        };
+        let Some((atom, sides)) = polynomial.atoms().find_map(raises).filter(|_| self.comparisons_left > 0) else { return false };
+        self.comparisons_left -= 1;
+        sides.into_iter().any(|side| self.prove(&polynomial.substitute(atom, side)))
     }
 
     fn settle(&mut self, polynomial: &Polynomial) -> Polynomial {

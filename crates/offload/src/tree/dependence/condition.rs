@@ -39,6 +39,26 @@ impl Condition {
 }
 
 impl Scope<'_> {
+    /// That a polynomial is not negative in any iteration of these loops, and of those whose counters it has.
+    pub fn never_negative(&self, reader: &mut Reader, polynomial: &Polynomial, loops: &[usize]) -> Condition {
+        let counted = Vec::from_iter(polynomial.atoms().filter_map(|atom| reader.loop_of(atom)).chain(loops.iter().copied()));
+        let facts = reader.facts(counted, 1);
+        match reader.extreme(polynomial, false, &facts, &|_, _| true) {
+            Some(least) if facts.prove(reader, &least) => Condition::TRUE,
+            Some(least) if !facts.prove(reader, &(-least.clone() + -1)) && self.can_write(reader, &least) => Condition::NotNegative(least),
+            _ => Condition::FALSE,
+        }
+    }
+
+    /// That the narrow arithmetic which has been read doesn't wrap.
+    pub fn duties(&self, reader: &mut Reader) -> Condition {
+        let mut all = Condition::TRUE;
+        while let Some(duty) = reader.next_duty() {
+            all = all.and(self.never_negative(reader, &duty, &[]));
+        }
+        all
+    }
+
     pub fn can_write(&self, reader: &Reader, polynomial: &Polynomial) -> bool {
         polynomial.atoms().all(|atom| match &reader.atoms[atom] {
             // The members of a record that is present in pieces are not where its own address would put them.

@@ -42,6 +42,8 @@ pub struct Reader<'a> {
     pub subject: &'a Summary<'a>,
     /// The counters of loops around this one are plain values.
     outermost: Option<usize>,
+    /// Whether those of all loops around the subject are.
+    is_confined: bool,
     pub atoms: Vec<Atom>,
     numbers: HashMap<Atom, usize>,
     loads: HashMap<(Polynomial, Type, Vec<usize>), Value>,
@@ -65,6 +67,7 @@ impl<'a> Reader<'a> {
             tree,
             subject,
             outermost,
+            is_confined: false,
             atoms,
             numbers,
             loads,
@@ -76,6 +79,11 @@ impl<'a> Reader<'a> {
             duties,
             taken,
         }
+    }
+
+    /// For a question about one pass through some code.
+    pub fn confined(tree: &'a Tree, subject: &'a Summary) -> Reader<'a> {
+        Reader { is_confined: true, ..Reader::new(tree, subject, None) }
     }
 
     /// Each duty once.
@@ -167,6 +175,11 @@ impl<'a> Reader<'a> {
             .all(|atom| !matches!(self.atoms[atom], Atom::Value(value, _) if !self.subject.is_steady(value)))
     }
 
+    /// The loop whose iterations it numbers.
+    pub fn loop_of(&self, atom: usize) -> Option<usize> {
+        if let Atom::Iteration(index) = self.atoms[atom] { Some(index) } else { None }
+    }
+
     pub fn counts(&self, atom: usize) -> bool {
         matches!(self.atoms[atom], Atom::Iteration(_) | Atom::UpTo(..))
     }
@@ -247,14 +260,12 @@ impl<'a> Reader<'a> {
                 let first = *self.loads.entry(place).or_insert(value);
                 exact(self.leaf(first, signed))
             }
-            // flang's extents: `x > 0 ? x : 0`.
-            LLVMSelect if signed && self.subject.is_steady(value) => {
-                let [test, then, otherwise] = value.operands()[..] else { return None };
-                let is_max =
-                    test.is(LLVMICmp) && test.int_predicate() == LLVMIntSGT && test.operands() == [then, otherwise];
-                let [then, otherwise] = is_max.then(|| [then, otherwise].map(|each| self.read(each)))?;
-                let is_fixed = then.atoms().chain(otherwise.atoms()).all(|atom| !self.counts(atom));
-                is_fixed.then(|| self.atom(Atom::Max(then, otherwise))).and_then(exact)
+            LLVMSelect | LLVMCall if signed && self.subject.is_steady(value) => {
+                // Reading its sides may add duties, which are wasted if it is to be one atom after all.
+                let (sides, sign) = extreme_of(value).filter(|_| !self.follows_counter(value))?;
+                let [one, other] = sides.map(|each| self.read(each) * sign);
+                let is_fixed = one.atoms().chain(other.atoms()).all(|atom| !self.counts(atom));
+                is_fixed.then(|| self.atom(Atom::Max(one, other)) * sign).and_then(exact)
             }
             LLVMURem | LLVMSRem | LLVMAnd if !self.subject.is_steady(value) => {
                 let most = self.wrapped_bound(value, signed)?;
@@ -264,12 +275,23 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn induction(&mut self, phi: Value, signed: bool) -> Option<Form> {
+    /// The loop that a phi heads, unless that one's counters are plain values.
+    fn headed_by(&self, phi: Value) -> Option<usize> {
         let index = self.tree.loops.index_of(phi.block())?;
         let natural = &self.tree.loops.all[index];
-        let is_counter = phi.block() == natural.header && natural.latches.len() == 1;
-        let next = (is_counter && self.tree.is_within(index, self.outermost))
-            .then(|| phi.incoming_from(natural.latches[0]))?;
+        let is_asked_about = self.tree.is_within(index, self.outermost) && (!self.is_confined || self.subject.contains(phi));
+        (phi.block() == natural.header && natural.latches.len() == 1 && is_asked_about).then_some(index)
+    }
+
+    fn follows_counter(&self, value: Value) -> bool {
+        let mut inputs = value.slice(|each| !each.is(LLVMPHI) && !each.is(LLVMLoad)).into_iter().flat_map(Value::operands);
+        inputs.any(|each| each.is(LLVMPHI) && self.headed_by(each).is_some())
+    }
+
+    fn induction(&mut self, phi: Value, signed: bool) -> Option<Form> {
+        let index = self.headed_by(phi)?;
+        let natural = &self.tree.loops.all[index];
+        let next = phi.incoming_from(natural.latches[0]);
         if let Some(counter) = self.slot_counters.iter().find(|each| each.phi == phi).copied() {
             let (start, most) = (self.form(phi.incoming_from(natural.preheader()), signed), self.last(index)?);
             let never_wraps = next
@@ -314,5 +336,21 @@ impl<'a> Reader<'a> {
         }
         self.duties.push(modulus.clone() + -1);
         Some(modulus + -1)
+    }
+}
+
+/// The two sides of a signed maximum, with 1, or of a minimum, with -1. flang's extents are `x > 0 ? x : 0`.
+fn extreme_of(value: Value) -> Option<([Value; 2], i128)> {
+    match value.operands()[..] {
+        [one, other, _] if value.calls_family("llvm.smax.") => Some(([one, other], 1)),
+        [one, other, _] if value.calls_family("llvm.smin.") => Some(([one, other], -1)),
+        [test, then, otherwise] if value.is(LLVMSelect) && test.is(LLVMICmp) && test.operands() == [then, otherwise] => {
+            match test.int_predicate() {
+                LLVMIntSGT | LLVMIntSGE => Some(([then, otherwise], 1)),
+                LLVMIntSLT | LLVMIntSLE => Some(([then, otherwise], -1)),
+                _ => None,
+            }
+        }
+        _ => None,
     }
 }

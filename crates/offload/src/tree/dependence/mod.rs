@@ -5,11 +5,12 @@
 //! runs. Three questions are put to all this: a loop's `verdict`, a pointer's `range`, and a kernel's `strides`.
 
 mod bounds;
+pub mod columns;
 pub mod condition;
 pub mod forms;
 mod layouts;
 pub mod neighbours;
-mod pair;
+pub mod pair;
 pub mod range;
 pub mod slots;
 pub mod strides;
@@ -47,8 +48,8 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// Some code, of which nothing is to be tested.
-    fn of_code(tree: &'a Tree, code: Vec<Value>) -> Scope<'a> {
+    /// Some code that starts with its first instruction.
+    pub fn of_code(tree: &'a Tree, code: Vec<Value>) -> Scope<'a> {
         Scope {
             tree,
             start: code[0],

@@ -25,7 +25,7 @@ pub fn can_fuse(tree: &Tree, code: Vec<Value>, levels: &[[usize; 2]]) -> bool {
 
 fn keeps_order(tree: &Tree, code: Vec<Value>, levels: &[[usize; 2]]) -> Option<()> {
     let scope = Scope::of_code(tree, code);
-    let mut reader = Reader::new(tree, &scope.code, None);
+    let mut reader = Reader::confined(tree, &scope.code);
     let [first, second] = levels[0].map(|index| tree.summary(&Node::Loop(index)).accesses);
     let mut meeting = Vec::from_iter(first.iter().flat_map(|one| second.iter().map(move |other| (one, other))));
     meeting.retain(|(one, other)| (one.writes || other.writes) && tree.variables.may_meet(one, other));
@@ -39,30 +39,22 @@ fn keeps_order(tree: &Tree, code: Vec<Value>, levels: &[[usize; 2]]) -> Option<(
         let (trips, others) = (reader.last(own)?, reader.last(partner)?);
         (reader.is_affine(&trips) && renumbered(&mut reader, others) == trips).then_some(())?;
         let reach = |reader: &mut Reader, access: &Access| {
-            let (address, size) = (reader.read(access.address?), reader.read(access.size?));
+            let Reach { address, size, loops } = reader.reach(access)?;
             let same_loop = |index| levels[..=depth].iter().find(|pair| pair[1] == index).map_or(index, |pair| pair[0]);
-            let loops = Vec::from_iter(tree.around(access.instruction).into_iter().map(same_loop));
-            let is_known = reader.is_affine(&address) && reader.is_fixed(&size) && loops.contains(&own);
-            is_known.then(|| Reach { address: renumbered(reader, address), size, loops })
+            let loops = Vec::from_iter(loops.into_iter().map(same_loop));
+            loops.contains(&own).then(|| Reach { address: renumbered(reader, address), size, loops })
         };
         let mut seen = HashSet::new();
         for &(write, read) in &meeting {
             let (one, other) = (reach(&mut reader, write)?, reach(&mut reader, read)?);
             if seen.insert([one.clone(), other.clone()]) {
                 let mut judge = Judge::new(&mut reader, &scope, own, &[&one.loops[..], &other.loops].concat());
-                judge.partner = Some(partner);
+                judge.others = vec![partner];
                 (seen.len() <= MOST_PAIRS
                     && judge.apart(&one, &other, write.origins == read.origins) == Condition::TRUE)
                     .then_some(())?;
             }
         }
     }
-    // Narrow arithmetic must be known not to wrap.
-    while let Some(duty) = reader.next_duty() {
-        let counted = |atom| if let Atom::Iteration(index) = reader.atoms[atom] { Some(index) } else { None };
-        let loops = Vec::from_iter(duty.atoms().filter_map(counted));
-        let facts = reader.facts(loops, 1);
-        reader.extreme(&duty, false, &facts, &|_, _| true).filter(|least| facts.prove(&reader, least))?;
-    }
-    Some(())
+    (scope.duties(&mut reader) == Condition::TRUE).then_some(())
 }

@@ -13,6 +13,7 @@ use super::Scope;
 use super::bounds::Facts;
 use super::condition::Condition;
 use super::forms::{Atom, Reader};
+use crate::base::access::Access;
 
 /// A test that passes only when the loop has fewer trips than this is not worth making.
 const USEFUL_TRIPS: i128 = 8;
@@ -26,6 +27,15 @@ pub struct Reach {
     pub size: Polynomial,
     /// The loops around it, innermost first.
     pub loops: Vec<usize>,
+}
+
+impl Reader<'_> {
+    /// If it is affine.
+    pub fn reach(&mut self, access: &Access) -> Option<Reach> {
+        let (address, size) = (self.read(access.address?), self.read(access.size?));
+        let loops = self.tree.around(access.instruction);
+        (self.is_affine(&address) && self.is_fixed(&size)).then_some(Reach { address, size, loops })
+    }
 }
 
 #[derive(Clone)]
@@ -48,8 +58,8 @@ pub struct Judge<'a, 'r> {
     reader: &'r mut Reader<'a>,
     scope: &'r Scope<'a>,
     subject: usize,
-    /// A loop that is to be fused with that one. Its iterations have been given the same numbers.
-    pub partner: Option<usize>,
+    /// Other loops in which the two accesses may be at any iterations, as they may in those inside these.
+    pub others: Vec<usize>,
     /// True whenever both accesses happen.
     sure: Facts,
     /// True of any run that is worth making parallel.
@@ -65,7 +75,7 @@ impl<'a, 'r> Judge<'a, 'r> {
         [&mut sure, &mut likely].into_iter().for_each(|facts| reader.assume_trips(facts, subject, 2));
         let mut long = likely.clone();
         reader.assume_trips(&mut long, subject, USEFUL_TRIPS);
-        Judge { reader, scope, subject, partner: None, sure, likely, long }
+        Judge { reader, scope, subject, others: Vec::new(), sure, likely, long }
     }
 
     /// That `polynomial` is not negative, in any iteration of the scope's loops.
@@ -88,7 +98,7 @@ impl<'a, 'r> Judge<'a, 'r> {
 
     /// Whether an atom changes while the loop in question runs.
     fn is_free(&self) -> impl Fn(&Reader, usize) -> bool + use<> {
-        let loops = [self.subject, self.partner.unwrap_or(self.subject)];
+        let loops = [self.others.as_slice(), &[self.subject]].concat();
         move |reader, atom| match reader.atoms[atom] {
             Atom::Iteration(index) => loops.iter().any(|&outer| reader.tree.is_within(index, Some(outer))),
             _ => reader.counts(atom),

@@ -18,6 +18,8 @@ const NEAR_BYTES: i128 = 32;
 pub struct Strides {
     /// Of each construct.
     pub trips: Vec<Trips>,
+    /// Of each loop that runs in order, if they are a constant.
+    pub constant_trips: Vec<Option<u64>>,
     /// Those to what is not on the stack.
     pub accesses: Vec<(Value, AccessFacts)>,
     /// For each counted loop, the values that may differ between its iterations.
@@ -93,7 +95,9 @@ pub fn examine(tree: &Tree) -> Strides {
         ));
     }
     let varying = axes.iter().map(|&(axis, index)| (axis, varying[index].clone())).collect();
-    Strides { trips, accesses, varying, uncontended, layouts: layouts::examine(&exact, &kernel.parameters(), &plain) }
+    let constant = |index| u64::try_from(reader.latest(index)?.as_constant()? + 1).ok();
+    let constant_trips = (0..tree.loops.all.len()).map(constant).collect();
+    Strides { trips, constant_trips, accesses, varying, uncontended, layouts: layouts::examine(&exact, &kernel.parameters(), &plain) }
 }
 
 fn is_early(tree: &Tree, load: Value, outermost: usize) -> bool {

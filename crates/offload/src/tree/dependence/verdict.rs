@@ -111,12 +111,6 @@ impl<'a> Subject<'a> {
         pairs
     }
 
-    fn reach(&self, reader: &mut Reader, access: &Access) -> Option<Reach> {
-        let (address, size) = (reader.read(access.address?), reader.read(access.size?));
-        let loops = self.tree.around(access.instruction);
-        (reader.is_affine(&address) && reader.is_fixed(&size)).then_some(Reach { address, size, loops })
-    }
-
     fn conflict(&self, write: &Access, other: &Access, cause: Cause) -> Conflict {
         let name = |access: &Access| {
             let name = access.address.map(|address| self.tree.variables.name(address)).unwrap_or_default();
@@ -133,6 +127,11 @@ impl<'a> Subject<'a> {
             is_fortran: write.instruction.function().module().is_fortran(),
         }
     }
+}
+
+/// The accesses of a construct's outermost loop to what is not each iteration's own.
+pub fn shared_accesses(tree: &Tree, marked: &Marked) -> Vec<Access> {
+    Subject::new(tree, marked, tree.loops_of(marked)[0]).shared_accesses()
 }
 
 /// The test that must pass at the start of the scope, if one is needed, for the iterations of one of a construct's
@@ -173,7 +172,7 @@ pub fn examine<Test>(
     let pairs = subject.pairs(&accesses);
     let mut reaches: Vec<[Reach; 2]> = Vec::new();
     for &(write, other) in &pairs {
-        let Some((one, two)) = subject.reach(&mut reader, write).zip(subject.reach(&mut reader, other)) else {
+        let Some((one, two)) = reader.reach(write).zip(reader.reach(other)) else {
             let cause = if write.origins == other.origins { Cause::Subscript } else { Cause::Overlap };
             return Err(call(write)
                 .or(call(other))
@@ -218,7 +217,7 @@ pub fn examine<Test>(
             let read = Access::all(load).pop().expect("a load is an access");
             for write in scope.code.clobberers(load) {
                 let conflict = subject.conflict(write, &read, Cause::Overlap);
-                let pair = subject.reach(&mut reader, write).zip(subject.reach(&mut reader, &read));
+                let pair = reader.reach(write).zip(reader.reach(&read));
                 let disjoint =
                     |(one, two): (Reach, Reach)| Judge::new(&mut reader, scope, index, &one.loops).disjoint(&one, &two);
                 test = test.and(pair.map_or(Condition::FALSE, disjoint));
@@ -229,8 +228,7 @@ pub fn examine<Test>(
             }
         }
         let Some(duty) = reader.next_duty() else { break };
-        let counted = |atom| if let Atom::Iteration(index) = reader.atoms[atom] { Some(index) } else { None };
-        let loops: Vec<usize> = duty.atoms().filter_map(counted).collect();
+        let loops: Vec<usize> = duty.atoms().filter_map(|atom| reader.loop_of(atom)).collect();
         let holds = Judge::new(&mut reader, scope, index, &loops).not_negative(duty);
         let conflict = || subject.conflict(pairs[0].0, pairs[0].1, Cause::Subscript);
         if holds == Condition::FALSE {
@@ -281,7 +279,7 @@ pub fn race(tree: &Tree, marked: &Marked, index: usize) -> Option<Conflict> {
     let pairs = subject.pairs(&accesses).into_iter().filter(|(write, other)| write.origins == other.origins);
     let mut seen = HashSet::new();
     pairs.filter(|(write, other)| !is_steady(write) || !is_steady(other)).take(MOST_TESTS).find_map(|(write, other)| {
-        let (one, two) = subject.reach(&mut reader, write).zip(subject.reach(&mut reader, other))?;
+        let (one, two) = reader.reach(write).zip(reader.reach(other))?;
         let stands_still = one.address.split(reader.number(Atom::Iteration(index))).0.is_zero();
         let is_new = (one != two || stands_still) && seen.insert([one.clone(), two.clone()]);
         let mut inner = one.loops.iter().chain(&two.loops).filter(|&&each| each > index);

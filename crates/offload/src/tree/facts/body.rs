@@ -18,7 +18,7 @@ const DIVISION: u64 = 10;
 const MATHS_CALL: u64 = 40;
 const UNKNOWN_CALL: u64 = 10_000;
 
-fn cost(instruction: Value) -> u64 {
+pub fn cost(instruction: Value) -> u64 {
     if instruction.is_division() && instruction.operand(1).is_constant() {
         return DIVISION_BY_CONSTANT;
     } else if instruction.is_division() || instruction.is(LLVMFDiv) {
@@ -96,6 +96,7 @@ pub fn examine(marked: &Marked, own: &Counted, nest: &Nest, strides: &Strides) -
         is_plain: code.iter().all(is_plain) && own.natural.exits().len() == 1 && { locals }.all(is_confined),
         has_atomics: code.iter().any(|each| each.is_atomic()),
         steering: strides.varying.iter().filter_map(steers).collect(),
+        product: None,
         carried_bytes: phis.chain(copies).map(|ty| ty.size()).sum(),
     }
 }

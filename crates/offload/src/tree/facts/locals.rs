@@ -11,6 +11,7 @@ use gangway_ir::{Function, Value};
 use super::nest::Nest;
 use crate::base::mark::{Reduction, is_counted_header, team};
 use crate::base::uses::{Touch, is_live_after, launch_slice};
+use crate::tree::dependence::columns::has_columns;
 
 /// A reduction's copy always belongs to one thread. That of a scalar is left out, and that of an array needs only a home.
 pub fn examine(function: Function, nest: &Nest) -> Vec<(Value, LocalFacts)> {
@@ -75,10 +76,14 @@ fn facts(local: Value, nest: &Nest, in_loops: &HashSet<Value>) -> LocalFacts {
             .around(counted.preheader)
             .next()
             .filter(|cycle| !cycle.header.instructions().into_iter().any(is_counted_header));
-        if is_scalar
-            || births.is_empty()
-            || repeats.is_none_or(|cycle| births.iter().any(|&birth| cycle.defines(birth)))
-        {
+        let may_last = !births.is_empty() && repeats.is_some_and(|cycle| !births.iter().any(|&birth| cycle.defines(birth)));
+        // A copy for each iteration would have all the others' columns too.
+        let is_divided = || {
+            let (tree, construct) = (nest.tree, scope[scope.len() - 1]);
+            let index = tree.loops.index_of(counted.natural.header).expect("it is a loop");
+            scope.len() > 1 && !births.iter().any(|&birth| tree.holds(construct, birth)) && has_columns(tree, index, local)
+        };
+        if is_scalar || !may_last && !is_divided() {
             break;
         }
         scope.pop();

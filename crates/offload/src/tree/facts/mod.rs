@@ -6,16 +6,20 @@ mod histograms;
 mod locals;
 mod maths;
 mod nest;
+mod products;
 mod sinking;
+mod sweeps;
 mod teams;
 
-use gangway_facts::kernel::KernelFacts;
+use gangway_facts::kernel::{KernelFacts, Role};
 use gangway_idioms::library::INDEX_PREFIX;
 use gangway_ir::{Function, Value};
 
 pub use self::histograms::{Histogram, Operation};
+pub use self::products::{Product, Sum};
+pub use self::sweeps::{Finder, Sweep, Window};
 use super::Tree;
-use super::dependence::strides;
+use super::dependence::{Scope, strides};
 use crate::base::access::Variables;
 use crate::base::kernels::{Kernels, Version};
 use crate::base::mark::{Marked, team};
@@ -32,6 +36,9 @@ pub struct Examined {
     pub accesses: Vec<Value>,
     pub histograms: Vec<Histogram>,
     pub maths: Vec<Value>,
+    /// For each construct.
+    pub products: Vec<Option<Product>>,
+    pub sweeps: Vec<Sweep>,
 }
 
 pub fn examine(version: &Version, kernels: &Kernels) -> Examined {
@@ -43,7 +50,9 @@ pub fn examine(version: &Version, kernels: &Kernels) -> Examined {
     let instructions = || reached.iter().flat_map(|each| each.instructions());
     let has_run_time_local = |each: &Function| each.instructions().iter().any(|&local| uses::is_run_time_sized(local));
     let strides = strides::examine(&tree);
-    let loops = nest.facts(version, kernels, &strides);
+    let mut loops = nest.facts(version, kernels, &strides);
+    let products = Vec::from_iter((0..loops.len()).map(|index| products::find(nest.counted(index)?, &nest, &strides)));
+    loops.iter_mut().zip(&products).for_each(|(own, product)| own.body.product = product.as_ref().map(|it| it.facts));
     let (histograms, histogram_facts) =
         histograms::examine(function, &nest, &loops, &strides, kernels).into_iter().unzip();
     let (maths, maths_facts) = maths::examine(&nest).into_iter().unzip();
@@ -55,6 +64,7 @@ pub fn examine(version: &Version, kernels: &Kernels) -> Examined {
         histograms: histogram_facts,
         maths: maths_facts,
         layouts: strides.layouts,
+        sweeps: Vec::new(),
         role: version.role,
         plain_loops: nest.unmarked_loops(false),
         dealt_loops: nest.unmarked_loops(true),
@@ -72,7 +82,24 @@ pub fn examine(version: &Version, kernels: &Kernels) -> Examined {
     if teams::are_unseen(&facts, &tree.constructs, instructions()) {
         (facts.sizes[0], facts.sets_teams_aside) = (None, true);
     }
-    Examined { facts, function, constructs: tree.constructs, locals, accesses, histograms, maths }
+    let constructs = tree.constructs.clone();
+    let mut examined = Examined { facts, function, constructs, locals, accesses, histograms, maths, products, sweeps: Vec::new() };
+    if version.role == Role::Staged {
+        examined.find_sweeps(&tree, kernels, |_| ());
+    }
+    examined
+}
+
+impl Examined {
+    /// Fills in its sweeps. `then` is given what a launch must have for them.
+    pub fn find_sweeps<T>(&mut self, tree: &Tree, kernels: &Kernels, then: impl FnOnce(&Finder) -> T) -> T {
+        let (scope, words) = (Scope::of_region(tree), aliasing::Words::new(self.function, &kernels.parameters));
+        let accesses = self.accesses.iter().copied().zip(&self.facts.accesses);
+        let mut finder = Finder::new(&scope, &words, self.facts.tight_nest(), accesses);
+        self.sweeps = finder.find();
+        self.facts.sweeps = self.sweeps.iter().map(|sweep| sweep.facts.clone()).collect();
+        then(&finder)
+    }
 }
 
 pub(crate) fn observes_index(instruction: gangway_ir::Value) -> bool {

@@ -34,6 +34,8 @@ pub struct Function {
     pub most_threads: u32,
     /// Its stack fits in what the driver reserves from the start, so that launching it allocates nothing.
     pub is_shallow: bool,
+    /// See [`Binary`].
+    pub follows_closely: bool,
     /// The last occupancy query: the gang's threads in the high half, and the answer in the low.
     occupancy: AtomicU64,
 }
@@ -62,7 +64,7 @@ impl Gpu {
                 self.load_module(image, code.binaries)
             })
         };
-        let module = *self.cached(&image.cache, load)?;
+        let (module, follows_closely) = *self.cached(&image.cache, load)?;
         let mut handle = 0;
         call!(self, cuModuleGetFunction(&mut handle, module, code.kernel.name))?;
         let attribute = |attribute| {
@@ -77,14 +79,17 @@ impl Gpu {
         Ok(Function {
             handle,
             is_shallow,
+            follows_closely: follows_closely && std::env::var_os("NOPDL").is_none(),
             most_threads: attribute(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
             occupancy: 0.into(),
         })
     }
 
-    fn load_module(&self, image: &Image, binaries: &[Binary]) -> Result<Handle> {
+    /// Also says whether its kernels wait for the ones before them.
+    fn load_module(&self, image: &Image, binaries: &[Binary]) -> Result<(Handle, bool)> {
         // SAFETY: an image has a string.
-        if unsafe { CStr::from_ptr(image.ptx) }.to_string_lossy().contains("vprintf") {
+        let ptx = unsafe { CStr::from_ptr(image.ptx) }.to_string_lossy();
+        if ptx.contains("vprintf") {
             self.make_room_to_print();
         }
         let mut log = vec![0u8; 16 << 10];
@@ -102,12 +107,12 @@ impl Gpu {
         let suits = |binary: &&Binary| (own - own % 10..=own).contains(&binary.architecture);
         let loaded = match binaries.iter().rfind(suits) {
             // A driver that is older than the `ptxas` may still take the PTX.
-            Some(binary) if load(binary.code.cast()).is_ok() => Ok(()),
-            _ if image.cuda_object_count == 0 => load(image.ptx.cast()),
-            _ => self.link(image, &mut log, load),
+            Some(binary) if load(binary.code.cast()).is_ok() => Ok(binary.architecture >= Binary::FIRST_THAT_WAITS),
+            _ if image.cuda_object_count == 0 => load(image.ptx.cast()).map(|()| false),
+            _ => self.link(image, &mut log, load).map(|()| false),
         };
         match loaded {
-            Ok(()) => Ok(module),
+            Ok(may_wait) => Ok((module, may_wait && ptx.contains(Binary::WAIT))),
             Err(error) => {
                 let (name, version) = (&self.description.name, &self.driver.version);
                 Err(text_in(&log)

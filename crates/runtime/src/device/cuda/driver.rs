@@ -133,6 +133,13 @@ functions! {
     cuGraphLaunch(Handle, Handle);
 }
 
+// These came with CUDA 12.3. Without them, a kernel is launched only when the one before it has ended.
+functions! {
+    Overlaps:
+    cuLaunchKernelEx(*const super::launch::Configuration, Handle, *mut usize, *mut usize);
+    cuGraphAddDependencies_v2(Handle, *const Handle, *const Handle, *const [u8; 8], usize);
+}
+
 // Only kernels that call CUDA code need these.
 functions! {
     Linker:
@@ -185,6 +192,7 @@ pub(super) use {call, status};
 pub struct Driver {
     functions: Functions,
     pub graphs: Option<Graphs>,
+    pub overlaps: Option<Overlaps>,
     pub linker: Option<Linker>,
     pub contexts: Option<Contexts>,
     pub waiting: Option<Waiting>,
@@ -241,6 +249,7 @@ impl Driver {
             functions: Functions::find(lookup)
                 .map_err(|name| format!("the NVIDIA driver is too old: it has no {name}"))?,
             graphs: Graphs::find(lookup).ok(),
+            overlaps: Overlaps::find(lookup).ok(),
             linker: Linker::find(lookup).ok(),
             contexts: Contexts::find(lookup).ok(),
             waiting: Waiting::find(lookup).ok(),

@@ -2,6 +2,7 @@
 
 use std::ffi::c_uint;
 
+use super::code::Function;
 use super::driver::{Driver, Handle, Status, status};
 use crate::device::Launch;
 use crate::event::Shape;
@@ -10,6 +11,7 @@ use crate::records::Place;
 const LAUNCH_PARAM_END: usize = 0;
 const LAUNCH_PARAM_BUFFER_POINTER: usize = 1;
 const LAUNCH_PARAM_BUFFER_SIZE: usize = 2;
+const ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION: u64 = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Call<'a> {
@@ -18,6 +20,19 @@ pub struct Call<'a> {
     shared_bytes: c_uint,
     words: &'a [u64],
     pub place: Place,
+    /// The kernel itself waits for the one before it, so the GPU may start it while that one runs.
+    pub follows_closely: bool,
+}
+
+/// `CUlaunchConfig`, with each `CUlaunchAttribute` as words.
+#[repr(C)]
+pub struct Configuration {
+    pub grid: [c_uint; 3],
+    block: [c_uint; 3],
+    shared_bytes: c_uint,
+    pub stream: Handle,
+    attributes: *const [u64; 9],
+    attribute_count: c_uint,
 }
 
 /// `CUDA_KERNEL_NODE_PARAMS_v2`
@@ -36,8 +51,9 @@ pub struct NodeParameters {
 const _: () = assert!(size_of::<NodeParameters>() == 72);
 
 impl<'a> Call<'a> {
-    pub fn new(function: Handle, &Launch { code, shape, words, .. }: &Launch<'a>) -> Call<'a> {
-        Call { function, shape, shared_bytes: code.kernel.shared_bytes as c_uint, words, place: code.place() }
+    pub fn new(function: &Function, &Launch { code, shape, words, .. }: &Launch<'a>) -> Call<'a> {
+        let (shared_bytes, follows_closely) = (code.kernel.shared_bytes as c_uint, function.follows_closely);
+        Call { function: function.handle, shape, shared_bytes, words, place: code.place(), follows_closely }
     }
 
     pub fn with_parameters<T>(self, pass: impl FnOnce(&NodeParameters) -> T) -> T {
@@ -64,6 +80,11 @@ impl<'a> Call<'a> {
 
     pub fn launch(self, driver: &Driver, stream: Handle) -> Status {
         self.with_parameters(|&NodeParameters { function, grid, block, shared_bytes, separate, buffer, .. }| {
+            if let Some(overlaps) = driver.overlaps.as_ref().filter(|_| self.follows_closely) {
+                let attributes = &[ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 1, 0, 0, 0, 0, 0, 0, 0];
+                let configuration = Configuration { grid, block, shared_bytes, stream, attributes, attribute_count: 1 };
+                return status!(overlaps, cuLaunchKernelEx(&configuration, function, separate, buffer));
+            }
             let ([gangs, ..], [lanes, workers, _]) = (grid, block);
             status!(
                 driver,

@@ -258,7 +258,7 @@ impl Device for Gpu {
 
     fn launch(&self, launch: &Launch, queue: Queue) -> Result {
         let (function, stream) = (self.function(launch.code)?, self.stream(queue)?);
-        let call = Call::new(function.handle, launch);
+        let call = Call::new(function, launch);
         if launch.is_awaited {
             stream.submit(self, |stream| self.launch_singly(call, stream))?;
         } else {

@@ -182,7 +182,7 @@ impl Batch {
         self.held_since.store(0, SeqCst);
         state.pace.sent(state.count, now());
         let calls = &mut state.calls[..state.count];
-        match driver.graphs.as_ref().map_or(Ok(false), |graphs| state.chains.launch(graphs, calls, self.stream)) {
+        match state.chains.launch(driver, calls, self.stream) {
             Ok(true) => state.count = 0,
             Ok(false) => {}
             // If the fault is a kernel's, and not the graph's, a single launch meets it too.

@@ -4,11 +4,16 @@
 //! it. That changes only the order of independent iterations, so it is legal wherever the space's lanes are. A thread's
 //! iterations can also run in step, sharing loads, if they take the same branches and each stores to its own place.
 
+mod products;
+mod sweeps;
+
 use gangway_abi::WARP;
-use gangway_facts::kernel::{AccessFacts, Axis, BodyFacts, KernelFacts, Motion};
+use gangway_facts::kernel::{AccessFacts, Axis, BodyFacts, KernelFacts, Motion, Role};
 use gangway_facts::machine::Machine;
 
-use crate::{KernelPlan, Threads, lanes};
+pub use self::products::Product;
+pub use self::sweeps::Staging;
+use crate::{Join, KernelPlan, LoopPlan, Threads, lanes};
 
 /// Each pair is rows, then columns.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,10 +48,14 @@ pub struct Staged {
 pub enum Purpose {
     /// An inner loop loads the same values for many iterations, or is better vectorised across them.
     Reuse,
+    /// The same, where that loop sums products that the matrix instructions can take.
+    Product(Product),
     /// An inner loop loads a table that is the same for all iterations, beside data that is not.
     Weights,
     /// One access has its unit stride along the rows, and another along the columns.
     Transposed,
+    /// Inner loops walk along rows, which go through the gang's storage.
+    Sweeps(Staging),
     /// One iteration loads too little to keep the memory busy.
     Streaming,
 }
@@ -77,6 +86,12 @@ const STREAMING_SIZES: [u64; 2] = [48, 128];
 /// On a CPU, this many updates of a table share one test of their range.
 const UPDATES_AT_ONCE: u64 = 16;
 
+impl Purpose {
+    pub fn reuses(self) -> bool {
+        matches!(self, Purpose::Reuse | Purpose::Product(_))
+    }
+}
+
 impl Tile {
     /// Its iterations run in step.
     fn new(purpose: Purpose, rows: Option<Axis>, columns: Axis, threads: [u64; 2], copies: [u64; 2]) -> Tile {
@@ -96,7 +111,9 @@ impl Tile {
         match self.purpose {
             Purpose::Reuse if self.threads == [1, 1] => (16, 4),
             Purpose::Reuse => (64, 4),
+            Purpose::Product(_) => (16, 4),
             Purpose::Transposed => (16, 2),
+            Purpose::Sweeps(_) => (1, 2),
             Purpose::Weights | Purpose::Streaming => (1024, 2),
         }
     }
@@ -127,8 +144,16 @@ pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
     // Those calls cost far more than loads, and only the loop that they are in can vectorise them.
     let has_vector_maths = plan.vector_maths.iter().any(Option::is_some);
     let tile = match machine.has_threads {
+        _ if facts.role == Role::Staged => {
+            let is_one_space = plan.space(index).len() == facts.tight_nest() && plan.loops.iter().filter_map(LoopPlan::spread).count() == 1;
+            is_one_space.then(|| chooser.for_sweeps(facts, &mut plan.shared_bytes)).flatten()
+        }
         _ if own.body.loops > chooser.axes.len() => {
-            chooser.for_reuse().or_else(|| chooser.for_weights()).filter(|_| !own.body.has_atomics && !has_vector_maths)
+            let inner = facts.descendants(index).flat_map(|each| &plan.loops[each].reductions);
+            let is_direct = inner.into_iter().all(|each| each.join == Join::Direct);
+            let product = is_direct.then(|| chooser.for_product(&mut plan.shared_bytes)).flatten();
+            let any = product.or_else(|| chooser.for_reuse()).or_else(|| chooser.for_weights());
+            any.filter(|_| !own.body.has_atomics && !has_vector_maths)
         }
         true => chooser.transposed(&mut plan.shared_bytes).or_else(|| chooser.streaming().filter(|_| !own.tiled)),
         // The user's own tiles do as well.
