@@ -109,6 +109,9 @@ pub enum Pass {
     /// One word: the address at which kernels leave a new value for this pointer or Fortran descriptor. The host gets it
     /// when they end, with its own address for the target.
     Returned = 14,
+    /// One word: not zero if the last `Pointer` or `Mapped` parameter's device copy was made for this region, and is not copied back.
+    /// Kernels then need not write it.
+    Transient = 15,
 }
 
 impl Pass {

@@ -75,6 +75,7 @@ fn compile(job: &Job, runner: &Runner) -> Result<bool, String> {
         is_strict: job.strict,
         autopar: !job.no_autopar,
         restructures: !job.no_restructure,
+        is_compared: job.autocompare,
         explains: job.remarks,
     };
     let catalogue = catalogue.map(|catalogue| Rc::new(RefCell::new(catalogue)));

@@ -14,6 +14,8 @@ pub enum Edit {
     Interchanged { lines: [u32; 2], others: usize },
     /// A launch with few iterations of this nest, and a long loop among those at these lines, runs each of those as a kernel.
     Distributed { lines: Vec<u32>, most_cases: u64, fewest_trips: u64 },
+    /// A work array is not stored. If it is in `create`, that holds only where it was not present.
+    Recomputed { name: String, is_created: bool },
     /// A private array has become a register.
     Contracted { name: String },
 }
@@ -26,7 +28,7 @@ impl fmt::Display for Edit {
                 precondition.iter().try_for_each(|it| write!(out, ", if {it}, which is tested at launch"))
             }
             Edit::Fused { line } => {
-                write!(out, "Loop is fused with the one at line {line}, which writes what it reads")
+                write!(out, "Loop is fused with the one at line {line}, which has what it reads")
             }
             Edit::Interchanged { lines: [first, last], others } => {
                 match first == last {
@@ -48,8 +50,12 @@ impl fmt::Display for Edit {
                 )?;
                 write!(out, "for launches of up to {most_cases} iterations here and {fewest_trips} or more there")
             }
+            Edit::Recomputed { name, is_created } => {
+                write!(out, "Computing the elements of {} where they are read, in place of storing them", or_temporary(name))?;
+                if *is_created { write!(out, ", unless it is already present") } else { Ok(()) }
+            }
             Edit::Contracted { name } => {
-                let name = if name.is_empty() { "a temporary" } else { name };
+                let name = or_temporary(name);
                 write!(
                     out,
                     "Keeping {name} in a register, as each iteration reads only the element that it has written"
@@ -57,4 +63,8 @@ impl fmt::Display for Edit {
             }
         }
     }
+}
+
+fn or_temporary(name: &str) -> &str {
+    if name.is_empty() { "a temporary" } else { name }
 }

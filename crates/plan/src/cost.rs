@@ -10,7 +10,7 @@ use gangway_facts::kernel::{AccessFacts, Axis, KernelFacts, Motion, Trips};
 
 use crate::lanes::{self, FITTED_THREADS};
 
-const MULTIPROCESSORS: f64 = 132.;
+pub const MULTIPROCESSORS: f64 = 132.;
 /// About as many threads as run at once.
 pub const RESIDENT_THREADS: u64 = 1 << 18;
 const LAUNCH: f64 = 6000.;
@@ -22,11 +22,13 @@ const LOAD: [f64; 2] = [180., 400.];
 const CACHE_BYTES: f64 = 25e6;
 /// What an instruction takes of its thread's time, and of its multiprocessor's.
 const LATENCY: f64 = 2.2;
-const ISSUE: f64 = 0.125;
+pub const ISSUE: f64 = 0.125;
 /// What a sector that is read, or written, takes of a multiprocessor's time.
 const SECTOR: [f64; 2] = [0.8, 1.2];
 /// The same from the nearest cache, where iterations in step often share the load.
 const NEAR_SECTOR: f64 = 0.04;
+/// What a byte from or to memory takes of the whole GPU's time.
+pub const MEMORY_BYTE: f64 = 1. / 4200.;
 const SECTOR_BYTES: f64 = 32.;
 /// Neighbouring threads that read rows of fewer bytes find them in the nearest cache.
 const SHORT_ROW_BYTES: f64 = 256.;

@@ -4,6 +4,7 @@
 //! disagree.
 
 mod cost;
+pub mod edits;
 mod flat;
 mod kernel;
 pub mod lanes;

@@ -11,6 +11,9 @@ use super::usage::Usage;
 /// A kernel has 4 KiB of parameters. One word is the scratch address.
 pub const MOST_WORDS: usize = 511;
 
+/// `i64 (i64 variable)`. Until a region has its signature, this stands for the word of [`Pass::Transient`].
+pub const IS_TRANSIENT: &str = "__gangway_is_transient";
+
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: String,

@@ -32,6 +32,8 @@ pub struct Options {
     pub autopar: bool,
     /// Loops may be made scans and searches, fused and distributed.
     pub restructures: bool,
+    /// All that a region writes is compared with what the host would.
+    pub is_compared: bool,
     /// The remarks say what has become of each call.
     pub explains: bool,
 }

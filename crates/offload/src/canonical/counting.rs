@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use gangway_diagnostic::Problems;
 use gangway_directive::Kind;
-use gangway_ir::Function;
+use gangway_ir::{Copies, Function};
 
 use super::{count, last_value};
 use crate::base::access::variables;
@@ -45,6 +45,12 @@ impl Loops {
     pub fn list_again(&mut self, function: Function) {
         self.all = Marked::all(function);
         self.all.retain(|marked| marked.is_loop() && !marked.headers().is_empty());
+    }
+
+    /// Gives the copies of loops their obstacles.
+    pub fn follow(&mut self, copies: &Copies) {
+        let copied = self.obstacles.iter().map(|(&enter, obstacle)| (copies.get(enter, [0, 0]), obstacle.clone()));
+        self.obstacles.extend(Vec::from_iter(copied));
     }
 
     /// Once the loops have been judged.

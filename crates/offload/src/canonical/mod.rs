@@ -23,7 +23,7 @@ pub mod rewrites;
 pub mod serial;
 pub mod specialise;
 pub mod teams;
-mod temporaries;
+pub mod temporaries;
 pub mod undirected;
 
 /// Leaves each loop's shape and every marker in place, and makes no library call into another.

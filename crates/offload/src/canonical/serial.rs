@@ -27,7 +27,9 @@ impl Serial {
             return None;
         };
         let body = header.successors().into_iter().find(|&block| block != *exit && block != header)?;
-        let is_idle = |each: Value| each.is(LLVMPHI) || each.is_pure() || each.is_terminator() || mark::is_header(each);
+        // A reduction's copy is read there.
+        let is_copy = |each: Value| each.is(LLVMLoad) && !each.is_ordered() && each.operand(0).is(LLVMAlloca);
+        let is_idle = |each: Value| each.is(LLVMPHI) || each.is_pure() || each.is_terminator() || mark::is_header(each) || is_copy(each);
         let is_induction = |&phi: &Value| {
             let next = phi.incoming_from(*latch);
             let moves_bytes = next.is(LLVMGetElementPtr) && next.operands().len() == 2 && next.indexed_type().size() == 1;

@@ -25,7 +25,7 @@ use crate::canonical::{
 use crate::host::{self, fortran, routine, traps, waits};
 use crate::restructure::arguments::{ranges, reach, signature};
 use crate::restructure::{
-    accumulators, array_reductions, automatic, contraction, distribution, fusion, interchange, loops, scans, scratch, split,
+    accumulators, array_reductions, automatic, contraction, distribution, fusion, interchange, loops, recomputation, scans, scratch, split,
 };
 
 /// These run once. They make the host's code, and the module that all machines start from.
@@ -123,6 +123,9 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
         }),
         pass("scans", |it| it.may_restructure() && it.region.is_kernels() && it.region.directive.model == Model::OpenAcc, |it| {
             it.edits.extend(scans::parallelise(it.function, it.region, &mut it.counted, it.machine))
+        }),
+        pass("recompute", |it| it.may_restructure() && it.region.is_kernels(), |it| {
+            it.edits.extend(recomputation::recompute(it.function, it.region, &mut it.counted, it.machine, &it.file.options))
         }),
         pass("fuse", InRegion::may_restructure, |it| it.edits.extend(fusion::fuse(it.function, it.region, &mut it.counted))),
         pass("interchange", InRegion::may_restructure, |it| {

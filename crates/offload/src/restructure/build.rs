@@ -51,7 +51,7 @@ impl Site {
             }
         };
         let marked = directive.map(|(directive, claim)| Marked::write(&at, &directive, &self.0, claim, &[]));
-        let is_narrow = trips.as_int().is_some_and(|it| it >> 32 == 0) || matches!(level, Level::Like(it) if it.headers()[0].is_narrow());
+        let is_narrow = trips.as_int().is_some_and(|it| it >> 32 == 0);
         let last = at.sub(trips, Value::word(1));
         let [header, inside, latch, after] =
             ["acc.loop", "acc.body", "acc.latch", "acc.after"].map(|name| beside(&at, name));

@@ -12,12 +12,15 @@ use gangway_ir::Opcode::*;
 use gangway_ir::{Block, Function, Value, reachable};
 
 use super::build::{are_alike, is_one_loop};
+use super::conditions::Writer;
 use crate::base::access::{Access, variables};
 use crate::base::counted::Counted;
 use crate::base::mark::{self, Marked};
 use crate::base::region::Region;
 use crate::canonical::counting::Loops;
-use crate::tree::dependence::neighbours::can_fuse;
+use crate::tree::dependence::Scope;
+use crate::tree::dependence::forms::Reader;
+use crate::tree::dependence::neighbours::fusion_test;
 use crate::tree::{Node, Tree};
 
 /// The instructions of a parallel loop that has been fused. Longer ones would run short of registers.
@@ -31,19 +34,47 @@ pub fn fuse(function: Function, region: &Region, loops: &mut Loops) -> Vec<(Loca
     let (mut edits, mut refused) = (Vec::new(), HashSet::new());
     loop {
         let tree = Tree::new(function, variables(function, region));
-        let place = |each: &Marked| (tree.parent(tree.position(each)), tree.loops.index_of(each.enter.block()));
-        let places = loops.all.iter().map(place).collect();
-        let fusion = Fusion { tree: &tree, loops, places, is_kernels: region.is_kernels() };
+        let fusion = Fusion::new(&tree, loops, region);
         let mut pairs = (0..loops.all.len()).filter_map(|first| Some((&loops.all[first], fusion.next(first)?)));
         let found = pairs.find(|(first, second)| {
             !refused.contains(&second.enter) && (fusion.is_wanted(first, second) || !refused.insert(second.enter))
         });
         let Some((first, second)) = found.map(|(first, second)| (first.clone(), second.clone())) else { return edits };
-        edits.push((second.statement(), Edit::Fused { line: first.statement().line }));
-        loops.obstacles.remove(&second.enter);
-        join(&first, &second);
-        loops.list_again(function);
+        edits.push(carry_out(function, loops, &first, &second));
     }
+}
+
+/// Fuses two nests at all of their levels, if a test at the region's start can tell that it is legal. `require` is given that test.
+pub fn fuse_if(
+    function: Function,
+    region: &Region,
+    loops: &mut Loops,
+    [first, second]: [Marked; 2],
+    require: &dyn Fn(Value),
+) -> Option<(Location, Edit)> {
+    let tree = Tree::new(function, variables(function, region));
+    let fusion = Fusion::new(&tree, loops, region);
+    let position = loops.all.iter().position(|each| each.enter == first.enter)?;
+    fusion.next(position).filter(|next| next.enter == second.enter && size(&first, &second) <= MOST_INSTRUCTIONS)?;
+    let marked = |index: usize| loops.all.iter().find(|each| tree.loops_of(each) == [index]).cloned();
+    let inner = fusion.levels(&first, &second)?.get(1).and_then(|&[own, other]| Some([marked(own)?, marked(other)?]));
+    let (test, whole) = (fusion.test(&first, &second, true)?, Scope::of_region(&tree));
+    whole.can_compute(test).then(|| require(Writer::new(&whole).value(test)))?;
+    let edit = carry_out(function, loops, &first, &second);
+    inner.and_then(|pair| fuse_if(function, region, loops, pair, require));
+    Some(edit)
+}
+
+fn carry_out(function: Function, loops: &mut Loops, first: &Marked, second: &Marked) -> (Location, Edit) {
+    let edit = (second.statement(), Edit::Fused { line: first.statement().line });
+    loops.obstacles.remove(&second.enter);
+    join(first, second);
+    loops.list_again(function);
+    edit
+}
+
+fn size(first: &Marked, second: &Marked) -> usize {
+    first.code().len() + second.code().len()
 }
 
 struct Fusion<'a> {
@@ -54,7 +85,12 @@ struct Fusion<'a> {
     is_kernels: bool,
 }
 
-impl Fusion<'_> {
+impl<'a> Fusion<'a> {
+    fn new(tree: &'a Tree, loops: &'a Loops, region: &Region) -> Fusion<'a> {
+        let place = |each: &Marked| (tree.parent(tree.position(each)), tree.loops.index_of(each.enter.block()));
+        Fusion { tree, loops, places: loops.all.iter().map(place).collect(), is_kernels: region.is_kernels() }
+    }
+
     fn index(&self, marked: &Marked) -> usize {
         self.tree.loops_of(marked)[0]
     }
@@ -88,15 +124,15 @@ impl Fusion<'_> {
         let is_kernel = self.is_kernels && is_parallel && tree.parent(tree.position(first)).is_none();
         let is_passed_on = |write: &&Access| other.iter().any(|read| !read.writes && read.origins == write.origins);
         let mut written = one.iter().filter(|each| each.writes && !each.origins.is_empty()).filter(is_passed_on);
-        let size = || [first, second].iter().map(|each| each.code().len()).sum::<usize>();
         written.any(|write| is_kernel || write.origins.iter().all(is_private))
-            && (!is_parallel || size() <= MOST_INSTRUCTIONS)
-            && self.is_legal(first, second)
+            && (!is_parallel || size(first, second) <= MOST_INSTRUCTIONS)
+            && self.test(first, second, false).is_some()
     }
 
-    fn is_legal(&self, first: &Marked, second: &Marked) -> bool {
+    /// Whether it is legal, as a value that is computed at the start of the first. That is a constant unless it `may_test`.
+    fn test(&self, first: &Marked, second: &Marked, may_test: bool) -> Option<Value> {
         let middle = (is_one_loop(first) && is_one_loop(second)).then(|| between(first, second));
-        let (tree, Some(middle)) = (self.tree, middle.flatten()) else { return false };
+        let (tree, middle) = (self.tree, middle.flatten()?);
         let middle = Vec::from_iter(middle.into_iter().flat_map(Block::instructions));
         let [own, other] = [first, second].map(|each| tree.loops.all[self.index(each)].instructions());
         let carried = Counted::new(first.headers()[0]).carried();
@@ -114,14 +150,17 @@ impl Fusion<'_> {
         let (earlier, later) = (accesses(&first.code()), [accesses(&other), targets(second)].concat());
         let code = [first.code(), middle.clone(), other.clone()].concat();
         let opening = first.enter.run_until(|each| each == first.headers()[0].0);
-        middle.iter().all(is_plain)
+        let has_form = middle.iter().all(is_plain)
             && !opening.iter().chain(&middle).any(|each| each.is(LLVMAlloca))
             && [first, second].iter().flat_map(|each| each.reductions()).all(|each| each.is_scalar())
             && !own.iter().chain(&other).any(|each| each.is_ordered())
             && !middle.iter().chain(&other).any(|each| each.operands().iter().any(|it| carried.contains(it)))
             && !meet(&earlier, &accesses(&middle))
-            && !meet(&targets(first), &later)
-            && self.levels(first, second).is_some_and(|levels| can_fuse(tree, code, &levels))
+            && !meet(&targets(first), &later);
+        let (levels, scope) = (has_form.then(|| self.levels(first, second)).flatten()?, Scope::of_code(tree, code));
+        let mut reader = Reader::confined(tree, &scope.code);
+        let test = fusion_test(&scope, &mut reader, &levels, may_test)?;
+        Some(Writer::new(&scope).condition(&reader, &test))
     }
 }
 

@@ -13,6 +13,7 @@ pub mod fusion;
 pub mod interchange;
 pub mod loops;
 mod places;
+pub mod recomputation;
 pub mod scans;
 pub mod scratch;
 pub mod split;

@@ -14,6 +14,7 @@ use gangway_ir::{Block, Dominators, Function, Loops, Value};
 
 pub use self::nodes::Node;
 use crate::base::access::Variables;
+use crate::base::kernels::DECLINES;
 use crate::base::mark::{self, Header, Marked};
 
 /// A function whose loops have been counted. A loop is known by its position in `loops`, and a construct by that in
@@ -82,7 +83,9 @@ impl<'a> Tree<'a> {
             }
             block = natural.preheader();
         }
-        outer.is_some() || self.function.returns().iter().all(|end| self.dominators.dominates(block, end.block()))
+        // A version that declines a launch leaves the same work to another.
+        let ends = || self.function.returns().into_iter().filter(|end| end.label(DECLINES).is_none());
+        outer.is_some() || ends().all(|end| self.dominators.dominates(block, end.block()))
     }
 
     /// The tests, other than those of loops, that have come out one way whenever the instruction runs.

@@ -80,6 +80,8 @@ const VECTOR_ACCUMULATORS: u64 = 8;
 const BLOCK: u64 = 32;
 /// What a GPU thread should have in flight.
 pub const BYTES_IN_FLIGHT: u64 = 32;
+/// The fewest planes of a stencil that a thread takes.
+const PLANES_AT_ONCE: u64 = 3;
 const MOST_IN_FLIGHT: u64 = 4;
 /// The largest body for which that is worth more code: of one loop, and of a nest, whose subscripts take more.
 const STREAMING_SIZES: [u64; 2] = [48, 128];
@@ -161,6 +163,10 @@ pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
         // LLVM can't vectorise or unroll the updates of a table.
         false => chooser.transposed(&mut 0).or_else(|| chooser.streaming().filter(|_| plan.has_tables())),
     };
+    // `ptxas` saves registers by putting off a load of read-only data until its use, which would undo the fetching of factors ahead.
+    if tile.as_ref().is_some_and(|tile| matches!(tile.purpose, Purpose::Product(_))) {
+        plan.unaliased.clear();
+    }
     plan.loops[index].tile = tile;
 }
 
@@ -334,6 +340,7 @@ impl<'a> Chooser<'a> {
         // Copies along a third loop keep in registers what the planes of a stencil share. The rows of threads then share the rest.
         let is_shared = |&axis: &Axis| self.accesses().any(|each| each.reloaded.contains(&axis));
         let planes = self.others().rev().nth(1).filter(is_shared).filter(|_| rows.is_some() && threads[0] > 1);
+        let copies = if planes.is_some() { [copies[0].max(PLANES_AT_ONCE), 1] } else { copies };
         let (rows, layers) = if planes.is_some() { (planes, rows) } else { (rows, None) };
         let order = self.order([rows, Some(self.columns)], copies);
         // The updates fill a CPU's window of instructions, so its own loads reach too little way ahead.

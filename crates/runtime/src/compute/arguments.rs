@@ -27,8 +27,12 @@ pub struct Arguments<'a> {
     pub results: Results,
     /// Each pointer or descriptor of the host's that kernels give a new value, and the device address of that.
     pub returned: Vec<(Span, usize)>,
+    /// The host's data whose device copies end with the region, unread.
+    pub transient: Vec<Span>,
     /// The host address of the last `Pointer` or `Mapped` parameter's object.
     object: usize,
+    /// The same for the section of it that a clause names.
+    section: usize,
     context: &'a Context,
     queue: Queue,
 }
@@ -45,7 +49,9 @@ impl<'a> Arguments<'a> {
             section_offsets: SmallVec::new(),
             results: Results::default(),
             returned: Vec::new(),
+            transient: Vec::new(),
             object: 0,
+            section: 0,
             context,
             queue,
         }
@@ -73,10 +79,12 @@ impl<'a> Arguments<'a> {
         let has = |flag| parameter.flags & flag != 0;
         if matches!(parameter.pass, Pass::Pointer | Pass::Mapped) {
             self.object = reach::object_of(parameter, variable);
+            self.section = self.object.wrapping_add(variable.section_offset as usize);
         }
         let word = match (parameter.pass, session) {
             (Pass::Attach | Pass::Range | Pass::Section | Pass::Usage, _) => return Ok(()),
             (Pass::Computed, _) => 0,
+            (Pass::Transient, _) => self.transient.iter().any(|each| each.contains(Span::new(self.section, 1))).into(),
             (Pass::VirtualBase, _) if self.object == 0 => 0,
             (Pass::VirtualBase, _) => {
                 reach::virtual_base(self.object.wrapping_add(parameter.offset), parameter.in_table as usize)

@@ -85,6 +85,9 @@ fn perform(task: &Task, directive: &Directive, variant: Option<&Variant>, captur
                 swapped = session.swap_in();
             }
             session.attach(&mut clauses)?;
+            if !context.shares_memory() && parameters.iter().any(|parameter| parameter.pass == Pass::Transient) {
+                arguments.transient = session.transient(&clauses);
+            }
             arguments.add_all(parameters, captures, Some(&session))?;
             runs_on = comparison.is_none() && ahead::is_unseen(&session, variant, &clauses, &arguments);
             Ok(())

@@ -11,17 +11,18 @@ use crate::records::Place;
 
 /// Kernels number the threads of a launch in 31 bits.
 const MOST_THREADS_IN_ALL: u64 = (1 << 31) - 1;
-/// Gangs that the program didn't ask for get no more scratch than this, unless one alone needs it.
+/// Gangs that the program didn't ask for get no more scratch than this, unless one alone needs it or the device has more to spare.
 const SCRATCH_BUDGET: u64 = 512 << 20;
 
 /// `most_threads` is the largest gang that the kernel can run in, and `resident` tells how many gangs of a size run
-/// at once.
+/// at once. `spare` tells how much scratch the device could well give.
 pub fn choose(
     target: Target,
     demand: &Demand,
     flags: u64,
     most_threads: u32,
     resident: impl FnOnce(u32) -> Result<u32>,
+    spare: impl FnOnce() -> Result<u64>,
 ) -> Result<Shape> {
     if demand.gangs < 0 {
         return Err(Error::new(format!("num_gangs is {}", demand.gangs))
@@ -38,8 +39,8 @@ pub fn choose(
             let few =
                 target != Target::Gpu || flags & Kernel::FEW_GANGS != 0 || demand.iterations.contains(&Demand::UNKNOWN);
             let most = if few { resident(one.threads())?.into() } else { u64::MAX };
-            let affordable = SCRATCH_BUDGET.checked_div(scratch_per_gang(demand, one)).unwrap_or(u64::MAX);
-            useful_gangs(demand, one).min(most).min(affordable)
+            let (wanted, each) = (useful_gangs(demand, one).min(most), scratch_per_gang(demand, one));
+            if wanted.saturating_mul(each) <= SCRATCH_BUDGET { wanted } else { wanted.min(SCRATCH_BUDGET.max(spare()?) / each) }
         }
         requested => requested as u64,
     };
@@ -99,7 +100,7 @@ mod tests {
     }
 
     fn gangs(target: Target, demand: Demand, flags: u64) -> u32 {
-        choose(target, &demand, flags, 1024, |_| Ok(RESIDENT)).unwrap().gangs
+        choose(target, &demand, flags, 1024, |_| Ok(RESIDENT), || Ok(0)).unwrap().gangs
     }
 
     #[test]
@@ -124,7 +125,7 @@ mod tests {
         assert_eq!(gangs(Target::Gpu, demand, 0), 4);
         assert_eq!(gangs(Target::Multicore, Demand { gangs: 777, ..demand }, 0), 777);
         assert_eq!(gangs(Target::Host, Demand { gangs: 777, ..demand }, 0), 1);
-        assert!(choose(Target::Gpu, &Demand { gangs: -1, ..demand }, 0, 1024, |_| Ok(1)).is_err());
+        assert!(choose(Target::Gpu, &Demand { gangs: -1, ..demand }, 0, 1024, |_| Ok(1), || Ok(0)).is_err());
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use gangway_abi::Demand;
+use gangway_abi::{Demand, Target};
 
 use super::Context;
 use crate::device::Users;
@@ -51,6 +51,17 @@ impl Scratch {
             buffers.insert(queue, allocate(context, queue, size)?);
         }
         launch(buffers[&queue].start)
+    }
+
+    /// How large a GPU lets a queue's buffer be. It is kept from one launch to the next, so it leaves nearly all of the memory to the program.
+    pub fn spare(&self, context: &Context, queue: Queue) -> Result<u64> {
+        const PARTS: usize = 32;
+        if context.target != Target::Gpu {
+            return Ok(0);
+        }
+        let held = lock(&self.current).get(&queue).map_or(0, |buffer| buffer.size() - HEADER);
+        let (size, free) = context.device.memory()?;
+        Ok((size / PARTS).min(held.max(free / 2)) as u64)
     }
 
     pub fn release(&self, context: &Context) -> Result {

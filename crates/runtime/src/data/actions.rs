@@ -108,6 +108,13 @@ impl<'a> Session<'a> {
         clauses.allocatables.is_empty() && clauses.pieces.iter().all(stays)
     }
 
+    /// The mappings that have just been made for these clauses, and that none of them copies back.
+    pub fn transient(&self, clauses: &Clauses) -> Vec<Span> {
+        let is_unread = |mapping: &&Mapping| !clauses.pieces.iter().any(|piece| piece.copies_out() && piece.span.overlaps(mapping.host));
+        let own = clauses.pieces.iter().filter_map(|piece| self.table.find(piece.span));
+        own.filter(|mapping| self.table.is_new(mapping) && mapping.room.is_none()).filter(is_unread).map(|mapping| mapping.host).collect()
+    }
+
     /// OpenMP's `present` modifier.
     pub fn require(&self, pieces: &[Piece]) -> Result {
         let mut required = pieces.iter().filter(|piece| piece.has(Item::MUST_BE_PRESENT));

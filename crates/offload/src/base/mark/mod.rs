@@ -14,7 +14,7 @@ use gangway_diagnostic::Location;
 use gangway_directive::{ClauseKind, Directive, Kind, Label, Operand};
 use gangway_facts::obstacle::Precondition;
 use gangway_idioms::lines::location_of;
-use gangway_ir::{Builder, Function, Type, Value};
+use gangway_ir::{Builder, Copies, Function, Type, Value};
 
 pub use self::claim::Claim;
 use self::header::HEADER;
@@ -118,6 +118,10 @@ impl Marked {
             location: Location::new(text(1), line),
             claim: Claim::ALL[enter.operand(3).as_int().expect("`enter` has its claim") as usize],
         })
+    }
+
+    pub fn copy_in(&self, copies: &Copies) -> Marked {
+        Marked { enter: copies.get(self.enter, [0, 0]), ..self.clone() }
     }
 
     pub fn is_loop(&self) -> bool {

@@ -3,7 +3,7 @@
 //! Each thread starts its iterations, up to their sums. The gang then adds all of the terms, and each thread runs the rest of its iterations.
 //! While one buffer's terms are multiplied, the loads for the other are in flight. `support/product.c` says which thread has which sum.
 
-use gangway_ir::Opcode::LLVMFMul;
+use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Type, Value};
 use gangway_plan as plan;
 
@@ -100,21 +100,31 @@ impl<'a> Tile<'a> {
     }
 
     fn add_terms(&self, at: Builder, sums: Value) -> Builder {
+        let (function, word) = (at.block().function(), Value::word);
         let barrier = |at: &Builder| collective(at, BARRIER, Type::void(), &[Group::Gang.value()]);
-        let (function, double) = (at.block().function(), Type::real(8));
-        let shares = Vec::from_iter((0..2).flat_map(|side| self.shares(&at, side)).map(|it| (it, function.local(double, "factor"))));
-        let fetch = |at: &Builder, first: Value| shares.iter().for_each(|&(share, held)| _ = at.store(self.factor(at, share, first), held));
-        fetch(&at, Value::word(0));
+        let shares = Vec::from_iter((0..2).flat_map(|side| self.shares(&at, side)));
+        // Only the loads go ahead, since a thread would wait at the first use of one.
+        let local = |load: Value| (load, function.local(load.ty(), "loaded"));
+        let held = Vec::from_iter(shares.iter().map(|share| Vec::from_iter(self.loads(share.side).into_iter().map(local))));
+        let fetch = |at: &Builder, first: Value| {
+            for (&share, held) in shares.iter().zip(&held) {
+                let mut own = self.term(at, share, first);
+                held.iter().for_each(|&(load, local)| _ = at.store(own.value(at, load), local));
+            }
+        };
+        fetch(&at, word(0));
         let after = walks::repeat(at, self.terms, DEPTH, |at, first| {
-            let turn = at.rem(at.div(first, Value::word(DEPTH)), Value::word(2));
-            let start = at.mul(turn, Value::word(self.plan.buffer_bytes));
-            let buffers = self.plan.offsets.map(|offset| primitive::storage(&at, at.add(start, Value::word(offset))));
-            let pitches = self.plan.pitches.map(Value::word);
-            for &(Share { side, place, term }, held) in &shares {
-                at.store(at.load(double, held), at.element(double, buffers[side], &[at.add(at.mul(term, pitches[side]), place)]));
+            let start = at.mul(at.rem(at.div(first, word(DEPTH)), word(2)), word(self.plan.buffer_bytes));
+            let buffers = self.plan.offsets.map(|offset| primitive::storage(&at, at.add(start, word(offset))));
+            let pitches = self.plan.pitches.map(word);
+            for (&share, held) in shares.iter().zip(&held) {
+                let mut own = self.term(&at, share, first);
+                own.known.extend(held.iter().map(|&(load, local)| (load, at.load(load.ty(), local))));
+                let (value, element) = (self.factor(&at, own, share, first), at.add(at.mul(share.term, pitches[share.side]), share.place));
+                at.store(value, at.element(value.ty(), buffers[share.side], &[element]));
             }
             barrier(&at);
-            fetch(&at, at.add(first, Value::word(DEPTH)));
+            fetch(&at, at.add(first, word(DEPTH)));
             collective(&at, "__gangway_product_step", Type::void(), &[[sums].as_slice(), &buffers, &pitches].concat());
             at
         });
@@ -122,6 +132,38 @@ impl<'a> Tile<'a> {
         // The gang's next tile may start with the buffer that others still read.
         barrier(&after);
         after
+    }
+
+    /// Those of a factor that the sum's loop makes.
+    fn loads(&self, side: usize) -> Vec<Value> {
+        let mut inputs = self.code.factors[self.plan.factors[side]].slice(|each| self.code.serial.natural.defines(each) && !each.is(LLVMPHI));
+        inputs.retain(|each| each.is(LLVMLoad) && !each.ty().is_pointer());
+        inputs
+    }
+
+    /// The term with which the buffer for those from `first` on really starts. The last buffer moves back, so as to end with the sum.
+    fn start(&self, at: &Builder, first: Value) -> Value {
+        at.intrinsic("umin", &[first, at.intrinsic("usub.sat", &[self.terms, Value::word(DEPTH)])])
+    }
+
+    /// The iteration and the term that a share of that buffer stands for. One past the end of its loop repeats the last.
+    fn term(&self, at: &Builder, Share { side, place, term }: Share, first: Value) -> Elsewhere<'_> {
+        let mut offsets = [Value::word(0); 2];
+        offsets[side] = at.intrinsic("umin", &[place, self.last[side]]);
+        let mut own = self.iteration.elsewhere(at, &self.corner, offsets);
+        let number = at.add(self.start(at, first), at.intrinsic("umin", &[term, at.sub(self.terms, Value::word(1))]));
+        let inductions = self.code.serial.inductions_at(at, number, |value| own.value(at, value));
+        own.known.extend(inductions);
+        own
+    }
+
+    /// A term that has been added before, or is past the end, becomes negative zero, which changes no sum.
+    fn factor(&self, at: &Builder, mut own: Elsewhere, Share { side, term, .. }: Share, first: Value) -> Value {
+        let (double, short) = (Type::real(8), |count| at.resize(count, Type::i32(), false));
+        let value = own.value(at, self.code.factors[self.plan.factors[side]]);
+        let value = if self.code.is_negated && side == 0 { at.binary(LLVMFMul, value, double.real_constant(-1.)) } else { value };
+        let (old, new) = (at.sub(first, self.start(at, first)), at.intrinsic("umin", &[at.sub(self.terms, first), Value::word(DEPTH)]));
+        at.select(at.less(at.sub(short(term), short(old)), short(new)), value, double.real_constant([-0., 0.][side]))
     }
 
     /// The values of one factor that this thread works out for each buffer.
@@ -136,20 +178,6 @@ impl<'a> Tile<'a> {
             if self.plan.along_sum[side] { Share { side, place: slow, term: fast } } else { Share { side, place: fast, term: slow } }
         };
         (0..size * DEPTH / threads).map(share).collect()
-    }
-
-    /// In the buffer that starts with the term `first`. One past the end of the loops repeats the last, and a term past the end of the sum
-    /// is negative zero, which changes no sum.
-    fn factor(&self, at: &Builder, Share { side, place, term }: Share, first: Value) -> Value {
-        let (double, term, mut offsets) = (Type::real(8), at.add(first, term), [Value::word(0); 2]);
-        offsets[side] = at.intrinsic("umin", &[place, self.last[side]]);
-        let mut own = self.iteration.elsewhere(at, &self.corner, offsets);
-        let number = at.intrinsic("umin", &[term, at.sub(self.terms, Value::word(1))]);
-        let inductions = self.code.serial.inductions_at(at, number, |value| own.value(at, value));
-        own.known.extend(inductions);
-        let value = own.value(at, self.code.factors[self.plan.factors[side]]);
-        let value = if self.code.is_negated && side == 0 { at.binary(LLVMFMul, value, double.real_constant(-1.)) } else { value };
-        at.select(at.less(term, self.terms), value, double.real_constant([-0., 0.][side]))
     }
 }
 

@@ -12,7 +12,6 @@ use gangway_ir::{Builder, Copies, Type, Value};
 use gangway_plan::Staging;
 
 use crate::base::primitive::{self, BARRIER, Group, collective};
-use crate::canonical::serial::Serial;
 use crate::lower::iteration::Iteration;
 use crate::restructure::build::only_if;
 use crate::tree::facts::{Sweep, Window};
@@ -22,7 +21,7 @@ const AT_ONCE: usize = 2;
 
 /// `corner` is the tile's first iteration, and `own` the thread's.
 pub fn write(at: Builder, staging: Staging, sweeps: &[Sweep], iteration: &Iteration, [corner, own]: [&[Value]; 2]) -> Builder {
-    let counts = Vec::from_iter(sweeps.iter().map(|sweep| serial(sweep).count()));
+    let counts = Vec::from_iter(sweeps.iter().map(|sweep| sweep.serial().count()));
     let strides = |sweep: &Sweep| Vec::from_iter(sweep.windows.iter().map(|window| strides(&at, sweep, window, iteration, corner)));
     let strides = Vec::from_iter(sweeps.iter().map(strides));
     let (lane, own) = (Group::Gang.index(&at), iteration.elsewhere(&at, own, [Value::word(0); 2]));
@@ -31,10 +30,6 @@ pub fn write(at: Builder, staging: Staging, sweeps: &[Sweep], iteration: &Iterat
         Stager { staging, sweep, copies: &copies, strides, lane }.stage(copies.get(trips, [0, 0]));
     }
     end
-}
-
-fn serial(sweep: &Sweep) -> &Serial {
-    sweep.loops.last().expect("a sweep is a loop")
 }
 
 fn hindmost(window: &Window) -> Value {
@@ -75,7 +70,7 @@ impl Stager<'_> {
     }
 
     fn stage(&self, trips: Value) {
-        let (serial, word) = (serial(self.sweep), Value::word);
+        let (serial, word) = (self.sweep.serial(), Value::word);
         let [entry, test, back] = [serial.preheader, serial.natural.header, serial.latch].map(|block| self.of(block.terminator()));
         let span = self.sweep.windows.iter().flat_map(|window| &window.accesses).map(|&(_, shift)| shift).max();
         let stretch = word(self.staging.width - span.expect("a sweep has a window"));

@@ -12,7 +12,7 @@ use gangway_ir::Opcode::*;
 use gangway_ir::{DebugType, Function, Shape, Value};
 
 use super::passing::Use;
-use crate::base::parameter::Parameter;
+use crate::base::parameter::{IS_TRANSIENT, Parameter};
 use crate::base::region::{Element, Region, Sharing, Variable};
 use crate::base::usage::{self, Subject, Usage};
 use crate::base::uses::callees;
@@ -38,6 +38,9 @@ pub fn describe(function: Function, region: &Region, machine: &Machine, statics:
             if machine.separate_memory && !parameter.global.as_ref().is_some_and(|name| statics.contains(name)) {
                 notes.extend(examine(&mut parameter, variable, function, region, &code));
             }
+            let asks = |call: &Value| call.function() == function && call.operand(0).as_int().map(|it| it as usize) == parameter.capture;
+            let questions = function.module().calls_to(IS_TRANSIENT).into_iter().filter(asks);
+            notes.extend(questions.map(|call| (Parameter::new("", Pass::Transient, None), Use::Result(call))));
         }
         described.push((parameter, used));
         described.extend(notes);

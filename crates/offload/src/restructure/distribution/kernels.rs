@@ -134,7 +134,7 @@ impl<'a> Batch<'a> {
 
     fn keep_one_phase(&self, copy: &Kernel) {
         let (phases, of) = (self.phases, |value: Value| copy.copies.get(value, [0, 0]));
-        let marked = |original: &Marked| Marked { enter: of(original.enter), ..original.clone() };
+        let marked = |original: &Marked| original.copy_in(&copy.copies);
         let loops = Vec::from_iter(phases.loops.iter().map(marked));
         let all = phases.code.iter().filter_map(|&(each, _)| Marked::of(each));
         all.for_each(|each| marked(&each).drop_test());

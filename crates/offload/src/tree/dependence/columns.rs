@@ -1,6 +1,6 @@
 //! Whether some parallel loops, with the serial code around and between them, could be one parallel loop around all that code.
 //!
-//! They can if they have one trip count, and iterations of different numbers never meet, in whichever of the loops and whichever pass of
+//! They can if one has the most iterations, and iterations of different numbers never meet, in whichever of the loops and whichever pass of
 //! the serial ones. Each number then has its own **column** of every array that is written.
 
 use std::collections::{BTreeSet, HashSet};
@@ -18,10 +18,11 @@ use crate::base::mark::Marked;
 use crate::tree::{Node, Tree};
 
 /// More would take long to judge.
-const MOST_PAIRS: usize = 2000;
+const MOST_TESTS: usize = 400;
 
-/// `parallel` has the outermost parallel constructs of the scope, each of which is one loop. The rest of it writes nothing.
-pub fn are_separate(scope: &Scope, parallel: &[&Marked]) -> bool {
+/// What a launch must have for that, which is `FALSE` if no test can tell. `parallel` has the outermost parallel constructs of the scope, each
+/// of which is one loop. The rest of it writes nothing. None may have more iterations than the first.
+pub fn separation<'a>(scope: &'a Scope<'a>, parallel: &[Marked]) -> (Condition, Reader<'a>) {
     let tree = scope.tree;
     let loops = Vec::from_iter(parallel.iter().map(|marked| tree.loops_of(marked)[0]));
     let mut columns = Columns { scope, reader: Reader::confined(tree, &scope.code), loops };
@@ -34,13 +35,36 @@ pub fn are_separate(scope: &Scope, parallel: &[&Marked]) -> bool {
     }
     let is_inside = |access: &&Access| columns.loops.iter().any(|&index| tree.loops.all[index].defines(access.instruction));
     let (inside, outside): (Vec<&Access>, Vec<&Access>) = scope.code.accesses.iter().partition(is_inside);
-    let meets = |array: &[Access], other: &Access| array.iter().any(|own| own.writes && tree.variables.may_meet(own, other));
-    let is_alone = |array: &[Access]| arrays.iter().flatten().all(|other| other.origins == array[0].origins || !meets(array, other));
-    let written = Vec::from_iter(arrays.iter().filter(|array| array.iter().any(|each| each.writes)));
-    columns.have_one_count()
-        && !outside.iter().any(|read| inside.iter().any(|write| write.writes && tree.variables.may_meet(write, read)))
-        && written.iter().all(|array| is_alone(array) && (columns.lie_in_rows(array).is_some() || columns.are_apart(array).is_some()))
-        && scope.duties(&mut columns.reader) == Condition::TRUE
+    let mut test = columns.first_is_longest();
+    if outside.iter().any(|read| inside.iter().any(|write| write.writes && tree.variables.may_meet(write, read))) {
+        test = Condition::FALSE;
+    }
+    for array in arrays.iter().filter(|array| array.iter().any(|each| each.writes)) {
+        if test != Condition::FALSE {
+            let others = Vec::from_iter(arrays.iter().flatten().filter(|other| other.origins != array[0].origins));
+            let in_rows = columns.lie_in_rows(array).unwrap_or(Condition::FALSE);
+            let own = if in_rows == Condition::TRUE { in_rows } else { in_rows.or(columns.are_apart(array).unwrap_or(Condition::FALSE)) };
+            test = test.and(own).and(columns.is_alone(array, &others).unwrap_or(Condition::FALSE));
+        }
+    }
+    (test.and(scope.duties(&mut columns.reader)), columns.reader)
+}
+
+/// The position of a loop that is not known to be shorter than another, among those that are `fit`.
+pub fn longest(scope: &Scope, parallel: &[Marked], is_fit: impl Fn(&Marked) -> bool) -> Option<usize> {
+    let mut reader = Reader::confined(scope.tree, &scope.code);
+    let counts = Option::<Vec<_>>::from_iter(parallel.iter().map(|marked| reader.last(scope.tree.loops_of(marked)[0])))?;
+    (0..parallel.len()).filter(|&position| is_fit(&parallel[position])).reduce(|best, other| {
+        let excess = counts[other].clone() - &counts[best];
+        if !excess.is_zero() && scope.never_negative(&mut reader, &excess, &[]) == Condition::TRUE { other } else { best }
+    })
+}
+
+/// For each loop, whether its count may differ from the first's.
+pub fn are_shorter(scope: &Scope, parallel: &[Marked]) -> Vec<bool> {
+    let mut reader = Reader::confined(scope.tree, &scope.code);
+    let counts = Vec::from_iter(parallel.iter().map(|marked| reader.last(scope.tree.loops_of(marked)[0])));
+    counts.iter().map(|last| *last != counts[0]).collect()
 }
 
 /// Whether each iteration of a loop reaches a local array at its own place in each row, as in `work(column, level)`. That takes the
@@ -62,9 +86,25 @@ struct Columns<'a> {
 }
 
 impl Columns<'_> {
-    fn have_one_count(&mut self) -> bool {
-        let counts = HashSet::<_>::from_iter(self.loops.iter().map(|&index| self.reader.last(index)));
-        counts.len() == 1 && counts.iter().all(|last| last.as_ref().is_some_and(|last| self.reader.is_fixed(last)))
+    fn first_is_longest(&mut self) -> Condition {
+        let counts = self.loops.iter().map(|&index| self.reader.last(index).filter(|last| self.reader.is_fixed(last)));
+        let Some(counts) = Option::<Vec<_>>::from_iter(counts) else { return Condition::FALSE };
+        let excesses = BTreeSet::from_iter(counts.iter().map(|last| counts[0].clone() - last));
+        excesses.iter().fold(Condition::TRUE, |all, each| all.and(self.scope.never_negative(&mut self.reader, each, &[])))
+    }
+
+    /// That none of the `others` reaches what an array's accesses write.
+    fn is_alone(&mut self, array: &[Access], others: &[&Access]) -> Option<Condition> {
+        let (mut test, mut seen) = (Condition::TRUE, HashSet::new());
+        for (write, other) in array.iter().filter(|own| own.writes).flat_map(|own| others.iter().map(move |other| (own, other))) {
+            if self.scope.tree.variables.may_meet(write, other) {
+                let (one, other) = self.reader.reach(write).zip(self.reader.reach(other)).filter(|_| seen.len() < MOST_TESTS)?;
+                if seen.insert([one.clone(), other.clone()]) {
+                    test = test.and(self.scope.disjoint(&mut self.reader, &one, &other));
+                }
+            }
+        }
+        Some(test)
     }
 
     fn number(&mut self) -> usize {
@@ -77,11 +117,11 @@ impl Columns<'_> {
         other.map_or(address.clone(), |atom| address.substitute(atom, &Polynomial::atom(self.number())))
     }
 
-    /// If the columns fit in a row.
-    fn lie_in_rows(&mut self, array: &[Access]) -> Option<()> {
+    /// That the columns fit in a row.
+    fn lie_in_rows(&mut self, array: &[Access]) -> Option<Condition> {
         let (stride, row) = self.layout(array)?;
         let room = row.clone() - &((self.reader.last(self.loops[0])? + 1) * stride);
-        (row.is_zero() || self.scope.never_negative(&mut self.reader, &room, &self.loops[..1]) == Condition::TRUE).then_some(())
+        Some(if row.is_zero() { Condition::TRUE } else { self.scope.never_negative(&mut self.reader, &room, &self.loops[..1]) })
     }
 
     /// The stride and the row, if all addresses are `start + stride * number + row * anything`. The other subscripts need not be affine.
@@ -104,7 +144,7 @@ impl Columns<'_> {
     }
 
     /// The general test, for each pair.
-    fn are_apart(&mut self, array: &[Access]) -> Option<()> {
+    fn are_apart(&mut self, array: &[Access]) -> Option<Condition> {
         let (mut reaches, own) = (Vec::new(), self.loops[0]);
         for access in array {
             let Reach { address, size, loops } = self.reader.reach(access)?;
@@ -114,12 +154,12 @@ impl Columns<'_> {
         }
         let (tree, code) = (self.scope.tree, &self.scope.code);
         let others = Vec::from_iter((0..tree.loops.all.len()).filter(|&index| code.contains(tree.loops.all[index].header.terminator())));
-        let mut pairs = reaches.iter().filter(|(writes, _)| *writes).flat_map(|(_, one)| reaches.iter().map(move |(_, other)| (one, other)));
-        let is_apart = |(one, other): (&Reach, &Reach)| {
+        let pairs = reaches.iter().filter(|(writes, _)| *writes).flat_map(|(_, one)| reaches.iter().map(move |(_, other)| (one, other)));
+        let apart = |(one, other): (&Reach, &Reach)| {
             let mut judge = Judge::new(&mut self.reader, self.scope, own, &[&one.loops[..], &other.loops].concat());
             judge.others.clone_from(&others);
-            judge.apart(one, other, true) == Condition::TRUE
+            judge.apart(one, other, true)
         };
-        (reaches.len().pow(2) <= MOST_PAIRS && pairs.all(is_apart)).then_some(())
+        (reaches.len().pow(2) <= MOST_TESTS).then(|| pairs.map(apart).fold(Condition::TRUE, Condition::and))
     }
 }

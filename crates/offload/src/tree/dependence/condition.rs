@@ -7,6 +7,7 @@ use gangway_ir::{Polynomial, Value};
 
 use super::Scope;
 use super::forms::{Atom, Reader};
+use super::pair::Reach;
 use crate::base::region::Sharing;
 use crate::base::uses::is_portable;
 
@@ -29,6 +30,14 @@ impl Condition {
         }
     }
 
+    /// What it needs not to be negative, in any of its branches.
+    pub fn parts(&self) -> Box<dyn Iterator<Item = &Polynomial> + '_> {
+        match self {
+            Condition::NotNegative(polynomial) => Box::new(std::iter::once(polynomial)),
+            Condition::All(parts) | Condition::Any(parts) => Box::new(parts.iter().flat_map(Condition::parts)),
+        }
+    }
+
     pub fn or(self, other: Condition) -> Condition {
         let parts = |each| if let Condition::Any(parts) = each { parts } else { BTreeSet::from([each]) };
         match (self, other) {
@@ -48,6 +57,18 @@ impl Scope<'_> {
             Some(least) if !facts.prove(reader, &(-least.clone() + -1)) && self.can_write(reader, &least) => Condition::NotNegative(least),
             _ => Condition::FALSE,
         }
+    }
+
+    /// That all that one access reaches, in any iteration, lies to one side of all that the other does.
+    pub fn disjoint(&self, reader: &mut Reader, one: &Reach, other: &Reach) -> Condition {
+        let loops = [&one.loops[..], &other.loops].concat();
+        let facts = reader.facts(loops.iter().copied(), 1);
+        let mut ends_before = |first: &Reach, second: &Reach| {
+            let end = reader.extreme(&(first.address.clone() + &first.size), true, &facts, &|_, _| true)?;
+            let start = reader.extreme(&second.address, false, &facts, &|_, _| true)?;
+            Some(self.never_negative(reader, &(start - &end), &loops))
+        };
+        [ends_before(one, other), ends_before(other, one)].into_iter().flatten().fold(Condition::FALSE, Condition::or)
     }
 
     /// That the narrow arithmetic which has been read doesn't wrap.

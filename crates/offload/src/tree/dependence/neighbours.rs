@@ -5,27 +5,26 @@
 
 use std::collections::HashSet;
 
-use gangway_ir::{Polynomial, Value};
+use gangway_ir::Polynomial;
 
 use super::Scope;
 use super::condition::Condition;
 use super::forms::{Atom, Reader};
 use super::pair::{Judge, Reach};
 use crate::base::access::Access;
-use crate::tree::{Node, Tree};
+use crate::tree::Node;
 
 /// More would take long to judge.
 const MOST_PAIRS: usize = 2000;
 
-/// `code` runs from the start of the first to the end of the second. `levels` pairs the two, and then any loops inside them that are
-/// to be fused too.
-pub fn can_fuse(tree: &Tree, code: Vec<Value>, levels: &[[usize; 2]]) -> bool {
-    keeps_order(tree, code, levels).is_some()
-}
-
-fn keeps_order(tree: &Tree, code: Vec<Value>, levels: &[[usize; 2]]) -> Option<()> {
-    let scope = Scope::of_code(tree, code);
-    let mut reader = Reader::confined(tree, &scope.code);
+/// What a launch must have for that. The scope runs from the start of the first to the end of the second. `levels` pairs the two, and then any
+/// loops inside them that are to be fused too.
+pub fn fusion_test<'a>(scope: &'a Scope<'a>, reader: &mut Reader<'a>, levels: &[[usize; 2]], may_test: bool) -> Option<Condition> {
+    let (tree, mut test) = (scope.tree, Condition::TRUE);
+    let mut require = |condition: Condition| {
+        test = test.clone().and(condition);
+        (test == Condition::TRUE || may_test && test != Condition::FALSE).then_some(())
+    };
     let [first, second] = levels[0].map(|index| tree.summary(&Node::Loop(index)).accesses);
     let mut meeting = Vec::from_iter(first.iter().flat_map(|one| second.iter().map(move |other| (one, other))));
     meeting.retain(|(one, other)| (one.writes || other.writes) && tree.variables.may_meet(one, other));
@@ -37,7 +36,9 @@ fn keeps_order(tree: &Tree, code: Vec<Value>, levels: &[[usize; 2]]) -> Option<(
             })
         };
         let (trips, others) = (reader.last(own)?, reader.last(partner)?);
-        (reader.is_affine(&trips) && renumbered(&mut reader, others) == trips).then_some(())?;
+        let difference = renumbered(reader, others) - &trips;
+        (reader.is_affine(&trips) && reader.is_fixed(&difference)).then_some(())?;
+        [-difference.clone(), difference].iter().try_for_each(|side| require(scope.never_negative(reader, side, &[])))?;
         let reach = |reader: &mut Reader, access: &Access| {
             let Reach { address, size, loops } = reader.reach(access)?;
             let same_loop = |index| levels[..=depth].iter().find(|pair| pair[1] == index).map_or(index, |pair| pair[0]);
@@ -46,15 +47,13 @@ fn keeps_order(tree: &Tree, code: Vec<Value>, levels: &[[usize; 2]]) -> Option<(
         };
         let mut seen = HashSet::new();
         for &(write, read) in &meeting {
-            let (one, other) = (reach(&mut reader, write)?, reach(&mut reader, read)?);
+            let (one, other) = (reach(reader, write)?, reach(reader, read)?);
             if seen.insert([one.clone(), other.clone()]) {
-                let mut judge = Judge::new(&mut reader, &scope, own, &[&one.loops[..], &other.loops].concat());
+                let mut judge = Judge::new(reader, scope, own, &[&one.loops[..], &other.loops].concat());
                 judge.others = vec![partner];
-                (seen.len() <= MOST_PAIRS
-                    && judge.apart(&one, &other, write.origins == read.origins) == Condition::TRUE)
-                    .then_some(())?;
+                require(judge.apart(&one, &other, write.origins == read.origins)).filter(|()| seen.len() <= MOST_PAIRS)?;
             }
         }
     }
-    (scope.duties(&mut reader) == Condition::TRUE).then_some(())
+    require(scope.duties(reader)).map(|()| test)
 }

@@ -15,6 +15,7 @@ use gangway_facts::kernel::{KernelFacts, Role};
 use gangway_idioms::library::INDEX_PREFIX;
 use gangway_ir::{Function, Value};
 
+pub use self::body::cost;
 pub use self::histograms::{Histogram, Operation};
 pub use self::products::{Product, Sum};
 pub use self::sweeps::{Finder, Sweep, Window};

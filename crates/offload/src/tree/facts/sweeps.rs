@@ -15,7 +15,7 @@ use gangway_plan::Staging;
 use super::aliasing::Words;
 use super::body;
 use crate::base::access::Access;
-use crate::base::replay::is_launch_known;
+use crate::base::uses::is_portable;
 use crate::canonical::serial::Serial;
 use crate::tree::dependence::Scope;
 use crate::tree::dependence::condition::Condition;
@@ -33,6 +33,12 @@ pub struct Sweep {
     pub loops: Vec<Serial>,
     pub windows: Vec<Window>,
     pub facts: SweepFacts,
+}
+
+impl Sweep {
+    pub fn serial(&self) -> &Serial {
+        self.loops.last().expect("a sweep is a loop")
+    }
 }
 
 pub struct Window {
@@ -114,7 +120,7 @@ impl<'a> Finder<'a> {
         let mut around = tree.around(natural.header.terminator());
         around.reverse();
         let loops = Option::<Vec<_>>::from_iter(around.strip_prefix(&self.nest[..])?.iter().map(|&each| Serial::of(&tree.loops.all[each])))?;
-        let is_together = loops.iter().flat_map(Serial::bounds).all(|bound| is_launch_known(bound, |_| false))
+        let is_together = loops.iter().flat_map(Serial::bounds).all(|bound| self.scope.can_compute(bound))
             && tree.always_runs(natural.header.terminator(), Some(self.nest[0]));
         let is_short = self.reader.latest(index).and_then(|last| last.as_constant()).is_some_and(|last| last + 1 < Staging::FEWEST_TRIPS.into());
         (is_together && !is_short && tree.loops.children(index).is_empty() && code.accesses.len() <= MOST_ACCESSES).then_some(())?;
@@ -149,7 +155,7 @@ impl<'a> Finder<'a> {
             let address = self.reader.read(pointer);
             let strides = [step, row].map(|atom| address.split(atom).0);
             let is_regular = strides.iter().all(|stride| self.reader.is_fixed(stride)) && self.reader.is_affine(&address);
-            if !is_regular || !tree.always_runs(own, Some(index)) || !is_replayable(pointer, loops, tree) {
+            if !is_regular || !tree.always_runs(own, Some(index)) || !is_replayable(pointer, loops, self.scope) {
                 continue;
             }
             let ty = |access: Value| access.access().map(|(_, ty)| ty);
@@ -191,14 +197,15 @@ impl<'a> Finder<'a> {
     }
 }
 
-/// Whether an address follows by arithmetic alone from the kernel's arguments and from counters.
-fn is_replayable(address: Value, loops: &[Serial], tree: &Tree) -> bool {
-    let is_counter = |phi: Value| {
-        let header = tree.loops.index_of(phi.block()).and_then(|index| tree.header(index));
-        header.is_some_and(|header| header.inductions().contains(&phi)) || loops.iter().any(|serial| serial.inductions.contains(&phi))
+/// Whether an address follows from counters, and from what the kernel leaves alone. It is worked out before the loops, of which the outer ones
+/// may not run.
+fn is_replayable(address: Value, loops: &[Serial], scope: &Scope) -> bool {
+    let (tree, around) = (scope.tree, scope.tree.around(loops[loops.len() - 1].body.terminator()));
+    let is_counter = |each: Value| {
+        let is_counted = |&index: &usize| tree.header(index).is_some_and(|header| header.inductions().contains(&each));
+        around.iter().any(is_counted) || loops.iter().any(|serial| serial.inductions.contains(&each))
     };
-    let around = tree.around(loops[loops.len() - 1].body.terminator());
-    let is_known = |each: Value| each.is(LLVMPHI) && is_counter(each) && around.contains(&tree.around(each)[0]);
-    let mut inputs = loops.iter().flat_map(Serial::starts_and_steps).chain([address]);
-    inputs.all(|value| is_launch_known(value, is_known))
+    let is_steady = |load: Value| load.is(LLVMLoad) && scope.code.is_steady(load) && (loops.len() == 1 || scope.can_compute(load));
+    let inputs = loops.iter().flat_map(Serial::starts_and_steps).chain([address]);
+    inputs.flat_map(|value| value.slice(|each| !is_counter(each))).all(|each| is_portable(each) || is_steady(each))
 }

@@ -79,7 +79,7 @@ impl Gpu {
         Ok(Function {
             handle,
             is_shallow,
-            follows_closely: follows_closely && std::env::var_os("NOPDL").is_none(),
+            follows_closely,
             most_threads: attribute(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
             occupancy: 0.into(),
         })

@@ -1,0 +1,2 @@
+// The same product as the C program's.
+#include "gemm.cu"
