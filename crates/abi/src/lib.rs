@@ -67,6 +67,11 @@ pub mod symbol {
     /// As [`COMPUTE`], but it may return while the kernels run, if the host's memory can't show that. The thread's next call that
     /// could show it is one of these two, [`CATCH_UP`], or one for a data construct.
     pub const COMPUTE_AHEAD: &str = "gangway_compute_ahead";
+    /// `fn(&Directive, &Region) -> u32`. Says whether it is worth asking [`CAN_JOIN`] of a joined region, whose first part has that directive.
+    pub const MAY_JOIN: &str = "gangway_may_join";
+    /// `fn(parts: *const &Directive, count: u64, &Region, captures: *const Capture) -> u32`. Says whether a region that stands for several
+    /// neighbours can run in their place, with the directive of the last. It can if nothing has to be copied for them, and no two arrays overlap.
+    pub const CAN_JOIN: &str = "gangway_can_join";
     /// `fn()`. Waits for the kernels that this thread has left running.
     pub const CATCH_UP: &str = "gangway_catch_up";
     /// `fn(callee: *const u8, answer: &Answer) -> u32`. Comes just before a call, and catches up unless its callee has answered before. Says

@@ -21,6 +21,7 @@ mod unit;
 pub use crate::across::{Batch, Library, SharedLibrary};
 pub use crate::base::source::{Options, Source};
 pub use crate::compare::References;
+pub use crate::host::joins::KEEPS_OLD_VALUE;
 pub use crate::host::redirect_routines as redirect_openmp_routines;
 pub use crate::lower::Kernel;
 pub use crate::program::{Placed, Program, Variant};

@@ -14,6 +14,8 @@ pub struct Program {
 }
 
 pub struct Variant {
+    /// Its region's position among the file's.
+    pub(crate) region: usize,
     pub plan: RegionPlan,
     pub(crate) parameters: Vec<Parameter>,
     pub kernels: Vec<Kernel>,

@@ -87,23 +87,31 @@ impl<'a> Unit<'a> {
         let (mut variants, mut globals) = (Vec::new(), Globals::default());
         // A program that counts its teams gets them on the host too, one after another.
         let with_gangs = Machine { has_gangs: true, ..machine.clone() };
-        for region in self.file.regions() {
+        for (index, region) in self.file.regions().enumerate() {
             let machine = if machine.target == Target::Host && counts_teams(on.function_of(region)) {
                 &with_gangs
             } else {
                 machine
             };
-            let mut work = InRegion::new(&on, machine, region, &mut globals, &mut self.problems);
-            self.runner.run(&passes::of_region(), &mut work);
+            let has_errors = self.problems.any_error();
+            // Whatever is wrong with a joined region has been said of its parts.
+            let problems = if region.is_joined() { &mut Problems::default() } else { &mut self.problems };
+            let mut work = InRegion::new(&on, machine, region, &mut globals, problems);
+            if !region.is_joined() || machine.separate_memory && !has_errors {
+                self.runner.run(&passes::of_region(), &mut work);
+            }
+            if region.is_joined() && work.lowered.is_empty() {
+                work.functions().into_iter().for_each(Function::erase);
+            }
             let Some(plan) = work.plan.filter(|_| !work.problems.any_error()) else { continue };
-            self.remarks.extend(remark::of_plan(&plan, machine));
+            self.remarks.extend(if region.is_joined() { remark::of_join(&plan, &region.joins) } else { remark::of_plan(&plan, machine) });
             let mut kernels = Vec::new();
             for (kernel, calls) in work.lowered {
-                self.remarks.extend(calls.remarks(&plan.function));
+                self.remarks.extend(calls.remarks(&plan.function).into_iter().filter(|_| !region.is_joined()));
                 kernels.push(Kernel { deepest_calls: calls.deepest, ..kernel });
             }
             let (parameters, launcher) = (work.kernels.parameters, work.launcher.map(|launcher| launcher.function));
-            variants.push(Variant { plan, parameters, kernels, launcher, comparison: None });
+            variants.push(Variant { region: index, plan, parameters, kernels, launcher, comparison: None });
         }
         (!self.problems.any_error()).then(|| {
             globals.redirect_callees(on.module);
@@ -127,7 +135,8 @@ impl<'a> Unit<'a> {
 
     /// Writes the tables of a program for which a target has generated code.
     pub fn add(&mut self, program: &Program, placed: Placed) {
-        for (index, variant) in program.variants.iter().enumerate() {
+        for variant in &program.variants {
+            let index = variant.region;
             let (_, has_copies) = self.file.start_of(variant.plan.target);
             let origins = if has_copies { &self.file.linking.origins[index][..] } else { &[] };
             self.variants[index].push(table::variant(self.host, variant, origins, placed));
@@ -136,7 +145,8 @@ impl<'a> Unit<'a> {
 
     /// Adds what a target has to say of each kernel.
     pub fn remark_on(&mut self, program: &Program, text: impl Fn(&Kernel) -> Vec<String>) {
-        for Variant { plan, kernels, .. } in &program.variants {
+        let is_written = |variant: &&Variant| !self.file.host.regions[variant.region].0.is_joined();
+        for Variant { plan, kernels, .. } in program.variants.iter().filter(is_written) {
             let remark =
                 |each: &Kernel| Remark { function: plan.function.clone(), line: each.location.line, text: text(each) };
             self.remarks.extend(kernels.iter().map(remark));

@@ -128,6 +128,12 @@ pub fn orders_on(directive: &Directive, target: Target) -> impl Iterator<Item = 
     orders(directive).iter().filter(move |order| order.targets & target.bit() != 0)
 }
 
+/// Those of a joined region's parts, which last as long as the call that passes them.
+pub fn directives<'a>(first: *const &'a Directive, count: usize) -> &'a [&'a Directive] {
+    // SAFETY: compiled code passes that many.
+    unsafe { std::slice::from_raw_parts(first, count) }
+}
+
 pub fn construct(directive: &Directive) -> Construct {
     // SAFETY: the field is one more than the number of a construct.
     unsafe { std::mem::transmute::<u32, Construct>(u32::from(directive.construct) - 1) }

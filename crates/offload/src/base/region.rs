@@ -18,11 +18,17 @@ pub struct Region {
     pub variables: Vec<Variable>,
     pub default_present: bool,
     pub sizes: Sizes,
+    /// If it is offered in place of several neighbours: where those are.
+    pub joins: Vec<Location>,
 }
 
 impl Region {
     pub fn is_kernels(&self) -> bool {
         self.directive.kind == Kind::Kernels
+    }
+
+    pub fn is_joined(&self) -> bool {
+        !self.joins.is_empty()
     }
 }
 

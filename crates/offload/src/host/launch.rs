@@ -12,6 +12,7 @@ use gangway_ir::{Builder, Function, Global, IntPredicate, Type, Value};
 
 use super::capture::{Capture, Captures, Origin, View};
 use super::construct::Construct;
+use super::joins::{Launch, Passed};
 use super::openmp;
 use super::record::reserve;
 use crate::base::record::{self, fields, store_words};
@@ -22,13 +23,15 @@ const CLOSURE_ALIGNMENT: u32 = 16;
 const MOST_GANGS_IN_GRID: u64 = ((1 << 31) - 1) / abi::MOST_THREADS as u64;
 
 /// `record` is the directive's, and `number` is unique in the module.
-pub fn outline(construct: &Construct, mut captures: Captures, record: Value, number: usize) -> (Region, Global) {
+pub fn outline(construct: &Construct, mut captures: Captures, record: Value, number: usize) -> (Region, Global, Launch) {
     let (host, at) = (construct.begin.function(), Builder::before(construct.begin));
     let sizes = sizes(construct, &at, record, &mut captures);
 
     let array = reserve::<abi::Capture>(&at, captures.list.len(), "acc.captures");
+    let mut passed = Vec::new();
     for (index, capture) in captures.list.iter().enumerate() {
-        let words = describe(&at, capture);
+        let (words, own) = describe(&at, capture);
+        passed.push(own);
         store_words(&at, array, index * words.len(), &words);
     }
     let descriptor = host.module().add_variable("gangway.region", record::region(host.module(), &[]));
@@ -62,8 +65,9 @@ pub fn outline(construct: &Construct, mut captures: Captures, record: Value, num
         variables: captures.list.into_iter().map(|capture| capture.variable).collect(),
         default_present: captures.default_present,
         sizes,
+        joins: Vec::new(),
     };
-    (region, descriptor)
+    (region, descriptor, Launch { call: launch, passed, is_one_loop: false })
 }
 
 fn sizes(construct: &Construct, at: &Builder, record: Value, captures: &mut Captures) -> Sizes {
@@ -134,23 +138,25 @@ fn add_word(captures: &mut Captures, value: Value) -> usize {
     captures.list.len() - 1
 }
 
-fn describe(at: &Builder, capture: &Capture) -> [Value; 3] {
+fn describe(at: &Builder, capture: &Capture) -> ([Value; 3], Passed) {
     let spill = |value: Value| {
         let slot = at.block().function().local(value.ty(), "acc.value");
         at.store(value, slot);
         slot
     };
-    let (address, bytes) = match &capture.origin {
-        Origin::At(place, bytes) => (place.address(at), *bytes),
-        Origin::Value(value) => (spill(*value), None),
-        Origin::AddressOf(place) => (spill(place.address(at)), None),
+    let (passed, bytes) = match &capture.origin {
+        Origin::At(place, bytes) => (Passed { word: place.address(at), place: Some(place.clone()) }, *bytes),
+        Origin::Value(value) => (Passed { word: *value, place: None }, None),
+        Origin::AddressOf(place) => (Passed { word: place.address(at), place: None }, None),
     };
+    let address = if passed.place.is_some() { passed.word } else { spill(passed.word) };
     let (fixed, slot) = capture.section_offset;
-    fields::<abi::Capture, 3>([
+    let words = fields::<abi::Capture, 3>([
         address,
         bytes.unwrap_or(Value::word(capture.variable.size.unwrap_or(0))),
         at.add(Value::word(fixed as u64), slot.map_or(Value::word(0), |slot| at.load(Type::i64(), slot))),
-    ])
+    ]);
+    (words, passed)
 }
 
 /// Makes the outlined code use its own locals and its parameters.

@@ -12,6 +12,7 @@ pub mod fortran;
 mod function;
 mod habits;
 mod implicit;
+pub mod joins;
 mod launch;
 mod liveness;
 mod loops;
@@ -57,6 +58,8 @@ const DECLARE_PRIORITY: u32 = 91;
 pub struct Host {
     /// Each region, and the descriptor that its launch passes, which has no contents yet.
     pub regions: Vec<(Region, Global)>,
+    /// Of each of those that the program has written.
+    launches: Vec<joins::Launch>,
     pub remarks: Vec<Remark>,
     pub orphans: Vec<Orphan>,
     /// What `-acc=strict` has to say.

@@ -46,6 +46,7 @@ pub(crate) fn of_file() -> Vec<Pass<File>> {
         pass("orphans", always, |it: &mut File| {
             host::warn_of_unreached(it.module(), &it.region_names(), &it.host.orphans, &mut it.problems)
         }).after_no_errors(),
+        pass("join-regions", File::may_join, |it| host::joins::offer(it.module(), &mut it.host)),
         pass("import", always, File::import),
         pass("constant-statics", always, |it| host::statics::make_constants(&it.module().globals(), |_| true)),
         pass("static-locals", File::has_openmp, File::declare_statics),
@@ -127,7 +128,8 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
         pass("recompute", |it| it.may_restructure() && it.region.is_kernels(), |it| {
             it.edits.extend(recomputation::recompute(it.function, it.region, &mut it.counted, it.machine, &it.file.options))
         }),
-        pass("fuse", InRegion::may_restructure, |it| it.edits.extend(fusion::fuse(it.function, it.region, &mut it.counted))),
+        pass("fuse", InRegion::may_restructure, |it| it.edits.extend(fusion::fuse(it.function, it.region, &mut it.counted)))
+            .is_last_if(InRegion::is_idle_join),
         pass("interchange", InRegion::may_restructure, |it| {
             it.edits.extend(interchange::interchange(it.function, it.region, &mut it.counted, it.machine))
         }),

@@ -21,10 +21,11 @@ pub(crate) struct Pass<W> {
     when: fn(&W) -> bool,
     run: fn(&mut W),
     needs_no_errors: bool,
+    is_last: fn(&W) -> bool,
 }
 
 pub(crate) fn pass<W>(name: &'static str, when: fn(&W) -> bool, run: fn(&mut W)) -> Pass<W> {
-    Pass { name, when, run, needs_no_errors: false }
+    Pass { name, when, run, needs_no_errors: false, is_last: |_| false }
 }
 
 pub(crate) fn always<W>(_: &W) -> bool {
@@ -35,6 +36,11 @@ impl<W> Pass<W> {
     /// The list ends here if the user's program has had an error. Other passes go on, so as to report more than one.
     pub fn after_no_errors(self) -> Pass<W> {
         Pass { needs_no_errors: true, ..self }
+    }
+
+    /// The list ends after it, if it has run and that holds.
+    pub fn is_last_if(self, is_last: fn(&W) -> bool) -> Pass<W> {
+        Pass { is_last, ..self }
     }
 }
 
@@ -87,6 +93,9 @@ impl Runner {
             // A pass that has reported an error may leave its work half done.
             if let Some(Err(complaint)) = (self.verifies && !work.has_errors()).then(|| work.verify()) {
                 panic!("the pass `{}` has broken {}: {complaint}", pass.name, work.title());
+            }
+            if (pass.is_last)(work) {
+                return;
             }
         }
     }

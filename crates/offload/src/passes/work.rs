@@ -33,7 +33,7 @@ use crate::remark::{Calls, implicit};
 use crate::restructure::arguments::ranges::Inferred;
 use crate::restructure::loops::Settled;
 use crate::restructure::split::Launcher;
-use crate::restructure::versions;
+use crate::restructure::{fusion, versions};
 use crate::tree::facts::{self, Examined};
 
 /// One source file.
@@ -166,6 +166,12 @@ impl File {
         self.source.is_optimised && self.options.targets & Target::Gpu.bit() != 0
     }
 
+    /// Whether neighbouring regions are to be offered as one. An attempt at that may compute on values that are not yet there, which must not trap.
+    pub fn may_join(&self) -> bool {
+        let has_device = self.options.targets & (Target::Gpu.bit() | Target::Check.bit()) != 0;
+        has_device && self.source.is_optimised && self.options.restructures && !self.options.is_compared && !self.source.traps
+    }
+
     pub fn start_threads(&mut self) {
         for (extract, region) in self.extracts().flat_map(|extract| self.regions().map(move |region| (extract, region)))
         {
@@ -289,7 +295,13 @@ impl<'a> InRegion<'a> {
     /// Whether it is to be cut at its outermost parallel loops.
     pub fn has_several_kernels(&self) -> bool {
         let is_distributed = self.edits.iter().any(|(_, edit)| matches!(edit, Edit::Distributed { .. }));
-        is_distributed || self.is_parallel() && self.region.is_kernels() && !self.loops.parallel.is_empty()
+        is_distributed || self.region.is_joined() || self.is_parallel() && self.region.is_kernels() && !self.loops.parallel.is_empty()
+    }
+
+    /// Whether it is a joined region that is of no use, or whose accesses the runtime can't vouch for.
+    pub fn is_idle_join(&self) -> bool {
+        let is_fused = self.edits.iter().any(|(_, edit)| matches!(edit, Edit::Fused { .. }));
+        self.region.is_joined() && !(is_fused && fusion::is_self_evident(self.function, self.region, &self.counted))
     }
 
     pub fn is_strict(&self) -> bool {

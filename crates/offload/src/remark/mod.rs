@@ -10,6 +10,7 @@ use std::path::Path;
 use gangway_abi::Target;
 use gangway_diagnostic::Location;
 use gangway_directive::{Language, Model, Operator};
+use gangway_facts::edit::Edit;
 use gangway_facts::kernel::{Amount, Axis, Level, Role};
 use gangway_facts::machine::Machine;
 use gangway_facts::obstacle::Obstacle;
@@ -17,6 +18,16 @@ use gangway_plan::*;
 
 pub(crate) use self::calls::Calls;
 use crate::base::remark::Remark;
+
+/// What has been done across the regions at these places. Each has its own remarks too.
+pub(crate) fn of_join(plan: &RegionPlan, parts: &[Location]) -> Vec<Remark> {
+    let remark = |line, text| Remark { function: plan.function.clone(), line, text };
+    let lines = Vec::from_iter(parts.iter().map(|part| part.line.to_string())).join(", ");
+    let joining = format!("Running the regions at lines {lines} as one, where their data is present and their arrays don't overlap");
+    let edits = plan.edits.iter().filter(|(place, edit)| place.file == plan.location.file && matches!(edit, Edit::Fused { .. }));
+    let edits = edits.map(|(place, edit)| remark(place.line, vec![edit.to_string()]));
+    [remark(plan.location.line, vec![joining])].into_iter().chain(edits).collect()
+}
 
 pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
     if plan.target == Target::Host {

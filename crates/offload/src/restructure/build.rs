@@ -146,28 +146,37 @@ pub fn copy_iteration(
 pub fn are_alike(loops: &Loops, one: &Marked, other: &Marked) -> bool {
     const LEVELS: [ClauseKind; 3] = [Gang, Worker, Vector];
     /// These make no difference by now.
-    const SETTLED: [ClauseKind; 5] = [Auto, Independent, Seq, Private, Reduction];
+    const SETTLED: [ClauseKind; 7] = [Auto, Collapse, Threads, Independent, Seq, Private, Reduction];
     let is_usual = |it: &Clause| SETTLED.contains(&it.kind) || LEVELS.contains(&it.kind) && it.arguments.is_empty();
     let is_parallel = loops.is_parallel(one);
     let is_simple = |marked: &Marked| {
         marked.directive.clauses.iter().all(is_usual)
-            && matches!(marked.headers()[..], [header] if header.is_counted())
+            && marked.headers().iter().all(|header| header.is_counted())
             && (is_parallel || marked.claim != Claim::Independent && marked.is_bare())
     };
     let has_same_levels = one.claim == other.claim && LEVELS.iter().all(|&it| one.directive.has(it) == other.directive.has(it));
-    is_simple(one) && is_simple(other) && is_parallel == loops.is_parallel(other) && (!is_parallel || has_same_levels)
+    let has_same_depth = one.headers().len() == other.headers().len() && !one.headers().is_empty();
+    is_simple(one) && is_simple(other) && has_same_depth && is_parallel == loops.is_parallel(other) && (!is_parallel || has_same_levels)
 }
 
 /// Whether a construct is just one loop, which ends only by its count.
 pub fn is_one_loop(marked: &Marked) -> bool {
-    let ([header], [exit]) = (&marked.headers()[..], &marked.exits()[..]) else { return false };
-    let Some(counted) = header.is_counted().then(|| Counted::new(*header)) else { return false };
-    counted.natural.exits().len() == 1
-        && !counted.is_guessed()
-        && exit.block() == counted.exit
-        && counted.exit.predecessors().len() == 1
-        && counted.exit.phis().is_empty()
-        && counted.body.phis().is_empty()
+    marked.headers().len() == 1 && is_one_nest(marked)
+}
+
+/// The same, for a construct that may collapse several.
+pub fn is_one_nest(marked: &Marked) -> bool {
+    let (headers, [exit]) = (marked.headers(), &marked.exits()[..]) else { return false };
+    let is_regular = |counted: Counted| {
+        counted.natural.exits().len() == 1
+            && !counted.is_guessed()
+            && (counted.header.depth() != Some(0) || exit.block() == counted.exit)
+            && counted.exit.predecessors().len() == 1
+            && counted.exit.phis().is_empty()
+            && counted.body.phis().is_empty()
+    };
+    !headers.is_empty()
+        && headers.into_iter().all(|header| header.is_counted() && is_regular(Counted::new(header)))
         && marked.last_questions().is_empty()
 }
 

@@ -11,11 +11,11 @@ use gangway_facts::edit::Edit;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Block, Function, Value, reachable};
 
-use super::build::{are_alike, is_one_loop};
+use super::build::{are_alike, is_one_nest};
 use super::conditions::Writer;
 use crate::base::access::{Access, variables};
 use crate::base::counted::Counted;
-use crate::base::mark::{self, Marked};
+use crate::base::mark::{self, Claim, Header, Marked};
 use crate::base::region::Region;
 use crate::canonical::counting::Loops;
 use crate::tree::dependence::Scope;
@@ -57,12 +57,30 @@ pub fn fuse_if(
     let position = loops.all.iter().position(|each| each.enter == first.enter)?;
     fusion.next(position).filter(|next| next.enter == second.enter && size(&first, &second) <= MOST_INSTRUCTIONS)?;
     let marked = |index: usize| loops.all.iter().find(|each| tree.loops_of(each) == [index]).cloned();
-    let inner = fusion.levels(&first, &second)?.get(1).and_then(|&[own, other]| Some([marked(own)?, marked(other)?]));
+    let inner = fusion.levels(&first, &second)?.get(first.headers().len()).and_then(|&[own, other]| Some([marked(own)?, marked(other)?]));
     let (test, whole) = (fusion.test(&first, &second, true)?, Scope::of_region(&tree));
     whole.can_compute(test).then(|| require(Writer::new(&whole).value(test)))?;
     let edit = carry_out(function, loops, &first, &second);
     inner.and_then(|pair| fuse_if(function, region, loops, pair, require));
     Some(edit)
+}
+
+/// Whether a joined region reaches memory only through its own variables, and has nothing but parallel loops at its top.
+pub fn is_self_evident(function: Function, region: &Region, loops: &Loops) -> bool {
+    let tree = Tree::new(function, variables(function, region));
+    let is_own = |origin: &Value| {
+        origin.is_parameter() || origin.is(LLVMAlloca) || origin.as_global().is_some_and(|it| it.is_constant()) || tree.variables.pointer(*origin).is_some()
+    };
+    let mut accesses = function.instructions().into_iter().flat_map(Access::all);
+    let roots = Vec::from_iter(loops.all.iter().filter(|each| tree.parent(tree.position(each)).is_none()));
+    // Under `parallel` each gang has its own, but kernels would pass one copy between them.
+    let is_confined = |local: Value| {
+        let holds_all = |root: &&Marked| local.pointer_uses().iter().all(|&(user, _)| user.is_lifetime_marker() || tree.holds(tree.position(root), user));
+        roots.iter().any(holds_all)
+    };
+    let mut locals = function.instructions().into_iter().filter(|each| each.is(LLVMAlloca));
+    accesses.all(|each| each.address.is_some() && each.origins.iter().all(is_own))
+        && (region.is_kernels() || roots.iter().all(|each| loops.is_parallel(each)) && locals.all(is_confined))
 }
 
 fn carry_out(function: Function, loops: &mut Loops, first: &Marked, second: &Marked) -> (Location, Edit) {
@@ -88,7 +106,7 @@ struct Fusion<'a> {
 impl<'a> Fusion<'a> {
     fn new(tree: &'a Tree, loops: &'a Loops, region: &Region) -> Fusion<'a> {
         let place = |each: &Marked| (tree.parent(tree.position(each)), tree.loops.index_of(each.enter.block()));
-        Fusion { tree, loops, places: loops.all.iter().map(place).collect(), is_kernels: region.is_kernels() }
+        Fusion { tree, loops, places: loops.all.iter().map(place).collect(), is_kernels: region.is_kernels() || region.is_joined() }
     }
 
     fn index(&self, marked: &Marked) -> usize {
@@ -108,7 +126,7 @@ impl<'a> Fusion<'a> {
             let inside = self.loops.all.iter().filter(|each| self.tree.holds(self.tree.position(outer), each.enter));
             Vec::from_iter(inside.filter(|each| self.loops.is_parallel(each)))
         };
-        let own = vec![[first, second].map(|each| self.index(each))];
+        let own = Vec::from_iter(self.tree.loops_of(first).into_iter().zip(self.tree.loops_of(second)).map(<[usize; 2]>::from));
         match (&inner(first)[..], &inner(second)[..]) {
             _ if !self.loops.is_parallel(first) => Some(own),
             ([], []) => Some(own),
@@ -131,7 +149,7 @@ impl<'a> Fusion<'a> {
 
     /// Whether it is legal, as a value that is computed at the start of the first. That is a constant unless it `may_test`.
     fn test(&self, first: &Marked, second: &Marked, may_test: bool) -> Option<Value> {
-        let middle = (is_one_loop(first) && is_one_loop(second)).then(|| between(first, second));
+        let middle = [first, second].into_iter().all(is_tight_nest).then(|| between(first, second, 0));
         let (tree, middle) = (self.tree, middle.flatten()?);
         let middle = Vec::from_iter(middle.into_iter().flat_map(Block::instructions));
         let [own, other] = [first, second].map(|each| tree.loops.all[self.index(each)].instructions());
@@ -159,14 +177,28 @@ impl<'a> Fusion<'a> {
             && !meet(&targets(first), &later);
         let (levels, scope) = (has_form.then(|| self.levels(first, second)).flatten()?, Scope::of_code(tree, code));
         let mut reader = Reader::confined(tree, &scope.code);
-        let test = fusion_test(&scope, &mut reader, &levels, may_test)?;
+        let is_declared = |index: &usize| {
+            self.loops.all.iter().any(|each| each.claim == Claim::Independent && tree.loops_of(each).contains(index))
+        };
+        let test = fusion_test(&scope, &mut reader, &levels, levels.iter().flatten().all(is_declared), may_test)?;
         Some(Writer::new(&scope).condition(&reader, &test))
     }
 }
 
+/// Whether its loops have only arithmetic between them, and no branch.
+fn is_tight_nest(marked: &Marked) -> bool {
+    let is_tight = |pair: &[Header]| {
+        let [outer, inner] = [pair[0], pair[1]].map(Counted::new);
+        let mut own = outer.natural.blocks[1..].iter().filter(|block| !inner.natural.contains(**block));
+        let is_idle = |each: Value| each.is_pure() || each.is_lifetime_marker() || each.followers().len() == 1 && each.is_terminator();
+        outer.carried().is_empty() && own.all(|block| block.instructions().into_iter().all(is_idle))
+    };
+    is_one_nest(marked) && marked.headers().windows(2).all(is_tight)
+}
+
 /// The blocks from the end of one loop to the start of another, if there is no other way into them or out.
-fn between(first: &Marked, second: &Marked) -> Option<Vec<Block>> {
-    let [one, other] = [first, second].map(|each| Counted::new(each.headers()[0]));
+fn between(first: &Marked, second: &Marked, depth: usize) -> Option<Vec<Block>> {
+    let [one, other] = [first, second].map(|each| Counted::new(each.headers()[depth]));
     let blocks = reachable(one.exit, |block| if block == other.preheader { Vec::new() } else { block.successors() });
     let is_closed = |block: &Block| {
         !block.successors().is_empty()
@@ -178,17 +210,24 @@ fn between(first: &Marked, second: &Marked) -> Option<Vec<Block>> {
 
 fn join(first: &Marked, second: &Marked) {
     // A local that ends between them is still in use until the fused loop does.
-    let middle = between(first, second).into_iter().flatten().flat_map(Block::instructions);
+    let middle = between(first, second, 0).into_iter().flatten().flat_map(Block::instructions);
     let locals = Vec::from_iter(middle.filter(|each| each.calls_family("llvm.lifetime.end")));
     locals.into_iter().for_each(Value::erase);
 
-    let [one, other] = [first, second].map(|each| Counted::new(each.headers()[0]));
-    let (header, gone) = (one.natural.header, other.natural.header);
-    let inductions = [one.header.inductions(), other.header.inductions()].concat();
-    other.header.0.erase();
-    one.header.set_count(one.header.trips(), one.header.is_narrow(), one.header.last(), &inductions);
-    first.absorb(second, other.preheader.terminator());
+    let pairs = Vec::from_iter(first.headers().into_iter().zip(second.headers()).map(|pair| <[Header; 2]>::from(pair).map(Counted::new)));
+    for [one, other] in &pairs {
+        let inductions = [one.header.inductions(), other.header.inductions()].concat();
+        other.header.0.erase();
+        one.header.set_count(one.header.trips(), one.header.is_narrow(), one.header.last(), &inductions);
+    }
+    first.absorb(second, pairs[0][1].preheader.terminator());
+    pairs.iter().for_each(|[one, other]| join_loops(one, other));
+    first.enter.function().run_passes("unreachableblockelim");
+}
 
+/// Has the second's body follow the first's, and what was between the loops come before them.
+fn join_loops(one: &Counted, other: &Counted) {
+    let (header, gone) = (one.natural.header, other.natural.header);
     one.preheader.redirect(header, one.exit);
     other.preheader.redirect(gone, header);
     one.latch.redirect(header, other.body);
@@ -201,5 +240,4 @@ fn join(first: &Marked, second: &Marked) {
     let test = gone.terminator().condition();
     gone.reopen().unreachable();
     test.into_iter().for_each(Value::erase_if_dead);
-    header.function().run_passes("unreachableblockelim");
 }

@@ -342,6 +342,9 @@ impl<'a> Chooser<'a> {
         let planes = self.others().rev().nth(1).filter(is_shared).filter(|_| rows.is_some() && threads[0] > 1);
         let copies = if planes.is_some() { [copies[0].max(PLANES_AT_ONCE), 1] } else { copies };
         let (rows, layers) = if planes.is_some() { (planes, rows) } else { (rows, None) };
+        let env = |name: &str| std::env::var(name).ok().map(|it| it.parse::<u64>().unwrap());
+        let copies = env("GW_C").map_or(copies, |it| [it, 1]);
+        let threads = env("GW_T").map_or(threads, |it| [self.threads / it, it]);
         let order = self.order([rows, Some(self.columns)], copies);
         // The updates fill a CPU's window of instructions, so its own loads reach too little way ahead.
         let is_streamed = |(_, load): &&(usize, &AccessFacts)| {
@@ -349,7 +352,7 @@ impl<'a> Chooser<'a> {
         };
         let prefetched = self.accesses.iter().filter(is_streamed).map(|&(position, _)| position).collect();
         let tile = Tile { layers, prefetched, ..Tile::new(Purpose::Streaming, rows, self.columns, threads, copies) };
-        (self.body.size <= STREAMING_SIZES[usize::from(rows.is_some())] && copies != [1, 1] && order == Order::InStep)
+        (env("GW_C").is_some() || self.body.size <= STREAMING_SIZES[usize::from(rows.is_some())] && copies != [1, 1] && order == Order::InStep)
             .then_some(tile)
     }
 }

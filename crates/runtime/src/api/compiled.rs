@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use gangway_abi::{Construct, Directive, Region, Role, Target, UNNAMED, interface_6};
+use gangway_abi::{Construct, Directive, Region, Variant, Role, Target, UNNAMED, interface_6};
 
 use super::{devices, migrate, target_tasks};
 use crate::context::Context;
@@ -151,6 +151,20 @@ pub fn compute(directive: &Directive, region: &Region, captures: Captures, may_r
         return work(task, directive, captures);
     }
     target_tasks::run(task, directive, variant.map(|variant| (variant, captures)), work).inspect(|()| more::forget())
+}
+
+/// The task and the variant with which a joined region would run, if it may.
+pub fn joined(directive: &Directive, region: &Region) -> Result<Option<(Task<'static>, &'static Variant)>> {
+    let task = task(directive)?.filter(compute::joins::is_allowed);
+    Ok(task.and_then(|task| Some((task, records::variant(region, task.context.target)?))))
+}
+
+pub fn can_join(parts: &[&Directive], region: &Region, captures: Captures) -> Result<bool> {
+    let (last, earlier) = parts.split_last().expect("a joined region has parts");
+    at(last, |last| match joined(last, region)? {
+        Some((task, variant)) => compute::joins::has_data(&task, earlier, variant, captures),
+        None => Ok(false),
+    })
 }
 
 pub fn compute_6(directive: &Directive, region: &interface_6::Region, captures: Captures) -> Result {

@@ -450,6 +450,10 @@ entry_points! {
     };
     gangway_compute_ahead(directive: &Directive, region: &Region, captures: Captures) =
         compiled::at(directive, |directive| compiled::compute(directive, region, captures, true));
+    gangway_may_join(first: &Directive, region: &Region) -> u32 =
+        compiled::at(first, |first| compiled::joined(first, region)).map(|found| found.is_some().into());
+    gangway_can_join(parts: *const &Directive, count: usize, region: &Region, captures: Captures) -> u32 =
+        compiled::can_join(crate::records::directives(parts, count), region, captures).map(u32::from);
     gangway_catch_up() = target_tasks::catch_up(None);
     gangway_ask_callee(callee: Address, answer: &'static Answer) -> u32 = callees::ask(callee, answer).map(u32::from);
     gangway_answer_caller(own: Address) -> u32 = Ok(callees::answer(own).into());

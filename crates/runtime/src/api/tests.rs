@@ -13,6 +13,8 @@ const FOR_COMPILED_CODE: &[&str] = &[
     "gangway_interface_6",
     symbol::GANGS_CUT,
     symbol::COMPUTE_AHEAD,
+    symbol::MAY_JOIN,
+    symbol::CAN_JOIN,
     symbol::CATCH_UP,
     symbol::ASK_CALLEE,
     symbol::ANSWER_CALLER,

@@ -4,6 +4,7 @@ pub mod ahead;
 mod arguments;
 mod compare;
 mod implicit;
+pub mod joins;
 mod origins;
 mod ranges;
 mod reach;

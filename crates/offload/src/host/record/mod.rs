@@ -74,9 +74,18 @@ fn items(construct: &Construct) -> Vec<(Named<'_>, Action)> {
         .collect()
 }
 
+/// A label on the room for records.
+const RESERVED: &str = "gangway-reserved";
+
 /// Room for `count` records on the stack.
 pub fn reserve<T>(at: &Builder, count: usize, name: &str) -> Value {
-    at.block().function().local(Type::i64().array((count * size_of::<T>() / 8) as u64), name)
+    let room = at.block().function().local(Type::i64().array((count * size_of::<T>() / 8) as u64), name);
+    room.set_label(RESERVED, "");
+    room
+}
+
+pub fn is_reserved(address: Value) -> bool {
+    address.is_instruction() && address.label(RESERVED).is_some()
 }
 
 /// The global that a variable is, or is part of. A member of a common block has an address of its own.

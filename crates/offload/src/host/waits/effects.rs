@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gangway_abi::symbol::{COMPUTE, DATA_BEGIN, DATA_END, ENTER_DATA, GANGS_CUT, UPDATE};
+use gangway_abi::symbol::{CAN_JOIN, COMPUTE, DATA_BEGIN, DATA_END, ENTER_DATA, GANGS_CUT, MAY_JOIN, UPDATE};
 use gangway_idioms::indirect::lookups::is_indirect;
 use gangway_idioms::indirect::targets::targets;
 use gangway_idioms::library;
@@ -109,7 +109,7 @@ fn of_unseen(function: Function) -> Option<Effect> {
     match name.as_str() {
         COMPUTE => Some(Effect::Launches),
         // These wait by themselves if the host could tell.
-        DATA_BEGIN | DATA_END | UPDATE | GANGS_CUT => None,
+        DATA_BEGIN | DATA_END | UPDATE | GANGS_CUT | MAY_JOIN | CAN_JOIN => None,
         "__kmpc_global_thread_num" => None,
         _ if function.is_intrinsic() => TELLING.iter().any(|start| name.starts_with(start)).then_some(Effect::Tells),
         _ if library::is_pure(&name) || openmp::asks_for_setting(&name) => None,

@@ -12,14 +12,14 @@ use super::condition::Condition;
 use super::forms::{Atom, Reader};
 use super::pair::{Judge, Reach};
 use crate::base::access::Access;
-use crate::tree::Node;
+use crate::tree::{Node, Tree};
 
 /// More would take long to judge.
 const MOST_PAIRS: usize = 2000;
 
 /// What a launch must have for that. The scope runs from the start of the first to the end of the second. `levels` pairs the two, and then any
-/// loops inside them that are to be fused too.
-pub fn fusion_test<'a>(scope: &'a Scope<'a>, reader: &mut Reader<'a>, levels: &[[usize; 2]], may_test: bool) -> Option<Condition> {
+/// loops inside them that are to be fused too. They `are_declared` if a directive says of each that it is independent.
+pub fn fusion_test<'a>(scope: &'a Scope<'a>, reader: &mut Reader<'a>, levels: &[[usize; 2]], are_declared: bool, may_test: bool) -> Option<Condition> {
     let (tree, mut test) = (scope.tree, Condition::TRUE);
     let mut require = |condition: Condition| {
         test = test.clone().and(condition);
@@ -28,6 +28,7 @@ pub fn fusion_test<'a>(scope: &'a Scope<'a>, reader: &mut Reader<'a>, levels: &[
     let [first, second] = levels[0].map(|index| tree.summary(&Node::Loop(index)).accesses);
     let mut meeting = Vec::from_iter(first.iter().flat_map(|one| second.iter().map(move |other| (one, other))));
     meeting.retain(|(one, other)| (one.writes || other.writes) && tree.variables.may_meet(one, other));
+    meeting.retain(|&(one, other)| !(are_declared && is_one_element(tree, reader, levels, [one, other])));
     for (depth, &[own, partner]) in levels.iter().enumerate() {
         let renumbered = |reader: &mut Reader, polynomial: Polynomial| {
             levels[..=depth].iter().fold(polynomial, |polynomial, pair| {
@@ -56,4 +57,23 @@ pub fn fusion_test<'a>(scope: &'a Scope<'a>, reader: &mut Reader<'a>, levels: &[
         }
     }
     require(scope.duties(reader)).map(|()| test)
+}
+
+/// Whether an access of each nest is to one element, which one of them stores in each iteration. If the nests are independent, no other
+/// iteration has that element.
+fn is_one_element(tree: &Tree, reader: &mut Reader, levels: &[[usize; 2]], accesses: [&Access; 2]) -> bool {
+    let always_stores = |side: usize| {
+        let store = accesses[side].instruction;
+        accesses[side].writes && !store.is_atomic() && tree.always_runs(store, Some(levels[0][side]))
+    };
+    let [Some(one), Some(other)] = accesses.map(|access| reader.reach(access)) else { return false };
+    let renumbered = levels.iter().fold(other.address, |address, pair| {
+        let [kept, gone] = pair.map(|index| reader.number(Atom::Iteration(index)));
+        address.substitute(gone, &Polynomial::atom(kept))
+    });
+    (always_stores(0) || always_stores(1))
+        && accesses[0].origins == accesses[1].origins
+        && [one.loops.len(), other.loops.len()] == [levels.len(); 2]
+        && (&one.address, one.size) == (&renumbered, other.size)
+        && levels.iter().all(|pair| one.address.atoms().any(|atom| reader.loop_of(atom) == Some(pair[0])))
 }
