@@ -219,6 +219,8 @@ pub struct Binary {
 impl Binary {
     /// From this architecture on, if the image's PTX has [`Binary::WAIT`], each kernel starts by waiting for the one before it on its stream.
     pub const FIRST_THAT_WAITS: u64 = 90;
+    /// A launch of more gangs doesn't wait. It has little to gain, and each of its gangs would pay.
+    pub const MOST_GANGS_THAT_WAIT: u32 = 4096;
     pub const WAIT: &str = "griddepcontrol.wait";
 }
 

@@ -6,6 +6,8 @@
 
 use std::ops::RangeInclusive;
 
+use gangway_abi::Binary;
+
 /// Each compute capability that we compile for, and the PTX version that it needs. The first is the default, and runs
 /// on all the later ones. Version 7.3 brought `alloca`.
 const ALL: &[(u32, u32)] = &[
@@ -28,11 +30,16 @@ const TAG: &str = "//@";
 /// A kernel that starts so may be launched while the one before it still runs, which hides the time that a launch takes. It waits
 /// for that one's end before it does anything else, and then lets the next be launched. `ptxas` takes read-only data never to change,
 /// so an exit that no launch takes keeps it from moving those loads ahead of the wait.
-const FOLLOW_CLOSELY: &str = "\
-//@90 griddepcontrol.wait;
-//@90 { .reg .pred never; .reg .u32 depth; mov.u32 depth, %nctaid.z; setp.ne.u32 never, depth, 1; @never exit; }
-//@90 griddepcontrol.launch_dependents;
-";
+fn start_of_kernel() -> String {
+    let (first, most, wait) = (Binary::FIRST_THAT_WAITS, Binary::MOST_GANGS_THAT_WAIT, Binary::WAIT);
+    let lines = [
+        "{ .reg .pred waits, never; .reg .u32 count;".into(),
+        format!("mov.u32 count, %nctaid.x; setp.le.u32 waits, count, {most}; @waits {wait};"),
+        "mov.u32 count, %nctaid.z; setp.ne.u32 never, count, 1; @never exit;".into(),
+        "@waits griddepcontrol.launch_dependents; }".into(),
+    ];
+    lines.map(|line: String| format!("{TAG}{first} {line}\n")).concat()
+}
 
 /// The latest capability that is no later than this one, or else the oldest, with its version of PTX.
 pub fn nearest(wanted: u32) -> (u32, u32) {
@@ -40,10 +47,10 @@ pub fn nearest(wanted: u32) -> (u32, u32) {
 }
 
 pub fn let_kernels_follow_closely(ptx: &str) -> String {
-    let mut is_in_heading = false;
+    let (start, mut is_in_heading) = (start_of_kernel(), false);
     let line = |line| {
         is_in_heading |= str::starts_with(line, ".visible .entry ");
-        [line, if line == "{\n" && std::mem::take(&mut is_in_heading) { FOLLOW_CLOSELY } else { "" }]
+        [line, if line == "{\n" && std::mem::take(&mut is_in_heading) { start.as_str() } else { "" }]
     };
     ptx.split_inclusive('\n').flat_map(line).collect()
 }
@@ -83,6 +90,6 @@ mod tests {
 
     #[test]
     fn only_the_start_of_a_kernel_waits() {
-        assert_eq!(let_kernels_follow_closely(PTX), PTX.replace(")\n{\n\t", &format!(")\n{{\n{FOLLOW_CLOSELY}\t")));
+        assert_eq!(let_kernels_follow_closely(PTX), PTX.replace(")\n{\n\t", &format!(")\n{{\n{}\t", start_of_kernel())));
     }
 }

@@ -25,7 +25,7 @@ use crate::canonical::{
 use crate::host::{self, fortran, routine, traps, waits};
 use crate::restructure::arguments::{ranges, reach, signature};
 use crate::restructure::{
-    accumulators, array_reductions, automatic, contraction, distribution, fusion, interchange, loops, recomputation, scans, scratch, split,
+    accumulators, array_reductions, automatic, contraction, distribution, fusion, interchange, joined, loops, recomputation, scans, scratch, split,
 };
 
 /// These run once. They make the host's code, and the module that all machines start from.
@@ -97,6 +97,7 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
         pass("choices", always, |it| rewrites::choices(it.function)),
         pass("three-way", always, |it| three_way::simplify(it.function)),
         pass("overwritten-lanes", always, |it| vectors::drop_overwritten(it.function)),
+        pass("share-descriptors", |it| it.region.is_joined(), |it| joined::share_descriptors(it.function, it.region)),
         pass("unread-locals", always, |it| {
             localise::drop_unread(it.function);
             it.function.run_passes("loop-simplify");

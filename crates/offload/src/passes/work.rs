@@ -33,7 +33,7 @@ use crate::remark::{Calls, implicit};
 use crate::restructure::arguments::ranges::Inferred;
 use crate::restructure::loops::Settled;
 use crate::restructure::split::Launcher;
-use crate::restructure::{fusion, versions};
+use crate::restructure::{joined, versions};
 use crate::tree::facts::{self, Examined};
 
 /// One source file.
@@ -301,7 +301,7 @@ impl<'a> InRegion<'a> {
     /// Whether it is a joined region that is of no use, or whose accesses the runtime can't vouch for.
     pub fn is_idle_join(&self) -> bool {
         let is_fused = self.edits.iter().any(|(_, edit)| matches!(edit, Edit::Fused { .. }));
-        self.region.is_joined() && !(is_fused && fusion::is_self_evident(self.function, self.region, &self.counted))
+        self.region.is_joined() && !(is_fused && joined::is_self_evident(self.function, self.region, &self.counted))
     }
 
     pub fn is_strict(&self) -> bool {

@@ -100,7 +100,7 @@ pub fn rounded_up(at: &Builder, dividend: Value, divisor: Value) -> Value {
 }
 
 /// A new block, whose code has the same source line.
-fn beside(at: &Builder, name: &str) -> Builder {
+pub fn beside(at: &Builder, name: &str) -> Builder {
     Builder::at_end(at.block().function().add_block(name)).located(at.location())
 }
 

@@ -65,24 +65,6 @@ pub fn fuse_if(
     Some(edit)
 }
 
-/// Whether a joined region reaches memory only through its own variables, and has nothing but parallel loops at its top.
-pub fn is_self_evident(function: Function, region: &Region, loops: &Loops) -> bool {
-    let tree = Tree::new(function, variables(function, region));
-    let is_own = |origin: &Value| {
-        origin.is_parameter() || origin.is(LLVMAlloca) || origin.as_global().is_some_and(|it| it.is_constant()) || tree.variables.pointer(*origin).is_some()
-    };
-    let mut accesses = function.instructions().into_iter().flat_map(Access::all);
-    let roots = Vec::from_iter(loops.all.iter().filter(|each| tree.parent(tree.position(each)).is_none()));
-    // Under `parallel` each gang has its own, but kernels would pass one copy between them.
-    let is_confined = |local: Value| {
-        let holds_all = |root: &&Marked| local.pointer_uses().iter().all(|&(user, _)| user.is_lifetime_marker() || tree.holds(tree.position(root), user));
-        roots.iter().any(holds_all)
-    };
-    let mut locals = function.instructions().into_iter().filter(|each| each.is(LLVMAlloca));
-    accesses.all(|each| each.address.is_some() && each.origins.iter().all(is_own))
-        && (region.is_kernels() || roots.iter().all(|each| loops.is_parallel(each)) && locals.all(is_confined))
-}
-
 fn carry_out(function: Function, loops: &mut Loops, first: &Marked, second: &Marked) -> (Location, Edit) {
     let edit = (second.statement(), Edit::Fused { line: first.statement().line });
     loops.obstacles.remove(&second.enter);

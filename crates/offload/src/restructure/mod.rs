@@ -11,6 +11,7 @@ pub mod contraction;
 pub mod distribution;
 pub mod fusion;
 pub mod interchange;
+pub mod joined;
 pub mod loops;
 mod places;
 pub mod recomputation;

@@ -82,6 +82,8 @@ const BLOCK: u64 = 32;
 pub const BYTES_IN_FLIGHT: u64 = 32;
 /// The fewest planes of a stencil that a thread takes.
 const PLANES_AT_ONCE: u64 = 3;
+/// The loads of a stencil that the next row makes too, from which on a thread takes more rows.
+const MANY_SHARED: usize = 8;
 const MOST_IN_FLIGHT: u64 = 4;
 /// The largest body for which that is worth more code: of one loop, and of a nest, whose subscripts take more.
 const STREAMING_SIZES: [u64; 2] = [48, 128];
@@ -128,6 +130,7 @@ struct Chooser<'a> {
     accesses: Vec<(usize, &'a AccessFacts)>,
     /// One of its loops is written inside a serial one.
     has_risen: bool,
+    reduces: bool,
     columns: Axis,
     /// Each thread has its own locals.
     is_on_stack: bool,
@@ -185,6 +188,7 @@ impl<'a> Chooser<'a> {
             body: &own.body,
             accesses: facts.accesses.iter().enumerate().filter(|(_, each)| each.loops.contains(&index)).collect(),
             has_risen: space[1..].iter().any(|&each| facts.loops[each].can_rise),
+            reduces: !own.reductions.is_empty(),
             axes,
             columns: lanes::best_axis(facts, &space, index).0,
             is_on_stack: plan.is_all_on_stack(),
@@ -342,17 +346,19 @@ impl<'a> Chooser<'a> {
         let planes = self.others().rev().nth(1).filter(is_shared).filter(|_| rows.is_some() && threads[0] > 1);
         let copies = if planes.is_some() { [copies[0].max(PLANES_AT_ONCE), 1] } else { copies };
         let (rows, layers) = if planes.is_some() { (planes, rows) } else { (rows, None) };
-        let env = |name: &str| std::env::var(name).ok().map(|it| it.parse::<u64>().unwrap());
-        let copies = env("GW_C").map_or(copies, |it| [it, 1]);
-        let threads = env("GW_T").map_or(threads, |it| [self.threads / it, it]);
+        // A wide stencil has most of its loads in common with the next row, and more rows then save more.
+        let shared = rows.map_or(0, |rows| self.accesses().filter(|each| each.reloaded.contains(&rows)).count());
+        let copies = if layers.is_none() && shared >= MANY_SHARED { [MOST_IN_FLIGHT, 1] } else { copies };
         let order = self.order([rows, Some(self.columns)], copies);
         // The updates fill a CPU's window of instructions, so its own loads reach too little way ahead.
         let is_streamed = |(_, load): &&(usize, &AccessFacts)| {
             !self.machine.has_threads && load.is_early && load.innermost == Motion::Steps
         };
         let prefetched = self.accesses.iter().filter(is_streamed).map(|&(position, _)| position).collect();
-        let tile = Tile { layers, prefetched, ..Tile::new(Purpose::Streaming, rows, self.columns, threads, copies) };
-        (env("GW_C").is_some() || self.body.size <= STREAMING_SIZES[usize::from(rows.is_some())] && copies != [1, 1] && order == Order::InStep)
-            .then_some(tile)
+        let tile = Tile { layers, prefetched, order, ..Tile::new(Purpose::Streaming, rows, self.columns, threads, copies) };
+        // A reduction keeps iterations from running in step. One after another, those of a stencil still share their loads.
+        let gains = order == Order::InStep || order == Order::Unrolled && shared > 0 && self.reduces && !self.body.has_atomics;
+        let is_small = self.body.size <= STREAMING_SIZES[usize::from(rows.is_some())] || shared >= MANY_SHARED;
+        (gains && is_small && copies != [1, 1]).then_some(tile)
     }
 }

@@ -13,12 +13,17 @@ use crate::run::run;
 use crate::runner::{self, RUNS, build, same_output};
 
 /// Words from each edit's remark, and last from that of a near miss.
-const EDITS: [&str; 6] = [
+const EDITS: [&str; 11] = [
     "Loop is parallelized as a scan",
     "Generating a search",
     "Loop is fused",
     "in a register",
     "Moving the parallelism down",
+    "Loop is moved out",
+    "Computing the elements of",
+    "or more rows and steps",
+    "with the matrix instructions",
+    "as one, where their data is present",
     "Loop carried dependence",
 ];
 

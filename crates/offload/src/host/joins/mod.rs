@@ -118,17 +118,7 @@ fn write_calls(run: &Run, union: &Union) -> Function {
     let function = host.module().add_function(&format!("{}_joined", first.region.name), ty);
     function.copy_options_from(first.function);
     function.add_attribute("nounwind");
-    let at = Builder::at_end(function.add_block("entry"));
-    // One load for all parts shows that they have the same extents.
-    let load_once = |(parameter, variable): (Value, &Variable)| match variable {
-        Variable { sharing: Sharing::Source, size: Some(8), .. } => {
-            let local = function.local(Type::i64(), "extent");
-            at.store(at.load(Type::i64(), parameter), local);
-            local
-        }
-        _ => parameter,
-    };
-    let parameters = Vec::from_iter(function.parameters().into_iter().zip(&union.variables).map(load_once));
+    let (at, parameters) = (Builder::at_end(function.add_block("entry")), function.parameters());
     for (part, positions) in run.parts.iter().zip(&union.positions) {
         at.call(part.function, &Vec::from_iter(positions.iter().map(|&position| parameters[position])));
     }

@@ -123,7 +123,7 @@ impl<'a> Tiles<'a> {
         if let Some(product) = self.tiling.product {
             let tile = product::Tile::new(&top, self, product, iteration, corner);
             let whole = block("acc.tile");
-            top.branch(top.is_zero(tile.terms), edge.block(), whole.block());
+            top.branch(top.less(tile.terms, Value::word(plan::Product::DEPTH)), edge.block(), whole.block());
             tile.write(whole).jump(next);
         } else if tile.order == Order::Looped {
             top.jump(edge.block());

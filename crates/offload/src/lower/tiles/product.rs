@@ -11,7 +11,7 @@ use super::Tiles;
 use crate::base::primitive::{self, BARRIER, Group, collective};
 use crate::lower::iteration::{Elsewhere, Iteration};
 use crate::lower::walks;
-use crate::restructure::build::only_if;
+use crate::restructure::build::{beside, only_if};
 use crate::tree::facts::{Product, Sum};
 
 const DEPTH: u64 = plan::Product::DEPTH;
@@ -25,7 +25,7 @@ pub struct Tile<'a> {
     corner: Vec<Value>,
     /// The number of the last row and column that it has within the loops.
     last: [Value; 2],
-    /// The trips of each sum. It takes this way only if there are some.
+    /// The trips of each sum. It takes this way only if they fill a buffer.
     pub terms: Value,
 }
 
@@ -117,12 +117,20 @@ impl<'a> Tile<'a> {
             let start = at.mul(at.rem(at.div(first, word(DEPTH)), word(2)), word(self.plan.buffer_bytes));
             let buffers = self.plan.offsets.map(|offset| primitive::storage(&at, at.add(start, word(offset))));
             let pitches = self.plan.pitches.map(word);
-            for (&share, held) in shares.iter().zip(&held) {
-                let mut own = self.term(&at, share, first);
-                own.known.extend(held.iter().map(|&(load, local)| (load, at.load(load.ty(), local))));
-                let (value, element) = (self.factor(&at, own, share, first), at.add(at.mul(share.term, pitches[share.side]), share.place));
-                at.store(value, at.element(value.ty(), buffers[share.side], &[element]));
+            // Only the last buffer can have terms that have been added before.
+            let repeated = at.sub(first, self.start(&at, first));
+            let (after, [usual, last]) = (beside(&at, "acc.filled"), ["acc.fill", "acc.last"].map(|name| beside(&at, name)));
+            at.branch(at.is_zero(repeated), usual.block(), last.block());
+            for (at, repeated) in [(usual, None), (last, Some(repeated))] {
+                for (&share, held) in shares.iter().zip(&held) {
+                    let mut own = self.term(&at, share, first);
+                    own.known.extend(held.iter().map(|&(load, local)| (load, at.load(load.ty(), local))));
+                    let (value, element) = (self.factor(&at, own, share, repeated), at.add(at.mul(share.term, pitches[share.side]), share.place));
+                    at.store(value, at.element(value.ty(), buffers[share.side], &[element]));
+                }
+                at.jump(after.block());
             }
+            let at = after;
             barrier(&at);
             fetch(&at, at.add(first, word(DEPTH)));
             collective(&at, "__gangway_product_step", Type::void(), &[[sums].as_slice(), &buffers, &pitches].concat());
@@ -143,27 +151,25 @@ impl<'a> Tile<'a> {
 
     /// The term with which the buffer for those from `first` on really starts. The last buffer moves back, so as to end with the sum.
     fn start(&self, at: &Builder, first: Value) -> Value {
-        at.intrinsic("umin", &[first, at.intrinsic("usub.sat", &[self.terms, Value::word(DEPTH)])])
+        at.intrinsic("umin", &[first, at.sub(self.terms, Value::word(DEPTH))])
     }
 
-    /// The iteration and the term that a share of that buffer stands for. One past the end of its loop repeats the last.
+    /// The iteration and the term that a share of that buffer stands for. An iteration past the end of its loop repeats the last.
     fn term(&self, at: &Builder, Share { side, place, term }: Share, first: Value) -> Elsewhere<'_> {
         let mut offsets = [Value::word(0); 2];
         offsets[side] = at.intrinsic("umin", &[place, self.last[side]]);
         let mut own = self.iteration.elsewhere(at, &self.corner, offsets);
-        let number = at.add(self.start(at, first), at.intrinsic("umin", &[term, at.sub(self.terms, Value::word(1))]));
+        let number = at.add(self.start(at, first), term);
         let inductions = self.code.serial.inductions_at(at, number, |value| own.value(at, value));
         own.known.extend(inductions);
         own
     }
 
-    /// A term that has been added before, or is past the end, becomes negative zero, which changes no sum.
-    fn factor(&self, at: &Builder, mut own: Elsewhere, Share { side, term, .. }: Share, first: Value) -> Value {
-        let (double, short) = (Type::real(8), |count| at.resize(count, Type::i32(), false));
-        let value = own.value(at, self.code.factors[self.plan.factors[side]]);
+    /// Each of the buffer's first terms that is `repeated` becomes negative zero, which changes no sum.
+    fn factor(&self, at: &Builder, mut own: Elsewhere, Share { side, term, .. }: Share, repeated: Option<Value>) -> Value {
+        let (double, value) = (Type::real(8), own.value(at, self.code.factors[self.plan.factors[side]]));
         let value = if self.code.is_negated && side == 0 { at.binary(LLVMFMul, value, double.real_constant(-1.)) } else { value };
-        let (old, new) = (at.sub(first, self.start(at, first)), at.intrinsic("umin", &[at.sub(self.terms, first), Value::word(DEPTH)]));
-        at.select(at.less(at.sub(short(term), short(old)), short(new)), value, double.real_constant([-0., 0.][side]))
+        repeated.map_or(value, |count| at.select(at.less(term, count), double.real_constant([-0., 0.][side]), value))
     }
 
     /// The values of one factor that this thread works out for each buffer.
@@ -171,7 +177,7 @@ impl<'a> Tile<'a> {
         let tiling = self.tiles.tiling;
         let (size, threads) = (tiling.size(tiling.sides[side].expect("a product has two sides")), tiling.tile.threads.iter().product());
         let (thread, width) = (Group::Gang.index(at), if self.plan.along_sum[side] { DEPTH } else { size.min(threads) });
-        let (slow, fast) = (at.div(thread, Value::word(width)), at.rem(thread, Value::word(width)));
+        let (slow, fast) = if width == threads { (Value::word(0), thread) } else { (at.div(thread, Value::word(width)), at.rem(thread, Value::word(width))) };
         let share = |round: u64| {
             let length = if self.plan.along_sum[side] { DEPTH } else { size };
             let (slow, fast) = (at.add(slow, Value::word(round * threads / length)), at.add(fast, Value::word(round * threads % length)));

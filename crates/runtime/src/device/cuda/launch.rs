@@ -2,6 +2,8 @@
 
 use std::ffi::c_uint;
 
+use gangway_abi::Binary;
+
 use super::code::Function;
 use super::driver::{Driver, Handle, Status, status};
 use crate::device::Launch;
@@ -52,7 +54,8 @@ const _: () = assert!(size_of::<NodeParameters>() == 72);
 
 impl<'a> Call<'a> {
     pub fn new(function: &Function, &Launch { code, shape, words, .. }: &Launch<'a>) -> Call<'a> {
-        let (shared_bytes, follows_closely) = (code.kernel.shared_bytes as c_uint, function.follows_closely);
+        let follows_closely = function.follows_closely && shape.gangs <= Binary::MOST_GANGS_THAT_WAIT;
+        let shared_bytes = code.kernel.shared_bytes as c_uint;
         Call { function: function.handle, shape, shared_bytes, words, place: code.place(), follows_closely }
     }
 
