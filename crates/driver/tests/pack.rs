@@ -87,8 +87,8 @@ fn contents() -> (Vec<Job>, Vec<(String, Vec<u8>)>) {
         files.push((format!("{program}.stdout"), lines(case.expected_output().collect())));
         jobs.push(Job { case, level, program });
     }
-    let benchmarks = ["bench/acc", "bench/fortran", "bench/kernels", "bench/models", "bench/overheads", "bench/shapes"];
-    for case in benchmarks.into_iter().flat_map(Case::all) {
+    let benchmarks = ["acc", "fortran", "kernels", "models", "overheads", "shapes", "more_shapes", "products"];
+    for case in benchmarks.into_iter().flat_map(|folder| Case::all(&format!("bench/{folder}"))) {
         let program = format!("bench/built/{}", case.path.file_stem().unwrap().display());
         jobs.push(Job { case, level: "-O3", program });
     }

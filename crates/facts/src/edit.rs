@@ -18,6 +18,30 @@ pub enum Edit {
     Recomputed { name: String, is_created: bool },
     /// A private array has become a register.
     Contracted { name: String },
+    /// The loop would have gained by joining the one at this line.
+    NotFused { line: u32, cause: Apart },
+    /// The parallel loop would have gained by moving out around the code up to this line.
+    NotInterchanged { line: u32 },
+    /// Nothing reads this work array after the region, and yet it is stored.
+    NotRecomputed { name: String, cause: Stored },
+}
+
+/// Why two loops stay apart.
+#[derive(Clone, Copy, Debug)]
+pub enum Apart {
+    Form,
+    Between,
+    Accesses,
+    Size,
+}
+
+/// Why a work array is stored.
+#[derive(Clone, Copy, Debug)]
+pub enum Stored {
+    Form,
+    Distance,
+    Cost,
+    Inputs,
 }
 
 impl fmt::Display for Edit {
@@ -51,8 +75,35 @@ impl fmt::Display for Edit {
                 write!(out, "for launches of up to {most_cases} iterations here and {fewest_trips} or more there")
             }
             Edit::Recomputed { name, is_created } => {
-                write!(out, "Computing the elements of {} where they are read, in place of storing them", or_temporary(name))?;
+                write!(
+                    out,
+                    "Computing the elements of {} where they are read, in place of storing them",
+                    or_temporary(name)
+                )?;
                 if *is_created { write!(out, ", unless it is already present") } else { Ok(()) }
+            }
+            Edit::NotFused { line, cause } => {
+                let cause = match cause {
+                    Apart::Form => "the two are not plain nests with the same parallel loops",
+                    Apart::Between => "it needs what that one has when it ends, or the code between them does",
+                    Apart::Accesses => "their counts may differ, or an iteration may reach the elements of another",
+                    Apart::Size => "together they would be too long for the registers",
+                };
+                write!(out, "Loop is not fused with the one at line {line}, as {cause}")
+            }
+            Edit::NotInterchanged { line } => write!(
+                out,
+                "Loop is not moved out around the code from line {line} on, as an iteration may reach the elements of \
+                 another, or the counts may differ"
+            ),
+            Edit::NotRecomputed { name, cause } => {
+                let cause = match cause {
+                    Stored::Form => "it is not only loaded and stored, in plain parallel nests that always run",
+                    Stored::Distance => "an element that is read may not have been written at a fixed distance",
+                    Stored::Cost => "computing them again would take longer",
+                    Stored::Inputs => "what they are computed from may change before they are read",
+                };
+                write!(out, "Storing the elements of the work array {name}, as {cause}")
             }
             Edit::Contracted { name } => {
                 let name = or_temporary(name);

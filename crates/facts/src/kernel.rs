@@ -69,6 +69,11 @@ pub struct SweepFacts {
     pub buffers: Vec<u64>,
 }
 
+impl SweepFacts {
+    /// The fewest rows and steps for which a launch stages its sweeps.
+    pub const FEWEST_TRIPS: u64 = 32;
+}
+
 #[derive(Clone, Debug)]
 pub struct LoopFacts {
     /// Of the directive.

@@ -52,4 +52,11 @@ pub struct Limits {
     pub fills_a_device: u64,
     /// A reduction of more scalars, or of an unknown number, is better done by atomic updates than in copies.
     pub scalars_in_registers: u64,
+    /// A parallel loop of more instructions would run short of registers, and so is not made by fusion.
+    pub fused_instructions: usize,
+    /// So many operations take as long as one byte from or to memory, which is what computing an element again may cost.
+    pub operations_for_byte: u64,
+    /// A nest of more iterations keeps a GPU busy as it is, and shorter loops inside it don't repay a launch each.
+    pub distributed_cases: u64,
+    pub distributed_trips: u64,
 }

@@ -104,7 +104,11 @@ impl<'a> Unit<'a> {
                 work.functions().into_iter().for_each(Function::erase);
             }
             let Some(plan) = work.plan.filter(|_| !work.problems.any_error()) else { continue };
-            self.remarks.extend(if region.is_joined() { remark::of_join(&plan, &region.joins) } else { remark::of_plan(&plan, machine) });
+            self.remarks.extend(if region.is_joined() {
+                remark::of_join(&plan, &region.joins)
+            } else {
+                remark::of_plan(&plan, machine)
+            });
             let mut kernels = Vec::new();
             for (kernel, calls) in work.lowered {
                 self.remarks.extend(calls.remarks(&plan.function).into_iter().filter(|_| !region.is_joined()));

@@ -22,13 +22,15 @@ const LOAD: [f64; 2] = [180., 400.];
 const CACHE_BYTES: f64 = 25e6;
 /// What an instruction takes of its thread's time, and of its multiprocessor's.
 const LATENCY: f64 = 2.2;
-pub const ISSUE: f64 = 0.125;
+const ISSUE: f64 = 0.125;
 /// What a sector that is read, or written, takes of a multiprocessor's time.
 const SECTOR: [f64; 2] = [0.8, 1.2];
 /// The same from the nearest cache, where iterations in step often share the load.
 const NEAR_SECTOR: f64 = 0.04;
 /// What a byte from or to memory takes of the whole GPU's time.
-pub const MEMORY_BYTE: f64 = 1. / 4200.;
+const MEMORY_BYTE: f64 = 1. / 4200.;
+/// The operations on doubles, each of which takes two issues, that the GPU does in that time.
+pub const OPERATIONS_FOR_BYTE: f64 = MEMORY_BYTE * WARP as f64 * MULTIPROCESSORS / (2. * ISSUE);
 const SECTOR_BYTES: f64 = 32.;
 /// Neighbouring threads that read rows of fewer bytes find them in the nearest cache.
 const SHORT_ROW_BYTES: f64 = 256.;

@@ -4,7 +4,6 @@
 //! disagree.
 
 mod cost;
-pub mod edits;
 mod flat;
 mod kernel;
 pub mod lanes;
@@ -36,7 +35,17 @@ pub use crate::tables::{Table, TablePlan};
 pub use crate::tiles::{Order, Product, Purpose, Staged, Staging, Tile};
 pub use crate::walks::Walk;
 
-pub const LIMITS: Limits = Limits { worth_a_launch: 32, worth_lanes: 16, few_gangs: 8, fills_a_device: 4096, scalars_in_registers: 16 };
+pub const LIMITS: Limits = Limits {
+    worth_a_launch: 32,
+    worth_lanes: 16,
+    few_gangs: 8,
+    fills_a_device: 4096,
+    scalars_in_registers: 16,
+    fused_instructions: 2000,
+    operations_for_byte: cost::OPERATIONS_FOR_BYTE as u64,
+    distributed_cases: cost::RESIDENT_THREADS / cost::MOST_FIXED_LANES,
+    distributed_trips: 16 << 10,
+};
 
 #[derive(Clone, Debug)]
 pub struct RegionPlan {

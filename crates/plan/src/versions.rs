@@ -38,9 +38,13 @@ pub fn by_counts(facts: &KernelFacts, setting: Setting) -> Option<(Role, Takeove
 /// Whether a kernel's shape is free to be that of a staged version, and it has accesses that might gain. Only then are its sweeps looked for.
 pub fn may_stage(facts: &KernelFacts) -> bool {
     let is_free = |outermost: &LoopFacts| {
-        outermost.alone && outermost.counted && outermost.sizes[0].is_none() && !levels::is_dealt(facts, outermost.dealing)
+        outermost.alone
+            && outermost.counted
+            && outermost.sizes[0].is_none()
+            && !levels::is_dealt(facts, outermost.dealing)
     };
-    let walks_row = |each: &AccessFacts| each.innermost == Motion::Steps && !each.scattered.is_empty() && each.depth > 1;
+    let walks_row =
+        |each: &AccessFacts| each.innermost == Motion::Steps && !each.scattered.is_empty() && each.depth > 1;
     facts.loops.first().is_some_and(is_free)
         && facts.role != Role::Fallback
         && facts.sizes[0].is_none()
@@ -52,7 +56,9 @@ pub fn may_stage(facts: &KernelFacts) -> bool {
 pub fn stages(facts: &KernelFacts, setting: Setting) -> bool {
     let plan = |facts: &KernelFacts| best_kernel(facts, setting, &mut Problems::default()).loops.swap_remove(0);
     let is_plain = |usual: LoopPlan| usual.tile.is_none() && !matches!(usual.walk, Walk::Jammed(_));
-    !facts.sweeps.is_empty() && is_plain(plan(facts)) && plan(&KernelFacts { role: Role::Staged, ..facts.clone() }).tile.is_some()
+    !facts.sweeps.is_empty()
+        && is_plain(plan(facts))
+        && plan(&KernelFacts { role: Role::Staged, ..facts.clone() }).tile.is_some()
 }
 
 /// Whether each loop's iterations would be shared out.

@@ -42,9 +42,9 @@ contains
     real(8), intent(out) :: rain(width, levels)
     real(8) :: excess(width, levels), melted(width, levels), falling(width)
     integer :: i, k
-    do k = 1, levels
+    do k = 1, levels ! info: Keeping excess in a register
       !$acc loop vector
-      do i = 1, width ! info: Keeping excess in a register
+      do i = 1, width
         excess(i, k) = max(t(i, k) - 2, 0d0)
         melted(i, k) = 2*t(i, k)
       end do

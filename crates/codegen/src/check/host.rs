@@ -97,7 +97,9 @@ fn instrument(function: Function) {
         Some((address, Value::word(u64::from(ty.bits()).div_ceil(8))))
     };
     let mut sources = Vec::new();
-    let loads = instructions.iter().filter(|it| it.is(LLVMLoad) && !only_names_elements(**it) && it.label(KEEPS_OLD_VALUE).is_none());
+    let loads = instructions
+        .iter()
+        .filter(|it| it.is(LLVMLoad) && !only_names_elements(**it) && it.label(KEEPS_OLD_VALUE).is_none());
     for (load, (address, size)) in loads.filter_map(|&it| Some((it, access(it)?))) {
         let flags = taints::certainty(load);
         let taint = tell(&Builder::before(load), check::HOST_READ, record(load, NAME, flags), address, size);

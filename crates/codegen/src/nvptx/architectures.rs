@@ -61,7 +61,10 @@ pub fn specialise(ptx: &str, architecture: u32) -> String {
     let line = |line: &str| match line.trim_start().split_once(' ') {
         Some((".version", _)) => format!(".version {}.{}\n", version / 10, version % 10),
         Some((".target", rest)) => {
-            format!(".target sm_{architecture}{}", rest.trim_start_matches(|it: char| it == '_' || it.is_alphanumeric()))
+            format!(
+                ".target sm_{architecture}{}",
+                rest.trim_start_matches(|it: char| it == '_' || it.is_alphanumeric())
+            )
         }
         Some((tag, rest)) if range_of(tag).is_some_and(|range| range.contains(&architecture)) => format!("\t{rest}"),
         _ => line.into(),
@@ -78,7 +81,8 @@ fn range_of(tag: &str) -> Option<RangeInclusive<u32>> {
 mod tests {
     use super::*;
 
-    const PTX: &str = ".version 7.3\n.target sm_70, debug\n.func f()\n{\n}\n.visible .entry k(\n)\n{\n\t//@80 a;\n{\n}\n}\n";
+    const PTX: &str =
+        ".version 7.3\n.target sm_70, debug\n.func f()\n{\n}\n.visible .entry k(\n)\n{\n\t//@80 a;\n{\n}\n}\n";
 
     #[test]
     fn a_line_comes_into_force_with_its_architecture() {
@@ -90,6 +94,9 @@ mod tests {
 
     #[test]
     fn only_the_start_of_a_kernel_waits() {
-        assert_eq!(let_kernels_follow_closely(PTX), PTX.replace(")\n{\n\t", &format!(")\n{{\n{}\t", start_of_kernel())));
+        assert_eq!(
+            let_kernels_follow_closely(PTX),
+            PTX.replace(")\n{\n\t", &format!(")\n{{\n{}\t", start_of_kernel()))
+        );
     }
 }

@@ -105,7 +105,8 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
     crate::verify(module);
     order_globals(module);
     let ptx = if job.line_info { line_info::assembly(module, machine)? } else { machine.assembly(module)? };
-    let ptx = architectures::specialise(&architectures::let_kernels_follow_closely(&stores::narrow(&ptx)), architecture);
+    let ptx =
+        architectures::specialise(&architectures::let_kernels_follow_closely(&stores::narrow(&ptx)), architecture);
     if let Some(path) = &job.keep_ptx {
         std::fs::write(path, &ptx).map_err(|error| format!("can't write {}: {error}", path.display()))?;
     }

@@ -204,3 +204,25 @@ fn a_small_table_is_sent_again_if_it_changed_during_the_last_launch() {
     project.ok("gwcc -w -O2 -acc=gpu main.c libcuda.so.1");
     assert_eq!(project.ok("LD_LIBRARY_PATH=. UPLOADS=1 ./a.out").stdout.split('|').nth(1), Some("ULWULWULW"));
 }
+
+#[test]
+fn a_small_launch_overlaps_the_one_before_if_its_code_waits_for_that() {
+    let large = "_Pragma(\"acc parallel num_gangs(5000) present(a)\") a[0] = 1;";
+    assert_eq!(log(&format!("REGION {large}"), "-O2", "OVERLAPS=1"), "lLW");
+    assert_eq!(log("REGION", "-O2", "OVERLAPS=1 OLD_DRIVER=1"), "LW");
+}
+
+#[test]
+fn neighbouring_regions_are_one_launch_if_their_arrays_are_present_and_apart() {
+    let pair = "static void pair(float *x, float *y) {\n#pragma acc parallel loop copy(x[0:32])\n\
+        for (int i = 0; i < 32; i++) x[i]++;\n#pragma acc parallel loop copy(x[0:32], y[0:32])\n\
+        for (int i = 0; i < 32; i++) y[i] += x[i];\n}\n";
+    let main = "#include <stdio.h>\nfloat a[64], b[64];\nint main(void) {\npair(a, b), putchar(' ');\n\
+        #pragma acc data create(a, b)\npair(a, b), putchar(' '), pair(a, a + 32);\n}\n";
+    let project = Project::with(&[("main.c", &format!("{pair}{main}"))]);
+    project.mock_driver(include_str!("logging_driver.c"));
+    project.ok("gwcc -O2 -acc=gpu main.c");
+    for (environment, launches) in [("", "LL L LL"), ("NV_ACC_NOTIFY=1", "LL LL LL")] {
+        assert_eq!(project.ok(&format!("LD_LIBRARY_PATH=. {environment} ./a.out")).stdout.replace('W', ""), launches);
+    }
+}

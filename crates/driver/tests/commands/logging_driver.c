@@ -25,5 +25,7 @@ int cuLaunchKernel(void) {
   if (changed_by_launch) ++*changed_by_launch;
   return putchar('L'), 0;
 }
+// It may start while the one before it runs.
+int cuLaunchKernelEx(void) { return getenv("OVERLAPS") ? putchar('l') < 0 : cuLaunchKernel(); }
 int cuStreamSynchronize(void) { return putchar('W'), 0; }
 int cuMemcpyHtoDAsync_v2(void) { return getenv("UPLOADS") && putchar('U') < 0; }

@@ -301,7 +301,14 @@ pub(super) fn counter_of(side: Value, varying: &HashSet<Value>) -> Option<Value>
 }
 
 /// The trip count, as an unsigned word, and the number of the last iteration.
-pub(super) fn trips(at: &Builder, first: Value, step: Value, upward: bool, test: &Test, never_wraps: bool) -> (Value, Value) {
+pub(super) fn trips(
+    at: &Builder,
+    first: Value,
+    step: Value,
+    upward: bool,
+    test: &Test,
+    never_wraps: bool,
+) -> (Value, Value) {
     let word = Type::i64();
     let magnitude = if upward { step } else { at.sub(step.ty().zero(), step) };
     let magnitude = at.max(at.resize(magnitude, word, false), Value::word(1));

@@ -7,7 +7,16 @@ use gangway_ir::{Block, Builder, Function, Value};
 pub fn choices(function: Function) {
     of_addresses(function);
     function.blocks().into_iter().for_each(of_paths);
+    function.instructions().into_iter().filter(|each| each.is(LLVMSelect)).for_each(of_choices);
     function.run_passes("unreachableblockelim");
+}
+
+/// flang keeps an extent from being negative once for the array, and again for each loop over it.
+fn of_choices(outer: Value) {
+    let inner = outer.operand(1);
+    if inner.is(LLVMSelect) && [0, 2].into_iter().all(|index| inner.operand(index) == outer.operand(index)) {
+        outer.replace_and_erase(inner);
+    }
 }
 
 /// `if (x > m) m = x` leaves a branch round an empty block, where other paths join too.

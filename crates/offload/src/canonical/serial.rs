@@ -29,10 +29,13 @@ impl Serial {
         let body = header.successors().into_iter().find(|&block| block != *exit && block != header)?;
         // A reduction's copy is read there.
         let is_copy = |each: Value| each.is(LLVMLoad) && !each.is_ordered() && each.operand(0).is(LLVMAlloca);
-        let is_idle = |each: Value| each.is(LLVMPHI) || each.is_pure() || each.is_terminator() || mark::is_header(each) || is_copy(each);
+        let is_idle = |each: Value| {
+            each.is(LLVMPHI) || each.is_pure() || each.is_terminator() || mark::is_header(each) || is_copy(each)
+        };
         let is_induction = |&phi: &Value| {
             let next = phi.incoming_from(*latch);
-            let moves_bytes = next.is(LLVMGetElementPtr) && next.operands().len() == 2 && next.indexed_type().size() == 1;
+            let moves_bytes =
+                next.is(LLVMGetElementPtr) && next.operands().len() == 2 && next.indexed_type().size() == 1;
             (next.is(LLVMAdd) || moves_bytes) && next.operand(0) == phi && !natural.defines(next.operand(1))
         };
         let is_simple = *tester == header
@@ -42,7 +45,14 @@ impl Serial {
             && body.phis().is_empty()
             && exit.phis().is_empty();
         let inductions = is_simple.then(|| header.phis().into_iter().filter(is_induction).collect())?;
-        let serial = Serial { natural: natural.clone(), preheader: natural.preheader(), body, latch: *latch, exit: *exit, inductions };
+        let serial = Serial {
+            natural: natural.clone(),
+            preheader: natural.preheader(),
+            body,
+            latch: *latch,
+            exit: *exit,
+            inductions,
+        };
         serial.test().map(|_| serial)
     }
 
@@ -66,8 +76,10 @@ impl Serial {
 
     /// What its count follows from.
     pub fn bounds(&self) -> Vec<Value> {
-        let test = self.natural.header.terminator().operand(0).slice(|each| self.natural.defines(each) && !each.is(LLVMPHI));
-        let start = |each: Value| if self.inductions.contains(&each) { each.incoming_from(self.preheader) } else { each };
+        let test =
+            self.natural.header.terminator().operand(0).slice(|each| self.natural.defines(each) && !each.is(LLVMPHI));
+        let start =
+            |each: Value| if self.inductions.contains(&each) { each.incoming_from(self.preheader) } else { each };
         test.into_iter().flat_map(Value::operands).map(start).filter(|&each| !self.natural.defines(each)).collect()
     }
 
@@ -78,7 +90,8 @@ impl Serial {
 
     /// Computes its trips before it, as a word.
     pub fn count(&self) -> Value {
-        let ((test, counter, rises), at) = (self.test().expect("it has one"), Builder::before(self.preheader.terminator()));
+        let ((test, counter, rises), at) =
+            (self.test().expect("it has one"), Builder::before(self.preheader.terminator()));
         let mut first = HashMap::from([(counter, counter.incoming_from(self.preheader))]);
         at.replay(&test.side.slice(|each| self.natural.defines(each) && each != counter), &mut first);
         let never_wraps = counter.incoming_from(self.latch).has_no_signed_wrap();
@@ -86,8 +99,14 @@ impl Serial {
     }
 
     /// Each induction with its value in a numbered iteration. `here` gives what stands at `at` for a value from before the loop.
-    pub fn inductions_at(&self, at: &Builder, number: Value, mut here: impl FnMut(Value) -> Value) -> Vec<(Value, Value)> {
-        let value = |&phi: &Value| (phi, advance(at, here(phi.incoming_from(self.preheader)), here(self.step(phi)), number));
+    pub fn inductions_at(
+        &self,
+        at: &Builder,
+        number: Value,
+        mut here: impl FnMut(Value) -> Value,
+    ) -> Vec<(Value, Value)> {
+        let value =
+            |&phi: &Value| (phi, advance(at, here(phi.incoming_from(self.preheader)), here(self.step(phi)), number));
         self.inductions.iter().map(value).collect()
     }
 }

@@ -17,8 +17,8 @@ use super::construct::{self, Construct, Named};
 use super::fortran::{Adapted, allocate_ahead};
 use super::remarks::of_directive;
 use super::{
-    Host, Orphan, atomic, devices, exceptions, habits, joins, launch, loops, openmp, outlined, private, record, references,
-    restrictions, routine, shapes, statics,
+    Host, Orphan, atomic, devices, exceptions, habits, joins, launch, loops, openmp, outlined, private, record,
+    references, restrictions, routine, shapes, statics,
 };
 use crate::base::region::{Mapped, Sharing};
 
@@ -218,7 +218,8 @@ impl Tree<'_> {
                     host.mappers.apply_implicitly(&at, construct, &variable.name, place.address(&at), ty);
                 }
             }
-            let (region, descriptor, launch) = launch::outline(construct, captures, records[&construct.id], host.regions.len());
+            let (region, descriptor, launch) =
+                launch::outline(construct, captures, records[&construct.id], host.regions.len());
             let is_combined = |each: &Construct| each.parent == construct.id && each.location == construct.location;
             host.launches.push(joins::Launch { is_one_loop: self.constructs.iter().any(is_combined), ..launch });
             host.regions.push((region, descriptor));

@@ -23,7 +23,12 @@ const CLOSURE_ALIGNMENT: u32 = 16;
 const MOST_GANGS_IN_GRID: u64 = ((1 << 31) - 1) / abi::MOST_THREADS as u64;
 
 /// `record` is the directive's, and `number` is unique in the module.
-pub fn outline(construct: &Construct, mut captures: Captures, record: Value, number: usize) -> (Region, Global, Launch) {
+pub fn outline(
+    construct: &Construct,
+    mut captures: Captures,
+    record: Value,
+    number: usize,
+) -> (Region, Global, Launch) {
     let (host, at) = (construct.begin.function(), Builder::before(construct.begin));
     let sizes = sizes(construct, &at, record, &mut captures);
 

@@ -131,7 +131,8 @@ pub struct Elsewhere<'a> {
 impl Elsewhere<'_> {
     /// It must follow from what is known with no other phi.
     pub fn value(&mut self, at: &Builder, value: Value) -> Value {
-        let slice = value.slice(|each| self.iteration.blocks.contains(&each.block()) && !self.known.contains_key(&each));
+        let slice =
+            value.slice(|each| self.iteration.blocks.contains(&each.block()) && !self.known.contains_key(&each));
         at.replay(&slice, &mut self.known);
         self.known.get(&value).copied().unwrap_or(value)
     }
@@ -145,7 +146,8 @@ impl Elsewhere<'_> {
     pub fn prepare(&mut self, at: &Builder, start: Block) {
         let blocks = self.blocks_from(start, None);
         let code = blocks.iter().flat_map(|block| block.instructions()).filter(|&each| is_kept(each));
-        let inputs = code.flat_map(Value::operands).filter(|each| each.is_instruction() && !blocks.contains(&each.block()));
+        let inputs =
+            code.flat_map(Value::operands).filter(|each| each.is_instruction() && !blocks.contains(&each.block()));
         inputs.for_each(|input| _ = self.value(at, input));
     }
 

@@ -25,7 +25,8 @@ use crate::canonical::{
 use crate::host::{self, fortran, routine, traps, waits};
 use crate::restructure::arguments::{ranges, reach, signature};
 use crate::restructure::{
-    accumulators, array_reductions, automatic, contraction, distribution, fusion, interchange, joined, loops, recomputation, scans, scratch, split,
+    accumulators, array_reductions, automatic, contraction, distribution, fusion, interchange, joined, loops,
+    recomputation, scans, scratch, split,
 };
 
 /// These run once. They make the host's code, and the module that all machines start from.
@@ -127,12 +128,13 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
             it.edits.extend(scans::parallelise(it.function, it.region, &mut it.counted, it.machine))
         }),
         pass("recompute", |it| it.may_restructure() && it.region.is_kernels(), |it| {
-            it.edits.extend(recomputation::recompute(it.function, it.region, &mut it.counted, it.machine, &it.file.options))
+            let options = &it.file.options;
+            it.edits.extend(recomputation::recompute(it.function, it.region, &mut it.counted, it.machine, options, &LIMITS))
         }),
-        pass("fuse", InRegion::may_restructure, |it| it.edits.extend(fusion::fuse(it.function, it.region, &mut it.counted)))
+        pass("fuse", InRegion::may_restructure, |it| it.edits.extend(fusion::fuse(it.function, it.region, &mut it.counted, &LIMITS)))
             .is_last_if(InRegion::is_idle_join),
         pass("interchange", InRegion::may_restructure, |it| {
-            it.edits.extend(interchange::interchange(it.function, it.region, &mut it.counted, it.machine))
+            it.edits.extend(interchange::interchange(it.function, it.region, &mut it.counted, it.machine, &LIMITS))
         }),
         pass("contract", InRegion::may_restructure, |it| it.edits.extend(contraction::contract(it.function, it.region, &it.counted))),
         pass("settle", always, |it| {
@@ -151,7 +153,7 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
             signature::place_sizes(&mut it.kernels, asked);
         }),
         pass("distribute", |it| it.may_restructure() && it.machine.has_threads, |it| {
-            it.edits.extend(distribution::distribute(&it.kernels, &mut it.loops, it.region))
+            it.edits.extend(distribution::distribute(&it.kernels, &mut it.loops, it.region, &LIMITS))
         }),
         pass("split", InRegion::has_several_kernels, |it| {
             it.launcher = split::region(&mut it.kernels, &mut it.loops, it.region, it.file.module(), it.problems)

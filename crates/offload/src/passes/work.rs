@@ -169,7 +169,11 @@ impl File {
     /// Whether neighbouring regions are to be offered as one. An attempt at that may compute on values that are not yet there, which must not trap.
     pub fn may_join(&self) -> bool {
         let has_device = self.options.targets & (Target::Gpu.bit() | Target::Check.bit()) != 0;
-        has_device && self.source.is_optimised && self.options.restructures && !self.options.is_compared && !self.source.traps
+        has_device
+            && self.source.is_optimised
+            && self.options.restructures
+            && !self.options.is_compared
+            && !self.source.traps
     }
 
     pub fn start_threads(&mut self) {
@@ -295,7 +299,9 @@ impl<'a> InRegion<'a> {
     /// Whether it is to be cut at its outermost parallel loops.
     pub fn has_several_kernels(&self) -> bool {
         let is_distributed = self.edits.iter().any(|(_, edit)| matches!(edit, Edit::Distributed { .. }));
-        is_distributed || self.region.is_joined() || self.is_parallel() && self.region.is_kernels() && !self.loops.parallel.is_empty()
+        is_distributed
+            || self.region.is_joined()
+            || self.is_parallel() && self.region.is_kernels() && !self.loops.parallel.is_empty()
     }
 
     /// Whether it is a joined region that is of no use, or whose accesses the runtime can't vouch for.
@@ -367,7 +373,9 @@ impl<'a> InRegion<'a> {
                 let mut kernel = self.kernels.all[index][position];
                 let examined = has_inner_loops(kernel.function).then(|| self.examine(&kernel));
                 let version = examined.filter(|it| plan::versions::may_stage(&it.facts)).and_then(|examined| {
-                    versions::for_sweeps(&mut kernel, examined, &mut self.kernels, line, |facts| plan::versions::stages(facts, setting))
+                    versions::for_sweeps(&mut kernel, examined, &mut self.kernels, line, |facts| {
+                        plan::versions::stages(facts, setting)
+                    })
                 });
                 self.kernels.all[index].splice(position..=position, version.into_iter().chain([kernel]));
             }

@@ -11,7 +11,7 @@ use gangway_abi::Target;
 use gangway_diagnostic::Location;
 use gangway_directive::{Language, Model, Operator};
 use gangway_facts::edit::Edit;
-use gangway_facts::kernel::{Amount, Axis, Level, Role};
+use gangway_facts::kernel::{Amount, Axis, Level, Role, SweepFacts};
 use gangway_facts::machine::Machine;
 use gangway_facts::obstacle::Obstacle;
 use gangway_plan::*;
@@ -23,8 +23,13 @@ use crate::base::remark::Remark;
 pub(crate) fn of_join(plan: &RegionPlan, parts: &[Location]) -> Vec<Remark> {
     let remark = |line, text| Remark { function: plan.function.clone(), line, text };
     let lines = Vec::from_iter(parts.iter().map(|part| part.line.to_string())).join(", ");
-    let joining = format!("Running the regions at lines {lines} as one, where their data is present and their arrays don't overlap");
-    let edits = plan.edits.iter().filter(|(place, edit)| place.file == plan.location.file && matches!(edit, Edit::Fused { .. }));
+    let joining = format!(
+        "Running the regions at lines {lines} as one, where their data is present and their arrays don't overlap"
+    );
+    let edits = plan
+        .edits
+        .iter()
+        .filter(|(place, edit)| place.file == plan.location.file && matches!(edit, Edit::Fused { .. }));
     let edits = edits.map(|(place, edit)| remark(place.line, vec![edit.to_string()]));
     [remark(plan.location.line, vec![joining])].into_iter().chain(edits).collect()
 }
@@ -70,7 +75,10 @@ pub(crate) fn of_plan(plan: &RegionPlan, machine: &Machine) -> Vec<Remark> {
             Role::Fallback => ", for when a test at launch fails".into(),
             Role::Wide => ", for launches whose outer loops are long, or whose inner ones are short".into(),
             Role::Flat => ", for launches in which the nest as written would leave threads idle".into(),
-            Role::Staged => format!(", for launches with {} or more rows and steps, whose arrays don't overlap", Staging::FEWEST_TRIPS),
+            Role::Staged => format!(
+                ", for launches with {} or more rows and steps, whose arrays don't overlap",
+                SweepFacts::FEWEST_TRIPS
+            ),
         };
         let mut text = vec![format!("Generating {} code{when}", machine.title)];
         if kernel.sets_teams_aside {
@@ -196,6 +204,12 @@ fn verdict(plan: &LoopPlan) -> Vec<String> {
 fn explain(obstacle: &Obstacle) -> Vec<String> {
     let cause = match obstacle.variable() {
         _ if *obstacle == Obstacle::Requested => return vec![format!("Loop runs in order on the host: {obstacle}")],
+        // The loops of an intrinsic such as `matmul` are not the user's to change.
+        Some("a temporary") if matches!(obstacle, Obstacle::Dependence(_)) => {
+            return vec![
+                "Loop runs in order, as its iterations update the same elements of an intermediate result".into(),
+            ];
+        }
         Some(name) => {
             vec![format!("Loop carried dependence of {name} prevents parallelization"), format!("  {obstacle}")]
         }

@@ -17,14 +17,17 @@ pub fn tile(tile: &Tile, kernel: &KernelPlan) -> Vec<String> {
         [] => unreachable!("a tile has columns"),
     };
     let by = |sizes: &[u64]| Vec::from_iter(sizes.iter().map(u64::to_string)).join(" by ");
-    let (size, copies) = (Vec::from_iter(tile.sides().map(|(_, size)| size)), &tile.copies[usize::from(tile.rows.is_none())..]);
+    let (size, copies) =
+        (Vec::from_iter(tile.sides().map(|(_, size)| size)), &tile.copies[usize::from(tile.rows.is_none())..]);
     let why = match tile.purpose {
         Purpose::Reuse if tile.rows.is_some() => "to reuse in registers what the inner loop loads",
         Purpose::Reuse => "to vectorise across the inner loop",
         Purpose::Product(_) => "to sum their products with the matrix instructions of cc80 and later",
         Purpose::Weights => "to load once a table that all iterations read",
         Purpose::Transposed => "as each has the unit stride of some access",
-        Purpose::Sweeps(_) => "to pass the rows that inner loops walk through CUDA shared memory, so that accesses coalesce",
+        Purpose::Sweeps(_) => {
+            "to pass the rows that inner loops walk through CUDA shared memory, so that accesses coalesce"
+        }
         Purpose::Streaming => "to keep more loads in flight",
     };
     let in_step = format!("  each thread runs {} iterations in step (unroll and jam)", by(copies));

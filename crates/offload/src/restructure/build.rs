@@ -154,9 +154,14 @@ pub fn are_alike(loops: &Loops, one: &Marked, other: &Marked) -> bool {
             && marked.headers().iter().all(|header| header.is_counted())
             && (is_parallel || marked.claim != Claim::Independent && marked.is_bare())
     };
-    let has_same_levels = one.claim == other.claim && LEVELS.iter().all(|&it| one.directive.has(it) == other.directive.has(it));
+    let has_same_levels =
+        one.claim == other.claim && LEVELS.iter().all(|&it| one.directive.has(it) == other.directive.has(it));
     let has_same_depth = one.headers().len() == other.headers().len() && !one.headers().is_empty();
-    is_simple(one) && is_simple(other) && has_same_depth && is_parallel == loops.is_parallel(other) && (!is_parallel || has_same_levels)
+    is_simple(one)
+        && is_simple(other)
+        && has_same_depth
+        && is_parallel == loops.is_parallel(other)
+        && (!is_parallel || has_same_levels)
 }
 
 /// Whether a construct is just one loop, which ends only by its count.

@@ -49,7 +49,10 @@ fn accesses_to_one_element(tree: &Tree, loops: &Loops, array: Value) -> Option<(
     // The threads that share an inner loop may pass the element to each other.
     let is_shared = |access: Value| {
         let inner = tree.around(access).into_iter().take_while(|&each| each != index).collect::<Vec<_>>();
-        loops.all.iter().any(|marked| loops.is_parallel(marked) && tree.loops_of(marked).iter().any(|each| inner.contains(each)))
+        loops
+            .all
+            .iter()
+            .any(|marked| loops.is_parallel(marked) && tree.loops_of(marked).iter().any(|each| inner.contains(each)))
     };
     let is_plain = |&(user, pointer): &(Value, Value)| {
         user.access() == Some((pointer, ty))
@@ -65,11 +68,16 @@ fn accesses_to_one_element(tree: &Tree, loops: &Loops, array: Value) -> Option<(
         .then_some(())?;
     let (natural, code) = (&tree.loops.all[index], tree.summary(&Node::Loop(index)));
     let mut reader = Reader::new(tree, &code, None);
-    let [place] = &Vec::from_iter(HashSet::<_>::from_iter(uses.iter().map(|&(_, pointer)| reader.read(pointer))))[..] else { return None };
+    let [place] = &Vec::from_iter(HashSet::<_>::from_iter(uses.iter().map(|&(_, pointer)| reader.read(pointer))))[..]
+    else {
+        return None;
+    };
     // What is not a counter may change from one pass of an inner loop to the next.
     let stays = |atom: usize| match reader.atoms[atom] {
         Atom::Iteration(each) => each == index || !tree.is_within(each, Some(index)),
-        Atom::Value(value, _) | Atom::UpTo(value, _) => !natural.defines(value) || code.is_steady(value) || tree.loops.index_of(value.block()) == Some(index),
+        Atom::Value(value, _) | Atom::UpTo(value, _) => {
+            !natural.defines(value) || code.is_steady(value) || tree.loops.index_of(value.block()) == Some(index)
+        }
         Atom::Max(..) | Atom::Floor(..) => true,
     };
     let is_one_place = place.atoms().all(stays);

@@ -7,7 +7,8 @@
 use std::collections::HashSet;
 
 use gangway_diagnostic::Location;
-use gangway_facts::edit::Edit;
+use gangway_facts::edit::{Apart, Edit};
+use gangway_facts::machine::Limits;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Block, Function, Value, reachable};
 
@@ -23,10 +24,7 @@ use crate::tree::dependence::forms::Reader;
 use crate::tree::dependence::neighbours::fusion_test;
 use crate::tree::{Node, Tree};
 
-/// The instructions of a parallel loop that has been fused. Longer ones would run short of registers.
-const MOST_INSTRUCTIONS: usize = 2000;
-
-pub fn fuse(function: Function, region: &Region, loops: &mut Loops) -> Vec<(Location, Edit)> {
+pub fn fuse(function: Function, region: &Region, loops: &mut Loops, limits: &Limits) -> Vec<(Location, Edit)> {
     // A team's threads pass values to each other, which one thread's accesses don't show.
     if Marked::all(function).iter().any(Marked::is_every_thread) {
         return Vec::new();
@@ -37,7 +35,12 @@ pub fn fuse(function: Function, region: &Region, loops: &mut Loops) -> Vec<(Loca
         let fusion = Fusion::new(&tree, loops, region);
         let mut pairs = (0..loops.all.len()).filter_map(|first| Some((&loops.all[first], fusion.next(first)?)));
         let found = pairs.find(|(first, second)| {
-            !refused.contains(&second.enter) && (fusion.is_wanted(first, second) || !refused.insert(second.enter))
+            if !refused.contains(&second.enter) && fusion.passes_on(first, second) {
+                let Err(cause) = fusion.test(first, second, false, limits) else { return true };
+                edits.push((second.statement(), Edit::NotFused { line: first.statement().line, cause }));
+            }
+            refused.insert(second.enter);
+            false
         });
         let Some((first, second)) = found.map(|(first, second)| (first.clone(), second.clone())) else { return edits };
         edits.push(carry_out(function, loops, &first, &second));
@@ -51,17 +54,21 @@ pub fn fuse_if(
     loops: &mut Loops,
     [first, second]: [Marked; 2],
     require: &dyn Fn(Value),
+    limits: &Limits,
 ) -> Option<(Location, Edit)> {
     let tree = Tree::new(function, variables(function, region));
     let fusion = Fusion::new(&tree, loops, region);
     let position = loops.all.iter().position(|each| each.enter == first.enter)?;
-    fusion.next(position).filter(|next| next.enter == second.enter && size(&first, &second) <= MOST_INSTRUCTIONS)?;
+    fusion.next(position).filter(|next| next.enter == second.enter)?;
     let marked = |index: usize| loops.all.iter().find(|each| tree.loops_of(each) == [index]).cloned();
-    let inner = fusion.levels(&first, &second)?.get(first.headers().len()).and_then(|&[own, other]| Some([marked(own)?, marked(other)?]));
-    let (test, whole) = (fusion.test(&first, &second, true)?, Scope::of_region(&tree));
+    let inner = fusion
+        .levels(&first, &second)?
+        .get(first.headers().len())
+        .and_then(|&[own, other]| Some([marked(own)?, marked(other)?]));
+    let (test, whole) = (fusion.test(&first, &second, true, limits).ok()?, Scope::of_region(&tree));
     whole.can_compute(test).then(|| require(Writer::new(&whole).value(test)))?;
     let edit = carry_out(function, loops, &first, &second);
-    inner.and_then(|pair| fuse_if(function, region, loops, pair, require));
+    inner.and_then(|pair| fuse_if(function, region, loops, pair, require, limits));
     Some(edit)
 }
 
@@ -71,10 +78,6 @@ fn carry_out(function: Function, loops: &mut Loops, first: &Marked, second: &Mar
     join(first, second);
     loops.list_again(function);
     edit
-}
-
-fn size(first: &Marked, second: &Marked) -> usize {
-    first.code().len() + second.code().len()
 }
 
 struct Fusion<'a> {
@@ -88,7 +91,12 @@ struct Fusion<'a> {
 impl<'a> Fusion<'a> {
     fn new(tree: &'a Tree, loops: &'a Loops, region: &Region) -> Fusion<'a> {
         let place = |each: &Marked| (tree.parent(tree.position(each)), tree.loops.index_of(each.enter.block()));
-        Fusion { tree, loops, places: loops.all.iter().map(place).collect(), is_kernels: region.is_kernels() || region.is_joined() }
+        Fusion {
+            tree,
+            loops,
+            places: loops.all.iter().map(place).collect(),
+            is_kernels: region.is_kernels() || region.is_joined(),
+        }
     }
 
     fn index(&self, marked: &Marked) -> usize {
@@ -108,16 +116,21 @@ impl<'a> Fusion<'a> {
             let inside = self.loops.all.iter().filter(|each| self.tree.holds(self.tree.position(outer), each.enter));
             Vec::from_iter(inside.filter(|each| self.loops.is_parallel(each)))
         };
-        let own = Vec::from_iter(self.tree.loops_of(first).into_iter().zip(self.tree.loops_of(second)).map(<[usize; 2]>::from));
+        let own = Vec::from_iter(
+            self.tree.loops_of(first).into_iter().zip(self.tree.loops_of(second)).map(<[usize; 2]>::from),
+        );
         match (&inner(first)[..], &inner(second)[..]) {
             _ if !self.loops.is_parallel(first) => Some(own),
             ([], []) => Some(own),
-            ([one, ..], [other, ..]) if are_alike(self.loops, one, other) => Some([own, self.levels(one, other)?].concat()),
+            ([one, ..], [other, ..]) if are_alike(self.loops, one, other) => {
+                Some([own, self.levels(one, other)?].concat())
+            }
             _ => None,
         }
     }
 
-    fn is_wanted(&self, first: &Marked, second: &Marked) -> bool {
+    /// Whether the second reads what the first writes, where that would then stay out of memory.
+    fn passes_on(&self, first: &Marked, second: &Marked) -> bool {
         let (tree, is_parallel) = (self.tree, self.loops.is_parallel(first));
         let [one, other] = [first, second].map(|each| tree.summary(&Node::Loop(self.index(each))).accesses);
         let is_private = |origin: &Value| origin.is(LLVMAlloca) || origin.calls("malloc");
@@ -125,14 +138,14 @@ impl<'a> Fusion<'a> {
         let is_passed_on = |write: &&Access| other.iter().any(|read| !read.writes && read.origins == write.origins);
         let mut written = one.iter().filter(|each| each.writes && !each.origins.is_empty()).filter(is_passed_on);
         written.any(|write| is_kernel || write.origins.iter().all(is_private))
-            && (!is_parallel || size(first, second) <= MOST_INSTRUCTIONS)
-            && self.test(first, second, false).is_some()
     }
 
     /// Whether it is legal, as a value that is computed at the start of the first. That is a constant unless it `may_test`.
-    fn test(&self, first: &Marked, second: &Marked, may_test: bool) -> Option<Value> {
+    fn test(&self, first: &Marked, second: &Marked, may_test: bool, limits: &Limits) -> Result<Value, Apart> {
+        let size = first.code().len() + second.code().len();
+        (!self.loops.is_parallel(first) || size <= limits.fused_instructions).then_some(()).ok_or(Apart::Size)?;
         let middle = [first, second].into_iter().all(is_tight_nest).then(|| between(first, second, 0));
-        let (tree, middle) = (self.tree, middle.flatten()?);
+        let (tree, middle) = (self.tree, middle.flatten().ok_or(Apart::Form)?);
         let middle = Vec::from_iter(middle.into_iter().flat_map(Block::instructions));
         let [own, other] = [first, second].map(|each| tree.loops.all[self.index(each)].instructions());
         let carried = Counted::new(first.headers()[0]).carried();
@@ -150,20 +163,22 @@ impl<'a> Fusion<'a> {
         let (earlier, later) = (accesses(&first.code()), [accesses(&other), targets(second)].concat());
         let code = [first.code(), middle.clone(), other.clone()].concat();
         let opening = first.enter.run_until(|each| each == first.headers()[0].0);
-        let has_form = middle.iter().all(is_plain)
-            && !opening.iter().chain(&middle).any(|each| each.is(LLVMAlloca))
+        let has_form = !opening.iter().chain(&middle).any(|each| each.is(LLVMAlloca))
             && [first, second].iter().flat_map(|each| each.reductions()).all(|each| each.is_scalar())
-            && !own.iter().chain(&other).any(|each| each.is_ordered())
+            && !own.iter().chain(&other).any(|each| each.is_ordered());
+        let levels = self.levels(first, second).filter(|_| has_form).ok_or(Apart::Form)?;
+        let is_free = middle.iter().all(is_plain)
             && !middle.iter().chain(&other).any(|each| each.operands().iter().any(|it| carried.contains(it)))
             && !meet(&earlier, &accesses(&middle))
             && !meet(&targets(first), &later);
-        let (levels, scope) = (has_form.then(|| self.levels(first, second)).flatten()?, Scope::of_code(tree, code));
+        let scope = is_free.then(|| Scope::of_code(tree, code)).ok_or(Apart::Between)?;
         let mut reader = Reader::confined(tree, &scope.code);
         let is_declared = |index: &usize| {
             self.loops.all.iter().any(|each| each.claim == Claim::Independent && tree.loops_of(each).contains(index))
         };
-        let test = fusion_test(&scope, &mut reader, &levels, levels.iter().flatten().all(is_declared), may_test)?;
-        Some(Writer::new(&scope).condition(&reader, &test))
+        let test = fusion_test(&scope, &mut reader, &levels, levels.iter().flatten().all(is_declared), may_test);
+        let test = test.ok_or(Apart::Accesses)?;
+        Ok(Writer::new(&scope).condition(&reader, &test))
     }
 }
 
@@ -172,7 +187,9 @@ fn is_tight_nest(marked: &Marked) -> bool {
     let is_tight = |pair: &[Header]| {
         let [outer, inner] = [pair[0], pair[1]].map(Counted::new);
         let mut own = outer.natural.blocks[1..].iter().filter(|block| !inner.natural.contains(**block));
-        let is_idle = |each: Value| each.is_pure() || each.is_lifetime_marker() || each.followers().len() == 1 && each.is_terminator();
+        let is_idle = |each: Value| {
+            each.is_pure() || each.is_lifetime_marker() || each.followers().len() == 1 && each.is_terminator()
+        };
         outer.carried().is_empty() && own.all(|block| block.instructions().into_iter().all(is_idle))
     };
     is_one_nest(marked) && marked.headers().windows(2).all(is_tight)
@@ -196,7 +213,9 @@ fn join(first: &Marked, second: &Marked) {
     let locals = Vec::from_iter(middle.filter(|each| each.calls_family("llvm.lifetime.end")));
     locals.into_iter().for_each(Value::erase);
 
-    let pairs = Vec::from_iter(first.headers().into_iter().zip(second.headers()).map(|pair| <[Header; 2]>::from(pair).map(Counted::new)));
+    let pairs = Vec::from_iter(
+        first.headers().into_iter().zip(second.headers()).map(|pair| <[Header; 2]>::from(pair).map(Counted::new)),
+    );
     for [one, other] in &pairs {
         let inductions = [one.header.inductions(), other.header.inductions()].concat();
         other.header.0.erase();

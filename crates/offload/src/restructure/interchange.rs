@@ -17,10 +17,9 @@ use gangway_diagnostic::Location;
 use gangway_directive::ClauseKind;
 use gangway_facts::edit::Edit;
 use gangway_facts::kernel::Trips;
-use gangway_facts::machine::Machine;
+use gangway_facts::machine::{Limits, Machine};
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Copies, Function, Value, reachable, reachable_from};
-use gangway_plan::LIMITS;
 
 use super::automatic::test_of_independence;
 use super::build::{Level, Site, are_alike, is_plain_loop};
@@ -38,7 +37,13 @@ use crate::tree::dependence::condition::Condition;
 use crate::tree::dependence::{Scope, columns};
 use crate::tree::facts::observes_index;
 
-pub fn interchange(function: Function, region: &Region, loops: &mut Loops, machine: &Machine) -> Vec<(Location, Edit)> {
+pub fn interchange(
+    function: Function,
+    region: &Region,
+    loops: &mut Loops,
+    machine: &Machine,
+    limits: &Limits,
+) -> Vec<(Location, Edit)> {
     let mut code = [function].into_iter().chain(callees(function)).flat_map(Function::instructions);
     if loops.all.len() < 2 || loops.all.iter().any(Marked::is_every_thread) || code.any(observes_index) {
         return Vec::new();
@@ -48,11 +53,11 @@ pub fn interchange(function: Function, region: &Region, loops: &mut Loops, machi
     // Each round takes the outermost runs. A loop inside one may move out in the next.
     loop {
         let tree = Tree::new(function, variables(function, region));
-        let search = Search::new(&tree, loops, machine, region.is_kernels(), &ways);
+        let search = Search::new(&tree, loops, machine, region.is_kernels(), &ways, limits);
         let (mut runs, mut taken) = (Vec::new(), HashSet::<Value>::new());
         for family in search.families() {
             if !taken.contains(&family[0].enter) {
-                let found = search.runs(&family, &mut refused);
+                let found = search.runs(&family, &mut refused, &mut edits);
                 taken.extend(found.iter().flat_map(|run| run.code.iter().copied()));
                 runs.extend(found);
             }
@@ -90,7 +95,9 @@ type Ways = HashMap<Value, Value>;
 /// A test of a loop inside `root` may have been made after the serial code, which is now inside too. It must come before the kernel.
 fn judge_again(function: Function, region: &Region, root: &Marked, loops: &mut Loops) {
     let inside = root.extent();
-    let is_late = |marked: &&Marked| inside.contains(&marked.enter) && marked.test().is_some_and(|test| inside.contains(&test.value()));
+    let is_late = |marked: &&Marked| {
+        inside.contains(&marked.enter) && marked.test().is_some_and(|test| inside.contains(&test.value()))
+    };
     for marked in Vec::from_iter(loops.all.iter().filter(is_late).cloned()) {
         marked.drop_test();
         let tree = Tree::new(function, variables(function, region));
@@ -125,10 +132,19 @@ struct Run {
 }
 
 impl<'a> Search<'a> {
-    fn new(tree: &'a Tree, loops: &'a Loops, machine: &'a Machine, is_kernels: bool, ways: &'a Ways) -> Search<'a> {
+    fn new(
+        tree: &'a Tree,
+        loops: &'a Loops,
+        machine: &'a Machine,
+        is_kernels: bool,
+        ways: &'a Ways,
+        limits: &Limits,
+    ) -> Search<'a> {
         let is_plain = |marked: &&Marked| {
-            let is_short = || marked.claim == Claim::Undirected && tree.trips(marked) < Trips::Constant(LIMITS.worth_lanes);
-            let is_idle = |phi: Value| marked.claim == Claim::Independent && is_scratch(phi, &Counted::new(marked.headers()[0]));
+            let is_short =
+                || marked.claim == Claim::Undirected && tree.trips(marked) < Trips::Constant(limits.worth_lanes);
+            let is_idle =
+                |phi: Value| marked.claim == Claim::Independent && is_scratch(phi, &Counted::new(marked.headers()[0]));
             loops.is_parallel(marked)
                 && are_alike(loops, marked, marked)
                 && !is_short()
@@ -147,12 +163,15 @@ impl<'a> Search<'a> {
             // At the top of `kernels`, neighbours are kernels, which fusion joins where that pays.
             let may_join = self.machine.has_threads && (!self.is_kernels || self.is_in_parallel(marked));
             let place = (tree.parent(tree.position(marked)), tree.loops.index_of(marked.enter.block()));
-            let joins = |&index: &usize| may_join && families[index].last().is_some_and(|last| self.run(last, marked).is_some());
+            let joins = |&index: &usize| {
+                may_join && families[index].last().is_some_and(|last| self.run(last, marked).is_some())
+            };
             match latest.get(&place).copied().filter(joins) {
                 Some(index) => families[index].push(marked),
                 None => {
                     // One in a branch may yet become part of a run that closes after it.
-                    let follows = |&index: &usize| families[index].last().is_some_and(|last| self.is_skippable(last, marked));
+                    let follows =
+                        |&index: &usize| families[index].last().is_some_and(|last| self.is_skippable(last, marked));
                     if !latest.get(&place).is_some_and(follows) {
                         latest.insert(place, families.len());
                     }
@@ -166,7 +185,8 @@ impl<'a> Search<'a> {
     /// Whether some way leads from the end of one construct past a later one.
     fn is_skippable(&self, earlier: &Marked, later: &Marked) -> bool {
         let onward = earlier.exits()[0].run_until(|each| each == later.enter);
-        self.tree.dominators.precedes(earlier.enter, later.enter) && onward.iter().any(|each| each.followers().is_empty())
+        self.tree.dominators.precedes(earlier.enter, later.enter)
+            && onward.iter().any(|each| each.followers().is_empty())
     }
 
     fn is_in_parallel(&self, marked: &Marked) -> bool {
@@ -179,16 +199,25 @@ impl<'a> Search<'a> {
         around.map(|index| &tree.constructs[index]).filter(|outer| outer.is_loop() && self.loops.is_parallel(outer))
     }
 
-    fn runs(&self, family: &[&Marked], refused: &mut HashSet<[Value; 2]>) -> Vec<Run> {
+    fn runs(
+        &self,
+        family: &[&Marked],
+        refused: &mut HashSet<[Value; 2]>,
+        edits: &mut Vec<(Location, Edit)>,
+    ) -> Vec<Run> {
         let (first, last) = (family[0], family[family.len() - 1]);
         if !refused.contains(&[first.enter, last.enter]) {
-            match self.run(first, last).filter(|run| self.pays(run)).and_then(|run| self.if_legal(run)) {
-                Some(run) => return vec![run],
-                None => refused.insert([first.enter, last.enter]),
-            };
+            let wanted = self.run(first, last).filter(|run| self.pays(run));
+            // Of a longer family, the halves have their say.
+            let place = wanted.as_ref().filter(|_| family.len() == 1).map(|run| run.parallel[0].statement());
+            if let Some(run) = wanted.and_then(|run| self.if_legal(run)) {
+                return vec![run];
+            }
+            refused.insert([first.enter, last.enter]);
+            edits.extend(place.map(|place| (place, Edit::NotInterchanged { line: first.statement().line })));
         }
         let halves = family.chunks(family.len().div_ceil(2)).filter(|_| family.len() > 1);
-        halves.flat_map(|half| self.runs(half, refused)).collect()
+        halves.flat_map(|half| self.runs(half, refused, edits)).collect()
     }
 
     /// If its form allows: it has one way in and one way out, and only its parallel loops have any effect.
@@ -207,7 +236,10 @@ impl<'a> Search<'a> {
             } else if self.yields(marked) {
                 yielding.push(marked.clone());
             } else if self.loops.is_parallel(marked) {
-                let is_alike = |other: &Marked| [marked, other].iter().any(|it| it.claim == Claim::Undirected) || are_alike(self.loops, other, marked);
+                let is_alike = |other: &Marked| {
+                    [marked, other].iter().any(|it| it.claim == Claim::Undirected)
+                        || are_alike(self.loops, other, marked)
+                };
                 (self.plain.contains(&marked.enter) && model(&parallel).is_none_or(is_alike)).then_some(())?;
                 inside.extend(tree.loops.all[tree.loops_of(marked)[0]].instructions());
                 parallel.push(marked.clone());
@@ -215,9 +247,18 @@ impl<'a> Search<'a> {
                 (marked.is_bare() && marked.claim != Claim::Independent).then_some(())?;
             }
         }
-        let is_idle = |each: &Value| !each.has_side_effect() || mark::is_mark(*each) || each.is_hint() || each.is_lifetime_marker();
-        let is_fit = |each: &Value| !each.is(LLVMAlloca) && !each.is_ordered() && (inside.contains(each) || is_idle(each));
-        (!parallel.is_empty() && code.iter().all(is_fit)).then(|| Run { code, ends: [first.clone(), last.clone()], parallel, is_shorter: Vec::new(), yielding })
+        let is_idle = |each: &Value| {
+            !each.has_side_effect() || mark::is_mark(*each) || each.is_hint() || each.is_lifetime_marker()
+        };
+        let is_fit =
+            |each: &Value| !each.is(LLVMAlloca) && !each.is_ordered() && (inside.contains(each) || is_idle(each));
+        (!parallel.is_empty() && code.iter().all(is_fit)).then(|| Run {
+            code,
+            ends: [first.clone(), last.clone()],
+            parallel,
+            is_shorter: Vec::new(),
+            yielding,
+        })
     }
 
     /// Whether it is an outer loop of an array statement, beside loops that the user has given the lanes. Those most likely walk the columns.
@@ -231,7 +272,9 @@ impl<'a> Search<'a> {
             && loops.is_parallel(marked)
             && marked.is_bare()
             && holds(marked, &|inner| loops.is_parallel(inner))
-            && self.parallel_around(marked).any(|outer| outer.claim == Claim::Independent && holds(outer, &|it| it.claim == Claim::Independent))
+            && self
+                .parallel_around(marked)
+                .any(|outer| outer.claim == Claim::Independent && holds(outer, &|it| it.claim == Claim::Independent))
     }
 
     /// Nothing is gained by a loop that stays in one thread. A core does better to run an innermost loop as vectors. It gains by an outer one, as it then starts its threads once.
@@ -240,7 +283,8 @@ impl<'a> Search<'a> {
         let has_inner = !tree.loops.children(tree.loops_of(first)[0]).is_empty();
         let saves = run.parallel.len() > 1 || first.enter != run.ends[0].enter;
         let names_lanes = |outer: &Marked| outer.directive.has(ClauseKind::Vector);
-        let is_declared = run.yielding.is_empty() || run.parallel.iter().any(|marked| marked.claim == Claim::Independent);
+        let is_declared =
+            run.yielding.is_empty() || run.parallel.iter().any(|marked| marked.claim == Claim::Independent);
         let has_lanes = !self.parallel_around(first).any(names_lanes);
         saves && is_declared && has_lanes && (self.machine.has_threads || has_inner && !self.is_in_parallel(first))
     }
@@ -250,11 +294,15 @@ impl<'a> Search<'a> {
         let (tree, scope, start) = (self.tree, Scope::of_code(self.tree, run.code.clone()), run.ends[0].enter);
         let end = run.ends[1].exits()[0];
         let is_certain = |marked: &Marked| {
-            let outermost = tree.around(marked.enter).into_iter().rfind(|&index| scope.code.contains(tree.loops.all[index].header.terminator()));
+            let outermost = tree
+                .around(marked.enter)
+                .into_iter()
+                .rfind(|&index| scope.code.contains(tree.loops.all[index].header.terminator()));
             let top = outermost.map_or(marked.enter, |index| tree.loops.all[index].header.terminator());
             tree.dominators.precedes(top, end) && (outermost.is_none() || tree.always_runs(marked.enter, outermost))
         };
-        let longest = columns::longest(&scope, &run.parallel, |it| is_certain(it) && scope.can_compute(it.headers()[0].trips()))?;
+        let longest =
+            columns::longest(&scope, &run.parallel, |it| is_certain(it) && scope.can_compute(it.headers()[0].trips()))?;
         run.parallel[..=longest].rotate_right(1);
         run.is_shorter = columns::are_shorter(&scope, &run.parallel);
         let is_kept = |&value: &Value| tree.dominators.precedes(value, end) && scope.can_compute(value);
@@ -298,12 +346,18 @@ impl Run {
             carried(marked).into_iter().flat_map(Value::users).filter(move |user| !own.contains(user))
         };
         let onward = |each: Value| if each.is(LLVMPHI) && !all.contains(&each) { each.users() } else { Vec::new() };
-        reachable_from(&Vec::from_iter(self.parallel.iter().flat_map(later)), onward).iter().all(|each| each.is(LLVMPHI))
+        reachable_from(&Vec::from_iter(self.parallel.iter().flat_map(later)), onward)
+            .iter()
+            .all(|each| each.is(LLVMPHI))
     }
 
     /// What it computes for the code after it.
     fn results(&self, scope: &Scope) -> Vec<Value> {
-        self.code.iter().copied().filter(|each| each.users().into_iter().any(|user| !scope.code.contains(user))).collect()
+        self.code
+            .iter()
+            .copied()
+            .filter(|each| each.users().into_iter().any(|user| !scope.code.contains(user)))
+            .collect()
     }
 
     fn edit(&self) -> (Location, Edit) {
@@ -352,7 +406,16 @@ impl Run {
         loops.follow(&copies);
         let marked = |original: &Marked| original.copy_in(&copies);
         let [parallel, yielding] = [&self.parallel, &self.yielding].map(|all| all.iter().map(marked).collect());
-        (Run { code: Vec::new(), ends: self.ends.each_ref().map(marked), parallel, is_shorter: self.is_shorter.clone(), yielding }, branch)
+        (
+            Run {
+                code: Vec::new(),
+                ends: self.ends.each_ref().map(marked),
+                parallel,
+                is_shorter: self.is_shorter.clone(),
+                yielding,
+            },
+            branch,
+        )
     }
 
     /// Its first instruction, and the one after its last.

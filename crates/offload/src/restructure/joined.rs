@@ -13,7 +13,8 @@ use crate::tree::Tree;
 
 /// Each part has made its own copy of a Fortran descriptor or an extent. This has them read each field once, which shows that their arrays are alike.
 pub fn share_descriptors(function: Function, region: &Region) {
-    let sources = function.parameters().into_iter().zip(&region.variables).filter(|(_, it)| it.sharing == Sharing::Source);
+    let sources =
+        function.parameters().into_iter().zip(&region.variables).filter(|(_, it)| it.sharing == Sharing::Source);
     let (sources, mut first) = (Vec::from_iter(sources.map(|(parameter, _)| parameter)), HashMap::new());
     let dominators = Dominators::new(function);
     for load in function.instructions().into_iter().filter(|each| each.is(LLVMLoad)) {
@@ -29,13 +30,21 @@ pub fn share_descriptors(function: Function, region: &Region) {
 pub fn is_self_evident(function: Function, region: &Region, loops: &Loops) -> bool {
     let tree = Tree::new(function, variables(function, region));
     let is_own = |origin: &Value| {
-        origin.is_parameter() || origin.is(LLVMAlloca) || origin.as_global().is_some_and(|it| it.is_constant()) || tree.variables.pointer(*origin).is_some()
+        origin.is_parameter()
+            || origin.is(LLVMAlloca)
+            || origin.as_global().is_some_and(|it| it.is_constant())
+            || tree.variables.pointer(*origin).is_some()
     };
     let mut accesses = function.instructions().into_iter().flat_map(Access::all);
     let roots = Vec::from_iter(loops.all.iter().filter(|each| tree.parent(tree.position(each)).is_none()));
     // Under `parallel` each gang has its own, but kernels would pass one copy between them.
     let is_confined = |local: Value| {
-        let holds_all = |root: &&Marked| local.pointer_uses().iter().all(|&(user, _)| user.is_lifetime_marker() || tree.holds(tree.position(root), user));
+        let holds_all = |root: &&Marked| {
+            local
+                .pointer_uses()
+                .iter()
+                .all(|&(user, _)| user.is_lifetime_marker() || tree.holds(tree.position(root), user))
+        };
         roots.iter().any(holds_all)
     };
     let mut locals = function.instructions().into_iter().filter(|each| each.is(LLVMAlloca));

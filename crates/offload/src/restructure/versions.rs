@@ -8,10 +8,9 @@
 use std::collections::HashMap;
 
 use gangway_facts::choices::Takeover;
-use gangway_facts::kernel::{KernelFacts, Role, Size, Trips};
+use gangway_facts::kernel::{KernelFacts, Role, Size, SweepFacts, Trips};
 use gangway_ir::Opcode::LLVMXor;
 use gangway_ir::{Builder, Dominators, Function, Type, Value};
-use gangway_plan::Staging;
 
 use super::conditions::Writer;
 use crate::base::access::Variables;
@@ -91,7 +90,7 @@ pub fn for_sweeps(
 ) -> Option<Version> {
     let tree = Tree::new(kernel.function, Variables::default());
     examined.find_sweeps(&tree, kernels, |_| ());
-    let is_long = |trips| !matches!(trips, Trips::Constant(trips) if trips < Staging::FEWEST_TRIPS);
+    let is_long = |trips| !matches!(trips, Trips::Constant(trips) if trips < SweepFacts::FEWEST_TRIPS);
     (pays(&examined.facts) && is_long(examined.facts.loops[examined.facts.tight_nest() - 1].trips)).then_some(())?;
     let rows = examined.constructs[examined.facts.tight_nest() - 1].headers().pop()?.trips();
     let counts = Vec::from_iter(examined.sweeps.iter().map(|sweep| sweep.serial().count()).chain([rows]));
@@ -100,16 +99,20 @@ pub fn for_sweeps(
         let test = writer.condition(&finder.reader, &finder.test);
         counts.into_iter().try_fold(test, |all, trips| {
             let trips = finder.scope.can_compute(trips).then(|| writer.value(trips))?;
-            Some(writer.at.and(all, writer.at.less(Value::word(Staging::FEWEST_TRIPS - 1), writer.at.freeze(trips))))
+            Some(writer.at.and(all, writer.at.less(Value::word(SweepFacts::FEWEST_TRIPS - 1), writer.at.freeze(trips))))
         })
     })?;
     let (function, _, copies) = copy(&examined, "staged", line, &mut kernels.obstacles);
     let of = |value: Value| copies.get(&value).copied().unwrap_or(value);
     let both = |function: Function, conditions: [Option<Value>; 2]| {
-        conditions.into_iter().flatten().reduce(|one, other| Builder::before(function.entry().terminator()).and(one, other))
+        conditions
+            .into_iter()
+            .flatten()
+            .reduce(|one, other| Builder::before(function.entry().terminator()).and(one, other))
     };
     let condition = both(function, [kernel.condition.map(of), run_only_if(function, vec![of(suits)], None)]);
-    kernel.condition = both(kernel.function, [kernel.condition, run_only_if(kernel.function, Vec::new(), Some(vec![suits]))]);
+    kernel.condition =
+        both(kernel.function, [kernel.condition, run_only_if(kernel.function, Vec::new(), Some(vec![suits]))]);
     kernel.is_one_loop = true;
     Some(Version { function, role: Role::Staged, condition, is_one_loop: true })
 }

@@ -100,14 +100,28 @@ impl Tile {
     /// Its iterations run in step.
     fn new(purpose: Purpose, rows: Option<Axis>, columns: Axis, threads: [u64; 2], copies: [u64; 2]) -> Tile {
         let (staged, prefetched) = Default::default();
-        Tile { purpose, rows, columns, layers: None, threads, copies, lanes: 1, order: Order::InStep, staged, prefetched }
+        Tile {
+            purpose,
+            rows,
+            columns,
+            layers: None,
+            threads,
+            copies,
+            lanes: 1,
+            order: Order::InStep,
+            staged,
+            prefetched,
+        }
     }
 
     /// Its rows, layers and columns, each with its iterations along that loop.
     pub fn sides(&self) -> impl Iterator<Item = (Axis, u64)> {
         let rows = self.copies[0] * if self.layers.is_some() { 1 } else { self.threads[0] };
         let sizes = [rows, self.threads[0], self.threads[1] * self.copies[1]];
-        [self.rows, self.layers, Some(self.columns)].into_iter().zip(sizes).filter_map(|(axis, size)| Some((axis?, size)))
+        [self.rows, self.layers, Some(self.columns)]
+            .into_iter()
+            .zip(sizes)
+            .filter_map(|(axis, size)| Some((axis?, size)))
     }
 
     /// A launch uses tiles only if it has this many, and they would hold at most this many times its iterations.
@@ -150,7 +164,8 @@ pub fn choose(facts: &KernelFacts, plan: &mut KernelPlan, machine: &Machine) {
     let has_vector_maths = plan.vector_maths.iter().any(Option::is_some);
     let tile = match machine.has_threads {
         _ if facts.role == Role::Staged => {
-            let is_one_space = plan.space(index).len() == facts.tight_nest() && plan.loops.iter().filter_map(LoopPlan::spread).count() == 1;
+            let is_one_space = plan.space(index).len() == facts.tight_nest()
+                && plan.loops.iter().filter_map(LoopPlan::spread).count() == 1;
             is_one_space.then(|| chooser.for_sweeps(facts, &mut plan.shared_bytes)).flatten()
         }
         _ if own.body.loops > chooser.axes.len() => {
@@ -240,7 +255,8 @@ impl<'a> Chooser<'a> {
         let rows =
             candidates.rev().filter(|&rows| shares(rows, [4, 4])).min_by_key(|&rows| self.loads(Some(rows), [4, 4]));
         let fits = |copies: &[u64; 2]| copies[0] * copies[1] * self.body.size <= MOST_CODE;
-        let tile = |threads, copies, lanes| Tile { lanes, ..Tile::new(Purpose::Reuse, rows, self.columns, threads, copies) };
+        let tile =
+            |threads, copies, lanes| Tile { lanes, ..Tile::new(Purpose::Reuse, rows, self.columns, threads, copies) };
 
         if self.machine.has_threads {
             let has_registers = |copies: &[u64; 2]| copies[0] * copies[1] * carried <= MOST_CARRIED_BYTES;
@@ -292,7 +308,11 @@ impl<'a> Chooser<'a> {
         let turned_stores =
             |sides: &[Axis; 2]| self.accesses().filter(|each| each.writes && is_turned(each, *sides)).count();
         let [rows, columns] = [[other, self.columns], [self.columns, other]].into_iter().min_by_key(turned_stores)?;
-        let tile = |threads, copies, order, staged| Tile { order, staged, ..Tile::new(Purpose::Transposed, Some(rows), columns, threads, copies) };
+        let tile = |threads, copies, order, staged| Tile {
+            order,
+            staged,
+            ..Tile::new(Purpose::Transposed, Some(rows), columns, threads, copies)
+        };
         if !self.machine.has_threads {
             return Some(tile([1, 1], [BLOCK; 2], Order::Looped, Vec::new()));
         }
@@ -355,9 +375,11 @@ impl<'a> Chooser<'a> {
             !self.machine.has_threads && load.is_early && load.innermost == Motion::Steps
         };
         let prefetched = self.accesses.iter().filter(is_streamed).map(|&(position, _)| position).collect();
-        let tile = Tile { layers, prefetched, order, ..Tile::new(Purpose::Streaming, rows, self.columns, threads, copies) };
+        let tile =
+            Tile { layers, prefetched, order, ..Tile::new(Purpose::Streaming, rows, self.columns, threads, copies) };
         // A reduction keeps iterations from running in step. One after another, those of a stencil still share their loads.
-        let gains = order == Order::InStep || order == Order::Unrolled && shared > 0 && self.reduces && !self.body.has_atomics;
+        let gains =
+            order == Order::InStep || order == Order::Unrolled && shared > 0 && self.reduces && !self.body.has_atomics;
         let is_small = self.body.size <= STREAMING_SIZES[usize::from(rows.is_some())] || shared >= MANY_SHARED;
         (gains && is_small && copies != [1, 1]).then_some(tile)
     }

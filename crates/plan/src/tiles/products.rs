@@ -38,7 +38,8 @@ impl Product {
 impl Chooser<'_> {
     /// Adds its buffers to `shared_bytes`.
     pub(super) fn for_product(&self, shared_bytes: &mut u64) -> Option<Tile> {
-        let facts = self.body.product.filter(|_| self.machine.multiplies_matrices && THREADS.contains(&self.threads))?;
+        let facts =
+            self.body.product.filter(|_| self.machine.multiplies_matrices && THREADS.contains(&self.threads))?;
         let stores = || self.accesses().filter(|each| each.writes);
         let scattered = facts.axes.map(|axis| stores().filter(|each| each.scattered.contains(&axis)).count());
         let factors = if scattered[0] < scattered[1] { [1, 0] } else { [0, 1] };

@@ -22,9 +22,6 @@ pub struct Staging {
 }
 
 impl Staging {
-    /// The fewest rows and steps for which a launch takes the version.
-    pub const FEWEST_TRIPS: u64 = WARP as u64;
-
     /// The elements from one row of a buffer to the next. They are padded, to spread a column over the banks.
     pub fn pitch(self) -> u64 {
         self.width + 1
@@ -44,9 +41,11 @@ impl Chooser<'_> {
         let pays = staged > 0
             && 2 * staged >= repeated.filter(|each| !each.varies.is_empty()).count()
             && facts.sweeps.iter().all(|sweep| sweep.size <= MOST_INSTRUCTIONS * sweep.accesses as u64);
-        let end = |staging: Staging| facts.sweeps.iter().map(|sweep| staging.offset_of(sweep, sweep.buffers.len())).max();
+        let end =
+            |staging: Staging| facts.sweeps.iter().map(|sweep| staging.offset_of(sweep, sweep.buffers.len())).max();
         let mut choices = WIDTHS.into_iter().map(|width| Staging { offset: *shared_bytes, width });
-        let staging = choices.find(|&each| pays && self.threads == WARP.into() && end(each) <= Some(self.machine.gang_storage))?;
+        let staging = choices
+            .find(|&each| pays && self.threads == WARP.into() && end(each) <= Some(self.machine.gang_storage))?;
         *shared_bytes = end(staging)?;
         let tile = Tile::new(Purpose::Sweeps(staging), None, *self.axes.last()?, [1, self.threads], [1, 1]);
         Some(Tile { order: Order::Unrolled, ..tile })

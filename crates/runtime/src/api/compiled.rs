@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use gangway_abi::{Construct, Directive, Region, Variant, Role, Target, UNNAMED, interface_6};
+use gangway_abi::{Construct, Directive, Region, Role, Target, UNNAMED, Variant, interface_6};
 
 use super::{devices, migrate, target_tasks};
 use crate::context::Context;

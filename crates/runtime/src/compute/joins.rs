@@ -22,7 +22,8 @@ pub fn has_data(task: &Task, earlier: &[&Directive], variant: &Variant, captures
     let table = &session.table;
     for directive in earlier {
         // A mistake in a clause is reported by the region that has it.
-        let are_present = |it: Clauses| it.allocatables.is_empty() && it.pieces.iter().all(|it| table.find(it.span).is_some());
+        let are_present =
+            |it: Clauses| it.allocatables.is_empty() && it.pieces.iter().all(|it| table.find(it.span).is_some());
         if !Clauses::of(directive).is_ok_and(are_present) {
             return Ok(false);
         }

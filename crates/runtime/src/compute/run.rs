@@ -55,7 +55,8 @@ impl<'a, 'b> Run<'a, 'b> {
         let device = &*context.device;
         let resident = |threads| device.resident_gangs(code, threads);
         let spare = || context.scratch.spare(context, queue);
-        let shape = shape::choose(context.target, &demand, code.kernel.flags, device.most_threads(code)?, resident, spare)?;
+        let shape =
+            shape::choose(context.target, &demand, code.kernel.flags, device.most_threads(code)?, resident, spare)?;
         if demand.gangs > shape.gangs.into() && context.target != Target::Host {
             shape::warn_of_fewer_gangs(code.place(), shape.gangs.into());
         }

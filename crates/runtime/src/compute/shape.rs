@@ -40,7 +40,11 @@ pub fn choose(
                 target != Target::Gpu || flags & Kernel::FEW_GANGS != 0 || demand.iterations.contains(&Demand::UNKNOWN);
             let most = if few { resident(one.threads())?.into() } else { u64::MAX };
             let (wanted, each) = (useful_gangs(demand, one).min(most), scratch_per_gang(demand, one));
-            if wanted.saturating_mul(each) <= SCRATCH_BUDGET { wanted } else { wanted.min(SCRATCH_BUDGET.max(spare()?) / each) }
+            if wanted.saturating_mul(each) <= SCRATCH_BUDGET {
+                wanted
+            } else {
+                wanted.min(SCRATCH_BUDGET.max(spare()?) / each)
+            }
         }
         requested => requested as u64,
     };
@@ -123,6 +127,7 @@ mod tests {
     fn scratch_limits_only_gangs_that_were_not_asked_for() {
         let demand = Demand { scratch: [0, 0, 1 << 20], ..loops([5000, 0, 0]) };
         assert_eq!(gangs(Target::Gpu, demand, 0), 4);
+        assert_eq!(choose(Target::Gpu, &demand, 0, 1024, |_| Ok(RESIDENT), || Ok(2 << 30)).unwrap().gangs, 16);
         assert_eq!(gangs(Target::Multicore, Demand { gangs: 777, ..demand }, 0), 777);
         assert_eq!(gangs(Target::Host, Demand { gangs: 777, ..demand }, 0), 1);
         assert!(choose(Target::Gpu, &Demand { gangs: -1, ..demand }, 0, 1024, |_| Ok(1), || Ok(0)).is_err());

@@ -110,9 +110,14 @@ impl<'a> Session<'a> {
 
     /// The mappings that have just been made for these clauses, and that none of them copies back.
     pub fn transient(&self, clauses: &Clauses) -> Vec<Span> {
-        let is_unread = |mapping: &&Mapping| !clauses.pieces.iter().any(|piece| piece.copies_out() && piece.span.overlaps(mapping.host));
+        let is_unread = |mapping: &&Mapping| {
+            !clauses.pieces.iter().any(|piece| piece.copies_out() && piece.span.overlaps(mapping.host))
+        };
         let own = clauses.pieces.iter().filter_map(|piece| self.table.find(piece.span));
-        own.filter(|mapping| self.table.is_new(mapping) && mapping.room.is_none()).filter(is_unread).map(|mapping| mapping.host).collect()
+        own.filter(|mapping| self.table.is_new(mapping) && mapping.room.is_none())
+            .filter(is_unread)
+            .map(|mapping| mapping.host)
+            .collect()
     }
 
     /// OpenMP's `present` modifier.

@@ -108,12 +108,6 @@ pub fn recompute(function: Function, is_declared: &impl Fn(Value) -> bool) {
                 .or(last);
         }
     }
-    // flang reads an extent once, and what follows a construct may use the construct's reading.
-    for load in function.instructions().into_iter().filter(|each| sections[each].is_some()) {
-        if let Some(field) = fixed_field(load) {
-            load.replace_uses_if(field, |user| sections[&user] != sections[&load]);
-        }
-    }
     let recomputer = Recomputer { sections, is_declared };
     for user in function.instructions() {
         if user.is(LLVMPHI) {
@@ -141,6 +135,9 @@ impl Recomputer<'_> {
             return new;
         } else if !is_outside(value) || (self.is_declared)(value) {
             return value;
+        } else if let Some(field) = fixed_field(value).filter(|_| self.sections[&value].is_some()) {
+            // flang reads an extent once, and what follows a construct may use the construct's reading.
+            return self.anew(field, before, section, made);
         }
         // Nothing that a construct computes may be used after it, as it may run elsewhere.
         let may_be_lost = self.sections[&value].is_some() && (value.is_pure() || reads_dummy_descriptor(value));

@@ -74,7 +74,8 @@ impl Union {
                 })
             };
             let positions = Vec::from_iter((0..part.region.variables.len()).map(place));
-            let new = union.sources[earlier..].iter().map(|&(_, index)| set_apart(&part.region.variables[index], &positions));
+            let new =
+                union.sources[earlier..].iter().map(|&(_, index)| set_apart(&part.region.variables[index], &positions));
             union.variables.extend(new);
             union.positions.push(positions);
         }
@@ -168,7 +169,10 @@ fn write_attempt(run: &Run, union: &Union, descriptor: Value) {
     at.jump(last.block().successors()[0]);
 
     let at = Builder::at_end(apart).located(last.location());
-    old_values.into_iter().rev().for_each(|(old, store)| _ = at.store(old, store.operand(1)).aligned(store.alignment()));
+    old_values
+        .into_iter()
+        .rev()
+        .for_each(|(old, store)| _ = at.store(old, store.operand(1)).aligned(store.alignment()));
     at.store(Value::i32(0), is_attempt);
     at.jump(forks[0]);
 }
@@ -176,7 +180,13 @@ fn write_attempt(run: &Run, union: &Union, descriptor: Value) {
 /// The joined region's captures, and whether the parts agree on those that they have in common.
 fn gather_captures(at: &Builder, parts: &[Part], union: &Union) -> (Value, Value) {
     let words = |(number, index): (usize, usize)| -> [Value; CAPTURE_WORDS] {
-        let address = |word| at.element(Type::i64(), parts[number].launch.call.operand(2), &[Value::word((index * CAPTURE_WORDS + word) as u64)]);
+        let address = |word| {
+            at.element(
+                Type::i64(),
+                parts[number].launch.call.operand(2),
+                &[Value::word((index * CAPTURE_WORDS + word) as u64)],
+            )
+        };
         std::array::from_fn(|word| at.load(if word == 0 { Type::pointer() } else { Type::i64() }, address(word)))
     };
     let captures = reserve::<abi::Capture>(at, union.variables.len(), "acc.captures");
@@ -189,9 +199,13 @@ fn gather_captures(at: &Builder, parts: &[Part], union: &Union) -> (Value, Value
     };
     let mut are_alike = Type::int(1).constant(1);
     for (number, positions) in union.positions.iter().enumerate() {
-        for (index, source) in positions.iter().map(|&position| union.sources[position]).enumerate().filter(|(_, it)| it.0 != number) {
+        for (index, source) in
+            positions.iter().map(|&position| union.sources[position]).enumerate().filter(|(_, it)| it.0 != number)
+        {
             let pairs = identity((number, index)).into_iter().zip(identity(source));
-            are_alike = pairs.filter(|(own, other)| own != other).fold(are_alike, |all, (own, other)| at.and(all, at.compare(LLVMIntEQ, own, other)));
+            are_alike = pairs
+                .filter(|(own, other)| own != other)
+                .fold(are_alike, |all, (own, other)| at.and(all, at.compare(LLVMIntEQ, own, other)));
         }
     }
     (captures, are_alike)

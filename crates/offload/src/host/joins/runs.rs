@@ -24,8 +24,22 @@ const MOST_INSTRUCTIONS: usize = 500;
 const MOST_PARTS: usize = 8;
 /// The clauses that do nothing of their own where the data is present, or that are the loop's.
 const PLAIN: [ClauseKind; 16] = [
-    Copy, CopyIn, CopyOut, Create, Present, Default, Private, FirstPrivate, Independent, Collapse, Gang, Vector, Async, Teams,
-    ImplicitCopy, ImplicitPrivate,
+    Copy,
+    CopyIn,
+    CopyOut,
+    Create,
+    Present,
+    Default,
+    Private,
+    FirstPrivate,
+    Independent,
+    Collapse,
+    Gang,
+    Vector,
+    Async,
+    Teams,
+    ImplicitCopy,
+    ImplicitPrivate,
 ];
 
 /// The host's side of a region.
@@ -76,13 +90,18 @@ impl<'a> Part<'a> {
         };
         kind(self, index) == kind(other, position)
             && self.launch.passed[index].word.ty().is_scalar()
-            && are_computed_alike(self.launch.passed[index].word, other.launch.passed[position].word, &mut HashSet::new())
+            && are_computed_alike(
+                self.launch.passed[index].word,
+                other.launch.passed[position].word,
+                &mut HashSet::new(),
+            )
             && !self.changes(index)
             && !other.changes(position)
     }
 
     fn shares_array(&self, other: &Part) -> bool {
-        let is_array = |&index: &usize| matches!(self.region.variables[index].sharing, Sharing::Mapped(_) | Sharing::Pointer(_));
+        let is_array =
+            |&index: &usize| matches!(self.region.variables[index].sharing, Sharing::Mapped(_) | Sharing::Pointer(_));
         let mut arrays = (0..self.region.variables.len()).filter(is_array);
         arrays.any(|index| (0..other.region.variables.len()).any(|position| self.has_in_common(index, other, position)))
     }
@@ -90,7 +109,9 @@ impl<'a> Part<'a> {
     /// Each variable's sharing and place, and whether it changes it.
     fn places(&self) -> impl Iterator<Item = (Sharing, Place, bool)> {
         let all = self.region.variables.iter().zip(&self.launch.passed).enumerate();
-        all.filter_map(|(index, (variable, passed))| Some((variable.sharing, plain(passed.place.as_ref()?), self.changes(index))))
+        all.filter_map(|(index, (variable, passed))| {
+            Some((variable.sharing, plain(passed.place.as_ref()?), self.changes(index)))
+        })
     }
 
     /// The places of the data that it shares with the host.
@@ -109,7 +130,8 @@ impl<'a> Part<'a> {
             _ => None,
         };
         let directive = &self.region.directive;
-        let numbers = directive.operands().filter(|(clause, _)| clause.kind == Async).map(|(_, each)| number(&each.operand));
+        let numbers =
+            directive.operands().filter(|(clause, _)| clause.kind == Async).map(|(_, each)| number(&each.operand));
         numbers.chain(directive.has(Async).then(|| Some(String::new()))).collect()
     }
 
@@ -131,15 +153,18 @@ impl<'a> Part<'a> {
 
     /// The scalars whose new values the host or a later region may see.
     fn results(&self) -> impl Iterator<Item = Place> {
-        let has_atomics = [self.function].into_iter().chain(callees(self.function)).flat_map(Function::instructions).any(|it| it.is_atomic());
-        let is_seen = move |sharing| {
-            matches!(sharing, Sharing::Scalar(it) if it.shared && (it.live_after || it.escapes) || it.shared_if_atomic && has_atomics)
-        };
+        let has_atomics = [self.function]
+            .into_iter()
+            .chain(callees(self.function))
+            .flat_map(Function::instructions)
+            .any(|it| it.is_atomic());
+        let is_seen = move |sharing| matches!(sharing, Sharing::Scalar(it) if it.shared && (it.live_after || it.escapes) || it.shared_if_atomic && has_atomics);
         self.places().filter(move |&(sharing, _, changes)| changes && is_seen(sharing)).map(|(_, place, _)| place)
     }
 
     fn gives_nothing(&self) -> bool {
-        self.results().next().is_none() && Marked::all(self.function).first().is_none_or(|each| each.reductions().is_empty())
+        self.results().next().is_none()
+            && Marked::all(self.function).first().is_none_or(|each| each.reductions().is_empty())
     }
 
     fn is_like(&self, other: &Part) -> bool {
@@ -175,12 +200,22 @@ fn stores_before(earlier: &[Part], next: &Part) -> Option<Vec<Value>> {
         Sharing::Mapped(_) => false,
         _ => !place.root.is_symbol() && !is_local(&place) && !next.function.module().is_fortran(),
     });
-    let is_temporary = |local: Value| local.is(LLVMAlloca) && local.users().iter().all(|user| between.contains(user) && !is_records(*user));
+    let is_temporary = |local: Value| {
+        local.is(LLVMAlloca) && local.users().iter().all(|user| between.contains(user) && !is_records(*user))
+    };
     let is_allowed = |each: &Value| match each.access().map(|(address, _)| plain(&Place::of(address))) {
-        _ if is_records(*each) || is_mention(*each) || each.calls(SHAPE) || each.calls_family("llvm.lifetime.start") => true,
+        _ if is_records(*each)
+            || is_mention(*each)
+            || each.calls(SHAPE)
+            || each.calls_family("llvm.lifetime.start") =>
+        {
+            true
+        }
         _ if each.callee().is_some_and(|callee| asks_for_setting(&callee.name())) => true,
         _ if each.is_lifetime_marker() => is_temporary(each.operand(0)),
-        _ if each.is_block_copy() => is_temporary(each.operand(0)) && each.operand(1).as_global().is_some_and(|it| it.is_constant()),
+        _ if each.is_block_copy() => {
+            is_temporary(each.operand(0)) && each.operand(1).as_global().is_some_and(|it| it.is_constant())
+        }
         // It would fault or trap if an attempt that fails ran it on a value that an earlier region has yet to give.
         _ if each.is_division() => each.operand(1).is_constant(),
         None => each.is_pure() || each.is(LLVMFreeze) || each.is(LLVMBr),
@@ -201,7 +236,10 @@ fn stores_before(earlier: &[Part], next: &Part) -> Option<Vec<Value>> {
     // One capture stands for a variable in all parts, so none may have it by value if another shares it.
     let is_mapped = |sharing| matches!(sharing, Sharing::Mapped(_));
     let agrees = |(sharing, place, _): (Sharing, Place, bool)| {
-        earlier.iter().flat_map(Part::places).all(|(other, own, _)| !meet(&own, &place) || is_mapped(other) == is_mapped(sharing))
+        earlier
+            .iter()
+            .flat_map(Part::places)
+            .all(|(other, own, _)| !meet(&own, &place) || is_mapped(other) == is_mapped(sharing))
     };
     let can_join = [last, next].into_iter().all(Part::can_join)
         && last.is_like(next)
@@ -218,7 +256,8 @@ fn straight_way(from: Value, to: Value) -> Option<Vec<Value>> {
         [next] if !each.is_terminator() || next.block().predecessors().len() == 1 => Some(next),
         _ => None,
     };
-    let way = Vec::from_iter(std::iter::successors(Some(from), next).skip(1).take_while(|&each| each != to && each != from));
+    let way =
+        Vec::from_iter(std::iter::successors(Some(from), next).skip(1).take_while(|&each| each != to && each != from));
     (way.last().and_then(next) == Some(to)).then_some(way)
 }
 
@@ -244,7 +283,9 @@ fn plain(place: &Place) -> Place {
 /// `seen` has the pairs that need no second look.
 fn are_computed_alike(one: Value, other: Value, seen: &mut HashSet<[Value; 2]>) -> bool {
     let [one, other] = [one, other].map(bare);
-    let is_step = |each: Value| each.is_instruction() && (each.is_pure() && !each.is(LLVMPHI) && !each.is(LLVMAlloca) || each.is(LLVMLoad));
+    let is_step = |each: Value| {
+        each.is_instruction() && (each.is_pure() && !each.is(LLVMPHI) && !each.is(LLVMAlloca) || each.is(LLVMLoad))
+    };
     one == other
         || !seen.insert([one, other])
         || is_step(one)

@@ -131,7 +131,9 @@ impl<'a> Tiles<'a> {
             let whole = block("acc.tile");
             top.branch(is_whole, whole.block(), edge.block());
             match tile.purpose {
-                Purpose::Sweeps(staging) => sweeps::write(whole, staging, self.tiling.sweeps, iteration, [&corner, &share.first]),
+                Purpose::Sweeps(staging) => {
+                    sweeps::write(whole, staging, self.tiling.sweeps, iteration, [&corner, &share.first])
+                }
                 _ => share.whole(whole),
             }
             .jump(next);

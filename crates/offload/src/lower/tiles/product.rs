@@ -61,7 +61,13 @@ impl<'a> Tile<'a> {
         });
         self.each_sum(self.add_terms(at, sums), sums, |at, mut own, sum| {
             let result = at.load(double, sum);
-            own.known.insert(match self.code.sum { Sum::Phi(phi) => phi, Sum::Stored(store) => store.operand(0) }, result);
+            own.known.insert(
+                match self.code.sum {
+                    Sum::Phi(phi) => phi,
+                    Sum::Stored(store) => store.operand(0),
+                },
+                result,
+            );
             own.prepare(&at, serial.exit);
             if let Sum::Stored(store) = self.code.sum {
                 own.value(&at, store);
@@ -84,11 +90,13 @@ impl<'a> Tile<'a> {
     /// `body` is given each of the thread's iterations that is within the loops, and the address of its sum.
     fn each_sum(&self, at: Builder, sums: Value, body: impl FnOnce(Builder, Elsewhere, Value) -> Builder) -> Builder {
         let after = walks::repeat(at, Value::word(self.sums()), 1, |at, number| {
-            let place = ["row", "column"].map(|side| at.call_named(&format!("__gangway_product_{side}"), Type::i64(), &[number]));
+            let place = ["row", "column"]
+                .map(|side| at.call_named(&format!("__gangway_product_{side}"), Type::i64(), &[number]));
             let is_beyond = at.or(at.less(self.last[0], place[0]), at.less(self.last[1], place[1]));
             let is_within = at.is_zero(is_beyond);
             let run = |at: Builder| {
-                let (own, sum) = (self.iteration.elsewhere(&at, &self.corner, place), at.element(Type::real(8), sums, &[number]));
+                let (own, sum) =
+                    (self.iteration.elsewhere(&at, &self.corner, place), at.element(Type::real(8), sums, &[number]));
                 (body(at, own, sum), Vec::new())
             };
             only_if(at, is_within, &[], run).0
@@ -105,7 +113,8 @@ impl<'a> Tile<'a> {
         let shares = Vec::from_iter((0..2).flat_map(|side| self.shares(&at, side)));
         // Only the loads go ahead, since a thread would wait at the first use of one.
         let local = |load: Value| (load, function.local(load.ty(), "loaded"));
-        let held = Vec::from_iter(shares.iter().map(|share| Vec::from_iter(self.loads(share.side).into_iter().map(local))));
+        let held =
+            Vec::from_iter(shares.iter().map(|share| Vec::from_iter(self.loads(share.side).into_iter().map(local))));
         let fetch = |at: &Builder, first: Value| {
             for (&share, held) in shares.iter().zip(&held) {
                 let mut own = self.term(at, share, first);
@@ -119,13 +128,17 @@ impl<'a> Tile<'a> {
             let pitches = self.plan.pitches.map(word);
             // Only the last buffer can have terms that have been added before.
             let repeated = at.sub(first, self.start(&at, first));
-            let (after, [usual, last]) = (beside(&at, "acc.filled"), ["acc.fill", "acc.last"].map(|name| beside(&at, name)));
+            let (after, [usual, last]) =
+                (beside(&at, "acc.filled"), ["acc.fill", "acc.last"].map(|name| beside(&at, name)));
             at.branch(at.is_zero(repeated), usual.block(), last.block());
             for (at, repeated) in [(usual, None), (last, Some(repeated))] {
                 for (&share, held) in shares.iter().zip(&held) {
                     let mut own = self.term(&at, share, first);
                     own.known.extend(held.iter().map(|&(load, local)| (load, at.load(load.ty(), local))));
-                    let (value, element) = (self.factor(&at, own, share, repeated), at.add(at.mul(share.term, pitches[share.side]), share.place));
+                    let (value, element) = (
+                        self.factor(&at, own, share, repeated),
+                        at.add(at.mul(share.term, pitches[share.side]), share.place),
+                    );
                     at.store(value, at.element(value.ty(), buffers[share.side], &[element]));
                 }
                 at.jump(after.block());
@@ -144,7 +157,8 @@ impl<'a> Tile<'a> {
 
     /// Those of a factor that the sum's loop makes.
     fn loads(&self, side: usize) -> Vec<Value> {
-        let mut inputs = self.code.factors[self.plan.factors[side]].slice(|each| self.code.serial.natural.defines(each) && !each.is(LLVMPHI));
+        let mut inputs = self.code.factors[self.plan.factors[side]]
+            .slice(|each| self.code.serial.natural.defines(each) && !each.is(LLVMPHI));
         inputs.retain(|each| each.is(LLVMLoad) && !each.ty().is_pointer());
         inputs
     }
@@ -166,22 +180,45 @@ impl<'a> Tile<'a> {
     }
 
     /// Each of the buffer's first terms that is `repeated` becomes negative zero, which changes no sum.
-    fn factor(&self, at: &Builder, mut own: Elsewhere, Share { side, term, .. }: Share, repeated: Option<Value>) -> Value {
+    fn factor(
+        &self,
+        at: &Builder,
+        mut own: Elsewhere,
+        Share { side, term, .. }: Share,
+        repeated: Option<Value>,
+    ) -> Value {
         let (double, value) = (Type::real(8), own.value(at, self.code.factors[self.plan.factors[side]]));
-        let value = if self.code.is_negated && side == 0 { at.binary(LLVMFMul, value, double.real_constant(-1.)) } else { value };
+        let value = if self.code.is_negated && side == 0 {
+            at.binary(LLVMFMul, value, double.real_constant(-1.))
+        } else {
+            value
+        };
         repeated.map_or(value, |count| at.select(at.less(term, count), double.real_constant([-0., 0.][side]), value))
     }
 
     /// The values of one factor that this thread works out for each buffer.
     fn shares(&self, at: &Builder, side: usize) -> Vec<Share> {
         let tiling = self.tiles.tiling;
-        let (size, threads) = (tiling.size(tiling.sides[side].expect("a product has two sides")), tiling.tile.threads.iter().product());
-        let (thread, width) = (Group::Gang.index(at), if self.plan.along_sum[side] { DEPTH } else { size.min(threads) });
-        let (slow, fast) = if width == threads { (Value::word(0), thread) } else { (at.div(thread, Value::word(width)), at.rem(thread, Value::word(width))) };
+        let (size, threads) =
+            (tiling.size(tiling.sides[side].expect("a product has two sides")), tiling.tile.threads.iter().product());
+        let (thread, width) =
+            (Group::Gang.index(at), if self.plan.along_sum[side] { DEPTH } else { size.min(threads) });
+        let (slow, fast) = if width == threads {
+            (Value::word(0), thread)
+        } else {
+            (at.div(thread, Value::word(width)), at.rem(thread, Value::word(width)))
+        };
         let share = |round: u64| {
             let length = if self.plan.along_sum[side] { DEPTH } else { size };
-            let (slow, fast) = (at.add(slow, Value::word(round * threads / length)), at.add(fast, Value::word(round * threads % length)));
-            if self.plan.along_sum[side] { Share { side, place: slow, term: fast } } else { Share { side, place: fast, term: slow } }
+            let (slow, fast) = (
+                at.add(slow, Value::word(round * threads / length)),
+                at.add(fast, Value::word(round * threads % length)),
+            );
+            if self.plan.along_sum[side] {
+                Share { side, place: slow, term: fast }
+            } else {
+                Share { side, place: fast, term: slow }
+            }
         };
         (0..size * DEPTH / threads).map(share).collect()
     }

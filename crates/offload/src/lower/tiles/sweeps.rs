@@ -20,9 +20,17 @@ use crate::tree::facts::{Sweep, Window};
 const AT_ONCE: usize = 2;
 
 /// `corner` is the tile's first iteration, and `own` the thread's.
-pub fn write(at: Builder, staging: Staging, sweeps: &[Sweep], iteration: &Iteration, [corner, own]: [&[Value]; 2]) -> Builder {
+pub fn write(
+    at: Builder,
+    staging: Staging,
+    sweeps: &[Sweep],
+    iteration: &Iteration,
+    [corner, own]: [&[Value]; 2],
+) -> Builder {
     let counts = Vec::from_iter(sweeps.iter().map(|sweep| sweep.serial().count()));
-    let strides = |sweep: &Sweep| Vec::from_iter(sweep.windows.iter().map(|window| strides(&at, sweep, window, iteration, corner)));
+    let strides = |sweep: &Sweep| {
+        Vec::from_iter(sweep.windows.iter().map(|window| strides(&at, sweep, window, iteration, corner)))
+    };
     let strides = Vec::from_iter(sweeps.iter().map(strides));
     let (lane, own) = (Group::Gang.index(&at), iteration.elsewhere(&at, own, [Value::word(0); 2]));
     let (end, copies) = own.write_until(at, None);
@@ -71,7 +79,8 @@ impl Stager<'_> {
 
     fn stage(&self, trips: Value) {
         let (serial, word) = (self.sweep.serial(), Value::word);
-        let [entry, test, back] = [serial.preheader, serial.natural.header, serial.latch].map(|block| self.of(block.terminator()));
+        let [entry, test, back] =
+            [serial.preheader, serial.natural.header, serial.latch].map(|block| self.of(block.terminator()));
         let span = self.sweep.windows.iter().flat_map(|window| &window.accesses).map(|&(_, shift)| shift).max();
         let stretch = word(self.staging.width - span.expect("a sweep has a window"));
         // The steps that are left, and those of this stretch that have been made.
@@ -105,7 +114,8 @@ impl Stager<'_> {
     }
 
     fn slot(&self, at: &Builder, window: &Window, row: Value, column: Value) -> Value {
-        let (offset, bytes) = (self.staging.offset_of(&self.sweep.facts, window.buffer), self.sweep.facts.buffers[window.buffer]);
+        let (offset, bytes) =
+            (self.staging.offset_of(&self.sweep.facts, window.buffer), self.sweep.facts.buffers[window.buffer]);
         let element = at.add(at.mul(row, Value::word(self.staging.pitch())), column);
         primitive::storage(at, at.add(Value::word(offset), at.mul(element, Value::word(bytes))))
     }
@@ -127,7 +137,14 @@ impl Stager<'_> {
     }
 
     /// A copy of an access, at so many steps from the thread's `current` address, in another row.
-    fn moved(&self, at: &Builder, access: Value, (current, [row_bytes, step_bytes]): (Value, [Value; 2]), row: Value, steps: Value) -> Value {
+    fn moved(
+        &self,
+        at: &Builder,
+        access: Value,
+        (current, [row_bytes, step_bytes]): (Value, [Value; 2]),
+        row: Value,
+        steps: Value,
+    ) -> Value {
         let place = at.offset(current, at.add(at.mul(at.sub(row, self.lane), row_bytes), at.mul(steps, step_bytes)));
         let copy = at.insert(self.of(access).duplicate());
         copy.set_operand(usize::from(copy.is(LLVMStore)), place);
@@ -138,20 +155,25 @@ impl Stager<'_> {
     fn fetch(&self, at: Builder, currents: &[Value], steps: Value) -> Builder {
         let ((column, rows), word) = (self.share(&at), Value::word);
         let places = currents.iter().copied().zip(self.strides.iter().copied());
-        let loaded = Vec::from_iter(self.sweep.windows.iter().zip(places).filter(|(window, _)| window.shifts(LLVMLoad).next().is_some()));
+        let loaded = Vec::from_iter(
+            self.sweep.windows.iter().zip(places).filter(|(window, _)| window.shifts(LLVMLoad).next().is_some()),
+        );
         barrier(&at);
         for some in loaded.chunks(AT_ONCE) {
             let mut values = Vec::new();
             for &(window, place) in some {
                 let (load, _) = *window.accesses.iter().find(|(access, _)| access.is(LLVMLoad)).expect("it loads");
-                let [least, most] = [window.shifts(LLVMLoad).min(), window.shifts(LLVMLoad).max()].map(Option::unwrap_or_default);
+                let [least, most] =
+                    [window.shifts(LLVMLoad).min(), window.shifts(LLVMLoad).max()].map(Option::unwrap_or_default);
                 // Loads that trail the store need only what came before the stretch.
                 let end = window.shifts(LLVMStore).find(|&stored| most < stored).map_or(word(u64::MAX), word);
                 let last = at.sub(at.intrinsic("umin", &[end, at.add(steps, word(most))]), word(1));
                 let own = at.intrinsic("umin", &[at.max(column, word(least)), last]);
                 values.extend(rows.iter().map(|&row| (window, row, self.moved(&at, load, place, row, own))));
             }
-            values.into_iter().for_each(|(window, row, value)| _ = at.store(value, self.slot(&at, window, row, column)));
+            values
+                .into_iter()
+                .for_each(|(window, row, value)| _ = at.store(value, self.slot(&at, window, row, column)));
         }
         barrier(&at);
         at
@@ -163,8 +185,12 @@ impl Stager<'_> {
         barrier(&at);
         let is_made = at.is_zero(at.less(last, step));
         let store_all = |at: Builder| {
-            for (window, place) in self.sweep.windows.iter().zip(currents.iter().copied().zip(self.strides.iter().copied())) {
-                let Some(&(store, shift)) = window.accesses.iter().find(|(access, _)| access.is(LLVMStore)) else { continue };
+            for (window, place) in
+                self.sweep.windows.iter().zip(currents.iter().copied().zip(self.strides.iter().copied()))
+            {
+                let Some(&(store, shift)) = window.accesses.iter().find(|(access, _)| access.is(LLVMStore)) else {
+                    continue;
+                };
                 let column = at.add(step, Value::word(shift));
                 for &row in &rows {
                     let value = at.load(store.operand(0).ty(), self.slot(&at, window, row, column));

@@ -38,7 +38,9 @@ pub fn describe(function: Function, region: &Region, machine: &Machine, statics:
             if machine.separate_memory && !parameter.global.as_ref().is_some_and(|name| statics.contains(name)) {
                 notes.extend(examine(&mut parameter, variable, function, region, &code));
             }
-            let asks = |call: &Value| call.function() == function && call.operand(0).as_int().map(|it| it as usize) == parameter.capture;
+            let asks = |call: &Value| {
+                call.function() == function && call.operand(0).as_int().map(|it| it as usize) == parameter.capture
+            };
             let questions = function.module().calls_to(IS_TRANSIENT).into_iter().filter(asks);
             notes.extend(questions.map(|call| (Parameter::new("", Pass::Transient, None), Use::Result(call))));
         }

@@ -16,6 +16,7 @@ mod phases;
 
 use gangway_diagnostic::Location;
 use gangway_facts::edit::Edit;
+use gangway_facts::machine::Limits;
 use gangway_ir::{Builder, Function, Value};
 
 use self::kernels::Sizes;
@@ -30,11 +31,7 @@ use crate::base::uses::{callees, is_run_time_sized};
 use crate::tree::Tree;
 use crate::tree::facts::observes_index;
 
-/// More cases keep a GPU busy as they are, and shorter loops don't repay the launches.
-const MOST_CASES: u64 = 1024;
-const FEWEST_TRIPS: u64 = 16 << 10;
-
-pub fn distribute(kernels: &Kernels, settled: &mut Settled, region: &Region) -> Vec<(Location, Edit)> {
+pub fn distribute(kernels: &Kernels, settled: &mut Settled, region: &Region, limits: &Limits) -> Vec<(Location, Edit)> {
     let function = kernels.all[0][0].function;
     let tree = Tree::new(function, Variables::default());
     let roots = Vec::from_iter((0..tree.constructs.len()).filter(|&index| tree.parent(index).is_none()));
@@ -56,7 +53,7 @@ pub fn distribute(kernels: &Kernels, settled: &mut Settled, region: &Region) -> 
     };
     let found = roots.iter().filter_map(|&root| Phases::of(&tree, root, settled, kernels));
     let found = Vec::from_iter(found.filter(|phases| is_apart(phases) && is_worth_a_second_way(phases, region)));
-    let edits = Vec::from_iter(found.iter().filter_map(|phases| add_way(&tree, phases)));
+    let edits = Vec::from_iter(found.iter().filter_map(|phases| add_way(&tree, phases, limits)));
     if !edits.is_empty() {
         function.run_passes("unreachableblockelim");
         settled.parallel = Marked::all(function);
@@ -76,7 +73,8 @@ fn is_worth_a_second_way(phases: &Phases, region: &Region) -> bool {
 }
 
 /// `None` if no launch would take it.
-fn add_way(tree: &Tree, phases: &Phases) -> Option<(Location, Edit)> {
+fn add_way(tree: &Tree, phases: &Phases, limits: &Limits) -> Option<(Location, Edit)> {
+    let Limits { distributed_cases: most_cases, distributed_trips: fewest_trips, .. } = *limits;
     let (root, word) = (&phases.nest[0], Value::word);
     let mut host = Replayer::new(Builder::before(phases.outermost.preheader.terminator()), []);
     let headers = phases.nest.iter().flat_map(Marked::headers);
@@ -99,11 +97,11 @@ fn add_way(tree: &Tree, phases: &Phases) -> Option<(Location, Edit)> {
     let cases = extents.iter().fold(word(1), |all, &each| at.mul(all, each));
     let longest = lengths.into_iter().fold(word(0), |most, each| at.max(most, each));
     let (is_short, is_long) =
-        (at.less(at.sub(cases, word(1)), word(MOST_CASES)), at.less(word(FEWEST_TRIPS - 1), longest));
+        (at.less(at.sub(cases, word(1)), word(most_cases)), at.less(word(fewest_trips - 1), longest));
     (!is_short.is_null() && !is_long.is_null()).then_some(())?;
     let pays = tests.into_iter().fold(at.and(is_short, is_long), |all, test| at.and(all, test));
 
     kernels::add(phases, pays, Sizes { extents, cases, longest, counts });
     let lines = phases.loops.iter().map(|each| each.statement().line).collect();
-    Some((root.statement(), Edit::Distributed { lines, most_cases: MOST_CASES, fewest_trips: FEWEST_TRIPS }))
+    Some((root.statement(), Edit::Distributed { lines, most_cases, fewest_trips }))
 }

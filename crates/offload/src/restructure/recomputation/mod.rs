@@ -15,7 +15,7 @@ mod way;
 use gangway_diagnostic::Location;
 use gangway_directive::{ClauseKind, Operand};
 use gangway_facts::edit::Edit;
-use gangway_facts::machine::Machine;
+use gangway_facts::machine::{Limits, Machine};
 use gangway_ir::Opcode::*;
 use gangway_ir::{Function, Value};
 
@@ -37,7 +37,14 @@ struct Array {
     created: Option<usize>,
 }
 
-pub fn recompute(function: Function, region: &Region, loops: &mut Loops, machine: &Machine, options: &Options) -> Vec<(Location, Edit)> {
+pub fn recompute(
+    function: Function,
+    region: &Region,
+    loops: &mut Loops,
+    machine: &Machine,
+    options: &Options,
+    limits: &Limits,
+) -> Vec<(Location, Edit)> {
     let tree = Tree::new(function, variables(function, region));
     let scope = Scope::of_region(&tree);
     let mut arrays: Vec<Array> = Vec::new();
@@ -49,15 +56,18 @@ pub fn recompute(function: Function, region: &Region, loops: &mut Loops, machine
         return Vec::new();
     }
     let statements = Statement::all(&scope, loops, &arrays);
-    let Some(choice) = Chooser::best(&scope, &statements, arrays) else { return Vec::new() };
-    let mut edits = choice.edits();
+    let mut edits = Vec::new();
+    let Some(choice) = Chooser::best(&scope, &statements, arrays, limits, &mut edits) else { return edits };
+    edits.extend(choice.edits());
     let neighbours = way::add_all(choice, region, loops);
-    edits.extend(way::join_all(function, region, loops, neighbours));
+    edits.extend(way::join_all(function, region, loops, neighbours, limits));
     edits
 }
 
 fn work_array(origin: Value, region: &Region, machine: &Machine, options: &Options) -> Option<Array> {
-    if origin.is(LLVMAlloca) && (origin.allocated_size().is_none() || !origin.allocated_type().is_scalar()) || is_short_lived(origin) {
+    if origin.is(LLVMAlloca) && (origin.allocated_size().is_none() || !origin.allocated_type().is_scalar())
+        || is_short_lived(origin)
+    {
         return Some(Array { origin, created: None });
     }
     let address = if origin.is(LLVMLoad) { origin.operand(0) } else { origin };
@@ -65,12 +75,15 @@ fn work_array(origin: Value, region: &Region, machine: &Machine, options: &Optio
     let position = function.parameters().iter().position(|&each| each == address)?;
     let variable = &region.variables[position];
     let is_whole = match variable.sharing {
-        Sharing::Mapped(mapped) if origin == address && mapped.is_unread_after && !mapped.may_repeat => return Some(Array { origin, created: None }),
+        Sharing::Mapped(mapped) if origin == address && mapped.is_unread_after && !mapped.may_repeat => {
+            return Some(Array { origin, created: None });
+        }
         Sharing::Mapped(mapped) => origin == address && !mapped.in_pieces,
         Sharing::Pointer(pointer) => origin != address && !pointer.device && variable.sections.are_named,
         _ => false,
     };
-    let is_created = is_whole && machine.separate_memory && variable.sections.more.is_empty() && is_in_create(variable, region);
+    let is_created =
+        is_whole && machine.separate_memory && variable.sections.more.is_empty() && is_in_create(variable, region);
     is_created.then_some(Array { origin, created: Some(position) })
 }
 

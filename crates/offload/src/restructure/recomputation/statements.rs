@@ -33,7 +33,9 @@ impl Statement {
         for instruction in tree.dominators.order().iter().flat_map(|block| block.instructions()) {
             if inside.contains(&instruction) {
                 continue;
-            } else if let Some(marked) = loops.all.iter().find(|each| each.enter == instruction && loops.is_parallel(each)) {
+            } else if let Some(marked) =
+                loops.all.iter().find(|each| each.enter == instruction && loops.is_parallel(each))
+            {
                 inside.extend(marked.code());
                 all.push(Statement::nest(scope, loops, marked));
                 continue;
@@ -51,13 +53,16 @@ impl Statement {
         let (tree, code) = (scope.tree, root.code());
         let is_idle = |each: &Value| !each.has_side_effect() || mark::is_mark(*each) || each.is_hint();
         let is_whole = |marked: &Marked| {
-            marked.headers().iter().all(|header| header.is_counted()) && marked.exits().len() == 1 && (marked.headers().len() > 1 || is_one_loop(marked))
+            marked.headers().iter().all(|header| header.is_counted())
+                && marked.exits().len() == 1
+                && (marked.headers().len() > 1 || is_one_loop(marked))
         };
         let inner = |outer: &&Marked| {
             let own = *tree.loops_of(outer).last()?;
             let [child] = tree.loops.children(own)[..] else { return None };
             let marked = loops.all.iter().find(|each| tree.loops_of(each).first() == Some(&child))?;
-            let mut between = tree.loops.all[own].instructions().into_iter().filter(|&each| !tree.loops.all[child].defines(each));
+            let mut between =
+                tree.loops.all[own].instructions().into_iter().filter(|&each| !tree.loops.all[child].defines(each));
             let is_tight = between.all(|each| is_idle(&each)) && tree.always_runs(marked.enter, Some(own));
             (loops.is_parallel(marked) && is_whole(marked) && is_tight).then_some(marked)
         };
@@ -67,11 +72,14 @@ impl Statement {
             (marked.headers().len() > 1 && marked.is_bare() || is_plain_loop(marked))
                 && marked.headers().into_iter().all(|header| Counted::new(header).carried().is_empty())
         };
-        let is_store = |each: &Value| each.is(LLVMStore) && own.last().is_some_and(|&last| tree.loops.all[last].defines(*each));
+        let is_store =
+            |each: &Value| each.is(LLVMStore) && own.last().is_some_and(|&last| tree.loops.all[last].defines(*each));
         let is_repeatable = own.last().is_some_and(|&last| tree.loops.children(last).is_empty())
             && constructs.iter().all(is_plain)
             && code.iter().all(|each| !each.is_ordered() && !each.is(LLVMAlloca) && (is_idle(each) || is_store(each)))
-            && code.iter().all(|each| each.is(LLVMLoad) || !each.reads_memory() || !is_idle(each) || mark::is_mark(*each) || each.is_hint());
+            && code.iter().all(|each| {
+                each.is(LLVMLoad) || !each.reads_memory() || !is_idle(each) || mark::is_mark(*each) || each.is_hint()
+            });
         let ends = [root.enter, root.exits().first().copied().unwrap_or(root.enter)];
         let accesses = code.iter().copied().flat_map(Access::all).collect();
         Statement { constructs, loops: own, ends, accesses, is_repeatable }

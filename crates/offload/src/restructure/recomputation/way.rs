@@ -8,6 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 use gangway_abi::flang::descriptor;
 use gangway_diagnostic::Location;
 use gangway_facts::edit::Edit;
+use gangway_facts::machine::Limits;
 use gangway_ir::IntPredicate::LLVMIntEQ;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Block, Builder, Copies, Function, Polynomial, Type, Value, reachable};
@@ -40,21 +41,34 @@ pub fn add_all(choice: Choice, region: &Region, loops: &mut Loops) -> Vec<Neighb
     let mut writer = Writer::new(scope);
     let test = test(&choice, &mut writer);
     // Fortran's sections are a distance from a lower bound. Only a known one shows which loads are the same.
-    let shifts = choice.elements.iter().flatten().flat_map(|it| &it.source).flat_map(|it| &it.numbers).map(|(_, shift)| shift);
+    let shifts =
+        choice.elements.iter().flatten().flat_map(|it| &it.source).flat_map(|it| &it.numbers).map(|(_, shift)| shift);
     let mut bounds = BTreeSet::from_iter(shifts.flat_map(Polynomial::atoms));
     bounds.retain(|&atom| matches!(choice.reader.atoms[atom], Atom::Value(value, _) if is_lower_bound(value, region)));
     let mut ways = vec![(test, BTreeSet::new())];
     if !bounds.is_empty() && function.instructions().len() <= WORTH_TWO_WAYS {
-        let values = Vec::from_iter(bounds.iter().map(|&atom| writer.polynomial(&choice.reader, &Polynomial::atom(atom))));
+        let values =
+            Vec::from_iter(bounds.iter().map(|&atom| writer.polynomial(&choice.reader, &Polynomial::atom(atom))));
         let at = &writer.at;
-        ways.push((values.into_iter().fold(test, |all, bound| at.and(all, at.compare(LLVMIntEQ, bound, Value::word(1)))), bounds));
+        ways.push((
+            values.into_iter().fold(test, |all, bound| at.and(all, at.compare(LLVMIntEQ, bound, Value::word(1)))),
+            bounds,
+        ));
     }
-    let words = choice.elements.iter().flatten().flat_map(|it| &it.source).flat_map(|it| &it.numbers).flat_map(|(_, shift)| shift.atoms());
-    let words = HashMap::from_iter(words.map(|atom| (atom, writer.polynomial(&choice.reader, &Polynomial::atom(atom)))));
+    let words = choice
+        .elements
+        .iter()
+        .flatten()
+        .flat_map(|it| &it.source)
+        .flat_map(|it| &it.numbers)
+        .flat_map(|(_, shift)| shift.atoms());
+    let words =
+        HashMap::from_iter(words.map(|atom| (atom, writer.polynomial(&choice.reader, &Polynomial::atom(atom)))));
 
     let (head, mut neighbours) = (scope.start.split_off_head(), Vec::new());
     let original = reachable(scope.start.block(), Block::successors);
-    let nest = |statement: &Statement| statement.constructs.iter().flat_map(Marked::headers).map(Counted::new).collect();
+    let nest =
+        |statement: &Statement| statement.constructs.iter().flat_map(Marked::headers).map(Counted::new).collect();
     let nests = Vec::from_iter(choice.statements.iter().map(nest));
     for (test, ones) in ways {
         let (start, otherwise) = (function.add_block("acc.recomputing"), function.add_block("acc.otherwise"));
@@ -74,10 +88,16 @@ pub fn add_all(choice: Choice, region: &Region, loops: &mut Loops) -> Vec<Neighb
 }
 
 /// Fuses those neighbours that can be, if their way's launches pass some more tests.
-pub fn join_all(function: Function, region: &Region, loops: &mut Loops, all: Vec<Neighbours>) -> Vec<(Location, Edit)> {
+pub fn join_all(
+    function: Function,
+    region: &Region,
+    loops: &mut Loops,
+    all: Vec<Neighbours>,
+    limits: &Limits,
+) -> Vec<(Location, Edit)> {
     let join = |Neighbours { branch, nests }: Neighbours| {
         let require = |test| branch.set_operand(0, Builder::before(branch).and(branch.operand(0), test));
-        fusion::fuse_if(function, region, loops, nests, &require)
+        fusion::fuse_if(function, region, loops, nests, &require, limits)
     };
     // The later of three joins the one before it while that is still there.
     all.into_iter().rev().filter_map(join).collect()
@@ -138,7 +158,9 @@ impl Way<'_> {
             let computed = self.compute_again(position);
             nests.extend(statements[position].constructs.first().map(|root| (root.copy_in(&self.copies), computed)));
         }
-        for statement in (0..statements.len()).filter(|position| !kept.contains(position)).map(|position| &statements[position]) {
+        for statement in
+            (0..statements.len()).filter(|position| !kept.contains(position)).map(|position| &statements[position])
+        {
             let root = statement.constructs[0].copy_in(&self.copies);
             replace(&root, |at| (at, Vec::new()));
             root.erase();
@@ -147,7 +169,12 @@ impl Way<'_> {
         function.run_passes("unreachableblockelim");
         for array in self.choice.arrays.iter().map(|array| self.of(array.origin)).filter(|it| it.calls("malloc")) {
             array.replace_uses(Value::null());
-            function.module().calls_to("free").into_iter().filter(|it| it.function() == function && it.operand(0).is_null()).for_each(Value::erase);
+            function
+                .module()
+                .calls_to("free")
+                .into_iter()
+                .filter(|it| it.function() == function && it.operand(0).is_null())
+                .for_each(Value::erase);
             array.erase();
         }
         let are_alike = |pair: &&[(Marked, Vec<Instance>)]| pair[0].1.iter().any(|each| pair[1].1.contains(each));
@@ -160,10 +187,12 @@ impl Way<'_> {
         if self.choice.elements[position].is_empty() {
             return Vec::new();
         }
-        let headers = Vec::from_iter(statement.constructs.iter().flat_map(|original| original.copy_in(&self.copies).headers()));
+        let headers =
+            Vec::from_iter(statement.constructs.iter().flat_map(|original| original.copy_in(&self.copies).headers()));
         let nest = Vec::from_iter(headers.into_iter().map(Counted::new));
         let start = nest.last().map_or(self.of(statement.ends[0]), |innermost| innermost.body.first_after_phis());
-        let mut iteration = Iteration { numbers: nest.iter().map(Counted::add_number).collect(), values: HashMap::new() };
+        let mut iteration =
+            Iteration { numbers: nest.iter().map(Counted::add_number).collect(), values: HashMap::new() };
         let at = start.split_off_head().reopen().located(start.location());
         let (at, locals) = self.start_locals(at, &Instance::own(position, nest.len()), &mut iteration);
         at.jump(start.block());
@@ -191,7 +220,8 @@ impl Way<'_> {
 
     fn simplified(&self, mut instance: Instance) -> Instance {
         for (_, shift) in &mut instance.numbers {
-            *shift = self.ones.iter().fold(shift.clone(), |shift, &atom| shift.substitute(atom, &Polynomial::constant(1)));
+            *shift =
+                self.ones.iter().fold(shift.clone(), |shift, &atom| shift.substitute(atom, &Polynomial::constant(1)));
         }
         instance
     }
@@ -200,7 +230,11 @@ impl Way<'_> {
         for (element, &local) in self.choice.elements[statement].iter().zip(locals) {
             for access in element.accesses.iter().map(|&access| of(access)) {
                 let at = Builder::before(access);
-                access.replace_and_erase(if access.is(LLVMLoad) { at.load(access.ty(), local) } else { at.store(access.operand(0), local) });
+                access.replace_and_erase(if access.is(LLVMLoad) {
+                    at.load(access.ty(), local)
+                } else {
+                    at.store(access.operand(0), local)
+                });
             }
         }
     }
@@ -211,35 +245,53 @@ impl Way<'_> {
             return at;
         }
         let (at, locals) = self.start_locals(at, instance, iteration);
-        let (statement, elements) = (&self.choice.statements[instance.statement], &self.choice.elements[instance.statement]);
+        let (statement, elements) =
+            (&self.choice.statements[instance.statement], &self.choice.elements[instance.statement]);
         let (inside, mut known) = (statement.constructs[0].extent(), HashMap::new());
         // What comes before the statement is this way's own. What lies between its loops is computed again.
         let here = |value: Value, known: &mut HashMap<Value, Value>| {
             let slice = value.slice(|each| inside.contains(&each) && !known.contains_key(&each));
-            let inputs = slice.iter().flat_map(|each| each.operands()).chain([value]).filter(|each| !inside.contains(each));
+            let inputs =
+                slice.iter().flat_map(|each| each.operands()).chain([value]).filter(|each| !inside.contains(each));
             known.extend(inputs.map(|each| (each, self.of(each))).collect::<Vec<_>>());
             at.replay(&slice, known);
             known[&value]
         };
         let nest = &self.nests[instance.statement];
         for (counted, (level, shift)) in nest.iter().zip(&instance.numbers) {
-            let number = at.add(level.map_or(Value::word(0), |level| iteration.numbers[level]), shift.write(&at, |atom| self.words[&atom]));
+            let number = at.add(
+                level.map_or(Value::word(0), |level| iteration.numbers[level]),
+                shift.write(&at, |atom| self.words[&atom]),
+            );
             for phi in counted.header.inductions() {
-                let [start, step] = [phi.incoming_from(counted.preheader), phi.incoming_from(counted.latch).operand(1)].map(|it| here(it, &mut known));
+                let [start, step] = [phi.incoming_from(counted.preheader), phi.incoming_from(counted.latch).operand(1)]
+                    .map(|it| here(it, &mut known));
                 known.insert(phi, advance(&at, start, step, number));
             }
         }
         let body = &nest[nest.len() - 1].natural.blocks[1..];
-        let is_kept = |each: Value| !mark::is_mark(each) && !each.is_lifetime_marker() && (!each.is(LLVMStore) || elements.iter().any(|it| it.accesses.contains(&each)));
+        let is_kept = |each: Value| {
+            !mark::is_mark(each)
+                && !each.is_lifetime_marker()
+                && (!each.is(LLVMStore) || elements.iter().any(|it| it.accesses.contains(&each)))
+        };
         let code = body.iter().flat_map(|block| block.instructions()).filter(|&each| is_kept(each));
         let mut copies = Copies::single();
-        for input in code.flat_map(Value::operands).filter(|each| each.is_instruction() && !body.contains(&each.block())) {
+        for input in
+            code.flat_map(Value::operands).filter(|each| each.is_instruction() && !body.contains(&each.block()))
+        {
             copies.set(input, [0, 0], here(input, &mut known));
         }
         let at = copies.write(at, body, is_kept);
         self.redirect(instance.statement, &locals, |access| copies.get(access, [0, 0]));
-        let stored = elements.iter().zip(locals).filter(|(element, _)| element.accesses.iter().any(|access| access.is(LLVMStore)));
-        iteration.values.insert(instance.clone(), stored.map(|(element, local)| (element.array, at.load(local.allocated_type(), local))).collect());
+        let stored = elements
+            .iter()
+            .zip(locals)
+            .filter(|(element, _)| element.accesses.iter().any(|access| access.is(LLVMStore)));
+        iteration.values.insert(
+            instance.clone(),
+            stored.map(|(element, local)| (element.array, at.load(local.allocated_type(), local))).collect(),
+        );
         at
     }
 }

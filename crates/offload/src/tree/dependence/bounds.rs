@@ -71,7 +71,9 @@ impl<'a, 'r> Proof<'a, 'r> {
             Atom::Max(left, right) if polynomial.split(atom).0.as_constant()? > 0 => Some((atom, [left, right])),
             _ => None,
         };
-        let Some((atom, sides)) = polynomial.atoms().find_map(raises).filter(|_| self.comparisons_left > 0) else { return false };
+        let Some((atom, sides)) = polynomial.atoms().find_map(raises).filter(|_| self.comparisons_left > 0) else {
+            return false;
+        };
         self.comparisons_left -= 1;
         sides.into_iter().any(|side| self.prove(&polynomial.substitute(atom, side)))
     }

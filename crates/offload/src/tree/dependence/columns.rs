@@ -11,7 +11,7 @@ use num_integer::gcd;
 
 use super::condition::Condition;
 use super::forms::{Atom, Reader};
-use super::pair::{Judge, Reach};
+use super::pair::{Judge, Reach, USEFUL_TRIPS};
 use super::{Scope, verdict};
 use crate::base::access::Access;
 use crate::base::mark::Marked;
@@ -33,7 +33,8 @@ pub fn separation<'a>(scope: &'a Scope<'a>, parallel: &[Marked]) -> (Condition, 
             None => arrays.push(vec![access]),
         }
     }
-    let is_inside = |access: &&Access| columns.loops.iter().any(|&index| tree.loops.all[index].defines(access.instruction));
+    let is_inside =
+        |access: &&Access| columns.loops.iter().any(|&index| tree.loops.all[index].defines(access.instruction));
     let (inside, outside): (Vec<&Access>, Vec<&Access>) = scope.code.accesses.iter().partition(is_inside);
     let mut test = columns.first_is_longest();
     if outside.iter().any(|read| inside.iter().any(|write| write.writes && tree.variables.may_meet(write, read))) {
@@ -43,7 +44,11 @@ pub fn separation<'a>(scope: &'a Scope<'a>, parallel: &[Marked]) -> (Condition, 
         if test != Condition::FALSE {
             let others = Vec::from_iter(arrays.iter().flatten().filter(|other| other.origins != array[0].origins));
             let in_rows = columns.lie_in_rows(array).unwrap_or(Condition::FALSE);
-            let own = if in_rows == Condition::TRUE { in_rows } else { in_rows.or(columns.are_apart(array).unwrap_or(Condition::FALSE)) };
+            let own = if in_rows == Condition::TRUE {
+                in_rows
+            } else {
+                in_rows.or(columns.are_apart(array).unwrap_or(Condition::FALSE))
+            };
             test = test.and(own).and(columns.is_alone(array, &others).unwrap_or(Condition::FALSE));
         }
     }
@@ -53,10 +58,15 @@ pub fn separation<'a>(scope: &'a Scope<'a>, parallel: &[Marked]) -> (Condition, 
 /// The position of a loop that is not known to be shorter than another, among those that are `fit`.
 pub fn longest(scope: &Scope, parallel: &[Marked], is_fit: impl Fn(&Marked) -> bool) -> Option<usize> {
     let mut reader = Reader::confined(scope.tree, &scope.code);
-    let counts = Option::<Vec<_>>::from_iter(parallel.iter().map(|marked| reader.last(scope.tree.loops_of(marked)[0])))?;
+    let counts =
+        Option::<Vec<_>>::from_iter(parallel.iter().map(|marked| reader.last(scope.tree.loops_of(marked)[0])))?;
     (0..parallel.len()).filter(|&position| is_fit(&parallel[position])).reduce(|best, other| {
         let excess = counts[other].clone() - &counts[best];
-        if !excess.is_zero() && scope.never_negative(&mut reader, &excess, &[]) == Condition::TRUE { other } else { best }
+        if !excess.is_zero() && scope.never_negative(&mut reader, &excess, &[]) == Condition::TRUE {
+            other
+        } else {
+            best
+        }
     })
 }
 
@@ -74,7 +84,9 @@ pub fn has_columns(tree: &Tree, index: usize, local: Value) -> bool {
     let mut columns = Columns { scope: &scope, reader: Reader::confined(tree, &scope.code), loops: vec![index] };
     columns.reader.is_rough = true;
     let array = Vec::from_iter(scope.code.accesses.iter().filter(|each| each.origins.contains(&local)).cloned());
-    let is_long = |stride: i128, row: Polynomial| row.as_constant().is_none_or(|row| row == 0 || row >= stride * i128::from(WARP));
+    let is_long = |stride: i128, row: Polynomial| {
+        row.as_constant().is_none_or(|row| row == 0 || row >= stride * i128::from(WARP))
+    };
     columns.layout(&array).is_some_and(|(stride, row)| is_long(stride, row))
 }
 
@@ -90,15 +102,20 @@ impl Columns<'_> {
         let counts = self.loops.iter().map(|&index| self.reader.last(index).filter(|last| self.reader.is_fixed(last)));
         let Some(counts) = Option::<Vec<_>>::from_iter(counts) else { return Condition::FALSE };
         let excesses = BTreeSet::from_iter(counts.iter().map(|last| counts[0].clone() - last));
-        excesses.iter().fold(Condition::TRUE, |all, each| all.and(self.scope.never_negative(&mut self.reader, each, &[])))
+        excesses
+            .iter()
+            .fold(Condition::TRUE, |all, each| all.and(self.scope.never_negative(&mut self.reader, each, &[])))
     }
 
     /// That none of the `others` reaches what an array's accesses write.
     fn is_alone(&mut self, array: &[Access], others: &[&Access]) -> Option<Condition> {
         let (mut test, mut seen) = (Condition::TRUE, HashSet::new());
-        for (write, other) in array.iter().filter(|own| own.writes).flat_map(|own| others.iter().map(move |other| (own, other))) {
+        for (write, other) in
+            array.iter().filter(|own| own.writes).flat_map(|own| others.iter().map(move |other| (own, other)))
+        {
             if self.scope.tree.variables.may_meet(write, other) {
-                let (one, other) = self.reader.reach(write).zip(self.reader.reach(other)).filter(|_| seen.len() < MOST_TESTS)?;
+                let (one, other) =
+                    self.reader.reach(write).zip(self.reader.reach(other)).filter(|_| seen.len() < MOST_TESTS)?;
                 if seen.insert([one.clone(), other.clone()]) {
                     test = test.and(self.scope.disjoint(&mut self.reader, &one, &other));
                 }
@@ -121,7 +138,13 @@ impl Columns<'_> {
     fn lie_in_rows(&mut self, array: &[Access]) -> Option<Condition> {
         let (stride, row) = self.layout(array)?;
         let room = row.clone() - &((self.reader.last(self.loops[0])? + 1) * stride);
-        Some(if row.is_zero() { Condition::TRUE } else { self.scope.never_negative(&mut self.reader, &room, &self.loops[..1]) })
+        if row.is_zero() {
+            return Some(Condition::TRUE);
+        }
+        // Such a row is only the distance to a neighbour, and no launch worth a test would fit in it.
+        let is_short = row.as_constant().is_some_and(|row| row < stride * USEFUL_TRIPS);
+        Some(self.scope.never_negative(&mut self.reader, &room, &self.loops[..1]))
+            .filter(|it| !is_short || *it == Condition::TRUE)
     }
 
     /// The stride and the row, if all addresses are `start + stride * number + row * anything`. The other subscripts need not be affine.
@@ -130,15 +153,23 @@ impl Columns<'_> {
         for access in array {
             let address = self.reader.read(access.address?);
             let (stride, rest) = self.renumbered(address).split(number);
-            strides.insert(stride.as_constant().filter(|stride| access.size.and_then(|it| it.as_int()).is_some_and(|size| *stride >= size.into()))?);
+            strides.insert(
+                stride.as_constant().filter(|stride| {
+                    access.size.and_then(|it| it.as_int()).is_some_and(|size| *stride >= size.into())
+                })?,
+            );
             rests.push(rest);
         }
         let [stride] = Vec::from_iter(strides)[..] else { return None };
-        let moves = |(atoms, _): &(&[usize], i128)| atoms.iter().any(|&atom| !self.reader.is_fixed(&Polynomial::atom(atom)));
+        let moves =
+            |(atoms, _): &(&[usize], i128)| atoms.iter().any(|&atom| !self.reader.is_fixed(&Polynomial::atom(atom)));
         let differences = Vec::from_iter(rests.iter().map(|rest| rest.clone() - &rests[0]));
-        let terms = Vec::from_iter(differences.iter().flat_map(Polynomial::terms).chain(rests[0].terms().filter(moves)));
+        let terms =
+            Vec::from_iter(differences.iter().flat_map(Polynomial::terms).chain(rests[0].terms().filter(moves)));
         let mut common = BTreeSet::from_iter(terms.iter().take(1).flat_map(|(atoms, _)| atoms.iter().copied()));
-        common.retain(|atom| terms.iter().all(|(atoms, _)| atoms.contains(atom)) && self.reader.is_fixed(&Polynomial::atom(*atom)));
+        common.retain(|atom| {
+            terms.iter().all(|(atoms, _)| atoms.contains(atom)) && self.reader.is_fixed(&Polynomial::atom(*atom))
+        });
         let factor = Polynomial::constant(terms.iter().fold(0, |all, &(_, coefficient)| gcd(all, coefficient)));
         Some((stride, common.into_iter().fold(factor, |row, atom| row * &Polynomial::atom(atom))))
     }
@@ -153,8 +184,13 @@ impl Columns<'_> {
             reaches.extend((!reaches.contains(&entry)).then_some(entry));
         }
         let (tree, code) = (self.scope.tree, &self.scope.code);
-        let others = Vec::from_iter((0..tree.loops.all.len()).filter(|&index| code.contains(tree.loops.all[index].header.terminator())));
-        let pairs = reaches.iter().filter(|(writes, _)| *writes).flat_map(|(_, one)| reaches.iter().map(move |(_, other)| (one, other)));
+        let others = Vec::from_iter(
+            (0..tree.loops.all.len()).filter(|&index| code.contains(tree.loops.all[index].header.terminator())),
+        );
+        let pairs = reaches
+            .iter()
+            .filter(|(writes, _)| *writes)
+            .flat_map(|(_, one)| reaches.iter().map(move |(_, other)| (one, other)));
         let apart = |(one, other): (&Reach, &Reach)| {
             let mut judge = Judge::new(&mut self.reader, self.scope, own, &[&one.loops[..], &other.loops].concat());
             judge.others.clone_from(&others);

@@ -50,11 +50,14 @@ impl Condition {
 impl Scope<'_> {
     /// That a polynomial is not negative in any iteration of these loops, and of those whose counters it has.
     pub fn never_negative(&self, reader: &mut Reader, polynomial: &Polynomial, loops: &[usize]) -> Condition {
-        let counted = Vec::from_iter(polynomial.atoms().filter_map(|atom| reader.loop_of(atom)).chain(loops.iter().copied()));
+        let counted =
+            Vec::from_iter(polynomial.atoms().filter_map(|atom| reader.loop_of(atom)).chain(loops.iter().copied()));
         let facts = reader.facts(counted, 1);
         match reader.extreme(polynomial, false, &facts, &|_, _| true) {
             Some(least) if facts.prove(reader, &least) => Condition::TRUE,
-            Some(least) if !facts.prove(reader, &(-least.clone() + -1)) && self.can_write(reader, &least) => Condition::NotNegative(least),
+            Some(least) if !facts.prove(reader, &(-least.clone() + -1)) && self.can_write(reader, &least) => {
+                Condition::NotNegative(least)
+            }
             _ => Condition::FALSE,
         }
     }

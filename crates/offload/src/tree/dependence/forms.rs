@@ -279,12 +279,14 @@ impl<'a> Reader<'a> {
     fn headed_by(&self, phi: Value) -> Option<usize> {
         let index = self.tree.loops.index_of(phi.block())?;
         let natural = &self.tree.loops.all[index];
-        let is_asked_about = self.tree.is_within(index, self.outermost) && (!self.is_confined || self.subject.contains(phi));
+        let is_asked_about =
+            self.tree.is_within(index, self.outermost) && (!self.is_confined || self.subject.contains(phi));
         (phi.block() == natural.header && natural.latches.len() == 1 && is_asked_about).then_some(index)
     }
 
     fn follows_counter(&self, value: Value) -> bool {
-        let mut inputs = value.slice(|each| !each.is(LLVMPHI) && !each.is(LLVMLoad)).into_iter().flat_map(Value::operands);
+        let mut inputs =
+            value.slice(|each| !each.is(LLVMPHI) && !each.is(LLVMLoad)).into_iter().flat_map(Value::operands);
         inputs.any(|each| each.is(LLVMPHI) && self.headed_by(each).is_some())
     }
 
@@ -344,7 +346,9 @@ fn extreme_of(value: Value) -> Option<([Value; 2], i128)> {
     match value.operands()[..] {
         [one, other, _] if value.calls_family("llvm.smax.") => Some(([one, other], 1)),
         [one, other, _] if value.calls_family("llvm.smin.") => Some(([one, other], -1)),
-        [test, then, otherwise] if value.is(LLVMSelect) && test.is(LLVMICmp) && test.operands() == [then, otherwise] => {
+        [test, then, otherwise]
+            if value.is(LLVMSelect) && test.is(LLVMICmp) && test.operands() == [then, otherwise] =>
+        {
             match test.int_predicate() {
                 LLVMIntSGT | LLVMIntSGE => Some(([then, otherwise], 1)),
                 LLVMIntSLT | LLVMIntSLE => Some(([then, otherwise], -1)),

@@ -19,7 +19,13 @@ const MOST_PAIRS: usize = 2000;
 
 /// What a launch must have for that. The scope runs from the start of the first to the end of the second. `levels` pairs the two, and then any
 /// loops inside them that are to be fused too. They `are_declared` if a directive says of each that it is independent.
-pub fn fusion_test<'a>(scope: &'a Scope<'a>, reader: &mut Reader<'a>, levels: &[[usize; 2]], are_declared: bool, may_test: bool) -> Option<Condition> {
+pub fn fusion_test<'a>(
+    scope: &'a Scope<'a>,
+    reader: &mut Reader<'a>,
+    levels: &[[usize; 2]],
+    are_declared: bool,
+    may_test: bool,
+) -> Option<Condition> {
     let (tree, mut test) = (scope.tree, Condition::TRUE);
     let mut require = |condition: Condition| {
         test = test.clone().and(condition);
@@ -39,7 +45,9 @@ pub fn fusion_test<'a>(scope: &'a Scope<'a>, reader: &mut Reader<'a>, levels: &[
         let (trips, others) = (reader.last(own)?, reader.last(partner)?);
         let difference = renumbered(reader, others) - &trips;
         (reader.is_affine(&trips) && reader.is_fixed(&difference)).then_some(())?;
-        [-difference.clone(), difference].iter().try_for_each(|side| require(scope.never_negative(reader, side, &[])))?;
+        [-difference.clone(), difference]
+            .iter()
+            .try_for_each(|side| require(scope.never_negative(reader, side, &[])))?;
         let reach = |reader: &mut Reader, access: &Access| {
             let Reach { address, size, loops } = reader.reach(access)?;
             let same_loop = |index| levels[..=depth].iter().find(|pair| pair[1] == index).map_or(index, |pair| pair[0]);
@@ -52,7 +60,8 @@ pub fn fusion_test<'a>(scope: &'a Scope<'a>, reader: &mut Reader<'a>, levels: &[
             if seen.insert([one.clone(), other.clone()]) {
                 let mut judge = Judge::new(reader, scope, own, &[&one.loops[..], &other.loops].concat());
                 judge.others = vec![partner];
-                require(judge.apart(&one, &other, write.origins == read.origins)).filter(|()| seen.len() <= MOST_PAIRS)?;
+                require(judge.apart(&one, &other, write.origins == read.origins))
+                    .filter(|()| seen.len() <= MOST_PAIRS)?;
             }
         }
     }

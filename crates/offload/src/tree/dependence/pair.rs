@@ -16,7 +16,7 @@ use super::forms::{Atom, Reader};
 use crate::base::access::Access;
 
 /// A test that passes only when the loop has fewer trips than this is not worth making.
-const USEFUL_TRIPS: i128 = 8;
+pub const USEFUL_TRIPS: i128 = 8;
 /// Each order of the strides is tried.
 const MOST_DIGITS: usize = 5;
 

@@ -97,7 +97,14 @@ pub fn examine(tree: &Tree) -> Strides {
     let varying = axes.iter().map(|&(axis, index)| (axis, varying[index].clone())).collect();
     let constant = |index| u64::try_from(reader.latest(index)?.as_constant()? + 1).ok();
     let constant_trips = (0..tree.loops.all.len()).map(constant).collect();
-    Strides { trips, constant_trips, accesses, varying, uncontended, layouts: layouts::examine(&exact, &kernel.parameters(), &plain) }
+    Strides {
+        trips,
+        constant_trips,
+        accesses,
+        varying,
+        uncontended,
+        layouts: layouts::examine(&exact, &kernel.parameters(), &plain),
+    }
 }
 
 fn is_early(tree: &Tree, load: Value, outermost: usize) -> bool {

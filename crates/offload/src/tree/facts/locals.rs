@@ -76,12 +76,15 @@ fn facts(local: Value, nest: &Nest, in_loops: &HashSet<Value>) -> LocalFacts {
             .around(counted.preheader)
             .next()
             .filter(|cycle| !cycle.header.instructions().into_iter().any(is_counted_header));
-        let may_last = !births.is_empty() && repeats.is_some_and(|cycle| !births.iter().any(|&birth| cycle.defines(birth)));
+        let may_last =
+            !births.is_empty() && repeats.is_some_and(|cycle| !births.iter().any(|&birth| cycle.defines(birth)));
         // A copy for each iteration would have all the others' columns too.
         let is_divided = || {
             let (tree, construct) = (nest.tree, scope[scope.len() - 1]);
             let index = tree.loops.index_of(counted.natural.header).expect("it is a loop");
-            scope.len() > 1 && !births.iter().any(|&birth| tree.holds(construct, birth)) && has_columns(tree, index, local)
+            scope.len() > 1
+                && !births.iter().any(|&birth| tree.holds(construct, birth))
+                && has_columns(tree, index, local)
         };
         if is_scalar || !may_last && !is_divided() {
             break;

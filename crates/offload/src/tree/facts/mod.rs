@@ -84,7 +84,8 @@ pub fn examine(version: &Version, kernels: &Kernels) -> Examined {
         (facts.sizes[0], facts.sets_teams_aside) = (None, true);
     }
     let constructs = tree.constructs.clone();
-    let mut examined = Examined { facts, function, constructs, locals, accesses, histograms, maths, products, sweeps: Vec::new() };
+    let mut examined =
+        Examined { facts, function, constructs, locals, accesses, histograms, maths, products, sweeps: Vec::new() };
     if version.role == Role::Staged {
         examined.find_sweeps(&tree, kernels, |_| ());
     }

@@ -41,10 +41,14 @@ fn read_update(update: Value) -> Option<([Value; 2], Value, bool)> {
     let is_product = |each: Value| each.is(LLVMFMul) && each.may_be_fused() && update.may_be_fused();
     let factors = |product: Value| [0, 1].map(|index| product.operand(index));
     match update.operands()[..] {
-        _ if update.calls("llvm.fmuladd.f64") || update.calls("llvm.fma.f64") => Some((factors(update), update.operand(2), false)),
+        _ if update.calls("llvm.fmuladd.f64") || update.calls("llvm.fma.f64") => {
+            Some((factors(update), update.operand(2), false))
+        }
         _ if !update.ty().is_real() || update.ty().size() != 8 => None,
         [sum, product] if update.is(LLVMFSub) && is_product(product) => Some((factors(product), sum, true)),
-        [sum, product] | [product, sum] if update.is(LLVMFAdd) && is_product(product) => Some((factors(product), sum, false)),
+        [sum, product] | [product, sum] if update.is(LLVMFAdd) && is_product(product) => {
+            Some((factors(product), sum, false))
+        }
         _ => None,
     }
 }
@@ -68,14 +72,21 @@ pub fn find(own: &Counted, nest: &Nest, strides: &Strides) -> Option<Product> {
         Sum::Stored(store) => before.is(LLVMLoad) && natural.defines(before) && before.operand(0) == store.operand(1),
     };
     let is_straight = natural.blocks.iter().all(|block| {
-        block.successors().len() == 1 || *block == natural.header || block.instructions().into_iter().any(mark::is_counted_header)
+        block.successors().len() == 1
+            || *block == natural.header
+            || block.instructions().into_iter().any(mark::is_counted_header)
     });
     let outermost = tree.loops.index_of(own.natural.header);
     (is_update && is_straight && tree.always_runs(serial.preheader.terminator(), outermost)).then_some(())?;
 
-    let is_inside = |axis: Axis| nest.loops_of(axis.construct).first().is_some_and(|each| own.natural.contains(each.natural.header));
+    let is_inside = |axis: Axis| {
+        nest.loops_of(axis.construct).first().is_some_and(|each| own.natural.contains(each.natural.header))
+    };
     let side = |[one, other]: [Value; 2]| {
-        strides.varying.iter().rfind(|(axis, varying)| is_inside(*axis) && varying.contains(&one) && !varying.contains(&other))
+        strides
+            .varying
+            .iter()
+            .rfind(|(axis, varying)| is_inside(*axis) && varying.contains(&one) && !varying.contains(&other))
     };
     let sides = [side(factors)?, side([factors[1], factors[0]])?];
     let along_sum = factors.map(|factor| {
@@ -99,13 +110,19 @@ impl Product {
             let index = tree.loops.index_of(block).filter(|_| is_around);
             index.map_or(block, |index| tree.loops.all[index].exits()[0].1)
         };
-        let onward = |block: Block| block.successors().into_iter().map(ended).filter(|&next| own.natural.contains(next)).collect();
-        let after = HashSet::<Value>::from_iter(reachable(serial.exit, onward).into_iter().flat_map(Block::instructions));
+        let onward = |block: Block| {
+            block.successors().into_iter().map(ended).filter(|&next| own.natural.contains(next)).collect()
+        };
+        let after =
+            HashSet::<Value>::from_iter(reachable(serial.exit, onward).into_iter().flat_map(Block::instructions));
         let is_before = |each: &Value| !serial.natural.defines(*each) && !after.contains(each);
         let stores = own.natural.instructions().into_iter().filter(is_before).filter(|each| each.is(LLVMStore));
-        let (on_stack, in_memory): (Vec<Value>, Vec<Value>) = stores.map(|store| store.operand(1)).partition(|&it| is_local(it));
+        let (on_stack, in_memory): (Vec<Value>, Vec<Value>) =
+            stores.map(|store| store.operand(1)).partition(|&it| is_local(it));
         let place = if let Sum::Stored(store) = self.sum { Some(store.operand(1)) } else { None };
-        let is_sum = |local: &Value| place.is_some_and(|it| it == *local || Reduction::owning(it).is_some_and(|it| it.target() == *local));
+        let is_sum = |local: &Value| {
+            place.is_some_and(|it| it == *local || Reduction::owning(it).is_some_and(|it| it.target() == *local))
+        };
 
         let is_counter = |phi: Value| {
             let header = tree.loops.index_of(phi.block()).and_then(|index| tree.header(index));
@@ -122,11 +139,16 @@ impl Product {
             let operands = |each: Value| if each.is(LLVMPHI) { Vec::new() } else { each.operands() };
             reachable(value, |each| if own.natural.defines(each) { operands(each) } else { Vec::new() })
         };
-        let is_replayable = |value: Value| inputs(value).into_iter().all(|each| !own.natural.defines(each) || is_repeatable(each));
+        let is_replayable =
+            |value: Value| inputs(value).into_iter().all(|each| !own.natural.defines(each) || is_repeatable(each));
         let stays = |value: Value| inputs(value).iter().all(|each| !serial.inductions.contains(each));
         let is_result = |value: &Value| matches!(self.sum, Sum::Phi(phi) if phi == *value);
         let used = after.iter().filter(|each| !mark::is_mark(**each)).flat_map(|each| each.operands());
-        let mut kept = used.filter(|each| !after.contains(each) && !is_result(each)).chain(place).chain(serial.bounds()).chain(serial.starts_and_steps());
+        let mut kept = used
+            .filter(|each| !after.contains(each) && !is_result(each))
+            .chain(place)
+            .chain(serial.bounds())
+            .chain(serial.starts_and_steps());
         on_stack.iter().all(is_sum)
             && self.factors.into_iter().all(is_replayable)
             && kept.all(|value| is_replayable(value) && stays(value))

@@ -10,7 +10,6 @@ use gangway_facts::kernel::{AccessFacts, Axis, Motion, SweepFacts};
 use gangway_idioms::lines::line_of;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Polynomial, Value};
-use gangway_plan::Staging;
 
 use super::aliasing::Words;
 use super::body;
@@ -59,7 +58,8 @@ impl Window {
 
     /// Whether it only stores, and each time when the other has been read for the last time.
     fn can_take_over(&self, other: &Window, tree: &Tree) -> bool {
-        let are_all = |window: &Window, opcode| window.accesses.iter().all(|&(access, shift)| access.is(opcode) && shift == 0);
+        let are_all =
+            |window: &Window, opcode| window.accesses.iter().all(|&(access, shift)| access.is(opcode) && shift == 0);
         let is_later = other.accesses.iter().all(|&(load, _)| tree.dominators.precedes(load, self.accesses[0].0));
         are_all(self, LLVMStore) && are_all(other, LLVMLoad) && is_later && self.bytes() == other.bytes()
     }
@@ -87,7 +87,12 @@ impl<'a> Finder<'a> {
         accesses: impl Iterator<Item = (Value, &'f AccessFacts)>,
     ) -> Finder<'a> {
         let tree = scope.tree;
-        let loops = |construct: usize| tree.loops_of(&tree.constructs[construct]).into_iter().enumerate().map(move |(depth, index)| (Axis { construct, depth }, index));
+        let loops = |construct: usize| {
+            tree.loops_of(&tree.constructs[construct])
+                .into_iter()
+                .enumerate()
+                .map(move |(depth, index)| (Axis { construct, depth }, index))
+        };
         let (axes, nest): (Vec<Axis>, Vec<usize>) = (0..constructs).flat_map(loops).unzip();
         let is_candidate = |(access, facts): &(Value, &AccessFacts)| {
             let is_plain = (access.is(LLVMLoad) || access.is(LLVMStore)) && !access.is_ordered();
@@ -119,11 +124,18 @@ impl<'a> Finder<'a> {
         let (natural, code) = (&tree.loops.all[index], tree.summary(&Node::Loop(index)));
         let mut around = tree.around(natural.header.terminator());
         around.reverse();
-        let loops = Option::<Vec<_>>::from_iter(around.strip_prefix(&self.nest[..])?.iter().map(|&each| Serial::of(&tree.loops.all[each])))?;
+        let loops = Option::<Vec<_>>::from_iter(
+            around.strip_prefix(&self.nest[..])?.iter().map(|&each| Serial::of(&tree.loops.all[each])),
+        )?;
         let is_together = loops.iter().flat_map(Serial::bounds).all(|bound| self.scope.can_compute(bound))
             && tree.always_runs(natural.header.terminator(), Some(self.nest[0]));
-        let is_short = self.reader.latest(index).and_then(|last| last.as_constant()).is_some_and(|last| last + 1 < Staging::FEWEST_TRIPS.into());
-        (is_together && !is_short && tree.loops.children(index).is_empty() && code.accesses.len() <= MOST_ACCESSES).then_some(())?;
+        let is_short = self
+            .reader
+            .latest(index)
+            .and_then(|last| last.as_constant())
+            .is_some_and(|last| last + 1 < SweepFacts::FEWEST_TRIPS.into());
+        (is_together && !is_short && tree.loops.children(index).is_empty() && code.accesses.len() <= MOST_ACCESSES)
+            .then_some(())?;
 
         let mut groups = self.groups(index, &loops, &code.accesses);
         groups.retain(|group| self.keeps_apart(index, group, &code.accesses).is_some());
@@ -154,14 +166,17 @@ impl<'a> Finder<'a> {
             let (own, pointer) = (access.instruction, access.address.expect("a load or a store has one"));
             let address = self.reader.read(pointer);
             let strides = [step, row].map(|atom| address.split(atom).0);
-            let is_regular = strides.iter().all(|stride| self.reader.is_fixed(stride)) && self.reader.is_affine(&address);
+            let is_regular =
+                strides.iter().all(|stride| self.reader.is_fixed(stride)) && self.reader.is_affine(&address);
             if !is_regular || !tree.always_runs(own, Some(index)) || !is_replayable(pointer, loops, self.scope) {
                 continue;
             }
             let ty = |access: Value| access.access().map(|(_, ty)| ty);
             let shift = |(first, members): &(Polynomial, Vec<(Value, i128)>)| {
                 let mut shifts = -MOST_SHIFT..=MOST_SHIFT;
-                shifts.find(|&shift| ty(members[0].0) == ty(own) && first.clone() + &(strides[0].clone() * shift) == address)
+                shifts.find(|&shift| {
+                    ty(members[0].0) == ty(own) && first.clone() + &(strides[0].clone() * shift) == address
+                })
             };
             match groups.iter().enumerate().find_map(|(group, each)| Some((group, shift(each)?))) {
                 Some((group, shift)) => groups[group].1.push((own, shift)),
@@ -181,14 +196,18 @@ impl<'a> Finder<'a> {
 
     /// Adds to the test what it takes for a window's elements to be distinct, and for the loop's other accesses to leave them alone.
     fn keeps_apart(&mut self, index: usize, group: &[(Value, u64)], accesses: &[Access]) -> Option<()> {
-        let (own, others): (Vec<&Access>, Vec<&Access>) = accesses.iter().partition(|each| group.iter().any(|(access, _)| *access == each.instruction));
+        let (own, others): (Vec<&Access>, Vec<&Access>) =
+            accesses.iter().partition(|each| group.iter().any(|(access, _)| *access == each.instruction));
         let first = self.reader.reach(own[0])?;
         let step = first.address.split(self.reader.number(Atom::Iteration(index))).0;
-        let [rises, falls] = [step.clone(), -step].map(|step| self.scope.never_negative(&mut self.reader, &(step - &first.size), &[]));
+        let [rises, falls] =
+            [step.clone(), -step].map(|step| self.scope.never_negative(&mut self.reader, &(step - &first.size), &[]));
         let (mut test, mut reaches) = (rises.or(falls), HashMap::new());
         for (one, other) in own.iter().flat_map(|one| others.iter().map(move |other| (one, other))) {
             if (one.writes || other.writes) && self.words.may_meet(one, other) {
-                let [one, other] = [one, other].map(|access| reaches.entry(access.instruction).or_insert_with(|| self.reader.reach(access)).clone());
+                let [one, other] = [one, other].map(|access| {
+                    reaches.entry(access.instruction).or_insert_with(|| self.reader.reach(access)).clone()
+                });
                 let (one, other) = one.zip(other)?;
                 test = test.and(Judge::new(&mut self.reader, self.scope, index, &one.loops).disjoint(&one, &other));
             }
@@ -205,7 +224,8 @@ fn is_replayable(address: Value, loops: &[Serial], scope: &Scope) -> bool {
         let is_counted = |&index: &usize| tree.header(index).is_some_and(|header| header.inductions().contains(&each));
         around.iter().any(is_counted) || loops.iter().any(|serial| serial.inductions.contains(&each))
     };
-    let is_steady = |load: Value| load.is(LLVMLoad) && scope.code.is_steady(load) && (loops.len() == 1 || scope.can_compute(load));
+    let is_steady =
+        |load: Value| load.is(LLVMLoad) && scope.code.is_steady(load) && (loops.len() == 1 || scope.can_compute(load));
     let inputs = loops.iter().flat_map(Serial::starts_and_steps).chain([address]);
     inputs.flat_map(|value| value.slice(|each| !is_counter(each))).all(|each| is_portable(each) || is_steady(each))
 }

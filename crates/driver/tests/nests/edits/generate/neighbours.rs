@@ -26,20 +26,28 @@ fn statement(rng: &mut Rng, may_sum: bool) -> (String, &'static str) {
 pub fn region(rng: &mut Rng) -> Region {
     let (is_kernels, is_nest) = (once_in(rng, 3), once_in(rng, 3));
     let queue = if once_in(rng, 6) { " async(1)" } else { "" };
-    let mut body = String::from("unsigned sum = 1, scale = 2, own[2], *alias = &scale;\nfor (int step = 0; step < 2; step++) {\n");
+    let mut body =
+        String::from("unsigned sum = 1, scale = 2, own[2], *alias = &scale;\nfor (int step = 0; step < 2; step++) {\n");
     for _ in 0..rng.u32(2..5) {
         let (statement, clause) = statement(rng, queue.is_empty());
         let end = if once_in(rng, 8) { one_of(rng, &["n - 1", "n / 2", "scale % 8"]) } else { "n" };
         let data = one_of(rng, &["present(a, b, c)", "present(a, b, c)", "default(present)", "copy(a[0:1])"]);
         let (collapse, loops, place) = match is_nest {
-            true => (" collapse(2)", format!("for (int j = 0; j < 3; j++) for (int i = 0; i < {end}; i++)"), "(j * (n + 8) + i)"),
+            true => (
+                " collapse(2)",
+                format!("for (int j = 0; j < 3; j++) for (int i = 0; i < {end}; i++)"),
+                "(j * (n + 8) + i)",
+            ),
             false => ("", format!("for (int i = 0; i < {end}; i++)"), "i"),
         };
         let statement = statement.replace("n - 1 - #", "3 * n + 24 - #").replace('#', place);
         let construct = if is_kernels { "kernels" } else { "parallel" };
         body += &format!("#pragma acc {construct} loop{collapse}{clause} {data}{queue}\n{loops} {statement}\n");
         body += match once_in(rng, 2) {
-            true => one_of(rng, &["sum = 0;\n", "sum = 0;\n", "scale += 2;\n", "sum += scale;\n", "*alias = sum;\n", "result++;\n"]),
+            true => one_of(
+                rng,
+                &["sum = 0;\n", "sum = 0;\n", "scale += 2;\n", "sum += scale;\n", "*alias = sum;\n", "result++;\n"],
+            ),
             false => "",
         };
     }

@@ -16,8 +16,12 @@ pub fn region(rng: &mut Rng) -> Region {
         let mut margin = i32::from(once_in(rng, 4));
         let mut operand = || {
             let (array, own) = if set.is_empty() || once_in(rng, 4) { ("a", -1) } else { set[rng.usize(..set.len())] };
-            let shift = one_of(rng, &["", "", " + 1", " - 1", if is_nest { " + n" } else { "" }, if is_nest { " - n" } else { "" }]);
-            let shift = if array == written && !once_in(rng, 4) || array == "a" && shift.ends_with("- n") { "" } else { shift };
+            let shift = one_of(
+                rng,
+                &["", "", " + 1", " - 1", if is_nest { " + n" } else { "" }, if is_nest { " - n" } else { "" }],
+            );
+            let shift =
+                if array == written && !once_in(rng, 4) || array == "a" && shift.ends_with("- n") { "" } else { shift };
             margin = margin.max(own + i32::from(!shift.is_empty()));
             if once_in(rng, 16) && own == 0 { format!("{array}[#/2]") } else { format!("{array}[#{shift}]") }
         };
@@ -38,13 +42,17 @@ pub fn region(rng: &mut Rng) -> Region {
         stages += if once_in(rng, 10) { "a[n + 7] += 1;\n" } else { "" };
     }
     let sections = "t[0:all], u[0:all], v[0:all]";
-    let region = |inside: &str, clauses: &str| format!("#pragma acc kernels present(a, b, c){clauses}\n{{\n{inside}{stages}}}\n");
+    let region = |inside: &str, clauses: &str| {
+        format!("#pragma acc kernels present(a, b, c){clauses}\n{{\n{inside}{stages}}}\n")
+    };
     let on_heap = "unsigned *t = calloc(all, 4), *u = calloc(all, 4), *v = calloc(all, 4);\n";
     let created = region("", &format!(" create({sections})"));
     let body = match rng.u8(..4) {
         0 => region("unsigned t[all], u[all], v[all];\n", ""),
         // The region's own clause then creates nothing, and what it stores is read afterwards.
-        1 => format!("{on_heap}#pragma acc data copy({sections})\n{created}for (int i = 0; i < all; i++) result = result * 3 + t[i] + u[i] + v[i];\n"),
+        1 => format!(
+            "{on_heap}#pragma acc data copy({sections})\n{created}for (int i = 0; i < all; i++) result = result * 3 + t[i] + u[i] + v[i];\n"
+        ),
         _ => format!("{on_heap}{created}"),
     };
     let body = format!("int rows = {}, all = rows * n;\n{body}", if is_nest { "n % 16 + 6" } else { "1" });

@@ -15,7 +15,11 @@ pub fn sweeps(rng: &mut Rng) -> Region {
         };
         let written = one_of(rng, &["y", "y", "z"]);
         let mut operand = || {
-            let place = if once_in(rng, 8) { one_of(rng, &["n - 1 - i", "i / 2", "0"]) } else { one_of(rng, &["i", "i", before]) };
+            let place = if once_in(rng, 8) {
+                one_of(rng, &["n - 1 - i", "i / 2", "0"])
+            } else {
+                one_of(rng, &["i", "i", before])
+            };
             format!("{}[{place}]", one_of(rng, &["x", "y", "z"]))
         };
         let value = format!("{} * 3 + {}", operand(), operand());
@@ -27,7 +31,8 @@ pub fn sweeps(rng: &mut Rng) -> Region {
             _ => format!("{written}[i] = carry = carry * 5 + {value};"),
         };
         sweeps += &format!("for ({header}) {statement}\n");
-        sweeps += if once_in(rng, 3) { one_of(rng, &["y[n - 1] += carry;\n", "carry += z[1] + y[n / 2];\n"]) } else { "" };
+        sweeps +=
+            if once_in(rng, 3) { one_of(rng, &["y[n - 1] += carry;\n", "carry += z[1] + y[n / 2];\n"]) } else { "" };
     }
     // A shorter pitch has the rows meet.
     let pitch = one_of(rng, &["n", "n", "(n + 3)", if is_declared { "n" } else { "(n - 1)" }]);
@@ -48,7 +53,9 @@ pub fn product(rng: &mut Rng) -> Region {
     let right = one_of(rng, &["y[k * n + j]", "y[j * terms + k]", "(2 * y[k * n + j])", "y[k * n + j % 7]"]);
     let sign = one_of(rng, &["+=", "+=", "-="]);
     let header = match once_in(rng, 6) {
-        true => one_of(rng, &["int k = 0; k < i % terms; k++", "int k = 0; k < terms; k += 2", "int k = 0; k < n - n; k++"]),
+        true => {
+            one_of(rng, &["int k = 0; k < i % terms; k++", "int k = 0; k < terms; k += 2", "int k = 0; k < n - n; k++"])
+        }
         false => one_of(rng, &["int k = 0; k < terms; k++", "int k = terms - 1; k > 0; k--"]),
     };
     let (columns, update) = ("for (int j = 0; j < n; j++)", format!("{sign} {left} * {right};"));
@@ -57,8 +64,13 @@ pub fn product(rng: &mut Rng) -> Region {
         0 => ("kernels", format!("for ({header}) {columns} z[i * n + j] {update}")),
         1 => ("parallel loop collapse(2)", format!("{columns} for ({header}) z[i * n + j] {update}")),
         _ => {
-            let (start, end) = (one_of(rng, &["0", "z[i * n + j]", "j"]), one_of(rng, &["sum", "2 * sum + z[i * n + j]", "sum > 0 ? sum : i"]));
-            let nest = format!("{columns} {{\ndouble sum = {start};\nfor ({header}) {{ sum {update} {miss} }}\nz[i * n + j] = {end};\n}}");
+            let (start, end) = (
+                one_of(rng, &["0", "z[i * n + j]", "j"]),
+                one_of(rng, &["sum", "2 * sum + z[i * n + j]", "sum > 0 ? sum : i"]),
+            );
+            let nest = format!(
+                "{columns} {{\ndouble sum = {start};\nfor ({header}) {{ sum {update} {miss} }}\nz[i * n + j] = {end};\n}}"
+            );
             (one_of(rng, &["kernels", "parallel loop collapse(2)"]), nest)
         }
     };

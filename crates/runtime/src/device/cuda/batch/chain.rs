@@ -58,7 +58,8 @@ impl Chain {
         for call in calls.iter().map(Kept::get) {
             let mut node = 0;
             let last = nodes.last().map(|(last, _)| last);
-            let (after, count) = last.filter(|_| overlaps.is_none()).map_or((std::ptr::null(), 0), |last| (std::ptr::from_ref(last), 1));
+            let (after, count) =
+                last.filter(|_| overlaps.is_none()).map_or((std::ptr::null(), 0), |last| (std::ptr::from_ref(last), 1));
             call.with_parameters(|call| status!(graphs, cuGraphAddKernelNode_v2(&mut node, graph, after, count, call)))
                 .result()?;
             if let Some((overlaps, last)) = overlaps.zip(last) {
