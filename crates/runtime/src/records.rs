@@ -129,7 +129,7 @@ pub fn orders_on(directive: &Directive, target: Target) -> impl Iterator<Item = 
 }
 
 /// Those of a joined region's parts, which last as long as the call that passes them.
-pub fn directives<'a>(first: *const &'a Directive, count: usize) -> &'a [&'a Directive] {
+pub fn directives(first: *const &Directive, count: usize) -> &[&Directive] {
     // SAFETY: compiled code passes that many.
     unsafe { std::slice::from_raw_parts(first, count) }
 }

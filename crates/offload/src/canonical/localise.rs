@@ -219,16 +219,24 @@ fn copy_in(function: Function, address: Value, variable: &Variable, ty: Type) ->
 
 /// Drops the locals that are only written, such as the text of a marker. They would look like work between loops.
 pub fn drop_unread(function: Function) {
-    let locals: Vec<Value> = function.instructions().into_iter().filter(|each| each.is(LLVMAlloca)).collect();
-    for local in locals {
+    let drop_writes = |local: Value| {
         let uses = local.pointer_uses();
         let only_writes = |&(user, pointer): &(Value, Value)| {
             user.is_lifetime_marker()
                 || Touch::of(user, pointer) == Touch::Write && !user.is_ordered() && pointer.objects() == [local]
         };
-        if uses.iter().all(only_writes) {
+        let is_unread = uses.iter().all(only_writes);
+        if is_unread {
             HashSet::<Value>::from_iter(uses.into_iter().map(|(user, _)| user)).into_iter().for_each(Value::erase);
         }
+        is_unread
+    };
+    // One that is only copied to such a local goes in the next round.
+    let (mut locals, mut count) =
+        (Vec::from_iter(function.instructions().into_iter().filter(|each| each.is(LLVMAlloca))), usize::MAX);
+    while locals.len() < count {
+        count = locals.len();
+        locals.retain(|&local| !drop_writes(local));
     }
     function.run_passes("adce");
 }

@@ -132,7 +132,7 @@ pub(crate) fn of_region<'a>() -> Vec<Pass<InRegion<'a>>> {
             it.edits.extend(recomputation::recompute(it.function, it.region, &mut it.counted, it.machine, options, &LIMITS))
         }),
         pass("fuse", InRegion::may_restructure, |it| it.edits.extend(fusion::fuse(it.function, it.region, &mut it.counted, &LIMITS)))
-            .is_last_if(InRegion::is_idle_join),
+            .last_if(InRegion::is_idle_join),
         pass("interchange", InRegion::may_restructure, |it| {
             it.edits.extend(interchange::interchange(it.function, it.region, &mut it.counted, it.machine, &LIMITS))
         }),

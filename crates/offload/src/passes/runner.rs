@@ -39,7 +39,7 @@ impl<W> Pass<W> {
     }
 
     /// The list ends after it, if it has run and that holds.
-    pub fn is_last_if(self, is_last: fn(&W) -> bool) -> Pass<W> {
+    pub fn last_if(self, is_last: fn(&W) -> bool) -> Pass<W> {
         Pass { is_last, ..self }
     }
 }
