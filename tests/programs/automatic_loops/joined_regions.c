@@ -35,6 +35,18 @@ static void rescale(int n, double *restrict a, double *restrict b, double *facto
   for (int i = 0; i < n; i++) b[i] = a[i] * factor;
 }
 
+static struct {
+  double a[N], gap[8], b[N + 1];
+} pieces;
+
+// The record is present in two pieces, and `alias` leads into one of them.
+static void through_alias(const double *alias, double *out) {
+#pragma acc parallel loop
+  for (int i = 0; i < N; i++) pieces.a[i] = pieces.b[i] = out[i] = i;
+#pragma acc parallel loop
+  for (int i = 0; i < N - 1; i++) out[i] += alias[i];
+}
+
 int main(void) {
   int calls = 0;
   // Its data is absent, then present, and then one array is another.
@@ -60,5 +72,12 @@ int main(void) {
 #pragma acc data copy(x, y)
   rescale(N, x, y, NULL);
   CHECK_EACH(i, N, y[i], i % 7 * 6);
+
+#pragma acc data copy(pieces.a, pieces.b, z)
+  through_alias(pieces.a + 1, z);
+  CHECK_EACH(i, N - 1, z[i], 2 * i + 1);
+#pragma acc data copy(pieces.a, pieces.b, z)
+  through_alias(pieces.b + 1, z);
+  CHECK_EACH(i, N - 1, z[i], 2 * i + 1);
   return ok();
 }

@@ -1,6 +1,6 @@
 //! Maps the data of pointers that are in no clause, and of dummies of extent one, over the ranges that the compiler has inferred.
 
-use gangway_abi::{Parameter, Part, Pass};
+use gangway_abi::{Parameter, Pass};
 
 use super::arguments::{Arguments, SectionOffsets};
 use super::implicit::span_of;
@@ -9,7 +9,7 @@ use crate::data::{Clauses, Session};
 use crate::error::Result;
 use crate::host::{self, Span};
 use crate::piece::Piece;
-use crate::records::{self, Captures, Text};
+use crate::records::{Captures, Text};
 use crate::table::Mapping;
 
 /// The words that a range is computed from.
@@ -60,9 +60,7 @@ pub fn map(
         }
         // A range may take in more than the region touches, so a section of this same pointer is used as it is. So are
         // the members of a record, which the others then join.
-        let usage = reach::usage_of(&parameters[index + 2..]);
-        let is_member = |part: &Part| part.size != 0 || part.flags & Part::FLEXIBLE != 0;
-        let is_record = usage.is_some_and(|(it, _)| records::parts(&records::objects(it)[0]).iter().any(is_member));
+        let is_record = reach::is_record(&parameters[index + 2..]);
         let is_its_data = |mapping: &&Mapping| {
             is_record
                 || mapping.host.contains(span)

@@ -7,7 +7,7 @@
 
 mod walk;
 
-use gangway_abi::{Capture, Parameter, Pass, Usage};
+use gangway_abi::{Capture, Parameter, Part, Pass, Usage};
 
 use self::walk::{Visit, Walk};
 use super::arguments::SectionOffsets;
@@ -46,6 +46,12 @@ fn notes(after: &[Parameter]) -> impl Iterator<Item = &Parameter> {
 #[inline]
 pub fn usage_of(after: &[Parameter]) -> Option<(&'static Usage, u64)> {
     notes(after).find_map(|each| Some((records::usage(each)?, each.flags)))
+}
+
+/// Whether the variable before these parameters leads to a record, whose members may each have a mapping.
+pub fn is_record(after: &[Parameter]) -> bool {
+    let is_member = |part: &Part| part.size != 0 || part.flags & Part::FLEXIBLE != 0;
+    usage_of(after).is_some_and(|(usage, _)| records::parts(&records::objects(usage)[0]).iter().any(is_member))
 }
 
 /// The distance that a class's table has at `before` bytes before the address which is stored at `slot`.
