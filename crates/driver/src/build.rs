@@ -31,6 +31,15 @@ pub const IDENTITY: [&str; 5] = [
     "-D__NVCOMPILER_PATCHLEVEL__=0",
 ];
 
+/// What `compiler_version()` gives. Like the macros, it names both the compiler that we pass for and the one that we use.
+pub fn fortran_version() -> String {
+    format!(
+        "Gangway {}, in place of nvfortran 25.1-0, on flang {}",
+        env!("CARGO_PKG_VERSION"),
+        crate::tools::LLVM_MAJOR
+    )
+}
+
 /// Headers ask this once they see `__NVCOMPILER`. The number is `acc_device_not_host`.
 const IS_DEVICE_CODE: &str = "-D__builtin_is_device_code()=__extension__ ({ extern int gangway_on_device(int) \
                               __asm__(\"acc_on_device\"); gangway_on_device(3) != 0; })";

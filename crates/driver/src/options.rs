@@ -74,6 +74,8 @@ pub struct Options {
     pub mode: Mode,
     /// In the user's order, which matters to the linker.
     pub arguments: Vec<Argument>,
+    /// As the user gave them, with response files expanded.
+    pub words: Vec<OsString>,
     pub output: Option<PathBuf>,
     /// Where Fortran module files go, if not in the current folder.
     pub module_folder: Option<PathBuf>,
@@ -125,6 +127,7 @@ impl Options {
             dialect: if compiler == Compiler::Cxx { Dialect::Cxx } else { Dialect::C },
             mode: Mode::Link,
             arguments: Vec::new(),
+            words: Vec::new(),
             output: None,
             module_folder: None,
             models: Models::default(),

@@ -77,6 +77,7 @@ pub fn parse(words: impl Iterator<Item = OsString>, compiler: Compiler) -> Resul
     };
     let words = response::expand(words.collect())?;
     parser.forgives_unknown = words.iter().any(|word| word == "-noswitcherror");
+    parser.options.words.clone_from(&words);
     parser.read(words)?;
     parser.finish()
 }

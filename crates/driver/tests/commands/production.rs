@@ -116,3 +116,21 @@ fn unified_memory_needs_no_clause_and_a_gpu_that_reaches_the_host() {
     project.mock_driver(include_str!("logging_driver.c"));
     has(&project.fails("ACC_DEVICE_TYPE=nvidia LD_LIBRARY_PATH=. ./a.out"), "can't use the host's memory");
 }
+
+const IDENTITY: &str = "program main
+  use, intrinsic :: iso_fortran_env, only: compiler_version, flags => compiler_options
+  character(*), parameter :: version = COMPILER_VERSION ()
+  print '(a)', version, 'flags() = '//flags()
+end program
+";
+
+#[test]
+fn a_program_learns_which_compiler_and_flags_built_it() {
+    let project = Project::with(&[("main.f90", IDENTITY)]);
+    for flags in ["-O1", "-stdpar=gpu -gpu=mem:separate"] {
+        project.ok(&format!("gwfc {flags} main.f90"));
+        let printed = project.ok("./a.out").stdout;
+        has(&printed, "in place of nvfortran");
+        has(&printed, &format!("\nflags() = {flags} main.f90\n"));
+    }
+}

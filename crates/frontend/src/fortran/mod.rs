@@ -2,6 +2,7 @@
 
 mod concurrent;
 mod explain;
+mod identity;
 mod mend;
 mod module_file;
 mod names;

@@ -7,7 +7,7 @@ mod mpi;
 mod stored;
 mod text;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ use std::process::{Command, Output, Stdio};
 use gangway_frontend::fortran::{self, Remedy, Source};
 
 use super::{backend, read, rule, write};
-use crate::build::{Build, IDENTITY, OPENACC_MACRO};
+use crate::build::{Build, IDENTITY, OPENACC_MACRO, fortran_version};
 use crate::failure::{Failure, Result, cannot};
 use crate::input::Input;
 use crate::liberties::{may_stage, stages_plain};
@@ -119,13 +119,14 @@ impl<'a> FortranUnit<'a> {
         }
         let foreign = |source: &Source| modules::foreign(source.modules_used(), &self.module_folders());
         // The preprocessor may take a `use` away, but with no model on it is worth running only for a suspect.
-        let is_plain = !options.offloads() && foreign(&source).is_none();
+        let is_plain = !options.offloads() && foreign(&source).is_none() && !self.identify(&mut source.clone());
         if is_plain && self.compile_plain(&source, output)? {
             return Ok(());
         }
         let mut source = self.preprocessed(source)?;
         foreign(&source).map_or(Ok(()), Err)?;
-        if !is_plain && (!options.offloads() || !source.has_directives()) && self.compile_plain(&source, output)? {
+        let needs_rewrite = self.identify(&mut source) || options.offloads() && source.has_directives();
+        if !is_plain && !needs_rewrite && self.compile_plain(&source, output)? {
             return Ok(());
         }
 
@@ -157,6 +158,11 @@ impl<'a> FortranUnit<'a> {
         let declared = declared::symbols(&read(&self.file("marked.f90"))?, &made_modules, &self.module_folders());
         self.lower(output, &backend::Job { has_directives: true, declared: &declared, inline: &[] })?;
         modules::publish(&made_modules, options.module_folder.as_deref().unwrap_or(Path::new(".")))
+    }
+
+    /// See [`Source::identify`].
+    fn identify(&self, source: &mut Source) -> bool {
+        source.identify(&fortran_version(), &self.build.options.words.join(OsStr::new(" ")).to_string_lossy())
     }
 
     /// Returns false if flang has refused only what has a [`Remedy`], which takes a rewrite.

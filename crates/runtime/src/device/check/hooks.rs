@@ -116,6 +116,11 @@ impl<'a> Run<'a> {
         self.vet.borrow_mut().pass_barrier(threads);
     }
 
+    /// See [`Vet::awaited`].
+    pub fn awaits_write(&self) -> bool {
+        self.vet.borrow().awaited.is_some()
+    }
+
     pub fn switch_to(&self, running: Running) {
         self.running.set(running);
         self.reads_left.set(TURN);
@@ -266,8 +271,12 @@ pub fn word(access: &'static Access, word: usize) -> u64 {
 }
 
 pub fn use_taint(taint: u64) -> Result {
-    let error = taints::suspect(taint).error();
-    if in_kernel() { current().fault(error) } else { Err(error) }
+    let suspect = taints::suspect(taint);
+    if in_kernel() {
+        current().vet.borrow_mut().stop_at(Some(suspect));
+        current().fault(suspect.error());
+    }
+    Err(suspect.error())
 }
 
 pub fn local(touch: Touch, is_write: bool) {

@@ -24,6 +24,8 @@ use crate::records::Place;
 
 /// Twice the local memory that a GPU gives a thread at most.
 const STACK_BYTES: usize = 1 << 20;
+/// A few seconds' worth. There has to be a limit, since a gang may spin on a lock that the stopped one holds.
+const TURNS_TO_FIND_WRITER: usize = 1 << 22;
 
 pub struct Scheduler {
     reverse: bool,
@@ -101,17 +103,29 @@ impl Scheduler {
         let synchronises = code.has(Kernel::SYNCHRONISES);
         let team = Team { entry, words: words.as_ptr(), shape, storage, reverse: self.reverse, synchronises };
         let gangs = shape.gangs as usize;
-        Run::new(vet, storage, constants.chain([arguments]).collect())
-            .around(|| (0..gangs).try_for_each(|turn| self.run_gang(team, in_order(turn, gangs, team.reverse))))
+        let mut order = (0..gangs).map(|turn| in_order(turn, gangs, team.reverse));
+        Run::new(vet, storage, constants.chain([arguments]).collect()).around(|| {
+            let outcome = order.try_for_each(|gang| self.run_gang(team, gang, &Cell::new(usize::MAX)));
+            outcome.map_err(|error| self.find_writer(team, order).unwrap_or(error))
+        })
     }
 
-    fn run_gang(&mut self, team: Team, gang: usize) -> Result {
+    /// A gang may have found a value unset only because the gang that writes it has not run yet. That is a race, and has other
+    /// remedies, so the later gangs run until one comes upon it. Whatever else stops them may be an effect of the first fault.
+    fn find_writer(&mut self, team: Team, later: impl Iterator<Item = usize>) -> Option<Error> {
+        let (run, turns) = (hooks::current(), Cell::new(TURNS_TO_FIND_WRITER));
+        let gangs = later.take_while(|_| run.awaits_write() && turns.get() > 0);
+        gangs.filter_map(|gang| self.run_gang(team, gang, &turns).err()).find(|_| !run.awaits_write())
+    }
+
+    /// The gang is given up once its threads have used up `turns`.
+    fn run_gang(&mut self, team: Team, gang: usize, turns: &Cell<usize>) -> Result {
         poison(team.storage);
         hooks::current().start_gang();
         let mut fibers = Vec::new();
         let result = match team.synchronises {
-            true => self.run_together(team, gang, &mut fibers),
-            false => self.run_apart(team, gang, &mut fibers),
+            true => self.run_together(team, gang, &mut fibers, turns),
+            false => self.run_apart(team, gang, &mut fibers, turns),
         };
         for Fiber { mut coroutine, .. } in fibers {
             // SAFETY: only a fault leaves a thread unfinished, and then the program stops.
@@ -121,26 +135,27 @@ impl Scheduler {
         result
     }
 
-    fn run_together(&mut self, team: Team, gang: usize, fibers: &mut Vec<Fiber>) -> Result {
+    fn run_together(&mut self, team: Team, gang: usize, fibers: &mut Vec<Fiber>, turns: &Cell<usize>) -> Result {
         for thread in 0..team.shape.threads() {
             fibers.push(self.start(team, gang, std::iter::once(thread))?);
         }
-        interleave(fibers, team.reverse).and_then(|()| all_ended(fibers, gang))
+        interleave(fibers, team.reverse, turns).and_then(|()| all_ended(fibers, gang))
     }
 
-    fn run_apart(&mut self, team: Team, gang: usize, fibers: &mut Vec<Fiber>) -> Result {
+    fn run_apart(&mut self, team: Team, gang: usize, fibers: &mut Vec<Fiber>, turns: &Cell<usize>) -> Result {
         let (count, started) = (team.shape.threads() as usize, Rc::new(Cell::new(0)));
         while started.get() < count {
             let started = started.clone();
-            let turns = std::iter::repeat_with(move || started.replace(started.get() + 1));
-            let threads =
-                turns.take_while(move |&turn| turn < count).map(move |turn| in_order(turn, count, team.reverse) as u32);
+            let places = std::iter::repeat_with(move || started.replace(started.get() + 1));
+            let threads = places
+                .take_while(move |&turn| turn < count)
+                .map(move |turn| in_order(turn, count, team.reverse) as u32);
             let mut fiber = self.start(team, gang, threads)?;
             let resumed = fiber.resume();
             fibers.push(fiber);
             resumed?;
         }
-        interleave(fibers, false)
+        interleave(fibers, false, turns)
     }
 
     fn start(&mut self, team: Team, gang: usize, threads: impl Iterator<Item = u32> + 'static) -> Result<Fiber> {
@@ -185,11 +200,12 @@ impl Fiber {
     }
 }
 
-/// Runs fibers until none can go on.
-fn interleave(fibers: &mut [Fiber], reverse: bool) -> Result {
+/// Runs fibers until none can go on, or no turn is left.
+fn interleave(fibers: &mut [Fiber], reverse: bool, turns: &Cell<usize>) -> Result {
     let count = fibers.len();
     let mut turn = 0;
-    while turn < count || fibers.iter().any(|fiber| matches!(fiber.state, State::Ready(_))) {
+    while turns.get() > 0 && (turn < count || fibers.iter().any(|fiber| matches!(fiber.state, State::Ready(_)))) {
+        turns.update(|left| left - 1);
         let index = in_order(turn % count, count, reverse);
         turn = turn % count + 1;
         let Some(meeting) = fibers[index].resume()? else { continue };

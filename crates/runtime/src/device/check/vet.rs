@@ -25,6 +25,8 @@ use crate::settings::check::{CheckSettings, Kind};
 pub struct Vet<'a> {
     pub machine: &'a mut Machine,
     pub untranslated: &'a [Text],
+    /// The unset bytes whose use has stopped a gang, until another gang is found to write them.
+    pub awaited: Option<Span>,
     clock: Clock,
 }
 
@@ -40,7 +42,7 @@ enum Use {
 impl<'a> Vet<'a> {
     pub fn new(machine: &'a mut Machine, operation: Operation, launch: &Launch<'a>) -> Vet<'a> {
         let clock = Clock::new(operation, launch.shape, &machine.order);
-        Vet { machine, untranslated: launch.untranslated, clock }
+        Vet { machine, untranslated: launch.untranslated, awaited: None, clock }
     }
 
     fn tick(&mut self) -> u64 {
@@ -107,7 +109,13 @@ impl<'a> Vet<'a> {
         if blocks[id].any_state(range.clone()) & BAD_ON_DEVICE == 0 {
             return Ok(0);
         }
-        taints::judge(blocks[id].device_flaw(range, Some(touch)), touch, settings)
+        let suspect = blocks[id].device_flaw(range, Some(touch));
+        taints::judge(suspect, touch, settings).inspect_err(|_| self.stop_at(suspect))
+    }
+
+    /// Notes the bad value whose use stops a gang.
+    pub fn stop_at(&mut self, suspect: Option<Suspect>) {
+        self.awaited = self.awaited.or(suspect.filter(|it| it.kind() == Kind::Unset).and_then(|it| it.source()));
     }
 
     /// `source` has the new bytes, unless it is null.
@@ -208,7 +216,7 @@ impl<'a> Vet<'a> {
     }
 
     #[cold]
-    fn report(&self, id: Id, touch: Touch, is_write: bool, earlier: Stamp, wrote: bool) -> Result {
+    fn report(&mut self, id: Id, touch: Touch, is_write: bool, earlier: Stamp, wrote: bool) -> Result {
         let (Machine { blocks, order, settings, .. }, clock @ Clock { launch, .. }) = (&*self.machine, &self.clock);
         let element = blocks[id].element(blocks[id].range(touch.span).start, Some(touch));
         let later = Party::of(*launch, Some(touch.author), is_write);
@@ -218,6 +226,7 @@ impl<'a> Vet<'a> {
             None if element.is_allowed(settings, Kind::Race) => Ok(()),
             None => {
                 let thread = clock.thread_of(earlier, settings.reverse);
+                self.awaited.take_if(|awaited| is_write && awaited.contains(touch.span));
                 Err(races::race(&element, later, Party::of(*launch, earlier.author(), wrote), thread))
             }
         }
