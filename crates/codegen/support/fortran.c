@@ -36,6 +36,7 @@ u64 __gangway_nanoseconds(void);
 #include "kinds.c"
 #include "fortran/characters.c"
 #include "fortran/reductions.c"
+#include "fortran/reduce.c"
 #include "fortran/line.c"
 #include "fortran/editing.c"
 #include "fortran/formats.c"

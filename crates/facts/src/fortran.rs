@@ -14,7 +14,6 @@ const REFUSALS: &[(&str, &str, &str)] = &[
     ("ioBeginExternalListInput ioBeginExternalFormattedInput ioInput", "`read`", "read the values before the region"),
     ("ioBeginInternalListInput ioBeginInternalFormattedInput", "`read`", "read the values before the region"),
     ("ioOutputNamelist", "namelist output", "write the variables in a list"),
-    ("ioOutputDerivedType", "the output of a whole derived type", "write its components"),
     ("ioEnableHandlers ioGetIoMsg", "`iostat=`, `iomsg=` or `err=`, as its output is written only later", "remove the specifier"),
     ("io", "this input or output", STANDARD_UNITS),
     ("RandomSeed RandomInit", "`random_seed` or `random_init`, which set the host's generator", ON_HOST),
@@ -24,8 +23,6 @@ const REFUSALS: &[(&str, &str, &str)] = &[
     ("ExecuteCommandLine", "`execute_command_line`, as it has no operating system", ON_HOST),
     ("Pause", "`pause`", ON_HOST),
     ("Finalize", "this statement, which calls a final procedure", ON_HOST),
-    ("Reduce CppReduce", "`reduce` of this type", "write it as a loop"),
-    ("Matmul", "`matmul` of these types", "write it as a loop"),
     ("", "this statement with these types", "write it as a loop, or move it out of the compute region"),
 ];
 

@@ -69,8 +69,10 @@ pub const STREAM_OUTPUT: &[(&str, usize, Option<&str>)] = &[
     ("fflush", 0, Some("")),
 ];
 
-/// The start of the names of Fortran's `reduce`, which calls the function that it is given.
-pub const REDUCE: &str = "_FortranAReduce";
+/// Whether it is a call of Fortran's `reduce`, which calls the function that it is given.
+pub fn is_reduce(instruction: Value) -> bool {
+    instruction.calls_family("_FortranAReduce") || instruction.calls_family("_FortranACppReduce")
+}
 
 /// The note on a call that writes to `stdout` or `stderr`.
 pub const TO_STANDARD_STREAM: &str = "gangway-standard-stream";

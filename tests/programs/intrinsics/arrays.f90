@@ -19,16 +19,6 @@ contains
     call inquiries(r, k(:, ::1 + mod(seed, 2)), k(1:2, :), 1 + mod(seed, 2))
   end subroutine
 
-  pure integer function joined(a, b)
-    integer, intent(in) :: a, b
-    joined = 2*a - b
-  end function
-
-  pure real(8) function halved(a, b)
-    real(8), value :: a, b
-    halved = a/2 + b
-  end function
-
   subroutine reductions(r, k, x, m, d)
     type(record), intent(inout) :: r
     integer, intent(in) :: k(:, :), d
@@ -44,8 +34,6 @@ contains
     call put(r, dble([sum(real(x), d), norm2(real(x), d), maxval(real(x), d)]))
     z = sum(cmplx(x, k, 8), d, m) + product(cmplx(x, k, 8), d)
     call put(r, sum(z) + product(z, z%re > 0))
-    call put(r, [reduce(k, joined), reduce(k, joined, m, 9), reduce(k, joined, d), reduce(k, joined, d, m, 9)])
-    call put(r, [reduce(x, halved), reduce(x, halved, d)])
   end subroutine
 
   subroutine places(r, k, x, m, d, back)

@@ -2,12 +2,20 @@
 ! output: unit:  42 1.50
 module tested
   implicit none
+  type point
+    real(8) :: x(2)
+    character(2) :: name
+  end type
+  type, extends(point) :: mark
+    type(point) :: near
+    logical :: is_set
+  end type
 contains
   subroutine edit(x, n, lines)
     !$acc routine seq
     real(8), intent(in) :: x
     integer, intent(in) :: n
-    character(140), intent(out) :: lines(12)
+    character(140), intent(out) :: lines(13)
     character(12) :: made
     lines = ''
     write (lines(1), '(f9.3, f4.3, f0.2, f6.0, 2p, f12.2, 0p, sp, f30.18, ss, f8.1)') x, x, x, x, x, x, real(x)
@@ -20,6 +28,7 @@ contains
     write (made, '(a, i0, a)') '(i', 7 + mod(abs(n), 3), ', a)'
     write (lines(11), made) n, 'end'
     write (lines(12), *) n, n > 0
+    write (lines(13), '(2(2(2es9.1, a3), l2))') mark([x, -x], 'ab', point(1, 'c'), n > 0), mark(n, 'd', point(x, 'e'), .true.)
   end subroutine
 end module
 
@@ -27,7 +36,7 @@ program main
   use tested
   implicit none
   real(8), parameter :: x(*) = [0d0, 0.5d0, -2.5d0, 0.0625d0, 9.9996d0, 999.96d0, -1d0/3, 123456.789d0, 0.09999999d0, 1d-5, 6d23, 3d-103]
-  character(140) :: got(12, size(x)), want(12, size(x))
+  character(140) :: got(13, size(x)), want(13, size(x))
   integer :: i, line
   do i = 1, size(x)
     call edit(x(i), (i - 3)**5, want(:, i))
@@ -37,7 +46,7 @@ program main
     call edit(x(i), (i - 3)**5, got(:, i))
   end do
   do i = 1, size(x)
-    do line = 1, 12
+    do line = 1, 13
       if (got(line, i) /= want(line, i)) print '(a, /, a)', got(line, i), want(line, i)
     end do
   end do

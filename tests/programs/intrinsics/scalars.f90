@@ -32,6 +32,8 @@ contains
     call put(r, [ceiling(y), floor(y), nint(y), int(y), exponent(y), digits(x), maxexponent(x), minexponent(x), precision(x)])
     call put(r, [radix(x), range(x), kind(x), storage_size(x), selected_int_kind(4*n), selected_real_kind(3*n, 8*n)])
     call put(r, [selected_real_kind(p=6*n), selected_real_kind(r=100*n), selected_real_kind(n, radix=n)])
+    call put(r, [out_of_range(n*50.2, 1_1), out_of_range(n*42.6d0, 1_1, .true.), out_of_range(n*1d38, 1.0), out_of_range(n*42.6d0, 1_1, n > 2)])
+    call put(r, [out_of_range(2d0**63 + (n - 3)*1024, 1_8), out_of_range((n - 3)*2048 - 2d0**63, 1_8), out_of_range(1d0/(n - 3), 1)])
     call put(r, [out_of_range(n*50, 1_1), is_iostat_end(n - 2), is_iostat_eor(n - 3)])
   end subroutine
 

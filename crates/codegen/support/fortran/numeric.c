@@ -103,3 +103,16 @@ i64 RUNTIME(SystemClockCountMax)(int kind) { return (u64)-1 >> (kind >= 8 ? 1 : 
 i64 RUNTIME(SystemClockCount)(int kind) {
   return __gangway_nanoseconds() / (1000000000 / RUNTIME(SystemClockCountRate)(kind)) & RUNTIME(SystemClockCountMax)(kind);
 }
+
+/* flang's `out_of_range` subtracts two doubles in a real of 16 bytes, and then looks only at its bits. */
+void __gangway_store_wide_difference(unsigned __int128 *bits, double x, double y) {
+  enum { BIAS = 16383, FRACTION_BITS = 112 };
+  double sum = x - y, part = sum - x, error = (x - (sum - part)) - (y + part);
+  bool is_number = __builtin_isfinite(sum) && sum != 0;
+  int exponent = is_number ? __builtin_ilogb(sum) : sum == 0 ? -BIAS : BIAS + 1;
+  u64 fraction = is_number ? __builtin_scalbn(__builtin_fabs(sum), 52 - exponent) - 0x1p52 : sum != sum;
+  /* Below a power of two the steps are half as large. */
+  if (sum < 0) error = -error;
+  i64 steps = is_number ? __builtin_rint(__builtin_scalbn(error, FRACTION_BITS - exponent + (!fraction && error < 0))) : 0;
+  *bits = ((unsigned __int128)(!!__builtin_signbit(sum) << 15 | exponent + BIAS) << FRACTION_BITS | (unsigned __int128)fraction << 60) + steps;
+}

@@ -105,6 +105,34 @@ bool RUNTIME(ioOutputDescriptor)(Line *line, const Descriptor *array) {
   return 1;
 }
 
+/* The components in order. `procedures` starts with the count of the defined output that is not bound to a type. */
+bool RUNTIME(ioOutputDerivedType)(Line *line, const Descriptor *array, const size_t *procedures) {
+  enum { DEFINED_OUTPUT = 1 << 5 };
+  Walk walk;
+  walk.depth = 0;
+  for (i64 i = 0, all = count(array); i < all; i++) {
+    enter(&walk, type_of(array, line->file, line->line), element(array, i), 0, 1, 0, line->file, line->line);
+    while (walk.depth) {
+      Level *level = top(&walk);
+      if (level->type->special_kinds & DEFINED_OUTPUT || (procedures && *procedures))
+        fail("a kernel can't call a type's defined output", line->file, line->line);
+      const Component *component = next_component(level);
+      if (!component) {
+        next_object(&walk);
+      } else if (component->category == OF_DERIVED) {
+        enter(&walk, component->derived.base, level->at + component->offset, 0, elements_in(component), 0, line->file, line->line);
+      } else {
+        Spare part;
+        of_type(&part.it, type_code(component->category, component->kind), element_bytes(component), 1);
+        part.it.base = level->at + component->offset;
+        part.it.dimensions[0] = (Dimension){1, elements_in(component), part.it.length};
+        RUNTIME(ioOutputDescriptor)(line, &part.it);
+      }
+    }
+  }
+  return 1;
+}
+
 /* A device can end the program only as a fault, whatever the code. */
 _Noreturn void RUNTIME(StopStatement)(int code, bool error, bool quiet) {
   printf("Fortran %sSTOP in a kernel: code %d\n", error ? "ERROR " : "", code);

@@ -177,25 +177,3 @@ void RUNTIME(Findloc)(Descriptor *result, const Descriptor *array, const Descrip
 void RUNTIME(FindlocDim)(Descriptor *result, const Descriptor *array, const Descriptor *wanted, int kind, int dimension, WHERE, const Descriptor *mask, bool back) {
   locate_in_rows(EQUAL, result, array, wanted, kind, dimension, mask, back, HERE);
 }
-
-/* `reduce`, whose operation takes references or values. */
-#define REDUCE_BY(Kind, Way, T, Operand, AT)                                                                                                                                                        \
-  static T reduce_##Kind##Way(const Descriptor *array, Row row, T operation(Operand, Operand), const Descriptor *mask, const T *identity, WHERE) {                                                  \
-    T all, next;                                                                                                                                                                                    \
-    bool has_any = 0;                                                                                                                                                                               \
-    for (i64 i = row.first; row.length--; i += row.step)                                                                                                                                            \
-      if (truth(mask, i)) next = *(T *)element(array, i), all = has_any ? operation(AT all, AT next) : next, has_any = 1;                                                                           \
-    if (!has_any && !identity) fail("`reduce` has no element and no `identity`", HERE);                                                                                                             \
-    return has_any ? all : *identity;                                                                                                                                                               \
-  }                                                                                                                                                                                                 \
-  T RUNTIME(Reduce##Kind##Way)(const Descriptor *array, T operation(Operand, Operand), WHERE, int dimension, const Descriptor *mask, const T *identity, bool ordered) {                             \
-    return reduce_##Kind##Way(array, row_of(array, 0, 0), operation, mask, identity, HERE);                                                                                                         \
-  }                                                                                                                                                                                                 \
-  void RUNTIME(Reduce##Kind##Dim##Way)(Descriptor *result, const Descriptor *array, T operation(Operand, Operand), WHERE, int dimension, const Descriptor *mask, const T *identity, bool ordered) { \
-    like(result, array, array->rank - 1);                                                                                                                                                           \
-    for (i64 i = 0, all = allocate_reduced(result, array, dimension, HERE); i < all; i++)                                                                                                           \
-      *(T *)element(result, i) = reduce_##Kind##Way(array, row_of(array, dimension, i), operation, mask, identity, HERE);                                                                           \
-  }
-#define REDUCE(Kind, T) REDUCE_BY(Kind, Ref, T, const T *, &) REDUCE_BY(Kind, Value, T, T, )
-
-REDUCE(Integer4, int) REDUCE(Integer8, i64) REDUCE(Real4, float) REDUCE(Real8, double)

@@ -107,6 +107,10 @@ impl Type {
         matches!(self.kind(), LLVMX86_FP80TypeKind | LLVMFP128TypeKind)
     }
 
+    pub fn is_quad(self) -> bool {
+        self.kind() == LLVMFP128TypeKind
+    }
+
     pub fn is_scalar(self) -> bool {
         self.is_int() || self.is_real() || self.is_pointer()
     }

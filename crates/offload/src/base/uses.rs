@@ -66,8 +66,7 @@ pub fn called_by(instruction: Value) -> Vec<Function> {
         return vec![callee];
     }
     let combiner = Reduction::of(instruction).and_then(Reduction::combiner);
-    let operands =
-        if instruction.calls_family(gangway_idioms::library::REDUCE) { instruction.arguments() } else { Vec::new() };
+    let operands = if gangway_idioms::library::is_reduce(instruction) { instruction.arguments() } else { Vec::new() };
     let operation = operands.into_iter().filter_map(Value::as_function);
     libomp::handed_over(instruction)
         .into_iter()

@@ -89,7 +89,7 @@ fn report(what: HostOnly, calls: impl Iterator<Item = Value>, region: &Region, p
 fn obstacle(instruction: Value, machine: &Machine) -> Option<HostOnly> {
     let mut operands = instruction.operands();
     operands.retain(|operand| {
-        let may_take_functions = is_mark(instruction) || instruction.calls_family(library::REDUCE);
+        let may_take_functions = is_mark(instruction) || library::is_reduce(instruction);
         operand.as_function().is_none() || !may_take_functions || *operand == instruction.called_value()
     });
     if instruction.is_call() {

@@ -23,6 +23,7 @@ pub fn apply(module: Module, machine: &Machine, may_catch: bool) -> Vec<Function
         for instruction in function.instructions() {
             is_changed |= print_instead(instruction)
                 || narrow(instruction)
+                || store_bits(instruction)
                 || pass_through(instruction)
                 || call_library(instruction, machine);
         }
@@ -102,6 +103,20 @@ fn narrow(instruction: Value) -> bool {
     let factors = has_constant.then(|| as_double(product.operand(0)).zip(as_double(product.operand(1)))).flatten();
     let Some((left, right)) = factors else { return false };
     instruction.replace_and_erase(at().cast(LLVMFPTrunc, at().binary(LLVMFMul, left, right), instruction.ty()));
+    true
+}
+
+/// flang's `out_of_range` stores the difference of two `double`s as a real of 16 bytes, and then compares its bits.
+fn store_bits(store: Value) -> bool {
+    let is_wide_difference = |value: &Value| value.is(LLVMFSub) && value.ty().is_quad();
+    let Some(value) = store.is(LLVMStore).then(|| store.operand(0)).filter(is_wide_difference) else { return false };
+    let as_double = |term: Value| match term.as_real() {
+        Some(constant) => Some(Type::real(8).real_constant(constant)),
+        None => term.is(LLVMFPExt).then(|| term.operand(0)).filter(|it| it.ty() == Type::real(8)),
+    };
+    let Some((x, y)) = as_double(value.operand(0)).zip(as_double(value.operand(1))) else { return false };
+    Builder::before(store).call_named("__gangway_store_wide_difference", Type::void(), &[store.operand(1), x, y]);
+    store.erase();
     true
 }
 
