@@ -21,6 +21,10 @@ program main
   use aliased
   implicit none
   integer, parameter :: n = 300
+  type scratch_and_input
+    integer :: work(2), factor
+  end type
+  type(scratch_and_input) :: parts
   integer :: a(n, 3), b(n), work(2), i
   a = 0
   !$acc parallel loop gang copy(a)
@@ -46,5 +50,27 @@ program main
     end do
   end associate
   if (any(b /= [(5*i, i=1, n)])) error stop 3
+
+  associate (one => b)
+    associate (scratch => one, other => b)
+      !$acc parallel loop private(scratch) copy(b)
+      do i = 1, n
+        scratch(i) = i
+        other(i) = 7*scratch(i)
+      end do
+    end associate
+  end associate
+  if (any(b /= [(7*i, i=1, n)])) error stop 4
+
+  ! Another component is no other name for it.
+  parts%factor = 4
+  associate (pair => parts%work)
+    !$acc parallel loop private(pair) copyout(b)
+    do i = 1, n ! info: gang, vector
+      pair = [i, parts%factor*i]
+      b(i) = pair(1 + mod(i, 2))
+    end do
+  end associate
+  if (any(b /= [(i + 3*i*mod(i, 2), i=1, n)])) error stop 5
   print '(a)', 'ok'
 end program

@@ -6,34 +6,66 @@ use gangway_directive::{Argument, Clause, ClauseKind, Directive, Operand};
 
 use super::Reader;
 use super::construct::Open;
-use crate::fortran::statement::{self, construct_name};
+use crate::fortran::statement::{after, construct_name, group, name, split};
 
-/// A name, and the variable that its selector starts with.
+/// A name, and the variable and components of its selector.
 pub struct Alias {
     name: String,
-    variable: String,
+    path: Vec<String>,
 }
 
-/// Those that the statement with this key makes, if it is an `associate`.
+/// Those that the statement with this key makes, if it is an `associate` or a `select`.
 pub fn made_by(key: &str) -> Vec<Alias> {
-    let list = construct_name(key).1.strip_prefix("associate").and_then(statement::group);
-    let pairs = list.into_iter().flat_map(|(list, _)| statement::split(list, ','));
-    let alias =
-        |(name, selector): (&str, &str)| Alias { name: name.into(), variable: statement::name(selector).0.into() };
-    pairs.filter_map(|pair| pair.split_once("=>")).map(alias).filter(|alias| alias.name != alias.variable).collect()
+    let list = after(construct_name(key).1, "associate selecttype selectrank").and_then(group);
+    let pairs = list.into_iter().flat_map(|(list, _)| split(list, ',')).filter_map(|pair| pair.split_once("=>"));
+    let alias = |(name, selector): (&str, &str)| Alias {
+        name: name.into(),
+        path: path(selector).into_iter().map(String::from).collect(),
+    };
+    pairs.map(alias).collect()
+}
+
+/// The names in the designator that `key` starts with: `a` and `b` for `a(i)%b(2) + 1`.
+fn path(key: &str) -> Vec<&str> {
+    let (first, mut rest) = name(key);
+    while let Some((_, next)) = group(rest) {
+        rest = next;
+    }
+    [first].into_iter().chain(rest.strip_prefix('%').into_iter().flat_map(path)).collect()
+}
+
+/// Every designator in a statement.
+fn paths(key: &str) -> impl Iterator<Item = Vec<&str>> {
+    let is_start = |&at: &usize| !key[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || "_$%".contains(c));
+    key.match_indices(|c: char| c.is_ascii_alphabetic()).map(|(at, _)| at).filter(is_start).map(|at| path(&key[at..]))
+}
+
+/// Whether the designator may reach the data of `aliases[private]`, other than through that name. The innermost alias is last.
+fn bypasses<'a>(mut used: Vec<&'a str>, aliases: &[&'a Alias], private: usize) -> bool {
+    let mut own = vec![aliases[private].name.as_str()];
+    for (index, alias) in aliases.iter().enumerate().rev() {
+        if used[0] == alias.name && index == private {
+            return false;
+        }
+        let paths = [Some(&mut used), Some(&mut own).filter(|_| index <= private)];
+        for path in paths.into_iter().flatten().filter(|path| path[0] == alias.name) {
+            path.splice(..1, alias.path.iter().map(String::as_str));
+        }
+    }
+    used.iter().zip(own).all(|(one, other)| *one == other)
 }
 
 impl Reader<'_> {
     /// For each executable statement. A loop that uses both names shares the variable, and is parallel only where that is safe.
     pub(super) fn share_aliases(&mut self, key: &str) {
-        let is_used = |name: &str| key.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| word == name);
-        let (mut names, mut clashes) = (Vec::new(), Vec::new());
+        let aliases = Vec::from_iter(self.frame.open.iter().flat_map(Open::aliases));
+        let (mut seen, mut names, mut clashes) = (0, Vec::new(), Vec::new());
         for open in &self.frame.open {
-            if let Open::Fortran { aliases, .. } = open {
-                names.extend(aliases.iter().filter(|alias| is_used(&alias.variable)).map(|alias| alias.name.clone()));
-            } else if let Some(site) =
-                open.site().filter(|&site| unlist(&mut self.outline.sites[site].directive, &names))
-            {
+            for alias in open.aliases() {
+                names.extend(paths(key).any(|used| bypasses(used, &aliases, seen)).then(|| alias.name.clone()));
+                seen += 1;
+            }
+            if let Some(site) = open.site().filter(|&site| unlist(&mut self.outline.sites[site].directive, &names)) {
                 clashes.push((site, matches!(open, Open::Loop(_))));
             }
         }

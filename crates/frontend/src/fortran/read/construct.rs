@@ -40,6 +40,10 @@ impl Open {
         }
     }
 
+    pub fn aliases(&self) -> &[Alias] {
+        if let Open::Fortran { aliases, .. } = self { aliases } else { &[] }
+    }
+
     fn ends_at(&self, label: u32) -> bool {
         matches!(self, Open::Fortran { last, .. } if *last == Some(label))
     }
