@@ -57,7 +57,7 @@ fn host_address(at: &Builder, symbol: &str, indirect: &Indirect) -> Option<Value
 
 fn use_host_addresses(instruction: Value, indirect: &Indirect) {
     // The device's own library calls the operation of Fortran's `reduce`.
-    if addresses_taken(instruction).is_empty() || instruction.calls_family("_FortranAReduce") {
+    if addresses_taken(instruction).is_empty() || gangway_idioms::library::is_reduce(instruction) {
         return;
     }
     let count = if instruction.is_call() { instruction.arguments().len() } else { instruction.operands().len() };
