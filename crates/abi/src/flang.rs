@@ -85,10 +85,13 @@ pub mod type_info {
     pub const SIZE: Field = field(2, 88);
     pub const COMPONENTS: Field = field(6, 232);
     /// Only the compiler reads these, so they are bare positions.
+    pub const PROCEDURE_POINTERS: Field = field(7, 296);
+    /// It has a bit for each kind of procedure that the runtime calls for the type.
+    pub const SPECIAL_KINDS: u32 = 9;
+    pub const ASSIGNMENTS: i64 = 0b110;
+    pub const FINAL_PROCEDURES: i64 = !0 << 7;
     pub const HAS_PARENT: u32 = 10;
     pub const NO_INITIALISATION_NEEDED: u32 = 11;
-    pub const NO_FINALISATION_NEEDED: u32 = 13;
-    pub const NO_DEFINED_ASSIGNMENT: u32 = 14;
 
     /// Of a component. Its name, its type and its bounds are behind descriptors.
     pub const NAME: Field = field(0, 0);

@@ -74,6 +74,7 @@ pub fn machine(target: Target, job: &Job, more: impl Iterator<Item = String>) ->
 pub fn make_self_contained(program: &Program) {
     let module = program.module;
     module.run_passes("globaldce");
+    let starting_associated = fortran::starting_associated(module);
     // A device reads no function from a table, so a virtual table need not drag in every method.
     let host_only = |symbol: Value| symbol.as_global().is_none_or(|global| global.initializer().is_none());
     for global in module.globals() {
@@ -90,7 +91,7 @@ pub fn make_self_contained(program: &Program) {
     libraries().into_iter().for_each(|library| module.link_library(library));
     module.definitions().into_iter().filter(|each| !own.contains(each)).for_each(keep_loops_rolled);
     module.run_passes("always-inline,globaldce");
-    fortran::list_descriptions(module);
+    fortran::list_descriptions(module, &starting_associated);
     fold_shapes(program);
 }
 

@@ -6,8 +6,6 @@ use gangway_idioms::flang::types::DerivedType;
 use gangway_ir::IntPredicate::LLVMIntEQ;
 use gangway_ir::{Builder, Function, Module, Type, Value};
 
-const HAS_DESCRIPTION: &str = "__gangway_has_description";
-
 /// Before the library is linked.
 pub fn adapt_calls(function: Function) {
     let mut external = None;
@@ -26,13 +24,27 @@ pub fn adapt_calls(function: Function) {
     }
 }
 
-/// Once it has been linked: writes the function that tells it which descriptions of types are the module's own.
-pub fn list_descriptions(module: Module) {
-    let Some(function) = module.function(HAS_DESCRIPTION) else { return };
+fn descriptions(module: Module) -> impl Iterator<Item = DerivedType> {
+    module.globals().into_iter().filter_map(|global| DerivedType::described_by(global.value()))
+}
+
+/// The names of the descriptions that give a pointer one of the host's addresses. This must be asked while they still do.
+pub fn starting_associated(module: Module) -> Vec<String> {
+    descriptions(module).filter(|ty| ty.starts_associated()).map(|ty| ty.description().name()).collect()
+}
+
+/// Once the library has been linked: writes the functions by which it asks about descriptions of types.
+pub fn list_descriptions(module: Module, starting_associated: &[String]) {
+    let associated = descriptions(module).filter(|ty| starting_associated.contains(&ty.description().name()));
+    define_test(module, "__gangway_starts_associated", associated);
+    define_test(module, "__gangway_has_description", descriptions(module));
+}
+
+fn define_test(module: Module, name: &str, types: impl Iterator<Item = DerivedType>) {
+    let Some(function) = module.function(name) else { return };
     let (at, address) = (Builder::at_end(function.add_block("entry")), function.parameters()[0]);
-    let own = module.globals().into_iter().filter_map(|global| DerivedType::described_by(global.value()));
     let is_it = |ty: DerivedType| at.compare(LLVMIntEQ, address, ty.description());
-    let any: Value = own.map(is_it).fold(Type::int(1).zero(), |any, each| at.or(any, each));
+    let any: Value = types.map(is_it).fold(Type::int(1).zero(), |any, each| at.or(any, each));
     at.give(any);
     function.make_internal();
 }

@@ -15,6 +15,7 @@ const REFUSALS: &[(&str, &str, &str)] = &[
     ("ioBeginInternalListInput ioBeginInternalFormattedInput", "`read`", "read the values before the region"),
     ("ioOutputNamelist", "namelist output", "write the variables in a list"),
     ("ioEnableHandlers ioGetIoMsg", "`iostat=`, `iomsg=` or `err=`, as its output is written only later", "remove the specifier"),
+    ("ioSet", "this specifier of a `write`", "remove the specifier"),
     ("io", "this input or output", STANDARD_UNITS),
     ("RandomSeed RandomInit", "`random_seed` or `random_init`, which set the host's generator", ON_HOST),
     ("CpuTime Etime", "`cpu_time`, as it keeps no account of a thread's time", "use `system_clock`"),

@@ -25,7 +25,7 @@ program main
     integer :: work(2), factor
   end type
   type(scratch_and_input) :: parts
-  integer :: a(n, 3), b(n), work(2), i
+  integer :: a(n, 3), b(n), work(2), i, j
   a = 0
   !$acc parallel loop gang copy(a)
   do i = 1, 3
@@ -61,6 +61,20 @@ program main
     end associate
   end associate
   if (any(b /= [(7*i, i=1, n)])) error stop 4
+
+  ! The outer loop's iterations would share `work` too.
+  work(2) = 3
+  associate (first => work(1))
+    !$acc parallel loop gang copyout(a)
+    do j = 1, 3
+      !$acc loop vector private(first)
+      do i = 1, n
+        first = i + j
+        a(i, j) = first*work(2)
+      end do
+    end do
+  end associate
+  if (any(a /= reshape([((3*(i + j), i=1, n), j=1, 3)], shape(a)))) error stop 6
 
   ! Another component is no other name for it.
   parts%factor = 4

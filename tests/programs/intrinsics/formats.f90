@@ -27,7 +27,8 @@ contains
     write (lines(10), '(*(f7.1, :, ";"))') cmplx(n, 1), [1.25, 1.75, -0.04]
     write (made, '(a, i0, a)') '(i', 7 + mod(abs(n), 3), ', a)'
     write (lines(11), made) n, 'end'
-    write (lines(12), *) n, n > 0
+    write (lines(12:12), *, sign='plus') 'ab', 'cd', n > 0
+    write (lines(12)(20:), '(z9, z17)') real(x), x
     write (lines(13), '(2(2(2es9.1, a3), l2))') mark([x, -x], 'ab', point(1, 'c'), n > 0), mark(n, 'd', point(x, 'e'), .true.)
   end subroutine
 end module

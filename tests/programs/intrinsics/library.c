@@ -16,25 +16,26 @@ static void record(Record *r, int line, double tolerance, const double *values, 
 #define PUT(...) record(r, __LINE__, tolerance, (double[]){__VA_ARGS__}, sizeof (double[]){__VA_ARGS__} / sizeof(double))
 #define PARTS(f, ...) creal(f(__VA_ARGS__)), cimag(f(__VA_ARGS__))
 
-#define MATHS(Real, F)                                                                                                           \
-  static void maths##F(Record *r, Real x, Real y, int n, double tolerance) {                                                     \
-    int power, quotient;                                                                                                         \
-    Real whole, fraction = modf##F(y, &whole), mantissa = frexp##F(y, &power), rest = remquo##F(y, x, &quotient);                \
-    PUT(acos##F(x), asin##F(x), atan##F(y), atan2##F(x, y), cos##F(y), sin##F(y), tan##F(y), acosh##F(1 + x), asinh##F(y));      \
-    PUT(atanh##F(x), cosh##F(y), sinh##F(y), tanh##F(y), exp##F(y), exp2##F(y), expm1##F(y), mantissa, power, ilogb##F(y));      \
-    PUT(ldexp##F(x, n), log##F(x), log10##F(x), log1p##F(x), log2##F(x), logb##F(y), fraction, whole, scalbn##F(x, n));          \
-    PUT(scalbln##F(x, n), cbrt##F(y), fabs##F(y), hypot##F(x, y), pow##F(x, y), sqrt##F(x), erf##F(y), erfc##F(y));              \
-    PUT(lgamma##F(x), tgamma##F(x), ceil##F(y), floor##F(y), nearbyint##F(y), rint##F(y), lrint##F(y), llrint##F(y));            \
-    PUT(round##F(y), lround##F(y), llround##F(y), trunc##F(y), fmod##F(y, x), remainder##F(y, x), rest, quotient % 8);           \
-    PUT(copysign##F(x, y), isnan(nan##F("")) != 0, nextafter##F(x, y) > x, fdim##F(x, y), fmax##F(x, y), fmin##F(x, y));         \
-    PUT(fma##F(x, y, n), fpclassify(y), isfinite(y) != 0, isinf(y) != 0, isnormal(y) != 0, signbit(y) != 0, isgreater(x, y));    \
-    PUT(isgreaterequal(x, y), isless(x, y), islessequal(x, y), islessgreater(x, y), isunordered(x, y));                          \
-  }                                                                                                                              \
-  static void complexes##F(Record *r, Real _Complex z, double tolerance) {                                                       \
-    PUT(PARTS(cacos##F, z), PARTS(casin##F, z), PARTS(catan##F, z), PARTS(ccos##F, z), PARTS(csin##F, z), PARTS(ctan##F, z));    \
-    PUT(PARTS(cacosh##F, z), PARTS(casinh##F, z), PARTS(catanh##F, z), PARTS(ccosh##F, z), PARTS(csinh##F, z));                  \
-    PUT(PARTS(ctanh##F, z), PARTS(cexp##F, z), PARTS(clog##F, z), PARTS(cpow##F, z, z), PARTS(csqrt##F, z), PARTS(conj##F, z));  \
-    PUT(PARTS(cproj##F, z), cabs##F(z), carg##F(z), cimag##F(z), creal##F(z));                                                   \
+#define MATHS(Real, F)                                                                                                                         \
+  static void maths##F(Record *r, Real x, Real y, int n, double tolerance) {                                                                   \
+    int power, quotient;                                                                                                                       \
+    Real whole, fraction = modf##F(y, &whole), mantissa = frexp##F(y, &power), rest = remquo##F(y, x, &quotient);                              \
+    PUT(acos##F(x), asin##F(x), atan##F(y), atan2##F(x, y), cos##F(y), sin##F(y), tan##F(y), acosh##F(1 + x), asinh##F(y));                    \
+    PUT(atanh##F(x), cosh##F(y), sinh##F(y), tanh##F(y), exp##F(y), exp2##F(y), expm1##F(y), mantissa, power, ilogb##F(y));                    \
+    PUT(ldexp##F(x, n), log##F(x), log10##F(x), log1p##F(x), log2##F(x), logb##F(y), fraction, whole, scalbn##F(x, n));                        \
+    PUT(scalbln##F(x, n), cbrt##F(y), fabs##F(y), hypot##F(x, y), pow##F(x, y), sqrt##F(x), erf##F(y), erfc##F(y));                            \
+    PUT(lgamma##F(x), tgamma##F(x), ceil##F(y), floor##F(y), nearbyint##F(y), rint##F(y), lrint##F(y), llrint##F(y));                          \
+    PUT(round##F(y), lround##F(y), llround##F(y), trunc##F(y), fmod##F(y, x), remainder##F(y, x), rest, quotient % 8);                         \
+    PUT(copysign##F(x, y), isnan(nan##F("")) != 0, nextafter##F(x, y) > x, fdim##F(x, y), fmax##F(x, y), fmin##F(x, y));                       \
+    PUT(fma##F(x, y, n), fpclassify(y), isfinite(y) != 0, isinf(y) != 0, isnormal(y) != 0, signbit(y) != 0, isgreater(x, y));                  \
+    PUT(isgreaterequal(x, y), isless(x, y), islessequal(x, y), islessgreater(x, y), isunordered(x, y));                                        \
+  }                                                                                                                                            \
+  static void complexes##F(Record *r, Real _Complex z, double tolerance) {                                                                     \
+    PUT(PARTS(cacos##F, z), PARTS(casin##F, z), PARTS(catan##F, z), PARTS(ccos##F, z), PARTS(csin##F, z), PARTS(ctan##F, z));                  \
+    PUT(PARTS(cacosh##F, z), PARTS(casinh##F, z), PARTS(catanh##F, z), PARTS(ccosh##F, z), PARTS(csinh##F, z));                                \
+    PUT(PARTS(ctanh##F, z), PARTS(cexp##F, z), PARTS(clog##F, z), PARTS(cpow##F, z, z), PARTS(csqrt##F, z), PARTS(conj##F, z));                \
+    PUT(PARTS(cproj##F, z), cabs##F(z), carg##F(z), cimag##F(z), creal##F(z));                                                                 \
+    PUT(1e18 * creal##F(clog##F(1 + I * 1e-9 * cimag##F(z))), isinf(cimag##F(csqrt##F(__builtin_complex(creal##F(z), (Real)INFINITY)))) != 0); \
   }
 
 MATHS(double, )

@@ -6,6 +6,8 @@ static bool same_extents(const Descriptor *to, const Descriptor *from) {
   return same;
 }
 
+static bool needs_walk(const Type *type) { return has_allocatables(type) || (type && !type->has_no_defined_assignment); }
+
 /* Components keep their memory where they keep their shapes. No other may change in an object that the host will see. */
 static APART void assign_object(const Type *type, char *to, const char *from, WHERE) {
   Walk walk;
@@ -13,9 +15,9 @@ static APART void assign_object(const Type *type, char *to, const char *from, WH
   enter(&walk, type, to, from, 1, 0, HERE);
   while (walk.depth) {
     Level *level = top(&walk);
-    if (!level->type->has_no_defined_assignment) fail("a kernel can't assign a component by its defined assignment", HERE);
+    if (level->type->special_kinds & (ASSIGNMENTS | FINAL_PROCEDURES)) fail("a kernel can't call a final procedure or a component's defined assignment", HERE);
     const Component *component = next_component(level);
-    bool is_nested = component && component->genre == DATA_COMPONENT && has_allocatables(component->derived.base);
+    bool is_nested = component && component->genre == DATA_COMPONENT && needs_walk(component->derived.base);
     if (component && !is_nested && component->genre != ALLOCATABLE_COMPONENT) continue;
     i64 offset = component ? component->offset : level->type->size;
     move(level->at + level->done, level->other + level->done, offset - level->done);
@@ -32,7 +34,7 @@ static APART void assign_object(const Type *type, char *to, const char *from, WH
       if (own->base && given->base && own->length == given->length && own->type == given->type && old == inner && same_extents(own, given)) {
         for (int d = 0; d < own->rank; d++)
           if (own->dimensions[d].lower != given->dimensions[d].lower) own->dimensions[d].lower = given->dimensions[d].lower;
-        if (has_allocatables(inner)) enter(&walk, inner, own->base, given->base, count(own), 0, HERE);
+        if (needs_walk(inner)) enter(&walk, inner, own->base, given->base, count(own), 0, HERE);
         else move(own->base, given->base, count(own) * own->length);
       } else if (own->base || given->base) {
         if (!__gangway_is_own(own)) fail("an assignment in a kernel can't allocate, free or reshape a component of the host's data", HERE);
@@ -126,7 +128,7 @@ static const Type *common_type(const Descriptor *to, const Descriptor *from, WHE
 /* The compiler calls these two in place of the first two, where the type may have allocatable components. */
 void __gangway_deep_FortranAAssign(Descriptor *to, const Descriptor *from, WHERE) {
   const Type *type = common_type(to, from, HERE);
-  if (type && !type->needs_no_finalisation) fail("a kernel can't call a final procedure", HERE);
+  if (type && type->special_kinds & FINAL_PROCEDURES) fail("a kernel can't call a final procedure", HERE);
   assign_deeply(to, from, ITS_LENGTH, type, type, HERE);
 }
 

@@ -22,7 +22,7 @@ typedef struct {
   i64 room, records_left, stride;
   /* The next column, the columns that have been set, and those of them that have been printed. All count from 0. */
   i64 column, filled, printed;
-  bool advances;
+  bool advances, follows_string;
   Format format;
   const char *file;
   int line;

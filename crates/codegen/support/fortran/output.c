@@ -1,7 +1,7 @@
 /* Output to the standard units and to strings, and `stop`. The compiler passes each function that begins a statement its `Line`. */
 
 static Line *begin(Line *it, const char *format, size_t length, const Descriptor *described, WHERE) {
-  it->record = 0, it->column = it->filled = it->printed = 0, it->advances = 1, it->file = file, it->line = line;
+  it->record = 0, it->column = it->filled = it->printed = 0, it->advances = 1, it->follows_string = 0, it->file = file, it->line = line;
   if (described) format = described->base, length = count(described) * described->length;
   it->format = (Format){.text = format, .length = length};
   return it;
@@ -36,6 +36,10 @@ Line *RUNTIME(ioBeginInternalFormattedOutput)(char *string, size_t length, FORMA
   return to_strings(begin(it, format, format_length, described, HERE), string, length, 0);
 }
 
+Line *RUNTIME(ioBeginInternalArrayListOutput)(const Descriptor *strings, SCRATCH, WHERE, Line *it) {
+  return to_strings(begin(it, 0, 0, 0, HERE), strings->base, strings->length, strings);
+}
+
 Line *RUNTIME(ioBeginInternalArrayFormattedOutput)(const Descriptor *strings, FORMAT, SCRATCH, WHERE, Line *it) {
   return to_strings(begin(it, format, format_length, described, HERE), strings->base, strings->length, strings);
 }
@@ -52,9 +56,14 @@ int RUNTIME(ioEndIoStatement)(Line *line) {
   return print_part(line, ""), 0;
 }
 
-/* With no format, each item follows a blank, and is edited as by `G0`. */
+bool RUNTIME(ioSetSign)(Line *line, const char *word, size_t length) { return line->format.shows_plus = length > 1 && (word[1] | ' ') == 'l', 1; }
+
+/* With no format, each item is edited as by `G0`. It follows a blank, unless it is a string after a string. */
 static Edit edit_for(Line *line, const char *letters) {
-  if (!line->format.text) return put_letter(line, ' '), (Edit){'G', 0, 0, -1, -1};
+  if (!line->format.text) {
+    put_many(line, ' ', !(line->follows_string && *letters == 'A'));
+    return line->follows_string = *letters == 'A', (Edit){'G', 0, 0, -1, -1};
+  }
   Edit edit = next_edit(line, 1);
   while (*letters && *letters != edit.letter) letters++;
   if (!*letters) fail_in_format(line, "an item doesn't suit its edit descriptor");
@@ -64,14 +73,18 @@ static Edit edit_for(Line *line, const char *letters) {
 static bool output_integer(Line *line, i64 x, size_t bytes) { return edit_integer(line, edit_for(line, "IGBOZ"), x, bytes), 1; }
 
 static bool output_real(Line *line, double x, int digits) {
-  Edit edit = edit_for(line, "FEDG");
-  if (edit.digits < 0) put_real(line, x, digits);
+  Edit edit = edit_for(line, "FEDGBOZ");
+  union { float single; double whole; i64 bits; } raw = {.whole = x};
+  if (digits == 7) raw.single = x;
+  if (edit.letter == 'B' || edit.letter == 'O' || edit.letter == 'Z') edit_integer(line, edit, raw.bits, digits == 7 ? 4 : 8);
+  else if (edit.digits < 0) put_real(line, x, digits);
   else edit_real(line, edit, x);
   return 1;
 }
 
 static bool output_complex(Line *line, double re, double im, int digits) {
   if (line->format.text) return output_real(line, re, digits), output_real(line, im, digits);
+  line->follows_string = 0;
   return put(line, " (", 2), put_real(line, re, digits), put_letter(line, ','), put_real(line, im, digits), put(line, ")", 1);
 }
 
@@ -107,7 +120,6 @@ bool RUNTIME(ioOutputDescriptor)(Line *line, const Descriptor *array) {
 
 /* The components in order. `procedures` starts with the count of the defined output that is not bound to a type. */
 bool RUNTIME(ioOutputDerivedType)(Line *line, const Descriptor *array, const size_t *procedures) {
-  enum { DEFINED_OUTPUT = 1 << 5 };
   Walk walk;
   walk.depth = 0;
   for (i64 i = 0, all = count(array); i < all; i++) {

@@ -31,8 +31,11 @@ struct Type {
 
 enum { DATA_COMPONENT = 1, POINTER_COMPONENT, ALLOCATABLE_COMPONENT };
 
-/* A kernel has its own copy of each description that it names, and can't read the host's. The compiler writes this function. */
-bool __gangway_has_description(const void *address);
+/* Among a type's `special_kinds`. */
+enum { ASSIGNMENTS = 6, DEFINED_OUTPUT = 1 << 5, FINAL_PROCEDURES = -1 << 7 };
+
+/* A kernel has its own copy of each description that it names, and can't read the host's. The compiler writes these functions. */
+bool __gangway_has_description(const void *address), __gangway_starts_associated(const Type *type);
 
 static const Type *known_type(const Descriptor *it) { return __gangway_has_description(description(it)) ? description(it) : 0; }
 
@@ -126,6 +129,7 @@ static APART void initialise(const Type *type, char *at, i64 objects, WHERE) {
     Level *level = top(&walk);
     const Component *component = next_component(level);
     if (!component) {
+      if (__gangway_starts_associated(level->type)) fail("a kernel can't give a pointer component its initial target", HERE);
       for (i64 i = 0; level->type->procedures.base && i < level->type->procedures.dimensions[0].extent; i++)
         *(void **)(level->at + level->type->procedures.base[i].offset) = 0;
       next_object(&walk);
@@ -170,7 +174,7 @@ static APART void destroy(const Type *type, char *at, i64 objects, bool finalise
   walk.depth = 0;
   if (has_allocatables(type)) enter(&walk, type, at, at, objects, 0, HERE);
   while (walk.depth) {
-    if (finalises && !top(&walk)->type->needs_no_finalisation) fail("a kernel can't call a final procedure", HERE);
+    if (finalises && top(&walk)->type->special_kinds & FINAL_PROCEDURES) fail("a kernel can't call a final procedure", HERE);
     const Component *component = next_component(top(&walk));
     char *place = component ? top(&walk)->at + component->offset : 0;
     Descriptor *it = (Descriptor *)place;

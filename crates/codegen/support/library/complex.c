@@ -13,6 +13,7 @@
   /* Scaled by the larger part of the divisor, so that its square doesn't overflow. */                                                      \
   Real _Complex __div##C##c3(Real a, Real b, Real c, Real d) {                                                                              \
     if (c == 0 && d == 0) return make##F(a / c, b / c);                                                                                     \
+    if (__builtin_isinf(c) && __builtin_isinf(d) && __builtin_isfinite(a) && __builtin_isfinite(b)) return 0;                               \
     if (__builtin_fabs##F(c) < __builtin_fabs##F(d)) {                                                                                      \
       Real ratio = c / d, scale = c * ratio + d;                                                                                            \
       return make##F((a * ratio + b) / scale, (b * ratio - a) / scale);                                                                     \
@@ -26,13 +27,18 @@
     Real length = __builtin_exp##F(__real__ z), angle = __imag__ z;                                                                         \
     return make##F(length * __builtin_cos##F(angle), angle == 0 ? angle : length * __builtin_sin##F(angle));                                \
   }                                                                                                                                         \
-  Real _Complex clog##F(Real _Complex z) { return make##F(__builtin_log##F(cabs##F(z)), carg##F(z)); }                                      \
+  /* Near the unit circle, the length would have lost the digits that its logarithm needs. */                                               \
+  Real _Complex clog##F(Real _Complex z) {                                                                                                  \
+    Real x = __builtin_fabs##F(__real__ z), y = __builtin_fabs##F(__imag__ z), big = x < y ? y : x, small = x < y ? x : y;                  \
+    Real excess = __builtin_fma##F(small, small, (big - 1) * (big + 1));                                                                    \
+    return make##F(big > 0.5 && big < 2 ? __builtin_log1p##F(excess) / 2 : __builtin_log##F(cabs##F(z)), carg##F(z));                       \
+  }                                                                                                                                         \
   Real _Complex cpow##F(Real _Complex z, Real _Complex w) {                                                                                 \
-    return z == 0 ? (w == 0 ? 1 : 0) : cexp##F(w * clog##F(z));                                                                             \
+    return z == 0 ? (w == 0 ? 1 : __real__ w < 0 ? __builtin_inf##F() : 0) : cexp##F(w * clog##F(z));                                       \
   }                                                                                                                                         \
   Real _Complex csqrt##F(Real _Complex z) {                                                                                                 \
     Real re = __real__ z, im = __imag__ z, big = __builtin_sqrt##F(__builtin_fabs##F(re) / 2 + cabs##F(z) / 2);                             \
-    if (big == 0) return make##F(0, im);                                                                                                    \
+    if (big == 0 || __builtin_isinf(im)) return make##F(__builtin_fabs##F(im), im);                                                         \
     Real small = __builtin_fabs##F(im) / (2 * big);                                                                                         \
     return make##F(re < 0 ? small : big, __builtin_copysign##F(re < 0 ? big : small, im));                                                  \
   }                                                                                                                                         \

@@ -100,11 +100,14 @@ fn a_module_procedure_may_be_named_int() {
 fn statements_are_respelt_with_no_model_too_but_not_under_strict() {
     let source = "logical :: a = .true.\nif (a == .false.) stop 1\nif (selected_real_kind(30 + command_argument_count()) /= selected_real_kind(30)) stop 2\nend\n";
     let split = "logical :: a = .true.\nif (a == &\n .false.) stop 1\nend\n";
-    let project = Project::with(&[("main.f90", source), ("split.f90", split)]);
+    let quoted = "logical :: a = .true., b = .false.\nprint *, 'a==b'; print *, a==b\nend\n";
+    let project = Project::with(&[("main.f90", source), ("split.f90", split), ("quoted.f90", quoted)]);
     has(&project.ok("gwfc main.f90").stderr, "main.f90:2");
     project.ok("./a.out");
     has(&project.fails("gwfc -acc=strict main.f90"), "(a .eqv. b)");
     has(&project.fails("gwfc split.f90"), "(a .eqv. b)");
+    project.ok("gwfc quoted.f90");
+    assert_eq!(project.ok("./a.out").stdout, " a==b\n F\n");
 }
 
 #[test]

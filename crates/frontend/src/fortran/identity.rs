@@ -5,6 +5,7 @@
 use super::mend::runs;
 use super::names::Names;
 use super::source::{Body, Source};
+use super::text::ends_in_literal;
 
 impl Source {
     /// Puts `version` and `options` in the place of the calls, and says whether there was any.
@@ -47,11 +48,7 @@ impl Source {
 fn replace(text: &mut Vec<u8>, call: &str, literal: &str) -> bool {
     let is_own = |run: &Vec<usize>| {
         let before = &text[..run[0]];
-        let quote = before.iter().fold(None, |open, &byte| match open {
-            None => Some(byte).filter(|byte| b"'\"".contains(byte)),
-            Some(quote) => open.filter(|_| byte != quote),
-        });
-        quote.is_none() && before.trim_ascii_end().last().is_some_and(|byte| b"(,=/*[.)'\"".contains(byte))
+        !ends_in_literal(before) && before.trim_ascii_end().last().is_some_and(|byte| b"(,=/*[.)'\"".contains(byte))
     };
     let calls = Vec::from_iter(runs(text, call.as_bytes()).into_iter().filter(is_own));
     for run in calls.iter().rev() {

@@ -7,6 +7,7 @@ use gangway_diagnostic::{Diagnostic, Location};
 
 use super::explain::split;
 use super::source::{Body, Item, Source};
+use super::text::ends_in_literal;
 
 /// An error of flang's that has a remedy.
 pub struct Remedy {
@@ -61,6 +62,12 @@ static HABITS: [Habit; 4] = [
     },
 ];
 
+impl Habit {
+    fn is_in_format(&self) -> bool {
+        self.refusal.contains("format")
+    }
+}
+
 impl Remedy {
     /// `None` unless each of the errors has a remedy.
     pub fn for_all(flang_stderr: &str) -> Option<Vec<Remedy>> {
@@ -97,22 +104,24 @@ impl Remedy {
             return false;
         };
         items.iter_mut().filter(|item| item.place.line == line).any(|item| match &mut item.body {
-            Body::Statement(statement) => {
-                replace(&statement.text, old, new).map(|text| statement.text = text).is_some()
-            }
-            Body::Directive(text) => {
-                replace(text.as_bytes(), old, new).map(|new| *text = String::from_utf8_lossy(&new).into()).is_some()
-            }
+            Body::Statement(statement) => replace(&statement.text, old, new, self.habit.is_in_format())
+                .map(|text| statement.text = text)
+                .is_some(),
+            Body::Directive(text) => replace(text.as_bytes(), old, new, false)
+                .map(|new| *text = String::from_utf8_lossy(&new).into())
+                .is_some(),
             _ => false,
         })
     }
 }
 
 /// `text` with `new` in the one place where it has `old`, in any case and with any blanks.
-fn replace(text: &[u8], old: &str, new: &str) -> Option<Vec<u8>> {
+fn replace(text: &[u8], old: &str, new: &str, searches_literals: bool) -> Option<Vec<u8>> {
     let wanted =
         Vec::from_iter(old.bytes().filter(|byte| !byte.is_ascii_whitespace()).map(|it| it.to_ascii_lowercase()));
-    let [run] = &super::mend::runs(text, &wanted)[..] else { return None };
+    let mut runs = super::mend::runs(text, &wanted);
+    runs.retain(|run| searches_literals || !ends_in_literal(&text[..run[0]]));
+    let [run] = &runs[..] else { return None };
     Some([&text[..run[0]], new.as_bytes(), &text[run[run.len() - 1] + 1..]].concat())
 }
 

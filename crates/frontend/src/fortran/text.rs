@@ -106,3 +106,12 @@ pub enum Stop<'a> {
     Continued,
     Semicolon(&'a [u8]),
 }
+
+/// Whether a literal is open at the end of `text`.
+pub fn ends_in_literal(text: &[u8]) -> bool {
+    let step = |open: Option<u8>, &byte: &u8| match open {
+        None => Some(byte).filter(|byte| b"'\"".contains(byte)),
+        Some(quote) => open.filter(|_| byte != quote),
+    };
+    text.iter().fold(None, step).is_some()
+}

@@ -3,14 +3,14 @@
 use gangway_abi::flang::descriptor::BASE;
 pub use gangway_abi::flang::type_info::Genre;
 use gangway_abi::flang::type_info::*;
-use gangway_ir::{Global, Type, Value};
+use gangway_ir::{Global, Type, Value, reachable};
 
 use super::descriptor::descriptor_size;
 
 /// In the symbol of a type's description, this stands where the name of its IR type has `T`.
 pub const DESCRIPTION: &str = "EXdtX";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct DerivedType(Global);
 
 pub struct Component {
@@ -77,12 +77,34 @@ impl DerivedType {
         self.number(NO_INITIALISATION_NEEDED) != Some(1)
     }
 
+    /// flang's own flags for this and the next are also set for any type that has a polymorphic component.
     pub fn needs_finalisation(self) -> bool {
-        self.number(NO_FINALISATION_NEEDED) == Some(0)
+        self.holds_procedure(FINAL_PROCEDURES)
     }
 
     pub fn has_defined_assignment(self) -> bool {
-        self.number(NO_DEFINED_ASSIGNMENT) == Some(0)
+        self.holds_procedure(ASSIGNMENTS)
+    }
+
+    /// Whether it, or the declared type of something that it owns, has a procedure of these kinds.
+    fn holds_procedure(self, kinds: i64) -> bool {
+        let owned = |ty: DerivedType| {
+            Vec::from_iter(
+                ty.components().into_iter().filter(|it| it.genre != Genre::Pointer).filter_map(|it| it.derived),
+            )
+        };
+        reachable(self, owned).into_iter().any(|ty| ty.number(SPECIAL_KINDS).unwrap_or(0) & kinds != 0)
+    }
+
+    /// Whether one of its own pointers starts with a target.
+    pub fn starts_associated(self) -> bool {
+        let has_target = |initial: Value| initial.symbols().iter().any(|it| DerivedType::described_by(*it).is_none());
+        let pointers = self.components().into_iter().filter(|it| it.genre == Genre::Pointer);
+        let procedures = self.0.initializer().and_then(|contents| target(contents, PROCEDURE_POINTERS));
+        pointers.filter_map(|it| it.initial?.initializer()).any(has_target)
+            || procedures
+                .and_then(Global::initializer)
+                .is_some_and(|all| all.symbols().iter().any(|it| it.as_function().is_some()))
     }
 
     pub fn parent(self) -> Option<DerivedType> {

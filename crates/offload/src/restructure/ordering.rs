@@ -8,7 +8,7 @@ use gangway_diagnostic::Location;
 use gangway_directive::ClauseKind;
 use gangway_facts::edit::Edit;
 use gangway_ir::Opcode::*;
-use gangway_ir::{Function, Value};
+use gangway_ir::{Dominators, Function, Loops, Value};
 
 use super::loops::Settled;
 use super::split::can_stand_alone;
@@ -39,16 +39,28 @@ pub fn order(kernels: &Kernels, settled: &Settled) -> Option<(Location, Edit)> {
 /// How a loop shares out its iterations, and the arrays that they reach, each with whether they write it.
 struct Sharing {
     trips: Vec<Value>,
-    arrays: Vec<(Value, bool)>,
+    arrays: Vec<(Path, bool)>,
+}
+
+/// A parameter, and the offsets of the pointers that lead from it to an array.
+type Path = (Value, Vec<i64>);
+
+fn path(origin: Value) -> Option<Path> {
+    if !origin.is(LLVMLoad) {
+        return origin.is_parameter().then_some((origin, Vec::new()));
+    }
+    let [holder] = origin.operand(0).objects()[..] else { return None };
+    let (root, offsets) = path(holder)?;
+    Some((root, [offsets, vec![origin.operand(0).base_and_offset().1]].concat()))
 }
 
 impl Sharing {
     fn of(marked: &Marked) -> Sharing {
         let accesses = marked.code().into_iter().filter(|each| !each.is_atomic()).flat_map(Access::all);
         let arrays = accesses.flat_map(|access| access.origins.into_iter().map(move |origin| (origin, access.writes)));
-        let mut arrays = Vec::from_iter(arrays.filter(|(origin, _)| origin.is_parameter()));
+        let mut arrays = Vec::from_iter(arrays.filter_map(|(origin, writes)| Some((path(origin)?, writes))));
         let mut seen = std::collections::HashSet::new();
-        arrays.retain(|&each| seen.insert(each));
+        arrays.retain(|each| seen.insert(each.clone()));
         Sharing {
             trips: marked.headers().into_iter().filter(|it| it.is_counted()).map(|it| it.trips()).collect(),
             arrays,
@@ -58,7 +70,7 @@ impl Sharing {
     /// Loops with the same counts give each thread the same iterations, which programs may count on.
     fn races_with(&self, other: &Sharing) -> bool {
         let meets =
-            |&(array, writes): &(Value, bool)| other.arrays.iter().any(|&(own, also)| own == array && (writes || also));
+            |(array, writes): &(Path, bool)| other.arrays.iter().any(|(own, also)| own == array && (*writes || *also));
         self.trips != other.trips && self.arrays.iter().any(meets)
     }
 }
@@ -67,13 +79,23 @@ impl Sharing {
 fn can_cut(tree: &Tree, roots: &[usize], kernels: &Kernels) -> bool {
     let root_of = |instruction: Value| roots.iter().find(|&&root| tree.holds(root, instruction));
     let is_idle = |each: Value| mark::is_mark(each) || each.is_hint() || !each.has_side_effect();
+    let loops = Loops::new(&Dominators::new(tree.function));
     let stays_in_one = |local: Value| {
         let uses = local
             .pointer_uses()
             .into_iter()
             .filter(|(user, _)| !is_idle(*user) || user.reads_memory() && !user.is_call());
         let mut places = uses.map(|(user, _)| root_of(user));
-        places.next().is_none_or(|first| first.is_some() && places.all(|each| each == first))
+        let Some(first) = places.next() else { return true };
+        // A gang's own variable would also carry its values from one run of a loop to the next.
+        let mut births = local.users().into_iter().filter(|user| user.is_lifetime_marker());
+        let repeats = |&root: &usize| loops.index_of(tree.constructs[root].enter.block()).is_some();
+        let is_fresh = |root| {
+            births.all(|each| root_of(each) == first) && local.is_fixed_local()
+                || root_of(local) == first
+                || !repeats(root)
+        };
+        places.all(|each| each == first) && first.is_some_and(is_fresh)
     };
     let is_plain = |&root: &usize| {
         let marked = &tree.constructs[root];

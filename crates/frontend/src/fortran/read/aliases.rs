@@ -34,10 +34,15 @@ fn path(key: &str) -> Vec<&str> {
     [first].into_iter().chain(rest.strip_prefix('%').into_iter().flat_map(path)).collect()
 }
 
-/// Every designator in a statement.
+/// Every designator in a statement, but for those of which only the shape is asked.
 fn paths(key: &str) -> impl Iterator<Item = Vec<&str>> {
     let is_start = |&at: &usize| !key[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || "_$%".contains(c));
-    key.match_indices(|c: char| c.is_ascii_alphabetic()).map(|(at, _)| at).filter(is_start).map(|at| path(&key[at..]))
+    let is_read = |&at: &usize| !["size(", "bound(", "shape(", "kind("].iter().any(|word| key[..at].ends_with(word));
+    key.match_indices(|c: char| c.is_ascii_alphabetic())
+        .map(|(at, _)| at)
+        .filter(is_start)
+        .filter(is_read)
+        .map(|at| path(&key[at..]))
 }
 
 /// Whether the designator may reach the data of `aliases[private]`, other than through that name. The innermost alias is last.
@@ -56,22 +61,23 @@ fn bypasses<'a>(mut used: Vec<&'a str>, aliases: &[&'a Alias], private: usize) -
 }
 
 impl Reader<'_> {
-    /// For each executable statement. A loop that uses both names shares the variable, and is parallel only where that is safe.
+    /// For each executable statement. A loop that uses both names shares the variable, so it and those around it are parallel only where that is safe.
     pub(super) fn share_aliases(&mut self, key: &str) {
         let aliases = Vec::from_iter(self.frame.open.iter().flat_map(Open::aliases));
-        let (mut seen, mut names, mut clashes) = (0, Vec::new(), Vec::new());
+        let (mut seen, mut names, mut loops, mut clashes) = (0, Vec::new(), Vec::new(), Vec::new());
         for open in &self.frame.open {
             for alias in open.aliases() {
                 names.extend(paths(key).any(|used| bypasses(used, &aliases, seen)).then(|| alias.name.clone()));
                 seen += 1;
             }
+            loops.extend(open.site().filter(|_| matches!(open, Open::Loop(_))));
             if let Some(site) = open.site().filter(|&site| unlist(&mut self.outline.sites[site].directive, &names)) {
-                clashes.push((site, matches!(open, Open::Loop(_))));
+                clashes.push((site, loops.clone()));
             }
         }
-        for (site, is_loop) in clashes {
-            if is_loop {
-                leave_to_analysis(&mut self.outline.sites[site].directive);
+        for (site, loops) in clashes {
+            if loops.last() == Some(&site) {
+                loops.into_iter().for_each(|each| leave_to_analysis(&mut self.outline.sites[each].directive));
             } else {
                 let problem = "has a name from `associate` in `private` or `firstprivate`, and uses its variable too";
                 self.refuse(site, problem, "declare a variable of its own for the private copy");

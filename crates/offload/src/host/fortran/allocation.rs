@@ -100,7 +100,9 @@ impl<'a> Region<'a> {
         let mut all = uses.flat_map(|user| if user.is(LLVMLoad) { user.users() } else { vec![user] });
         all.any(|free| {
             let is_before = |call: Value| {
-                !self.holds(call) || !assignment::is_assignment(call) || self.dominators.precedes(call, free)
+                !self.holds(call)
+                    || !assignment::is_assignment(call)
+                    || !free.run_until(|it| !self.holds(it)).contains(&call)
             };
             (free.calls("free") || free.calls("_FortranAAllocatableDeallocate"))
                 && self.holds(free)

@@ -2,6 +2,7 @@
 
 use gangway_directive::{Model, marker};
 use gangway_facts::problem::Problem;
+use gangway_idioms::flang::arrays::assignment::is_assignment;
 use gangway_idioms::flang::descriptor::{Descriptor, descriptor_like, descriptor_size};
 use gangway_idioms::flang::types::DerivedType;
 use gangway_ir::Opcode::*;
@@ -139,7 +140,7 @@ impl<'a> Request<'a, '_> {
         let original = self.readable(&outside, named.address());
         // An address that may be null hides from the planner that the array is private, so it takes a reason.
         let asks = |each: Value| {
-            let passes = each.callee().is_some_and(|it| it.name().starts_with("_Q"));
+            let passes = each.calls_family("_Q") || is_assignment(each);
             each.is(LLVMPtrToInt) || passes && each.operands().contains(&named.address())
         };
         let is_allocatable = self.ty.is_some_and(DebugType::is_allocatable);
