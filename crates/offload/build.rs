@@ -3,6 +3,5 @@
 include!("support/compile.rs");
 
 fn main() {
-    compile_support("gang", &[]);
-    compile_support("openmp", &[]);
+    ["gang", "openmp", "cuda", "warps"].into_iter().for_each(|name| compile_support(name, &[]));
 }

@@ -8,6 +8,7 @@
 pub mod check;
 mod compare;
 mod compute;
+pub mod cuda;
 mod data;
 pub mod device_type;
 pub mod flang;

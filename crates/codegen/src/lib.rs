@@ -12,6 +12,7 @@ mod fortran;
 mod job;
 mod kinds;
 mod line_info;
+mod modules;
 mod names;
 mod nvptx;
 mod reference;
@@ -135,6 +136,7 @@ fn compile(job: &Job, runner: &Runner) -> Result<bool, String> {
         }
         stack::spare(host, &procedures);
         kinds::supply(host);
+        modules::supply(host);
         if job.is_optimised() {
             // A helper that only regions have called would make the object name all that it calls.
             host.run_passes("globaldce");

@@ -83,6 +83,38 @@ INLINE void __gangway_unnamed_barrier(u32 group) {
   else sync_warp(mask_of(x_count()));
 }
 
+/* For the kernels of CUDA Fortran: see `cuda.c`. Their blocks and grids have three dimensions. */
+u32 z_index(void) NVVM("read.ptx.sreg.tid.z"), z_count(void) NVVM("read.ptx.sreg.ntid.z"), lane_in_warp(void) NVVM("read.ptx.sreg.laneid");
+u32 block_y(void) NVVM("read.ptx.sreg.ctaid.y"), blocks_y(void) NVVM("read.ptx.sreg.nctaid.y");
+u32 block_z(void) NVVM("read.ptx.sreg.ctaid.z"), blocks_z(void) NVVM("read.ptx.sreg.nctaid.z");
+u32 ballot(u32 mask, _Bool holds) NVVM("vote.ballot.sync"), active_mask(void) NVVM("activemask");
+void sync_block_together(u32 barrier) NVVM("barrier.cta.sync.aligned.all");
+
+INLINE u32 __gangway_cuda_register(u32 which, u32 computed) {
+  u32 all[] = {x_index(), y_index(), z_index(),     block_index(), block_y(),  block_z(),     x_count(),
+               y_count(), z_count(), block_count(), blocks_y(),    blocks_z(), lane_in_warp()};
+  return all[which];
+}
+
+INLINE u32 __gangway_cuda_meet(u32 kind, u32 mask, u32 word, u32 source, u32 site, u32 thread, u32 threads) {
+  enum { SHUFFLE, BALLOT, ACTIVE };
+  return kind == SHUFFLE ? shuffle(mask, word, source, WARP - 1) : kind == BALLOT ? ballot(mask, word) : kind == ACTIVE ? active_mask() : (sync_warp(mask), 0);
+}
+
+INLINE u32 __gangway_cuda_tally(u32 holds, u32 thread) {
+  u32 count;
+  __asm__ volatile("{ .reg .pred holds; setp.ne.u32 holds, %1, 0; bar.red.popc.u32 %0, 0, holds; }" : "=r"(count) : "r"(holds) : "memory");
+  return count;
+}
+
+INLINE u32 __gangway_gang_in_grid(void) { return (block_z() * blocks_y() + block_y()) * block_count() + block_index(); }
+INLINE u32 __gangway_gangs_in_grid(void) { return block_count() * blocks_y() * blocks_z(); }
+INLINE u32 __gangway_worker_in_grid(void) { return 0; }
+INLINE u32 __gangway_workers_in_grid(void) { return 1; }
+INLINE u32 __gangway_lane_in_grid(void) { return (z_index() * y_count() + y_index()) * x_count() + x_index(); }
+INLINE u32 __gangway_lanes_in_grid(void) { return x_count() * y_count() * z_count(); }
+INLINE void __gangway_barrier_in_grid(u32 group) { sync_block_together(0); }
+
 /* A line that starts with `//@` is in force only for the architectures that it names: see `nvptx/architectures.rs`. */
 INLINE u32 __gangway_has_matrices(void) {
   u32 has;

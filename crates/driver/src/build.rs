@@ -64,7 +64,9 @@ impl Build<'_> {
         process::catch_interrupts()?;
         let scratch = Scratch::new()?;
         let runtime = Runtime::unpack(scratch.path())?;
-        let cuda_headers = options.cuda.then(tools::cuda_headers).transpose()?;
+        // Fortran needs none of them.
+        let has_c = options.inputs().any(|input| matches!(input.kind(options.dialect), Kind::Source(_) | Kind::Header));
+        let cuda_headers = (options.cuda && has_c).then(tools::cuda_headers).transpose()?;
         let (runner, has_restrict) = (Runner { verbose: options.verbose }, liberties::wants_restrict(options));
         Ok(Build { options, llvm, runner, runtime, scratch, cuda_headers, has_restrict })
     }

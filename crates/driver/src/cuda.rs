@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use gangway_carried::fat_binary::OLDEST_ARCHITECTURE;
+use gangway_diagnostic::Diagnostic;
 
 use crate::build::Build;
 use crate::failure::Result;
 use crate::input::Input;
-use crate::options::{Argument, Mode, Options, Role};
+use crate::options::{Argument, Compiler, Mode, Options, Role};
 use crate::scratch::producing;
 use crate::tools;
 
@@ -47,19 +48,34 @@ pub fn compile(build: &Build, source: &Input, output: &Path) -> Result<()> {
     command.arg("-I").arg(build.runtime.headers()).arg("-c").arg(&source.path).arg("-o").arg(output);
     if matches!(options.mode, Mode::Assembly | Mode::Preprocess) {
         let name = source.path.display();
-        return Err(
-            gangway_diagnostic::Diagnostic::error(format!("`{name}` is CUDA: use nvcc for `-S` and `-E`")).into()
-        );
+        return Err(Diagnostic::error(format!("`{name}` is CUDA: use nvcc for `-S` and `-E`")).into());
     }
     producing(&[output.to_owned()], || build.runner.run(&mut command))
 }
 
 /// The linker's flags for `-cudalib`, and for CUDA's runtime. The program finds shared ones where they are now.
 pub fn libraries(options: &Options) -> Result<Vec<OsString>> {
-    let folder = tools::cuda_libraries()?;
+    // Gangway's own runtime has the ranges of NVTX and the core of `cudafor`.
+    let needed = Vec::from_iter(options.cuda_libraries.iter().filter(|&&name| name != NVTX));
+    let folder = match tools::cuda_libraries() {
+        Err(_) if needed.is_empty() && options.compiler == Compiler::Fortran => return Ok(Vec::new()),
+        found => found?,
+    };
     let mut flags: Vec<OsString> = vec!["-L".into(), folder.clone().into(), "-Wl,--push-state,--as-needed".into()];
+    let others = options.values(Role::Linker, &["-L"]).map(|(_, folder)| PathBuf::from(folder));
+    let listed = std::env::var_os("LIBRARY_PATH").unwrap_or_default();
+    let folders = [folder.clone()]
+        .into_iter()
+        .chain(others)
+        .chain(std::env::split_paths(&listed))
+        .chain(SYSTEM_FOLDERS.map(PathBuf::from));
+    let folders = Vec::from_iter(folders);
     for name in &options.cuda_libraries {
-        flags.push(versioned(&folder, name).map_or_else(|| format!("-l{name}").into(), OsString::from));
+        match folders.iter().find_map(|folder| library(folder, name)) {
+            Some(file) => flags.push(file.into()),
+            None if *name == NVTX => {}
+            None => return Err(missing(name, &folder).into()),
+        }
     }
     if !options.cuda_libraries.is_empty() {
         flags.extend(["-Xlinker".into(), "-rpath".into(), "-Xlinker".into(), folder.into()]);
@@ -69,9 +85,19 @@ pub fn libraries(options: &Options) -> Result<Vec<OsString>> {
     Ok(flags)
 }
 
+const NVTX: &str = "nvtx3interop";
+const SYSTEM_FOLDERS: [&str; 4] = ["/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib"];
+
 /// NVIDIA's Python packages have `libNAME.so.13`, and not the `libNAME.so` that `-l` looks for.
-fn versioned(folder: &Path, name: &str) -> Option<PathBuf> {
-    let plain = format!("lib{name}.so");
-    let files = std::fs::read_dir(folder).ok().filter(|_| !folder.join(&plain).exists())?.flatten();
+fn library(folder: &Path, name: &str) -> Option<PathBuf> {
+    let (plain, files) = (format!("lib{name}.so"), std::fs::read_dir(folder).ok()?.flatten());
     files.filter(|file| file.file_name().as_bytes().starts_with(plain.as_bytes())).map(|file| file.path()).min()
+}
+
+fn missing(name: &str, toolkit: &Path) -> Diagnostic {
+    let package =
+        name.to_lowercase().replace("cublaslt", "cublas").replace("nvblas", "cublas").replace("cufftw", "cufft");
+    Diagnostic::error(format!("`-cudalib` needs lib{name}.so, which is not in {}", toolkit.display())).help(format!(
+        "set CUDA_HOME to a full CUDA toolkit, or run `pip install nvidia-{package}` and give its `lib` folder with -L"
+    ))
 }

@@ -28,6 +28,10 @@ impl Input {
         self.path == Path::new("-")
     }
 
+    pub fn is_cuda_fortran(&self) -> bool {
+        self.language.is_none() && self.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("cuf"))
+    }
+
     /// `command` is the dialect of the command, since a C++ compiler reads `.c` files as C++.
     pub fn kind(&self, command: Dialect) -> Kind {
         if let Some(language) = &self.language {
@@ -49,7 +53,7 @@ impl Input {
             "ii" => Kind::Preprocessed(Dialect::Cxx),
             "h" | "H" | "hh" | "hpp" | "hxx" => Kind::Header,
             other => match other.to_ascii_lowercase().as_str() {
-                "f" | "for" | "fpp" | "f90" | "f95" | "f03" | "f08" => Kind::Fortran,
+                "f" | "for" | "fpp" | "f90" | "f95" | "f03" | "f08" | "cuf" => Kind::Fortran,
                 "cu" => Kind::Cuda,
                 _ => Kind::Other,
             },

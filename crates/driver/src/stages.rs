@@ -65,11 +65,6 @@ fn check_files(options: &Options) -> Result<()> {
     let mut sources = 0;
     for input in options.inputs() {
         let name = input.path.display();
-        if input.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("cuf")) && input.language.is_none() {
-            return refuse(format!(
-                "`{name}` is CUDA Fortran, which is not supported; write its kernels in OpenACC or CUDA C"
-            ));
-        }
         match input.kind(options.dialect) {
             Kind::Source(_) | Kind::Preprocessed(_) | Kind::Fortran | Kind::Cuda => sources += 1,
             _ => sources += usize::from(input.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("s"))),

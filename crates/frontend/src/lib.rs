@@ -17,10 +17,12 @@ pub struct Models {
     pub openmp: bool,
     /// Fortran's `do concurrent`.
     pub concurrent: bool,
+    /// CUDA Fortran's `!$cuf` directives and `!@cuf` lines.
+    pub cuda: bool,
     /// A liberty is an error.
     pub strict: bool,
 }
 
 impl Models {
-    pub const OPENACC: Models = Models { openacc: true, openmp: false, concurrent: false, strict: false };
+    pub const OPENACC: Models = Models { openacc: true, openmp: false, concurrent: false, cuda: false, strict: false };
 }

@@ -106,6 +106,13 @@ impl<'a> Unit<'a> {
             let Some(plan) = work.plan.filter(|_| !work.problems.any_error()) else { continue };
             self.remarks.extend(if region.is_joined() {
                 remark::of_join(&plan, &region.joins)
+            } else if region.cuda.is_some() {
+                let text = vec![format!("Generating {} code for a CUDA Fortran kernel", machine.title)];
+                Vec::from_iter(machine.has_gangs.then(|| Remark {
+                    function: plan.function.clone(),
+                    line: plan.location.line,
+                    text,
+                }))
             } else {
                 remark::of_plan(&plan, machine)
             });

@@ -129,7 +129,21 @@ impl Descriptor {
         [LOWER, EXTENT, STRIDE].map(|word| self.word(start + 8 * word as usize) as i64)
     }
 
-    fn rank(self) -> usize {
+    /// The code of its elements' type, as `ISO_Fortran_binding.h` has them.
+    pub fn type_code(self) -> u8 {
+        self.byte(layout::TYPE)
+    }
+
+    pub fn set_base(self, address: usize) {
+        host::write(self.0 + layout::offset(BASE), &address.to_ne_bytes());
+    }
+
+    pub fn set_dimension(self, index: usize, words: [i64; 3]) {
+        let start = self.0 + layout::offset(DIMENSIONS) + index * layout::DIMENSION_BYTES;
+        host::write(start, words.map(i64::to_ne_bytes).as_flattened());
+    }
+
+    pub fn rank(self) -> usize {
         self.byte(RANK).into()
     }
 

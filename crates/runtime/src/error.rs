@@ -97,6 +97,16 @@ impl Error {
         self
     }
 
+    /// What the driver returned, if that is the cause.
+    pub fn driver_status(&self) -> Option<usize> {
+        Some(self.0.status).filter(|&status| status != 0)
+    }
+
+    /// Prints it as a warning, for a program that is given a status instead.
+    pub fn warn(&self) {
+        warn(&self.to_string().replacen("FATAL ERROR", "warning", 1));
+    }
+
     pub fn within(mut self, construct: Construct) -> Error {
         self.0.construct = construct;
         self

@@ -54,7 +54,7 @@ impl Queue {
         self == Queue::Async(FIRST_DEFAULT)
     }
 
-    pub fn number(self) -> i64 {
+    pub const fn number(self) -> i64 {
         match self {
             Queue::Sync => ASYNC_SYNC,
             Queue::Async(number) => number,

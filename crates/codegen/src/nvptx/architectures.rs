@@ -46,10 +46,12 @@ pub fn nearest(wanted: u32) -> (u32, u32) {
     *ALL.iter().rfind(|(each, _)| *each <= wanted).unwrap_or(&ALL[0])
 }
 
-pub fn let_kernels_follow_closely(ptx: &str) -> String {
+/// Those that are `apart` are launched in the plain way, with grids of any shape.
+pub fn let_kernels_follow_closely(ptx: &str, apart: &[&str]) -> String {
     let (start, mut is_in_heading) = (start_of_kernel(), false);
     let line = |line| {
-        is_in_heading |= str::starts_with(line, ".visible .entry ");
+        is_in_heading |= str::strip_prefix(line, ".visible .entry ")
+            .is_some_and(|rest| !apart.contains(&rest.split('(').next().unwrap_or(rest)));
         [line, if line == "{\n" && std::mem::take(&mut is_in_heading) { start.as_str() } else { "" }]
     };
     ptx.split_inclusive('\n').flat_map(line).collect()
@@ -95,7 +97,7 @@ mod tests {
     #[test]
     fn only_the_start_of_a_kernel_waits() {
         assert_eq!(
-            let_kernels_follow_closely(PTX),
+            let_kernels_follow_closely(PTX, &[]),
             PTX.replace(")\n{\n\t", &format!(")\n{{\n{}\t", start_of_kernel()))
         );
     }

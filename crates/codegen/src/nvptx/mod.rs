@@ -46,6 +46,7 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
     for kernel in program.kernels() {
         let function = module.function(&kernel.name).expect("each kernel is a function");
         barriers::let_threads_end(function);
+        kernel.cuda.inspect(|_| flatten_grid(function));
         kernel.fitted_threads.inspect(|_| barriers::drop_names(function));
     }
     if !job.line_info {
@@ -75,6 +76,11 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
         let function = module.function(&kernel.name).expect("each kernel is a function");
         function.make_gpu_entry();
         match kernel.shape {
+            _ if let Some(cuda) = kernel.cuda => {
+                let bounds =
+                    ["nvvm.maxntid", "nvvm.minctasm"].into_iter().zip(cuda.bounds).filter(|(_, bound)| *bound > 0);
+                bounds.for_each(|(option, bound)| function.set_option(option, &bound.to_string()));
+            }
             Some((workers, lanes)) => function.set_option("nvvm.reqntid", &format!("{lanes},{workers},1")),
             None if kernel.may_shrink => {}
             // Left alone, ptxas would keep room for two such gangs.
@@ -90,7 +96,7 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
     atomics::allow_on_stack(module, &Vec::from_iter(program.kernels().filter_map(|it| module.function(&it.name))));
     program
         .kernels()
-        .filter(|kernel| kernel.keeps_counters)
+        .filter(|kernel| kernel.keeps_counters && kernel.cuda.is_none())
         .filter_map(|kernel| module.function(&kernel.name))
         .for_each(keep_counters);
     let mut loading_ahead = HashSet::new();
@@ -105,7 +111,7 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
         let text = "A recurrence loads an iteration ahead, and keeps in registers what the next one needs";
         unit.remark_on(program, |kernel| Vec::from_iter(loading_ahead.contains(&kernel.name).then(|| text.into())));
     }
-    for kernel in program.kernels().filter(|kernel| !kernel.is_tiled_for_reuse) {
+    for kernel in program.kernels().filter(|kernel| !kernel.is_tiled_for_reuse && kernel.cuda.is_none()) {
         constants::move_to_host(module.function(&kernel.name).expect("each kernel is a function"), kernel.measure);
     }
     program.kernels().filter_map(|kernel| module.function(&kernel.name)).for_each(parameters::spill);
@@ -113,8 +119,10 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
     crate::verify(module);
     order_globals(module);
     let ptx = if job.line_info { line_info::assembly(module, machine)? } else { machine.assembly(module)? };
-    let ptx =
-        architectures::specialise(&architectures::let_kernels_follow_closely(&stores::narrow(&ptx)), architecture);
+    let apart =
+        Vec::from_iter(program.kernels().filter(|kernel| kernel.cuda.is_some()).map(|kernel| kernel.name.as_str()));
+    let ptx = architectures::let_kernels_follow_closely(&stores::narrow(&ptx), &apart);
+    let ptx = architectures::specialise(&ptx, architecture);
     if let Some(path) = &job.keep_ptx {
         std::fs::write(path, &ptx).map_err(|error| format!("can't write {}: {error}", path.display()))?;
     }
@@ -130,6 +138,19 @@ pub fn generate(program: &Program, unit: &mut Unit, job: &Job, cuda: &cuda::Link
     let embed = |object: &cuda::Object| (unit.host.bytes(&object.fat_binary), object.fat_binary.len() as u64);
     let image = record::image(unit.host, &ptx, &Vec::from_iter(cuda.objects.iter().map(embed)));
     Ok(Placed { image: Some(image), binaries: Some(record::binaries(unit.host, &cubins)), constants: None })
+}
+
+/// Has the primitives count through all three dimensions of a launch.
+fn flatten_grid(kernel: Function) {
+    use gangway_offload::base::primitive::{BARRIER, GANG, GANGS, LANE, LANES, WORKER, WORKERS};
+    for call in kernel.instructions() {
+        if let Some(name) =
+            [GANG, GANGS, WORKER, WORKERS, LANE, LANES, BARRIER].into_iter().find(|name| call.calls(name))
+        {
+            let flat = kernel.module().declare(&format!("{name}_in_grid"), call.called_type());
+            call.replace_operand(call.called_value(), flat.value());
+        }
+    }
 }
 
 /// `ptxas` merges accesses to the stack into ones of 16 bytes, whatever alignment an `alloca` has asked for.

@@ -64,6 +64,7 @@ pub fn parse(words: impl Iterator<Item = OsString>, compiler: Compiler) -> Resul
         options: Options::new(compiler),
         language: None,
         wants_acc: false,
+        wants_cuda: false,
         concurrent_targets: BTreeSet::new(),
         heap: None,
         default_targets: BTreeSet::new(),
@@ -87,6 +88,7 @@ pub struct Parser {
     /// The `-x` in force.
     pub language: Option<String>,
     pub wants_acc: bool,
+    pub wants_cuda: bool,
     /// Those that `-stdpar` names.
     pub concurrent_targets: BTreeSet<Target>,
     pub heap: Option<Heap>,

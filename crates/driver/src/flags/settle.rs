@@ -63,11 +63,14 @@ impl Parser {
         options.models.openacc = self.wants_acc || options.offloads();
         options.models.openmp &= options.openmp();
         options.models.concurrent = wants_concurrent && has_fortran;
+        let has_cuf = options.inputs().any(|input| input.is_cuda_fortran());
+        options.cuda |= has_cuf;
+        options.models.cuda = has_cuf || self.wants_cuda && has_fortran;
         let is_concurrent_on_gpu = options.models.concurrent && self.concurrent_targets.contains(&Target::Gpu);
         if !options.offloads() {
             options.targets = match () {
                 _ if self.wants_acc && !self.default_targets.is_empty() => std::mem::take(&mut self.default_targets),
-                _ if self.wants_acc || options.models.openmp || is_concurrent_on_gpu => {
+                _ if self.wants_acc || options.models.openmp || is_concurrent_on_gpu || options.models.cuda => {
                     [Target::Gpu, Target::Multicore].into()
                 }
                 _ => options.models.concurrent.then_some(Target::Multicore).into_iter().collect(),

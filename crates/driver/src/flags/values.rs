@@ -18,6 +18,8 @@ const LIBRARIES: &[(&str, &[&str])] = &[
     ("cutensor", &["cutensor"]),
     ("nccl", &["nccl"]),
     ("nvblas", &["nvblas"]),
+    ("nvtx", &["nvtx3interop"]),
+    ("nvtx3", &["nvtx3interop"]),
 ];
 
 /// Each value of `-Ktrap=`, and the settings of [`crate::startup`] that it stands for.
@@ -95,7 +97,7 @@ pub fn accelerators(parser: &mut Parser, list: &str) -> Result<()> {
 }
 
 pub fn cuda_options(parser: &mut Parser, list: &str) -> Result<()> {
-    parser.options.cuda = true;
+    (parser.options.cuda, parser.wants_cuda) = (true, true);
     list.split(',').try_for_each(|option| older_option(parser, option))
 }
 

@@ -30,7 +30,7 @@ fn open(path: &Path) -> io::Result<BufReader<File>> {
     let (mut input, mut header) = (BufReader::with_capacity(1 << 16, File::open(path)?), [0; MAGIC.len() + 1]);
     input.read_exact(&mut header)?;
     match header.strip_prefix(MAGIC) {
-        Some([VERSION]) => Ok(input),
+        Some([1..=VERSION]) => Ok(input),
         Some([other]) => Err(io::Error::other(format!(
             "its runtime writes version {other} of the journal, and this command reads version {VERSION}; \
              use the Gangway that built it"

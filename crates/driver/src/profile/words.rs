@@ -44,6 +44,7 @@ pub fn variable(origin: &Origin) -> &str {
 pub fn kind(activity: Activity) -> &'static str {
     match activity {
         Activity::Kernel => "kernel",
+        Activity::Range => "range",
         Activity::Upload => "upload",
         Activity::Download => "download",
         Activity::Wait | Activity::Setup => "wait",
@@ -57,6 +58,7 @@ pub fn event(origin: &Origin) -> String {
     let short = Place { file: place.file.rsplit('/').next().unwrap_or_default().to_owned(), ..place }.name();
     match origin.activity {
         Activity::Kernel => format!("kernel {short}"),
+        Activity::Range => origin.directive.clone(),
         Activity::Upload | Activity::Download => format!("{} {} {short}", kind(origin.activity), variable(origin)),
         _ if origin.file.is_empty() => short,
         Activity::Exit if origin.directive != "exit data" => format!("end {} {short}", origin.directive),

@@ -52,6 +52,17 @@ pub fn explain(flang_stderr: &str) -> Vec<Diagnostic> {
     diagnostics
 }
 
+/// flang's errors as they are, for a source that it has seen only in translation.
+pub fn errors(flang_stderr: &str) -> Vec<Diagnostic> {
+    let all = flang_stderr
+        .lines()
+        .filter_map(split)
+        .map(|(location, message)| Diagnostic::error(message.replace('\'', "`")).at(location));
+    let mut all = Vec::from_iter(all);
+    all.dedup();
+    all
+}
+
 pub(super) fn split(line: &str) -> Option<(Location, &str)> {
     let (place, message) = line.split_once(": error: ")?;
     let (place, _column) = place.rsplit_once(':')?;

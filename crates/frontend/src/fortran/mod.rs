@@ -1,6 +1,7 @@
 //! The front end for Fortran. It reads statements, and of declarations only what a clause's variables need.
 
 mod concurrent;
+mod cuda;
 mod explain;
 mod identity;
 mod mend;
@@ -19,7 +20,8 @@ mod write;
 
 use gangway_diagnostic::Diagnostic;
 
-pub use explain::{explain, is_only_about_translated};
+pub use cuda::Exports;
+pub use explain::{errors, explain, is_only_about_translated};
 pub use module_file::{ModuleFile, Variable};
 pub use remedy::Remedy;
 use source::Body;

@@ -6,6 +6,7 @@ use gangway_diagnostic::Location;
 use gangway_directive::openmp::Written;
 use gangway_directive::{ClauseKind, Directive, Operand};
 
+use super::cuda::{self, Exports};
 use super::read::Unit;
 use super::source::{Body, Source};
 use super::statement::{after, group, name};
@@ -49,7 +50,7 @@ impl Source {
 }
 
 /// The module file of the parent that a `submodule` statement names.
-fn parent(key: &str) -> Option<String> {
+pub(super) fn parent(key: &str) -> Option<String> {
     let (ancestors, rest) = group(key.strip_prefix("submodule")?)?;
     (!name(rest).0.is_empty()).then(|| ancestors.replace(':', "-"))
 }
@@ -99,6 +100,11 @@ impl ModuleFile {
     pub fn openmp_declarations(&self) -> impl Iterator<Item = String> {
         let is_wanted = |text: &&String| ["DECLARE REDUCTION", "DECLARE MAPPER"].iter().any(|it| text.starts_with(it));
         self.openmp.iter().filter(is_wanted).cloned().chain(self.constants(OPENMP_CONSTANT).map(String::from))
+    }
+
+    /// What a file of CUDA Fortran has left in it. The error says what is wrong with that.
+    pub fn cuda_exports(&self) -> Option<Result<Exports, String>> {
+        self.constants(cuda::CONSTANT).next().map(Exports::decode)
     }
 
     pub fn parent(&self) -> Option<String> {

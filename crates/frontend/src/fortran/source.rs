@@ -93,6 +93,7 @@ struct Lines {
     width: usize,
     openmp: bool,
     openacc: bool,
+    cuda: bool,
     place: Location,
     joiner: Joiner,
     /// Where the joiner's statement starts.
@@ -118,6 +119,7 @@ impl Lines {
             width,
             openmp,
             openacc: models.openacc,
+            cuda: models.cuda,
             place,
             joiner,
             start,
@@ -162,6 +164,9 @@ impl Lines {
             };
         }
         let text = strip(text, "!@acc ").filter(|_| self.openacc).map_or(text, <[u8]>::trim_ascii_start);
+        let text = strip(text, "!@cuf")
+            .filter(|rest| self.cuda && !rest.first().is_some_and(is_name_byte))
+            .map_or(text, <[u8]>::trim_ascii_start);
         let text = match text {
             [b'!', b'$', rest @ ..] if self.openmp && matches!(rest, [b' ' | b'\t' | b'&', ..]) => {
                 rest.trim_ascii_start()
@@ -171,6 +176,9 @@ impl Lines {
         match text {
             [b'#', ..] | [b'!', b'$', ..] => self.verbatim(text),
             _ if strip(text, "!dir$").is_some() => self.verbatim(text),
+            _ if let Some(rest) = strip(text, "!pgi$ ignore_tkr").filter(|_| self.cuda) => {
+                self.verbatim(&[b"!dir$ ignore_tkr", rest].concat())
+            }
             [] | [b'!', ..] => {}
             [b'&', rest @ ..] if self.continued => self.code(rest),
             _ if self.continued && !self.joiner.in_literal() => self.code(&[b" ", text].concat()),
@@ -190,7 +198,8 @@ impl Lines {
                 self.directive(&[gap, text].concat(), continues || self.open_directive.is_some());
             }
             b"@acc" if is_comment => self.fixed_code(b"", continues, text),
-            b"$omp" | b"dir$" if is_comment => self.fixed_verbatim(&sentinel, continues, text),
+            b"@cuf" if is_comment && self.cuda => self.fixed_code(b"", continues, text),
+            b"$omp" | b"dir$" | b"$cuf" if is_comment => self.fixed_verbatim(&sentinel, continues, text),
             [b'$', label @ ..] if is_comment && label.iter().all(|byte| matches!(byte, b' ' | b'0'..=b'9')) => {
                 if !self.openmp {
                     return;

@@ -126,7 +126,7 @@ pub enum UnitKind {
     Inert,
 }
 
-fn after_prefixes(mut key: &str) -> &str {
+pub fn after_prefixes(mut key: &str) -> &str {
     while let Some(next) = after(key, PREFIXES).or_else(|| after(key, TYPES).map(after_kind)) {
         key = next;
     }

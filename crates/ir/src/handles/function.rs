@@ -134,6 +134,10 @@ impl Function {
         self.add_attribute_at(parameter as u32 + 1, name, 0);
     }
 
+    pub fn remove_parameter_attribute(self, parameter: usize, name: &str) {
+        llvm!(LLVMRemoveEnumAttributeAtIndex(self.0, parameter as u32 + 1, attribute_kind(name)));
+    }
+
     /// Promises that calls touch no memory that the program can name. They still stay where they are.
     pub fn keep_off_memory(self) {
         const INACCESSIBLE_READ_WRITE: u64 = 0b1100;

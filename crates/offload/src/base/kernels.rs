@@ -28,6 +28,7 @@ pub struct Kernels {
     pub widths: [Option<Size>; 2],
     /// See [`gangway_abi::Kernel::ON_CALLING_THREAD`].
     pub needs_calling_thread: bool,
+    pub cuda: Option<super::cuda::CudaKernel>,
 }
 
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 pub mod access;
 pub mod choices;
 pub mod counted;
+pub mod cuda;
 pub mod digits;
 pub mod forks;
 pub mod kernels;

@@ -6,6 +6,8 @@ use gangway_directive::{Directive, Kind};
 use gangway_facts::kernel::Size;
 use gangway_ir::DebugType;
 
+use super::cuda::CudaKernel;
+
 #[derive(Clone, Debug)]
 pub struct Region {
     /// The name of its function, which takes the address of each variable.
@@ -20,6 +22,8 @@ pub struct Region {
     pub sizes: Sizes,
     /// If it is offered in place of several neighbours: where those are.
     pub joins: Vec<Location>,
+    /// If it is a kernel of CUDA Fortran's. It then counts as an OpenMP region whose threads all run the kernel's body.
+    pub cuda: Option<CudaKernel>,
 }
 
 impl Region {

@@ -7,6 +7,7 @@ pub mod carried;
 pub mod count;
 pub mod counters;
 pub mod counting;
+pub mod cuda;
 pub mod devices;
 pub mod extract;
 pub mod fresh;

@@ -71,6 +71,7 @@ pub fn outline(
         default_present: captures.default_present,
         sizes,
         joins: Vec::new(),
+        cuda: None,
     };
     (region, descriptor, Launch { call: launch, passed, is_one_loop: false })
 }

@@ -6,6 +6,7 @@ mod atomic;
 mod capture;
 mod clauses;
 mod construct;
+pub mod cuda;
 mod devices;
 mod exceptions;
 pub mod fortran;
@@ -119,6 +120,7 @@ pub fn lower(module: Module, mut adapted: HashMap<Function, Adapted>, host: &mut
 pub fn lower_quietly(source: &Source) -> Host {
     let (module, mut host, problems) =
         (source.module, Host::new(source, &Options::default()), &mut Problems::default());
+    cuda::prepare(module);
     routine::apply(module, 0, problems, &mut host.refusals);
     openmp::ask_where_code_runs(module);
     openmp::inline_teams(module);

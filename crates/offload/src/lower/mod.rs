@@ -4,6 +4,7 @@ mod addresses;
 mod apart;
 mod batches;
 mod claims;
+mod cuda;
 mod gangs;
 mod globals;
 mod guards;
@@ -28,6 +29,7 @@ use gangway_plan::{KernelPlan, Purpose, Schedule, Spread, Tile, Walk};
 
 pub use self::globals::Globals;
 use crate::base::access::is_self_contained;
+use crate::base::cuda::CudaKernel;
 use crate::base::kernels::Kernels;
 use crate::base::mark::serial::release_stack;
 use crate::base::mark::{Marked, Reduction};
@@ -134,7 +136,10 @@ pub fn kernel(
     let widths = widths(function, plan, kernels);
     for (space, copies) in spaces.iter().zip(&copies).rev() {
         match space.walk {
-            Walk::Once { threads } if machine.has_threads => teams::spread(space.members[0], threads, &plan.shape),
+            Walk::Once { threads } if machine.has_threads => {
+                let is_known = threads.is_some_and(|count| plan.shape.lanes == Amount::Constant(count));
+                teams::spread(space.members[0], is_known || kernels.cuda.is_some())
+            }
             Walk::Once { .. } => {}
             _ => partition::lower(space, copies, widths, machine),
         }
@@ -159,6 +164,7 @@ pub fn kernel(
             function.add_parameter_attribute(pointer.word, "readonly");
         }
     }
+    let shared_bytes = cuda::place_shared(function, plan.shared_bytes, machine);
     function.add_attribute("convergent");
     // Inlining needs every call to have a place in the source.
     function.fill_locations();
@@ -179,7 +185,8 @@ pub fn kernel(
             | (u64::from(waits) * abi::Kernel::SYNCHRONISES)
             | (u64::from(kernels.needs_calling_thread) * abi::Kernel::ON_CALLING_THREAD)
             | (u64::from(is_self_contained) * abi::Kernel::SELF_CONTAINED),
-        shared_bytes: plan.shared_bytes,
+        shared_bytes,
+        cuda: kernels.cuda,
     }
 }
 
@@ -222,6 +229,8 @@ pub struct Kernel {
     pub measure: Function,
     pub(crate) flags: u64,
     pub shared_bytes: u64,
+    /// It is launched with the very grid that the program gives, in three dimensions.
+    pub cuda: Option<CudaKernel>,
     /// The longest chain of calls from it, outermost first.
     pub deepest_calls: Vec<String>,
 }

@@ -1,9 +1,8 @@
 //! Carries out the construct that every thread runs, and gives `critical` its locks.
 
 use gangway_directive::ClauseKind;
-use gangway_facts::kernel::Amount;
 use gangway_ir::{Builder, Function, Type, Value};
-use gangway_plan::{KernelPlan, Shape, Walk};
+use gangway_plan::{KernelPlan, Walk};
 
 use super::Space;
 use crate::base::counted::Counted;
@@ -16,11 +15,10 @@ use crate::canonical::counters::{Number, run_once};
 /// Where the locks are in the scratch buffer's header, after what reductions use.
 const FIRST_LOCK: u64 = 16;
 
-/// Has each lane run one iteration. A gang may have more lanes than the construct has threads, and the rest then wait at its end.
-pub fn spread(team: &Marked, threads: Option<i64>, shape: &Shape) {
+/// Has each lane run one iteration. Unless `is_whole`, a gang may have more lanes than the construct has threads, and the rest then wait at its end.
+pub fn spread(team: &Marked, is_whole: bool) {
     let (counted, barriers) = (Counted::new(team.headers()[0]), team.barriers());
-    let (count, is_whole) =
-        (counted.header.trips(), threads.is_some_and(|count| shape.lanes == Amount::Constant(count)));
+    let count = counted.header.trips();
     let (before, end) = (counted.preheader.reopen(), team.enter.function().add_block("omp.joined"));
     let (lane, is_parted) = (read(&before, LANE), !is_whole && !barriers.is_empty());
     is_parted.then(|| collective(&before, PART, Type::void(), &[before.resize(count, Type::i32(), false)]));
@@ -52,7 +50,7 @@ pub fn place_locks(function: Function) {
     }
 }
 
-/// The lanes that a launch needs for [`Amount::OfTeams`].
+/// The lanes that a launch needs for [`Amount::OfTeams`](gangway_facts::kernel::Amount::OfTeams).
 pub fn lanes(kernel: Function, replayer: &mut Replayer) -> Value {
     let most = |team: Marked| {
         let known = team.values(ClauseKind::EveryThread).into_iter().find_map(|bound| replayer.value(bound?));

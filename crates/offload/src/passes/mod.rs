@@ -32,6 +32,7 @@ use crate::restructure::{
 #[rustfmt::skip]
 pub(crate) fn of_file() -> Vec<Pass<File>> {
     vec![
+        pass("adapt-cuda", File::has_cuda, |it| host::cuda::prepare(it.module())),
         pass("routines", always, |it: &mut File| {
             routine::apply(it.module(), it.options.targets, &mut it.problems, &mut it.host.refusals)
         }),
@@ -47,6 +48,7 @@ pub(crate) fn of_file() -> Vec<Pass<File>> {
             host::warn_of_unreached(it.module(), &it.region_names(), &it.host.orphans, &mut it.problems)
         }).after_no_errors(),
         pass("join-regions", File::may_join, |it| host::joins::offer(it.module(), &mut it.host)),
+        pass("cuda-kernels", File::has_cuda, |it| host::cuda::outline(it.module(), &mut it.host, &mut it.problems)),
         pass("import", always, File::import),
         pass("constant-statics", always, |it| host::statics::make_constants(&it.module().globals(), |_| true)),
         pass("static-locals", File::has_openmp, File::declare_statics),
@@ -55,6 +57,7 @@ pub(crate) fn of_file() -> Vec<Pass<File>> {
         pass("extract", always, File::extract),
         pass("supply-openmp", File::has_openmp, |it| it.extracts().for_each(|each| libomp::supply(each.module))),
         pass("inline", always, File::inline),
+        pass("cuda-threads", always, File::answer_cuda),
         pass("start-threads", File::has_openmp, File::start_threads),
         pass("fresh-locals", always, |it| it.extracts().for_each(|each| each.reset_locals())),
         pass("array-syntax", always, |it| it.extracts().for_each(|each| each.expose_array_loops(it.regions()))),
@@ -62,6 +65,10 @@ pub(crate) fn of_file() -> Vec<Pass<File>> {
         pass("bit-counts", always, |it| it.extracts().flat_map(|each| each.module.definitions()).for_each(bit_counts::replace)),
         pass("check-openmp", always, File::check_openmp),
         pass("serialise-host", always, File::leave_host_code).after_no_errors(),
+        pass("cuda-variables", File::has_cuda, |it| {
+            host::cuda::disable_device_code(it.module());
+            host::cuda::place(it.module());
+        }),
         pass("put-off-waits", File::may_run_ahead, |it| waits::put_off(it.module())).after_no_errors(),
     ]
 }
@@ -71,6 +78,7 @@ pub(crate) fn of_file() -> Vec<Pass<File>> {
 pub(crate) fn of_machine<'a>() -> Vec<Pass<OnMachine<'a>>> {
     vec![
         pass("drop-guards", |it: &OnMachine| it.machine.separate_memory, |it| traps::drop_pins(it.module)),
+        pass("cuda-warps", always, |it| crate::canonical::cuda::specialise(it.module, it.machine)),
         pass("specialise", always, |it| specialise::specialise(it.module, &it.functions(), &it.file.indirect, it.machine)),
     ]
 }

@@ -179,6 +179,22 @@ impl File {
             && !self.source.traps
     }
 
+    pub fn has_cuda(&self) -> bool {
+        crate::host::cuda::is_in(self.module())
+    }
+
+    pub fn answer_cuda(&mut self) {
+        let mut problems = Problems::default();
+        for module in self.extracts().map(|extract| extract.module) {
+            let kernels = self.regions().filter(|region| region.cuda.is_some());
+            let kernels = Vec::from_iter(kernels.filter_map(|region| module.function(&region.name)));
+            kernels.iter().copied().for_each(crate::canonical::cuda::answer);
+            crate::canonical::cuda::refuse_rest(module, &kernels, &mut problems);
+        }
+        problems.0.dedup();
+        self.problems.0.append(&mut problems.0);
+    }
+
     pub fn start_threads(&mut self) {
         for (extract, region) in self.extracts().flat_map(|extract| self.regions().map(move |region| (extract, region)))
         {
@@ -282,7 +298,7 @@ impl<'a> InRegion<'a> {
             loops: Settled::default(),
             atomic_reductions: Vec::new(),
             has_kernels: false,
-            kernels: Kernels::default(),
+            kernels: Kernels { cuda: region.cuda, ..Kernels::default() },
             launcher: None,
             examined: Vec::new(),
             plan: None,

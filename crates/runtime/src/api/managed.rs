@@ -9,7 +9,7 @@ use crate::heap::{self, Heap};
 use crate::select;
 use crate::settings::settings;
 
-const PROGRAM: cuda::Program = cuda::Program {
+pub const PROGRAM: cuda::Program = cuda::Program {
     gpu: || select::number(Target::Gpu),
     finish_all: || Context::all_open().filter(|it| it.target == Target::Gpu).try_for_each(|it| it.device.finish_all()),
 };

@@ -99,7 +99,7 @@ impl Call {
         }
         not_null(&[start, device])?;
         task.device().share_with_others()?;
-        Session::new(task).borrow(Span::new(start, bytes), device)
+        Session::new(task).borrow(Span::new(start, bytes), device, Text::new(c"data"))
     }
 
     pub fn unmap(self, start: usize) -> Result {
@@ -222,7 +222,7 @@ pub fn is_present(start: usize, bytes: usize) -> Result<bool> {
 
 pub fn is_present_on(context: &Context, start: usize, bytes: usize) -> bool {
     context.shares_memory()
-        || context.is_managed(start)
+        || context.has_in_place(start)
         || context.read_table(|table| table.find(Span::new(start, bytes.max(1))).is_some())
 }
 

@@ -2,6 +2,7 @@
 
 mod callees;
 mod compiled;
+mod cudafor;
 mod devices;
 mod fortran;
 pub mod managed;
@@ -14,10 +15,11 @@ mod target_tasks;
 #[cfg(test)]
 mod tests;
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{c_char, c_int, c_uint};
 
 use gangway_abi::Action::{CopyIn, CopyOut, Create, Delete, UpdateDevice, UpdateSelf};
 use gangway_abi::check::{Access, Layout, Step, Thread};
+use gangway_abi::cuda::Variable as StaticVariable;
 use gangway_abi::{ASYNC_SYNC, Answer, Directive, Region, Site, interface_6};
 
 use crate::compute::{self, Run};
@@ -36,6 +38,9 @@ use crate::openmp::{
 use crate::records::{Captures, Place};
 use crate::tools::{self, Callback};
 use crate::{heap, queue, select};
+use cudafor::launches::{self, Chevrons};
+use cudafor::memory::memory_of;
+use cudafor::{at, events, ranges, status, streams, transfers};
 use devices::Property;
 pub use fortran::interfaces::fortran_header;
 use fortran::{Characters, Length, OptionalLength, PointerVariable, Variable, WHOLE};
@@ -51,6 +56,8 @@ type EventType = c_int;
 type OptionalCallback = Option<Callback>;
 type Registration = c_int;
 type Query = usize;
+/// The procedure of a kernel of CUDA Fortran's.
+type Kernel = extern "C" fn();
 
 const SYNC: c_int = ASYNC_SYNC as c_int;
 
@@ -459,4 +466,74 @@ entry_points! {
     gangway_answer_caller(own: Address) -> u32 = Ok(callees::answer(own).into());
     gangway_check_is_own(address: Address) -> u32 = Ok(hooks::is_own(address).into());
     gangway_check_draw(count: u64) -> u64 = Ok(hooks::draw(count));
+
+    gangway_cuda_at(site: *const Site) = { cudafor::note_site(site); Ok(()) };
+    gangway_cuda_register(variable: Option<&'static StaticVariable>) = cudafor::memory::register(variable);
+    gangway_cuda_static(variable: &StaticVariable) -> Address = at(cudafor::memory::address_of(variable));
+    gangway_cuda_local(bytes: usize, memory: c_int, name: *const c_char) -> Address =
+        at(cudafor::memory::allocate(bytes, memory_of(memory), name));
+    gangway_cuda_release(block: Address) -> c_int = cudafor::memory::release(block).map(c_int::from);
+    gangway_cuda_adopt(variable: Descriptor, memory: c_int, name: *const c_char, has_value: c_int, may_fail: c_int) -> c_int =
+        at(cudafor::memory::adopt(variable, memory_of(memory), name, has_value != 0, may_fail != 0));
+    gangway_cuda_copy(to: Address, from: Address, bytes: usize) = at(transfers::copy(to, from, bytes));
+    gangway_cuda_assign(to: Descriptor, from: Descriptor, name: *const c_char) = at(transfers::assign(to, from, name));
+    gangway_cuda_assign_whole(to: Descriptor, from: Descriptor, name: *const c_char) = at(transfers::assign_whole(to, from, name));
+    gangway_cuda_try_assign(to: Descriptor, from: Descriptor, name: *const c_char) -> c_int =
+        at(transfers::try_assign(to, from, name)).map(c_int::from);
+    gangway_cuda_fetch(bytes: Descriptor, from: Descriptor, name: *const c_char) = at(transfers::fetch(bytes, from, name));
+    gangway_cuda_configure(blocks: Descriptor, threads: Descriptor, bytes: i64, stream: usize) =
+        at(launches::configure(blocks, threads, bytes, stream));
+    gangway_cuda_peek(chevrons: &mut Chevrons) -> usize = at(launches::peek(chevrons));
+    gangway_cuda_withdraw() = { launches::withdraw(); Ok(()) };
+    gangway_cuda_launch(site: *const Site, region: &Region, captures: Captures, flags: u64) =
+        launches::launch(site, region, captures, flags);
+    gangway_cuda_queue(stream: usize, is_named: c_int) -> i64 = at(streams::queue_of_loop((is_named != 0).then_some(stream)));
+    gangway_cuda_wait() = at(streams::finish(streams::usual(&[]))).map(drop);
+    gangway_cuda_owns(address: Address) -> c_int = Ok(cudafor::memory::is_device_array(address).into());
+    gangway_cuda_last_error(clears: c_int) -> c_int = Ok(status::last(clears != 0));
+    gangway_cuda_meaning(code: c_int) -> *const c_char = Ok(status::meaning(code));
+    gangway_cuda_count(count: &mut c_int) -> c_int = at(cudafor::devices::count()).map(|found| { *count = found; 0 });
+    gangway_cuda_device(number: &mut c_int) -> c_int = at(cudafor::devices::number()).map(|found| { *number = found; 0 });
+    gangway_cuda_version(version: &mut c_int) -> c_int = { *version = cudafor::devices::version(); Ok(0) };
+    gangway_cuda_set_device(number: c_int) -> c_int = status::of(cudafor::devices::set(number));
+    gangway_cuda_attribute(value: &mut c_int, attribute: c_int, number: c_int) -> c_int =
+        at(cudafor::devices::attribute(value, attribute, number));
+    gangway_cuda_describe(name: Address, memory: &mut usize, number: c_int) -> c_int =
+        status::of(cudafor::devices::describe(name, memory, number));
+    gangway_cuda_memory(free: &mut usize, total: &mut usize) -> c_int = status::of(cudafor::devices::memory(free, total));
+    gangway_cuda_finish() -> c_int = status::of(cudafor::devices::finish());
+    gangway_cuda_allocate(block: &mut usize, bytes: usize, memory: c_int) -> c_int =
+        status::of(cudafor::memory::allocate_or_fail(block, bytes, memory_of(memory)));
+    gangway_cuda_free(block: Address) -> c_int = status::of(cudafor::memory::free(block));
+    gangway_cuda_copy_rows(
+        to: Address, to_pitch: usize, from: Address, from_pitch: usize, width: usize, height: usize, stream: usize, is_async: c_int
+    ) -> c_int =
+        status::of(transfers::copy_rows([(to, to_pitch), (from, from_pitch)], width, height, (is_async != 0).then_some(stream)));
+    gangway_cuda_set(to: Descriptor, value: Descriptor, count: usize, stream: usize) -> c_int =
+        status::of(transfers::set(to, value, count, stream));
+    gangway_cuda_create_stream(stream: &mut usize, flags: c_uint, priority: c_int) -> c_int =
+        status::of(streams::create(stream, flags, priority));
+    gangway_cuda_destroy_stream(stream: usize) -> c_int = status::of(streams::destroy(stream));
+    gangway_cuda_finish_stream(stream: usize) -> c_int = status::of(streams::finish(stream));
+    gangway_cuda_query_stream(stream: usize) -> c_int = status::of(streams::query(stream));
+    gangway_cuda_usual_stream(variable: Address) -> usize = Ok(streams::usual(&[variable]));
+    gangway_cuda_set_usual_stream(variable: Address, bytes: usize, stream: usize) -> c_int =
+        Ok(streams::set_usual((variable != 0).then(|| Span::new(variable, bytes)), stream));
+    gangway_cuda_hold_stream(stream: usize, event: usize, flags: c_uint) -> c_int = status::of(events::hold_stream(stream, event, flags));
+    gangway_cuda_create_event(event: &mut usize, flags: c_uint) -> c_int = status::of(events::create(event, flags));
+    gangway_cuda_destroy_event(event: usize) -> c_int = status::of(events::destroy(event));
+    gangway_cuda_record_event(event: usize, stream: usize) -> c_int = status::of(events::record(event, stream));
+    gangway_cuda_query_event(event: usize) -> c_int = status::of(events::query(event));
+    gangway_cuda_finish_event(event: usize) -> c_int = status::of(events::finish(event));
+    gangway_cuda_elapsed(milliseconds: &mut f32, start: usize, end: usize) -> c_int = status::of(events::elapsed(milliseconds, start, end));
+    gangway_cuda_occupancy(blocks: &mut c_int, kernel: Kernel, threads: c_int, bytes: usize) -> c_int =
+        status::of(launches::occupancy(blocks, kernel, threads, bytes));
+    gangway_cuda_kernel_attribute(value: &mut c_int, attribute: c_int, kernel: Kernel) -> c_int =
+        status::of(launches::attribute(value, attribute, kernel));
+    gangway_cuda_set_kernel_attribute(kernel: Kernel, attribute: c_int, value: c_int) -> c_int =
+        status::of(launches::set_attribute(kernel, attribute, value));
+    gangway_cuda_push_range(name: Address, length: usize) = { ranges::push(Span::new(name, length)); Ok(()) };
+    gangway_cuda_pop_range() = { ranges::pop(); Ok(()) };
+    gangway_cuda_start_range(name: Address, length: usize) -> u64 = Ok(ranges::start(Span::new(name, length)));
+    gangway_cuda_end_range(id: u64) = { ranges::end(id); Ok(()) };
 }

@@ -8,6 +8,7 @@ use crate::context::Context;
 use crate::data::Session;
 use crate::error::{Error, Result};
 use crate::host::{self, Span};
+use crate::records::Text;
 use crate::{openmp, select};
 
 const FAILED: c_int = -1;
@@ -165,7 +166,7 @@ pub fn associate(call: Call, span: Span, address: usize, device: c_int) -> Resul
     if mapped(span.start, device)? == address {
         return Ok(0);
     }
-    Ok(status(Session::new(call.task(context, SYNC)?).borrow(span, address)))
+    Ok(status(Session::new(call.task(context, SYNC)?).borrow(span, address, Text::new(c"data"))))
 }
 
 pub fn disassociate(call: Call, start: usize, device: c_int) -> Result<c_int> {

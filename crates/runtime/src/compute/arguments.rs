@@ -135,13 +135,15 @@ impl<'a> Arguments<'a> {
         let first = self.words.len();
         self.words.resize(first + span.size().div_ceil(8), 0);
         let to = Span::new(self.words[first..].as_mut_ptr() as usize, span.size());
-        let Some(mapping) = mapping else {
-            if span.start != 0 {
+        let from = match mapping {
+            Some(mapping) => Span::new(mapping.translate(span.start), span.size()),
+            None if span.start == 0 => return Ok(()),
+            None if self.context.is_device_array(span.start) => span,
+            None => {
                 host::copy(to.start, span.start, span.size());
+                return Ok(());
             }
-            return Ok(());
         };
-        let from = Span::new(mapping.translate(span.start), span.size());
         self.context.device.tell(News::Fetched { word: first, from });
         self.context.device.download(to, from.start, self.queue)?;
         self.context.device.finish(self.queue)
@@ -198,6 +200,8 @@ impl<'a> Arguments<'a> {
         let block = self.temporary(name, span.size())?;
         if span.start == 0 {
             self.context.device.zero(Span::new(block, span.size()), self.queue)?;
+        } else if self.context.is_device_array(span.start) {
+            self.context.device.copy(block, span, self.queue)?;
         } else if span.size() != 0 {
             // The variable may be pinned, and a queued upload would then read it too late.
             let copy = (self.queue != Queue::Sync).then(|| host::read(span));

@@ -55,8 +55,13 @@ impl<'a, 'b> Run<'a, 'b> {
         let device = &*context.device;
         let resident = |threads| device.resident_gangs(code, threads);
         let spare = || context.scratch.spare(context, queue);
-        let shape =
-            shape::choose(context.target, &demand, code.kernel.flags, device.most_threads(code)?, resident, spare)?;
+        let grid = self.task.grid.copied();
+        let shape = match grid {
+            Some(grid) => shape::of_grid(grid),
+            None => {
+                shape::choose(context.target, &demand, code.kernel.flags, device.most_threads(code)?, resident, spare)?
+            }
+        };
         if demand.gangs > shape.gangs.into() && context.target != Target::Host {
             shape::warn_of_fewer_gangs(code.place(), shape.gangs.into());
         }
@@ -75,7 +80,7 @@ impl<'a, 'b> Run<'a, 'b> {
             context.scratch.lend(context, queue, scratch_bytes as usize, |scratch| {
                 words[0] = scratch as u64;
                 let is_awaited = queue == Queue::Sync && !self.task.runs_on;
-                device.launch(&Launch { code, shape, words, untranslated, is_awaited }, queue)
+                device.launch(&Launch { code, shape, words, untranslated, is_awaited, grid }, queue)
             })
         });
         words.truncate(own);

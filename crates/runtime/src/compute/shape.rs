@@ -2,6 +2,7 @@
 
 use std::sync::Mutex;
 
+use gangway_abi::cuda::Grid;
 use gangway_abi::{Demand, Kernel, Target, WARP, fit};
 
 use crate::error::{Code, Error, Result, warn};
@@ -49,6 +50,11 @@ pub fn choose(
         requested => requested as u64,
     };
     Ok(Shape { gangs: gangs.clamp(1, MOST_THREADS_IN_ALL / u64::from(one.threads())) as u32, ..one })
+}
+
+/// Only a GPU can have more blocks than a shape can count, and it goes by the grid.
+pub fn of_grid(Grid { blocks, threads, .. }: Grid) -> Shape {
+    Shape { gangs: blocks.into_iter().fold(1, u32::saturating_mul), workers: 1, lanes: threads.iter().product() }
 }
 
 /// The standard lets a launch have fewer gangs than `num_gangs` says, but code outside its loops can tell.

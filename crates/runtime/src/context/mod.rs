@@ -38,6 +38,9 @@ type Slots = Box<[OnceLock<Result<Context>>]>;
 /// By target and device number. A context lasts as long as the process.
 static CONTEXTS: [OnceLock<Slots>; Target::ALL.len()] = [const { OnceLock::new() }; Target::ALL.len()];
 
+/// The program has CUDA Fortran, whose device arrays may stand wherever present data may.
+pub static HAS_DEVICE_ARRAYS: AtomicBool = AtomicBool::new(false);
+
 thread_local! {
     /// The table that this thread has locked, while it runs a callback.
     static LENT: Cell<Option<(*const Context, *const Table)>> = const { Cell::new(None) };
@@ -122,6 +125,18 @@ impl Context {
     #[inline]
     pub fn is_managed(&self, address: usize) -> bool {
         heap::is_managed(self.target, address)
+    }
+
+    /// Whether the address is in a device array of CUDA Fortran's.
+    #[inline]
+    pub fn is_device_array(&self, address: usize) -> bool {
+        HAS_DEVICE_ARRAYS.load(Ordering::Relaxed) && !self.shares_memory() && self.device.owns(address)
+    }
+
+    /// Whether the data at the address is present without a copy.
+    #[inline]
+    pub fn has_in_place(&self, address: usize) -> bool {
+        self.is_managed(address) || self.is_device_array(address)
     }
 
     /// Whether kernels are to use the address as it is. They could reach a heap that is only pinned, but get copies.

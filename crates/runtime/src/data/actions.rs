@@ -60,7 +60,7 @@ impl<'a> Session<'a> {
     /// Whether it is managed memory, to which `acc_map_data` has not given a copy.
     #[inline]
     pub fn is_in_place(&self, span: Span) -> bool {
-        self.task.context.is_managed(span.start) && self.table.overlapping(span).next().is_none()
+        self.task.context.has_in_place(span.start) && self.table.overlapping(span).next().is_none()
     }
 
     /// Whether all of the piece is present. It is an error if only some is.

@@ -7,13 +7,13 @@ use crate::records::Text;
 use crate::table::Mapping;
 
 impl Session<'_> {
-    pub fn borrow(&mut self, span: Span, device: usize) -> Result {
+    pub fn borrow(&mut self, span: Span, device: usize, name: Text) -> Result {
         if let Some(Mapping { name, host, place, .. }) = self.table.overlapping(span).next() {
             return Err(Error::new(format!("the data to be mapped ({span}) is already present"))
                 .code(Code::Present)
                 .note(format!("it overlaps {name} ({host}), mapped {place}")));
         }
-        let mapping = Mapping { borrowed: true, ..Mapping::new(span, device, Text::new(c"data"), self.task.place) };
+        let mapping = Mapping { borrowed: true, ..Mapping::new(span, device, name, self.task.place) };
         let details = mapping.details(false);
         self.insert(mapping, details, false);
         Ok(())

@@ -1,9 +1,9 @@
 //! Globals in `declare` directives, which live on every device that is in use (section 2.13).
 
 use std::cell::Cell;
-use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::{Mutex, MutexGuard};
 
 use gangway_abi::{Action, Construct, Directive, Item};
 
@@ -26,10 +26,17 @@ struct Declaration {
     pieces: Vec<Piece>,
     allocatables: Vec<Allocatable>,
     first_values: Vec<FirstValue>,
+    /// In place of all those: see [`add_own`].
+    own: Option<OwnMapping>,
 }
+
+type OwnMapping = Box<dyn Fn(&Context) -> Result + Send>;
 
 impl Declaration {
     fn map(&self, context: &Context) -> Result {
+        if let Some(map) = &self.own {
+            return map(context);
+        }
         let (pieces, allocatables) = (self.pieces.iter().cloned().collect(), self.allocatables.clone());
         let clauses = Clauses { pieces, allocatables, ..Clauses::default() };
         let task = Task::new(context, Queue::Sync, self.place, Construct::Declare);
@@ -43,7 +50,7 @@ static DECLARED: Mutex<Vec<Declaration>> = Mutex::new(Vec::new());
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 
 pub fn declare(directive: &Directive) -> Result {
-    let (site, mut declared) = (directive.site as usize, lock(&DECLARED));
+    let (site, declared) = (directive.site as usize, lock(&DECLARED));
     if declared.iter().any(|it| it.site == site) {
         return Ok(());
     }
@@ -59,7 +66,18 @@ pub fn declare(directive: &Directive) -> Result {
         }
     }
     let (pieces, allocatables) = (clauses.pieces.into_vec(), clauses.allocatables);
-    declared.push(Declaration { site, place: Place::of(directive.site), pieces, allocatables, first_values });
+    let place = Place::of(directive.site);
+    add(declared, Declaration { site, place, pieces, allocatables, first_values, own: None })
+}
+
+/// Adds a global that `map` brings to each device in its own way.
+pub fn add_own(place: Place, map: OwnMapping) -> Result {
+    let (pieces, allocatables, first_values) = Default::default();
+    add(lock(&DECLARED), Declaration { site: 0, place, pieces, allocatables, first_values, own: Some(map) })
+}
+
+fn add(mut declared: MutexGuard<Vec<Declaration>>, declaration: Declaration) -> Result {
+    declared.push(declaration);
     COUNT.store(declared.len(), Release);
     drop(declared);
     Context::all_open().filter(|context| context.declared.load(Acquire) != Context::SHUT_DOWN).try_for_each(map_new)

@@ -245,7 +245,7 @@ impl Trial<'_> {
         let block = self.context.allocate(span.size(), 0, Text::NONE).unwrap();
         self.borrowed.push((start, block));
         let want = if self.model.find(start, end) == Ok(None) { Ok(()) } else { Err(Code::Present) };
-        assert_eq!(code(self.session().borrow(span, block)), want);
+        assert_eq!(code(self.session().borrow(span, block, crate::records::Text::NONE)), want);
         if want.is_ok() {
             assert_eq!(self.on_device(start), block);
             self.model.blocks.push(Block { start, end, structured: 0, dynamic: 1, is_mapped: true });

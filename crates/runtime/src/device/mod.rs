@@ -4,6 +4,7 @@ pub mod check;
 pub mod cuda;
 pub mod shared;
 
+use gangway_abi::cuda::Grid;
 use gangway_abi::{Binary, Extent, Image, Kernel, MOST_THREADS, Target};
 
 use crate::error::{self, Error, Result};
@@ -59,6 +60,10 @@ pub trait Device: Send + Sync {
         rows.copy_singly(self, direction, device, queue)
     }
     fn copy(&self, to: usize, from: Span, queue: Queue) -> Result;
+    /// Copies rows that are differently far apart at the two ends, of which at least one is the device's.
+    fn copy_block(&self, block: Block, queue: Queue) -> Result {
+        block.copy_singly(self, queue)
+    }
     fn zero(&self, span: Span, queue: Queue) -> Result;
     /// A copy after which the mapping that was at `from` is at `to`.
     fn relocate(&self, to: usize, from: Span, queue: Queue) -> Result {
@@ -131,6 +136,10 @@ pub trait Device: Send + Sync {
     fn set_cuda_stream(&self, _queue: Queue, _stream: usize) -> Result {
         Ok(())
     }
+    /// The driver's handle for a kernel, or null.
+    fn cuda_function(&self, _code: Code) -> Result<usize> {
+        Ok(0)
+    }
     fn handles(&self, _queue: Queue) -> Handles {
         Handles::default()
     }
@@ -155,6 +164,11 @@ pub enum News {
     Unmapped {
         device: usize,
         is_borrowed: bool,
+    },
+    /// The host must not touch this new allocation.
+    Sealed {
+        block: Span,
+        name: Text,
     },
     /// This new allocation is only to hold the mappings that are moved into it.
     Room {
@@ -208,6 +222,36 @@ impl Rows {
     }
 }
 
+/// See [`Device::copy_block`].
+#[derive(Clone, Copy)]
+pub struct Block {
+    pub to: BlockEnd,
+    pub from: BlockEnd,
+    pub width: usize,
+    pub height: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct BlockEnd {
+    pub address: usize,
+    /// The bytes from the start of one row to that of the next.
+    pub pitch: usize,
+    pub is_device: bool,
+}
+
+impl Block {
+    fn copy_singly(self, device: &(impl Device + ?Sized), queue: Queue) -> Result {
+        (0..self.height).try_for_each(|row| {
+            let [to, from] = [self.to, self.from].map(|end| Span::new(end.address + row * end.pitch, self.width));
+            match (self.to.is_device, self.from.is_device) {
+                (true, true) => device.copy(to.start, from, queue),
+                (true, false) => device.upload(to.start, from, queue),
+                _ => device.download(to, from.start, queue),
+            }
+        })
+    }
+}
+
 /// The queues whose work may use some memory.
 #[derive(Clone, Copy, Debug)]
 pub enum Users {
@@ -253,6 +297,15 @@ pub struct Launch<'a> {
     pub untranslated: &'a [Text],
     /// The host will wait for it at once.
     pub is_awaited: bool,
+    /// For a kernel of CUDA Fortran's. The shape then has as many gangs and lanes as this has blocks and threads.
+    pub grid: Option<Grid>,
+}
+
+impl Launch<'_> {
+    /// The size of each gang's storage.
+    pub fn shared_bytes(&self) -> usize {
+        self.code.kernel.shared_bytes as usize + self.grid.map_or(0, |grid| grid.shared_bytes as usize)
+    }
 }
 
 /// Adds to a fault what is known about a kernel that may have caused it.

@@ -2,6 +2,7 @@
 //!
 //! `support/heap.c`, which only such programs link, sends their allocations here. The runtime's own never come.
 
+pub mod apart;
 mod blocks;
 mod extents;
 mod lifetime;
@@ -57,18 +58,19 @@ fn owner(address: usize) -> Option<&'static Heap> {
 /// Whether the address is in the heap, be that managed or only pinned.
 #[inline]
 pub fn contains(address: usize) -> bool {
-    owner(address).is_some()
+    owner(address).is_some() || apart::find(address).is_some()
 }
 
 /// Whether the target's kernels use the memory at this address in place.
 #[inline]
 pub fn is_managed(target: Target, address: usize) -> bool {
-    MANAGED_FOR.load(Relaxed) == target.bit() && contains(address) || is_unified() && !target.shares_memory()
+    MANAGED_FOR.load(Relaxed) == target.bit() && owner(address).is_some()
+        || (is_unified() || apart::managed(address).is_some()) && !target.shares_memory()
 }
 
 /// Whether the program has memory that both the host and a GPU can reach.
 pub fn is_in_use() -> bool {
-    HEAP.get().is_some() || is_unified()
+    HEAP.get().is_some() || is_unified() || apart::is_in_use()
 }
 
 #[inline]
@@ -78,7 +80,7 @@ pub fn is_unified() -> bool {
 
 /// As [`Heap::block_near`].
 pub fn block_near(address: usize) -> Option<Span> {
-    owner(address)?.block_near(address)
+    owner(address).map_or_else(|| apart::managed(address), |heap| heap.block_near(address))
 }
 
 fn inside<T>(work: impl FnOnce() -> T) -> T {

@@ -12,8 +12,8 @@ use crate::event;
 pub use crate::queue::Queue;
 
 pub const MAGIC: &[u8] = b"GANGWAY JOURNAL";
-/// Programs carry their runtime, so any change to the records raises this.
-pub const VERSION: u8 = 1;
+/// Programs carry their runtime, so any change to the records raises this. Version 1 is the same, but has no ranges.
+pub const VERSION: u8 = 2;
 
 trait Field: Sized {
     fn put(&self, out: &mut Vec<u8>);
@@ -114,12 +114,14 @@ pub enum Activity {
     Kernel,
     Upload,
     Download,
+    /// One of NVTX's. It is the program's own time, and its name is in the place of a directive's.
+    Range,
 }
 
 impl Activity {
-    const ALL: [Activity; 9] = {
+    const ALL: [Activity; 10] = {
         use Activity::*;
-        [Compute, Enter, Exit, Update, Wait, Setup, Kernel, Upload, Download]
+        [Compute, Enter, Exit, Update, Wait, Setup, Kernel, Upload, Download, Range]
     };
 
     /// Whether it is work on a queue. The rest is time that a host thread spends in the runtime.

@@ -55,6 +55,17 @@ pub fn observe_setup<T>(name: &'static str, device: (Target, usize), work: impl 
     result
 }
 
+/// Records an NVTX range that started at `place`.
+pub fn note_range(name: Text, place: Place, device: (Target, usize), interval: Range<Nanoseconds>) {
+    if settings().profile.folder.is_some() {
+        let key = Key { activity: Activity::Range, place, own_place: place, variable: name, device };
+        with_recorder(|recorder| {
+            let entry = Entry::new(recorder.origin(key, Construct::RuntimeApi), interval.start);
+            recorder.finish(entry, Reading::Took(interval));
+        });
+    }
+}
+
 pub fn as_overhead<T>(work: impl FnOnce() -> T) -> (T, Range<Nanoseconds>) {
     let (start, result, end) = (now(), work(), now());
     OVERHEAD.set(OVERHEAD.get() + (end - start));

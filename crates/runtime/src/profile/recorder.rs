@@ -56,7 +56,10 @@ impl Recorder {
             activity: key.activity,
             target: key.device.0,
             device: key.device.1 as u64,
-            directive: names::directive(key.place, construct),
+            directive: match key.activity {
+                Activity::Range => format!("range \"{}\"", key.variable),
+                _ => names::directive(key.place, construct),
+            },
             file,
             function,
             line,

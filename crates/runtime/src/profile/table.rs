@@ -88,7 +88,7 @@ impl Table {
     /// Origins come in the order of their numbers.
     pub fn add_origin(&mut self, origin: &Origin) {
         let name = match origin.activity {
-            Activity::Wait | Activity::Setup => return self.row_of_origin.push(None),
+            Activity::Wait | Activity::Setup | Activity::Range => return self.row_of_origin.push(None),
             Activity::Compute | Activity::Kernel => COMPUTE,
             _ if origin.directive.contains("update") => "update directive",
             _ => "data region",

@@ -3,6 +3,7 @@
 mod notify;
 pub mod observe;
 
+use gangway_abi::cuda::Grid;
 use gangway_abi::{ASYNC_SYNC, Construct, Directive, Role};
 
 use crate::context::Context;
@@ -27,11 +28,13 @@ pub struct Task<'a> {
     pub is_local: bool,
     /// It is synchronous, but the host need not wait yet for its kernels, or for those of the region before it.
     pub runs_on: bool,
+    /// It is the launch of a kernel of CUDA Fortran's.
+    pub grid: Option<&'a Grid>,
 }
 
 impl<'a> Task<'a> {
     pub fn new(context: &'a Context, queue: Queue, place: Place, construct: Construct) -> Task<'a> {
-        Task { context, queue, place, construct, is_watched: tools::any(), is_local: false, runs_on: false }
+        Task { context, queue, place, construct, is_watched: tools::any(), is_local: false, runs_on: false, grid: None }
     }
 
     #[inline(always)]

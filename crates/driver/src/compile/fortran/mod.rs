@@ -1,5 +1,6 @@
 //! The stages that take one Fortran source to an object.
 
+mod cuda;
 mod declared;
 mod flags;
 mod modules;
@@ -13,6 +14,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+use gangway_diagnostic::Diagnostic;
 use gangway_frontend::fortran::{self, Remedy, Source};
 
 use super::{backend, read, rule, write};
@@ -51,6 +53,8 @@ pub struct FortranUnit<'a> {
     library: PathBuf,
     /// See [`mpi::module`].
     mpi: Option<PathBuf>,
+    /// The modules of CUDA Fortran, if the source has turned out to need them.
+    cuda: Option<PathBuf>,
     /// What flang reads in place of a source that it would refuse.
     mended: Option<PathBuf>,
     /// See [`stored::migrate`].
@@ -62,7 +66,8 @@ pub struct FortranUnit<'a> {
 impl<'a> FortranUnit<'a> {
     pub fn new(build: &'a Build<'a>, input: &'a Input, name: OsString) -> Result<Self> {
         let (library, warnings) = (modules::library(build)?, flags::warnings(build)?);
-        let mut unit = FortranUnit { build, input, name, library, mpi: None, mended: None, migrated: None, warnings };
+        let mut unit =
+            FortranUnit { build, input, name, library, mpi: None, cuda: None, mended: None, migrated: None, warnings };
         unit.mpi = mpi::module(build, &unit.module_folders());
         Ok(unit)
     }
@@ -112,20 +117,25 @@ impl<'a> FortranUnit<'a> {
         Ok(rule::text(self.build.options, self.input, &files))
     }
 
-    fn stages(&self, source: Source, output: &Path) -> Result<()> {
+    fn stages(&mut self, source: Source, output: &Path) -> Result<()> {
         let options = self.build.options;
         if let Some(folder) = &options.module_folder {
             fs::create_dir_all(folder).map_err(cannot("create", folder))?;
         }
-        let foreign = |source: &Source| modules::foreign(source.modules_used(), &self.module_folders());
+        let may_be_cuda = options.offloads()
+            || self.cuda_modules(&source).is_ok_and(|it| it.is_some())
+            || source.cuda_statement().is_some();
+        let foreign = |unit: &Self, source: &Source| modules::foreign(source.modules_used(), &unit.module_folders());
         // The preprocessor may take a `use` away, but with no model on it is worth running only for a suspect.
-        let is_plain = !options.offloads() && foreign(&source).is_none() && !self.identify(&mut source.clone());
+        let is_plain = !may_be_cuda && foreign(self, &source).is_none() && !self.identify(&mut source.clone());
         if is_plain && self.compile_plain(&source, output)? {
             return Ok(());
         }
         let mut source = self.preprocessed(source)?;
-        foreign(&source).map_or(Ok(()), Err)?;
-        let needs_rewrite = self.identify(&mut source) || options.offloads() && source.has_directives();
+        foreign(self, &source).map_or(Ok(()), Err)?;
+        let cuda = self.cuda_modules(&source)?;
+        let is_cuda = cuda.map(|modules| source.translate_cuda(modules, &gangway_modules::implicit_names())).is_some();
+        let needs_rewrite = self.identify(&mut source) || is_cuda || options.offloads() && source.has_directives();
         if !is_plain && !needs_rewrite && self.compile_plain(&source, output)? {
             return Ok(());
         }
@@ -135,25 +145,26 @@ impl<'a> FortranUnit<'a> {
         );
         let made_modules = self.new_folder("modules")?;
         let (checked, mut translated) = std::thread::scope(|scope| {
-            let checked = scope.spawn(|| self.check());
+            let checked = scope.spawn(|| (!is_cuda).then(|| self.check()).transpose());
             let translated = self.translate(source.clone(), &made_modules);
             (checked.join().expect("checking doesn't panic"), translated)
         });
         // flang's errors come first: ours would only be their echo.
-        let checked = checked?;
-        if self.remedy(&checked, &mut source)? {
-            translated = self.translate(source.clone(), &made_modules);
-        } else if !options.models.openmp
-            || !fortran::is_only_about_translated(&String::from_utf8_lossy(&checked.stderr))
-        {
-            report(&checked)?;
+        if let Some(checked) = checked? {
+            if self.remedy(&checked, &mut source)? {
+                translated = self.translate(source.clone(), &made_modules);
+            } else if !options.models.openmp
+                || !fortran::is_only_about_translated(&String::from_utf8_lossy(&checked.stderr))
+            {
+                report(&checked)?;
+            }
         }
         // Only the rewrite shows flang the expressions of directives.
         let mut translated = translated?;
         if self.remedy(&translated, &mut source)? {
             translated = self.translate(source, &made_modules)?;
         }
-        explain(&translated)?;
+        explain(&translated, if is_cuda { fortran::errors } else { fortran::explain })?;
 
         let declared = declared::symbols(&read(&self.file("marked.f90"))?, &made_modules, &self.module_folders());
         self.lower(output, &backend::Job { has_directives: true, declared: &declared, inline: &[] })?;
@@ -276,6 +287,8 @@ impl<'a> FortranUnit<'a> {
         }
         self.add_folders(&mut command, made_modules);
         command.args(self.input.language.iter().flat_map(|language| ["-x", language]));
+        // Only the preprocessor reads such a source. This defines `_CUDA`, and keeps `!$cuf` lines.
+        command.args(["-x", "cuda"].into_iter().filter(|_| options.models.cuda));
         command.arg(self.mended.as_ref().unwrap_or(&self.input.path));
         if self.input.is_stdin() {
             let copy = self.file("stdin");
@@ -287,7 +300,9 @@ impl<'a> FortranUnit<'a> {
     /// With `made_modules`, new module files go there, and the user's folder for them is only searched.
     fn add_folders(&self, command: &mut Command, made_modules: Option<&Path>) {
         let users = self.build.options.module_folder.as_deref();
-        for folder in self.include_folders().chain(made_modules.and(users)).chain([&*self.library]) {
+        for folder in
+            self.include_folders().chain(made_modules.and(users)).chain([&*self.library]).chain(self.cuda.as_deref())
+        {
             command.arg("-I").arg(folder);
         }
         if let Some(folder) = made_modules.or(users) {
@@ -321,12 +336,12 @@ fn remedies(compiled: &Output) -> Option<Vec<Remedy>> {
     Remedy::for_all(&String::from_utf8_lossy(&compiled.stderr)).filter(|_| !compiled.status.success())
 }
 
-/// The original has compiled, so an error in the rewrite is an error in a directive.
-fn explain(translated: &Output) -> Result<()> {
+/// If the original has compiled, an error in the rewrite is an error in a directive. flang can't read one that is CUDA Fortran.
+fn explain(translated: &Output, read: fn(&str) -> Vec<Diagnostic>) -> Result<()> {
     if translated.status.success() {
         return Ok(());
     }
-    let messages = fortran::explain(&String::from_utf8_lossy(&translated.stderr));
+    let messages = read(&String::from_utf8_lossy(&translated.stderr));
     if messages.is_empty() { report(translated) } else { Err(Failure::Messages(messages)) }
 }
 

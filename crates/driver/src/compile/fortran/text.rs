@@ -99,7 +99,7 @@ impl FortranUnit<'_> {
     /// Told of OpenMP alone, it would drop OpenACC's directives as comments.
     pub(super) fn preprocessor(&self, more: &[Role]) -> Result<Command> {
         let (options, mut command) = (self.build.options, self.flang_on_original(more, None)?);
-        command.args((options.openmp() && options.models.openacc).then_some("-fopenacc"));
+        command.args(((options.openmp() || options.models.cuda) && options.models.openacc).then_some("-fopenacc"));
         Ok(command)
     }
 
@@ -128,7 +128,7 @@ impl FortranUnit<'_> {
     }
 
     fn defines_macros(&self) -> bool {
-        let by_name = self.suffix().starts_with('F') || self.suffix() == "fpp";
+        let by_name = self.suffix().starts_with('F') || ["fpp", "CUF"].contains(&self.suffix());
         let by_language = self.input.language.as_deref() == Some("f95-cpp-input");
         self.build.options.choice("-cpp", "-nocpp").unwrap_or(by_name || by_language)
     }

@@ -66,9 +66,9 @@ pub const GPU: &[Flag] = &[
     flag(&["-gpu=ptxinfo"], Means(&["-Minfo"]), "Print the remarks, which have each kernel's registers and stack"),
     flag(&["-gpu=autocompare"], Set(|it| it.options.autocompare = true), "Check each region's results against the host's"),
     flag(&["-gpu=time"], Set(|it| _ = it.options.startup.insert("time")), "Print a table of times when the program ends"),
-    flag(&["-cuda", "-Mcuda"], Set(|it| it.options.cuda = true), "Find CUDA's headers and link its runtime"),
+    flag(&["-cuda", "-Mcuda"], Set(|it| (it.options.cuda, it.wants_cuda) = (true, true)), "Compile CUDA Fortran, find CUDA's headers and link its runtime"),
     flag(&["-Mcuda=<options>"], Read(values::cuda_options), "The same, with the values of -gpu"),
-    flag(&["-cudalib=<names>", "-Mcudalib=<names>"], Read(values::cuda_libraries), "The same, with libraries such as cublas"),
+    flag(&["-cudalib=<names>", "-Mcudalib=<names>"], Read(values::cuda_libraries), "Find CUDA's headers, and link libraries such as cublas"),
 ];
 
 #[rustfmt::skip]

@@ -47,7 +47,7 @@ const CALLS: &[(&str, Call)] = &[
 
 /// A function that makes one must be inlined.
 pub fn is_team_call(instruction: Value) -> bool {
-    Call::of(instruction).is_some()
+    Call::of(instruction).is_some() || instruction.calls_family(crate::base::cuda::PREFIX)
 }
 
 /// The `parallel` constructs around a call.

@@ -4,6 +4,7 @@
 //! are held back until the host waits, so that a missing `wait` shows even where a library reads them.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::arena::Arena;
@@ -13,6 +14,7 @@ use super::deliveries::{Deliveries, Delivery};
 use super::finding::{self, Party, Suspect};
 use super::history::PAGE;
 use super::order::{Operation, Order, Work};
+use super::watch::Watch;
 use crate::device::News;
 use crate::error::{Error, Result};
 use crate::host::{self, Span};
@@ -33,12 +35,14 @@ pub struct Machine {
     pub order: Order,
     pub deliveries: Deliveries,
     pub settings: CheckSettings,
+    /// By their starts: see [`News::Sealed`].
+    pub sealed: BTreeMap<usize, (Watch, Text)>,
 }
 
 impl Machine {
     pub fn new(settings: CheckSettings) -> Result<Machine> {
-        let (blocks, order, deliveries) = Default::default();
-        Ok(Machine { arena: Arena::new(settings.capacity())?, blocks, order, deliveries, settings })
+        let (blocks, order, deliveries, sealed) = Default::default();
+        Ok(Machine { arena: Arena::new(settings.capacity())?, blocks, order, deliveries, settings, sealed })
     }
 
     pub fn allocate(&mut self, size: usize, skew: usize, name: Text) -> Option<usize> {
@@ -48,6 +52,7 @@ impl Machine {
     }
 
     pub fn free(&mut self, address: usize) -> Result {
+        self.sealed.remove(&address);
         self.arena.free(address).map(|span| self.blocks.remove_within(span))
     }
 
@@ -76,6 +81,7 @@ impl Machine {
             News::Copying { is_named } => CAUSE.set((CAUSE.get().0, is_named)),
             News::Mapped { device, mapping } => self.blocks.map(device, mapping),
             News::Unmapped { device, is_borrowed } => self.blocks.unmap(device, is_borrowed),
+            News::Sealed { block, name } => _ = self.sealed.insert(block.start, (Watch::new(block), name)),
             News::Room { device } => self.blocks.remove_within(self.arena.make_room(device)),
             News::FirstValue { copy } => {
                 let Some(id) = self.block_around(copy) else { return };

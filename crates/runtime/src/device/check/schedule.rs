@@ -92,9 +92,10 @@ impl Scheduler {
         Scheduler { reverse, spare_stacks: Vec::new() }
     }
 
-    pub fn run(&mut self, &Launch { code, shape, words, .. }: &Launch, vet: Vet) -> Result {
+    pub fn run(&mut self, launch: &Launch, vet: Vet) -> Result {
+        let &Launch { code, shape, words, .. } = launch;
         let entry = code.kernel.entry.ok_or_else(|| Error::new("the kernel has no code for the check device"))?;
-        let size = code.kernel.shared_bytes as usize;
+        let size = launch.shared_bytes();
         let mut buffer = vec![0u8; size + 128];
         let storage = Span::new((buffer.as_mut_ptr() as usize).next_multiple_of(64), size);
         let constants = code.constants.iter();

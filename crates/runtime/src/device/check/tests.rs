@@ -25,7 +25,14 @@ fn launch(entry: Entry, flags: u64, option: usize, reverse: bool) -> Result<Vec<
     let out = allocate(&device, THREADS);
     let code = Code { kernel: kernel(entry, flags), image: None, binaries: &[], constants: &[] };
     device.launch(
-        &Launch { code, shape: SHAPE, words: &[out as u64, option as u64], untranslated: &[], is_awaited: true },
+        &Launch {
+            code,
+            shape: SHAPE,
+            words: &[out as u64, option as u64],
+            untranslated: &[],
+            is_awaited: true,
+            grid: None,
+        },
         Queue::Sync,
     )?;
     Ok(read(out, THREADS))

@@ -75,6 +75,7 @@ pub fn elements(access: &'static Access, descriptor: Descriptor, is_write: bool)
     let Some(piece) = descriptor.elements(Text::NONE, Action::Present) else { return Ok(()) };
     let size = descriptor.element_size();
     each_machine(|machine| {
+        machine.keep_sealed(Touch::whole(access, piece.span.start, size), is_write)?;
         if machine.deliveries.miss(piece.span) && machine.blocks.on_host(piece.span).next().is_none() {
             return Ok(());
         }
@@ -114,12 +115,14 @@ impl Machine {
     }
 
     fn host_read(&mut self, touch: Touch) -> Result<u64> {
+        self.keep_sealed(touch, false)?;
         self.meet_queues(touch, false)?;
         let flaw = self.holders(touch.span).into_iter().find_map(|(id, range)| self.blocks[id].host_flaw(range, touch));
         taints::judge(flaw, touch, &self.settings)
     }
 
     fn host_write(&mut self, touch: Touch) -> Result {
+        self.keep_sealed(touch, true)?;
         self.meet_queues(touch, true)?;
         for (id, range) in self.holders(touch.span) {
             let is_open = |tick| self.order.rival(tick, Queue::Sync).is_some();
@@ -129,6 +132,21 @@ impl Machine {
             self.blocks[id].host_wrote(range, touch.author);
         }
         Ok(())
+    }
+
+    #[inline]
+    fn keep_sealed(&self, touch: Touch, is_write: bool) -> Result {
+        match self.sealed.range(..touch.span.end).next_back() {
+            Some((_, (Watch(block), name))) if block.overlaps(touch.span) => {
+                let verb = if is_write { "wrote" } else { "read" };
+                Err(Error::new(format!("the host {verb} {name}, which is in device memory"))
+                    .at(touch.author.place())
+                    .fix(format!(
+                        "assign {name} to a host variable first, or give the dummy argument the `device` attribute"
+                    )))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Looks for queued work that uses the host's own memory: downloads, and kernels on managed data.

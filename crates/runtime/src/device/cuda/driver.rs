@@ -25,6 +25,7 @@ impl Status {
     pub const NOT_READY: Status = Status(600);
     pub const LAUNCH_TIMEOUT: Status = Status(702);
     pub const ASSERT: Status = Status(710);
+    pub const NOT_SUPPORTED: Status = Status(801);
 
     /// For code that has no GPU at hand to explain a failure.
     pub fn result(self) -> std::result::Result<(), Status> {
@@ -165,6 +166,15 @@ functions! {
     cuThreadExchangeStreamCaptureMode(*mut c_int);
 }
 
+// Only CUDA Fortran needs these.
+functions! {
+    Extras:
+    cuStreamCreateWithPriority(*mut Handle, c_uint, c_int);
+    cuStreamDestroy_v2(Handle);
+    cuEventDestroy_v2(Handle);
+    cuFuncSetAttribute(Handle, c_int, c_int);
+}
+
 // This came with CUDA 12. Without it, a reset goes unnoticed.
 functions! {
     Identities:
@@ -198,6 +208,7 @@ pub struct Driver {
     pub waiting: Option<Waiting>,
     pub captures: Option<Captures>,
     pub identities: Option<Identities>,
+    pub extras: Option<Extras>,
     /// Other code in the process had loaded the library first.
     pub was_loaded: bool,
     pub device_count: usize,
@@ -255,6 +266,7 @@ impl Driver {
             waiting: Waiting::find(lookup).ok(),
             captures: Captures::find(lookup).ok(),
             identities: Identities::find(lookup).ok(),
+            extras: Extras::find(lookup).ok(),
             was_loaded: false,
             device_count: 0,
             version: String::new(),

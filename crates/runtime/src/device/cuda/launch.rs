@@ -3,6 +3,7 @@
 use std::ffi::c_uint;
 
 use gangway_abi::Binary;
+use gangway_abi::cuda::Grid;
 
 use super::code::Function;
 use super::driver::{Driver, Handle, Status, status};
@@ -13,13 +14,14 @@ use crate::records::Place;
 const LAUNCH_PARAM_END: usize = 0;
 const LAUNCH_PARAM_BUFFER_POINTER: usize = 1;
 const LAUNCH_PARAM_BUFFER_SIZE: usize = 2;
+const ATTRIBUTE_COOPERATIVE: u64 = 2;
 const ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION: u64 = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Call<'a> {
     function: Handle,
-    shape: Shape,
-    shared_bytes: c_uint,
+    /// With all of the shared bytes.
+    grid: Grid,
     words: &'a [u64],
     pub place: Place,
     /// The kernel itself waits for the one before it, so the GPU may start it while that one runs.
@@ -53,10 +55,12 @@ pub struct NodeParameters {
 const _: () = assert!(size_of::<NodeParameters>() == 72);
 
 impl<'a> Call<'a> {
-    pub fn new(function: &Function, &Launch { code, shape, words, .. }: &Launch<'a>) -> Call<'a> {
-        let follows_closely = function.follows_closely && shape.gangs <= Binary::MOST_GANGS_THAT_WAIT;
-        let shared_bytes = code.kernel.shared_bytes as c_uint;
-        Call { function: function.handle, shape, shared_bytes, words, place: code.place(), follows_closely }
+    pub fn new(function: &Function, launch: &Launch<'a>) -> Call<'a> {
+        let &Launch { code, shape: Shape { gangs, workers, lanes }, words, grid, .. } = launch;
+        let follows_closely = function.follows_closely && gangs <= Binary::MOST_GANGS_THAT_WAIT && grid.is_none();
+        let grid = grid.unwrap_or(Grid { blocks: [gangs, 1, 1], threads: [lanes, workers, 1], ..Grid::default() });
+        let grid = Grid { shared_bytes: launch.shared_bytes() as c_uint, ..grid };
+        Call { function: function.handle, grid, words, place: code.place(), follows_closely }
     }
 
     pub fn with_parameters<T>(self, pass: impl FnOnce(&NodeParameters) -> T) -> T {
@@ -71,9 +75,9 @@ impl<'a> Call<'a> {
         ];
         pass(&NodeParameters {
             function: self.function,
-            grid: [self.shape.gangs, 1, 1],
-            block: [self.shape.lanes, self.shape.workers, 1],
-            shared_bytes: self.shared_bytes,
+            grid: self.grid.blocks,
+            block: self.grid.threads,
+            shared_bytes: self.grid.shared_bytes,
             separate: std::ptr::null_mut(),
             buffer: buffer.as_mut_ptr(),
             kernel: 0,
@@ -83,16 +87,40 @@ impl<'a> Call<'a> {
 
     pub fn launch(self, driver: &Driver, stream: Handle) -> Status {
         self.with_parameters(|&NodeParameters { function, grid, block, shared_bytes, separate, buffer, .. }| {
-            if let Some(overlaps) = driver.overlaps.as_ref().filter(|_| self.follows_closely) {
-                let attributes = &[ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 1, 0, 0, 0, 0, 0, 0, 0];
-                let configuration = Configuration { grid, block, shared_bytes, stream, attributes, attribute_count: 1 };
-                return status!(overlaps, cuLaunchKernelEx(&configuration, function, separate, buffer));
+            let is_cooperative = self.grid.is_cooperative != 0;
+            match driver.overlaps.as_ref() {
+                Some(overlaps) if self.follows_closely || is_cooperative => {
+                    let kind = if is_cooperative {
+                        ATTRIBUTE_COOPERATIVE
+                    } else {
+                        ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION
+                    };
+                    let attributes = &[kind, 1, 0, 0, 0, 0, 0, 0, 0];
+                    let configuration =
+                        Configuration { grid, block, shared_bytes, stream, attributes, attribute_count: 1 };
+                    status!(overlaps, cuLaunchKernelEx(&configuration, function, separate, buffer))
+                }
+                None if is_cooperative => Status::NOT_SUPPORTED,
+                _ => {
+                    let ([x, y, z], [lanes, workers, layers]) = (grid, block);
+                    status!(
+                        driver,
+                        cuLaunchKernel(
+                            function,
+                            x,
+                            y,
+                            z,
+                            lanes,
+                            workers,
+                            layers,
+                            shared_bytes,
+                            stream,
+                            separate,
+                            buffer
+                        )
+                    )
+                }
             }
-            let ([gangs, ..], [lanes, workers, _]) = (grid, block);
-            status!(
-                driver,
-                cuLaunchKernel(function, gangs, 1, 1, lanes, workers, 1, shared_bytes, stream, separate, buffer)
-            )
         })
     }
 }

@@ -7,6 +7,7 @@ mod copies;
 mod current;
 pub mod driver;
 mod fault;
+pub mod handles;
 mod heap;
 #[cfg(test)]
 mod heap_tests;
@@ -29,7 +30,7 @@ use std::sync::{Arc, Mutex};
 
 use gangway_abi::MOST_PARAMETERS;
 
-use super::{ALIGNMENT, Code, Device, Launch, Users};
+use super::{ALIGNMENT, Block, Code, Device, Launch, Users};
 use crate::error::{Error, Result};
 use crate::event::{Direction, Handles, Shape};
 use crate::host::Span;
@@ -113,7 +114,7 @@ impl Gpu {
             return self.driver.check(status, function);
         }
         let headline = format!("a kernel failed on device {}: {}", self.number + 1, self.driver.explain(status));
-        Err(fault::report(headline, status, self.streams.suspects()))
+        Err(fault::report(headline, status, self.streams.suspects()).status(status.0 as usize))
     }
 
     /// Makes our context this thread's for now.
@@ -256,6 +257,13 @@ impl Device for Gpu {
         self.submit(queue, |stream| call!(self, cuMemcpyDtoDAsync_v2(to, from.start, from.size(), stream)))
     }
 
+    fn copy_block(&self, block: Block, queue: Queue) -> Result {
+        match rows::Copy2D::of(block).filter(|_| block.height > 1) {
+            Some(copy) => self.submit(queue, |stream| call!(self, cuMemcpy2DAsync_v2(&copy, stream))),
+            None => block.copy_singly(self, queue),
+        }
+    }
+
     fn zero(&self, span: Span, queue: Queue) -> Result {
         self.submit(queue, |stream| call!(self, cuMemsetD8Async(span.start, 0, span.size(), stream)))
     }
@@ -274,6 +282,9 @@ impl Device for Gpu {
         }
         let (function, stream) = (self.function(launch.code)?, self.stream(queue)?);
         let call = Call::new(function, launch);
+        if launch.shared_bytes() > handles::USUAL_SHARED_BYTES {
+            self.driver.check(handles::allow_shared(function.handle, launch.shared_bytes()), "cuFuncSetAttribute")?;
+        }
         if launch.is_awaited {
             stream.submit(self, |stream| self.launch_singly(call, stream))?;
         } else {
@@ -359,6 +370,10 @@ impl Device for Gpu {
             _ => self.finish(queue)?,
         }
         self.adopt_stream(queue, stream)?.lend(self).map(drop)
+    }
+
+    fn cuda_function(&self, code: Code) -> Result<usize> {
+        Ok(self.function(code)?.handle)
     }
 
     fn handles(&self, queue: Queue) -> Handles {

@@ -2,6 +2,7 @@
 
 use std::ffi::c_uint;
 
+use crate::device::{Block, BlockEnd};
 use crate::event::Direction;
 use crate::piece::Rows;
 
@@ -35,10 +36,20 @@ const _: () = assert!(size_of::<Copy2D>() == 128);
 impl Copy2D {
     /// `None` if the driver would refuse the step.
     pub fn new(direction: Direction, rows: Rows, device: usize) -> Option<Copy2D> {
-        let (width, pitch) = (rows.first.size(), rows.step);
-        let host = End { memory: MEMORYTYPE_HOST, host: rows.first.start, pitch, ..End::default() };
-        let device = End { memory: MEMORYTYPE_DEVICE, device, pitch, ..End::default() };
+        let end = |address, is_device| BlockEnd { address, pitch: rows.step, is_device };
+        let (host, device) = (end(rows.first.start, false), end(device, true));
         let (from, to) = if direction == Direction::ToDevice { (host, device) } else { (device, host) };
-        (width..=MOST_PITCH).contains(&pitch).then_some(Copy2D { from, to, width, height: rows.count })
+        Copy2D::of(Block { to, from, width: rows.first.size(), height: rows.count })
+    }
+
+    /// The same for any block.
+    pub fn of(Block { to, from, width, height }: Block) -> Option<Copy2D> {
+        let end = |BlockEnd { address, pitch, is_device }| {
+            (width..=MOST_PITCH).contains(&pitch).then(|| match is_device {
+                true => End { memory: MEMORYTYPE_DEVICE, device: address, pitch, ..End::default() },
+                false => End { memory: MEMORYTYPE_HOST, host: address, pitch, ..End::default() },
+            })
+        };
+        Some(Copy2D { from: end(from)?, to: end(to)?, width, height })
     }
 }

@@ -75,7 +75,14 @@ impl Series<'_> {
         let (shape, words) = (Shape { gangs, workers: 1, lanes: 32 }, [self.address as u64, value as u64]);
         self.gpu
             .launch(
-                &Launch { code, shape, words: &words, untranslated: &[], is_awaited: self.queue == Queue::Sync },
+                &Launch {
+                    code,
+                    shape,
+                    words: &words,
+                    untranslated: &[],
+                    is_awaited: self.queue == Queue::Sync,
+                    grid: None,
+                },
                 self.queue,
             )
             .unwrap();
@@ -277,7 +284,14 @@ fn launch_at(gpu: &Gpu, queue: Queue, line: u64, address: usize, untranslated: &
     let kernel = Box::leak(Box::new(Kernel { site: site(line), cache: Default::default(), ..*code.kernel }));
     let (shape, words) = (Shape { gangs: 1, workers: 1, lanes: 32 }, [address as u64, 0]);
     gpu.launch(
-        &Launch { code: Code { kernel, ..code }, shape, words: &words, untranslated, is_awaited: queue == Queue::Sync },
+        &Launch {
+            code: Code { kernel, ..code },
+            shape,
+            words: &words,
+            untranslated,
+            is_awaited: queue == Queue::Sync,
+            grid: None,
+        },
         queue,
     )
     .unwrap();
