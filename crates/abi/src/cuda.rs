@@ -41,8 +41,14 @@ pub struct Variable {
     pub size: u64,
     pub memory: Memory,
     pub name: *const c_char,
-    /// Zero if the first value is all zeros.
-    pub has_value: u64,
+    pub flags: u64,
+}
+
+impl Variable {
+    /// Its first value is not all zeros.
+    pub const HAS_VALUE: u64 = 1;
+    /// No kernel names it, and it starts as zeros. So its symbol takes no room, and only tells it from the others.
+    pub const IS_HOLLOW: u64 = 2;
 }
 
 /// The shape of a launch.

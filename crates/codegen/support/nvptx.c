@@ -103,7 +103,7 @@ INLINE u32 __gangway_cuda_meet(u32 kind, u32 mask, u32 word, u32 source, u32 sit
 
 INLINE u32 __gangway_cuda_tally(u32 holds, u32 thread) {
   u32 count;
-  __asm__ volatile("{ .reg .pred holds; setp.ne.u32 holds, %1, 0; bar.red.popc.u32 %0, 0, holds; }" : "=r"(count) : "r"(holds) : "memory");
+  __asm__ volatile("%{ .reg .pred holds; setp.ne.u32 holds, %1, 0; bar.red.popc.u32 %0, 0, holds; %}" : "=r"(count) : "r"(holds) : "memory");
   return count;
 }
 

@@ -104,15 +104,17 @@ impl Routine {
         Routine { name, dummies: dummies.split(' ').map(dummy).collect() }
     }
 
-    /// With no `callee`, it calls the function of its own name.
-    fn with_handle(&self, suffix: &str, callee: Option<&str>) -> String {
-        let (dummies, names) = self
-            .dummies
-            .iter()
-            .map(|(name, _, ty)| (format!(" {name}:{ty}"), format!(", {name}")))
-            .collect::<(String, String)>();
-        let call = callee.map(|suffix| format!(" = cublas{}{suffix}(h{names})", self.name)).unwrap_or_default();
-        format!("cublas{}{suffix}(h:cublasHandle{dummies}){call}\n", self.name)
+    /// The row whose name ends in `suffix`, and calls the function whose name ends in `callee`.
+    fn with_handle(&self, suffix: &str, callee: &str) -> String {
+        let list =
+            |each: fn(&str, &str) -> String| String::from_iter(self.dummies.iter().map(|(name, _, ty)| each(name, ty)));
+        let (dummies, names) = (list(|name, ty| format!(" {name}:{ty}")), list(|name, _| format!(", {name}")));
+        let types = list(|_, ty| format!(", {}", if matches!(ty, "int" | "long") { ty } else { "void *" }));
+        let (function, scalar) =
+            (format!("cublas{}{callee}", self.name), self.dummies.iter().find(|it| it.1.starts_with(['t', 'r', '='])));
+        let call = format!("{function}(h{names})");
+        let call = scalar.map_or(call.clone(), |scalar| format!("WITH_SCALARS(h, {}, {call})", scalar.0));
+        format!("c int {function}(void *{types});\ncublas{}{suffix}(h:cublasHandle{dummies}) = {call}\n", self.name)
     }
 
     /// `arrays` follows the type of each array.
@@ -168,10 +170,10 @@ pub fn table() -> String {
     let extensions = EXTENSIONS.iter().flat_map(|&(pattern, dummies)| each("SDCZ", pattern, dummies));
     let all = |write: &dyn Fn(&Routine) -> String| String::from_iter(routines.iter().map(write));
     [
-        extensions.map(|it| it.with_handle("", None)).collect(),
-        all(&|it| it.with_handle("_v2", None)),
+        extensions.map(|it| it.with_handle("", "")).collect(),
+        all(&|it| it.with_handle("_v2", "_v2")),
         "module cublas_v2 cublas_common\n".into(),
-        all(&|it| it.with_handle("", Some("_v2"))),
+        all(&|it| it.with_handle("", "_v2")),
         "module cublas cublas_common\n".into(),
         all(&|it| it.as_blas(&format!("cublas{}", it.name), "") + &it.generic()),
     ]

@@ -15,13 +15,13 @@ module gangway_types
 end module
 
 module gangway_intrinsics
-  intrinsic :: transfer, reshape, shape, kind, sizeof
+  intrinsic :: transfer, reshape, shape, kind, sizeof, lbound
 end module
 
 ! What a translated file calls. A program may give the intrinsics' own names to other things.
 module gangway_cuda
   use gangway_intrinsics, only: gangway_transfer => transfer, gangway_reshape => reshape, gangway_shape => shape
-  use gangway_intrinsics, only: gangway_kind => kind, gangway_size => sizeof
+  use gangway_intrinsics, only: gangway_kind => kind, gangway_size => sizeof, gangway_lbound => lbound
   use gangway_types, only: gangway_dim3 => dim3
   implicit none
   interface
@@ -60,7 +60,8 @@ module gangway_cuda
       character, intent(in) :: name(*)
     end subroutine
 
-    subroutine gangway_cuda_assign_whole(to, from, name) bind(c)
+    subroutine gangway_cuda_assign_whole(to, from, name, lower) bind(c)
+      integer(8), intent(in), optional :: lower(..)
       integer(4) :: to(..)
       !dir$ ignore_tkr(tk) to
       integer(4), intent(in) :: from(..)

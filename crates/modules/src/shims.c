@@ -22,6 +22,7 @@ int gangway_cuda_kernel_attribute(void *, int, void *), gangway_cuda_set_kernel_
 long gangway_cuda_usual_stream(void *), gangway_cuda_peek(void *), gangway_cuda_start_range(void *, long);
 void gangway_cuda_fetch(Descriptor *, Descriptor *, const char *), gangway_cuda_copy(void *, void *, long), gangway_cuda_withdraw(void);
 void gangway_cuda_push_range(void *, long), gangway_cuda_pop_range(void), gangway_cuda_end_range(long), gangway_cuda_wait(void);
+void gangway_cuda_assign(Descriptor *, Descriptor *, const char *);
 const char *gangway_cuda_meaning(int);
 
 enum { REAL_4 = 27, REAL_8 = 28, C_POINTER = 41, NAME_OFFSET = TYPE_SIZE_OFFSET - sizeof(Descriptor) };
@@ -106,16 +107,13 @@ void gangway_cuf_initialise(Descriptor *x, const char *file, int line) {
   memcpy(copy.one.dimensions, x->dimensions + x->rank, ADDENDUM_BYTES);
   copy.one.rank = 0, copy.one.base = malloc(x->length);
   _FortranAInitialize(&copy.one, file, line);
-  void gangway_cuda_assign(Descriptor *, Descriptor *, const char *);
   gangway_cuda_assign(x, &copy.one, 0);
   free(copy.one.base);
 }
 
 /* The first of these is how that runtime allocates and frees any descriptor's elements. */
 extern struct { void *allocate; void (*free)(void *); } _ZN7Fortran7runtime17allocatorRegistryE[];
-void gangway_cuf_start(void) {
-  if (_ZN7Fortran7runtime17allocatorRegistryE[0].free == free) _ZN7Fortran7runtime17allocatorRegistryE[0].free = gangway_cuf_free;
-}
+void gangway_cuf_start(void) { _ZN7Fortran7runtime17allocatorRegistryE[0].free = gangway_cuf_free; }
 
 /* The routines of cuBLAS that take no handle share one for each device, and keep their last error. */
 
@@ -147,6 +145,17 @@ static int blas_end(void) {
   *slot = 0;
   return handle ? cublasDestroy_v2(handle) : 0;
 }
+
+/* Has a call read its scalars, and leave its result, in the memory that `scalar` is in. */
+#define WITH_SCALARS(handle, scalar, call)                                     \
+  ({                                                                           \
+    int own = gangway_cuda_owns(scalar), mode = own;                           \
+    cublasGetPointerMode_v2(handle, &mode);                                    \
+    if (own && !mode) cublasSetPointerMode_v2(handle, own);                    \
+    int status = call;                                                         \
+    if (own && !mode) cublasSetPointerMode_v2(handle, mode);                   \
+    status;                                                                    \
+  })
 
 /* The number of a letter among the choices. cuBLAS refuses any other. */
 static int choice(const char *letter, const char *choices) {

@@ -15,7 +15,7 @@ enum { STARTS, WAITS, GOES_ON, ENDS };
 enum { RUNNING = 0, AWAY = ~0u, MASKED = 1u << 31 };
 
 typedef struct { u32 key, mask, word, source; } Slot;
-typedef struct { u32 tally, unused[3]; Slot slots[]; } State;
+typedef struct { u32 tally, unused[3], is_answering[WARP]; Slot slots[]; } State;
 
 __attribute__((const)) State *__gangway_cuda_state(void);
 void __gangway_team_barrier(void);
@@ -24,7 +24,7 @@ INLINE u32 __gangway_cuda_register(u32 which, u32 computed) { return computed; }
 
 INLINE void __gangway_cuda_progress(u32 thread, u32 step) {
   SET(__gangway_cuda_state()->slots[thread].key, step == WAITS || step == ENDS ? AWAY : RUNNING);
-  if (step == STARTS) SET(__gangway_cuda_state()->tally, 0);
+  if (step == STARTS) SET(__gangway_cuda_state()->tally, 0), SET(__gangway_cuda_state()->is_answering[thread / WARP], 0);
   if (step == STARTS || step == GOES_ON) __gangway_team_barrier();
 }
 
@@ -63,6 +63,11 @@ INLINE u32 __gangway_cuda_meet(u32 kind, u32 mask, u32 word, u32 source, u32 sit
   Slot *warp = __gangway_cuda_state()->slots + first, *own = warp + thread % WARP;
   mask |= 1u << thread % WARP;
   SET(own->mask, mask), SET(own->word, word), SET(own->source, source), SET(own->key, key);
-  while (GET(own->key) != RUNNING) try_to_answer(warp, threads - first < WARP ? threads - first : WARP, kind, key, mask);
+  /* Under `check` a turn may end at any access. */
+  for (u32 *lock = &__gangway_cuda_state()->is_answering[thread / WARP]; GET(own->key) != RUNNING;) {
+    if (__atomic_exchange_n(lock, 1, __ATOMIC_RELAXED)) continue;
+    if (GET(own->key) != RUNNING) try_to_answer(warp, threads - first < WARP ? threads - first : WARP, kind, key, mask);
+    SET(*lock, 0);
+  }
   return GET(own->word);
 }

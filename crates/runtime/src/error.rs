@@ -102,6 +102,12 @@ impl Error {
         Some(self.0.status).filter(|&status| status != 0)
     }
 
+    /// Puts other advice in the place of the first.
+    pub fn fix_instead(mut self, fix: &str) -> Error {
+        self.0.fixes.iter_mut().take(1).for_each(|first| *first = format!("fix: {fix}"));
+        self
+    }
+
     /// Prints it as a warning, for a program that is given a status instead.
     pub fn warn(&self) {
         warn(&self.to_string().replacen("FATAL ERROR", "warning", 1));

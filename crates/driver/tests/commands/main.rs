@@ -8,6 +8,7 @@ mod checking;
 mod cliffs;
 mod contexts;
 mod cuda;
+mod cuda_fortran;
 mod declared;
 mod failures;
 mod faults;

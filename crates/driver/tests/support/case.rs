@@ -43,7 +43,9 @@ pub fn is_header(path: &Path) -> bool {
 }
 
 fn is_fortran(path: &Path) -> bool {
-    path.extension().and_then(|extension| extension.to_str()).is_some_and(|it| it.starts_with(['f', 'F']))
+    path.extension()
+        .and_then(|extension| extension.to_str())
+        .is_some_and(|it| it.starts_with(['f', 'F']) || it.eq_ignore_ascii_case("cuf"))
 }
 
 impl Case {

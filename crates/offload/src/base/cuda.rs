@@ -10,7 +10,7 @@ pub const SITE: &str = "__gangway_cuda_site";
 pub const DYNAMIC: &str = "__gangway_cuda_dynamic";
 /// `ptr ()`: [`STATE_BYTES`] that a block's threads share, where `support/warps.c` stands in for the hardware.
 pub const STATE: &str = "__gangway_cuda_state";
-pub const STATE_BYTES: u64 = 16 * (gangway_abi::MOST_THREADS as u64 + 1);
+pub const STATE_BYTES: u64 = 16 * (gangway_abi::MOST_THREADS as u64 + 1) + 4 * gangway_abi::WARP as u64;
 /// The calls at which threads exchange values.
 pub const EXCHANGES: [&str; 2] = ["__gangway_cuda_meet", "__gangway_cuda_tally"];
 /// `void (i32 thread, i32 step)`: tells those that the thread starts, waits at a barrier, goes on, or ends.

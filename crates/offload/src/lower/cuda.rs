@@ -11,7 +11,9 @@ const MOST_DYNAMIC_BYTES: u64 = 227 << 10;
 
 /// `own` is what the plan has put in gang storage. Returns what a launch needs before the part that its chevrons ask for.
 pub fn place_shared(kernel: Function, own: u64, machine: &Machine) -> u64 {
-    let mut end = own;
+    // A program may ask for all that a block can have, so no room is kept for an exchange that the kernel doesn't make.
+    let uses_storage = |call: Value| [primitive::STORAGE, "__gangway_broadcast"].iter().any(|name| call.calls(name));
+    let mut end = if kernel.instructions().into_iter().any(uses_storage) { own } else { 0 };
     for (name, fixed, most) in [(STATE, STATE_BYTES, STATE_BYTES), (DYNAMIC, 0, MOST_DYNAMIC_BYTES)] {
         let calls = Vec::from_iter(kernel.instructions().into_iter().filter(|each| each.calls(name)));
         if calls.is_empty() {

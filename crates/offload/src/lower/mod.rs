@@ -164,7 +164,8 @@ pub fn kernel(
             function.add_parameter_attribute(pointer.word, "readonly");
         }
     }
-    let shared_bytes = cuda::place_shared(function, plan.shared_bytes, machine);
+    let shared_bytes =
+        kernels.cuda.map_or(plan.shared_bytes, |_| cuda::place_shared(function, plan.shared_bytes, machine));
     function.add_attribute("convergent");
     // Inlining needs every call to have a place in the source.
     function.fill_locations();

@@ -65,10 +65,7 @@ pub(crate) fn of_file() -> Vec<Pass<File>> {
         pass("bit-counts", always, |it| it.extracts().flat_map(|each| each.module.definitions()).for_each(bit_counts::replace)),
         pass("check-openmp", always, File::check_openmp),
         pass("serialise-host", always, File::leave_host_code).after_no_errors(),
-        pass("cuda-variables", File::has_cuda, |it| {
-            host::cuda::disable_device_code(it.module());
-            host::cuda::place(it.module());
-        }),
+        pass("cuda-variables", File::has_cuda, File::place_cuda_variables),
         pass("put-off-waits", File::may_run_ahead, |it| waits::put_off(it.module())).after_no_errors(),
     ]
 }

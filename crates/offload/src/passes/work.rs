@@ -195,6 +195,14 @@ impl File {
         self.problems.0.append(&mut problems.0);
     }
 
+    pub fn place_cuda_variables(&mut self) {
+        crate::host::cuda::disable_device_code(self.module());
+        crate::host::cuda::place(self.module(), |global| {
+            let is_local = global.value().is_local_symbol() || self.exposed.iter().any(|it| it.0 == global.value());
+            is_local && self.extracts().all(|extract| extract.module.global(&global.name()).is_none())
+        });
+    }
+
     pub fn start_threads(&mut self) {
         for (extract, region) in self.extracts().flat_map(|extract| self.regions().map(move |region| (extract, region)))
         {

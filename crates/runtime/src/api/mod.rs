@@ -477,7 +477,8 @@ entry_points! {
         at(cudafor::memory::adopt(variable, memory_of(memory), name, has_value != 0, may_fail != 0));
     gangway_cuda_copy(to: Address, from: Address, bytes: usize) = at(transfers::copy(to, from, bytes));
     gangway_cuda_assign(to: Descriptor, from: Descriptor, name: *const c_char) = at(transfers::assign(to, from, name));
-    gangway_cuda_assign_whole(to: Descriptor, from: Descriptor, name: *const c_char) = at(transfers::assign_whole(to, from, name));
+    gangway_cuda_assign_whole(to: Descriptor, from: Descriptor, name: *const c_char, lower: Descriptor) =
+        at(transfers::assign_whole(to, from, name, lower));
     gangway_cuda_try_assign(to: Descriptor, from: Descriptor, name: *const c_char) -> c_int =
         at(transfers::try_assign(to, from, name)).map(c_int::from);
     gangway_cuda_fetch(bytes: Descriptor, from: Descriptor, name: *const c_char) = at(transfers::fetch(bytes, from, name));

@@ -86,9 +86,12 @@ impl<'a> FortranUnit<'a> {
             let source = self.mend(self.read(&self.original()?))?;
             let used = module_files(&source);
             let text = rule.as_ref().map(|_| self.rule(&used)).transpose()?;
-            self.migrated = stored::migrate(&used, &self.module_folders(), &self.library, &self.file("migrated"))?;
+            // If that fails, it will again once the preprocessor has shown which lines count.
+            let may_be_cuda = !matches!(self.cuda_modules(&source), Ok(None));
+            let libraries = Vec::from_iter([&*self.library].into_iter().chain(self.cuda.as_deref()));
+            self.migrated = stored::migrate(&used, &self.module_folders(), &libraries, &self.file("migrated"))?;
             return producing(&Vec::from_iter(rule.iter().cloned().chain([output.to_owned()])), || {
-                self.stages(source, output)?;
+                self.stages(source, may_be_cuda, output)?;
                 rule.as_ref().zip(text).map_or(Ok(()), |(rule, text)| write(rule, &text))
             });
         }
@@ -117,17 +120,17 @@ impl<'a> FortranUnit<'a> {
         Ok(rule::text(self.build.options, self.input, &files))
     }
 
-    fn stages(&mut self, source: Source, output: &Path) -> Result<()> {
+    fn stages(&mut self, source: Source, may_be_cuda: bool, output: &Path) -> Result<()> {
         let options = self.build.options;
         if let Some(folder) = &options.module_folder {
             fs::create_dir_all(folder).map_err(cannot("create", folder))?;
         }
-        let may_be_cuda = options.offloads()
-            || self.cuda_modules(&source).is_ok_and(|it| it.is_some())
-            || source.cuda_statement().is_some();
         let foreign = |unit: &Self, source: &Source| modules::foreign(source.modules_used(), &unit.module_folders());
         // The preprocessor may take a `use` away, but with no model on it is worth running only for a suspect.
-        let is_plain = !may_be_cuda && foreign(self, &source).is_none() && !self.identify(&mut source.clone());
+        let is_plain = !options.offloads()
+            && !may_be_cuda
+            && foreign(self, &source).is_none()
+            && !self.identify(&mut source.clone());
         if is_plain && self.compile_plain(&source, output)? {
             return Ok(());
         }
@@ -259,10 +262,13 @@ impl<'a> FortranUnit<'a> {
         Ok(command)
     }
 
-    /// Runs flang, and keeps its messages but for a warning about that version, which no flag turns off.
+    /// Runs flang, and keeps its messages but for warnings about that version and CUDA's, which no flag turns off.
     fn capture(&self, command: &mut Command) -> Result<Output> {
         let mut output = self.build.runner.capture(command)?;
-        let is_kept = |line: &&[u8]| !line.ends_with(b"version 51 in flang is still incomplete\n");
+        let is_kept = |line: &&[u8]| {
+            !line.ends_with(b"version 51 in flang is still incomplete\n")
+                && !line.ends_with(b"[-Wunknown-cuda-version]\n")
+        };
         output.stderr = text::lines(&output.stderr).filter(is_kept).flatten().copied().collect();
         Ok(output)
     }

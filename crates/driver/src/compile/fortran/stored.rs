@@ -1,4 +1,4 @@
-//! Lets a source use module files that were made with another release's `openacc` module, or that flang has written so
+//! Lets a source use module files that were made with another release's `openacc` or `cudafor`, or that flang has written so
 //! that it can't read them.
 //!
 //! A module file starts with a checksum of itself, and then has that of each module that it uses, which flang insists on.
@@ -33,17 +33,17 @@ struct Sums {
 
 struct Migration<'a> {
     folders: &'a [&'a Path],
-    library: &'a Path,
+    libraries: &'a [&'a Path],
     copies: &'a Path,
     has_copies: bool,
     /// By the file's name.
     seen: HashMap<String, Option<Sums>>,
 }
 
-/// `used` has the names of module files, which are looked for in `folders` and then in our `library`. Returns `copies` if
+/// `used` has the names of module files, which are looked for in `folders` and then in our `libraries`. Returns `copies` if
 /// it has made any there.
-pub fn migrate(used: &[String], folders: &[&Path], library: &Path, copies: &Path) -> Result<Option<PathBuf>> {
-    let mut migration = Migration { folders, library, copies, has_copies: false, seen: HashMap::new() };
+pub fn migrate(used: &[String], folders: &[&Path], libraries: &[&Path], copies: &Path) -> Result<Option<PathBuf>> {
+    let mut migration = Migration { folders, libraries, copies, has_copies: false, seen: HashMap::new() };
     used.iter().try_for_each(|name| migration.visit(name).map(drop))?;
     Ok(migration.has_copies.then(|| copies.into()))
 }
@@ -60,7 +60,7 @@ impl Migration<'_> {
 
     fn bring_up_to_date(&mut self, name: &str) -> Result<Option<Sums>> {
         let open = |folder| Some((folder, fs::read(Path::join(folder, name)).ok()?));
-        let Some((folder, file)) = self.folders.iter().copied().chain([self.library]).find_map(open) else {
+        let Some((folder, file)) = self.folders.iter().chain(self.libraries).copied().find_map(open) else {
             return Ok(None);
         };
         let text = String::from_utf8_lossy(&file);
@@ -68,7 +68,7 @@ impl Migration<'_> {
         let Some(sum) = lines.next().and_then(|line| line.strip_prefix(FIRST).map(String::from)) else {
             return Ok(None);
         };
-        if folder == self.library {
+        if self.libraries.contains(&folder) {
             return Ok(Some(Sums { current: sum, earlier: None }));
         }
         let (mut earlier, mut changes) = (Vec::new(), hidden_conversions(&text));

@@ -64,6 +64,9 @@ pub fn split(scopes: &mut Scopes, scope: usize, edits: &mut Edits) {
         };
         let all = Vec::from_iter(generic.specifics.iter().map(procedure));
         let stays = |it: &Procedure| it.caller() == Runs::OnHost && it.pattern().is_empty();
+        let takes_no_device_data = |it: &Procedure| {
+            it.caller() == Runs::OnHost && it.pattern().iter().all(|&at| it.dummies[at].1.has("optional"))
+        };
         if all.iter().all(|it| stays(&it.1)) {
             // A procedure of the same name says nothing of the others.
             if !matches!(scopes.all[scope].names.get(&generic.name), Some(Name::Type(_))) {
@@ -79,7 +82,7 @@ pub fn split(scopes: &mut Scopes, scope: usize, edits: &mut Edits) {
             let members = all.iter().filter(|it| wanted(&it.1)).map(|it| format!("procedure {}", it.0));
             Vec::from_iter([format!("interface {name}")].into_iter().chain(members).chain(["end interface".into()]))
         };
-        let (mut lines, mut specifics) = (block(&generic.name, &stays), Vec::<Specific>::new());
+        let (mut lines, mut specifics) = (block(&generic.name, &takes_no_device_data), Vec::<Specific>::new());
         for (_, procedure) in all.iter().filter(|it| !stays(&it.1)) {
             let mut hasher = fnv::FnvHasher::default();
             hasher.write(

@@ -155,7 +155,8 @@ impl Walk<'_> {
         let mut found = Vec::new();
         for at in self.index..=end {
             let text = &self.codes[at].text;
-            for each in all_designators(text) {
+            // What is assigned to would look like a keyword.
+            for each in all_designators(&text.replace('=', "==")) {
                 let data = code::Designator::whole(&each)
                     .and_then(|it| Some((it.root().to_owned(), self.scopes.data(self.positions[at].scope?, &it)?)));
                 let root = data

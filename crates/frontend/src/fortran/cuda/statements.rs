@@ -104,11 +104,13 @@ impl Site<'_> {
         let (memory, title, left) =
             (own.map_or(Memory::Host, |it| it.variable.memory), quoted(&target.title()), self.reference(left));
         let mut lines = vec![match source {
-            _ if memory == Memory::Device => format!(
-                "call gangway_cuda_assign{}({left},{},{title})",
-                if is_whole { "_whole" } else { "" },
-                self.reference(value)
-            ),
+            _ if memory == Memory::Device && is_whole => {
+                let value = self.reference(value);
+                format!("call gangway_cuda_assign_whole({left},{value},{title}{})", self.lower_bounds(&value))
+            }
+            _ if memory == Memory::Device => {
+                format!("call gangway_cuda_assign({left},{},{title})", self.reference(value))
+            }
             // If the two don't conform, the left one may be allocated anew.
             Some(source) => format!(
                 "if(gangway_cuda_try_assign({left},{},{})==0){left}={}",
@@ -123,6 +125,18 @@ impl Site<'_> {
             moved.map(|memory| format!("if(gangway_cuda_adopt({left},{memory}_4,{title},1_4,0_4)/=0)continue")),
         );
         lines
+    }
+
+    /// The argument that tells the runtime the bounds of a whole array. It is a scalar if the rank, and so they, are not known.
+    fn lower_bounds(&self, value: &str) -> String {
+        match Designator::whole(value)
+            .filter(Designator::is_bare)
+            .map(|it| self.scopes.data(self.scope, &it)?.variable.rank)
+        {
+            None | Some(Some(0)) => String::new(),
+            Some(Some(_)) => format!(",gangway_lbound({value},kind=8)"),
+            Some(None) => ",0_8".into(),
+        }
     }
 
     fn call_statement(&mut self, text: &str) -> Vec<String> {

@@ -5,7 +5,6 @@ use gangway_abi::{self as abi, MOST_THREADS};
 use gangway_diagnostic::{Diagnostic, Location, Problems};
 use gangway_directive::{Clause, ClauseKind, Directive, Kind, Language, Model};
 use gangway_idioms::flang::descriptor::is_descriptor;
-use gangway_idioms::globals::expose_globals;
 use gangway_idioms::lines::location_of;
 use gangway_ir::{Builder, Function, Module, Type, Value};
 
@@ -137,11 +136,12 @@ fn outline_one(mark: Value, host: &mut Host, problems: &mut Problems) {
 
 /// The descriptors of modules' arrays that the body names. Passed by value, they need no transfer at each launch.
 fn take_descriptors(body: Function) -> Vec<Value> {
-    expose_globals(body);
+    let is_one =
+        |symbol: Value| symbol.as_global().is_some_and(|global| !global.is_constant() && is_descriptor(global.ty()));
+    body.instructions().into_iter().for_each(|each| each.expand_constants(&is_one));
     let mut found = Vec::new();
     for operand in body.instructions().into_iter().flat_map(Value::operands) {
-        let is_one = operand.as_global().is_some_and(|global| !global.is_constant() && is_descriptor(global.ty()));
-        found.extend((is_one && !found.contains(&operand)).then_some(operand));
+        found.extend((is_one(operand) && !found.contains(&operand)).then_some(operand));
     }
     found
 }

@@ -5,7 +5,6 @@
 use std::collections::HashMap;
 
 use gangway_abi::cuda::{self as abi, Memory};
-use gangway_idioms::globals::expose_globals;
 use gangway_ir::Opcode::*;
 use gangway_ir::{Builder, Function, Global, Module, Type, Value};
 
@@ -30,7 +29,8 @@ struct Static {
     is_managed: bool,
 }
 
-pub fn place(module: Module) {
+/// `is_hosts_alone` tells whether only this file's host code names a variable.
+pub fn place(module: Module, is_hosts_alone: impl Fn(Global) -> bool) {
     let Some(file) = module.function(FILE) else { return };
     let (mut statics, start) = (HashMap::new(), Builder::before(file.entry().first_after_phis()));
     start.call_named("gangway_cuf_start", Type::void(), &[]);
@@ -48,7 +48,10 @@ pub fn place(module: Module) {
         }
         match root.as_global() {
             Some(global) => {
-                let record = statics.entry(root).or_insert_with(|| describe(module, global, mark)).record;
+                let record = statics
+                    .entry(root)
+                    .or_insert_with(|| describe(module, global, mark, is_hosts_alone(global)))
+                    .record;
                 order.extend((!order.contains(&root)).then_some(root));
                 registered.extend(function.name().contains(STATICS).then_some(record));
             }
@@ -61,7 +64,10 @@ pub fn place(module: Module) {
         let named =
             Vec::from_iter(function.instructions().into_iter().flat_map(Value::operands).flat_map(Value::symbols));
         if named.iter().any(|symbol| statics.contains_key(symbol)) {
-            expose_globals(function);
+            function
+                .instructions()
+                .into_iter()
+                .for_each(|each| each.expand_constants(&|symbol| statics.contains_key(&symbol)));
             order
                 .iter()
                 .filter(|global| named.contains(global))
@@ -76,12 +82,15 @@ pub fn place(module: Module) {
     }
 }
 
-fn describe(module: Module, global: Global, mark: Value) -> Static {
+fn describe(module: Module, global: Global, mark: Value, is_hosts_alone: bool) -> Static {
     let memory = mark.operand(1).as_int().expect("the memory is a constant") as u64;
-    let has_value = global.initializer().is_none_or(|value| !value.is_null() && !value.is_undefined());
-    let name = mark.operand(2);
+    let (symbol, flags) = match global.initializer().is_none_or(|value| !value.is_null() && !value.is_undefined()) {
+        true => (global, abi::Variable::HAS_VALUE),
+        false if is_hosts_alone => (module.add_variable("gangway.hollow", Value::word(0)), abi::Variable::IS_HOLLOW),
+        false => (global, 0),
+    };
     let words =
-        [global.value(), Value::word(global.ty().size()), Value::word(memory), name, Value::word(has_value.into())];
+        [symbol.value(), Value::word(global.ty().size()), Value::word(memory), mark.operand(2), Value::word(flags)];
     let record = module.add_constant("gangway.static", record::record::<abi::Variable, 5>(words)).aligned(8);
     Static { record, is_managed: memory == Memory::Managed as u64 }
 }

@@ -116,7 +116,13 @@ pub fn launch(site: *const Site, region: &Region, captures: Captures, flags: u64
         let task = task(context, streams::queue(context, chevrons.stream)?, Construct::Parallel);
         compute::run(&Task { grid: Some(&grid), place: Place::of(site), ..task }, &directive, variant, captures)
     };
-    status::of(run().map(|_| SUCCESS).map_err(|error| error.at(caller))).map(drop)
+    let advise = |error: Error| match error.headline().starts_with("a race") {
+        true => error.fix_instead(
+            "call syncthreads between the two accesses if both are in one block, or use an atomic function",
+        ),
+        false => error,
+    };
+    status::of(run().map(|_| SUCCESS).map_err(|error| advise(error).at(caller))).map(drop)
 }
 
 /// The grid, if the device can run it.

@@ -151,48 +151,46 @@ struct Static {
     host: Span,
     memory: Memory,
     name: Text,
-    has_value: bool,
+    flags: u64,
 }
 
 impl Static {
-    fn of(&Variable { host, size, memory, name, has_value }: &Variable) -> Static {
-        Static {
-            host: Span::new(host, size.max(1) as usize),
-            memory,
-            name: Text::of_record(name),
-            has_value: has_value != 0,
-        }
+    fn of(&Variable { host, size, memory, name, flags }: &Variable) -> Static {
+        Static { host: Span::new(host, size.max(1) as usize), memory, name: Text::of_record(name), flags }
     }
 
     /// Kernels know it by its symbol, so it is mapped from there.
     fn on(self, context: &Context) -> Result<usize> {
-        /// All devices share a managed variable. These are by their symbols' addresses.
-        static SHARED: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
-        if context.shares_memory() {
+        let context = Context::open(context.target, context.number)?;
+        if self.flags & Variable::IS_HOLLOW != 0 {
+            return self.block(context);
+        } else if context.shares_memory() {
             return Ok(self.host.start);
         }
-        let context = Context::open(context.target, context.number)?;
         let mut session = Session::new(task(context, Queue::Sync, Construct::Declare));
         if let Some(mapping) = session.table.at(self.host.start) {
             return Ok(mapping.translate(self.host.start));
         }
-        let (mut shared, size) = (lock(&SHARED), self.host.size());
-        let address = match shared.get(&self.host.start) {
-            Some(&address) => address,
-            None if self.memory == Memory::Device => {
-                let address = allocate_on(context, size, self.memory, self.name)?;
-                match self.has_value {
-                    true => context.device.upload(address, self.host, Queue::Sync)?,
-                    false => context.device.zero(Span::new(address, size), Queue::Sync)?,
-                }
-                context.device.finish(Queue::Sync).map(|()| address)?
-            }
-            None => {
-                let address = allocate_on(context, size, self.memory, self.name)?;
-                host::copy(address, self.host.start, size);
-                *shared.entry(self.host.start).or_insert(address)
-            }
-        };
+        let address = self.block(context)?;
         session.borrow(self.host, address, self.name).map_err(|error| error.at(place())).map(|()| address)
+    }
+
+    /// Allocates it, the first time. All devices share a managed variable.
+    fn block(self, context: &'static Context) -> Result<usize> {
+        static KNOWN: Mutex<BTreeMap<(usize, Option<(Target, usize)>), usize>> = Mutex::new(BTreeMap::new());
+        let (is_devices, size, mut known) = (self.memory == Memory::Device, self.host.size(), lock(&KNOWN));
+        let key = (self.host.start, is_devices.then_some((context.target, context.number)));
+        if let Some(&address) = known.get(&key) {
+            return Ok(address);
+        }
+        let block = Span::new(allocate_on(context, size, self.memory, self.name)?, size);
+        match (is_devices, self.flags & Variable::HAS_VALUE != 0) {
+            (true, true) => context.device.upload(block.start, self.host, Queue::Sync)?,
+            (true, false) => context.device.zero(block, Queue::Sync)?,
+            (false, true) => host::copy(block.start, self.host.start, size),
+            (false, false) => host::zero(block),
+        }
+        known.insert(key, block.start);
+        context.device.finish(Queue::Sync).map(|()| block.start)
     }
 }

@@ -212,19 +212,24 @@ pub fn assign(to: Descriptor, from: Descriptor, name: *const c_char) -> Result {
 }
 
 /// `to` is the program's own descriptor of an allocatable, which takes the shape and the bounds of `from` if it has another shape.
-pub fn assign_whole(to: Descriptor, from: Descriptor, name: *const c_char) -> Result {
+/// `lower` has its lower bounds. It is null if those are ones, and a scalar if the compiler couldn't tell.
+pub fn assign_whole(to: Descriptor, from: Descriptor, name: *const c_char, lower: Descriptor) -> Result {
     let given = source(from)?;
     if conforms(&Array::of(to), &given) || to.rank() != from.rank() {
         return assign(to, from, name);
+    } else if lower.0 != 0 && lower.rank() == 0 && to.rank() > 0 {
+        let name = Text::of_record(name);
+        return Err(Error::new(format!("an assignment can't give {name} the bounds of another module's array"))
+            .fix(format!("allocate {name} first, with `mold=`")));
     }
     let shaped = Array { element: Element::of(to), ..given.clone() };
     let new = shaped.packed(memory::allocate(given.count() * shaped.element.size, Memory::Device, name)?);
     Mover::new(streams::usual(&[given.base]), Text::of_record(name))?.assign(&new, &given)?;
-    let lower = Vec::from_iter((0..from.rank()).map(|index| from.dimension(index)[0]));
+    let lower = |index: usize| if lower.0 == 0 { 1 } else { host::load_pointer(lower.base() + 8 * index) as i64 };
     memory::deallocate(to)?;
     to.set_base(new.base);
     for (index, &(extent, stride)) in new.dimensions.iter().enumerate() {
-        to.set_dimension(index, [lower[index], extent as i64, stride as i64]);
+        to.set_dimension(index, [lower(index), extent as i64, stride as i64]);
     }
     Ok(())
 }
