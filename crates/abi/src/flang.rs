@@ -38,6 +38,8 @@ pub mod descriptor {
     pub const ALLOCATABLE: u8 = 2;
     /// The bit of the last field that says that there is an addendum.
     pub const HAS_ADDENDUM: u8 = 1;
+    /// The next three bits choose an allocator of flang's runtime. This one frees the memory of CUDA Fortran.
+    pub const OUR_ALLOCATOR: u8 = 2;
     /// A descriptor of assumed rank has room for this many dimensions.
     pub const MOST_RANK: u32 = 15;
 
@@ -59,7 +61,7 @@ pub mod descriptor {
         let (words, fields) = (DIMENSION.join(", "), HEADER.map(|(name, ty, _)| format!("{ty} {name};")).join(" "));
         let (size, components) = (super::type_info::SIZE.offset, super::type_info::COMPONENTS.offset);
         format!(
-            "enum {{ POINTER = {POINTER}, ALLOCATABLE = {ALLOCATABLE}, MOST_RANK = {MOST_RANK} }};\n\
+            "enum {{ POINTER = {POINTER}, ALLOCATABLE = {ALLOCATABLE}, MOST_RANK = {MOST_RANK}, OUR_ALLOCATOR = {OUR_ALLOCATOR} }};\n\
              enum {{ CURRENT_VERSION = {CURRENT_VERSION}, HAS_ADDENDUM = {HAS_ADDENDUM}, ADDENDUM_BYTES = {ADDENDUM_BYTES} }};\n\
              enum {{ TYPE_SIZE_OFFSET = {size}, COMPONENTS_OFFSET = {components}, LINE_STATE_BYTES = {LINE_STATE_BYTES} }};\n\
              typedef struct {{ i64 {words}; }} Dimension;\n\

@@ -111,9 +111,12 @@ void gangway_cuf_initialise(Descriptor *x, const char *file, int line) {
   free(copy.one.base);
 }
 
-/* The first of these is how that runtime allocates and frees any descriptor's elements. */
+/* That runtime's ways to allocate and free elements, of which a descriptor names one. What it allocates anew is the host's at first. */
 extern struct { void *allocate; void (*free)(void *); } _ZN7Fortran7runtime17allocatorRegistryE[];
-void gangway_cuf_start(void) { _ZN7Fortran7runtime17allocatorRegistryE[0].free = gangway_cuf_free; }
+void gangway_cuf_start(void) {
+  __auto_type all = _ZN7Fortran7runtime17allocatorRegistryE;
+  all[OUR_ALLOCATOR].allocate = all[0].allocate, all[OUR_ALLOCATOR].free = gangway_cuf_free;
+}
 
 /* The routines of cuBLAS that take no handle share one for each device, and keep their last error. */
 

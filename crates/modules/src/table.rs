@@ -138,6 +138,8 @@ impl Row<'_> {
                 format!("{}::{specific}\n", number(result).map_or(format!("type({result})"), |it| it.0.into())),
             ),
         };
+        // flang matches `null()` with no procedure of a generic name.
+        let name = if self.dummies.iter().any(|dummy| dummy.is_optional && dummy.ty == "data") { "" } else { name };
         let declarations = String::from_iter(self.dummies.iter().map(Dummy::declaration));
         format!("interface {name}\nmodule {kind} {specific}({list})\n{declarations}{result}end {kind}\nend interface\n")
     }

@@ -138,6 +138,15 @@ impl Descriptor {
         host::write(self.0 + layout::offset(BASE), &address.to_ne_bytes());
     }
 
+    /// Gives it a block of CUDA Fortran's, which flang's runtime will then leave to us to free.
+    pub fn set_own_block(self, address: usize) {
+        self.set_base(address);
+        host::write(
+            self.0 + layout::offset(EXTRA),
+            &[self.byte(EXTRA) & layout::HAS_ADDENDUM | layout::OUR_ALLOCATOR << 1],
+        );
+    }
+
     pub fn set_dimension(self, index: usize, words: [i64; 3]) {
         let start = self.0 + layout::offset(DIMENSIONS) + index * layout::DIMENSION_BYTES;
         host::write(start, words.map(i64::to_ne_bytes).as_flattened());

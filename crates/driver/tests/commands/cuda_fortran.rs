@@ -63,9 +63,12 @@ fn module_files_carry_attributes_generic_names_and_device_procedures() {
 
 #[test]
 fn the_flag_and_the_suffix_turn_on_the_macro_and_the_lines() {
-    let source = "integer :: n = 0\n#ifdef _CUDA\nn = n + 1\n#endif\nn = n &\n!@cuf + 10 &\n+ 100\nprint '(i0)', n\nend\n";
+    let source =
+        "integer :: n = 0\n#ifdef _CUDA\nn = n + 1\n#endif\nn = n &\n!@cuf + 10 &\n+ 100\nprint '(i0)', n\nend\n";
     let project = Project::with(&[("a.F90", source), ("a.CUF", source)]);
-    for (words, printed) in [("a.F90", "100\n"), ("-acc=multicore -cuda a.F90", "111\n"), ("-acc=multicore a.CUF", "111\n")] {
+    for (words, printed) in
+        [("a.F90", "100\n"), ("-acc=multicore -cuda a.F90", "111\n"), ("-acc=multicore a.CUF", "111\n")]
+    {
         assert_eq!(project.ok(&format!("gwfc {words}")).stderr, "");
         assert_eq!(project.ok("./a.out").stdout, printed);
     }
@@ -88,7 +91,9 @@ end subroutine
     let project = Project::with(&[("p.f90", source)]);
     project.ok("gwfc -acc=gpu -c p.f90");
     let needed = project.ok("nm -u p.o").stdout;
-    ["daxpy_", "cublasDaxpy_v2", "cublasDscal_v2", "gangway_cuda_count"].into_iter().for_each(|name| has(&needed, name));
+    ["daxpy_", "cublasDaxpy_v2", "cublasDscal_v2", "gangway_cuda_count"]
+        .into_iter()
+        .for_each(|name| has(&needed, name));
     assert!(!needed.contains("dscal_") && !needed.contains("_QM"), "{needed}");
 }
 
@@ -109,7 +114,9 @@ fn a_programs_own_module_may_have_the_name_of_one_of_ours() {
 
 #[test]
 fn the_profile_shows_ranges_and_kernels() {
-    let main = MAIN.replace("real :: h", "use nvtx\nreal :: h").replace("call apply", "call nvtxStartRange('step')\ncall apply");
+    let main = MAIN
+        .replace("real :: h", "use nvtx\nreal :: h")
+        .replace("call apply", "call nvtxStartRange('step')\ncall apply");
     let main = main.replace("h = grid%values", "call nvtxEndRange\nh = grid%values");
     let project = Project::with(&[("p.cuf", &[FIELDS, KERNELS, &main].concat())]);
     project.ok("gwfc -acc=multicore -cudalib=nvtx p.cuf");

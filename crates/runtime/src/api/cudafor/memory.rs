@@ -131,7 +131,7 @@ pub fn adopt(
         transfers::copy(new, old.start, old.size())?;
     }
     deallocate(variable)?;
-    variable.set_base(new);
+    variable.set_own_block(new);
     Ok(SUCCESS)
 }
 

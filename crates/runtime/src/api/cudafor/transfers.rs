@@ -227,7 +227,7 @@ pub fn assign_whole(to: Descriptor, from: Descriptor, name: *const c_char, lower
     Mover::new(streams::usual(&[given.base]), Text::of_record(name))?.assign(&new, &given)?;
     let lower = |index: usize| if lower.0 == 0 { 1 } else { host::load_pointer(lower.base() + 8 * index) as i64 };
     memory::deallocate(to)?;
-    to.set_base(new.base);
+    to.set_own_block(new.base);
     for (index, &(extent, stride)) in new.dimensions.iter().enumerate() {
         to.set_dimension(index, [lower(index), extent as i64, stride as i64]);
     }
