@@ -137,3 +137,13 @@ fn a_program_learns_which_compiler_and_flags_built_it() {
         has(&printed, &format!("\nflags() = {flags} main.f90\n"));
     }
 }
+
+#[test]
+fn a_file_that_is_only_respelt_takes_no_target_away() {
+    let helper = "subroutine tell\nuse iso_fortran_env\nprint *, compiler_version()\nend\n";
+    let main = "integer :: a(2)\n!$acc kernels\na = 1\n!$acc end kernels\ncall tell\nend\n";
+    let project = Project::with(&[("helper.f90", helper), ("main.f90", main)]);
+    project.ok("gwfc -c helper.f90");
+    project.ok("gwfc -acc=multicore main.f90 helper.o");
+    project.ok("./a.out");
+}

@@ -170,7 +170,7 @@ impl<'a> FortranUnit<'a> {
         explain(&translated, if is_cuda { fortran::errors } else { fortran::explain })?;
 
         let declared = declared::symbols(&read(&self.file("marked.f90"))?, &made_modules, &self.module_folders());
-        self.lower(output, &backend::Job { has_directives: true, declared: &declared, inline: &[] })?;
+        self.lower(output, &backend::Job { has_directives: options.offloads(), declared: &declared, inline: &[] })?;
         modules::publish(&made_modules, options.module_folder.as_deref().unwrap_or(Path::new(".")))
     }
 
