@@ -28,11 +28,11 @@ pub fn remove(start: usize) {
     lock(&BLOCKS).remove(&start);
 }
 
-/// The block that the address is in, or just past.
+/// The block that the address is in. What comes just after one may be device memory.
 #[inline]
 pub fn find(address: usize) -> Option<(Span, Memory)> {
     let nearest = || lock(&BLOCKS).range(..=address).next_back().map(|(_, found)| *found);
-    is_in_use().then(nearest).flatten().filter(|(block, _)| address <= block.end)
+    is_in_use().then(nearest).flatten().filter(|(block, _)| address < block.end)
 }
 
 /// The same, if it is managed.

@@ -150,7 +150,7 @@ impl Walk<'_> {
         (self.index..self.codes.len()).find(is_end).unwrap_or(self.index)
     }
 
-    /// The designators from here to `end` that are device data.
+    /// The variables that lead to device or managed data from here to `end`. One that is such data itself has its rank.
     fn device_data(&self, end: usize) -> Vec<(String, Option<usize>)> {
         let mut found = Vec::new();
         for at in self.index..=end {
@@ -162,15 +162,9 @@ impl Walk<'_> {
                 let root = data
                     .filter(|it| it.1.variable.memory == Memory::Device || it.1.variable.memory == Memory::Managed)
                     .map(|it| it.0);
-                found.extend(root.and_then(|root| {
-                    Some((
-                        root.clone(),
-                        self.scopes
-                            .variable(self.scope, &root)
-                            .filter(|it| it.memory != Memory::Host)
-                            .and_then(|it| it.rank),
-                    ))
-                }));
+                let rank =
+                    |root: &str| self.scopes.variable(self.scope, root).filter(|it| it.memory != Memory::Host)?.rank;
+                found.extend(root.map(|root| (root.clone(), rank(&root))));
             }
         }
         found.sort();

@@ -119,9 +119,8 @@ impl Survey<'_> {
         let text = code.text.as_str();
         let may_start =
             self.frames.last().is_none_or(|frame| frame.in_interface || self.scopes.all[frame.scope].has_procedures);
-        let header = may_start
-            .then(|| declarations::header(text).map_err(|message| self.refuse(message)).unwrap_or_default())
-            .unwrap_or_default();
+        let header = if may_start { declarations::header(text) } else { Ok(Default::default()) };
+        let header = header.map_err(|message| self.refuse(message)).unwrap_or_default();
         if self.frames.is_empty() {
             match statement::header(&header.plain) {
                 Some(UnitKind::Module) => return self.start_unit(Kind::Module, code, header),
@@ -244,11 +243,9 @@ impl Survey<'_> {
         let (name, kind) = (scope.name.clone(), scope.kind);
         if let Some(outer) = self.frames.last() {
             let (outer, in_interface) = (outer.scope, outer.in_interface);
-            self.scopes.all[outer]
-                .generics
-                .last_mut()
-                .filter(|_| in_interface)
-                .map(|generic| generic.specifics.push(name.clone()));
+            if let Some(generic) = self.scopes.all[outer].generics.last_mut().filter(|_| in_interface) {
+                generic.specifics.push(name.clone());
+            }
             self.scopes.all[outer].names.insert(format!("{name}()"), Name::Procedure(procedure.clone()));
             return self.scopes.define(outer, &name, Name::Procedure(procedure));
         }

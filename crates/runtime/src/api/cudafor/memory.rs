@@ -177,7 +177,8 @@ impl Static {
 
     /// Allocates it, the first time. All devices share a managed variable.
     fn block(self, context: &'static Context) -> Result<usize> {
-        static KNOWN: Mutex<BTreeMap<(usize, Option<(Target, usize)>), usize>> = Mutex::new(BTreeMap::new());
+        type SymbolAndDevice = (usize, Option<(Target, usize)>);
+        static KNOWN: Mutex<BTreeMap<SymbolAndDevice, usize>> = Mutex::new(BTreeMap::new());
         let (is_devices, size, mut known) = (self.memory == Memory::Device, self.host.size(), lock(&KNOWN));
         let key = (self.host.start, is_devices.then_some((context.target, context.number)));
         if let Some(&address) = known.get(&key) {
