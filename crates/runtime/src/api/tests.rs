@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use gangway_abi::{check, symbol};
+use gangway_abi::{check, cuda, symbol};
 
 use super::fortran::interfaces::{CONSTANTS, PREFIX};
 use super::*;
@@ -61,6 +61,13 @@ const FOR_COMPILED_CODE: &[&str] = &[
     check::HOST_FREE,
     check::HOST_FORGET,
     check::SHAPE,
+    cuda::AT,
+    cuda::LAUNCH,
+    cuda::REGISTER,
+    cuda::STATIC,
+    cuda::LOCAL,
+    cuda::RELEASE,
+    cuda::COPY,
 ];
 
 fn c_type(rust: &str) -> &'static str {
@@ -89,6 +96,7 @@ fn the_header_declares_exactly_the_routines_that_are_exported() {
         .iter()
         .filter(|it| !FOR_COMPILED_CODE.contains(&it.name) && !it.name.starts_with(PREFIX) && !it.is_for_tools())
         .filter(|it| !it.name.starts_with("gangway_heap_") && !it.name.starts_with(symbol::OPENMP_PREFIX))
+        .filter(|it| !it.name.starts_with("gangway_cuda_"))
         .map(prototype)
         .collect();
     let declared =
