@@ -6,6 +6,8 @@ pub const PREFIX: &str = "__gangway_cuda_";
 pub const GRID: &str = "__gangway_cuda_grid";
 /// `i32 ()`: a number that differs for each place in a kernel.
 pub const SITE: &str = "__gangway_cuda_site";
+/// `ptr (i64 bytes)`: a shared variable of a fixed size.
+pub const SHARED: &str = "__gangway_cuda_shared";
 /// `ptr ()`: the shared memory whose size the chevrons give.
 pub const DYNAMIC: &str = "__gangway_cuda_dynamic";
 /// `ptr ()`: [`STATE_BYTES`] that a block's threads share, where `support/warps.c` stands in for the hardware.

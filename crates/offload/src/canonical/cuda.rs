@@ -6,7 +6,8 @@ use gangway_idioms::lines::location_of;
 use gangway_ir::{Function, Module, Value};
 
 use super::SIMPLIFY;
-use crate::base::cuda::{DYNAMIC, EXCHANGES, GRID, PREFIX, PROGRESS, SITE};
+use super::teams::calls::STORAGE;
+use crate::base::cuda::{DYNAMIC, EXCHANGES, GRID, PREFIX, PROGRESS, SHARED, SITE};
 
 /// For a kernel whose callees have been inlined.
 pub fn answer(kernel: Function) {
@@ -15,6 +16,8 @@ pub fn answer(kernel: Function) {
     for (number, call) in calls.into_iter().enumerate() {
         if call.calls(GRID) {
             call.replace_and_erase(kernel.parameters()[0]);
+        } else if call.calls(SHARED) {
+            call.replace_operand(call.called_value(), kernel.module().declare(STORAGE, call.called_type()).value());
         } else if call.calls(SITE) {
             call.replace_and_erase(Value::i32(number as u32 + 1));
         } else if call.calls(PROGRESS) && !exchanges {
@@ -26,9 +29,7 @@ pub fn answer(kernel: Function) {
 /// Only code that is part of a kernel, once inlined, can tell which thread runs it.
 pub fn refuse_rest(module: Module, kernels: &[Function], problems: &mut Problems) {
     for function in module.definitions().into_iter().filter(|each| !kernels.contains(each)) {
-        let asks = |call: &Value| {
-            [GRID, SITE, PROGRESS, DYNAMIC, "__gangway_team_storage"].iter().any(|name| call.calls(name))
-        };
+        let asks = |call: &Value| [GRID, SITE, PROGRESS, DYNAMIC, SHARED].iter().any(|name| call.calls(name));
         if let Some(location) = function.instructions().into_iter().filter(asks).find_map(location_of) {
             let error = Diagnostic::error("this uses the threads of a CUDA Fortran kernel, but is not part of one")
                 .at(location);

@@ -96,7 +96,7 @@ fn may_meet_others(function: Function) -> bool {
 /// The host keeps its copies of device procedures, which nothing there may call.
 pub fn disable_device_code(module: Module) {
     let is_devices = |name: String| {
-        let others = [BARRIER, LOCK, "__gangway_team_storage", "__gangway_outer_thread", "__gangway_ask_gang"];
+        let others = [BARRIER, LOCK, "__gangway_outer_thread", "__gangway_ask_gang"];
         name.starts_with(PREFIX) || others.contains(&name.as_str())
     };
     for function in module.functions().into_iter().filter(|each| !each.is_defined() && is_devices(each.name())) {

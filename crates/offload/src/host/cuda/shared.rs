@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use gangway_ir::Opcode::LLVMAlloca;
 use gangway_ir::{Builder, Function, Module, Type, Value};
 
-use crate::base::cuda::DYNAMIC;
+use crate::base::cuda::{DYNAMIC, SHARED};
 
 /// `(variable, whether its size is assumed)`
 const MARK: &str = "gangway_cuda_mark_shared";
@@ -33,7 +33,7 @@ pub fn place(module: Module) {
             let address = if locals[&local] {
                 dynamic()
             } else if size.is_constant() {
-                at.call_named("__gangway_team_storage", Type::pointer(), &[size])
+                at.call_named(SHARED, Type::pointer(), &[size])
             } else {
                 let (end, slack) = (ends.entry(function).or_insert(Value::word(0)), u64::from(local.alignment()) - 1);
                 let start = at.and(at.add(*end, Value::word(slack)), Value::word(!slack));
