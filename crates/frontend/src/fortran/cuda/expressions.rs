@@ -69,6 +69,17 @@ impl Site<'_> {
     /// A name that is no known component may be that of a type's procedure.
     fn brackets(&mut self, found: &Designator, part: usize, inside: &str) -> String {
         let known = self.scopes.data(self.scope, &Designator { parts: found.parts[..=part].into() });
+        let is_vector = |subscript: &str| {
+            let data = Designator::whole(subscript).and_then(|it| self.scopes.data(self.scope, &it));
+            subscript.starts_with('[')
+                || subscript.starts_with("(/")
+                || data.is_some_and(|it| it.variable.rank > Some(0))
+        };
+        let is_devices = !self.is_on_device && known.as_ref().is_some_and(|it| it.variable.memory == Memory::Device);
+        if is_devices && list(inside).into_iter().any(is_vector) {
+            let message = format!("the host can't give the device data `{}` a vector subscript", found.title());
+            self.refuse(message, "go through the elements in a `!$cuf kernel do` loop");
+        }
         if known.is_some_and(|it| !it.variable.category.is_empty()) {
             self.value(inside)
         } else {
